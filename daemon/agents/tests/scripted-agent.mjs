@@ -1,0 +1,80 @@
+// A stand-in coding agent for tests. It speaks ACP version 1 and plays the steps in its argument, a JSON array:
+//
+//   {"write": PATH, "text": TEXT}   ask, then write the file
+//   {"run": COMMAND}                ask, then run it
+//   {"unasked": COMMAND}            run it without asking, and report that it ran
+//   {"say": TEXT}                   a message to the user
+//   {"await": PATH}                 wait until that file exists
+//   {"stop": REASON}                end the turn with that stop reason
+//   {"exit": CODE}                  die
+//
+// A step with "when": TEXT is played only if the prompt holds that text. "{prompt}" in a written file is the prompt.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const steps = JSON.parse(process.argv[2]);
+const awaitingAnswer = new Map();
+const sessionId = "scripted";
+let root = process.cwd();
+let calls = 0;
+
+const emit = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+const report = (update) => emit({ method: "session/update", params: { sessionId, update } });
+
+async function useTool(description, ask, act) {
+  const toolCall = { toolCallId: `tool-${++calls}`, status: "pending", ...description };
+  report({ sessionUpdate: "tool_call", ...toolCall });
+  let allowed = true;
+  if (ask) {
+    const options = ["allow_always", "allow_once", "reject_once"].map((kind) => ({ kind, name: kind, optionId: `#${kind}` }));
+    const answer = new Promise((answered) => awaitingAnswer.set(calls, answered));
+    emit({ id: calls, method: "session/request_permission", params: { sessionId, toolCall, options } });
+    allowed = (await answer)?.outcome?.optionId === "#allow_once";
+  }
+  if (allowed) act();
+  report({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status: allowed ? "completed" : "failed" });
+}
+
+async function playTurn(prompt) {
+  for (const step of steps.filter(({ when }) => prompt.includes(when ?? ""))) {
+    const command = step.run ?? step.unasked;
+    if (command) {
+      const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: "ignore" });
+      await useTool({ kind: "execute", title: "Shell", rawInput: { command } }, "run" in step, shell);
+    } else if (step.write) {
+      const path = resolve(root, step.write);
+      await useTool({ kind: "edit", title: "Edit", locations: [{ path }] }, true, () => {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, step.text.replace("{prompt}", () => prompt));
+      });
+    } else if (step.say) {
+      report({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: step.say } });
+    } else if (step.await) {
+      while (!existsSync(resolve(root, step.await))) await sleep(20);
+    } else if (step.stop) {
+      return step.stop;
+    } else {
+      process.exit(step.exit);
+    }
+  }
+  return "end_turn";
+}
+
+createInterface({ input: process.stdin })
+  .on("close", () => process.exit(0))
+  .on("line", async (line) => {
+    const { id, method, params, result } = JSON.parse(line);
+    if (method === undefined) {
+      awaitingAnswer.get(id)?.(result);
+    } else if (method === "initialize") {
+      emit({ id, result: { protocolVersion: 1, agentCapabilities: {} } });
+    } else if (method === "session/new") {
+      root = params.cwd;
+      emit({ id, result: { sessionId } });
+    } else if (method === "session/prompt") {
+      emit({ id, result: { stopReason: await playTurn(params.prompt.map(({ text }) => text).join("")) } });
+    }
+  });
