@@ -1,0 +1,33 @@
+import { QueryClient, queryOptions, useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { api } from "./client";
+
+// The daemon is local, so it answers even when the browser believes that it is offline.
+export const queryClient = new QueryClient({
+  defaultOptions: { queries: { networkMode: "always", retry: false }, mutations: { networkMode: "always" } },
+});
+
+export const queries = {
+  status: queryOptions({
+    queryKey: ["status"],
+    queryFn: api.status,
+    refetchInterval: ({ state }) => (["loading", "downloading"].includes(state.data?.voice.state ?? "") ? 1000 : false),
+  }),
+  today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
+  projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
+  tasks: queryOptions({ queryKey: ["tasks"], queryFn: api.tasks }),
+  review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
+};
+
+/** Fetches again what is on screen. */
+export async function refresh(): Promise<void> {
+  // A first fetch that is still under way would otherwise be kept, with its older answer.
+  await queryClient.cancelQueries();
+  await queryClient.invalidateQueries();
+}
+
+/** A write to the daemon, pending until the screen shows its result. */
+export function useWrite<Input = void>(
+  write: (input: Input) => Promise<unknown>,
+): UseMutationResult<unknown, Error, Input> {
+  return useMutation({ mutationFn: write, onSettled: refresh });
+}

@@ -1,0 +1,104 @@
+import type { AudioFormat } from "../wire";
+import captureUrl from "./capture.worklet?worker&url";
+import { chooseFormat } from "./codec";
+import type { Samples } from "./pcm";
+import playbackUrl from "./playback.worklet?worker&url";
+import { Speaker, type SpeakerEvents } from "./speaker";
+
+export type EngineEvents = SpeakerEvents & {
+  captured: (frame: Samples) => void;
+  /** Whether sound can leave the page without another tap. */
+  audible: (audible: boolean) => void;
+};
+
+const FASTEST_RATE = 48000;
+const WATCH_EVERY_MS = 2000;
+
+function nativeContext(): AudioContext {
+  const context = new AudioContext();
+  if (context.sampleRate <= FASTEST_RATE) return context;
+  void context.close();
+  return new AudioContext({ sampleRate: FASTEST_RATE });
+}
+
+/** The page's one audio context, with its capture and playback worklets. */
+export class AudioEngine {
+  readonly speaker: Speaker;
+  /** Safari can report a running context whose clock stands still. Only a new context cures that. */
+  frozen = false;
+  private readonly capture: AudioWorkletNode;
+  private source: MediaStreamAudioSourceNode | null = null;
+  private readonly watch: number;
+  private lastTime = -1;
+
+  /** Call it during a gesture, or the browser keeps the context silent. */
+  static async start(events: EngineEvents): Promise<AudioEngine> {
+    const context = nativeContext();
+    try {
+      const [format] = await Promise.all([
+        chooseFormat(context.sampleRate),
+        context.audioWorklet.addModule(captureUrl),
+        context.audioWorklet.addModule(playbackUrl),
+      ]);
+      return new AudioEngine(context, format, events);
+    } catch (error) {
+      void context.close();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly context: AudioContext,
+    readonly format: AudioFormat,
+    private readonly events: EngineEvents,
+  ) {
+    const playback = new AudioWorkletNode(context, "playback", { numberOfInputs: 0, outputChannelCount: [1] });
+    playback.connect(context.destination);
+    this.speaker = new Speaker(playback.port, events);
+    this.capture = new AudioWorkletNode(context, "capture", { channelCount: 1, channelCountMode: "explicit" });
+    this.capture.port.onmessage = ({ data }: MessageEvent<Samples>) => {
+      if (this.source) events.captured(data);
+    };
+    // It outputs silence, but some browsers only run nodes that lead to the destination.
+    this.capture.connect(context.destination);
+    context.onstatechange = () => this.publish();
+    this.watch = window.setInterval(() => this.checkClock(), WATCH_EVERY_MS);
+    this.publish();
+  }
+
+  get captureRate(): number {
+    return this.context.sampleRate;
+  }
+
+  wake(): void {
+    if (this.context.state !== "running") this.context.resume().catch(this.events.failed);
+  }
+
+  listenTo(stream: MediaStream | null): void {
+    this.source?.disconnect();
+    this.source = stream && this.context.createMediaStreamSource(stream);
+    this.source?.connect(this.capture);
+  }
+
+  close(): void {
+    window.clearInterval(this.watch);
+    this.context.onstatechange = null;
+    this.speaker.setFormat(null);
+    this.listenTo(null);
+    void this.context.close();
+  }
+
+  private checkClock(): void {
+    const { state, currentTime } = this.context;
+    this.frozen = state === "running" && currentTime === this.lastTime;
+    this.lastTime = currentTime;
+    this.publish();
+  }
+
+  private publish(): void {
+    const { state, baseLatency, outputLatency } = this.context;
+    // The latency changes with the output device, and older browsers do not give it.
+    this.speaker.command({ type: "latency", seconds: (baseLatency || 0) + (outputLatency || 0) });
+    this.events.audible(state === "running" && !this.frozen);
+  }
+}

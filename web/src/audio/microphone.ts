@@ -1,0 +1,58 @@
+export type MicrophoneFault = "insecure" | "unsupported" | "denied" | "missing" | "busy" | "lost" | "unknown";
+export type MicrophoneState = "closed" | "opening" | "open";
+
+export type MicrophoneEvents = {
+  changed: (state: MicrophoneState, stream: MediaStream | null) => void;
+  failed: (fault: MicrophoneFault) => void;
+};
+
+const FAULTS: Partial<Record<string, MicrophoneFault>> = {
+  NotAllowedError: "denied",
+  SecurityError: "denied",
+  NotFoundError: "missing",
+  OverconstrainedError: "missing",
+  NotReadableError: "busy",
+  AbortError: "busy",
+  NotSupportedError: "unsupported",
+  TypeError: "unsupported",
+};
+
+function faultOf(error: unknown): MicrophoneFault {
+  if (!isSecureContext) return "insecure";
+  return (error instanceof Error && FAULTS[error.name]) || "unknown";
+}
+
+export class Microphone {
+  stream: MediaStream | null = null;
+  /** The latest request. One that `close` overtook must not leave the device open. */
+  private request: symbol | null = null;
+
+  constructor(private readonly events: MicrophoneEvents) {}
+
+  async open(): Promise<void> {
+    if (this.request) return;
+    const request = (this.request = Symbol());
+    this.events.changed("opening", null);
+    try {
+      const stream = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1, echoCancellation: true } });
+      if (this.request !== request) return stream.getTracks().forEach((track) => track.stop());
+      this.stream = stream;
+      stream.getTracks().forEach((track) => (track.onended = () => this.fail("lost")));
+      this.events.changed("open", stream);
+    } catch (error) {
+      if (this.request === request) this.fail(faultOf(error));
+    }
+  }
+
+  close(): void {
+    this.stream?.getTracks().forEach((track) => track.stop());
+    this.stream = null;
+    this.request = null;
+    this.events.changed("closed", null);
+  }
+
+  private fail(fault: MicrophoneFault): void {
+    this.close();
+    this.events.failed(fault);
+  }
+}

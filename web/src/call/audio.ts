@@ -1,0 +1,115 @@
+import { createEncoder, type Coder } from "../audio/codec";
+import { AudioEngine } from "../audio/engine";
+import { Microphone, type MicrophoneFault } from "../audio/microphone";
+import { loudness, type Samples } from "../audio/pcm";
+import type { Speaker } from "../audio/speaker";
+import { messageOf } from "../format";
+import { t } from "../strings";
+import type { AudioFormat } from "../wire";
+import type { CallSocket } from "./socket";
+import { useCall, useLevel } from "./store";
+
+/** Opening a microphone takes long enough to lose a syllable, so it stays open this long for the next hold. */
+const LINGER_MS = 20_000;
+
+function showFailure(error: unknown): void {
+  useCall.setState({ problem: isSecureContext ? t.errors.audio(messageOf(error)) : t.microphone.insecure });
+}
+
+/** Joins the microphone and the speaker to the socket. An open microphone is sent only after `startSending`. */
+export class CallAudio {
+  private engine: AudioEngine | null = null;
+  private starting: Promise<void> | null = null;
+  private encoder: Coder<Samples> | null = null;
+  private linger: number | undefined;
+  private readonly microphone: Microphone;
+
+  constructor(
+    private readonly socket: CallSocket,
+    microphoneFailed: (fault: MicrophoneFault) => void,
+  ) {
+    this.microphone = new Microphone({
+      failed: microphoneFailed,
+      changed: (microphone, stream) => {
+        this.engine?.listenTo(stream);
+        useCall.setState({ microphone });
+        useLevel.setState(0);
+      },
+    });
+  }
+
+  get format(): AudioFormat | undefined {
+    return this.engine?.format;
+  }
+
+  get speaker(): Speaker | undefined {
+    return this.engine?.speaker;
+  }
+
+  /** Call it during a gesture. A failure is shown, and leaves `format` undefined. */
+  unlock(): Promise<void> {
+    if (this.engine && !this.engine.frozen) {
+      this.engine.wake();
+      return Promise.resolve();
+    }
+    return (this.starting ??= this.replaceEngine().finally(() => (this.starting = null)));
+  }
+
+  openMicrophone(): void {
+    window.clearTimeout(this.linger);
+    void this.microphone.open();
+  }
+
+  closeMicrophone(): void {
+    this.abortSending();
+    this.microphone.close();
+  }
+
+  closeMicrophoneSoon(): void {
+    window.clearTimeout(this.linger);
+    this.linger = window.setTimeout(() => this.closeMicrophone(), LINGER_MS);
+  }
+
+  startSending(): void {
+    if (!this.engine) return;
+    this.encoder ??= createEncoder(this.engine.format.codec, this.engine.captureRate, {
+      output: (packet) => this.socket.sendAudio(packet),
+      error: showFailure,
+    });
+  }
+
+  /** Resolves once the last captured audio is on the socket. */
+  async finishSending(): Promise<void> {
+    const encoder = this.encoder;
+    this.encoder = null;
+    useLevel.setState(0);
+    await encoder?.finish();
+  }
+
+  abortSending(): void {
+    this.encoder?.abort();
+    this.encoder = null;
+    useLevel.setState(0);
+  }
+
+  private async replaceEngine(): Promise<void> {
+    this.abortSending();
+    this.engine?.close();
+    this.engine = null;
+    try {
+      this.engine = await AudioEngine.start({
+        played: (played) => this.socket.send({ type: "played", ...played }),
+        failed: showFailure,
+        audible: (audible) => useCall.setState({ audible }),
+        captured: (frame) => {
+          if (!this.encoder) return;
+          useLevel.setState(loudness(frame));
+          this.encoder.write(frame);
+        },
+      });
+      this.engine.listenTo(this.microphone.stream);
+    } catch (error) {
+      showFailure(error);
+    }
+  }
+}

@@ -1,0 +1,243 @@
+import { refresh } from "../api/queries";
+import type { MicrophoneFault } from "../audio/microphone";
+import { messageOf } from "../format";
+import { t } from "../strings";
+import type { Answer, AudioFormat, ClientMessage, Mode, ServerMessage, TalkAction } from "../wire";
+import { CallAudio } from "./audio";
+import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
+import { joinWords, onMessage, onNewSocket } from "./conversation";
+import { CallSocket } from "./socket";
+import { updateConversation, useCall } from "./store";
+
+const { getState: state, setState: set } = useCall;
+
+/** Turns the user's actions into socket messages, and the server's messages into sound and state. */
+class Call {
+  private readonly socket: CallSocket = new CallSocket({
+    opened: () => this.opened(),
+    closed: () => this.closed(),
+    message: (message) => this.receive(message),
+    audio: (frame) => this.audio.speaker?.play(frame),
+  });
+  private readonly audio = new CallAudio(this.socket, (fault) => this.microphoneFailed(fault));
+  private session: string | undefined;
+  private declared: { mode: Mode; audio: AudioFormat | undefined } | null = null;
+  /** Typed turns that the server has not echoed yet. They go back to the input box if it never does. */
+  private unconfirmed: string[] = [];
+  /** Actions wait for the audio engine or the encoder, and must still reach the server in order. */
+  private steps: Promise<unknown> = Promise.resolve();
+
+  connect(token: string): void {
+    const scheme = location.protocol === "https:" ? "wss" : "ws";
+    this.socket.connect(`${scheme}://${location.host}/v1/call?token=${encodeURIComponent(token)}`);
+  }
+
+  disconnect(): void {
+    this.socket.disconnect();
+    this.stopListening();
+  }
+
+  startHandsFree(): void {
+    set({ handsFree: true, muted: false, holding: false, soundOff: false, problem: null });
+    this.audio.openMicrophone();
+    this.resume();
+  }
+
+  hangUp(): void {
+    this.stopListening();
+    this.inOrder(() => this.declare());
+  }
+
+  setMuted(muted: boolean): void {
+    set({ muted, problem: null });
+    if (muted) return this.audio.closeMicrophone();
+    this.audio.openMicrophone();
+    this.withSound(() => (state().conversation.suspended ? this.hello() : this.declare()));
+  }
+
+  setSoundOff(soundOff: boolean): void {
+    set({ soundOff });
+    if (soundOff) {
+      this.audio.speaker?.setFormat(null);
+      this.stopListening();
+    }
+    this.resume();
+  }
+
+  /** Unlocks sound, reopens a suspended session and takes the call back from another tab. */
+  resume(): void {
+    this.withSound(() => this.hello());
+  }
+
+  startTalking(): void {
+    const { holding, handsFree } = state();
+    if (holding || handsFree || !this.socket.isOpen) return;
+    set({ holding: true, soundOff: false, problem: null });
+    this.audio.openMicrophone();
+    this.withSound(() => {
+      this.declare();
+      if (this.audio.format && this.claim({ type: "talk_start" })) this.audio.startSending();
+    });
+  }
+
+  stopTalking(action: TalkAction): void {
+    const { holding, microphone } = state();
+    if (!holding) return;
+    const tooSoon = microphone === "opening" && action !== "cancel";
+    set(tooSoon ? { holding: false, problem: t.errors.releasedEarly } : { holding: false });
+    this.audio.closeMicrophoneSoon();
+    this.endTurn(tooSoon ? "cancel" : action);
+  }
+
+  /** Ends the spoken turn without waiting for silence. */
+  endTurn(action: TalkAction): void {
+    this.inOrder(async () => {
+      await this.audio.finishSending();
+      if (this.audio.format) this.socket.send({ type: "talk_end", action });
+      this.sendIfHandsFree();
+    });
+  }
+
+  sendDraft(): void {
+    const text = state().draft.trim();
+    if (text === "" || !this.socket.isOpen) return;
+    set({ draft: "" });
+    this.sendText(text);
+  }
+
+  sendText(text: string): void {
+    set({ problem: null });
+    this.withSound(() => {
+      this.declare();
+      this.unconfirmed.push(text);
+      if (!this.claim({ type: "text", text })) this.restoreUnconfirmed();
+    });
+  }
+
+  answerCard(id: string, answer: Answer): void {
+    this.socket.send({ type: "card_answer", id, answer });
+  }
+
+  acknowledge(id: string): void {
+    if (this.socket.send({ type: "callback_ack", id })) dropCallbacks([id]);
+  }
+
+  private inOrder(step: () => void | Promise<void>): void {
+    this.steps = this.steps.then(step).catch((error: unknown) => set({ problem: t.errors.audio(messageOf(error)) }));
+  }
+
+  /** The unlocking starts at once, while the browser still counts the gesture. */
+  private withSound(step: () => void): void {
+    const unlocked = state().soundOff ? undefined : this.audio.unlock();
+    this.inOrder(async () => {
+      await unlocked;
+      if (!this.audio.format) this.stopListening();
+      step();
+    });
+  }
+
+  private wanted(): { mode: Mode; audio: AudioFormat | undefined } {
+    const audio = state().soundOff ? undefined : this.audio.format;
+    if (!audio) return { mode: "text", audio };
+    return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio };
+  }
+
+  /** Tells the server of a changed mode or audio engine. */
+  private declare(): void {
+    const { mode, audio } = this.wanted();
+    if (mode !== this.declared?.mode || audio !== this.declared.audio) this.hello();
+    else this.sendIfHandsFree();
+  }
+
+  private hello(): void {
+    this.declared = this.wanted();
+    if (this.claim({ type: "hello", protocol: 1, session: this.session, ...this.declared })) this.sendIfHandsFree();
+  }
+
+  private sendIfHandsFree(): void {
+    if (state().handsFree && !state().muted && this.socket.isOpen) this.audio.startSending();
+  }
+
+  /** Sends one of the messages that take the floor and end a suspension. */
+  private claim(message: ClientMessage): boolean {
+    const sent = this.socket.send(message);
+    if (sent) updateConversation(() => ({ hasFloor: true, suspended: false }));
+    return sent;
+  }
+
+  private stopListening(): void {
+    set({ handsFree: false, muted: false, holding: false });
+    this.audio.closeMicrophone();
+  }
+
+  private restoreUnconfirmed(): void {
+    set({ draft: joinWords(...this.unconfirmed, state().draft) });
+    this.unconfirmed = [];
+  }
+
+  private microphoneFailed(fault: MicrophoneFault): void {
+    this.stopTalking("cancel");
+    this.hangUp();
+    set({ problem: t.microphone[fault] });
+  }
+
+  private opened(): void {
+    // A new `hello` ends a suspension, which must not set the microphone listening behind the user's back.
+    if (state().conversation.suspended) this.stopListening();
+    set({ connection: "open" });
+    updateConversation(onNewSocket);
+    this.hello();
+    this.changed();
+  }
+
+  private closed(): void {
+    if (state().holding) this.stopListening();
+    this.audio.abortSending();
+    this.audio.speaker?.setFormat(null);
+    this.restoreUnconfirmed();
+    set({ connection: "lost" });
+    // A socket does not say why it was refused. A request does, if the token is the cause.
+    void refresh();
+  }
+
+  private changed(): void {
+    void refresh();
+    void dropStaleCallbacks();
+  }
+
+  private receive(message: ServerMessage): void {
+    updateConversation((conversation) => onMessage(conversation, message));
+    const speaker = this.audio.speaker;
+    switch (message.type) {
+      case "ready":
+        this.session = message.session;
+        return speaker?.setFormat(message.audio);
+      case "transcript":
+        if (message.final) this.unconfirmed.shift();
+        return;
+      case "draft":
+        return set({ draft: joinWords(state().draft, message.text) });
+      case "utterance_end":
+        return void speaker?.end(message.utterance);
+      case "pause":
+      case "resume":
+        return speaker?.command({ type: message.type });
+      case "flush":
+        return speaker?.flush(message.utterance);
+      case "floor":
+        if (!message.held) this.stopListening();
+        return;
+      case "callback":
+        return void dropStaleCallbacks();
+      case "changed":
+        return this.changed();
+      case "error":
+        this.restoreUnconfirmed();
+        return set({ problem: message.message });
+      default:
+        return;
+    }
+  }
+}
+
+export const call = new Call();

@@ -1,0 +1,116 @@
+import type { Activity, Card, CardOutcome, ServerMessage } from "../wire";
+
+export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
+/** `heard` is set once the utterance was interrupted. */
+export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: string | null };
+export type OutcomeEntry = { kind: "outcome"; key: string; card: Card; outcome: CardOutcome };
+export type Entry = UserEntry | WilcoEntry | OutcomeEntry;
+export type Callback = Extract<ServerMessage, { type: "callback" }>;
+
+/** Everything on screen that the server's messages decide. */
+export type Conversation = {
+  /** Counts sockets, since turn and utterance numbers start again on each. */
+  socketNumber: number;
+  entries: Entry[];
+  cards: Card[];
+  callbacks: Callback[];
+  activity: Activity;
+  hasFloor: boolean;
+  suspended: boolean;
+};
+
+export const emptyConversation: Conversation = {
+  socketNumber: 0,
+  entries: [],
+  cards: [],
+  callbacks: [],
+  activity: "idle",
+  hasFloor: true,
+  suspended: false,
+};
+
+/** The oldest entries leave the screen; the daemon keeps the history. */
+const MOST_ENTRIES = 500;
+
+export function joinWords(...pieces: string[]): string {
+  return pieces.filter((piece) => piece !== "").join(" ");
+}
+
+function put(entries: Entry[], entry: Entry): Entry[] {
+  const index = entries.findIndex(({ key }) => key === entry.key);
+  return index < 0 ? [...entries, entry].slice(-MOST_ENTRIES) : entries.with(index, entry);
+}
+
+function withoutEmptyTurns(entries: Entry[]): Entry[] {
+  return entries.filter((entry) => entry.kind !== "user" || entry.text !== "" || entry.caption !== "");
+}
+
+function turnOf({ entries, socketNumber }: Conversation, turn: number): UserEntry {
+  const key = `turn-${socketNumber}-${turn}`;
+  const found = entries.find((entry) => entry.key === key);
+  return found?.kind === "user" ? found : { kind: "user", key, text: "", caption: "" };
+}
+
+function utteranceOf({ entries, socketNumber }: Conversation, utterance: number): WilcoEntry {
+  const key = `utterance-${socketNumber}-${utterance}`;
+  const found = entries.find((entry) => entry.key === key);
+  return found?.kind === "wilco" ? found : { kind: "wilco", key, text: "", heard: null };
+}
+
+export function onNewSocket(state: Conversation): Conversation {
+  const entries = state.entries.map((entry) => (entry.kind === "user" ? { ...entry, caption: "" } : entry));
+  return {
+    ...emptyConversation,
+    socketNumber: state.socketNumber + 1,
+    entries: withoutEmptyTurns(entries),
+    callbacks: state.callbacks,
+  };
+}
+
+export function onMessage(state: Conversation, message: ServerMessage): Conversation {
+  switch (message.type) {
+    case "transcript": {
+      const turn = turnOf(state, message.turn);
+      const entry = message.final
+        ? { ...turn, text: joinWords(turn.text, message.text), caption: "" }
+        : { ...turn, caption: message.text };
+      return { ...state, entries: withoutEmptyTurns(put(state.entries, entry)) };
+    }
+    case "reply": {
+      const utterance = utteranceOf(state, message.utterance);
+      const entries = put(state.entries, { ...utterance, text: joinWords(utterance.text, message.text) });
+      return { ...state, entries };
+    }
+    case "flush": {
+      const utterance = utteranceOf(state, message.utterance);
+      if (utterance.text === "") return state;
+      return { ...state, entries: put(state.entries, { ...utterance, heard: message.heard }) };
+    }
+    case "activity":
+      return { ...state, activity: message.activity };
+    case "floor":
+      return { ...state, hasFloor: message.held };
+    case "suspended":
+      return { ...state, suspended: true };
+    case "card":
+      return { ...state, cards: [...state.cards.filter(({ id }) => id !== message.id), message] };
+    case "card_closed": {
+      const card = state.cards.find(({ id }) => id === message.id);
+      if (!card) return state;
+      const entries = put(state.entries, { kind: "outcome", key: `card-${card.id}`, card, outcome: message.outcome });
+      return { ...state, entries, cards: state.cards.filter((open) => open !== card) };
+    }
+    case "callback": {
+      const callbacks = [...state.callbacks.filter(({ task }) => task !== message.task), message];
+      return { ...state, callbacks, suspended: false };
+    }
+    default:
+      return state;
+  }
+}
+
+/** An utterance's words, split where the listener stopped hearing them. */
+export function splitAtHeard({ text, heard }: WilcoEntry): { heard: string; unheard: string } {
+  const length = heard?.length ?? text.length;
+  return { heard: text.slice(0, length), unheard: text.slice(length) };
+}

@@ -1,0 +1,27 @@
+import type { CallState } from "./store";
+
+export type Phase =
+  | "connecting"
+  | "lost"
+  | "elsewhere"
+  | "opening"
+  | "holding"
+  | "hearing"
+  | "thinking"
+  | "speaking"
+  | "suspended"
+  | "muted"
+  | "listening"
+  | "ready";
+
+/** The one word for what the call is doing. It never says "listening" unless speech would be heard. */
+export function phaseOf({ connection, conversation, microphone, holding, handsFree, muted }: CallState): Phase {
+  if (connection !== "open") return connection;
+  if (!conversation.hasFloor) return "elsewhere";
+  if (microphone === "opening" && (holding || handsFree)) return "opening";
+  if (holding) return "holding";
+  if (conversation.activity !== "idle") return conversation.activity;
+  if (conversation.suspended && (handsFree || conversation.entries.length > 0)) return "suspended";
+  if (handsFree) return muted ? "muted" : "listening";
+  return "ready";
+}

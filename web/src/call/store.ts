@@ -1,0 +1,43 @@
+import { create } from "zustand";
+import type { MicrophoneState } from "../audio/microphone";
+import { recall, remember } from "../storage";
+import { emptyConversation, type Conversation } from "./conversation";
+
+export type CallState = {
+  conversation: Conversation;
+  connection: "connecting" | "open" | "lost";
+  handsFree: boolean;
+  muted: boolean;
+  holding: boolean;
+  microphone: MicrophoneState;
+  soundOff: boolean;
+  /** False until a gesture has let the page make sound. */
+  audible: boolean;
+  draft: string;
+  problem: string | null;
+};
+
+export const useCall = create<CallState>(() => ({
+  conversation: emptyConversation,
+  connection: "connecting",
+  handsFree: false,
+  muted: false,
+  holding: false,
+  microphone: "closed",
+  soundOff: recall("localStorage", "sound") === "off",
+  audible: false,
+  draft: recall("sessionStorage", "draft") ?? "",
+  problem: null,
+}));
+
+useCall.subscribe((state, before) => {
+  if (state.draft !== before.draft) remember("sessionStorage", "draft", state.draft);
+  if (state.soundOff !== before.soundOff) remember("localStorage", "sound", state.soundOff ? "off" : "on");
+});
+
+export function updateConversation(change: (conversation: Conversation) => Partial<Conversation>): void {
+  useCall.setState(({ conversation }) => ({ conversation: { ...conversation, ...change(conversation) } }));
+}
+
+/** The microphone's loudness, 0 to 1. It changes fifty times a second, so it has a store of its own. */
+export const useLevel = create<number>(() => 0);

@@ -1,0 +1,33 @@
+import { useEffect } from "react";
+import { call } from "./call";
+import { useCall } from "./store";
+
+/** Controls for which the space bar already means something. */
+const USES_SPACE = "input, textarea, select, summary, [contenteditable], button:not([data-hold-to-talk])";
+
+function isTalkKey({ code, target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  if (code !== "Space" || ctrlKey || metaKey || altKey || useCall.getState().handsFree) return false;
+  return !(target instanceof Element && target.closest(USES_SPACE));
+}
+
+/** Hold the space bar to talk, on any page. */
+export function useTalkKeys(): void {
+  useEffect(() => {
+    const listeners = new AbortController();
+    const options = { signal: listeners.signal };
+    const pressed = (event: KeyboardEvent): void => {
+      if (event.key === "Escape") call.stopTalking("cancel");
+      if (!isTalkKey(event)) return;
+      event.preventDefault();
+      if (!event.repeat) call.startTalking();
+    };
+    const released = ({ code, shiftKey }: KeyboardEvent): void => {
+      if (code === "Space") call.stopTalking(shiftKey ? "edit" : "send");
+    };
+    window.addEventListener("keydown", pressed, options);
+    window.addEventListener("keyup", released, options);
+    // The release would go to another window, and the microphone would stay live.
+    window.addEventListener("blur", () => call.stopTalking("cancel"), options);
+    return () => listeners.abort();
+  }, []);
+}

@@ -1,0 +1,80 @@
+import { KeyRound } from "lucide-react";
+import { useEffect, useRef, type ReactNode } from "react";
+import { useAccess } from "../api/access";
+import { call } from "../call/call";
+import { useTalkKeys } from "../call/use-talk-keys";
+import { CardTray } from "../cards/CardTray";
+import { ProjectsPage } from "../projects/ProjectsPage";
+import { useRoute, type Route } from "../route";
+import { t } from "../strings";
+import { Composer } from "../talk/Composer";
+import { TalkPage } from "../talk/TalkPage";
+import { TaskPage } from "../tasks/TaskPage";
+import { TasksPage } from "../tasks/TasksPage";
+import { TodayPage } from "../today/TodayPage";
+import { Page } from "../ui/Page";
+import { Prose } from "../ui/Prose";
+import { CallBar } from "./CallBar";
+import { Nav } from "./Nav";
+import { Notices } from "./Notices";
+import "./shell.css";
+
+export function App(): ReactNode {
+  const { token, refused } = useAccess();
+  if (token && !refused) return <Console token={token} />;
+  return (
+    <main className="signed-out empty">
+      <span className="empty-icon">
+        <KeyRound />
+      </span>
+      <h1>{refused ? t.access.refused : t.access.noToken}</h1>
+      <p className="muted">
+        <Prose text={t.access.nextStep} />
+      </p>
+    </main>
+  );
+}
+
+function Console({ token }: { token: string }): ReactNode {
+  const { page, id } = useRoute();
+  const main = useRef<HTMLElement>(null);
+  useTalkKeys();
+  useEffect(() => {
+    call.connect(token);
+    return () => call.disconnect();
+  }, [token]);
+  useEffect(() => {
+    document.title = page === "talk" || page === "missing" ? t.product : `${t.nav.pages[page]} · ${t.product}`;
+    main.current?.focus({ preventScroll: true });
+  }, [page, id]);
+
+  return (
+    <div className="shell">
+      <Nav current={page} />
+      <Notices />
+      <main key={`${page}/${id}`} ref={main} tabIndex={0}>
+        <CurrentPage page={page} id={id} />
+      </main>
+      <CardTray />
+      <section className="dock" aria-label={t.call.label}>
+        {page === "talk" && <Composer />}
+        <CallBar />
+      </section>
+    </div>
+  );
+}
+
+function CurrentPage({ page, id }: Route): ReactNode {
+  switch (page) {
+    case "talk":
+      return <TalkPage />;
+    case "today":
+      return <TodayPage />;
+    case "tasks":
+      return id ? <TaskPage id={id} /> : <TasksPage />;
+    case "projects":
+      return <ProjectsPage />;
+    case "missing":
+      return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
+  }
+}

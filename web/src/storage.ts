@@ -1,0 +1,17 @@
+type Area = "localStorage" | "sessionStorage";
+
+export function recall(area: Area, key: string): string | null {
+  try {
+    return window[area].getItem(`wilco.${key}`);
+  } catch {
+    return null;
+  }
+}
+
+export function remember(area: Area, key: string, value: string): void {
+  try {
+    window[area].setItem(`wilco.${key}`, value);
+  } catch {
+    // Storage is blocked or full. The value still lives in memory until the page is closed.
+  }
+}

@@ -1,0 +1,89 @@
+import { useQuery } from "@tanstack/react-query";
+import { AudioLines, Check, X } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { queries } from "../api/queries";
+import { call } from "../call/call";
+import { splitAtHeard, type Entry } from "../call/conversation";
+import { useCall } from "../call/store";
+import { t } from "../strings";
+import { Notice } from "../ui/Notice";
+import { Empty } from "../ui/Page";
+import "./talk.css";
+
+export function TalkPage(): ReactNode {
+  const entries = useCall((state) => state.conversation.entries);
+  return (
+    <div className="talk">
+      <h1 className="visually-hidden">{t.nav.pages.talk}</h1>
+      {entries.length === 0 && <Welcome />}
+      <div className="log" role="log" aria-label={t.talk.log}>
+        {entries.map((entry) => (
+          <Line key={entry.key} entry={entry} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Welcome(): ReactNode {
+  const status = useQuery(queries.status).data;
+  return (
+    <Empty icon={AudioLines} title={t.talk.emptyTitle} hint={t.talk.emptyHint}>
+      <ul className="examples" aria-label={t.talk.examplesLabel}>
+        {t.talk.examples.map((example) => (
+          <li key={example}>
+            <button onClick={() => call.sendText(example)}>{example}</button>
+          </li>
+        ))}
+      </ul>
+      {status?.dialog_model === null && <Notice text={t.talk.noModel} />}
+      {status?.agent === null && <Notice text={t.talk.noAgent} />}
+    </Empty>
+  );
+}
+
+const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
+  switch (entry.kind) {
+    case "user":
+      return (
+        <div className={entry.text ? "from-user" : "from-user live"}>
+          <span className="visually-hidden">{t.talk.you}</span>
+          <p className="verbatim">
+            {entry.text}
+            {entry.caption && (
+              <span className="caption" aria-hidden>
+                {entry.text && " "}
+                {entry.caption}
+              </span>
+            )}
+          </p>
+        </div>
+      );
+    case "wilco": {
+      const { heard, unheard } = splitAtHeard(entry);
+      return (
+        <div className="from-wilco">
+          <img src="/icon.svg" alt={t.product} />
+          <p className="verbatim">
+            {heard}
+            {unheard && (
+              <>
+                <span className="visually-hidden">{t.talk.unheard}</span>
+                <s>{unheard}</s> <span className="badge tone-gray">{t.talk.interrupted}</span>
+              </>
+            )}
+          </p>
+        </div>
+      );
+    }
+    case "outcome":
+      return (
+        <p className="outcome">
+          {entry.outcome === "accepted" ? <Check /> : <X />}
+          <span>
+            {t.talk.outcomes[entry.outcome]}: {entry.card.title}
+          </span>
+        </p>
+      );
+  }
+});

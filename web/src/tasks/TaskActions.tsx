@@ -1,0 +1,105 @@
+import { Check, Copy, GitMerge, RotateCcw } from "lucide-react";
+import { useState, type ReactNode, type SyntheticEvent } from "react";
+import { api } from "../api/client";
+import { useWrite } from "../api/queries";
+import { t } from "../strings";
+import { Failure, Notice } from "../ui/Notice";
+import type { Review, Task, TaskState } from "../wire";
+
+const CLOSED: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];
+
+export function TaskActions({ review: { task, merge_command } }: { review: Review }): ReactNode {
+  const [asking, setAsking] = useState<"changes" | "void" | null>(null);
+  const [changes, setChanges] = useState("");
+  const act = useWrite((action: () => Promise<Task>) => action());
+  const { id, state, commit } = task;
+  if (CLOSED.includes(state)) return null;
+
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    act.mutate(() => (asking === "void" ? api.voidTask(id) : api.requestChanges(id, { text: changes.trim() })));
+  };
+  const cancel = (
+    <button type="button" autoFocus={asking === "void"} onClick={() => setAsking(null)}>
+      {t.common.cancel}
+    </button>
+  );
+
+  return (
+    <fieldset className="stack" disabled={act.isPending}>
+      {state === "review_approved_waiting_merge" && <MergeCommand command={merge_command} />}
+      <Failure error={act.error} />
+      {asking === "changes" && (
+        <form className="stack" onSubmit={submit}>
+          <label>
+            {t.tasks.changesLabel}
+            <textarea autoFocus rows={3} value={changes} onChange={({ target }) => setChanges(target.value)} />
+          </label>
+          <div className="row">
+            <button className="primary" disabled={changes.trim() === ""}>
+              {t.tasks.sendBack}
+            </button>
+            {cancel}
+          </div>
+        </form>
+      )}
+      {asking === "void" && (
+        <form className="row" onSubmit={submit}>
+          <p className="grow">{t.tasks.voidQuestion}</p>
+          <button className="danger">{t.tasks.voidConfirm}</button>
+          {cancel}
+        </form>
+      )}
+      {asking === null && (
+        <div className="row">
+          {state === "ready_for_review" && commit && (
+            <>
+              <button className="primary" onClick={() => act.mutate(() => api.approve(id, { commit }))}>
+                <Check />
+                {t.tasks.approve}
+              </button>
+              <button onClick={() => setAsking("changes")}>{t.tasks.changes}</button>
+            </>
+          )}
+          {state === "review_approved_waiting_merge" && (
+            <button className="primary" onClick={() => act.mutate(() => api.confirmMerge(id))}>
+              <GitMerge />
+              {t.tasks.merged}
+            </button>
+          )}
+          {(state === "blocked" || state === "failed") && (
+            <button className="primary" onClick={() => act.mutate(() => api.retry(id))}>
+              <RotateCcw />
+              {t.tasks.retry}
+            </button>
+          )}
+          <button onClick={() => setAsking("void")}>{t.tasks.void}</button>
+        </div>
+      )}
+    </fieldset>
+  );
+}
+
+function MergeCommand({ command }: { command: string }): ReactNode {
+  const [copied, setCopied] = useState<boolean | null>(null);
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(command);
+      setCopied(true);
+    } catch {
+      setCopied(false);
+    }
+  };
+  return (
+    <>
+      <div className="merge-command">
+        <pre>{command}</pre>
+        <button aria-live="polite" onClick={() => void copy()}>
+          {copied ? <Check /> : <Copy />}
+          {copied ? t.tasks.copied : t.tasks.copy}
+        </button>
+      </div>
+      {copied === false && <Notice tone="red" text={t.tasks.copyFailed} />}
+    </>
+  );
+}
