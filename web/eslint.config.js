@@ -8,6 +8,8 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.strict,
   { files: ["src/**"], extends: [reactHooks.configs.flat.recommended] },
+  // Playwright reads what a fixture needs from its pattern, which may be empty.
+  { files: ["e2e/**"], rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] } },
   {
     files: ["src/**/*.{ts,tsx}"],
     ignores: ["src/**/*.test.ts"],

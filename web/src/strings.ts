@@ -42,6 +42,7 @@ const en = {
     unknown: "The microphone could not be opened. Check your system's sound settings and try again, or type.",
   } satisfies Record<MicrophoneFault, string>,
   notices: {
+    label: "Notices",
     lost: "The connection to Wilco is lost. Reconnecting… If this lasts, check that `wilco up` is running. What you typed is kept.",
     elsewhere: "Another tab has the call, so the microphone is off here.",
     takeBack: "Use this tab",
@@ -202,12 +203,12 @@ const en = {
     truncated: "This diff is cut short. Read the rest with git before you approve.",
   },
   projects: {
-    subtitle: "The git repositories that Wilco may send an agent to.",
+    subtitle: "The repositories that agents may work on.",
     emptyTitle: "No projects yet",
     emptyHint: "Add a repository by its folder. Agents work in a separate worktree, never in your checkout.",
     path: "Folder of a git repository",
     pathPlaceholder: "/path/to/repository",
-    inspect: "Look at it",
+    inspect: "Preview",
     preview: (name: string) => `Add ${name}?`,
     branch: (branch: string) => `On branch ${branch}`,
     listed: "Wilco will run these commands on the agent's work without asking again. Accept only what you trust.",

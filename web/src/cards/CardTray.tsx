@@ -1,11 +1,11 @@
 import { FileSignature, ShieldQuestion, StickyNote } from "lucide-react";
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { links } from "../route";
 import { t } from "../strings";
 import { Fact } from "../ui/Facts";
-import type { Card } from "../wire";
+import type { Answer, Card } from "../wire";
 import { PackFacts } from "./PackFacts";
 import "./cards.css";
 
@@ -30,6 +30,10 @@ export function CardTray(): ReactNode {
 function OpenCard({ card }: { card: Card }): ReactNode {
   const offline = useCall((state) => state.connection !== "open");
   const Icon = ICONS[card.kind];
+  const answer = (choice: Answer) => (click: MouseEvent) => {
+    // The second half of a double click would land on the next card, unread.
+    if (click.detail <= 1) call.answerCard(card.id, choice);
+  };
   return (
     <article className="card panel" id={`card-${card.id}`} aria-label={t.cards.kinds[card.kind]} tabIndex={-1}>
       <p className="card-kind">
@@ -38,10 +42,10 @@ function OpenCard({ card }: { card: Card }): ReactNode {
       </p>
       <CardBody card={card} />
       <div className="card-answers">
-        <button disabled={offline} onClick={() => call.answerCard(card.id, "reject")}>
+        <button disabled={offline} onClick={answer("reject")}>
           {t.cards.reject[card.kind]}
         </button>
-        <button className="primary" disabled={offline} onClick={() => call.answerCard(card.id, "accept")}>
+        <button className="primary" disabled={offline} onClick={answer("accept")}>
           {t.cards.accept[card.kind]}
         </button>
       </div>

@@ -15,7 +15,7 @@ export function Notices(): ReactNode {
   const problem = useCall((state) => state.problem);
   const callbacks = useCall((state) => state.conversation.callbacks);
   return (
-    <div className="notices">
+    <section className="notices" aria-label={t.notices.label}>
       <div aria-live="polite">
         <CallNotice />
         {problem && (
@@ -34,7 +34,7 @@ export function Notices(): ReactNode {
       </div>
       {status?.settings_error && <Notice tone="red" text={`${t.notices.settingsError} ${status.settings_error}`} />}
       {status && <VoiceNotice voice={status.voice} />}
-    </div>
+    </section>
   );
 }
 

@@ -1,0 +1,39 @@
+import { expect, test } from "./support/test";
+
+test("a missing or wrong token says how to sign in", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await page.goto(daemon.url);
+  await expect(page.getByRole("main")).toContainText(/not signed in.*wilco open/);
+  await page.goto(`${daemon.url}#token=wrong`);
+  await expect(page.getByRole("main")).toContainText(/refused.*wilco open/);
+  await user.open(daemon);
+  expect(page.url()).toBe(`${daemon.url}#/`);
+});
+
+test("a denied microphone is explained, and typing still works", async ({ daemon, user, traffic, page, context }) => {
+  await context.clearPermissions();
+  await daemon.start();
+  await user.open(daemon);
+  await user.button("Start call").click();
+  await expect(page.getByRole("alert")).toContainText(/microphone is blocked.*Allow it/);
+  await expect(user.button("Start call")).toBeVisible();
+  await user.type("Note this for me, buy stamps");
+  await traffic.heard(/stamps/);
+  expect(traffic.microphoneMs).toBe(0);
+});
+
+test("a dead model and a wrong folder each show their cause", async ({ daemon, model, user, page }) => {
+  daemon.configure(await model.listen());
+  model.close();
+  await daemon.start();
+  await user.open(daemon);
+  await user.type("Tell me about the weather on the moon");
+  await expect(page.getByRole("alert")).toContainText("config.toml");
+  await user.button("Dismiss").click();
+
+  await user.visit("Projects");
+  await page.getByLabel("Folder of a git repository").fill(daemon.scratch);
+  await user.button("Preview").click();
+  await expect(page.getByRole("alert")).toContainText(/git/);
+  await expect(page.getByLabel("Folder of a git repository")).toHaveValue(daemon.scratch);
+});

@@ -1,0 +1,99 @@
+import { expect } from "@playwright/test";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+export const checkout = resolve(import.meta.dirname, "../../..");
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+/** The real binary, in a scratch home with an emptied environment. */
+export class Daemon {
+  readonly scratch = mkdtempSync(join(tmpdir(), "wilco-e2e-"));
+  log = "";
+  private readonly home = join(this.scratch, "data");
+  private readonly env = {
+    PATH: "/usr/bin:/bin",
+    HOME: this.scratch,
+    WILCO_HOME: this.home,
+    WILCO_MODELS: process.env.WILCO_MODELS ?? join(homedir(), ".cache/wilco/models"),
+    WILCO_CONSOLE_DIR: process.env.WILCO_CONSOLE_DIR,
+  };
+  private port = 0;
+  private child?: ChildProcess;
+
+  constructor() {
+    mkdirSync(this.home, { mode: 0o700 });
+    writeFileSync(join(this.scratch, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+  }
+
+  get url() {
+    return `http://localhost:${this.port}/`;
+  }
+
+  get token() {
+    return readFileSync(join(this.home, "token"), "utf8").trim();
+  }
+
+  configure(toml: string) {
+    writeFileSync(join(this.home, "config.toml"), toml);
+  }
+
+  async start() {
+    this.port ||= await freePort();
+    const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
+    const child = (this.child = spawn(binary, ["up", "--no-open", "--port", `${this.port}`], { env: this.env }));
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (this.log += data));
+    await once(child, "spawn");
+    const voiceReady = async () => {
+      if (!this.running) throw new Error(`wilco up exited:\n${this.log}`);
+      const response = await fetch(`http://127.0.0.1:${this.port}/readyz`).catch(() => null);
+      return response?.json();
+    };
+    await expect.poll(voiceReady, { timeout: 90_000, intervals: [100] }).toMatchObject({ voice_ready: true });
+  }
+
+  async stop() {
+    if (!this.child || !this.running) return;
+    this.child.kill("SIGTERM");
+    await once(this.child, "exit");
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  /** Runs a shell line as the user would, in the scratch home. */
+  shell(line: string) {
+    return execFileSync("sh", ["-c", line], { cwd: this.scratch, env: this.env, encoding: "utf8" });
+  }
+
+  repository(name: string, files: Record<string, string>) {
+    const root = join(this.scratch, name);
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(root, path)), { recursive: true });
+      writeFileSync(join(root, path), text);
+    }
+    this.shell(`cd ${name} && git init -q -b main && git add . && git commit -q -m Start`);
+    return root;
+  }
+
+  private get running() {
+    return this.child?.pid !== undefined && this.child.exitCode === null && this.child.signalCode === null;
+  }
+}
+
+export function scriptedAgent(steps: object[]) {
+  const command = [process.execPath, join(checkout, "daemon/agents/tests/scripted-agent.mjs"), JSON.stringify(steps)];
+  return `[models.dev]\nagent = "acp"\ncommand = ${JSON.stringify(command)}\n`;
+}

@@ -1,0 +1,64 @@
+import { test as base, expect } from "@playwright/test";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { Daemon } from "./daemon";
+import { ScriptedModel } from "./model";
+import { Traffic } from "./traffic";
+import { User } from "./user";
+
+function chromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  const path = process.env.CHROMIUM ?? onPath;
+  if (!path) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its program.");
+  return path;
+}
+
+type Fixtures = { daemon: Daemon; model: ScriptedModel; traffic: Traffic; user: User };
+
+export const test = base.extend<Fixtures, { microphoneFile: string }>({
+  microphoneFile: [
+    async ({ browserName }, use) => {
+      const folder = mkdtempSync(join(tmpdir(), `wilco-${browserName}-`));
+      await use(join(folder, "microphone.wav"));
+      rmSync(folder, { recursive: true });
+    },
+    { scope: "worker" },
+  ],
+  launchOptions: async ({ microphoneFile }, use) => {
+    const microphone = [
+      "--use-fake-device-for-media-stream",
+      `--use-file-for-fake-audio-capture=${microphoneFile}%noloop`,
+    ];
+    await use({ executablePath: chromium(), args: ["--disable-gpu", "--disable-quic", ...microphone] });
+  },
+  daemon: async ({}, use, info) => {
+    const daemon = new Daemon();
+    await use(daemon);
+    await daemon.remove();
+    writeFileSync(info.outputPath("daemon.log"), daemon.log);
+  },
+  model: async ({}, use) => {
+    const model = new ScriptedModel();
+    await use(model);
+    model.close();
+  },
+  traffic: async ({ page }, use, info) => {
+    const traffic = new Traffic(page);
+    await use(traffic);
+    writeFileSync(info.outputPath("socket.log"), traffic.log.join("\n"));
+  },
+  user: async ({ page, traffic, microphoneFile }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    await use(new User(page, traffic, microphoneFile));
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };

@@ -1,0 +1,41 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { AudioEngine } from "./engine";
+
+afterEach(() => {
+  vi.unstubAllGlobals();
+  vi.useRealTimers();
+});
+
+async function start(deviceRate: number) {
+  vi.useFakeTimers();
+  const context = { state: "running", currentTime: 0, audioWorklet: { addModule: vi.fn() }, close: vi.fn() };
+  vi.stubGlobal("window", globalThis);
+  vi.stubGlobal("AudioContext", function ({ sampleRate = deviceRate } = {}) {
+    return Object.assign(context, { sampleRate });
+  });
+  vi.stubGlobal("AudioWorkletNode", function () {
+    return { connect: vi.fn(), port: { postMessage: vi.fn() } };
+  });
+  const audible = vi.fn();
+  const engine = await AudioEngine.start({ audible, played: vi.fn(), failed: vi.fn(), captured: vi.fn() });
+  return { engine, context, audible };
+}
+
+test.each([
+  [16000, 16000],
+  [44100, 44100],
+  [96000, 48000],
+])("without WebCodecs, a device at %i Hz declares pcm16 at %i Hz", async (deviceRate, rate) => {
+  expect((await start(deviceRate)).engine.format).toEqual({ codec: "pcm16", rate });
+});
+
+test("a running context whose clock stands still is not audible", async () => {
+  const { engine, context, audible } = await start(48000);
+  vi.advanceTimersToNextTimer();
+  context.currentTime = 2;
+  vi.advanceTimersToNextTimer();
+  expect(audible).toHaveBeenLastCalledWith(true);
+  vi.advanceTimersToNextTimer();
+  expect(audible).toHaveBeenLastCalledWith(false);
+  expect(engine.frozen).toBe(true);
+});

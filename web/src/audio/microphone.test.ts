@@ -1,0 +1,58 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { Microphone } from "./microphone";
+
+afterEach(() => vi.unstubAllGlobals());
+
+function rig(getUserMedia?: () => Promise<unknown>, secure = true) {
+  vi.stubGlobal("isSecureContext", secure);
+  vi.stubGlobal("navigator", { mediaDevices: getUserMedia && { getUserMedia } });
+  const events = { changed: vi.fn(), failed: vi.fn() };
+  return { microphone: new Microphone(events), ...events };
+}
+
+function device() {
+  const track = { stop: vi.fn(), onended: vi.fn() };
+  return { track, grant: async () => ({ getTracks: () => [track] }) };
+}
+
+test.each([
+  ["NotAllowedError", "denied"],
+  ["NotFoundError", "missing"],
+  ["NotReadableError", "busy"],
+  ["InvalidStateError", "unknown"],
+])("%s is reported as %s", async (name, fault) => {
+  const { microphone, failed, changed } = rig(() => Promise.reject(new DOMException("", name)));
+  await microphone.open();
+  expect(failed.mock.calls).toEqual([[fault]]);
+  expect(changed).toHaveBeenLastCalledWith("closed", null);
+});
+
+test.each([
+  [false, "insecure"],
+  [true, "unsupported"],
+])("with no media devices and a secure context of %s, the fault is %s", async (secure, fault) => {
+  const { microphone, failed } = rig(undefined, secure);
+  await microphone.open();
+  expect(failed.mock.calls).toEqual([[fault]]);
+});
+
+test("closing stops the device, also when it is granted only afterwards", async () => {
+  const { track, grant } = device();
+  const { microphone } = rig(grant);
+  await microphone.open();
+  microphone.close();
+  expect(track.stop).toHaveBeenCalledTimes(1);
+  const opening = microphone.open();
+  microphone.close();
+  await opening;
+  expect(track.stop).toHaveBeenCalledTimes(2);
+  expect(microphone.stream).toBeNull();
+});
+
+test("an unplugged microphone is reported", async () => {
+  const { track, grant } = device();
+  const { microphone, failed } = rig(grant);
+  await microphone.open();
+  track.onended();
+  expect(failed.mock.calls).toEqual([["lost"]]);
+});

@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import type { ServerMessage } from "../wire";
+import { emptyConversation, onMessage, onNewSocket, splitAtHeard, type WilcoEntry } from "./conversation";
+
+const after = (...messages: ServerMessage[]) => messages.reduce(onMessage, emptyConversation);
+const caption = (text: string, turn = 1) => ({ type: "transcript", turn, text, final: false }) as const;
+const final = (text: string, turn = 1) => ({ type: "transcript", turn, text, final: true }) as const;
+const reply = (text: string, utterance = 1) => ({ type: "reply", utterance, text }) as const;
+const card = { type: "card", id: "c", kind: "note", title: "Milk", text: "Milk", created_at: "" } as const;
+
+test("a caption replaces the one before it, and an empty one removes it", () => {
+  expect(after(caption("No"), caption("Note this")).entries).toMatchObject([{ text: "", caption: "Note this" }]);
+  expect(after(caption("No"), caption("")).entries).toEqual([]);
+});
+
+test("a reopened turn adds its words to the same bubble", () => {
+  const { entries } = after(caption("Call"), final("Call Ann"), caption("on"), final("on Friday"), final("Hi", 2));
+  expect(entries).toMatchObject([{ text: "Call Ann on Friday", caption: "" }, { text: "Hi" }]);
+  expect(after(final("Call Ann"), caption("")).entries).toMatchObject([{ text: "Call Ann" }]);
+});
+
+test.each([
+  ["Alpha.", " Bravo."],
+  ["", "Alpha. Bravo."],
+  ["Alpha. Bravo.", ""],
+])("a flush at %j leaves %j unheard", (heard, unheard) => {
+  const { entries } = after(reply("Alpha."), reply("Bravo."), { type: "flush", utterance: 1, heard });
+  expect(splitAtHeard(entries[0] as WilcoEntry)).toEqual({ heard, unheard });
+});
+
+test("a new socket starts its numbers again, and drops cards and captions", () => {
+  const before = after(final("One"), reply("Two"), caption("Thr", 2), card, { type: "floor", held: false });
+  const state = [final("Four"), reply("Five")].reduce(onMessage, onNewSocket(before));
+  expect(state.entries).toMatchObject([{ text: "One" }, { text: "Two" }, { text: "Four" }, { text: "Five" }]);
+  expect(state).toMatchObject({ cards: [], hasFloor: true });
+});
+
+test("a card sent twice is shown once, and leaves its outcome when it closes", () => {
+  expect(after(card, card).cards).toHaveLength(1);
+  expect(after(card, { type: "card_closed", id: "c", outcome: "rejected" })).toMatchObject({
+    cards: [],
+    entries: [{ kind: "outcome", outcome: "rejected" }],
+  });
+});
+
+test("a task has only its latest callback", () => {
+  const callback = (id: string, task: string) => ({ type: "callback", id, task, reason: "failed", text: "" }) as const;
+  const { callbacks } = after(callback("1", "a"), callback("2", "b"), callback("3", "a"));
+  expect(callbacks.map(({ id }) => id)).toEqual(["2", "3"]);
+});
