@@ -37,18 +37,28 @@ test("pause is silent at once and reports, and resume goes on from the same samp
   const { queue, say, render, reports } = rig();
   say(1, [1, 2, 3, 4]);
   render(2);
-  queue.handle({ type: "pause" });
+  queue.handle({ type: "pause", utterance: 1 });
   expect(render(2)).toEqual([0, 0]);
   expect(reports).toEqual([{ utterance: 1, ms: 2 }]);
-  queue.handle({ type: "resume" });
+  queue.handle({ type: "resume", utterance: 1 });
   expect(render(2)).toEqual([3, 4]);
+});
+
+test("a pause for an utterance that has played out does not silence the next", () => {
+  const { queue, say, render } = rig();
+  say(1, [1]);
+  queue.handle({ type: "end", utterance: 1 });
+  render(2);
+  queue.handle({ type: "pause", utterance: 1 });
+  say(2, [5]);
+  expect(render(2)).toEqual([5, 0]);
 });
 
 test("flush drops the queue and late audio, and the next utterance plays", () => {
   const { queue, say, render, reports } = rig();
   say(1, ones(10_000));
   render(10);
-  queue.handle({ type: "pause" });
+  queue.handle({ type: "pause", utterance: 1 });
   queue.handle({ type: "flush", utterance: 1 });
   queue.handle({ type: "audio", utterance: 1, samples: Float32Array.of(1) });
   say(2, [5]);
@@ -86,7 +96,7 @@ test("a reset forgets audio, a pause and reports under way", () => {
   queue.handle({ type: "latency", seconds: 0.05 });
   say(1, ones(500));
   render(100);
-  queue.handle({ type: "pause" });
+  queue.handle({ type: "pause", utterance: 1 });
   queue.handle({ type: "reset" });
   say(1, [4]);
   expect(render(1, 100).filter(Boolean)).toEqual([4]);

@@ -3,8 +3,7 @@ import { Track } from "./track";
 export type PlaybackCommand =
   | { type: "open"; utterance: number; rate: number }
   | { type: "audio"; utterance: number; samples: Float32Array }
-  | { type: "end" | "flush"; utterance: number }
-  | { type: "pause" | "resume" }
+  | { type: "end" | "pause" | "resume" | "flush"; utterance: number }
   | { type: "latency"; seconds: number }
   | { type: "reset" };
 
@@ -18,7 +17,8 @@ const REPORT_EVERY_MS = 100;
  */
 export class PlaybackQueue {
   private tracks: Track[] = [];
-  private paused = false;
+  /** By utterance, since a pause can cross the last report of one that has already played out. */
+  private readonly paused = new Set<number>();
   private clock = 0;
   private latency = 0;
   /** Positions that are rendered but still on their way through the output device. */
@@ -44,15 +44,15 @@ export class PlaybackQueue {
         break;
       }
       case "pause":
-        this.paused = true;
+        this.paused.add(command.utterance);
         if (this.tracks[0]) this.mark(this.tracks[0], 1);
         break;
       case "resume":
-        this.paused = false;
+        this.paused.delete(command.utterance);
         break;
       case "flush":
         this.tracks = this.tracks.filter((track) => track.utterance !== command.utterance);
-        this.paused = false;
+        this.paused.delete(command.utterance);
         break;
       case "latency":
         this.latency = command.seconds * this.outputRate;
@@ -61,15 +61,16 @@ export class PlaybackQueue {
         this.tracks = [];
         this.inFlight = [];
         this.lastMark = null;
-        this.paused = false;
+        this.paused.clear();
         break;
     }
   }
 
   render(output: Float32Array): void {
     this.clock += output.length;
+    const silenced = this.tracks.some(({ utterance }) => this.paused.has(utterance));
     let filled = 0;
-    for (let track = this.tracks[0]; track && !this.paused; track = this.tracks[0]) {
+    for (let track = this.tracks[0]; track && !silenced; track = this.tracks[0]) {
       filled = track.read(output, filled);
       this.mark(track, track.drained ? 1 : REPORT_EVERY_MS);
       if (!track.drained || !track.ended) break;

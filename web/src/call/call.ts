@@ -221,7 +221,7 @@ class Call {
         return void speaker?.end(message.utterance);
       case "pause":
       case "resume":
-        return speaker?.command({ type: message.type });
+        return speaker?.command(message);
       case "flush":
         return speaker?.flush(message.utterance);
       case "floor":
