@@ -1,0 +1,73 @@
+//! The owner of all durable state. It knows nothing of audio or the web server.
+//!
+//! Each subject adds its own methods to [`Daemon`]. The brain gets only a [`Desk`], which can read and propose.
+
+pub mod audit;
+pub mod callbacks;
+pub mod cards;
+mod desk;
+mod error;
+pub mod gate;
+mod git;
+mod home;
+pub mod ledger;
+pub mod projects;
+pub mod settings;
+mod store;
+pub mod tasks;
+#[cfg(test)]
+mod testing;
+mod transcripts;
+
+use std::{fs::File, sync::Arc};
+
+use jiff::Timestamp;
+use tokio::sync::watch;
+
+pub use crate::{
+    desk::Desk,
+    error::{Error, ErrorKind, Result},
+    home::Home,
+    store::new_id,
+};
+use crate::{settings::Settings, store::Store};
+
+pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Daemon {
+    home: Arc<Home>,
+    store: Store,
+    settings: Arc<Settings>,
+    token: Arc<str>,
+    _only_instance: Arc<File>,
+}
+
+impl Daemon {
+    /// Takes the data folder, creating or migrating it. Blocks on the disk.
+    pub fn open(home: Home, clock: Clock) -> Result<Self> {
+        let lock = home.claim()?;
+        let store = Store::open(&home.database(), clock)?;
+        let token = home.token_or_create()?.into();
+        let settings = Settings::load(&home);
+        Ok(Self { home: home.into(), store, settings: settings.into(), token, _only_instance: lock.into() })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// What callers must show.
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Fires after each committed change that a person could see.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.store.changes()
+    }
+}

@@ -8,7 +8,8 @@
 //   {"stop": REASON}                end the turn with that stop reason
 //   {"exit": CODE}                  die
 //
-// A step with "when": TEXT is played only if the prompt holds that text. "{prompt}" in a written file is the prompt.
+// A step with "when": TEXT is played for each prompt that holds that text, and the others for the first prompt.
+// "{prompt}" in a written file is the prompt.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
@@ -20,6 +21,7 @@ const awaitingAnswer = new Map();
 const sessionId = "scripted";
 let root = process.cwd();
 let calls = 0;
+let prompts = 0;
 
 const emit = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const report = (update) => emit({ method: "session/update", params: { sessionId, update } });
@@ -39,7 +41,8 @@ async function useTool(description, ask, act) {
 }
 
 async function playTurn(prompt) {
-  for (const step of steps.filter(({ when }) => prompt.includes(when ?? ""))) {
+  const first = ++prompts === 1;
+  for (const step of steps.filter(({ when }) => (when ? prompt.includes(when) : first))) {
     const command = step.run ?? step.unasked;
     if (command) {
       const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: "ignore" });

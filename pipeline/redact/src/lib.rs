@@ -1,0 +1,78 @@
+//! What may never be spoken or pushed: keys, tokens, local paths and customer data.
+//!
+//! Voices and notifiers accept only [`Redacted`], which nothing outside this crate can make from a string.
+
+mod placeholders;
+mod rules;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::{fmt, sync::Arc};
+
+pub use stream::RedactingStream;
+
+/// Text that has passed the redactor.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Redacted(String);
+
+impl Redacted {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn into_string(self) -> String {
+        self.0
+    }
+
+    /// Joins the next piece of the same stream.
+    pub fn append(&mut self, next: &Redacted) {
+        self.0.push_str(&next.0);
+    }
+
+    /// Removes the first `bytes` and returns them without surrounding white space.
+    pub fn take_front(&mut self, bytes: usize) -> Redacted {
+        let front: String = self.0.drain(..bytes).collect();
+        Redacted(front.trim().to_owned())
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Hides secrets by their shape, and the user's configured keys by their value.
+#[derive(Clone, Default)]
+pub struct Redactor {
+    known: Arc<[String]>,
+}
+
+impl Redactor {
+    /// Shorter values, such as `true` or a port, would hide ordinary words.
+    const SHORTEST_KNOWN_SECRET: usize = 8;
+
+    pub fn new<'a>(known_secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        let words = known_secrets.into_iter().flat_map(str::split_whitespace);
+        let mut known: Vec<_> = words.filter(|w| w.len() >= Self::SHORTEST_KNOWN_SECRET).map(str::to_owned).collect();
+        known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { known: known.into() }
+    }
+
+    pub fn redact(&self, text: &str) -> Redacted {
+        let mut stream = self.stream();
+        let mut redacted = stream.push(text);
+        redacted.append(&stream.finish());
+        redacted
+    }
+
+    pub fn stream(&self) -> RedactingStream {
+        RedactingStream::new(self.known.clone())
+    }
+}
+
+/// Whether `c` is a Chinese character, and so a word of its own with no space around it.
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
+}

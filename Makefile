@@ -1,0 +1,57 @@
+# `make run` and `make test` install what is missing, and say so first.
+
+PATH := $(PATH):$(HOME)/.cargo/bin
+WILCO_MODELS ?= $(HOME)/.cache/wilco/models
+export PATH WILCO_MODELS
+
+NPM := npm --prefix web
+WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*' \
+	-not -path 'web/e2e/*' -not -path 'web/test-results/*')
+# Keeps the tests away from the developer's own data folder and git settings.
+SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+
+.PHONY: run build test lint interop wire fixtures build-tools test-tools
+
+run: build
+	target/release/wilco up $(ARGS)
+
+build: build-tools web/dist/index.html
+	cargo build --release --locked
+
+test: lint
+	cargo test --workspace --locked --no-run
+	$(SCRATCH) target/debug/wilco models pull
+	$(SCRATCH) cargo test --workspace --locked
+	$(NPM) test
+	$(NPM) run e2e
+
+lint: test-tools web/dist/index.html
+	cargo fmt --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(NPM) run lint
+	$(NPM) run typecheck
+
+# Real outside programs, pinned, with no network but loopback.
+interop: build-tools web/dist/index.html
+	$(SCRATCH) sh realtime/interop/run.sh
+
+wire:
+	WILCO_WRITE_WIRE=1 cargo test --workspace --bins the_console_has_the_current_types
+
+fixtures: build
+	while IFS="$$(printf '\t')" read -r name text; do \
+		$(SCRATCH) target/release/wilco speech say "$$text" --rate 16000 -o "audio-fixtures/$$name.wav" || exit; \
+	done < audio-fixtures/clips.tsv
+
+build-tools:
+	@sh .ci/install-tools build
+
+test-tools:
+	@sh .ci/install-tools test
+
+web/node_modules/.package-lock.json: web/package-lock.json | build-tools
+	@echo "Installing the console's npm packages into web/node_modules."
+	$(NPM) ci
+
+web/dist/index.html: web/node_modules/.package-lock.json $(WEB_SOURCES)
+	$(NPM) run build

@@ -1,0 +1,253 @@
+//! One session's talk: routes each turn to a reflex, the fixed questions or the model.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::{Value, json};
+use wilco_daemon::{
+    Result,
+    cards::{Answer, Card},
+    settings::Language,
+    tasks::TaskState,
+};
+use wilco_redact::is_han;
+
+use crate::{
+    Brain, Cue, Narrator, Stage,
+    history::{History, MOST_EXCHANGES},
+    interview::Interview,
+    model::{DialogModel, ModelError},
+    reflexes::{self, Reflex},
+    tools::{self, Outcome},
+    words::{CHINESE, ENGLISH},
+};
+
+const MOST_TOOL_ROUNDS: usize = 4;
+
+#[derive(Clone)]
+pub struct Conversation {
+    brain: Brain,
+    /// Never held across an await.
+    state: Arc<Mutex<State>>,
+    /// Held for a whole answer, so that the next one sees the tools that this one ran.
+    answering: Arc<tokio::sync::Mutex<()>>,
+}
+
+#[derive(Default)]
+struct State {
+    history: History,
+    awaiting: Awaiting,
+    /// A yes or no is then for the model.
+    model_spoke_last: bool,
+    user_spoke_chinese: bool,
+}
+
+/// What Wilco's last question asked for.
+#[derive(Clone, Default, PartialEq)]
+enum Awaiting {
+    #[default]
+    Nothing,
+    Note,
+    Change(Interview),
+}
+
+impl Conversation {
+    /// How many saved exchanges [`Self::resume`] can use.
+    pub const REMEMBERED: u32 = MOST_EXCHANGES;
+
+    pub fn resume(brain: Brain, saved: Vec<(u32, Value)>) -> Self {
+        let state = State { history: History::resume(saved), ..State::default() };
+        Self { brain, state: Arc::new(state.into()), answering: Arc::default() }
+    }
+
+    pub fn narrator(&self) -> Narrator {
+        let chinese = match self.brain.language {
+            Language::Auto => self.state().user_spoke_chinese,
+            language => language == Language::Zh,
+        };
+        Narrator {
+            phrases: if chinese { &CHINESE.phrases } else { &ENGLISH.phrases },
+            redactor: self.brain.redactor.clone(),
+        }
+    }
+
+    /// All the words of a committed turn.
+    pub fn user_said(&self, turn: u32, text: String) {
+        self.state().history.edit(Some(turn)).user = text;
+    }
+
+    /// Words of Wilco's that reached the user. With no turn, it spoke unprompted.
+    pub fn user_heard(&self, turn: Option<u32>, text: &str) {
+        let mut state = self.state();
+        state.model_spoke_last &= turn.is_some();
+        let heard = &mut state.history.edit(turn).heard;
+        *heard = format!("{heard} {text}").trim().to_owned();
+    }
+
+    /// The exchanges that changed since the last call, for the daemon to keep.
+    pub fn take_unsaved(&self) -> Vec<(u32, Value)> {
+        self.state().history.take_unsaved()
+    }
+
+    /// Answers a turn, which may not be committed yet. Spawn it: it ends by itself when it is abandoned.
+    pub async fn answer(self, turn: u32, text: String, stage: Stage) {
+        let _one_at_a_time = self.answering.lock().await;
+        self.state().user_spoke_chinese = text.contains(is_han);
+        if let Err(error) = self.route(turn, &text, &stage).await {
+            stage.cue(Cue::Problem { code: error.kind.code(), message: error.message.clone() }).await;
+            stage.say(error.message).await;
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn route(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+        let (desk, narrator) = (&self.brain.desk, self.narrator());
+        let awaiting = self.state().awaiting.clone();
+        match (reflexes::recognise(text), awaiting, &self.brain.model) {
+            (Some(Reflex::Today), ..) => stage.say(narrator.today(&desk.today().await?)).await,
+            (Some(Reflex::Status), ..) => stage.say(narrator.status(&desk.unfinished_tasks().await?)).await,
+            (Some(Reflex::WrapUp), ..) => {
+                if self.now_awaiting(Awaiting::Nothing, stage).await {
+                    stage.cue(Cue::Close(narrator.closing(&desk.today().await?, true))).await;
+                }
+            }
+            (Some(Reflex::Merged), ..) => self.check_merges(stage).await?,
+            (Some(Reflex::Note(note)), ..) => self.note(&note, stage).await?,
+            (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_), _) => {
+                if self.now_awaiting(Awaiting::Nothing, stage).await {
+                    stage.say(&narrator.phrases.dropped).await;
+                }
+            }
+            (Some(Reflex::Answer(_)), Awaiting::Note, _) => self.note("", stage).await?,
+            (_, Awaiting::Note, _) => self.note(text.trim_end_matches(['.', '。']), stage).await?,
+            (reflex, Awaiting::Change(mut interview), _) => {
+                let projects = desk.projects().await?;
+                if matches!(reflex, Some(Reflex::Answer(_))) {
+                    interview.agree(&projects);
+                } else if let Some(request) = interview.answer(text, &projects) {
+                    if self.now_awaiting(Awaiting::Nothing, stage).await {
+                        self.announce(&desk.propose_pack(request).await?, stage).await;
+                    }
+                    return Ok(());
+                }
+                self.ask(interview.question(&narrator, &projects), Awaiting::Change(interview), stage).await;
+            }
+            (Some(Reflex::Answer(_)), _, model) if model.is_none() || !self.state().model_spoke_last => {
+                // It came too late, or over the announcement, so the card is put again.
+                match (desk.open_cards().await?.last(), model) {
+                    (Some(card), _) => self.announce(card, stage).await,
+                    (None, Some(model)) => self.consult(model, turn, text, stage).await,
+                    (None, None) => stage.say(&narrator.phrases.nothing_asked).await,
+                }
+            }
+            (_, _, Some(model)) => self.consult(model, turn, text, stage).await,
+            (Some(Reflex::Change(goal)), _, None) => match &desk.projects().await?[..] {
+                [] => stage.say(&narrator.phrases.no_projects).await,
+                projects => {
+                    let interview = Interview::begin(text, goal, projects);
+                    self.ask(interview.question(&narrator, projects), Awaiting::Change(interview), stage).await;
+                }
+            },
+            (_, _, None) => stage.say(&narrator.phrases.no_model).await,
+        }
+        Ok(())
+    }
+
+    /// Returns false if the answer was abandoned before it could change anything.
+    async fn now_awaiting(&self, awaiting: Awaiting, stage: &Stage) -> bool {
+        let allowed = stage.may_act().await;
+        if allowed {
+            self.state().awaiting = awaiting;
+        }
+        allowed
+    }
+
+    async fn ask(&self, question: String, awaiting: Awaiting, stage: &Stage) {
+        if self.now_awaiting(awaiting, stage).await {
+            stage.say(question).await;
+        }
+    }
+
+    async fn announce(&self, card: &Card, stage: &Stage) {
+        self.state().model_spoke_last = false;
+        stage.cue(Cue::Announce(self.narrator().announce(card))).await;
+    }
+
+    async fn note(&self, text: &str, stage: &Stage) -> Result<()> {
+        if text.is_empty() {
+            self.ask(self.narrator().phrases.ask_note.clone(), Awaiting::Note, stage).await;
+        } else if stage.may_act().await {
+            // A note in the middle of the fixed questions does not end them.
+            if self.state().awaiting == Awaiting::Note {
+                self.state().awaiting = Awaiting::Nothing;
+            }
+            self.announce(&self.brain.desk.propose_note(text).await?, stage).await;
+        }
+        Ok(())
+    }
+
+    /// Each delivery is then confirmed by its callback.
+    async fn check_merges(&self, stage: &Stage) -> Result<()> {
+        let mut approved = self.brain.desk.unfinished_tasks().await?;
+        approved.retain(|task| task.state == TaskState::ReviewApprovedWaitingMerge);
+        let mut outcomes = Vec::new();
+        if approved.is_empty() {
+            stage.say(&self.narrator().phrases.nothing_approved).await;
+        } else if stage.may_act().await {
+            for task in approved {
+                outcomes.push(self.brain.desk.check_merged(task.id).await.map(drop));
+            }
+        }
+        outcomes.into_iter().reduce(Result::or).unwrap_or(Ok(()))
+    }
+
+    async fn consult(&self, model: &DialogModel, turn: u32, text: &str, stage: &Stage) {
+        if let Err(error) = self.use_model(model, turn, text, stage).await {
+            let message = self.brain.redactor.redact(&error.to_string()).into_string();
+            tracing::warn!("{message}");
+            stage.cue(Cue::Problem { code: "model", message }).await;
+            stage.say(format!("\n{}", self.narrator().phrases.model_failed)).await;
+        }
+    }
+
+    async fn use_model(&self, model: &DialogModel, turn: u32, text: &str, stage: &Stage) -> Result<(), ModelError> {
+        for _ in 0..MOST_TOOL_ROUNDS {
+            let messages = self.state().history.messages(turn, text);
+            let calls = tokio::select! {
+                biased;
+                () = stage.abandoned() => return Ok(()),
+                calls = model.reply(messages, stage) => calls?,
+            };
+            self.state().model_spoke_last = true;
+            if calls.is_empty() {
+                return Ok(());
+            }
+            // Ends any sentence that came before the calls.
+            stage.say("\n").await;
+            if !stage.may_act().await {
+                return Ok(());
+            }
+            let (mut round, mut proposed) = (Vec::new(), None);
+            for call in calls {
+                let result = match tools::run(&call, &self.brain.desk).await {
+                    Ok(Outcome::Data(data)) => data,
+                    Ok(Outcome::Proposed(card)) => {
+                        proposed.get_or_insert(card);
+                        json!({"status": "shown on a card, and waiting for the user's answer"})
+                    }
+                    Err(message) => json!({"error": message}),
+                };
+                round.push((call, result.to_string()));
+            }
+            self.state().history.edit(Some(turn)).tools.push(round);
+            // Code reads the card out, so that what is agreed to is what is on it.
+            if let Some(card) = proposed {
+                self.announce(&card, stage).await;
+                return Ok(());
+            }
+        }
+        Err(ModelError::BrokeOff("it kept calling tools without answering".into()))
+    }
+}

@@ -1,0 +1,114 @@
+//! The conversation as the user knows it: their words, the tools that ran, and only what they heard.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::{Message, ToolCall};
+
+/// Older exchanges are left to the daemon's copy.
+pub const MOST_EXCHANGES: u32 = 40;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exchange {
+    pub user: String,
+    /// Each round of calls, with their results. These stay whether or not the reply was heard.
+    pub tools: Vec<Vec<(ToolCall, String)>>,
+    pub heard: String,
+}
+
+#[derive(Default)]
+pub struct History {
+    exchanges: BTreeMap<u32, Exchange>,
+    /// Turns count from 1 on each connection, and a resumed session already has this many.
+    resumed_at: u32,
+    unsaved: BTreeSet<u32>,
+}
+
+impl History {
+    pub fn resume(saved: Vec<(u32, Value)>) -> Self {
+        let resumed_at = saved.last().map_or(0, |(number, _)| *number);
+        let readable =
+            saved.into_iter().filter_map(|(number, value)| Some((number, serde_json::from_value(value).ok()?)));
+        Self { exchanges: readable.collect(), resumed_at, unsaved: BTreeSet::new() }
+    }
+
+    /// With no turn, the latest exchange: what Wilco says unprompted follows it.
+    pub fn edit(&mut self, turn: Option<u32>) -> &mut Exchange {
+        let latest = self.exchanges.last_key_value().map_or(0, |(number, _)| *number);
+        let number = turn.map_or(latest, |turn| self.resumed_at + turn);
+        self.exchanges.retain(|&kept, _| kept + MOST_EXCHANGES > number);
+        self.unsaved.insert(number);
+        self.exchanges.entry(number).or_default()
+    }
+
+    pub fn take_unsaved(&mut self) -> Vec<(u32, Value)> {
+        let numbers = std::mem::take(&mut self.unsaved).into_iter();
+        numbers.filter_map(|number| Some((number, serde_json::to_value(self.exchanges.get(&number)?).ok()?))).collect()
+    }
+
+    /// The messages for answering `turn`, whose words may not be committed yet.
+    pub fn messages(&self, turn: u32, text: &str) -> Vec<Message> {
+        let number = self.resumed_at + turn;
+        let tools = self.exchanges.get(&number).map(|exchange| exchange.tools.clone()).unwrap_or_default();
+        let current = Exchange { user: text.to_owned(), tools, heard: String::new() };
+        let mut messages = Vec::new();
+        for Exchange { user, tools, heard } in
+            self.exchanges.range(..number).map(|(_, exchange)| exchange).chain([&current])
+        {
+            match messages.last_mut() {
+                _ if user.is_empty() => {}
+                // Some chat templates refuse two user messages in a row.
+                Some(Message::User { content }) => content.extend(["\n", user]),
+                _ => messages.push(Message::User { content: user.clone() }),
+            }
+            for round in tools {
+                messages.push(Message::Assistant {
+                    content: None,
+                    tool_calls: round.iter().map(|(call, _)| call.clone()).collect(),
+                });
+                messages.extend(
+                    round
+                        .iter()
+                        .map(|(call, result)| Message::Tool { tool_call_id: call.id.clone(), content: result.clone() }),
+                );
+            }
+            // Nor do they take a conversation that the assistant opens.
+            if !heard.is_empty() && !messages.is_empty() {
+                messages.push(Message::Assistant { content: Some(heard.clone()), tool_calls: Vec::new() });
+            }
+        }
+        messages
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_what_was_heard_is_sent_and_a_resumed_session_goes_on() {
+        let mut history = History::default();
+        *history.edit(Some(1)) = Exchange { user: "One".into(), heard: "Alpha.".into(), ..Exchange::default() };
+        history.edit(Some(2)).user = "Two".into();
+        let resumed = History::resume(history.take_unsaved());
+        let expected = json!([
+            {"role": "user", "content": "One"},
+            {"role": "assistant", "content": "Alpha."},
+            {"role": "user", "content": "Two\nThree"},
+        ]);
+        assert_eq!(json!(history.messages(3, "Three")), expected);
+        assert_eq!(json!(resumed.messages(1, "Three")), expected);
+    }
+
+    #[test]
+    fn a_long_call_keeps_a_bounded_history() {
+        let mut history = History::default();
+        (1..=500).for_each(|turn| history.edit(Some(turn)).user = "Again".into());
+        assert_eq!(history.exchanges.len(), MOST_EXCHANGES as usize);
+    }
+}

@@ -1,0 +1,275 @@
+//! Everything that Wilco says in its own words. Numbers here come from the daemon, never from a model.
+
+use serde::Deserialize;
+use wilco_daemon::{
+    callbacks::Callback,
+    cards::{Answer, Card, Subject},
+    ledger::{Today, TodayItem},
+    tasks::{Task, TaskState},
+};
+use wilco_redact::Redactor;
+
+/// Longer lists go to the screen.
+const MOST_ITEMS: usize = 3;
+const LONGEST_TITLE: usize = 100;
+const LONGEST_READ_BACK: usize = 240;
+const LONGEST_SPOKEN_COMMAND: usize = 60;
+
+#[derive(Deserialize)]
+pub struct Phrases {
+    separator: String,
+    more: String,
+    confirm_note: String,
+    confirm_pack: String,
+    confirm_approval: String,
+    needs_tap: String,
+    approval_needs_tap: String,
+    noted: String,
+    signed: String,
+    allowed: String,
+    pub(crate) dropped: String,
+    refused: String,
+    pub(crate) nothing_asked: String,
+    pub(crate) ask_note: String,
+    ask_project: String,
+    ask_goal: String,
+    pub(crate) ask_acceptance: String,
+    pub(crate) no_projects: String,
+    pub(crate) no_model: String,
+    pub(crate) model_failed: String,
+    missed: String,
+    today_empty: String,
+    today_orange: String,
+    today_blue: String,
+    today_green: String,
+    today_gray: String,
+    no_tasks: String,
+    pub(crate) nothing_approved: String,
+    closing: String,
+    closing_idle: String,
+    closing_running: String,
+    closing_waiting: String,
+    closing_clear: String,
+    task_queued: String,
+    task_running: String,
+    task_blocked: String,
+    task_failed: String,
+    task_ready: String,
+    task_approved: String,
+    task_delivered: String,
+    task_void: String,
+    one_file: String,
+    files: String,
+}
+
+/// The words that put a card to the user. They never hold a yes or a no, so that their echo cannot answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Announcement {
+    pub card: String,
+    pub text: String,
+    /// False when the words leave out what is being agreed to, so that it takes a tap.
+    pub by_voice: bool,
+}
+
+#[derive(Clone)]
+pub struct Narrator {
+    pub(crate) phrases: &'static Phrases,
+    pub(crate) redactor: Redactor,
+}
+
+impl Narrator {
+    pub fn announce(&self, card: &Card) -> Announcement {
+        let p = self.phrases;
+        let read_back = |text| shortened(text, LONGEST_READ_BACK);
+        let (spoken, instead) = match &card.subject {
+            Subject::Note { text } => (Some(fill(&p.confirm_note, &[("text", read_back(text))])), p.needs_tap.clone()),
+            Subject::Pack { pack } => {
+                let acceptance = self.list(pack.acceptance.iter().map(|text| shortened(text, LONGEST_TITLE)));
+                let values =
+                    [("project", &*pack.project_name), ("goal", read_back(&pack.goal)), ("acceptance", &acceptance)];
+                (Some(fill(&p.confirm_pack, &values)), p.needs_tap.clone())
+            }
+            Subject::Approval { project_name, action, .. } => {
+                // Shell punctuation cannot be heard, and it changes what a command does.
+                let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
+                let sayable =
+                    action.len() <= LONGEST_SPOKEN_COMMAND && action.chars().all(audible) && !action.contains("..");
+                let values = [("project", project_name.as_str()), ("action", action)];
+                (sayable.then(|| fill(&p.confirm_approval, &values)), fill(&p.approval_needs_tap, &values))
+            }
+        };
+        let spoken = spoken.filter(|text| self.redactor.redact(text).as_str() == text && !text.contains('`'));
+        Announcement { card: card.id.clone(), by_voice: spoken.is_some(), text: spoken.unwrap_or(instead) }
+    }
+
+    pub fn answered(&self, card: &Card, answer: Answer) -> &'static str {
+        match (&card.subject, answer) {
+            (Subject::Note { .. }, Answer::Accept) => &self.phrases.noted,
+            (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
+            (Subject::Approval { .. }, Answer::Accept) => &self.phrases.allowed,
+            (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
+            (_, Answer::Reject) => &self.phrases.dropped,
+        }
+    }
+
+    /// The reason comes first.
+    pub fn callback(&self, callback: &Callback) -> String {
+        callback.card.as_ref().map_or_else(|| self.task(&callback.task), |card| self.announce(card).text)
+    }
+
+    pub fn missed(&self) -> &'static str {
+        &self.phrases.missed
+    }
+
+    /// Closing words always carry the status.
+    pub fn closing(&self, today: &Today, asked: bool) -> String {
+        let p = self.phrases;
+        let (running, waiting) = (!today.green.is_empty(), !today.orange.is_empty());
+        let parts = [
+            (asked, &p.closing),
+            (!asked, &p.closing_idle),
+            (running, &p.closing_running),
+            (waiting, &p.closing_waiting),
+            (!running && !waiting, &p.closing_clear),
+        ];
+        parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| part.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn today(&self, today: &Today) -> String {
+        let p = self.phrases;
+        let zones = [
+            (&p.today_orange, &today.orange),
+            (&p.today_blue, &today.blue),
+            (&p.today_green, &today.green),
+            (&p.today_gray, &today.gray),
+        ];
+        let titles = |items: &[TodayItem]| self.list(items.iter().map(|item| shortened(&item.title, LONGEST_TITLE)));
+        let filled = zones.iter().filter(|(_, items)| !items.is_empty());
+        let sentences: Vec<_> = filled.map(|(phrase, items)| fill(phrase, &[("items", &titles(items))])).collect();
+        if sentences.is_empty() { p.today_empty.clone() } else { sentences.join(" ") }
+    }
+
+    pub(crate) fn status(&self, tasks: &[Task]) -> String {
+        let mut sentences: Vec<_> = tasks.iter().take(MOST_ITEMS).map(|task| self.task(task)).collect();
+        sentences.extend(self.more(tasks.len()));
+        if tasks.is_empty() { self.phrases.no_tasks.clone() } else { sentences.join(" ") }
+    }
+
+    pub(crate) fn ask_project<'a>(&self, names: impl ExactSizeIterator<Item = &'a str>) -> String {
+        fill(&self.phrases.ask_project, &[("projects", &self.list(names))])
+    }
+
+    pub(crate) fn ask_goal(&self, project: &str) -> String {
+        fill(&self.phrases.ask_goal, &[("project", project)])
+    }
+
+    fn task(&self, task: &Task) -> String {
+        let p = self.phrases;
+        let phrase = match task.state {
+            TaskState::Queued => &p.task_queued,
+            TaskState::Running => &p.task_running,
+            TaskState::Blocked => &p.task_blocked,
+            TaskState::Failed => &p.task_failed,
+            TaskState::ReadyForReview => &p.task_ready,
+            TaskState::ReviewApprovedWaitingMerge => &p.task_approved,
+            TaskState::TaskDone => &p.task_delivered,
+            TaskState::CancelRequested | TaskState::CancelSettled => &p.task_void,
+        };
+        let files = match task.files_changed() {
+            Some(1) => p.one_file.clone(),
+            count => fill(&p.files, &[("count", &count.map(|count| count.to_string()).unwrap_or_default())]),
+        };
+        // What follows the first sentence, such as a command or an error, is for the screen.
+        let reason = task.reason.as_deref().unwrap_or_default().split_inclusive(". ").next().unwrap_or_default();
+        let values = [
+            ("goal", shortened(&task.pack.goal, LONGEST_TITLE)),
+            ("project", &task.pack.project_name),
+            ("target", &task.pack.target),
+            ("reason", if reason.len() <= LONGEST_TITLE { reason } else { "" }),
+            ("files", &files),
+        ];
+        fill(phrase, &values).trim_end().to_owned()
+    }
+
+    fn list<'a>(&self, items: impl ExactSizeIterator<Item = &'a str>) -> String {
+        let more = self.more(items.len());
+        items.take(MOST_ITEMS).map(str::to_owned).chain(more).collect::<Vec<_>>().join(&self.phrases.separator)
+    }
+
+    fn more(&self, total: usize) -> Option<String> {
+        (total > MOST_ITEMS).then(|| fill(&self.phrases.more, &[("count", &(total - MOST_ITEMS).to_string())]))
+    }
+}
+
+/// Cuts between words, so that the redactor never sees half a secret, and drops the closing punctuation.
+fn shortened(text: &str, limit: usize) -> &str {
+    let mut breaks = text.char_indices().filter(|&(at, c)| at >= limit && (c.is_whitespace() || "，。".contains(c)));
+    let between_words = breaks.find(|&(at, _)| !text[..at].ends_with(|c: char| c.is_ascii_digit()));
+    text[..between_words.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', '。', ',', ' '])
+}
+
+/// One pass, so that braces in a value stay text.
+fn fill(phrase: &str, values: &[(&str, &str)]) -> String {
+    let value = |name| values.iter().find(|(key, _)| *key == name).map_or("", |(_, value)| *value);
+    phrase.split(['{', '}']).enumerate().map(|(i, part)| if i % 2 == 0 { part } else { value(part) }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use wilco_daemon::{cards::closed_answer, ledger::ItemKind};
+
+    use super::*;
+    use crate::words::{CHINESE, ENGLISH};
+
+    fn narrator() -> Narrator {
+        Narrator { phrases: &ENGLISH.phrases, redactor: Redactor::default() }
+    }
+
+    fn announce(subject: Subject) -> Announcement {
+        narrator().announce(&Card { id: "c".into(), title: String::new(), created_at: Default::default(), subject })
+    }
+
+    #[test]
+    fn what_cannot_be_heard_in_full_takes_a_tap() {
+        let approval = |action: &str| {
+            announce(Subject::Approval {
+                task: "t".into(),
+                project_name: "shop".into(),
+                action: action.into(),
+                reason: "r".into(),
+            })
+        };
+        assert!(approval("npm install left-pad").by_voice);
+        for hidden in ["npm test > /dev/sda", "cat /etc/ssl/key", "cat ../x", "a; b", &"x ".repeat(40)] {
+            assert!(!approval(hidden).by_voice && !approval(hidden).text.contains(hidden), "{hidden}");
+        }
+        assert_eq!(
+            announce(Subject::Note { text: "Fix {text}.".into() }).text,
+            "The note reads: Fix {text}. Shall I keep it?"
+        );
+        assert!(!announce(Subject::Note { text: "Rotate sk-invented0Key".into() }).by_voice);
+    }
+
+    #[test]
+    fn no_ending_of_an_announcement_is_itself_an_answer() {
+        for p in [&ENGLISH.phrases, &CHINESE.phrases] {
+            for phrase in [&p.confirm_note, &p.confirm_pack, &p.confirm_approval] {
+                assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
+            }
+        }
+    }
+
+    #[test]
+    fn long_lists_go_to_the_screen() {
+        let item = |title: &str| TodayItem {
+            id: title.into(),
+            kind: ItemKind::Note,
+            title: title.into(),
+            detail: None,
+            created_at: Default::default(),
+        };
+        let today = Today { blue: ["A", "B", "C", "D", "E"].map(item).into(), ..Today::default() };
+        assert_eq!(narrator().today(&today), "Yours to do: A; B; C; and 2 more on your screen.");
+        assert_eq!(narrator().today(&Today::default()), "Nothing is on today.");
+    }
+}

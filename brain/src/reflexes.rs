@@ -1,0 +1,114 @@
+//! Turns that code understands: instant, and never misread by a model.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use wilco_daemon::cards::{Answer, closed_answer};
+
+use crate::words::{CHINESE, ENGLISH};
+
+#[derive(Debug, PartialEq)]
+pub enum Reflex {
+    /// Empty if the user has not said what yet.
+    Note(String),
+    Today,
+    Status,
+    WrapUp,
+    Merged,
+    /// A yes or no that answered no card.
+    Answer(Answer),
+    /// A wish for a change, with its goal if that was given.
+    Change(Option<String>),
+}
+
+#[derive(Deserialize)]
+pub struct Patterns {
+    lead_in: String,
+    note: String,
+    today: String,
+    status: String,
+    wrap_up: String,
+    merged: String,
+    change: String,
+    order: String,
+}
+
+type Make = fn(&str) -> Reflex;
+
+/// The first rule that matches wins. Its capture is given to its function.
+static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
+    const GAP: &str = r"[\s,.:;!?，。：；！？、…-]*";
+    let rules = [&ENGLISH.reflexes, &CHINESE.reflexes].into_iter().flat_map(|p| {
+        let whole = |phrase: &str| format!("({phrase})(?:{GAP}please)?{GAP}");
+        let rules: [(String, Make); 8] = [
+            (format!("(?:{}){GAP}(.*?)[.。]?", p.note), |text| Reflex::Note(capitalised(text))),
+            (format!("(.+?)[,.;，。]{GAP}(?:{}){GAP}", p.note), |text| Reflex::Note(capitalised(text))),
+            (whole(&p.today), |_| Reflex::Today),
+            (whole(&p.status), |_| Reflex::Status),
+            (whole(&p.wrap_up), |_| Reflex::WrapUp),
+            (whole(&p.merged), |_| Reflex::Merged),
+            (format!("({}).*", p.change), |_| Reflex::Change(None)),
+            (format!("({})", p.order), |goal| Reflex::Change(Some(capitalised(goal)))),
+        ];
+        rules.map(|(rule, make)| (format!("(?is)^{}{rule}$", p.lead_in), make))
+    });
+    rules.map(|(rule, make)| (Regex::new(&rule).expect("the built-in patterns are valid"), make)).collect()
+});
+
+pub fn warm() {
+    LazyLock::force(&RULES);
+}
+
+pub fn recognise(text: &str) -> Option<Reflex> {
+    let text = text.trim().replace('’', "'");
+    let by_rule = || RULES.iter().find_map(|(rule, make)| Some(make(rule.captures(&text)?.get(1)?.as_str())));
+    closed_answer(&text).map(Reflex::Answer).or_else(by_rule)
+}
+
+/// Names such as `iOS` and `main.rs` keep their case.
+fn capitalised(text: &str) -> String {
+    let first_word = text.split(' ').next().unwrap_or_default();
+    match first_word.chars().next().filter(|_| first_word.chars().all(|c| c.is_ascii_lowercase())) {
+        Some(first) => format!("{}{}", first.to_ascii_uppercase(), &text[1..]),
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Reflex::*, *};
+
+    #[test]
+    fn everyday_turns_need_no_model() {
+        let note = |text: &str| Note(text.into());
+        for (text, expected) in [
+            ("Note this for me, call the dentist on Friday.", note("Call the dentist on Friday")),
+            ("OK, Wilco. Remind me to renew the domain", note("Renew the domain")),
+            ("The disk is nearly full. Jot that down.", note("The disk is nearly full")),
+            ("note: main.rs needs a split", note("main.rs needs a split")),
+            ("Note this for me.", note("")),
+            ("帮我记一下，周五给牙医打电话。", note("周五给牙医打电话")),
+            ("What’s on today?", Today),
+            ("今天有什么安排？", Today),
+            ("Status, please.", Status),
+            ("Let's wrap up.", WrapUp),
+            ("先这样吧", WrapUp),
+            ("I've merged it.", Merged),
+            ("No thanks.", Answer(super::Answer::Reject)),
+            ("I want a change in the shop project.", Change(None)),
+            ("Please fix the login page", Change(Some("Fix the login page".into()))),
+        ] {
+            assert_eq!(recognise(text), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_reflex_word_inside_other_talk_is_left_to_the_model() {
+        for text in
+            ["What is the status code for a redirect?", "Notebooks are slow", "It rained today.", "Yes, the blue one"]
+        {
+            assert_eq!(recognise(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The dialog model's tools. Their schemas and descriptions come from the argument types.
+
+use std::sync::LazyLock;
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use wilco_daemon::{Desk, cards::Card, tasks::NewTask};
+
+use crate::model::ToolCall;
+
+const MOST_LISTED: usize = 30;
+
+/// Propose a to-do for the user's ledger. The user then confirms it on a card.
+#[derive(Deserialize, JsonSchema)]
+struct Note {
+    /// The to-do, in the user's own words.
+    text: String,
+}
+
+/// List the open items of the ledger, by whose move it is.
+#[derive(Deserialize, JsonSchema)]
+struct Today {}
+
+/// List the unfinished tasks with their states.
+#[derive(Deserialize, JsonSchema)]
+struct TaskStatus {}
+
+/// List the projects that a coding agent may work on.
+#[derive(Deserialize, JsonSchema)]
+struct ListProjects {}
+
+/// Propose a change for a coding agent to make. Nothing starts until the user signs the card.
+#[derive(Deserialize, JsonSchema)]
+struct ProposePack {
+    /// The project's name.
+    project: String,
+    /// The result, in a sentence.
+    goal: String,
+    /// How the user will know that it worked: checkable statements that they made or agreed to.
+    acceptance: Vec<String>,
+}
+
+pub enum Outcome {
+    Data(Value),
+    Proposed(Card),
+}
+
+trait Tool: DeserializeOwned + JsonSchema {
+    const NAME: &'static str;
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome>;
+}
+
+impl Tool for Note {
+    const NAME: &'static str = "note";
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+        desk.propose_note(&self.text).await.map(Outcome::Proposed)
+    }
+}
+
+impl Tool for Today {
+    const NAME: &'static str = "today";
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+        let today = desk.today().await?;
+        let zones = [today.orange, today.blue, today.green, today.gray].map(|items| {
+            json!({"count": items.len(), "first": items.iter().take(MOST_LISTED).map(|item| &item.title).collect::<Vec<_>>()})
+        });
+        let [orange, blue, green, gray] = zones;
+        Ok(Outcome::Data(
+            json!({"waiting_for_user": orange, "user_to_do": blue, "under_way": green, "waiting_on_others": gray}),
+        ))
+    }
+}
+
+impl Tool for TaskStatus {
+    const NAME: &'static str = "task_status";
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+        let tasks = desk.unfinished_tasks().await?.into_iter().take(MOST_LISTED).map(|task| {
+            json!({"project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(), "reason": task.reason})
+        });
+        Ok(Outcome::Data(tasks.collect()))
+    }
+}
+
+impl Tool for ListProjects {
+    const NAME: &'static str = "list_projects";
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+        Ok(Outcome::Data(desk.projects().await?.into_iter().map(|project| project.name).collect()))
+    }
+}
+
+impl Tool for ProposePack {
+    const NAME: &'static str = "propose_pack";
+
+    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+        let Self { project, goal, acceptance } = self;
+        desk.propose_pack(NewTask { project, goal, acceptance }).await.map(Outcome::Proposed)
+    }
+}
+
+/// Lists each tool once, for both its definition and its dispatch.
+macro_rules! tools {
+    ($($tool:ty),*) => {
+        pub static DEFINITIONS: LazyLock<Vec<Value>> = LazyLock::new(|| vec![$(definition::<$tool>()),*]);
+
+        /// An error is a message for the model.
+        pub async fn run(call: &ToolCall, desk: &Desk) -> Result<Outcome, String> {
+            match call.function.name.as_str() {
+                $(<$tool>::NAME => parse_and_run::<$tool>(&call.function.arguments, desk).await,)*
+                other => Err(format!("There is no tool called {other:?}.")),
+            }
+        }
+    };
+}
+
+tools!(Note, Today, TaskStatus, ListProjects, ProposePack);
+
+fn definition<T: Tool>() -> Value {
+    let mut schema = SchemaSettings::draft07()
+        .with(|settings| settings.meta_schema = None)
+        .into_generator()
+        .into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.ensure_object().entry("properties").or_insert(json!({}));
+    let description = schema.remove("description");
+    json!({"type": "function", "function": {"name": T::NAME, "description": description, "parameters": schema}})
+}
+
+async fn parse_and_run<T: Tool>(arguments: &str, desk: &Desk) -> Result<Outcome, String> {
+    let tool: T = serde_json::from_str(arguments).map_err(|error| format!("The arguments are not valid: {error}."))?;
+    tool.run(desk).await.map_err(|error| error.message)
+}

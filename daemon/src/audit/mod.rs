@@ -1,0 +1,126 @@
+//! The audit chain: one append-only, hash-linked list of entries for each scope.
+//!
+//! Entries are in the evidence format of the sayfirst control plane, so that its tools can check them.
+
+mod entry;
+
+use rusqlite::{OptionalExtension, params};
+use serde_json::Value;
+
+pub use self::entry::{Entry, Principal, digest};
+use crate::{
+    Daemon, Result,
+    store::{Json, Tx, rows},
+};
+
+/// Packs, rulings, reviews and deliveries.
+pub const TASKS: &str = "tasks";
+/// Notes and projects.
+pub const LEDGER: &str = "ledger";
+
+/// Who an entry is about.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    principal: Principal,
+    connection: String,
+}
+
+impl Actor {
+    fn new(kind: &str, id: &str, connection: &str) -> Self {
+        Self {
+            principal: Principal { kind: kind.into(), id: id.into(), via: Vec::new() },
+            connection: connection.into(),
+        }
+    }
+
+    /// The holder of the token, on a call's session or on `http`.
+    pub fn user(connection: &str) -> Self {
+        Self::new("user", "owner", connection)
+    }
+
+    pub(crate) fn agent(task: &str) -> Self {
+        Self::new("agent", task, task)
+    }
+
+    pub(crate) fn daemon() -> Self {
+        Self::new("service", "wilco", "daemon")
+    }
+}
+
+/// Adds an entry in the transaction of the change that it records. Anything sensitive in `body` is a [`digest`].
+pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<()> {
+    let last: Option<(i64, String)> = tx
+        .prepare_cached("SELECT sequence, entry_hash FROM audit WHERE scope = ? ORDER BY sequence DESC LIMIT 1")?
+        .query_row([scope], |row| row.try_into())
+        .optional()?;
+    let mut e = Entry {
+        scope: scope.to_owned(),
+        sequence: last.as_ref().map_or(1, |(sequence, _)| sequence + 1),
+        kind: kind.to_owned(),
+        recorded_at: tx.now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+        connection_id: actor.connection.clone(),
+        principal: actor.principal.clone(),
+        body,
+        previous_hash: last.map(|(_, hash)| hash),
+        entry_hash: String::new(),
+        preimage_version: entry::PREIMAGE_VERSION.to_owned(),
+    };
+    e.entry_hash = e.hash();
+    tx.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
+        e.scope,
+        e.sequence,
+        e.kind,
+        e.recorded_at,
+        e.connection_id,
+        Json(&e.principal),
+        Json(&e.body),
+        e.previous_hash,
+        e.entry_hash,
+        e.preimage_version
+    ])?;
+    Ok(())
+}
+
+impl Daemon {
+    /// Up to 100 entries, in order.
+    pub async fn audit_entries(&self, scope: String, from_sequence: i64) -> Result<Vec<Entry>> {
+        let sql = "SELECT * FROM audit WHERE scope = ? AND sequence >= ? ORDER BY sequence LIMIT 100";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok(Entry {
+                scope: row.get("scope")?,
+                sequence: row.get("sequence")?,
+                kind: row.get("kind")?,
+                recorded_at: row.get("recorded_at")?,
+                connection_id: row.get("connection_id")?,
+                principal: row.get::<_, Json<_>>("principal")?.0,
+                body: row.get::<_, Json<_>>("body")?.0,
+                previous_hash: row.get("previous_hash")?,
+                entry_hash: row.get("entry_hash")?,
+                preimage_version: row.get("preimage_version")?,
+            })
+        };
+        self.store.read(move |db| rows(db, sql, params![scope, from_sequence], read)).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Scratch, user};
+
+    #[tokio::test]
+    async fn entries_are_linked_and_hold_no_words_and_cannot_be_altered() {
+        let scratch = Scratch::new("");
+        for text in ["private one", "private two"] {
+            scratch.daemon.add_note(text, user()).await.unwrap();
+        }
+        let entries = scratch.daemon.audit_entries(LEDGER.into(), 1).await.unwrap();
+        assert_eq!(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>(), [1, 2]);
+        assert_eq!((&entries[0].previous_hash, &entries[1].previous_hash), (&None, &Some(entries[0].hash())));
+        assert!(!serde_json::to_string(&entries).unwrap().contains("private"));
+        for sql in ["UPDATE audit SET kind = 'x'", "DELETE FROM audit"] {
+            let refused = scratch.daemon.store.write(move |tx| Ok(tx.execute(sql, [])?)).await.unwrap_err();
+            assert!(refused.message.contains("append-only"));
+        }
+    }
+}

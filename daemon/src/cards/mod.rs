@@ -1,0 +1,174 @@
+//! Cards and receipts: the one way in which anything is confirmed.
+//!
+//! A card shows a subject. Accepting it yields a receipt, bound to the digest of that subject, which can be used once.
+
+mod consent;
+mod receipts;
+#[cfg(test)]
+mod tests;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Row, params};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+pub use self::consent::{ANSWER_WINDOW, Consent, SpokenAnswer, closed_answer};
+pub(crate) use self::receipts::redeem;
+use crate::{
+    Daemon, ErrorKind, Result,
+    audit::{self, Actor},
+    callbacks, ledger,
+    store::{Json, Text, Tx, new_id, rows, word_for},
+    tasks::{self, Pack},
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct Card {
+    pub id: String,
+    pub title: String,
+    #[ts(type = "string")]
+    pub created_at: Timestamp,
+    #[serde(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Subject {
+    Note {
+        text: String,
+    },
+    Pack {
+        pack: Pack,
+    },
+    /// Something that a task's agent wants to do.
+    Approval {
+        task: String,
+        project_name: String,
+        action: String,
+        reason: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Accept,
+    Reject,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CardOutcome {
+    Accepted,
+    Rejected,
+    /// It stopped applying before it was answered.
+    Withdrawn,
+}
+
+/// How an answer was given.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Channel {
+    Tap,
+    /// Said or typed in answer to an announcement.
+    Words,
+    /// Signed in the request that made it, as with `--yes`.
+    Request,
+}
+
+impl Subject {
+    fn title(&self) -> String {
+        match self {
+            Self::Note { text } => text.clone(),
+            Self::Pack { pack } => pack.goal.clone(),
+            Self::Approval { action, .. } => action.clone(),
+        }
+    }
+
+    fn scope(&self) -> &'static str {
+        if matches!(self, Self::Note { .. }) { audit::LEDGER } else { audit::TASKS }
+    }
+}
+
+fn from_row(row: &Row<'_>) -> rusqlite::Result<Card> {
+    let Json::<Subject>(subject) = row.get("subject")?;
+    Ok(Card { id: row.get("id")?, title: subject.title(), created_at: row.get::<_, Text<_>>("created_at")?.0, subject })
+}
+
+/// Oldest first.
+pub(crate) fn open(db: &Connection) -> Result<Vec<Card>> {
+    rows(db, "SELECT * FROM cards WHERE outcome IS NULL ORDER BY created_at, rowid", [], from_row)
+}
+
+pub(crate) fn find(db: &Connection, id: &str) -> Result<(Card, Option<CardOutcome>)> {
+    let read = |row: &Row<'_>| Ok((from_row(row)?, row.get::<_, Option<Text<_>>>("outcome")?.map(|outcome| outcome.0)));
+    let missing = || ErrorKind::NotFound.because("There is no such card. Reload to see the open ones.");
+    rows(db, "SELECT * FROM cards WHERE id = ?", [id], read)?.pop().ok_or_else(missing)
+}
+
+pub(crate) fn raise(tx: &Tx<'_>, subject: Subject) -> Result<Card> {
+    let card = Card { id: new_id(16), title: subject.title(), created_at: tx.now, subject };
+    let values = params![card.id, Json(&card.subject), Text(tx.now)];
+    tx.execute("INSERT INTO cards (id, subject, created_at) VALUES (?, ?, ?)", values)?;
+    Ok(card)
+}
+
+pub(crate) fn withdraw(tx: &Tx<'_>, outdated: impl Fn(&Subject) -> bool) -> Result<()> {
+    let cards = open(tx)?.into_iter().filter(|card| outdated(&card.subject));
+    cards.into_iter().try_for_each(|card| close(tx, &card, CardOutcome::Withdrawn, None, &Actor::daemon()))
+}
+
+fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel>, actor: &Actor) -> Result<()> {
+    tx.execute(
+        "UPDATE cards SET outcome = ?, closed_at = ? WHERE id = ?",
+        params![Text(outcome), Text(tx.now), card.id],
+    )?;
+    callbacks::resolve_for_card(tx, &card.id)?;
+    let body = json!({"card": card.id, "digest": audit::digest(&card.subject), "outcome": outcome, "channel": channel});
+    audit::append(tx, card.subject.scope(), actor, "card", body)
+}
+
+/// The first answer wins. An accepted note or pack takes effect here; a task uses its approval's receipt itself.
+pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, actor: &Actor) -> Result<Card> {
+    let (card, outcome) = find(tx, id)?;
+    if let Some(outcome) = outcome {
+        let outcome = word_for(&outcome);
+        return Err(
+            ErrorKind::Conflict.because(format!("That card was already {outcome}, so this answer changed nothing."))
+        );
+    }
+    if answer == Answer::Reject {
+        return close(tx, &card, CardOutcome::Rejected, Some(channel), actor).map(|()| card);
+    }
+    close(tx, &card, CardOutcome::Accepted, Some(channel), actor)?;
+    receipts::issue(tx, &card, channel)?;
+    match &card.subject {
+        Subject::Note { text } => {
+            redeem(tx, id, &card.subject).and_then(|()| ledger::add(tx, text, actor).map(drop))?
+        }
+        Subject::Pack { pack } => redeem(tx, id, &card.subject).and_then(|()| tasks::create(tx, id, pack, actor))?,
+        Subject::Approval { .. } => {}
+    }
+    Ok(card)
+}
+
+impl Daemon {
+    pub async fn open_cards(&self) -> Result<Vec<Card>> {
+        self.store.read(open).await
+    }
+
+    /// None while the card is open.
+    pub async fn card_outcome(&self, id: String) -> Result<Option<CardOutcome>> {
+        self.store.read(move |db| Ok(find(db, &id)?.1)).await
+    }
+
+    pub async fn answer_by_tap(&self, id: String, given: Answer, actor: Actor) -> Result<Card> {
+        self.store.write(move |tx| answer(tx, &id, given, Channel::Tap, &actor)).await
+    }
+
+    pub async fn answer_by_words(&self, given: SpokenAnswer, actor: Actor) -> Result<Card> {
+        self.store.write(move |tx| answer(tx, &given.card, given.answer(), Channel::Words, &actor)).await
+    }
+}

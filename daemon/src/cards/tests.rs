@@ -1,0 +1,66 @@
+use std::time::{Duration, Instant};
+
+use super::*;
+use crate::testing::{Scratch, user};
+
+#[test]
+fn only_a_plain_yes_or_no_is_an_answer() {
+    for text in ["Yes.", "Yeah, go ahead, please!", "OK", "好的，谢谢。"] {
+        assert_eq!(closed_answer(text), Some(Answer::Accept), "{text}");
+    }
+    for text in ["No, thanks.", "Don't.", "不可以", "算了吧"] {
+        assert_eq!(closed_answer(text), Some(Answer::Reject), "{text}");
+    }
+    for text in
+        ["", "Thank you.", "Yes, but on Monday.", "Yes, no.", "Yesterday", "Not okay", "Don't do it", "好像不对"]
+    {
+        assert_eq!(closed_answer(text), None, "{text}");
+    }
+}
+
+#[test]
+fn a_yes_counts_only_just_after_an_announcement_that_was_fully_heard() {
+    let (start, mut consent) = (Instant::now(), Consent::default());
+    let yes =
+        |consent: &Consent, over, seconds| consent.judge("yes", over, start + Duration::from_secs(seconds)).is_some();
+    assert!(!yes(&consent, false, 0));
+    consent.announced("card".into(), true, start);
+    assert!(yes(&consent, false, 15) && !yes(&consent, false, 16) && !yes(&consent, true, 0));
+    consent.moved_on();
+    assert!(!yes(&consent, false, 0));
+    consent.announced("card".into(), false, start);
+    assert!(!yes(&consent, false, 0));
+    assert_eq!(consent.judge("no", true, start).unwrap().answer(), Answer::Reject);
+}
+
+#[tokio::test]
+async fn the_first_answer_wins_and_takes_effect_once() {
+    let Scratch { daemon, .. } = &Scratch::new("");
+    let card = daemon.desk().propose_note("Water the plants").await.unwrap();
+    assert!(daemon.today().await.unwrap().blue.is_empty());
+    daemon.answer_by_tap(card.id.clone(), Answer::Accept, user()).await.unwrap();
+    for late in [Answer::Accept, Answer::Reject] {
+        let refusal = daemon.answer_by_tap(card.id.clone(), late, user()).await.unwrap_err();
+        assert!(refusal.message.contains("already accepted"));
+    }
+    let today = daemon.today().await.unwrap();
+    assert_eq!((today.blue.len(), today.orange.len()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_receipt_is_for_one_use_of_what_was_shown() {
+    let Scratch { daemon, .. } = &Scratch::new("");
+    let approval = |action: &str| Subject::Approval {
+        task: "t".into(),
+        project_name: "p".into(),
+        action: action.into(),
+        reason: "r".into(),
+    };
+    let outcomes = daemon.store.write(move |tx| {
+        let card = raise(tx, approval("make"))?.id;
+        let unanswered = redeem(tx, &card, &approval("make")).is_ok();
+        answer(tx, &card, Answer::Accept, Channel::Tap, &user())?;
+        Ok((unanswered, ["make deploy", "make", "make"].map(|action| redeem(tx, &card, &approval(action)).is_ok())))
+    });
+    assert_eq!(outcomes.await.unwrap(), (false, [false, true, false]));
+}

@@ -1,0 +1,70 @@
+//! Errors that are shown to the user: each message gives the cause and the next step.
+
+use std::{fmt::Display, path::Path};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Invalid,
+    NotFound,
+    /// The request is sound, but not in the present state.
+    Conflict,
+    Settings,
+    /// The disk, the database or git failed.
+    Failed,
+}
+
+impl ErrorKind {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::NotFound => "not_found",
+            Self::Conflict => "conflict",
+            Self::Settings => "settings",
+            Self::Failed => "failed",
+        }
+    }
+
+    pub(crate) fn because(self, message: impl Into<String>) -> Error {
+        Error { kind: self, message: message.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+impl Error {
+    pub(crate) fn disk(path: &Path, cause: impl Display) -> Self {
+        let path = path.display();
+        ErrorKind::Failed.because(format!("Could not use {path}: {cause}. Check its permissions and the free space."))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        ErrorKind::Failed.because(format!("The database failed: {cause}. Check the free space, then try again."))
+    }
+}
+
+impl From<git2::Error> for Error {
+    fn from(cause: git2::Error) -> Self {
+        let cause = cause.message();
+        ErrorKind::Failed.because(format!("Could not read the repository: {cause}. Check that it is still in place."))
+    }
+}
+
+/// Trims text from a user or a model, and refuses it when it is empty or longer than `limit` characters.
+pub(crate) fn required_text(what: &str, text: &str, limit: usize) -> Result<String> {
+    match text.trim() {
+        "" => Err(ErrorKind::Invalid.because(format!("The {what} is empty. Say it in a few words."))),
+        text if text.chars().count() > limit => {
+            Err(ErrorKind::Invalid.because(format!("The {what} is over {limit} characters. Shorten or split it.")))
+        }
+        text => Ok(text.to_owned()),
+    }
+}

@@ -1,0 +1,76 @@
+//! What changed between two commits.
+
+use git2::{Delta, DiffFile, Oid, Patch, Repository};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Result;
+
+/// Bytes of patch text for one file, and for a whole review. Counts stay exact past them.
+const LONGEST_PATCH: usize = 512 * 1024;
+const ALL_PATCHES: usize = 8 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FileChange {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct FileDiff {
+    pub path: String,
+    pub old_path: Option<String>,
+    pub change: FileChange,
+    pub added: usize,
+    pub removed: usize,
+    pub binary: bool,
+    /// Unified hunks, without the file header.
+    pub patch: String,
+    pub truncated: bool,
+}
+
+pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {
+    let tree = |commit| repository.find_commit(Oid::from_str(commit)?)?.tree();
+    // Content decides what is binary, so that no .gitattributes can hide a change from review.
+    let mut options = git2::DiffOptions::new();
+    let mut diff =
+        repository.diff_tree_to_tree(Some(&tree(from)?), Some(&tree(to)?), Some(options.force_text(true)))?;
+    diff.find_similar(None)?;
+    let name = |file: DiffFile<'_>| String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned();
+    let is_binary = |file: DiffFile<'_>| repository.find_blob(file.id()).is_ok_and(|blob| blob.is_binary());
+    let (mut files, mut room) = (Vec::new(), ALL_PATCHES);
+    for (index, delta) in diff.deltas().enumerate() {
+        let change = match delta.status() {
+            Delta::Added => FileChange::Added,
+            Delta::Deleted => FileChange::Deleted,
+            Delta::Renamed => FileChange::Renamed,
+            _ => FileChange::Modified,
+        };
+        let mut file = FileDiff {
+            path: name(delta.new_file()),
+            old_path: (change == FileChange::Renamed).then(|| name(delta.old_file())),
+            change,
+            added: 0,
+            removed: 0,
+            binary: is_binary(delta.old_file()) || is_binary(delta.new_file()),
+            patch: String::new(),
+            truncated: false,
+        };
+        if !file.binary
+            && let Some(mut patch) = Patch::from_diff(&diff, index)?
+        {
+            (_, file.added, file.removed) = patch.line_stats()?;
+            let printed = patch.to_buf()?;
+            let text = String::from_utf8_lossy(&printed);
+            let hunks = text.find("\n@@").map_or("", |header_end| &text[header_end + 1..]);
+            file.patch = hunks[..hunks.floor_char_boundary(LONGEST_PATCH.min(room))].to_owned();
+            file.truncated = file.patch.len() < hunks.len();
+            room -= file.patch.len();
+        }
+        files.push(file);
+    }
+    Ok(files)
+}

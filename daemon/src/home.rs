@@ -1,0 +1,96 @@
+//! The data folder and what is in it.
+
+use std::{
+    fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError},
+    io::{self, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+};
+
+use crate::{Error, ErrorKind, Result, new_id};
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    pub fn new(root: &Path) -> Self {
+        Self { root: crate::gate::resolve(&std::env::current_dir().unwrap_or_default(), root) }
+    }
+
+    pub(crate) fn of_database(database: &Path) -> Self {
+        Self { root: database.parent().unwrap_or(database).to_owned() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.root.join("config.toml")
+    }
+
+    pub(crate) fn secrets(&self) -> PathBuf {
+        self.root.join(".env")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.root.join("wilco.db")
+    }
+
+    pub(crate) fn worktree(&self, task: &str) -> PathBuf {
+        self.root.join("worktrees").join(task)
+    }
+
+    /// Creates the folder and locks it. The system releases the lock when the process ends, however it ends.
+    pub(crate) fn claim(&self) -> Result<File> {
+        let path = self.root.join("daemon.lock");
+        let open = || {
+            DirBuilder::new().recursive(true).mode(0o700).create(&self.root)?;
+            fs::set_permissions(&self.root, Permissions::from_mode(0o700))?;
+            File::create(&path)
+        };
+        let lock = open().map_err(|cause| Error::disk(&self.root, cause))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(lock),
+            Err(TryLockError::Error(cause)) => Err(Error::disk(&path, cause)),
+            Err(TryLockError::WouldBlock) => Err(ErrorKind::Conflict.because(format!(
+                "Wilco is already running on {}. Use `wilco open` to reach it, or --home to choose another data folder.",
+                self.root.display()
+            ))),
+        }
+    }
+
+    pub fn token(&self) -> Option<String> {
+        self.read("token")
+    }
+
+    pub(crate) fn token_or_create(&self) -> Result<String> {
+        self.token().map_or_else(|| self.write_private("token", new_id(64)), Ok)
+    }
+
+    /// The port that the daemon last listened on.
+    pub fn port(&self) -> Option<u16> {
+        self.read("port")?.parse().ok()
+    }
+
+    pub fn record_port(&self, port: u16) -> Result<()> {
+        self.write_private("port", port.to_string()).map(drop)
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        Some(fs::read_to_string(self.root.join(name)).ok()?.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// Readers see the old content or the new, never a part.
+    fn write_private(&self, name: &str, content: String) -> Result<String> {
+        let (path, draft) = (self.root.join(name), self.root.join(format!("{name}.new")));
+        let write = || -> io::Result<()> {
+            let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
+            writeln!(file, "{content}")?;
+            fs::rename(&draft, &path)
+        };
+        write().map_err(|cause| Error::disk(&path, cause)).map(|()| content)
+    }
+}

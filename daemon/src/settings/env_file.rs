@@ -1,0 +1,34 @@
+//! `.env` files. Values are literal: the dotenv crates expand `$`, which would corrupt a key.
+
+use std::collections::BTreeMap;
+
+pub fn parse(text: &str) -> Result<BTreeMap<String, String>, String> {
+    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    lines.map(|(line, number)| assignment(line).ok_or_else(|| format!("line {number}: expected NAME=value"))).collect()
+}
+
+fn assignment(line: &str) -> Option<(String, String)> {
+    let (name, value) = line.split_once('=')?;
+    let name = match name.split_whitespace().collect::<Vec<_>>()[..] {
+        [name] | ["export", name] => name,
+        _ => return None,
+    };
+    let value = match value.trim_start().chars().next() {
+        Some(quote @ ('"' | '\'')) => value.trim_start()[1..].split_once(quote)?.0,
+        _ => value.split(" #").next()?.split("\t#").next()?.trim(),
+    };
+    Some((name.to_owned(), value.to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_writing_a_value_gives_the_same_value() {
+        for line in ["K=a$b#c=", " export  K = a$b#c= # note\r\n", "K=\"a$b#c=\" # note", "# note\n\nK='a$b#c='"] {
+            assert_eq!(parse(line).unwrap()["K"], "a$b#c=", "{line}");
+        }
+        assert!(parse("K=\"open").is_err());
+    }
+}

@@ -1,0 +1,265 @@
+//! `config.toml` and `.env`.
+
+mod env_file;
+
+use std::{collections::BTreeMap, fs, io, path::Path};
+
+use serde::{Deserialize, de::DeserializeOwned};
+use wilco_redact::Redactor;
+
+use crate::{Error, ErrorKind, Home, Result};
+
+#[derive(Default)]
+pub struct Settings {
+    /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
+    pub problem: Option<Error>,
+    pub dialog: Option<ApiModel>,
+    /// The ACP agent's command line.
+    pub agent: Option<Vec<String>>,
+    pub voice: Voice,
+    pub store_transcript: bool,
+    pub dispatch_enabled: bool,
+    /// Knows the configured keys and the token by value.
+    pub redactor: Redactor,
+}
+
+/// A model behind an OpenAI-compatible endpoint.
+#[derive(Clone)]
+pub struct ApiModel {
+    pub base_url: String,
+    pub api_key: Option<String>,
+    pub model: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Voice {
+    pub asr: Engine,
+    pub tts: Engine,
+    pub asr_model: String,
+    pub tts_voice: String,
+    pub language: Language,
+    pub vad: Vad,
+}
+
+impl Default for Voice {
+    fn default() -> Self {
+        let (asr, tts, language, vad) = Default::default();
+        Self { asr, tts, asr_model: "whisper-base".into(), tts_voice: "en_US-ljspeech-medium".into(), language, vad }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    #[default]
+    Local,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    En,
+    Zh,
+    Auto,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Vad {
+    #[default]
+    Both,
+    Earshot,
+    Webrtc,
+}
+
+/// `config.toml` as it is written. Unknown keys are ignored.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct File {
+    models: Models,
+    providers: Providers,
+    voice: Voice,
+    privacy: Privacy,
+    gate0: Gate0,
+}
+
+#[derive(Default, Deserialize)]
+struct Models {
+    dialog: Option<Slot>,
+    dev: Option<Dev>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "provider", rename_all = "snake_case")]
+enum Slot {
+    Api { via: String, model: String },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "agent", rename_all = "snake_case")]
+enum Dev {
+    Acp { command: Vec<String> },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Providers {
+    api: BTreeMap<String, Provider>,
+}
+
+#[derive(Deserialize)]
+struct Provider {
+    base_url: String,
+    api_key: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Privacy {
+    store_transcript: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+struct Gate0 {
+    enabled: Option<bool>,
+    bypass: Option<bool>,
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Self {
+        Self::read(home).unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() })
+    }
+
+    pub fn require_valid(&self) -> Result<()> {
+        self.problem.clone().map_or(Ok(()), Err)
+    }
+
+    fn read(home: &Home) -> Result<Self> {
+        let invalid = |path: &Path, cause: String| {
+            ErrorKind::Settings.because(format!("{}: {cause}. Correct it, then restart Wilco.", path.display()))
+        };
+        let in_config = |cause| invalid(&home.config(), cause);
+        let file: File = read_toml(&home.config()).map_err(in_config)?;
+        let secrets = read_text(&home.secrets()).and_then(|text| env_file::parse(&text));
+        let secrets = Secrets(secrets.map_err(|cause| invalid(&home.secrets(), cause))?);
+
+        let dialog =
+            file.models.dialog.map(|slot| slot.resolve(&file.providers, &secrets)).transpose().map_err(in_config)?;
+        let agent = file.models.dev.map(|Dev::Acp { command }| command);
+        if agent.as_ref().is_some_and(Vec::is_empty) {
+            return Err(in_config("models.dev.command is empty; list the agent's program and its arguments".into()));
+        }
+        let token = home.token();
+        let keys = dialog.iter().filter_map(|model| model.api_key.as_ref()).chain(secrets.0.values()).chain(&token);
+        Ok(Self {
+            problem: None,
+            redactor: Redactor::new(keys.map(String::as_str)),
+            dialog,
+            agent,
+            voice: file.voice,
+            store_transcript: file.privacy.store_transcript.unwrap_or(true),
+            dispatch_enabled: file.gate0.enabled != Some(false) && file.gate0.bypass != Some(true),
+        })
+    }
+}
+
+struct Secrets(BTreeMap<String, String>);
+
+impl Secrets {
+    /// Looks up `env:NAME` in `.env`, and then in the environment.
+    fn resolve(&self, setting: &str, reference: &str) -> Result<String, String> {
+        let Some(name) = reference.strip_prefix("env:").map(str::trim) else {
+            return Err(format!("{setting} must name a variable, as in \"env:MY_KEY\", with the key itself in .env"));
+        };
+        let value = self.0.get(name).cloned().or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty());
+        value.ok_or_else(|| format!("{setting} names {name}, which is not set in .env or the environment"))
+    }
+}
+
+impl Slot {
+    fn resolve(self, providers: &Providers, secrets: &Secrets) -> Result<ApiModel, String> {
+        let Self::Api { via, model } = self;
+        let table = format!("providers.api.{via}");
+        let provider = providers.api.get(&via).ok_or_else(|| format!("there is no [{table}] for via = {via:?}"))?;
+        let base_url = provider.base_url.trim().trim_end_matches('/').to_owned();
+        if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
+            return Err(format!("{table}.base_url must start with http:// or https://"));
+        }
+        let api_key = provider.api_key.as_ref().map(|key| secrets.resolve(&format!("{table}.api_key"), key));
+        Ok(ApiModel { base_url, api_key: api_key.transpose()?, model })
+    }
+}
+
+/// A missing file is an empty one.
+fn read_text(path: &Path) -> Result<String, String> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => Err("it is not saved as UTF-8".into()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// The error names the line but does not quote it, since it may hold a key.
+pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
+    let text = read_text(path)?;
+    toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DIALOG: &str = "[models]\ndialog = { provider = \"api\", via = \"box\", model = \"m\" }\n";
+    const PROVIDER: &str = "[providers.api.box]\nbase_url = \"http://127.0.0.1:1/v1/\"\n";
+
+    fn load(config: &str, env: &str) -> Settings {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(folder.path());
+        fs::write(home.config(), config).unwrap();
+        fs::write(home.secrets(), env).unwrap();
+        Settings::load(&home)
+    }
+
+    #[test]
+    fn no_settings_are_valid_settings() {
+        let settings = Settings::load(&Home::new(tempfile::tempdir().unwrap().path()));
+        assert!(settings.problem.is_none() && settings.dialog.is_none() && settings.dispatch_enabled);
+        assert_eq!(settings.voice.asr_model, "whisper-base");
+    }
+
+    #[test]
+    fn files_saved_on_windows_work_and_their_keys_are_redacted() {
+        let config =
+            format!("\u{feff}{DIALOG}{PROVIDER}api_key = \"env:BOX\"\n[later]\nkey = 1\n").replace('\n', "\r\n");
+        let settings = load(&config, "\u{feff}BOX=plainsecret\r\n");
+        let dialog = settings.dialog.unwrap();
+        assert_eq!(
+            (dialog.base_url.as_str(), dialog.api_key.as_deref()),
+            ("http://127.0.0.1:1/v1", Some("plainsecret"))
+        );
+        assert_eq!(settings.redactor.redact("plainsecret").as_str(), "a credential");
+    }
+
+    #[test]
+    fn a_problem_names_the_file_and_the_fix_and_fails_closed() {
+        for (config, env, expected) in [
+            ("\n[models\n", "", "config.toml: line 2"),
+            ("[voice]\nlanguage = \"fr\"", "", "line 2: unknown variant `fr`"),
+            (DIALOG, "", "no [providers.api.box]"),
+            (&format!("{DIALOG}{PROVIDER}api_key = \"sk-pasted\""), "", "must name a variable"),
+            (&format!("{DIALOG}{PROVIDER}api_key = \"env:WILCO_UNSET\""), "", "WILCO_UNSET, which is not set"),
+            ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
+            ("", "A=1\nsk-pasted", ".env: line 2"),
+        ] {
+            let settings = load(config, env);
+            let message = settings.require_valid().unwrap_err().message;
+            assert!(message.contains(expected) && !message.contains("sk-pasted"), "{message}");
+            assert!(!settings.dispatch_enabled && !settings.store_transcript);
+        }
+    }
+}

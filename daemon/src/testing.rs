@@ -1,0 +1,67 @@
+//! A daemon in a scratch folder, with real git repositories beside it.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::Arc,
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    Clock, Daemon, Home,
+    audit::Actor,
+    projects::{NewProject, Project},
+};
+
+pub fn clock() -> Clock {
+    Arc::new(|| "2027-01-02T03:04:05Z".parse().unwrap())
+}
+
+pub fn user() -> Actor {
+    Actor::user("test")
+}
+
+pub fn git(repository: &Path, arguments: &str) -> String {
+    let mut git = Command::new("git");
+    git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(repository);
+    let output = git
+        .args(["-c", "user.name=Test", "-c", "user.email=test@localhost"])
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}
+
+pub struct Scratch {
+    pub daemon: Daemon,
+    pub folder: TempDir,
+}
+
+impl Scratch {
+    pub fn new(config: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(&folder.path().join("data"));
+        fs::create_dir(home.root()).unwrap();
+        fs::write(home.config(), config).unwrap();
+        Self { daemon: Daemon::open(home, clock()).unwrap(), folder }
+    }
+
+    pub fn repository(&self, name: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.join(".wilco")).unwrap();
+        let verify = "[[verify.entries]]\nname = \"test\"\nsource = \"command\"\nargv = [\"true\"]\n";
+        fs::write(path.join(".wilco/project.toml"), verify).unwrap();
+        for command in ["init -b main", "add -A", "commit -m Start"] {
+            git(&path, command);
+        }
+        path
+    }
+
+    pub async fn add(&self, repository: &Path) -> Project {
+        let verify = self.daemon.inspect_project(repository).await.unwrap().verify;
+        self.daemon.add_project(NewProject { path: repository.to_owned(), verify }, user()).await.unwrap()
+    }
+}

@@ -1,0 +1,44 @@
+//! The models that can be downloaded by name.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+pub struct RemoteFile {
+    /// Relative to the hub's address, with the revision.
+    pub path: String,
+    pub size: u64,
+    pub sha256: String,
+}
+
+impl RemoteFile {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(&self.path)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Whisper,
+    Piper,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+    pub files: Vec<RemoteFile>,
+}
+
+#[derive(Deserialize)]
+struct Catalog {
+    model: Vec<Entry>,
+}
+
+pub fn entries() -> &'static [Entry] {
+    static CATALOG: LazyLock<Catalog> =
+        LazyLock::new(|| toml::from_str(include_str!("catalog.toml")).expect("the built-in catalog is valid"));
+    &CATALOG.model
+}

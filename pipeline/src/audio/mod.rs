@@ -1,0 +1,33 @@
+//! Signal handling: codecs, resampling and voice activity.
+
+mod codec;
+mod microphone;
+mod resample;
+mod vad;
+pub mod wav;
+
+pub use codec::{Codec, Decoder, Encoder, Format};
+pub(crate) use microphone::Microphone;
+pub use resample::{Resampler, resample};
+pub use vad::{Detector, FRAME, FRAME_MS, VadKind};
+
+#[derive(Debug, thiserror::Error)]
+pub enum AudioError {
+    #[error("a sample rate of {0} Hz is not supported. Use one from 8000 to 48000")]
+    Rate(u32),
+    #[error("the audio frame is not valid Opus ({0}). Send one raw packet in each binary frame")]
+    Opus(#[from] opus::Error),
+    #[error("the audio could not be resampled: {0}")]
+    Resample(String),
+    #[error("{path} could not be used as a WAV file ({cause}). Check the path, or convert it to PCM WAV")]
+    Wav { path: String, cause: hound::Error },
+}
+
+fn to_i16(sample: f32) -> i16 {
+    (sample * 32768.0).round() as i16
+}
+
+#[cfg(test)]
+pub(crate) fn tone(hertz: f32, rate: u32, samples: usize) -> Vec<f32> {
+    (0..samples).map(|i| 0.5 * (i as f32 * hertz / rate as f32 * std::f32::consts::TAU).sin()).collect()
+}

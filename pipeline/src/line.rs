@@ -1,0 +1,202 @@
+//! One call's pipeline: runs the turn-taking machine against the codecs, the engines and the clock.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    future::poll_fn,
+    task::{Context, Poll},
+    time::{Duration, Instant},
+};
+
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::BoxStream};
+use wilco_engines::{EngineError, Engines, Recognition, Sound, Transcript};
+use wilco_redact::Redactor;
+
+use crate::{
+    audio::{AudioError, Decoder, Encoder, Format, Microphone, VadKind},
+    turns::{Dialogue, Effect, Event, Input, Job, Mode, Output},
+};
+
+/// An engine that takes longer has failed. This is what keeps the machine from waiting for ever.
+const ENGINE_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Default)]
+pub struct LineOptions {
+    pub vad: VadKind,
+    pub redactor: Redactor,
+}
+
+pub struct Line {
+    dialogue: Dialogue,
+    engines: Option<Engines>,
+    /// None in text mode.
+    audio: Option<(Format, Decoder)>,
+    microphone: Microphone,
+    /// For the utterance that is being sent.
+    encoder: Option<(u32, Encoder)>,
+    recognitions: HashMap<Job, BoxFuture<'static, Result<Transcript, EngineError>>>,
+    synthesis: Option<(Job, BoxStream<'static, Result<Sound, EngineError>>)>,
+    outputs: VecDeque<Output>,
+}
+
+impl Line {
+    /// Starts in text mode.
+    pub fn new(options: LineOptions) -> Self {
+        Self {
+            dialogue: Dialogue::new(options.redactor, now()),
+            engines: None,
+            audio: None,
+            microphone: Microphone::new(options.vad),
+            encoder: None,
+            recognitions: HashMap::new(),
+            synthesis: None,
+            outputs: VecDeque::new(),
+        }
+    }
+
+    pub fn set_mode(&mut self, mode: Mode, format: Option<Format>) -> Result<(), AudioError> {
+        let old_format = self.audio.as_ref().map(|(format, _)| *format);
+        self.audio = format.map(|format| Decoder::new(format).map(|decoder| (format, decoder))).transpose()?;
+        let effects = self.dialogue.set_mode(mode, old_format == format, now());
+        self.perform(effects);
+        self.input(Input::VoiceReady(self.has_voice()));
+        Ok(())
+    }
+
+    /// Until this is called, audio is ignored and replies are text.
+    pub fn set_engines(&mut self, engines: Engines) {
+        self.engines = Some(engines);
+        self.input(Input::VoiceReady(self.has_voice()));
+    }
+
+    pub fn has_voice(&self) -> bool {
+        self.engines.is_some() && self.audio.is_some()
+    }
+
+    /// Nobody is speaking or about to, so Wilco may speak up.
+    pub fn is_quiet(&self) -> bool {
+        self.dialogue.is_quiet()
+    }
+
+    pub fn send(&mut self, event: Event) {
+        self.input(Input::Event(event));
+    }
+
+    /// Takes one binary frame from the client.
+    pub fn hear(&mut self, bytes: &[u8]) -> Result<(), AudioError> {
+        let (Some((_, decoder)), Some(_)) = (&mut self.audio, &self.engines) else { return Ok(()) };
+        self.microphone.receive(decoder.decode(bytes)?);
+        while let Some(frame) = self.microphone.next_frame() {
+            self.input(Input::Frame(frame));
+        }
+        Ok(())
+    }
+
+    /// An output that is already due.
+    pub fn try_next(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// Waits for the next output. Cancel-safe.
+    pub async fn next(&mut self) -> Output {
+        loop {
+            if let Some(output) = self.try_next() {
+                return output;
+            }
+            let deadline = self.dialogue.deadline();
+            let input = tokio::select! {
+                input = poll_fn(|context| self.poll_engines(context)) => input,
+                () = tokio::time::sleep_until(deadline.unwrap_or_else(now).into()), if deadline.is_some() => Input::Tick,
+            };
+            self.input(input);
+        }
+    }
+
+    fn poll_engines(&mut self, context: &mut Context<'_>) -> Poll<Input> {
+        let finished = self.recognitions.iter_mut().find_map(|(&job, work)| match work.poll_unpin(context) {
+            Poll::Ready(result) => Some((job, result)),
+            Poll::Pending => None,
+        });
+        if let Some((job, result)) = finished {
+            self.recognitions.remove(&job);
+            let text = self.report(result).unwrap_or_default().text;
+            return Poll::Ready(Input::Recognised { job, text });
+        }
+        let Some((job, sounds)) = &mut self.synthesis else { return Poll::Pending };
+        let job = *job;
+        Poll::Ready(match std::task::ready!(sounds.poll_next_unpin(context)).map(|result| self.report(result)) {
+            Some(Some(sound)) => Input::Sound { job, sound },
+            ended => {
+                self.synthesis = None;
+                Input::Synthesised { job, succeeded: ended.is_none() }
+            }
+        })
+    }
+
+    fn report<T>(&mut self, result: Result<T, impl ToString>) -> Option<T> {
+        result.map_err(|error| self.outputs.push_back(Output::EngineFailed(error.to_string()))).ok()
+    }
+
+    fn input(&mut self, input: Input) {
+        let effects = self.dialogue.handle(input, now());
+        self.perform(effects);
+    }
+
+    fn perform(&mut self, effects: Vec<Effect>) {
+        for effect in effects {
+            match (effect, &self.engines) {
+                (Effect::Recognise { job, frames, before: _, urgency }, Some(engines)) => {
+                    let request =
+                        Recognition { samples: self.microphone.samples(frames), hint: String::new(), urgency };
+                    self.recognitions.insert(job, patiently(engines.recogniser.recognise(request)).boxed());
+                }
+                (Effect::Synthesise { job, text }, Some(engines)) => {
+                    let next = async |mut sounds: BoxStream<'static, _>| {
+                        let sound = patiently(sounds.next().map(Option::transpose)).await?;
+                        Ok(sound.map(|sound| (sound, sounds)))
+                    };
+                    self.synthesis =
+                        Some((job, futures_util::stream::try_unfold(engines.voice.speak(text), next).boxed()));
+                }
+                (Effect::Recognise { .. } | Effect::Synthesise { .. }, None) => {}
+                (Effect::CancelRecognition(job), _) => drop(self.recognitions.remove(&job)),
+                (Effect::StopSynthesis, _) => self.synthesis = None,
+                (Effect::Play { utterance, sound }, _) => {
+                    let frames = self.encode(utterance, &sound);
+                    self.send_audio(utterance, frames);
+                }
+                (Effect::Output(output), _) => {
+                    if let Output::UtteranceEnd(ended) = output
+                        && let Some((_, encoder)) = self.encoder.take_if(|(utterance, _)| *utterance == ended)
+                    {
+                        self.send_audio(ended, encoder.finish());
+                    }
+                    self.outputs.push_back(output);
+                }
+            }
+        }
+    }
+
+    fn encode(&mut self, utterance: u32, sound: &Sound) -> Result<Vec<Vec<u8>>, AudioError> {
+        let Some((format, _)) = &self.audio else { return Ok(Vec::new()) };
+        let (_, encoder) = match &mut self.encoder {
+            Some(current) if current.0 == utterance => current,
+            other => other.insert((utterance, Encoder::new(*format)?)),
+        };
+        encoder.encode(sound)
+    }
+
+    fn send_audio(&mut self, utterance: u32, frames: Result<Vec<Vec<u8>>, AudioError>) {
+        let frames = self.report(frames).unwrap_or_default();
+        self.outputs.extend(frames.into_iter().map(|bytes| Output::Audio { utterance, bytes }));
+    }
+}
+
+/// Tokio's clock, which tests can pause.
+fn now() -> Instant {
+    tokio::time::Instant::now().into_std()
+}
+
+async fn patiently<T>(work: impl Future<Output = Result<T, EngineError>>) -> Result<T, EngineError> {
+    let stalled = |_| Err(EngineError::Failed("it did not answer in time".into()));
+    tokio::time::timeout(ENGINE_PATIENCE, work).await.unwrap_or_else(stalled)
+}

@@ -1,0 +1,115 @@
+//! What a transcript says about the turn: is it finished, and is it meant for us at all?
+
+use wilco_redact::is_han;
+
+use crate::text::vocabulary::{Vocabulary, phrases, words};
+
+const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
+pub const AFTER_SENTENCE_MS: u64 = 400;
+const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
+const AFTER_TRAILING_OFF_MS: u64 = 1200;
+const AFTER_LEADING_ON_MS: u64 = 1700;
+const AFTER_UNFINISHED_MS: u64 = 2400;
+
+/// How much silence ends a turn with these words.
+pub fn silence_needed_ms(text: &str, answer_expected: bool) -> u64 {
+    let said = words(text);
+    let ends_with = |list: fn(&Vocabulary) -> &Vec<String>| phrases(list).any(|phrase| said.ends_with(&phrase));
+    if ends_with(|v| &v.done) {
+        0
+    } else if answer_expected && phrases(|v| &v.answers).any(|answer| answer == said) {
+        AFTER_EXPECTED_ANSWER_MS
+    } else if is_murmur(text) || ends_with(|v| &v.finished) {
+        AFTER_SENTENCE_MS
+    } else if ends_with(|v| &v.unfinished) {
+        AFTER_UNFINISHED_MS
+    } else if ends_with(|v| &v.leading_on) {
+        AFTER_LEADING_ON_MS
+    } else if text.ends_with([',', '，', '、', '…', '-', '—']) || text.ends_with("...") {
+        AFTER_TRAILING_OFF_MS
+    } else if text.contains(is_han) && text.contains(|c: char| c.is_ascii_alphabetic()) {
+        AFTER_MIXED_LANGUAGES_MS
+    } else {
+        AFTER_SENTENCE_MS
+    }
+}
+
+/// Nothing, or only sounds such as "hmm".
+pub fn is_murmur(text: &str) -> bool {
+    made_of(&words(text), &phrases(|v| &v.murmurs).collect::<Vec<_>>())
+}
+
+/// What a listener says to show that they are following.
+pub fn is_acknowledgement(text: &str) -> bool {
+    made_of(&words(text), &phrases(|v| &v.acknowledgements).chain(phrases(|v| &v.murmurs)).collect::<Vec<_>>())
+}
+
+fn made_of(mut said: &[String], phrases: &[Vec<String>]) -> bool {
+    while let Some(longest) = phrases.iter().filter(|phrase| said.starts_with(phrase)).map(Vec::len).max() {
+        said = &said[longest..];
+    }
+    said.is_empty()
+}
+
+/// Whether `text` is a stretch of `ours` that came back through the microphone, allowing for one word in four misheard.
+pub fn is_echo(text: &str, ours: &str) -> bool {
+    let (said, ours) = (words(text), words(ours));
+    let matches = |stretch: &[String]| stretch.iter().zip(&said).filter(|(a, b)| a == b).count();
+    !said.is_empty() && ours.windows(said.len()).any(|stretch| matches(stretch) >= said.len() - said.len() / 4)
+}
+
+/// Whether `text` is just the last words of `ours`.
+pub fn is_echo_of_ending(text: &str, ours: &str) -> bool {
+    words(ours).ends_with(&words(text))
+}
+
+/// Joins pieces of speech, with a space unless both sides are Chinese.
+pub fn join<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
+    let mut joined = String::new();
+    for piece in pieces.into_iter().filter(|piece| !piece.is_empty()) {
+        if !joined.is_empty() && !(piece.starts_with(is_han) && joined.ends_with(|c: char| !c.is_ascii())) {
+            joined.push(' ');
+        }
+        joined.push_str(piece);
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wait_is_graded_by_how_the_words_end() {
+        for (text, expected) in [
+            ("Book a room for Monday.", AFTER_SENTENCE_MS),
+            ("Please turn it on.", AFTER_SENTENCE_MS),
+            ("Book a room and", AFTER_UNFINISHED_MS),
+            ("Open the.", AFTER_UNFINISHED_MS),
+            ("I need, um...", AFTER_UNFINISHED_MS),
+            ("先跑测试，然后", AFTER_UNFINISHED_MS),
+            ("Send it to", AFTER_LEADING_ON_MS),
+            ("First the tests,", AFTER_TRAILING_OFF_MS),
+            ("把 login 页面改一下。", AFTER_MIXED_LANGUAGES_MS),
+            ("That is the plan, I'm done.", 0),
+            ("Yes.", AFTER_SENTENCE_MS),
+        ] {
+            assert_eq!(silence_needed_ms(text, false), expected, "{text}");
+        }
+        assert_eq!(silence_needed_ms("Yes.", true), AFTER_EXPECTED_ANSWER_MS);
+        assert_eq!(silence_needed_ms("好的。", true), AFTER_EXPECTED_ANSWER_MS);
+    }
+
+    #[test]
+    fn following_along_is_not_asking_for_the_floor() {
+        assert!(["Mm-hm.", "Uh-huh, okay.", "嗯", "嗯嗯，好的", "I see."].into_iter().all(is_acknowledgement));
+        assert!(!["Stop.", "Yeah, but wait.", "No.", "不对"].into_iter().any(is_acknowledgement));
+    }
+
+    #[test]
+    fn our_own_words_are_known_even_when_one_is_misheard() {
+        let ours = "The branch is ready for your review.";
+        assert!(is_echo("ready for you review", ours) && is_echo("The branch", ours));
+        assert!(!is_echo("Which branch?", ours) && !is_echo("Stop.", ours));
+    }
+}

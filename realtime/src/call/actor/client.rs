@@ -1,0 +1,144 @@
+//! What the client sends.
+
+use wilco_pipeline::{
+    Ending, Event, Mode,
+    audio::{Codec, Format},
+};
+
+use super::{Call, Errand};
+use crate::wire::{self, AudioFormat, ClientMessage, PROTOCOL, Problem, ServerMessage, TalkAction, VoiceStatus};
+
+const LONGEST_TEXT: usize = 20_000;
+
+impl Call {
+    pub(super) fn on_message(&mut self, message: ClientMessage) {
+        match message {
+            ClientMessage::Hello { protocol, mode, audio, .. } => {
+                if let Err(problem) = self.hello(protocol, mode, audio) {
+                    self.socket.send(ServerMessage::Error(problem));
+                }
+            }
+            ClientMessage::Text { text } if text.trim().is_empty() => {
+                self.socket.problem("invalid", "The text is empty. Type something first.");
+            }
+            ClientMessage::Text { text } if text.chars().count() > LONGEST_TEXT => {
+                self.socket
+                    .problem("invalid", format!("The text is over {LONGEST_TEXT} characters. Send it in parts."));
+                self.socket.send(ServerMessage::Draft { text });
+            }
+            ClientMessage::Text { text } => {
+                self.open_session();
+                self.line.send(Event::Typed(text.trim().to_owned()));
+            }
+            ClientMessage::TalkStart if self.mode == Mode::Text => {
+                self.socket
+                    .problem("bad_frame", "This call is in text mode. Send hello with a voice mode before talking.");
+            }
+            ClientMessage::TalkStart => {
+                self.open_session();
+                if self.can_listen() {
+                    self.line.send(Event::TalkStart);
+                }
+            }
+            ClientMessage::TalkEnd { action } => self.line.send(Event::TalkEnd(match action {
+                TalkAction::Send => Ending::Send,
+                TalkAction::Edit => Ending::Edit,
+                TalkAction::Cancel => Ending::Cancel,
+            })),
+            ClientMessage::Played { utterance, ms } => self.line.send(Event::Played { utterance, ms }),
+            ClientMessage::CardAnswer { id, answer } => self.errand(Errand::Tap { card: id, answer }),
+            ClientMessage::CallbackAck { id } => self.errand(Errand::Acknowledge(id)),
+            ClientMessage::Unknown => {}
+        }
+    }
+
+    pub(super) fn on_audio(&mut self, bytes: &[u8]) {
+        let refusal = match self.mode {
+            Mode::Text => Some("this call is in text mode. Send hello with a voice mode first".to_owned()),
+            _ => self.line.hear(bytes).err().map(|error| error.to_string()),
+        };
+        if let Some(cause) = refusal.filter(|_| !std::mem::replace(&mut self.audio_refused, true)) {
+            self.socket.problem("bad_audio", format!("Audio was dropped: {cause}."));
+        }
+    }
+
+    /// A later hello changes the mode and keeps the conversation.
+    fn hello(&mut self, protocol: u32, mode: wire::Mode, audio: Option<AudioFormat>) -> Result<(), Problem> {
+        if protocol != PROTOCOL {
+            return Err(Problem::new(
+                "protocol",
+                format!("Protocol {protocol} is not known. Send hello with protocol {PROTOCOL}."),
+            ));
+        }
+        let audio = audio.filter(|_| mode != wire::Mode::Text);
+        if audio.is_none() && mode != wire::Mode::Text {
+            return Err(Problem::new(
+                "bad_audio",
+                "A voice mode needs a format. Send hello with audio: {codec, rate}.",
+            ));
+        }
+        let format = audio.map(|AudioFormat { codec, rate }| match codec {
+            wire::Codec::Pcm16 => Format::negotiate(Codec::Pcm16, rate),
+            wire::Codec::Opus => Format::negotiate(Codec::Opus, rate),
+        });
+        self.format = format
+            .transpose()
+            .map_err(|error| Problem::new("bad_audio", format!("The call was not set up: {error}.")))?;
+        self.mode = match mode {
+            wire::Mode::HandsFree => Mode::HandsFree,
+            wire::Mode::PushToTalk => Mode::PushToTalk,
+            wire::Mode::Text => Mode::Text,
+        };
+        (self.audio_refused, self.holds_floor) = (false, self.mode != Mode::Text);
+        if self.holds_floor {
+            self.seat.take()
+        } else {
+            self.seat.leave()
+        }
+        self.apply_mode();
+        // Whatever the old format left to send goes out before the new one is announced.
+        self.drain_line();
+        let audio = audio.zip(self.format).map(|(asked, agreed)| AudioFormat { rate: agreed.rate(), ..asked });
+        self.socket.send(ServerMessage::Ready { session: self.session.clone(), audio });
+        if self.mode == Mode::HandsFree {
+            self.open_session();
+            self.can_listen();
+        }
+        Ok(())
+    }
+
+    pub(super) fn open_session(&mut self) {
+        if self.mode != Mode::Text && !self.seat.holds() {
+            self.seat.take();
+            self.follow_floor();
+        }
+        self.line.send(Event::SessionOpen(true));
+    }
+
+    pub(super) fn follow_floor(&mut self) {
+        if self.holds_floor != self.seat.holds() {
+            self.holds_floor = !self.holds_floor;
+            self.apply_mode();
+            self.line.send(Event::SessionOpen(false));
+            self.socket.send(ServerMessage::Floor { held: self.holds_floor });
+        }
+    }
+
+    fn apply_mode(&mut self) {
+        let (mode, format) = if self.holds_floor { (self.mode, self.format) } else { (Mode::Text, None) };
+        if let Err(error) = self.line.set_mode(mode, format) {
+            self.socket.problem("bad_audio", format!("The call has no sound: {error}."));
+        }
+    }
+
+    /// Tells the client if it cannot.
+    fn can_listen(&mut self) -> bool {
+        let message = match self.app.voice.borrow().status.clone() {
+            VoiceStatus::Ready => return true,
+            VoiceStatus::Failed { message } => message,
+            _ => "The speech models are still loading. Type for now, or speak in a moment.".to_owned(),
+        };
+        self.socket.problem("voice_not_ready", message);
+        false
+    }
+}

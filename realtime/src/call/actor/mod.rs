@@ -1,0 +1,160 @@
+//! One call. Its handlers never wait: `client` takes the socket's messages, `speech` the pipeline's and the brain's,
+//! and `news` the daemon's.
+
+mod client;
+mod news;
+mod speech;
+
+use std::{collections::HashMap, time::Instant};
+
+use axum::extract::ws::WebSocket;
+use tokio::sync::mpsc;
+use wilco_brain::{Announcement, Conversation, Cue, Permit};
+use wilco_daemon::{cards::Consent, new_id};
+use wilco_pipeline::{Event, Line, Mode, audio::Format};
+
+use super::{
+    clerk::{self, Errand},
+    floor::Seat,
+    socket::{Incoming, Socket},
+    unprompted::Unprompted,
+};
+use crate::{
+    server::App,
+    voice,
+    wire::{ClientMessage, PROTOCOL},
+};
+
+/// When this many cues are unread, the brain waits.
+const CUE_QUEUE: usize = 256;
+const SESSION_DIGITS: usize = 24;
+
+struct Call {
+    app: App,
+    socket: Socket,
+    session: String,
+    line: Line,
+    conversation: Conversation,
+    consent: Consent,
+    unprompted: Unprompted,
+    errands: mpsc::Sender<Errand>,
+    cues: mpsc::Sender<(u32, Cue)>,
+    seat: Seat,
+    /// What the client asked for. The line is in this mode only while the call holds the floor.
+    mode: Mode,
+    format: Option<Format>,
+    holds_floor: bool,
+    /// Bad audio comes fifty times a second, and is reported once.
+    audio_refused: bool,
+    /// The answer in progress.
+    thought: Option<(u32, Permit)>,
+    /// Why each unfinished statement is being made, by its tag.
+    purposes: HashMap<u32, Purpose>,
+    tags: u32,
+}
+
+#[derive(Default)]
+struct Purpose {
+    announces: Option<Announcement>,
+    callback: Option<String>,
+    closes_session: bool,
+}
+
+pub async fn run(app: App, socket: WebSocket) {
+    let mut socket = Socket::new(socket);
+    let Some((hello, session)) = await_hello(&mut socket).await else { return };
+    let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
+    let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
+    let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
+    let mut call = Call {
+        socket,
+        session,
+        line: Line::new(voice::line_options(app.daemon.settings())),
+        conversation: Conversation::resume(app.brain.clone(), saved),
+        consent: Consent::default(),
+        unprompted: Unprompted::default(),
+        errands,
+        cues,
+        seat: app.floor.seat(),
+        mode: Mode::Text,
+        format: None,
+        holds_floor: false,
+        audio_refused: false,
+        thought: None,
+        purposes: HashMap::new(),
+        tags: 0,
+        app,
+    };
+    if let Some(engines) = voice.borrow_and_update().engines.clone() {
+        call.line.set_engines(engines);
+    }
+    call.on_message(hello);
+    loop {
+        call.drain_line();
+        let callback_at =
+            call.unprompted.due_at(Instant::now()).filter(|_| call.line.has_voice() && call.line.is_quiet());
+        tokio::select! {
+            incoming = call.socket.receive() => match incoming {
+                Some(Incoming::Message(message)) => call.on_message(message),
+                Some(Incoming::Audio(bytes)) => call.on_audio(&bytes),
+                None => break,
+            },
+            output = call.line.next() => call.on_output(output),
+            Some((thought, cue)) = cued.recv() => call.on_cue(thought, cue),
+            Some(news) = news.recv() => call.on_news(news),
+            () = call.seat.changed() => call.follow_floor(),
+            Ok(()) = voice.changed() => voice.borrow().engines.iter().for_each(|engines| call.line.set_engines(engines.clone())),
+            () = tokio::time::sleep_until(callback_at.unwrap_or_else(Instant::now).into()), if callback_at.is_some() => call.speak_callback(),
+        }
+    }
+    // Records how much of an unfinished reply was heard.
+    call.line.send(Event::Hush { tag: None });
+    call.drain_line();
+}
+
+/// Returns the first message, and the session that it resumes or a new one.
+async fn await_hello(socket: &mut Socket) -> Option<(ClientMessage, String)> {
+    loop {
+        if let Incoming::Message(message) = socket.receive().await?
+            && let ClientMessage::Hello { session, .. } = &message
+        {
+            let well_formed = |id: &String| id.len() == SESSION_DIGITS && id.chars().all(|c| c.is_ascii_hexdigit());
+            let session = session.clone().filter(well_formed).unwrap_or_else(|| new_id(SESSION_DIGITS));
+            return Some((message, session));
+        }
+        socket.problem("bad_frame", format!("The call has not begun. Send hello with protocol {PROTOCOL} first."));
+    }
+}
+
+impl Call {
+    fn drain_line(&mut self) {
+        while let Some(output) = self.line.try_next() {
+            self.on_output(output);
+        }
+        let unsaved = self.conversation.take_unsaved();
+        if !unsaved.is_empty() {
+            self.errand(Errand::Save(unsaved));
+        }
+    }
+
+    fn errand(&mut self, errand: Errand) {
+        if self.errands.try_send(errand).is_err() {
+            self.socket
+                .problem("busy", "Too many requests are waiting for the disk, so one was dropped. Try it again.");
+        }
+    }
+
+    /// Says something as an utterance of its own.
+    fn state(&mut self, thought: Option<u32>, text: String, purpose: Purpose) {
+        self.tags += 1;
+        self.purposes.insert(self.tags, purpose);
+        self.line.send(Event::Statement { thought, text, tag: Some(self.tags) });
+    }
+
+    /// Stops the statements that no longer apply.
+    fn hush(&mut self, outdated: impl Fn(&Purpose) -> bool) {
+        for (tag, _) in self.purposes.extract_if(|_, purpose| outdated(purpose)) {
+            self.line.send(Event::Hush { tag: Some(tag) });
+        }
+    }
+}

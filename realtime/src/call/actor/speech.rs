@@ -1,0 +1,140 @@
+//! Between the pipeline and the brain.
+
+use std::time::Instant;
+
+use wilco_brain::{Cue, Stage};
+use wilco_daemon::{
+    audit::Actor,
+    cards::{SpokenAnswer, closed_answer},
+};
+use wilco_pipeline::{Activity, Event, Finished, Output, Timeline};
+
+use super::{Call, Errand, Purpose};
+use crate::wire::{self, ServerMessage};
+
+impl Call {
+    pub(super) fn on_output(&mut self, output: Output) {
+        let message = match output {
+            Output::Caption { turn, text } => ServerMessage::Transcript { turn, text, r#final: false },
+            Output::Commit { turn, new_words, text } => {
+                if closed_answer(&text).is_none() {
+                    self.consent.moved_on();
+                }
+                self.conversation.user_said(turn, text);
+                ServerMessage::Transcript { turn, text: new_words, r#final: true }
+            }
+            Output::Draft(text) => ServerMessage::Draft { text },
+            Output::Reply { utterance, text } => ServerMessage::Reply { utterance, text },
+            Output::UtteranceEnd(utterance) => ServerMessage::UtteranceEnd { utterance },
+            Output::Pause(utterance) => ServerMessage::Pause { utterance },
+            Output::Resume(utterance) => ServerMessage::Resume { utterance },
+            Output::Flush { utterance, heard } => ServerMessage::Flush { utterance, heard },
+            Output::Activity(activity) => ServerMessage::Activity { activity: activity.into() },
+            Output::Audio { utterance, bytes } => return self.socket.send_audio(utterance, &bytes),
+            Output::Think { thought, turn, text, over_speech } => return self.think(thought, turn, text, over_speech),
+            Output::Act { thought } => return self.thought.iter().filter(|t| t.0 == thought).for_each(|t| t.1.grant()),
+            Output::Abandon { thought } => return drop(self.thought.take_if(|(current, _)| *current == thought)),
+            Output::Finished(finished) => return self.on_finished(finished),
+            Output::Timeline(timeline) => return trace(timeline),
+            Output::Missed => {
+                return self.state(None, self.conversation.narrator().missed().into(), Purpose::default());
+            }
+            Output::Idle => return self.errand(Errand::FetchClosingStatus),
+            Output::EngineFailed(cause) => {
+                return self.socket.problem("engine", format!("Speech was lost, because {cause}. Try again, or type."));
+            }
+            Output::Refused(text) => {
+                self.socket
+                    .problem("busy", "Too many typed turns are waiting. Send this one again after the next answer.");
+                ServerMessage::Draft { text }
+            }
+        };
+        self.socket.send(message);
+    }
+
+    pub(super) fn on_cue(&mut self, thought: u32, cue: Cue) {
+        let current = self.thought.as_ref().is_some_and(|(current, _)| *current == thought);
+        match cue {
+            Cue::Words(text) => self.line.send(Event::Words { thought, text }),
+            Cue::WantsToAct => self.line.send(Event::WantsToAct { thought }),
+            Cue::Ended => self.line.send(Event::ThoughtEnded { thought }),
+            Cue::Problem { code, message } => self.socket.problem(code, message),
+            Cue::Announce(announcement) if current => {
+                let text = announcement.text.clone();
+                self.state(Some(thought), text, Purpose { announces: Some(announcement), ..Purpose::default() });
+            }
+            Cue::Close(text) if current => {
+                self.state(Some(thought), text, Purpose { closes_session: true, ..Purpose::default() })
+            }
+            Cue::Announce(_) | Cue::Close(_) => {}
+        }
+    }
+
+    /// An answer to the card just announced is settled by code, and never reaches the brain.
+    fn think(&mut self, thought: u32, turn: u32, text: String, over_speech: bool) {
+        let (stage, permit) = Stage::new(thought, self.cues.clone());
+        self.thought = Some((thought, permit));
+        match self.consent.judge(&text, over_speech, Instant::now()) {
+            Some(answer) => tokio::spawn(self.answer_card(answer, stage)),
+            None => tokio::spawn(self.conversation.clone().answer(turn, text, stage)),
+        };
+    }
+
+    fn answer_card(&self, answer: SpokenAnswer, stage: Stage) -> impl Future<Output = ()> + use<> {
+        let (daemon, actor, narrator) =
+            (self.app.daemon.clone(), Actor::user(&self.session), self.conversation.narrator());
+        async move {
+            if stage.may_act().await {
+                let given = answer.answer();
+                let answered = daemon.answer_by_words(answer, actor).await;
+                stage
+                    .say(answered.map_or_else(|error| error.message, |card| narrator.answered(&card, given).into()))
+                    .await;
+            }
+        }
+    }
+
+    fn on_finished(&mut self, finished: Finished) {
+        let Finished { turn, tag, heard, whole, voiced, began } = finished;
+        let purpose = tag.and_then(|tag| self.purposes.remove(&tag)).unwrap_or_default();
+        if !began {
+            return;
+        }
+        let now = Instant::now();
+        self.unprompted.spoke(&heard, purpose.announces.is_some(), now);
+        match purpose.announces {
+            Some(announcement) => self.consent.announced(announcement.card, whole && announcement.by_voice, now),
+            None => self.consent.moved_on(),
+        }
+        if !heard.is_empty() {
+            self.conversation.user_heard(turn, &heard);
+        }
+        // The reason comes first, so someone who cuts in after it has been told.
+        if let Some(callback) = purpose.callback.filter(|_| voiced && !heard.is_empty()) {
+            self.unprompted.delivered(&callback);
+            self.errand(Errand::CallbackHeard(callback));
+        }
+        if purpose.closes_session && self.line.is_quiet() {
+            self.line.send(Event::SessionOpen(false));
+            self.socket.send(ServerMessage::Suspended);
+        }
+    }
+}
+
+impl From<Activity> for wire::Activity {
+    fn from(activity: Activity) -> Self {
+        match activity {
+            Activity::Idle => Self::Idle,
+            Activity::Hearing => Self::Hearing,
+            Activity::Thinking => Self::Thinking,
+            Activity::Speaking => Self::Speaking,
+        }
+    }
+}
+
+fn trace(timeline: Timeline) {
+    let Timeline { turn, transcript, first_token, commit, first_audio } = timeline;
+    let [transcript_ms, first_token_ms, commit_ms, first_audio_ms] =
+        [transcript, first_token, commit, first_audio].map(|stage| stage.as_millis());
+    tracing::debug!(target: "wilco::timeline", turn, transcript_ms, first_token_ms, commit_ms, first_audio_ms);
+}

@@ -1,0 +1,111 @@
+//! Does a call's business with the daemon on a task of its own, so that audio never waits for the disk.
+
+use std::collections::HashSet;
+
+use tokio::sync::mpsc;
+use wilco_daemon::{
+    Daemon, Result,
+    audit::Actor,
+    callbacks::Callback,
+    cards::{Answer, Card, CardOutcome},
+    ledger::Today,
+};
+
+/// Errands past this many are refused. When this much news is unread, the clerk waits.
+const QUEUE: usize = 256;
+
+pub enum Errand {
+    Tap { card: String, answer: Answer },
+    Save(Vec<(u32, serde_json::Value)>),
+    CallbackHeard(String),
+    Acknowledge(String),
+    FetchClosingStatus,
+}
+
+pub enum News {
+    Changed,
+    Card(Card),
+    CardClosed(String, CardOutcome),
+    /// All that are pending.
+    Callbacks(Vec<Callback>),
+    Tapped(Card, Answer),
+    ClosingStatus(Today),
+    Failed(wilco_daemon::Error),
+}
+
+struct Clerk {
+    daemon: Daemon,
+    session: String,
+    news: mpsc::Sender<News>,
+    cards_shown: HashSet<String>,
+}
+
+/// Errands are done in order, and all of them, even if the call ends first.
+pub fn hire(daemon: Daemon, session: String) -> (mpsc::Sender<Errand>, mpsc::Receiver<News>) {
+    let ((errands, to_do), (news, inbox)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+    tokio::spawn(Clerk { daemon, session, news, cards_shown: HashSet::new() }.work(to_do));
+    (errands, inbox)
+}
+
+impl Clerk {
+    async fn work(mut self, mut errands: mpsc::Receiver<Errand>) {
+        let mut changes = self.daemon.changes();
+        let mut outcome = self.look().await;
+        loop {
+            if let Err(error) = outcome {
+                self.tell(News::Failed(error)).await;
+            }
+            outcome = tokio::select! {
+                errand = errands.recv() => match errand {
+                    Some(errand) => self.run(errand).await,
+                    None => return,
+                },
+                _ = changes.changed() => {
+                    self.tell(News::Changed).await;
+                    self.look().await
+                }
+            };
+        }
+    }
+
+    async fn tell(&self, news: News) {
+        let _ = self.news.send(news).await;
+    }
+
+    async fn look(&mut self) -> Result<()> {
+        // Callbacks are read first and told last, so that the card of an approval is never behind its call.
+        let (callbacks, open) = (self.daemon.pending_callbacks().await?, self.daemon.open_cards().await?);
+        let closed: Vec<String> =
+            self.cards_shown.extract_if(|shown| open.iter().all(|card| card.id != *shown)).collect();
+        for id in closed {
+            if let Some(outcome) = self.daemon.card_outcome(id.clone()).await? {
+                self.tell(News::CardClosed(id, outcome)).await;
+            }
+        }
+        for card in open {
+            if self.cards_shown.insert(card.id.clone()) {
+                self.tell(News::Card(card)).await;
+            }
+        }
+        self.tell(News::Callbacks(callbacks)).await;
+        Ok(())
+    }
+
+    async fn run(&self, errand: Errand) -> Result<()> {
+        match errand {
+            Errand::Tap { card, answer } => {
+                let card = self.daemon.answer_by_tap(card, answer, Actor::user(&self.session)).await?;
+                self.tell(News::Tapped(card, answer)).await;
+            }
+            Errand::Save(exchanges) => {
+                for (number, content) in exchanges {
+                    self.daemon.save_exchange(self.session.clone(), number, content).await?;
+                }
+            }
+            Errand::CallbackHeard(id) => self.daemon.callback_heard(id).await?,
+            Errand::Acknowledge(id) => self.daemon.acknowledge_callback(id).await?,
+            Errand::FetchClosingStatus => self.tell(News::ClosingStatus(self.daemon.today().await?)).await,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Finds the running daemon from the data folder, and calls its routes.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use reqwest::{Method, Url};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use wilco_daemon::{Home, new_id};
+
+use crate::{server::proof, wire::Problem};
+
+pub struct Client {
+    http: reqwest::Client,
+    pub port: u16,
+    pub token: String,
+}
+
+impl Client {
+    pub async fn connect(home: &Home) -> Result<Self> {
+        let found = match home.port() {
+            Some(port) => Self::at(home, port).await,
+            None => None,
+        };
+        found.with_context(|| format!("Wilco is not running on {}. Start it with `wilco up`", home.root().display()))
+    }
+
+    /// Succeeds only if what holds the port proves that it has this data folder's token.
+    pub async fn at(home: &Home, port: u16) -> Option<Self> {
+        let (token, challenge) = (home.token()?, new_id(32));
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().ok()?;
+        let health =
+            http.get(format!("http://127.0.0.1:{port}/health?challenge={challenge}")).timeout(Duration::from_secs(5));
+        let answer: Value = health.send().await.ok()?.json().await.ok()?;
+        (answer["proof"] == proof(&token, port, &challenge)).then_some(Self { http, port, token })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
+        self.send(self.request(Method::GET, path)?).await
+    }
+
+    pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
+        self.send(self.request(Method::POST, path)?.json(body)).await
+    }
+
+    fn request(&self, method: Method, path: &[&str]) -> Result<reqwest::RequestBuilder> {
+        let mut url = Url::parse(&format!("http://127.0.0.1:{}/v1", self.port))?;
+        url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(path));
+        Ok(self.http.request(method, url).bearer_auth(&self.token))
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T> {
+        const LOST: &str =
+            "the daemon stopped answering, so this may or may not have happened. Check with `wilco status`";
+        let response = request.send().await.ok().context(LOST)?;
+        if !response.status().is_success() {
+            let status = response.status();
+            bail!(
+                response
+                    .json::<Problem>()
+                    .await
+                    .map_or(format!("the daemon answered {status}"), |problem| problem.message)
+            );
+        }
+        response.json().await.ok().context(LOST)
+    }
+}

@@ -1,0 +1,155 @@
+//! The command line. Commands only parse, call and print.
+
+mod client;
+mod ledger;
+mod projects;
+mod service;
+mod speech;
+mod tasks;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::{Context as _, Result, bail};
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+use wilco_daemon::{Home, gate::Gate, settings::Settings};
+
+/// A chief of staff for coding agents that you talk to.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    /// The data folder [default: ~/.wilco]
+    #[arg(long, global = true, env = "WILCO_HOME", value_name = "DIR")]
+    home: Option<PathBuf>,
+    /// Print one JSON value instead of text
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon in the foreground, and open the console
+    Up(service::Up),
+    /// Exit 0 if the daemon is running, 1 if its port is free, 2 if something else holds it
+    Status {
+        /// The port to look at [default: the one last used]
+        #[arg(long)]
+        port: Option<u16>,
+    },
+    /// Open the console in the browser
+    Open,
+    /// Add a to-do of yours to the ledger
+    Note {
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// List every open item, by whose move it is
+    Today,
+    /// The repositories that Wilco may work on
+    #[command(subcommand)]
+    Project(projects::Command),
+    /// Start, inspect and review tasks
+    #[command(subcommand)]
+    Task(tasks::Command),
+    /// The gate that rules on an agent's commands
+    #[command(subcommand)]
+    Gate(GateCommand),
+    /// The speech models
+    #[command(subcommand)]
+    Models(speech::ModelsCommand),
+    /// Run the redactor and the speech engines on text and files
+    #[command(subcommand)]
+    Speech(speech::Command),
+}
+
+#[derive(Subcommand)]
+enum GateCommand {
+    /// Grade a shell command without running it
+    Check {
+        /// The folder to treat as the worktree
+        #[arg(long, default_value = ".", value_name = "DIR")]
+        cwd: PathBuf,
+        #[arg(last = true, required = true)]
+        command: Vec<String>,
+    },
+}
+
+/// What every command needs.
+struct Context {
+    home: Home,
+    json: bool,
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<ExitCode> {
+        let root = self.home.or_else(|| Some(std::env::home_dir()?.join(".wilco")));
+        let context =
+            Context { home: Home::new(&root.context("there is no home folder. Set WILCO_HOME")?), json: self.json };
+        match self.command {
+            Command::Up(up) => up.run(&context).await?,
+            Command::Status { port } => return service::status(&context, port).await,
+            Command::Open => service::open(&context).await?,
+            Command::Note { text } => ledger::note(&context, text.join(" ")).await?,
+            Command::Today => ledger::today(&context).await?,
+            Command::Project(command) => command.run(&context).await?,
+            Command::Task(command) => command.run(&context).await?,
+            Command::Models(command) => command.run(&context).await?,
+            Command::Speech(command) => command.run(&context).await?,
+            Command::Gate(GateCommand::Check { cwd, command }) => {
+                let ruling = Gate::new(&cwd, context.home.root(), Vec::new()).rule_on_command(&command.join(" "));
+                context.print(&ruling, format!("{:?}: {}", ruling.grade, ruling.reason))?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Context {
+    fn valid_settings(&self) -> Result<Settings> {
+        let settings = Settings::load(&self.home);
+        settings.require_valid()?;
+        Ok(settings)
+    }
+
+    fn print(&self, value: &impl Serialize, text: impl AsRef<str>) -> Result<()> {
+        let line = if self.json { serde_json::to_string(value)? } else { printable(text.as_ref().trim_end()) };
+        write_out(&format!("{line}\n"))
+    }
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn write_out(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Text from agents and repositories must not be able to steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// Asks on the terminal, unless `--yes` has answered already.
+fn confirm(yes: bool, question: &str) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    eprint!("{} [y/N] ", printable(question));
+    if !io::stdin().is_terminal() {
+        eprintln!();
+        bail!("there is no terminal to answer on. Pass --yes to agree");
+    }
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        bail!("nothing was changed");
+    }
+    Ok(())
+}

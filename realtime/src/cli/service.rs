@@ -1,0 +1,140 @@
+//! `up`, `status` and `open`.
+
+use std::{
+    io::{self, IsTerminal},
+    net::{Ipv4Addr, Ipv6Addr},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::{Result, anyhow};
+use axum::serve::ListenerExt;
+use clap::Args;
+use serde_json::json;
+use tokio::{
+    net::{TcpListener, TcpStream},
+    signal::unix::{SignalKind, signal},
+};
+use tracing_subscriber::EnvFilter;
+use wilco_brain::Brain;
+use wilco_daemon::Daemon;
+
+use super::{Context, client::Client};
+use crate::{
+    call::Floor,
+    server::{self, Access, App},
+    voice::Loader,
+};
+
+const DEFAULT_PORT: u16 = 47100;
+
+#[derive(Args)]
+pub struct Up {
+    /// The port to listen on, on this machine only. 0 picks a free one
+    #[arg(long, default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// Do not open the console
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Up {
+    pub async fn run(self, context: &Context) -> Result<()> {
+        let filter = EnvFilter::try_from_env("WILCO_LOG").unwrap_or_else(|_| "warn,wilco=info,whisper_rs=off".into());
+        tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_writer(io::stderr)
+            .with_ansi(io::stderr().is_terminal())
+            .init();
+        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+
+        let daemon = Daemon::open(context.home.clone(), Arc::new(jiff::Timestamp::now))?;
+        if let Some(problem) = &daemon.settings().problem {
+            tracing::error!("{problem} Until then there is no model, and no task runs.");
+        }
+        let (port, listeners) = listen(self.port).await?;
+        let access = Arc::new(Access { token: daemon.token().to_owned(), port });
+        let (brain, loader) = (Brain::new(daemon.desk(), daemon.settings())?, Loader::new(daemon.settings())?);
+        let router = server::router(App {
+            daemon: daemon.clone(),
+            brain,
+            voice: loader.state(),
+            floor: Floor::default(),
+            access,
+        });
+        daemon.home().record_port(port)?;
+        for listener in listeners {
+            // Without this, small frames wait for the acknowledgement of earlier ones.
+            tokio::spawn(
+                axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router.clone()).into_future(),
+            );
+        }
+        tracing::info!("Wilco is listening on http://localhost:{port}. `wilco open` opens the console.");
+        tokio::spawn(loader.load_for_calls());
+        if !self.no_open {
+            open_console(port, daemon.token());
+        }
+
+        let stop = async {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        };
+        daemon.run_tasks(stop).await;
+        // Everything acknowledged is on disk, so nothing is gained by waiting for a model that is still loading.
+        std::process::exit(0)
+    }
+}
+
+/// Takes the port on both loopback addresses, since a browser may resolve `localhost` to either.
+async fn listen(port: u16) -> Result<(u16, Vec<TcpListener>)> {
+    let refused = |error: io::Error| match error.kind() {
+        io::ErrorKind::AddrInUse => {
+            anyhow!("port {port} is in use by another program. Stop it, or choose another with --port")
+        }
+        _ => anyhow!("could not listen on port {port}: {error}. Choose another with --port"),
+    };
+    let first = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(refused)?;
+    let port = first.local_addr()?.port();
+    match TcpListener::bind((Ipv6Addr::LOCALHOST, port)).await {
+        Ok(second) => Ok((port, vec![first, second])),
+        Err(error) if error.kind() == io::ErrorKind::AddrInUse => Err(refused(error)),
+        Err(_no_ipv6) => Ok((port, vec![first])),
+    }
+}
+
+/// The token is in the fragment, which a browser never sends or logs.
+fn console_address(port: u16, token: &str) -> String {
+    format!("http://localhost:{port}/#token={token}")
+}
+
+fn open_console(port: u16, token: &str) {
+    if open::that_detached(console_address(port, token)).is_err() {
+        tracing::warn!("No browser could be opened. `wilco open` prints the console's address.");
+    }
+}
+
+pub async fn open(context: &Context) -> Result<()> {
+    let Client { port, token, .. } = Client::connect(&context.home).await?;
+    open_console(port, &token);
+    let address = console_address(port, &token);
+    context.print(&json!({"url": address}), &address)
+}
+
+pub async fn status(context: &Context, port: Option<u16>) -> Result<ExitCode> {
+    let port = port.or(context.home.port()).unwrap_or(DEFAULT_PORT);
+    let (code, state, text) = if Client::at(&context.home, port).await.is_some() {
+        (0, "running", format!("Wilco is running on port {port}."))
+    } else if TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
+        (1, "stopped", format!("Wilco is not running, and port {port} is free. Start it with `wilco up`."))
+    } else {
+        (
+            2,
+            "port_taken",
+            format!("Port {port} is held by another program or data folder. Stop it, or use `wilco up --port`."),
+        )
+    };
+    context.print(&json!({"state": state, "port": port}), text)?;
+    Ok(ExitCode::from(code))
+}

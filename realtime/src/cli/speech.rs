@@ -1,0 +1,86 @@
+//! `models` and `speech`. These need no daemon.
+
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use anyhow::{Result, ensure};
+use clap::Subcommand;
+use serde_json::json;
+use wilco_daemon::settings::Settings;
+use wilco_pipeline::{audio::wav, engines::models::Kind, files};
+
+use super::{Context, write_out};
+use crate::voice::Loader;
+
+#[derive(Subcommand)]
+pub enum ModelsCommand {
+    /// Download and prepare a model, or the two that the settings name
+    Pull { name: Option<String> },
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print standard input with whatever may not be spoken replaced
+    Redact,
+    /// Print the words in a WAV file
+    Transcribe { file: PathBuf },
+    /// Speak into a 16-bit mono WAV file
+    Say {
+        text: String,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// The sample rate
+        #[arg(long, default_value_t = 22_050, value_parser = clap::value_parser!(u32).range(8000..=48_000))]
+        rate: u32,
+    },
+}
+
+impl ModelsCommand {
+    pub async fn run(self, context: &Context) -> Result<()> {
+        let (Self::Pull { name }, settings) = (self, context.valid_settings()?);
+        let wanted = match &name {
+            Some(name) => vec![(name, None)],
+            None => {
+                vec![(&settings.voice.asr_model, Some(Kind::Whisper)), (&settings.voice.tts_voice, Some(Kind::Piper))]
+            }
+        };
+        let (loader, mut ready) = (Loader::new(&settings)?, Vec::new());
+        for (name, kind) in wanted {
+            ready.push(loader.fetch(name, kind).await?);
+        }
+        context.print(&ready, ready.iter().map(|file| format!("Ready: {}\n", file.display())).collect::<String>())
+    }
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> Result<()> {
+        match self {
+            Self::Redact => {
+                let mut input = Vec::new();
+                io::stdin().read_to_end(&mut input)?;
+                let text =
+                    Settings::load(&context.home).redactor.redact(&String::from_utf8_lossy(&input)).into_string();
+                if context.json { context.print(&json!({"text": text}), "") } else { write_out(&text) }
+            }
+            Self::Transcribe { file } => {
+                let (sound, settings) = (wav::read(&file)?, context.valid_settings()?);
+                let text = files::transcribe(&*Loader::new(&settings)?.recogniser().await?, &sound).await?;
+                context.print(&json!({"text": text}), &text)
+            }
+            Self::Say { text, output, rate } => {
+                let settings = context.valid_settings()?;
+                let sound =
+                    files::say(&*Loader::new(&settings)?.voice().await?, &text, &settings.redactor, rate).await?;
+                ensure!(!sound.samples.is_empty(), "the text has nothing that this voice can say. Give it some words");
+                wav::write(&output, &sound)?;
+                let seconds = sound.samples.len() as f64 / f64::from(rate);
+                context.print(
+                    &json!({"file": output, "seconds": seconds}),
+                    format!("Wrote {seconds:.1} s to {}.", output.display()),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The HTTP server.
+
+mod access;
+mod api;
+mod console;
+mod problem;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{Query, State},
+    middleware,
+    routing::get,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use wilco_brain::Brain;
+use wilco_daemon::Daemon;
+
+pub use self::access::{Access, proof};
+use crate::{
+    call::{self, Floor},
+    voice::VoiceState,
+};
+
+#[derive(Clone)]
+pub struct App {
+    pub daemon: Daemon,
+    pub brain: Brain,
+    pub voice: watch::Receiver<VoiceState>,
+    pub floor: Floor,
+    pub access: Arc<Access>,
+}
+
+pub fn router(app: App) -> Router {
+    let private = api::routes()
+        .route("/call", get(call::upgrade))
+        .fallback(problem::no_such_route)
+        .layer(middleware::from_fn_with_state(app.access.clone(), access::require_token));
+    Router::new()
+        .route("/health", get(health))
+        .route("/readyz", get(readiness))
+        .nest("/v1", private)
+        .fallback(get(console::file))
+        .layer(middleware::from_fn_with_state(app.access.clone(), access::require_local))
+        .with_state(app)
+}
+
+#[derive(Deserialize)]
+struct Challenge {
+    challenge: Option<String>,
+}
+
+async fn health(State(app): State<App>, Query(Challenge { challenge }): Query<Challenge>) -> Json<Value> {
+    Json(match challenge {
+        Some(challenge) => json!({"ok": true, "proof": proof(&app.access.token, app.access.port, &challenge)}),
+        None => json!({"ok": true}),
+    })
+}
+
+async fn readiness(State(app): State<App>) -> Json<Value> {
+    Json(json!({"voice_ready": app.voice.borrow().engines.is_some()}))
+}

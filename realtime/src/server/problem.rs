@@ -1,0 +1,64 @@
+//! Every refusal is JSON with a code, and a message that gives the cause and the next step.
+
+use axum::{
+    Json,
+    body::Bytes,
+    extract::{FromRequest, Request},
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use serde::de::DeserializeOwned;
+use wilco_daemon::ErrorKind;
+
+use crate::wire::Problem;
+
+pub struct Refusal(StatusCode, Problem);
+
+impl Refusal {
+    pub fn new(status: StatusCode, code: &str, message: impl Into<String>) -> Self {
+        Self(status, Problem::new(code, message))
+    }
+}
+
+impl From<wilco_daemon::Error> for Refusal {
+    fn from(error: wilco_daemon::Error) -> Self {
+        let status = match error.kind {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Conflict => StatusCode::CONFLICT,
+            ErrorKind::Settings => StatusCode::SERVICE_UNAVAILABLE,
+            ErrorKind::Failed => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self(status, error.into())
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(self.1)).into_response()
+    }
+}
+
+pub async fn no_such_route() -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, "not_found", "There is no such route. docs/protocol.md lists them.")
+}
+
+/// A JSON body, whatever its declared type. An empty one is `{}`.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+        let invalid = |status, cause: String| {
+            Refusal::new(
+                status,
+                "invalid",
+                format!("The request's body was not understood: {cause}. See docs/protocol.md."),
+            )
+        };
+        let bytes = Bytes::from_request(request, state).await.map_err(|e| invalid(e.status(), e.body_text()))?;
+        let parsed = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
+        parsed.map(Self).map_err(|error| invalid(StatusCode::BAD_REQUEST, error.to_string()))
+    }
+}

@@ -1,0 +1,124 @@
+//! From the voice settings to loaded engines.
+
+use std::{
+    env,
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::{sync::watch, task::spawn_blocking};
+use wilco_daemon::settings::{self, Settings};
+use wilco_pipeline::{
+    LineOptions,
+    audio::VadKind,
+    engines::{
+        Engines, Language, Piper, Recogniser, Scheduler, Voice, Whisper,
+        models::{DEFAULT_ENDPOINT, Kind, ModelStore, Progress},
+    },
+};
+
+use crate::wire::VoiceStatus;
+
+#[derive(Clone)]
+pub struct VoiceState {
+    pub status: VoiceStatus,
+    pub engines: Option<Engines>,
+}
+
+impl From<VoiceStatus> for VoiceState {
+    fn from(status: VoiceStatus) -> Self {
+        Self { status, engines: None }
+    }
+}
+
+pub fn line_options(settings: &Settings) -> LineOptions {
+    let vad = match settings.voice.vad {
+        settings::Vad::Both => VadKind::Both,
+        settings::Vad::Earshot => VadKind::Earshot,
+        settings::Vad::Webrtc => VadKind::Webrtc,
+    };
+    LineOptions { vad, redactor: settings.redactor.clone() }
+}
+
+/// Fetches what is missing, with a progress bar on standard error, and loads it.
+pub struct Loader {
+    settings: settings::Voice,
+    store: ModelStore,
+    scheduler: Scheduler,
+    state: watch::Sender<VoiceState>,
+}
+
+impl Loader {
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let folder =
+            set("WILCO_MODELS").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache/wilco/models")));
+        let store = ModelStore {
+            folder: folder.context("there is no home folder for the speech models. Set WILCO_MODELS")?,
+            endpoint: set("HF_ENDPOINT").map_or(DEFAULT_ENDPOINT.into(), |url| url.to_string_lossy().into_owned()),
+        };
+        let state = watch::Sender::new(VoiceStatus::Loading.into());
+        Ok(Self { settings: settings.voice.clone(), store, scheduler: Scheduler::start()?, state })
+    }
+
+    pub fn state(&self) -> watch::Receiver<VoiceState> {
+        self.state.subscribe()
+    }
+
+    /// Loads and warms both engines, and publishes how that went.
+    pub async fn load_for_calls(self) {
+        let loaded = async {
+            let engines = Engines { recogniser: self.recogniser().await?, voice: self.voice().await? };
+            engines.warm().await?;
+            anyhow::Ok(engines)
+        };
+        self.state.send_replace(match loaded.await {
+            Ok(engines) => {
+                tracing::info!("Voice is ready.");
+                VoiceState { status: VoiceStatus::Ready, engines: Some(engines) }
+            }
+            Err(error) => {
+                let message = format!("Voice is off: {error:#}. Then restart Wilco. Typing still works.");
+                tracing::error!("{message}");
+                VoiceStatus::Failed { message }.into()
+            }
+        });
+    }
+
+    pub async fn recogniser(&self) -> Result<Arc<dyn Recogniser>> {
+        let (file, scheduler) =
+            (self.fetch(&self.settings.asr_model, Some(Kind::Whisper)).await?, self.scheduler.clone());
+        let language = match self.settings.language {
+            settings::Language::En => Language::En,
+            settings::Language::Zh => Language::Zh,
+            settings::Language::Auto => Language::Auto,
+        };
+        Ok(Arc::new(spawn_blocking(move || Whisper::load(&file, language, scheduler)).await??))
+    }
+
+    pub async fn voice(&self) -> Result<Arc<dyn Voice>> {
+        let (file, scheduler) =
+            (self.fetch(&self.settings.tts_voice, Some(Kind::Piper)).await?, self.scheduler.clone());
+        Ok(Arc::new(spawn_blocking(move || Piper::load(&file, scheduler)).await??))
+    }
+
+    pub async fn fetch(&self, name: &str, kind: Option<Kind>) -> Result<PathBuf> {
+        let style = ProgressStyle::with_template("{bar:40} {bytes} of {total_bytes}, {eta} left")?;
+        let current: Mutex<Option<(String, ProgressBar)>> = Mutex::default();
+        let report = |Progress { file, done, total }| {
+            let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
+            drop(current.take_if(|(shown, _)| *shown != file));
+            let (_, bar) = current.get_or_insert_with(|| {
+                eprintln!("Downloading {file}");
+                (file.clone(), ProgressBar::new(total).with_style(style.clone()))
+            });
+            bar.set_position(done);
+            let status =
+                if done < total { VoiceStatus::Downloading { file, done, total } } else { VoiceStatus::Loading };
+            self.state.send_replace(status.into());
+        };
+        Ok(self.store.ensure(name, kind, &report).await?)
+    }
+}

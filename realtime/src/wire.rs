@@ -1,0 +1,205 @@
+//! What crosses the call socket and the HTTP routes. The console's TypeScript is generated from these types.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_daemon::cards::{Answer, Card, CardOutcome};
+
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    HandsFree,
+    PushToTalk,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Codec {
+    Pcm16,
+    Opus,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+pub struct AudioFormat {
+    pub codec: Codec,
+    #[serde(default)]
+    pub rate: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TalkAction {
+    #[default]
+    Send,
+    Edit,
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    Idle,
+    Hearing,
+    Thinking,
+    Speaking,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ClientMessage {
+    Hello {
+        protocol: u32,
+        mode: Mode,
+        #[ts(optional)]
+        audio: Option<AudioFormat>,
+        #[ts(optional)]
+        session: Option<String>,
+    },
+    Text {
+        text: String,
+    },
+    TalkStart,
+    TalkEnd {
+        #[serde(default)]
+        action: TalkAction,
+    },
+    Played {
+        utterance: u32,
+        ms: f64,
+    },
+    CardAnswer {
+        id: String,
+        answer: Answer,
+    },
+    CallbackAck {
+        id: String,
+    },
+    /// From a newer client.
+    #[serde(other)]
+    #[ts(skip)]
+    Unknown,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ServerMessage {
+    Ready { session: String, audio: Option<AudioFormat> },
+    Transcript { turn: u32, text: String, r#final: bool },
+    Draft { text: String },
+    Reply { utterance: u32, text: String },
+    UtteranceEnd { utterance: u32 },
+    Pause { utterance: u32 },
+    Resume { utterance: u32 },
+    Flush { utterance: u32, heard: String },
+    Activity { activity: Activity },
+    Floor { held: bool },
+    Card(Card),
+    CardClosed { id: String, outcome: CardOutcome },
+    Callback { id: String, reason: String, task: String, text: String },
+    Changed,
+    Suspended,
+    Error(Problem),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Problem {
+    pub code: String,
+    /// The cause and the next step.
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
+
+impl From<wilco_daemon::Error> for Problem {
+    fn from(error: wilco_daemon::Error) -> Self {
+        Self::new(error.kind.code(), error.message)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum VoiceStatus {
+    Loading,
+    Downloading { file: String, done: u64, total: u64 },
+    Ready,
+    Failed { message: String },
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Status {
+    pub version: String,
+    pub voice: VoiceStatus,
+    pub dialog_model: Option<String>,
+    pub agent: Option<String>,
+    pub settings_error: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct NewNote {
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct CardAnswer {
+    pub answer: Answer,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct ProjectPath {
+    pub path: std::path::PathBuf,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Approval {
+    /// The commit that was reviewed. If the task has moved on from it, the approval is refused.
+    #[ts(optional)]
+    pub commit: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Changes {
+    pub text: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::BTreeMap, env, fs};
+
+    use ts_rs::{Config, TypeVisitor};
+    use wilco_daemon::{ledger, projects, tasks};
+
+    use super::*;
+
+    struct Declarations(Config, BTreeMap<String, String>);
+
+    impl TypeVisitor for Declarations {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            if T::output_path().is_some() && self.1.insert(T::ident(&self.0), T::decl(&self.0)).is_none() {
+                T::visit_dependencies(self);
+            }
+        }
+    }
+
+    #[test]
+    fn the_console_has_the_current_types() {
+        type Socket = (ClientMessage, ServerMessage);
+        type Requests = (NewNote, CardAnswer, ProjectPath, projects::NewProject, tasks::NewTask, Approval, Changes);
+        type Answers =
+            (Status, ledger::Today, Card, Problem, projects::Project, projects::ProjectPreview, tasks::Review);
+        let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+        <(Socket, Requests, Answers)>::visit_generics(&mut declarations);
+        let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
+        let generated = format!("// Generated from the Rust wire types by `make wire`. Do not edit.\n{body}");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/wire.ts");
+        if env::var_os("WILCO_WRITE_WIRE").is_some() {
+            fs::write(path, &generated).unwrap();
+        }
+        assert!(fs::read_to_string(path).unwrap() == generated, "run `make wire`");
+    }
+}
