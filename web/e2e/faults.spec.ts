@@ -1,7 +1,7 @@
 import { expect, test } from "./support/test";
 
 test("a missing or wrong token says how to sign in", async ({ daemon, user, page }) => {
-  await daemon.start();
+  await daemon.start({ waitForVoice: false });
   await page.goto(daemon.url);
   await expect(page.getByRole("main")).toContainText(/not signed in.*wilco open/);
   await page.goto(`${daemon.url}#token=wrong`);
@@ -25,15 +25,17 @@ test("a denied microphone is explained, and typing still works", async ({ daemon
 test("a dead model and a wrong folder each show their cause", async ({ daemon, model, user, page }) => {
   daemon.configure(await model.listen());
   model.close();
-  await daemon.start();
+  await daemon.start({ waitForVoice: false });
   await user.open(daemon);
   await user.type("Tell me about the weather on the moon");
   await expect(page.getByRole("alert")).toContainText("config.toml");
   await user.button("Dismiss").click();
 
+  daemon.shell("mkdir plain");
+  const folder = `${daemon.scratch}/plain`;
   await user.visit("Projects");
-  await page.getByLabel("Folder of a git repository").fill(daemon.scratch);
+  await page.getByLabel("Folder of a git repository").fill(folder);
   await user.button("Preview").click();
   await expect(page.getByRole("alert")).toContainText(/git/);
-  await expect(page.getByLabel("Folder of a git repository")).toHaveValue(daemon.scratch);
+  await expect(page.getByLabel("Folder of a git repository")).toHaveValue(folder);
 });

@@ -72,7 +72,7 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
     { when: "exclamation mark", write: "greeting.txt", text: "hello!\n" },
   ]);
   daemon.configure((await model.listen()) + agent);
-  await daemon.start();
+  await daemon.start({ waitForVoice: false });
   await user.open(daemon);
   await user.button("Sound off").click();
   await user.addProject(shop, `ls ${daemon.scratch}/fixture`);

@@ -48,7 +48,7 @@ export class Daemon {
     writeFileSync(join(this.home, "config.toml"), toml);
   }
 
-  async start() {
+  async start({ waitForVoice = true } = {}) {
     this.port ||= await freePort();
     const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
     const child = (this.child = spawn(binary, ["up", "--no-open", "--port", `${this.port}`], { env: this.env }));
@@ -59,7 +59,8 @@ export class Daemon {
       const response = await fetch(`http://127.0.0.1:${this.port}/readyz`).catch(() => null);
       return response?.json();
     };
-    await expect.poll(voiceReady, { timeout: 90_000, intervals: [100] }).toMatchObject({ voice_ready: true });
+    const voice_ready = waitForVoice || expect.any(Boolean);
+    await expect.poll(voiceReady, { timeout: 90_000, intervals: [100] }).toMatchObject({ voice_ready });
   }
 
   async stop() {
@@ -75,7 +76,7 @@ export class Daemon {
 
   /** Runs a shell line as the user would, in the scratch home. */
   shell(line: string) {
-    return execFileSync("sh", ["-c", line], { cwd: this.scratch, env: this.env, encoding: "utf8" });
+    return execFileSync("sh", ["-c", line], { cwd: this.scratch, env: this.env, encoding: "utf8", stdio: "pipe" });
   }
 
   repository(name: string, files: Record<string, string>) {

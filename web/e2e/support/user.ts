@@ -5,6 +5,10 @@ import { join } from "node:path";
 import { checkout, type Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
 
+const WAV_HEADER = 44;
+/** The fake device starts its file before it hands the page a stream, and the clips begin on their first sound. */
+const LEAD_MS = 200;
+
 /** What a person does at the console. Chromium reads `microphoneFile` each time the microphone opens. */
 export class User {
   constructor(
@@ -81,10 +85,14 @@ export class User {
   }
 
   /** Puts a clip into the microphone and returns its length in milliseconds. */
-  load(clip: string) {
+  private load(clip: string) {
     const wav = readFileSync(join(checkout, "audio-fixtures", `${clip}.wav`));
-    writeFileSync(this.microphoneFile, wav);
-    const bytesPerSecond = wav.readUInt32LE(28);
-    return (wav.length * 1000) / bytesPerSecond;
+    const bytesPerMs = wav.readUInt32LE(28) / 1000;
+    const lead = Buffer.alloc(LEAD_MS * bytesPerMs);
+    const padded = Buffer.concat([wav.subarray(0, WAV_HEADER), lead, wav.subarray(WAV_HEADER)]);
+    padded.writeUInt32LE(padded.length - 8, 4);
+    padded.writeUInt32LE(padded.length - WAV_HEADER, WAV_HEADER - 4);
+    writeFileSync(this.microphoneFile, padded);
+    return padded.length / bytesPerMs;
   }
 }

@@ -31,7 +31,6 @@ export class AudioEngine {
   private readonly watch: number;
   private lastTime = -1;
 
-  /** Call it during a gesture, or the browser keeps the context silent. */
   static async start(events: EngineEvents): Promise<AudioEngine> {
     const context = nativeContext();
     try {
@@ -70,7 +69,9 @@ export class AudioEngine {
     return this.context.sampleRate;
   }
 
+  /** Call it during a gesture, or the browser keeps the context silent. */
   wake(): void {
+    this.publish();
     if (this.context.state !== "running") this.context.resume().catch(this.events.failed);
   }
 

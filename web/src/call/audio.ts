@@ -21,6 +21,7 @@ export class CallAudio {
   private engine: AudioEngine | null = null;
   private starting: Promise<void> | null = null;
   private encoder: Coder<Samples> | null = null;
+  private unlocked = false;
   private linger: number | undefined;
   private readonly microphone: Microphone;
 
@@ -39,20 +40,28 @@ export class CallAudio {
   }
 
   get format(): AudioFormat | undefined {
-    return this.engine?.format;
+    return this.unlocked ? this.engine?.format : undefined;
   }
 
   get speaker(): Speaker | undefined {
     return this.engine?.speaker;
   }
 
+  /** Loads the worklets before the first press, so that capture begins the moment the microphone opens. */
+  prepare(): void {
+    // A failure is met again, and shown, by `unlock`.
+    if (!this.engine) this.start().catch(() => undefined);
+  }
+
   /** Call it during a gesture. A failure is shown, and leaves `format` undefined. */
-  unlock(): Promise<void> {
-    if (this.engine && !this.engine.frozen) {
-      this.engine.wake();
-      return Promise.resolve();
+  async unlock(): Promise<void> {
+    this.unlocked = true;
+    try {
+      if (!this.engine || this.engine.frozen) await this.start();
+      this.engine?.wake();
+    } catch (error) {
+      showFailure(error);
     }
-    return (this.starting ??= this.replaceEngine().finally(() => (this.starting = null)));
   }
 
   openMicrophone(): void {
@@ -92,24 +101,24 @@ export class CallAudio {
     useLevel.setState(0);
   }
 
+  private start(): Promise<void> {
+    return (this.starting ??= this.replaceEngine().finally(() => (this.starting = null)));
+  }
+
   private async replaceEngine(): Promise<void> {
     this.abortSending();
     this.engine?.close();
     this.engine = null;
-    try {
-      this.engine = await AudioEngine.start({
-        played: (played) => this.socket.send({ type: "played", ...played }),
-        failed: showFailure,
-        audible: (audible) => useCall.setState({ audible }),
-        captured: (frame) => {
-          if (!this.encoder) return;
-          useLevel.setState(loudness(frame));
-          this.encoder.write(frame);
-        },
-      });
-      this.engine.listenTo(this.microphone.stream);
-    } catch (error) {
-      showFailure(error);
-    }
+    this.engine = await AudioEngine.start({
+      played: (played) => this.socket.send({ type: "played", ...played }),
+      failed: showFailure,
+      audible: (audible) => useCall.setState({ audible: audible && this.unlocked }),
+      captured: (frame) => {
+        if (!this.encoder) return;
+        useLevel.setState(loudness(frame));
+        this.encoder.write(frame);
+      },
+    });
+    this.engine.listenTo(this.microphone.stream);
   }
 }

@@ -28,6 +28,7 @@ class Call {
   private steps: Promise<unknown> = Promise.resolve();
 
   connect(token: string): void {
+    this.audio.prepare();
     const scheme = location.protocol === "https:" ? "wss" : "ws";
     this.socket.connect(`${scheme}://${location.host}/v1/call?token=${encodeURIComponent(token)}`);
   }
