@@ -22,14 +22,23 @@ test("a denied microphone is explained, and typing still works", async ({ daemon
   expect(traffic.microphoneMs).toBe(0);
 });
 
-test("a dead model and a wrong folder each show their cause", async ({ daemon, model, user, page }) => {
+test("a dead model, too long a text and a wrong folder each show their cause", async ({
+  daemon,
+  model,
+  user,
+  page,
+}) => {
   daemon.configure(await model.listen());
   model.close();
   await daemon.start({ waitForVoice: false });
   await user.open(daemon);
   await user.type("Tell me about the weather on the moon");
   await expect(page.getByRole("alert")).toContainText("config.toml");
+  const essay = "word ".repeat(5000).trim();
+  await user.type(essay);
+  await expect(page.getByRole("alert")).toContainText("Send it in parts");
   await user.button("Dismiss").click();
+  await expect(user.input).toHaveValue(essay);
 
   daemon.shell("mkdir plain");
   const folder = `${daemon.scratch}/plain`;

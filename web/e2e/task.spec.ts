@@ -89,6 +89,7 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
 
   daemon.shell("touch fixture");
   await user.button("Retry").click();
+  await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
   await user.button("Needs changes").click();
   await page.getByLabel("What should the agent change?").fill("Add an exclamation mark");
   await user.button("Send back").click();

@@ -63,6 +63,7 @@ const en = {
       connecting: "Connecting…",
       lost: "Disconnected",
       elsewhere: "In another tab",
+      noVoice: "Voice is not ready",
       opening: "Opening the microphone…",
       holding: "Listening while you hold",
       hearing: "Hearing you",

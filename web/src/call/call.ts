@@ -217,7 +217,9 @@ class Call {
         if (message.final) this.unconfirmed.shift();
         return;
       case "draft":
-        return set({ draft: joinWords(state().draft, message.text) });
+        // A refused typed turn comes back this way too, after its error has already restored it.
+        if (!state().draft.startsWith(message.text)) set({ draft: joinWords(state().draft, message.text) });
+        return;
       case "utterance_end":
         return void speaker?.end(message.utterance);
       case "pause":

@@ -4,6 +4,7 @@ export type Phase =
   | "connecting"
   | "lost"
   | "elsewhere"
+  | "noVoice"
   | "opening"
   | "holding"
   | "hearing"
@@ -15,9 +16,11 @@ export type Phase =
   | "ready";
 
 /** The one word for what the call is doing. It never says "listening" unless speech would be heard. */
-export function phaseOf({ connection, conversation, microphone, holding, handsFree, muted }: CallState): Phase {
+export function phaseOf(state: CallState, voiceReady: boolean): Phase {
+  const { connection, conversation, microphone, holding, handsFree, muted } = state;
   if (connection !== "open") return connection;
   if (!conversation.hasFloor) return "elsewhere";
+  if (!voiceReady && (holding || handsFree)) return "noVoice";
   if (microphone === "opening" && (holding || handsFree)) return "opening";
   if (holding) return "holding";
   if (conversation.activity !== "idle") return conversation.activity;

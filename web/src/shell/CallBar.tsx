@@ -1,5 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { Check, Mic, MicOff, Phone, PhoneOff, Volume2, VolumeX } from "lucide-react";
 import type { PointerEvent, ReactNode } from "react";
+import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { phaseOf } from "../call/phase";
 import { useCall, useLevel, type CallState } from "../call/store";
@@ -19,7 +21,7 @@ function hintOf({ holding, handsFree, muted, soundOff, microphone }: CallState):
 export function CallBar(): ReactNode {
   const state = useCall();
   const { handsFree, muted, holding, soundOff, audible } = state;
-  const phase = phaseOf(state);
+  const phase = phaseOf(state, useQuery(queries.status).data?.voice.state === "ready");
   const offline = state.connection !== "open";
   return (
     <div className="call-bar">

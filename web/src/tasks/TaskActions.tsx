@@ -6,6 +6,7 @@ import { t } from "../strings";
 import { Failure, Notice } from "../ui/Notice";
 import type { Review, Task, TaskState } from "../wire";
 
+const UNDER_WAY: TaskState[] = ["queued", "running"];
 const CLOSED: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];
 
 export function TaskActions({ review: { task, merge_command } }: { review: Review }): ReactNode {
@@ -53,13 +54,10 @@ export function TaskActions({ review: { task, merge_command } }: { review: Revie
       {asking === null && (
         <div className="row">
           {state === "ready_for_review" && commit && (
-            <>
-              <button className="primary" onClick={() => act.mutate(() => api.approve(id, { commit }))}>
-                <Check />
-                {t.tasks.approve}
-              </button>
-              <button onClick={() => setAsking("changes")}>{t.tasks.changes}</button>
-            </>
+            <button className="primary" onClick={() => act.mutate(() => api.approve(id, { commit }))}>
+              <Check />
+              {t.tasks.approve}
+            </button>
           )}
           {state === "review_approved_waiting_merge" && (
             <button className="primary" onClick={() => act.mutate(() => api.confirmMerge(id))}>
@@ -73,6 +71,7 @@ export function TaskActions({ review: { task, merge_command } }: { review: Revie
               {t.tasks.retry}
             </button>
           )}
+          {!UNDER_WAY.includes(state) && <button onClick={() => setAsking("changes")}>{t.tasks.changes}</button>}
           <button onClick={() => setAsking("void")}>{t.tasks.void}</button>
         </div>
       )}
