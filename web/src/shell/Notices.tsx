@@ -24,7 +24,7 @@ export function Notices(): ReactNode {
           </Notice>
         )}
         {callbacks.map(({ id, task, text }) => (
-          <Notice key={id} tone="orange" icon={BellRing} text={text}>
+          <Notice key={id} tone="orange" icon={BellRing} text={text} verbatim>
             <a className="button" href={links.task(task)}>
               {t.notices.openTask}
             </a>

@@ -61,8 +61,10 @@ function File({ file, index }: { file: FileDiff; index: number }): ReactNode {
           {file.old_path && file.old_path !== file.path && `${file.old_path} → `}
           {file.path}
         </span>
-        <span className="badge tone-gray">{t.diff.changes[file.change]}</span>
-        <Counts file={file} />
+        <span className="row">
+          <span className="badge tone-gray">{t.diff.changes[file.change]}</span>
+          <Counts file={file} />
+        </span>
       </summary>
       {open && <Lines file={file} />}
       {file.truncated && <Notice tone="orange" text={t.diff.truncated} />}
