@@ -1,10 +1,11 @@
 # `make run` and `make test` install what is missing, and say so first.
 
-PATH := $(PATH):$(HOME)/.cargo/bin
+PATH := $(CURDIR)/target/node/bin:$(HOME)/.cargo/bin:$(PATH)
 WILCO_MODELS ?= $(HOME)/.cache/wilco/models
 export PATH WILCO_MODELS
 
-NPM := npm --prefix web
+# Through env, because some versions of make look a bare command up in their own PATH.
+NPM := env npm --prefix web
 WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*' \
 	-not -path 'web/e2e/*' -not -path 'web/test-results/*')
 # Keeps the tests away from the developer's own data folder and git settings.

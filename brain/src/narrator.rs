@@ -19,6 +19,7 @@ const LONGEST_SPOKEN_COMMAND: usize = 60;
 pub struct Phrases {
     separator: String,
     more: String,
+    cut_short: String,
     confirm_note: String,
     confirm_pack: String,
     confirm_approval: String,
@@ -80,13 +81,14 @@ pub struct Narrator {
 impl Narrator {
     pub fn announce(&self, card: &Card) -> Announcement {
         let p = self.phrases;
-        let read_back = |text| shortened(text, LONGEST_READ_BACK);
         let (spoken, instead) = match &card.subject {
-            Subject::Note { text } => (Some(fill(&p.confirm_note, &[("text", read_back(text))])), p.needs_tap.clone()),
+            Subject::Note { text } => {
+                (Some(fill(&p.confirm_note, &[("text", &self.read_back(text))])), p.needs_tap.clone())
+            }
             Subject::Pack { pack } => {
-                let acceptance = self.list(pack.acceptance.iter().map(|text| shortened(text, LONGEST_TITLE)));
-                let values =
-                    [("project", &*pack.project_name), ("goal", read_back(&pack.goal)), ("acceptance", &acceptance)];
+                let criteria: Vec<String> = pack.acceptance.iter().map(|text| self.read_back(text)).collect();
+                let (goal, acceptance) = (self.read_back(&pack.goal), self.list(criteria.iter().map(String::as_str)));
+                let values = [("project", pack.project_name.as_str()), ("goal", &goal), ("acceptance", &acceptance)];
                 (Some(fill(&p.confirm_pack, &values)), p.needs_tap.clone())
             }
             Subject::Approval { project_name, action, .. } => {
@@ -191,6 +193,14 @@ impl Narrator {
         fill(phrase, &values).trim_end().to_owned()
     }
 
+    /// What is left out of something to be agreed to is said to be left out.
+    fn read_back(&self, text: &str) -> String {
+        match shortened(text, LONGEST_READ_BACK) {
+            whole if whole == shortened(text, usize::MAX) => whole.to_owned(),
+            start => fill(&self.phrases.cut_short, &[("start", start)]),
+        }
+    }
+
     fn list<'a>(&self, items: impl ExactSizeIterator<Item = &'a str>) -> String {
         let more = self.more(items.len());
         items.take(MOST_ITEMS).map(str::to_owned).chain(more).collect::<Vec<_>>().join(&self.phrases.separator)
@@ -247,6 +257,7 @@ mod tests {
             announce(Subject::Note { text: "Fix {text}.".into() }).text,
             "The note reads: Fix {text}. Shall I keep it?"
         );
+        assert!(announce(Subject::Note { text: "word ".repeat(99) }).text.contains("the rest is on your screen"));
         assert!(!announce(Subject::Note { text: "Rotate sk-invented0Key".into() }).by_voice);
     }
 

@@ -97,6 +97,7 @@ mod tests {
             ("I've merged it.", Merged),
             ("No thanks.", Answer(super::Answer::Reject)),
             ("I want a change in the shop project.", Change(None)),
+            ("Write it in Rust", Change(Some("Write it in Rust".into()))),
             ("Please fix the login page", Change(Some("Fix the login page".into()))),
         ] {
             assert_eq!(recognise(text), Some(expected), "{text}");

@@ -144,7 +144,7 @@ impl Line {
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match (effect, &self.engines) {
-                (Effect::Recognise { job, frames, before: _, urgency }, Some(engines)) => {
+                (Effect::Recognise { job, frames, urgency }, Some(engines)) => {
                     let request =
                         Recognition { samples: self.microphone.samples(frames), hint: String::new(), urgency };
                     self.recognitions.insert(job, patiently(engines.recogniser.recognise(request)).boxed());

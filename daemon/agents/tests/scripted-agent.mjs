@@ -3,6 +3,7 @@
 //   {"write": PATH, "text": TEXT}   ask, then write the file
 //   {"run": COMMAND}                ask, then run it
 //   {"unasked": COMMAND}            run it without asking, and report that it ran
+//   {"impatient": COMMAND}          ask, and go on without waiting for the answer
 //   {"say": TEXT}                   a message to the user
 //   {"await": PATH}                 wait until that file exists
 //   {"stop": REASON}                end the turn with that stop reason
@@ -47,6 +48,8 @@ async function playTurn(prompt) {
     if (command) {
       const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: "ignore" });
       await useTool({ kind: "execute", title: "Shell", rawInput: { command } }, "run" in step, shell);
+    } else if (step.impatient) {
+      void useTool({ kind: "execute", title: "Shell", rawInput: { command: step.impatient } }, true, () => {});
     } else if (step.write) {
       const path = resolve(root, step.write);
       await useTool({ kind: "edit", title: "Edit", locations: [{ path }] }, true, () => {

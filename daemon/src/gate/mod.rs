@@ -67,8 +67,8 @@ impl Gate {
             Action::Write(paths) => files(paths, Access::Write),
             Action::Other(_) => Grade::S2.because("it is not a tool that Wilco knows"),
             Action::Run { command, cwd } => {
-                let cwd = resolve(root, cwd.as_deref().unwrap_or(root));
-                highest([self.places.grade(root, &cwd, Access::Read), shell::grade(self, &cwd, command)])
+                let cwd = cwd.as_deref().unwrap_or(root);
+                highest([self.places.grade(root, cwd, Access::Read), shell::grade(self, &resolve(root, cwd), command)])
             }
         }
     }

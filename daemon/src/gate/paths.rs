@@ -8,6 +8,7 @@ use std::{
 use super::{Grade, Ruling};
 
 const MOST_LINKS: u32 = 40;
+const MOST_FILES_SEARCHED: usize = 20_000;
 /// Folders and files that make git, an agent or Wilco behave differently.
 const CONTROLLING: [&str; 10] =
     [".git", ".wilco", ".claude", ".codex", ".cursor", ".gemini", ".qwen", ".opencode", ".mcp.json", ".husky"];
@@ -33,10 +34,28 @@ impl Places {
         Self { worktree: resolve(&here, worktree), data_folder: resolve(&here, data_folder) }
     }
 
+    /// Whether a search could come upon a sensitive file. A worktree too large to look through counts as one that could.
+    pub fn may_hold_secrets(&self) -> bool {
+        let (mut folders, mut seen) = (vec![self.worktree.clone()], 0);
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                seen += 1;
+                if seen > MOST_FILES_SEARCHED || is_sensitive(&entry.file_name().to_string_lossy().to_lowercase()) {
+                    return true;
+                }
+                folders.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then(|| entry.path()));
+            }
+        }
+        false
+    }
+
     pub fn grade(&self, cwd: &Path, written: &Path, access: Access) -> Ruling {
         let (path, shown) = (resolve(cwd, written), written.display());
         if path == Path::new("/dev/null") && access != Access::Delete {
             return Grade::S0.because("it discards output");
+        }
+        if written.to_string_lossy().starts_with('~') {
+            return Grade::S2.because(format!("{shown} may mean a home folder"));
         }
         let Ok(inside) = path.strip_prefix(&self.worktree) else {
             return match access {

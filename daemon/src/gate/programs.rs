@@ -12,6 +12,7 @@ struct Program {
     operands: Operands,
     short: String,
     long: Vec<String>,
+    searches: bool,
     refuse: Option<String>,
 }
 
@@ -44,18 +45,15 @@ pub fn grade(gate: &Gate, cwd: &Path, words: &[String]) -> Ruling {
     }
     // A path may lead to any program that has the same name.
     let mut parts = Vec::from_iter((name != written || name.contains(' ')).then_some(unknown));
-    let mut flags_ended = false;
+    if program.searches && gate.places.may_hold_secrets() {
+        parts.push(Grade::S2.because("it can search files in the worktree that may hold secrets"));
+    }
     for argument in arguments {
-        if !flags_ended && argument == "--" {
-            flags_ended = true;
-        } else if !flags_ended && argument.starts_with('-') {
-            parts.extend(
-                (!program.allows(argument))
-                    .then(|| Grade::S2.because(format!("{name} {argument} is not known to be harmless"))),
-            );
-        } else if let Some(access) = program.access() {
-            parts.push(gate.places.grade(cwd, argument.as_ref(), access));
+        // Programs disagree about what `--` ends, so every word is judged as a flag and as a path.
+        if argument.starts_with('-') && argument != "--" && !program.allows(argument) {
+            parts.push(Grade::S2.because(format!("{name} {argument} is not known to be harmless")));
         }
+        parts.extend(program.access().map(|access| gate.places.grade(cwd, argument.as_ref(), access)));
     }
     highest(parts)
 }

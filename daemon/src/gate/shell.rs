@@ -15,14 +15,16 @@ use super::{Gate, Grade, Ruling, highest, paths::Access, programs, resolve};
 
 /// The parser recurses and backtracks, so it is given nothing huge or deeply nested.
 const LONGEST_COMMAND: usize = 64 * 1024;
-const MOST_BRACKETS: usize = 8;
+const MOST_NESTING: usize = 8;
+const NESTING_WORDS: [&str; 8] = ["if", "while", "until", "for", "case", "select", "coproc", "function"];
 const MOST_DIRECTORIES: usize = 16;
 
 pub fn grade(gate: &Gate, cwd: &Path, line: &str) -> Ruling {
-    let fit = line.len() <= LONGEST_COMMAND && line.matches(['(', '{']).count() <= MOST_BRACKETS;
+    let keywords = line.split(|c: char| !c.is_alphabetic()).filter(|word| NESTING_WORDS.contains(word)).count();
+    let fit = line.len() <= LONGEST_COMMAND && keywords + line.matches(['(', '{', '[', '!']).count() <= MOST_NESTING;
     let parse = || Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program().ok();
     let Some(program) = fit.then(|| std::panic::catch_unwind(parse).ok().flatten()).flatten() else {
-        return Grade::S2.because("it could not be parsed");
+        return Grade::S2.because("it is malformed or too intricate to judge");
     };
     let lists = program.complete_commands.iter().flat_map(|list| &list.0).map(|item| &item.0);
     let pipelines = lists.flat_map(|list| {
@@ -72,7 +74,7 @@ fn simple(gate: &Gate, places: &mut Vec<PathBuf>, command: &SimpleCommand) -> Ru
         parts.extend(named.chain([programs::grade(gate, cwd, &words)]));
     }
     match &words[..] {
-        [cd, to] if cd == "cd" && to != "-" && places.len() < MOST_DIRECTORIES => {
+        [cd, to] if cd == "cd" && !to.starts_with(['-', '+']) && places.len() < MOST_DIRECTORIES => {
             places.extend(places.iter().map(|from| resolve(from, to.as_ref())).collect::<Vec<_>>());
         }
         [cd, ..] if cd == "cd" => parts.push(unclear()),

@@ -53,6 +53,11 @@ fn commands_are_graded_by_their_highest_part() {
         "cat <(id)",
         "ls >&file",
         "cat {a,.env}",
+        "cd -- && rm -r Documents",
+        "find -- . -delete",
+        "rg -g -- --pre=./x a",
+        &"if ".repeat(20_000),
+        &"$[".repeat(20_000),
     ];
     let refused = [
         "git push",
@@ -76,6 +81,7 @@ fn file_tools_are_graded_by_where_the_path_leads() {
     for (path, expected) in [
         ("src/new/a.rs", S1),
         ("out/a", S2),
+        ("~/.zshrc", S2),
         ("src/../.ENV", S2),
         (".claude/settings.json", S2),
         ("../../wilco.db", S3),
@@ -84,6 +90,15 @@ fn file_tools_are_graded_by_where_the_path_leads() {
     }
     assert_eq!(gate.rule(&Action::Run { command: "ls".into(), cwd: Some("/".into()) }).grade, S2);
     assert_eq!(gate.rule(&Action::Other("fetch".into())).grade, S2);
+}
+
+#[test]
+fn a_search_asks_once_the_worktree_holds_a_secret() {
+    let (gate, _root) = gate();
+    let searches = ["grep -r KEY .", "rg --glob='.e*' ''"];
+    assert_eq!(searches.map(|command| gate.rule_on_command(command).grade), [S0; 2]);
+    fs::write(gate.places.worktree.join("src/.env"), "").unwrap();
+    assert_eq!(searches.map(|command| gate.rule_on_command(command).grade), [S2; 2]);
 }
 
 proptest! {

@@ -2,9 +2,14 @@
 
 use std::collections::BTreeMap;
 
-pub fn parse(text: &str) -> Result<BTreeMap<String, String>, String> {
+/// Returns every value that could be read, and the first problem.
+pub fn parse(text: &str) -> (BTreeMap<String, String>, Option<String>) {
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    lines.map(|(line, number)| assignment(line).ok_or_else(|| format!("line {number}: expected NAME=value"))).collect()
+    let malformed = lines.clone().find(|(line, _)| assignment(line).is_none());
+    (
+        lines.filter_map(|(line, _)| assignment(line)).collect(),
+        malformed.map(|(_, number)| format!("line {number}: expected NAME=value")),
+    )
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {
@@ -27,8 +32,8 @@ mod tests {
     #[test]
     fn every_way_of_writing_a_value_gives_the_same_value() {
         for line in ["K=a$b#c=", " export  K = a$b#c= # note\r\n", "K=\"a$b#c=\" # note", "# note\n\nK='a$b#c='"] {
-            assert_eq!(parse(line).unwrap()["K"], "a$b#c=", "{line}");
+            assert_eq!(parse(line).0["K"], "a$b#c=", "{line}");
         }
-        assert!(parse("K=\"open").is_err());
+        assert!(parse("K=\"open").1.is_some());
     }
 }

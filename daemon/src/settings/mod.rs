@@ -128,33 +128,35 @@ struct Gate0 {
 
 impl Settings {
     pub fn load(home: &Home) -> Self {
-        Self::read(home).unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() })
+        let (secrets, unreadable) = match read_text(&home.secrets()) {
+            Ok(text) => env_file::parse(&text),
+            Err(cause) => (BTreeMap::new(), Some(cause)),
+        };
+        let secrets = Secrets(secrets);
+        let read = unreadable.map_or_else(|| Self::read(home, &secrets), |cause| Err(invalid(&home.secrets(), cause)));
+        let settings = read.unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
+        // A mistake in either file must not let the keys be spoken.
+        let (token, key) = (home.token(), settings.dialog.as_ref().and_then(|model| model.api_key.as_ref()));
+        let redactor = Redactor::new(secrets.0.values().chain(key).chain(&token).map(String::as_str));
+        Self { redactor, ..settings }
     }
 
     pub fn require_valid(&self) -> Result<()> {
         self.problem.clone().map_or(Ok(()), Err)
     }
 
-    fn read(home: &Home) -> Result<Self> {
-        let invalid = |path: &Path, cause: String| {
-            ErrorKind::Settings.because(format!("{}: {cause}. Correct it, then restart Wilco.", path.display()))
-        };
+    fn read(home: &Home, secrets: &Secrets) -> Result<Self> {
         let in_config = |cause| invalid(&home.config(), cause);
         let file: File = read_toml(&home.config()).map_err(in_config)?;
-        let secrets = read_text(&home.secrets()).and_then(|text| env_file::parse(&text));
-        let secrets = Secrets(secrets.map_err(|cause| invalid(&home.secrets(), cause))?);
-
         let dialog =
-            file.models.dialog.map(|slot| slot.resolve(&file.providers, &secrets)).transpose().map_err(in_config)?;
+            file.models.dialog.map(|slot| slot.resolve(&file.providers, secrets)).transpose().map_err(in_config)?;
         let agent = file.models.dev.map(|Dev::Acp { command }| command);
         if agent.as_ref().is_some_and(Vec::is_empty) {
             return Err(in_config("models.dev.command is empty; list the agent's program and its arguments".into()));
         }
-        let token = home.token();
-        let keys = dialog.iter().filter_map(|model| model.api_key.as_ref()).chain(secrets.0.values()).chain(&token);
         Ok(Self {
             problem: None,
-            redactor: Redactor::new(keys.map(String::as_str)),
+            redactor: Redactor::default(),
             dialog,
             agent,
             voice: file.voice,
@@ -162,6 +164,10 @@ impl Settings {
             dispatch_enabled: file.gate0.enabled != Some(false) && file.gate0.bypass != Some(true),
         })
     }
+}
+
+fn invalid(path: &Path, cause: String) -> Error {
+    ErrorKind::Settings.because(format!("{}: {cause}. Correct it, then restart Wilco.", path.display()))
 }
 
 struct Secrets(BTreeMap<String, String>);
@@ -256,7 +262,8 @@ mod tests {
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
             ("", "A=1\nsk-pasted", ".env: line 2"),
         ] {
-            let settings = load(config, env);
+            let settings = load(config, &format!("{env}\nOTHER=plainsecret"));
+            assert_eq!(settings.redactor.redact("plainsecret").as_str(), "a credential");
             let message = settings.require_valid().unwrap_err().message;
             assert!(message.contains(expected) && !message.contains("sk-pasted"), "{message}");
             assert!(!settings.dispatch_enabled && !settings.store_transcript);

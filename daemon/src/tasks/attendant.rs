@@ -82,6 +82,7 @@ impl<'a> Attendant<'a> {
                     AgentEvent::ActedUnasked(action) => return Err(self.tripped(&action).await?),
                     AgentEvent::TurnEnded { gave_up } => {
                         self.said.push_str("\n\n");
+                        self.withdraw_requests().await?;
                         return Ok(gave_up);
                     }
                 },
@@ -136,6 +137,15 @@ impl<'a> Attendant<'a> {
             agent.answer(request, allow)?;
         }
         Ok(())
+    }
+
+    /// A request dies with its turn. Answered later, its id could belong to another request.
+    async fn withdraw_requests(&mut self) -> Result<()> {
+        let subjects: Vec<Subject> = self.waiting.drain().map(|(_, waiting)| waiting.subject).collect();
+        if subjects.is_empty() {
+            return Ok(());
+        }
+        self.daemon.store.write(move |tx| cards::withdraw(tx, |subject| subjects.contains(subject))).await
     }
 
     async fn tripped(&self, action: &Action) -> Result<Setback> {

@@ -14,7 +14,7 @@ pub fn for_round(task: &Task) -> String {
     let rules = [
         "Change only files in the current directory, which is a git worktree made for this task. It may already hold your earlier work.",
         "Do not push, merge or switch branches. Your changes are committed for you.",
-        "Do not change the scripts that the verify commands run.",
+        "Do not change the scripts that the verify commands run. If one was changed earlier, put it back.",
         "End with a short account of what you changed and what you could not check.",
     ];
     [

@@ -107,7 +107,7 @@ impl<'a> Round<'a> {
         }
         if let Some(file) = rewritten {
             return Err(Setback::Blocked(format!(
-                "The agent changed {file}, which defines the verify command. Retry to have it restored, or void the task."
+                "The agent changed {file}, which defines the verify command. Retry to have the agent put it back, or void the task."
             )));
         }
         let results = verify::run(&self.task.pack.verify, &self.worktree.path).await;

@@ -41,6 +41,7 @@ async fn speech_starts_at_once_and_comes_in_growing_pieces() {
     assert!((2.0..5.0).contains(&seconds.iter().sum::<f32>()), "{seconds:?}");
     assert!(sounds[0].samples[0].abs() > 0.001);
     assert!(say("🎉 ...").await.unwrap().is_empty());
+    assert!(say("记下了。").await.unwrap_err().to_string().contains("only English"));
 }
 
 #[test]

@@ -32,7 +32,8 @@ pub struct Dialogue {
     user: Option<UserTurn>,
     /// Kept until it has ended and all of its speech has been released.
     thought: Option<Thought>,
-    typed: VecDeque<String>,
+    /// Each with whether Wilco had something left to say when it was typed.
+    typed: VecDeque<(String, bool)>,
     /// The last thing heard from Wilco, and when it ended.
     last_said: (String, Instant),
     session_open: bool,
@@ -72,6 +73,8 @@ struct Thought {
     /// Spoken, and with no sound or effect yet.
     may_reopen: bool,
     wants_to_act: bool,
+    /// A statement is the last thing that a thought says.
+    made_a_statement: bool,
     ended: bool,
     began_at: Instant,
     first_token_at: Option<Instant>,
@@ -167,10 +170,13 @@ impl Dialogue {
         match event {
             Event::Typed(text) if self.typed.len() == MOST_TYPED_WAITING => self.emit(Output::Refused(text)),
             Event::Typed(text) => {
+                let over_speech = self.thought.as_ref().is_some_and(|t| !t.made_a_statement)
+                    || !self.speaker.is_idle()
+                    || !self.typed.is_empty();
                 if self.speaker.is_audible() {
                     self.interrupt();
                 }
-                self.typed.push_back(text);
+                self.typed.push_back((text, over_speech));
             }
             Event::TalkStart => self.listener.press(now),
             Event::TalkEnd(ending) => self.listener.close(ending),
@@ -183,6 +189,7 @@ impl Dialogue {
             Event::Statement { thought, text, tag } => {
                 let turn = thought.and_then(|thought| self.speaks(thought, now));
                 let stale = thought.is_some() && turn.is_none();
+                self.thought.iter_mut().filter(|_| turn.is_some()).for_each(|t| t.made_a_statement = true);
                 // A stale one is queued empty, so that its tag still comes back.
                 self.speaker.end_text(turn);
                 self.speaker.write(Origin { turn, tag }, if stale { "" } else { &text });
@@ -204,8 +211,8 @@ impl Dialogue {
 
     fn signal(&mut self, signal: Signal, now: Instant) {
         match signal {
-            Signal::Recognise { job, frames, before, urgency } => {
-                self.effects.push(Effect::Recognise { job, frames, before, urgency });
+            Signal::Recognise { job, frames, urgency } => {
+                self.effects.push(Effect::Recognise { job, frames, urgency });
             }
             Signal::Cancel(job) => self.effects.push(Effect::CancelRecognition(job)),
             Signal::Began => {
@@ -297,6 +304,7 @@ impl Dialogue {
             committed: false,
             may_reopen: true,
             wants_to_act: false,
+            made_a_statement: false,
             ended: false,
             began_at: now,
             first_token_at: None,
@@ -388,10 +396,10 @@ impl Dialogue {
     /// Typed turns wait for the answer in progress, so that each gets its own.
     fn start_typed_turn(&mut self, now: Instant) {
         let user_has_the_floor = self.user.as_ref().is_some_and(|user| user.number.is_some());
-        if let Some(text) = self.typed.pop_front_if(|_| self.thought.is_none() && !user_has_the_floor) {
+        if let Some((text, over_speech)) = self.typed.pop_front_if(|_| self.thought.is_none() && !user_has_the_floor) {
             self.turns += 1;
             self.emit(Output::Commit { turn: self.turns, new_words: text.clone(), text: text.clone() });
-            self.think(self.turns, text, false, now);
+            self.think(self.turns, text, over_speech, now);
             self.thought.iter_mut().for_each(|thought| (thought.committed, thought.may_reopen) = (true, false));
         }
     }

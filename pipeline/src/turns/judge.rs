@@ -34,6 +34,14 @@ pub fn silence_needed_ms(text: &str, answer_expected: bool) -> u64 {
     }
 }
 
+/// Drops a closing "I'm done" that stands as a clause of its own.
+pub fn without_sign_off(text: &str) -> &str {
+    let clause_ends = text.char_indices().filter(|(_, c)| ",.!?;，。！？".contains(*c)).map(|(at, _)| at);
+    let mut signed_off =
+        clause_ends.rev().take(4).filter(|&at| phrases(|v| &v.done).any(|done| done == words(&text[at..])));
+    signed_off.next().map_or(text, |at| text[..at].trim_end_matches(['.', ' ']))
+}
+
 /// Nothing, or only sounds such as "hmm".
 pub fn is_murmur(text: &str) -> bool {
     made_of(&words(text), &phrases(|v| &v.murmurs).collect::<Vec<_>>())
@@ -67,7 +75,8 @@ pub fn is_echo_of_ending(text: &str, ours: &str) -> bool {
 pub fn join<'a>(pieces: impl IntoIterator<Item = &'a str>) -> String {
     let mut joined = String::new();
     for piece in pieces.into_iter().filter(|piece| !piece.is_empty()) {
-        if !joined.is_empty() && !(piece.starts_with(is_han) && joined.ends_with(|c: char| !c.is_ascii())) {
+        let both_chinese = piece.starts_with(is_han) && joined.ends_with(|c: char| !c.is_ascii());
+        if !joined.is_empty() && !both_chinese {
             joined.push(' ');
         }
         joined.push_str(piece);
@@ -98,6 +107,12 @@ mod tests {
         }
         assert_eq!(silence_needed_ms("Yes.", true), AFTER_EXPECTED_ANSWER_MS);
         assert_eq!(silence_needed_ms("好的。", true), AFTER_EXPECTED_ANSWER_MS);
+    }
+
+    #[test]
+    fn a_sign_off_is_not_part_of_the_turn() {
+        assert_eq!(["Yes, I'm done.", "记一下。我说完了"].map(without_sign_off), ["Yes", "记一下"]);
+        assert!(["Tell her I'm done.", "I'm done."].iter().all(|text| without_sign_off(text) == *text));
     }
 
     #[test]

@@ -50,7 +50,6 @@ pub enum Signal {
     Recognise {
         job: Job,
         frames: Range<u64>,
-        before: String,
         urgency: Urgency,
     },
     Cancel(Job),
@@ -277,14 +276,14 @@ impl Listener {
             last_asked: Some(self.frame),
             ..Tail::default()
         };
-        let (before, whole) = (turn.closed_text(), turn.tail_is_known() && end >= turn.last_speech);
+        let whole = turn.tail_is_known() && end >= turn.last_speech;
         let tail = std::mem::replace(&mut turn.tail, rest);
         self.signals.extend(tail.running.map(|(job, _)| Signal::Cancel(job)));
         if tail.speech >= LEAST_SPEECH {
             self.next_job += 1;
             let job = self.next_job;
             turn.pieces.push(Piece { job: Some(job), text: tail.known.unwrap_or_default().0, whole });
-            self.signals.push(Signal::Recognise { job, frames: tail.start..end, before, urgency: Urgency::Background });
+            self.signals.push(Signal::Recognise { job, frames: tail.start..end, urgency: Urgency::Background });
         }
     }
 
@@ -310,7 +309,6 @@ impl Listener {
         self.signals.push(Signal::Recognise {
             job: self.next_job,
             frames: turn.tail.start..end.min(turn.last_speech + POST_ROLL),
-            before: turn.closed_text(),
             urgency: if awaited { Urgency::Waiting } else { Urgency::Background },
         });
     }
@@ -338,7 +336,8 @@ impl Listener {
             self.signals.extend(turn.pieces.iter_mut().filter_map(|piece| piece.job.take()).map(Signal::Cancel));
             let silence_needed_ms = judge::silence_needed_ms(&turn.text(), self.answer_expected);
             turn.told.silence_needed = Some(frames(silence_needed_ms));
-            self.signals.push(Signal::Settled { text: turn.text(), silence_needed_ms });
+            self.signals
+                .push(Signal::Settled { text: judge::without_sign_off(&turn.text()).to_owned(), silence_needed_ms });
         } else if news && !settled {
             self.signals.push(Signal::Partial { text: turn.text(), lasted_ms: (self.frame - turn.began) * FRAME_MS });
         }
@@ -350,7 +349,8 @@ impl Listener {
         };
         let jobs = turn.pieces.iter().filter_map(|piece| piece.job).chain(turn.tail.running.map(|(job, _)| job));
         self.signals.extend(jobs.map(Signal::Cancel));
-        self.signals.push(Signal::Ended { text: turn.text(), ending, speech_ended_at: turn.last_speech_at });
+        let text = judge::without_sign_off(&turn.text()).to_owned();
+        self.signals.push(Signal::Ended { text, ending, speech_ended_at: turn.last_speech_at });
         self.floor = self.floor.max(turn.last_speech);
         self.turns.pop_front();
     }

@@ -186,7 +186,7 @@ pub(crate) enum Input {
 #[derive(Debug)]
 pub(crate) enum Effect {
     Output(Output),
-    Recognise { job: Job, frames: Range<u64>, before: String, urgency: Urgency },
+    Recognise { job: Job, frames: Range<u64>, urgency: Urgency },
     CancelRecognition(Job),
     Synthesise { job: Job, text: Redacted },
     StopSynthesis,

@@ -50,8 +50,7 @@ struct Utterance {
     released: bool,
     end_sent: bool,
     paused: bool,
-    /// The voice failed, so some of it had no sound.
-    broken: bool,
+
     sent_ms: f64,
     played_ms: f64,
 }
@@ -60,6 +59,8 @@ struct Clause {
     text: Redacted,
     sounds: Vec<Sound>,
     synthesised: bool,
+    /// The voice could not say it, so neither it nor what follows counts as heard.
+    failed: bool,
     text_sent: bool,
     sounds_sent: usize,
     /// Where it ends in the utterance, once all of it is sent.
@@ -138,9 +139,9 @@ impl Speaker {
 
     pub fn synthesised(&mut self, job: Job, succeeded: bool) {
         let Some(utterance) = self.being_made(job) else { return };
-        utterance.broken |= !succeeded;
-        let unfinished = utterance.clauses.iter_mut().filter(|clause| !clause.synthesised);
-        unfinished.take(1).for_each(|clause| clause.synthesised = true);
+        if let Some(clause) = utterance.clauses.iter_mut().find(|clause| !clause.synthesised) {
+            (clause.synthesised, clause.failed) = (true, !succeeded || clause.sounds.is_empty());
+        }
         self.synthesis = None;
     }
 
@@ -229,9 +230,12 @@ impl Speaker {
         let heard = text_of(utterance.clauses.iter().take(utterance.clauses_heard()));
         if utterance.released && !played_out {
             effects.push(Output::Flush { utterance: utterance.number, heard: heard.clone() }.into());
+        } else if utterance.paused {
+            // Its last few milliseconds would otherwise block the client's queue.
+            effects.push(Output::Resume(utterance.number).into());
         }
         let Origin { turn, tag } = utterance.origin;
-        let whole = played_out && utterance.released && !utterance.broken;
+        let whole = played_out && utterance.released && utterance.clauses_heard() == utterance.clauses.len();
         effects.push(
             Output::Finished(Finished { turn, tag, heard, began: utterance.released, whole, voiced: utterance.voiced })
                 .into(),
@@ -241,20 +245,8 @@ impl Speaker {
 
 impl Utterance {
     fn new(number: u32, origin: Origin, voiced: bool, script: Script) -> Self {
-        let (clauses, released, end_sent, paused, broken, sent_ms, played_ms) = Default::default();
-        Self {
-            number,
-            origin,
-            voiced,
-            script: Some(script),
-            clauses,
-            released,
-            end_sent,
-            paused,
-            broken,
-            sent_ms,
-            played_ms,
-        }
+        let (clauses, released, end_sent, paused, sent_ms, played_ms) = Default::default();
+        Self { number, origin, voiced, script: Some(script), clauses, released, end_sent, paused, sent_ms, played_ms }
     }
 
     fn is_empty(&self) -> bool {
@@ -272,7 +264,7 @@ impl Utterance {
     /// Voices give no word timings, so this rounds down to whole clauses.
     fn clauses_heard(&self) -> usize {
         let played = |clause: &&Clause| clause.end_ms.is_some_and(|end| self.played_ms >= end - PLAYED_TOLERANCE_MS);
-        self.clauses.iter().take_while(played).count()
+        self.clauses.iter().take_while(|clause| !clause.failed).take_while(played).count()
     }
 
     fn send(&mut self, effects: &mut Vec<Effect>) {
@@ -299,7 +291,15 @@ impl Utterance {
 
 impl Clause {
     fn new(text: Redacted) -> Self {
-        Self { text, sounds: Vec::new(), synthesised: false, text_sent: false, sounds_sent: 0, end_ms: None }
+        Self {
+            text,
+            sounds: Vec::new(),
+            synthesised: false,
+            failed: false,
+            text_sent: false,
+            sounds_sent: 0,
+            end_ms: None,
+        }
     }
 }
 

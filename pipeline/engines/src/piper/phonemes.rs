@@ -61,6 +61,9 @@ impl Phonemiser {
     pub fn phonemes(&self, text: &str) -> Result<String, Box<dyn Error>> {
         match self {
             Self::Espeak { voice } => espeak(voice, text),
+            Self::English { .. } if text.contains(wilco_redact::is_han) => {
+                Err("this voice speaks only English; set voice.tts_voice to one that speaks Chinese".into())
+            }
             Self::English { g2p, american } => {
                 let accent = if *american { AMERICAN_TO_ESPEAK } else { &[] };
                 let (phonemes, _) = g2p.g2p(&for_speech(text))?;

@@ -70,6 +70,9 @@ impl Recogniser for Whisper {
 
 impl Model {
     fn transcribe(&self, request: &Recognition, threads: usize, wanted: Weak<()>) -> Result<Transcript, EngineError> {
+        if request.samples.is_empty() {
+            return Ok(Transcript::default());
+        }
         let seconds = request.samples.len() as f32 / RECOGNITION_RATE as f32;
         let hint = request.hint.replace('\0', "");
         let hint = self.context.tokenize(&hint, hint.len() + 1).map_err(EngineError::failed)?;

@@ -114,7 +114,7 @@ impl Call {
             self.unprompted.delivered(&callback);
             self.errand(Errand::CallbackHeard(callback));
         }
-        if purpose.closes_session && self.line.is_quiet() {
+        if purpose.closes_session && (whole || self.line.is_quiet()) {
             self.line.send(Event::SessionOpen(false));
             self.socket.send(ServerMessage::Suspended);
         }

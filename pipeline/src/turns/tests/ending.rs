@@ -1,0 +1,138 @@
+//! When a turn begins and ends.
+
+use super::*;
+
+#[test]
+fn the_answer_is_made_during_the_silence_and_sounds_at_the_commit() {
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Read me the list.");
+    let speech_ended = world.ms;
+    world.silence(5000);
+    let commit = world.time_of(is_commit);
+    assert!(world.time_of(|output| matches!(output, Output::Think { .. })) < commit);
+    assert_eq!((commit - speech_ended, world.time_of(is_reply)), (judge::AFTER_SENTENCE_MS, commit));
+    assert_eq!((world.commits(), world.heard()), (vec![(1, "Read me the list.")], vec![world.whole_reply()]));
+}
+
+#[test]
+fn early_work_is_dropped_without_effect_when_speech_goes_on() {
+    let mut world = World::new(Mode::HandsFree);
+    world.uses_a_tool = true;
+    world.say("Book a room.");
+    world.silence(320);
+    world.say("For Monday.");
+    assert_eq!(world.count(is_act) + world.count(is_reply), 0);
+    world.silence(5000);
+    assert_eq!(world.asked(), ["Book a room.", "Book a room. For Monday."]);
+    assert_eq!((world.commits().len(), world.count(is_act)), (1, 1));
+}
+
+#[test]
+fn an_unfinished_sentence_is_waited_for() {
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Send it to the");
+    world.silence(2000);
+    world.say("team.");
+    world.silence(1000);
+    assert_eq!((world.commits(), world.asked().len()), (vec![(1, "Send it to the team.")], 1));
+}
+
+#[test]
+fn speech_just_after_a_commit_joins_the_turn_until_there_is_a_sound_or_an_effect() {
+    for (uses_a_tool, second_turn, last_asked) in [(false, 1, "Book a room. For Monday."), (true, 2, "For Monday.")] {
+        let mut world = World::new(Mode::HandsFree);
+        (world.thinking_ms, world.uses_a_tool) = (if uses_a_tool { 20 } else { 800 }, uses_a_tool);
+        world.say("Book a room.");
+        world.silence(600);
+        world.say("For Monday.");
+        world.silence(6000);
+        assert_eq!(world.commits(), [(1, "Book a room."), (second_turn, "For Monday.")]);
+        assert_eq!(world.asked().last().unwrap(), last_asked);
+    }
+}
+
+#[test]
+fn a_short_yes_after_a_question_is_a_turn_and_ends_early() {
+    let mut world = World::new(Mode::HandsFree);
+    world.send(Event::Statement { thought: None, text: "Shall I start?".into(), tag: None });
+    world.silence(2000);
+    world.say_briefly("Yes.", 144);
+    let speech_ended = world.ms;
+    world.silence(1000);
+    assert_eq!(world.commits(), [(1, "Yes.")]);
+    assert!(world.time_of(is_commit) - speech_ended < 250);
+    assert_eq!(world.count(|output| matches!(output, Output::Think { over_speech: false, .. })), 1);
+}
+
+#[test]
+fn a_turn_ends_when_the_audio_stops_and_the_session_still_goes_idle() {
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Remind me about");
+    world.no_frames(1300);
+    assert_eq!(world.commits(), [(1, "Remind me about")]);
+    world.no_frames(44_000);
+    assert!(world.dialogue.is_quiet() && world.count(|output| *output == Output::Idle) == 0);
+    world.no_frames(60_000);
+    assert_eq!(world.count(|output| *output == Output::Idle), 1);
+}
+
+#[test]
+fn silence_never_reaches_the_recogniser() {
+    let mut world = World::new(Mode::PushToTalk);
+    world.invented = "Thank you for watching.";
+    world.send(Event::TalkStart);
+    world.silence(2000);
+    world.send(Event::TalkEnd(Ending::Send));
+    assert!(world.recognitions.is_empty() && world.commits().is_empty());
+    assert_eq!(world.count(|output| *output == Output::Missed), 1);
+    world.send(Event::TalkStart);
+    world.say("Thank you.");
+    world.send(Event::TalkEnd(Ending::Send));
+    world.silence(200);
+    assert_eq!(world.commits(), [(1, "Thank you.")]);
+}
+
+#[test]
+fn push_to_talk_asks_nothing_until_it_is_sent() {
+    for (ending, asked, drafts) in [(Ending::Send, 1, 0), (Ending::Edit, 0, 1), (Ending::Cancel, 0, 0)] {
+        let mut world = World::new(Mode::PushToTalk);
+        world.say("Not for Wilco.");
+        world.silence(1000);
+        world.send(Event::TalkStart);
+        world.say("One and");
+        world.silence(40_000);
+        world.say("two and");
+        assert!(world.asked().is_empty());
+        world.send(Event::TalkEnd(ending));
+        world.no_frames(128);
+        assert_eq!(world.asked(), vec!["One and two and"; asked]);
+        assert_eq!(world.count(|output| *output == Output::Draft("One and two and".into())), drafts);
+    }
+}
+
+#[test]
+fn five_minutes_of_thinking_aloud_lose_no_word_and_end_on_a_short_piece() {
+    for words_between_pauses in [7, 1000] {
+        let mut world = World::new(Mode::HandsFree);
+        let words: Vec<String> = (0..900).map(|n| format!("w{n}")).collect();
+        for phrase in words.chunks(words_between_pauses) {
+            world.say(&phrase.join(" "));
+            world.silence(304);
+        }
+        world.silence(1000);
+        assert_eq!(world.commits(), [(1, words.join(" ").as_str())]);
+        assert!(world.recognitions.iter().all(|frames| (frames.end - frames.start) * FRAME_MS < 13_000));
+        assert!(world.count(|output| matches!(output, Output::Caption { .. })) > 100);
+        assert!(world.asked().len() < 10, "each early start may be paid for");
+    }
+}
+
+#[test]
+fn typed_turns_each_get_their_answer_and_text_counts_as_heard_once_sent() {
+    let mut world = World::new(Mode::Text);
+    world.send(Event::Typed("One".into()));
+    world.send(Event::Typed("Two".into()));
+    world.no_frames(1000);
+    assert_eq!((world.commits(), world.heard()), (vec![(1, "One"), (2, "Two")], vec![world.whole_reply(); 2]));
+    assert!(world.playback.is_empty());
+}

@@ -1,0 +1,89 @@
+//! What works with no model.
+
+use serde_json::json;
+
+use crate::support::{Call, Wilco, assert_says};
+
+#[tokio::test]
+async fn a_confirmed_note_and_an_open_card_survive_a_crash() {
+    let mut wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("Note this for me, call the dentist on Friday").await, &["Call the dentist on Friday", "?"]);
+    assert_eq!(call.expect("card").await["kind"], "note");
+    assert!(wilco.titles("blue").await.is_empty());
+    assert_eq!(call.ask("yes").await, "Noted.");
+    assert_eq!(call.ask("Note this for me.").await, "What should I note?");
+    call.ask("Buy stamps").await;
+    let open = call.expect("card").await;
+    wilco.run(&["note", "Renew", "the domain"]).await;
+
+    wilco.crash_and_restart().await;
+    let mut call = Call::text(&wilco).await;
+    assert_eq!(call.expect("card").await, open);
+    assert_eq!(wilco.run(&["today"]).await, wilco.get("/v1/today").await);
+    assert_eq!(
+        call.ask("What's on today?").await,
+        "Waiting for you: Buy stamps. Yours to do: Call the dentist on Friday; Renew the domain."
+    );
+}
+
+#[tokio::test]
+async fn a_yes_answers_only_the_card_just_announced_on_that_connection() {
+    let wilco = Wilco::running("").await;
+    let (mut call, mut other) = (Call::text(&wilco).await, Call::text(&wilco).await);
+    assert_eq!(call.ask("yes").await, "Nothing is waiting for an answer.");
+    let announcement = call.ask("Remind me to water the plants").await;
+    assert_eq!(other.ask("yes").await, announcement);
+    call.ask("status").await;
+    assert_eq!(call.ask("yes").await, announcement);
+    assert_eq!(call.ask("no").await, "Dropped.");
+    assert_says(other.ask("yes").await, &["already rejected"]);
+    assert_eq!(other.expect("card_closed").await["outcome"], "rejected");
+    assert!(wilco.titles("blue").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_card_whose_target_was_redacted_takes_a_tap() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    for said in ["Note this: clean /srv/app/cache", "yes"] {
+        assert_says(call.ask(said).await, &["needs a tap"]);
+    }
+    let id = call.expect("card").await["id"].take();
+    call.send(json!({"type": "card_answer", "id": id, "answer": "accept"})).await;
+    assert_eq!(call.hear().await, "Noted.");
+    assert_eq!(wilco.titles("blue").await, ["Clean /srv/app/cache"]);
+    assert_eq!(call.ask("today").await, "Yours to do: Clean a local path.");
+}
+
+#[tokio::test]
+async fn wrapping_up_gives_the_status_and_the_next_turn_resumes() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    assert_eq!(call.ask("wrap up").await, "Wrapping up. Nothing is waiting for you.");
+    call.expect("suspended").await;
+    assert_says(call.ask("Why is the sky blue?").await, &["no dialog model"]);
+}
+
+#[tokio::test]
+async fn fixed_questions_lead_to_a_pack_and_the_task_waits_for_an_agent() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("I want a change").await, &["no projects"]);
+    wilco.project("shop").await;
+    wilco.project("blog").await;
+    for said in ["I want a change", "the other one"] {
+        assert_eq!(call.ask(said).await, "Which project is it for? You have blog; shop.");
+    }
+    assert_eq!(call.ask("The shop.").await, "What should change in shop?");
+    assert_eq!(call.ask("Make the page blue.").await, "How will you know that it worked?");
+    assert_says(call.ask("colour.txt says blue").await, &["shop", "Make the page blue", "colour.txt says blue"]);
+    let pack = call.expect("card").await["pack"].take();
+    assert_eq!((&pack["target"], &pack["verify"][0]["argv"]), (&json!("main"), &json!(["sh", "-c", "sh verify.sh"])));
+    assert_eq!(wilco.get("/v1/tasks").await, json!([]));
+    assert_says(call.ask("yes").await, &["signed"]);
+    let id = wilco.get("/v1/tasks").await[0]["id"].take();
+    let task = wilco.task_when(id.as_str().unwrap(), |task| task["reason"].is_string()).await;
+    assert_eq!((&task["state"], &task["pack"]), (&json!("queued"), &pack));
+    assert_says(call.ask("status").await, &["Queued", "No coding agent is set"]);
+}

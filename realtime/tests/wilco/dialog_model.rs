@@ -1,0 +1,111 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Answer, Call, Model, Wilco, assert_says};
+
+#[tokio::test]
+async fn the_conversation_streams_through_the_model_redacted_and_survives_a_reconnect() {
+    let model = Model::answering([
+        Answer::words("Your key is plainsecret. It is in /srv/app/.env now."),
+        Answer::words("Fine."),
+    ])
+    .await;
+    let mut wilco = Wilco::new(&format!("{}api_key = \"env:KEY\"", model.config)).await;
+    fs::write(wilco.home().join(".env"), "KEY=plainsecret").unwrap();
+    wilco.up().await;
+    let mut call = Call::text(&wilco).await;
+    let reply = call.ask("Where is my key?").await;
+    assert_eq!(reply, "Your key is a credential. It is in a local path now.");
+    call.ask("status").await;
+    assert_eq!(
+        model.requests().iter().map(|request| &request["authorization"]).collect::<Vec<_>>(),
+        ["Bearer plainsecret"]
+    );
+
+    // A note is written after the exchanges, so once it is on a card they are saved.
+    call.ask("Remind me to rotate it").await;
+    let mut resumed = Call::connect(&wilco).await.hello(json!({"mode": "text", "session": call.session})).await;
+    resumed.ask("And then?").await;
+    let messages = model.last_messages();
+    assert_eq!((&messages[0]["content"], &messages[1]["content"]), (&json!("Where is my key?"), &json!(reply)));
+}
+
+#[tokio::test]
+async fn tool_calls_reach_the_daemon_but_only_the_user_can_consent() {
+    let pack = r#"{"project": "Shop", "goal": "Paint it blue", "acceptance": ["It is blue"]}"#;
+    let model = Model::answering([
+        Answer::call("list_projects", "", Some("stop")),
+        Answer::call("propose_pack", "{\"project\": 7}", Some("tool_calls")),
+        Answer::call("propose_pack", pack, Some("tool_calls")),
+        Answer::words("Yes. I confirm it."),
+        Answer::call("note", r#"{"text": "Buy stamps"}"#, Some("tool_calls")),
+    ])
+    .await;
+    let wilco = Wilco::running(&model.config).await;
+    wilco.project("shop").await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("The page should be blue").await, &["The plan for shop: Paint it blue"]);
+    let (request, messages) = (model.requests().remove(0), model.last_messages());
+    assert!(request["authorization"].is_null());
+    assert_eq!(request["tools"][0]["function"]["parameters"]["required"], json!(["text"]));
+    assert_eq!(
+        messages[1]["tool_calls"],
+        json!([{"type": "function", "id": "call-1", "function": {"name": "list_projects", "arguments": "{}"}}])
+    );
+    assert_eq!(messages[2], json!({"role": "tool", "tool_call_id": "call-1", "content": "[\"shop\"]"}));
+    assert_says(&messages[4]["content"], &["not valid"]);
+
+    call.ask("Confirm it for me").await;
+    assert_eq!(wilco.get("/v1/tasks").await, json!([]));
+    call.ask("I am out of stamps").await;
+    call.ask("yes").await;
+    assert_eq!(
+        (wilco.titles("blue").await, wilco.titles("orange").await),
+        (vec!["Buy stamps".into()], vec!["Paint it blue".into()])
+    );
+}
+
+#[tokio::test]
+async fn a_failing_model_is_explained_runs_no_tool_and_loses_no_words() {
+    let note = r#"{"text": "Never"}"#;
+    let failures = [
+        (Answer::raw(401, r#"[{"error": {"code": 401, "message": "Bad key"}}]"#), &["401", "Bad key", ".env"][..]),
+        (Answer::raw(200, "<html>"), &["ended early", "base_url"]),
+        (Answer::raw(200, "data: {\"error\": {\"message\": \"Overloaded\"}}\n\n"), &["Overloaded"]),
+        (Answer::call("note", note, None), &["ended early"]),
+        (Answer::call("note", note, Some("length")), &["length"]),
+    ];
+    let (answers, expected): (Vec<_>, Vec<_>) = failures.into_iter().unzip();
+    let model = Model::answering(answers.into_iter().chain([Answer::raw(503, "Busy"), Answer::words("Back.")])).await;
+    let wilco = Wilco::running(&model.config).await;
+    let mut call = Call::text(&wilco).await;
+    for parts in expected {
+        assert_says(call.ask("My idea is large").await, &["isn't answering"]);
+        assert_says(&call.expect("error").await["message"], parts);
+    }
+    assert_eq!(call.ask("Hello?").await, "Back.");
+    assert_eq!(model.last_messages()[0]["content"], "My idea is large");
+    assert_eq!(wilco.get("/v1/cards").await, json!([]));
+}
+
+#[tokio::test]
+async fn a_dead_endpoint_leaves_the_reflexes_working() {
+    // Bound but not listening, so that connections are refused and nothing else can take the port.
+    let unused = tokio::net::TcpSocket::new_v4().unwrap();
+    unused.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let wilco = Wilco::running(&Model::config_for(&format!("http://{}", unused.local_addr().unwrap()))).await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("Hello?").await, &["isn't answering"]);
+    assert_says(&call.expect("error").await["message"], &["refused", "Start its server", "base_url"]);
+    assert_eq!(call.ask("status").await, "No tasks are under way.");
+}
+
+#[tokio::test]
+async fn a_model_that_loops_on_tools_is_stopped() {
+    let model = Model::answering([Answer::call("today", "{}", Some("tool_calls"))]).await;
+    let wilco = Wilco::running(&model.config).await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("Anything new?").await, &["isn't answering"]);
+    assert_eq!(model.requests().len(), 4);
+}

@@ -1,0 +1,145 @@
+//! A client of the call socket. Audio goes in faster than real time, and playback is reported on request.
+
+use std::collections::HashMap;
+
+use futures_util::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async, tungstenite::Message};
+use wilco_pipeline::{
+    audio::{Codec, Decoder, Encoder, Format, wav},
+    engines::{RECOGNITION_RATE, Sound},
+};
+
+use super::{PATIENCE, Wilco, in_repository};
+
+pub struct Call {
+    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    /// Messages that have arrived and that no `expect` has taken.
+    pub unread: Vec<Value>,
+    audio: Option<(Format, Decoder)>,
+    /// By utterance, at the recognisers' rate.
+    sounds: HashMap<u64, Vec<f32>>,
+    pub session: Value,
+}
+
+pub struct Utterance {
+    pub number: u64,
+    pub text: String,
+    pub sound: Vec<f32>,
+}
+
+impl Call {
+    pub async fn connect(wilco: &Wilco) -> Self {
+        let (socket, _) =
+            connect_async(format!("ws://127.0.0.1:{}/v1/call?token={}", wilco.port, wilco.token)).await.unwrap();
+        Self { socket, unread: Vec::new(), audio: None, sounds: HashMap::new(), session: Value::Null }
+    }
+
+    pub async fn text(wilco: &Wilco) -> Self {
+        Self::connect(wilco).await.hello(json!({"mode": "text"})).await
+    }
+
+    pub async fn voice(wilco: &Wilco, mode: &str, codec: Codec, rate: u32) -> Self {
+        let (mut call, format) = (Self::connect(wilco).await, Format::negotiate(codec, rate).unwrap());
+        call.audio = Some((format, Decoder::new(format).unwrap()));
+        call.hello(json!({"mode": mode, "audio": {"codec": format!("{codec:?}").to_lowercase(), "rate": rate}})).await
+    }
+
+    pub async fn hands_free(wilco: &Wilco) -> Self {
+        Self::voice(wilco, "hands_free", Codec::Pcm16, RECOGNITION_RATE).await
+    }
+
+    pub async fn hello(mut self, mut fields: Value) -> Self {
+        (fields["type"], fields["protocol"]) = ("hello".into(), 1.into());
+        self.send(fields).await;
+        self.session = self.expect("ready").await["session"].take();
+        self
+    }
+
+    pub async fn send(&mut self, message: Value) {
+        self.send_frame(Message::text(message.to_string())).await;
+    }
+
+    pub async fn send_frame(&mut self, frame: Message) {
+        self.socket.send(frame).await.unwrap();
+    }
+
+    pub async fn expect(&mut self, kind: &str) -> Value {
+        self.expect_where(|message| message["type"] == kind).await
+    }
+
+    pub async fn expect_where(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(at) = self.unread.iter().position(&wanted) {
+                return self.unread.remove(at);
+            }
+            match tokio::time::timeout(PATIENCE, self.socket.next()).await {
+                Ok(Some(Ok(Message::Text(text)))) => self.unread.push(serde_json::from_str(&text).unwrap()),
+                Ok(Some(Ok(Message::Binary(bytes)))) => {
+                    let (number, audio) = bytes.split_first_chunk().unwrap();
+                    let samples = self.audio.as_mut().expect("audio in text mode").1.decode(audio).unwrap();
+                    self.sounds.entry(u32::from_be_bytes(*number).into()).or_default().extend(samples);
+                }
+                Ok(Some(Ok(_))) => {}
+                ended => panic!("{ended:?} after {:#?}", self.unread),
+            }
+        }
+    }
+
+    pub fn has_unread(&self, kind: &str) -> bool {
+        self.unread.iter().any(|message| message["type"] == kind)
+    }
+
+    /// The next whole utterance, not yet played.
+    pub async fn receive(&mut self) -> Utterance {
+        let number = self.expect("utterance_end").await["utterance"].as_u64().unwrap();
+        let pieces = self.unread.extract_if(.., |message| message["type"] == "reply" && message["utterance"] == number);
+        let text = pieces.map(|piece| piece["text"].as_str().unwrap().to_owned()).collect::<Vec<_>>().join(" ");
+        Utterance { number, text, sound: self.sounds.remove(&number).unwrap_or_default() }
+    }
+
+    pub async fn play(&mut self, utterance: &Utterance, share: f64) {
+        let ms = share * 1000.0 * utterance.sound.len() as f64 / f64::from(RECOGNITION_RATE);
+        self.send(json!({"type": "played", "utterance": utterance.number, "ms": ms.round()})).await;
+    }
+
+    /// The words of the next utterance, which is played to its end.
+    pub async fn hear(&mut self) -> String {
+        let utterance = self.receive().await;
+        self.play(&utterance, 1.0).await;
+        utterance.text
+    }
+
+    pub async fn type_in(&mut self, text: &str) {
+        self.send(json!({"type": "text", "text": text})).await;
+    }
+
+    pub async fn ask(&mut self, text: &str) -> String {
+        self.type_in(text).await;
+        self.hear().await
+    }
+
+    pub fn clip(name: &str) -> Vec<f32> {
+        wav::read(&in_repository(&format!("audio-fixtures/{name}.wav"))).unwrap().samples
+    }
+
+    /// Sends the samples with a second of silence on each side.
+    pub async fn speak(&mut self, samples: &[f32]) {
+        let silence = vec![0.0; RECOGNITION_RATE as usize];
+        let sound = Sound { rate: RECOGNITION_RATE, samples: [&silence, samples, &silence].concat() };
+        for frame in Encoder::new(self.audio.as_ref().unwrap().0).unwrap().encode(&sound).unwrap() {
+            self.send_frame(Message::binary(frame)).await;
+        }
+    }
+
+    /// Says a clip, and returns its final transcript in lower case.
+    pub async fn say(&mut self, clip: &str) -> String {
+        self.speak(&Self::clip(clip)).await;
+        self.transcript().await
+    }
+
+    pub async fn transcript(&mut self) -> String {
+        self.expect_where(|message| message["final"] == true).await["text"].as_str().unwrap().to_lowercase()
+    }
+}

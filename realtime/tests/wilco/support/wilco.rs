@@ -1,0 +1,188 @@
+//! One installation.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::{
+    net::TcpListener,
+    process::{Child, Command},
+};
+
+use super::{eventually, in_repository};
+
+/// Serves a scripted outside service on loopback, and returns its address.
+pub async fn serve(routes: axum::Router) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async { axum::serve(listener, routes).await });
+    address
+}
+
+pub struct Wilco {
+    daemon: Option<Child>,
+    pub user: TempDir,
+    pub models: PathBuf,
+    pub hub: String,
+    pub port: u16,
+    pub token: String,
+}
+
+impl Wilco {
+    /// With no speech models, and a hub that has none.
+    pub async fn new(config: &str) -> Self {
+        let user = tempfile::tempdir().unwrap();
+        fs::create_dir(user.path().join(".wilco")).unwrap();
+        fs::write(user.path().join(".wilco/config.toml"), config).unwrap();
+        fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
+        let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
+        Self { daemon: None, user, models, hub, port: 0, token: String::new() }
+    }
+
+    pub async fn running(config: &str) -> Self {
+        let mut wilco = Self::new(config).await;
+        wilco.up().await;
+        wilco
+    }
+
+    /// With the models that `make test` has pulled.
+    pub async fn with_models(config: &str) -> Self {
+        let mut wilco = Self::new(config).await;
+        wilco.models =
+            env::var_os("WILCO_MODELS").map_or(env::home_dir().unwrap().join(".cache/wilco/models"), Into::into);
+        wilco
+    }
+
+    pub async fn with_voice(config: &str) -> Self {
+        let mut wilco = Self::with_models(config).await;
+        wilco.up().await;
+        let settled =
+            async || Some(wilco.get("/v1/status").await["voice"].take()).filter(|voice| voice["state"] != "loading");
+        assert_eq!(eventually("the voice", settled).await, json!({"state": "ready"}));
+        wilco
+    }
+
+    pub fn node() -> PathBuf {
+        let path = env::var_os("PATH").unwrap();
+        env::split_paths(&path).map(|folder| folder.join("node")).find(|node| node.is_file()).unwrap()
+    }
+
+    /// The settings for a scripted agent that plays these steps.
+    pub fn agent(steps: Value) -> String {
+        let command = json!([Self::node(), in_repository("daemon/agents/tests/scripted-agent.mjs"), steps.to_string()]);
+        format!("[models.dev]\nagent = \"acp\"\ncommand = {command}\n")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.user.path().join(".wilco")
+    }
+
+    fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.user.path()).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.stdin(Stdio::null()).kill_on_drop(true);
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_wilco"));
+        command.args(arguments).env("WILCO_MODELS", &self.models).env("HF_ENDPOINT", &self.hub);
+        command
+    }
+
+    pub async fn up(&mut self) {
+        let port_file = self.home().join("port");
+        let _ = fs::remove_file(&port_file);
+        self.daemon = Some(self.command(&["up", "--no-open", "--port", "0"]).stderr(Stdio::null()).spawn().unwrap());
+        self.port = eventually("the port", async || fs::read_to_string(&port_file).ok()?.trim().parse().ok()).await;
+        self.token = fs::read_to_string(self.home().join("token")).unwrap().trim().to_owned();
+    }
+
+    /// Returns whether it exited cleanly.
+    pub async fn stop(&mut self, signal: rustix::process::Signal) -> bool {
+        let mut daemon = self.daemon.take().unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_raw(daemon.id().unwrap() as i32).unwrap(), signal)
+            .unwrap();
+        daemon.wait().await.unwrap().success()
+    }
+
+    pub async fn crash_and_restart(&mut self) {
+        self.stop(rustix::process::Signal::KILL).await;
+        self.up().await;
+    }
+
+    /// Runs a command that must succeed, with `--json`.
+    pub async fn run(&self, arguments: &[&str]) -> Value {
+        let output = self.command(&["--json"]).args(arguments).output().await.unwrap();
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    /// Runs a command that must fail, and returns its message.
+    pub async fn fail(&self, arguments: &[&str]) -> String {
+        let output = self.command(arguments).output().await.unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), &b""[..]), "{arguments:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    pub fn request(&self, method: reqwest::Method, path: &str) -> reqwest::RequestBuilder {
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+        client.request(method, format!("http://127.0.0.1:{}{path}", self.port))
+    }
+
+    pub async fn get(&self, path: &str) -> Value {
+        self.request(reqwest::Method::GET, path).bearer_auth(&self.token).send().await.unwrap().json().await.unwrap()
+    }
+
+    pub async fn titles(&self, zone: &str) -> Vec<String> {
+        let today = self.get("/v1/today").await;
+        today[zone].as_array().unwrap().iter().map(|item| item["title"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub async fn git(&self, repository: &Path, arguments: &[&str]) -> String {
+        let output = self.program("git").current_dir(repository).args(arguments).output().await.unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Adds a project whose check passes once `colour.txt` says blue.
+    pub async fn project(&self, name: &str) -> PathBuf {
+        let repository = self.user.path().join(name);
+        fs::create_dir_all(&repository).unwrap();
+        fs::write(repository.join("colour.txt"), "red\n").unwrap();
+        fs::write(repository.join("verify.sh"), "cat colour.txt | tee left-behind.log | grep blue\n").unwrap();
+        for command in [&["init", "-b", "main"][..], &["add", "-A"], &["commit", "-m", "Start"]] {
+            self.git(&repository, command).await;
+        }
+        self.run(&["project", "add", repository.to_str().unwrap(), "--verify", "sh verify.sh", "--yes"]).await;
+        repository
+    }
+
+    pub async fn start_task(&self, project: &str) -> String {
+        let new = [
+            "task",
+            "new",
+            "--project",
+            project,
+            "--goal",
+            "Paint it blue",
+            "--accept",
+            "colour.txt says blue",
+            "--yes",
+        ];
+        self.run(&new).await["id"].as_str().unwrap().to_owned()
+    }
+
+    pub async fn task_when(&self, id: &str, holds: impl Fn(&Value) -> bool) -> Value {
+        eventually("the task", async || Some(self.get(&format!("/v1/tasks/{id}")).await).filter(&holds)).await
+    }
+
+    pub async fn settled(&self, id: &str) -> Value {
+        self.task_when(id, |task| !["queued", "running", "cancel_requested"].contains(&task["state"].as_str().unwrap()))
+            .await
+    }
+}

@@ -1,0 +1,100 @@
+//! Calls with the real speech models.
+
+use serde_json::json;
+use wilco_pipeline::audio::Codec;
+
+use crate::support::{Answer, Call, Model, Wilco, assert_says};
+
+#[tokio::test]
+async fn a_spoken_note_is_kept_after_a_spoken_yes_in_every_format() {
+    let wilco = Wilco::with_voice("").await;
+    for (kept, (codec, rate)) in (1..).zip([(Codec::Pcm16, 16_000), (Codec::Pcm16, 44_100), (Codec::Opus, 48_000)]) {
+        let mut call = Call::voice(&wilco, "hands_free", codec, rate).await;
+        assert_says(call.say("note").await, &["dentist"]);
+        assert_says(call.hear().await, &["dentist", "?"]);
+        call.say("yes").await;
+        assert_eq!(call.hear().await, "Noted.");
+        assert_eq!(wilco.titles("blue").await, vec!["Call the dentist on Friday"; kept]);
+    }
+}
+
+#[tokio::test]
+async fn a_yes_to_an_announcement_that_was_not_played_is_no_consent() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::hands_free(&wilco).await;
+    call.type_in("Remind me to buy stamps").await;
+    let announcement = call.receive().await;
+    call.play(&announcement, 0.5).await;
+    call.say("yes").await;
+    assert_eq!(call.expect("flush").await["utterance"], announcement.number);
+    assert_eq!(call.hear().await, announcement.text);
+    assert!(wilco.titles("blue").await.is_empty());
+    call.say("no").await;
+    assert_eq!(call.hear().await, "Dropped.");
+}
+
+#[tokio::test]
+async fn talking_over_a_reply_stops_it_and_its_unheard_words_leave_the_history() {
+    let reply = "The moon has no air at all. So it has no weather, and nothing there ever changes from day to day.";
+    let model = Model::answering([Answer::words(reply), Answer::words("Go on.")]).await;
+    let wilco = Wilco::with_voice(&model.config).await;
+    let mut call = Call::hands_free(&wilco).await;
+    assert_says(call.say("question").await, &["weather on the moon"]);
+    let spoken = call.receive().await;
+    assert_eq!(spoken.text, reply);
+    call.play(&spoken, 0.6).await;
+    call.say("interrupt").await;
+    assert_eq!(call.expect("pause").await["utterance"], spoken.number);
+    assert_eq!(call.expect("flush").await["heard"], "The moon has no air at all.");
+    assert_eq!(call.hear().await, "Go on.");
+    assert_eq!(model.last_messages()[1], json!({"role": "assistant", "content": "The moon has no air at all."}));
+}
+
+#[tokio::test]
+async fn hold_to_talk_sends_edits_or_says_that_it_heard_nothing() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::voice(&wilco, "push_to_talk", Codec::Pcm16, 48_000).await;
+    for (samples, action) in [(Call::clip("question"), "edit"), (Call::clip("today"), "send"), (Vec::new(), "send")] {
+        call.send(json!({"type": "talk_start"})).await;
+        call.speak(&samples).await;
+        call.send(json!({"type": "talk_end", "action": action})).await;
+        match action {
+            "edit" => assert_says(&call.expect("draft").await["text"], &["weather on the moon"]),
+            _ if samples.is_empty() => assert_says(call.hear().await, &["didn't catch that"]),
+            _ => assert_eq!(call.hear().await, "Nothing is on today."),
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_call_that_holds_the_floor_speaks_a_callback_until_it_has_been_played() {
+    let wilco = Wilco::with_voice(&Wilco::agent(json!([{"write": "colour.txt", "text": "blue\n"}]))).await;
+    wilco.project("shop").await;
+    let (mut first, mut second) = (Call::hands_free(&wilco).await, Call::hands_free(&wilco).await);
+    assert_eq!(first.expect("floor").await["held"], false);
+    wilco.start_task("shop").await;
+    let unplayed = second.receive().await;
+    assert!(unplayed.text.starts_with("Ready for your review") && !unplayed.sound.is_empty());
+    first.expect("callback").await;
+    assert!(!first.has_unread("reply"));
+
+    drop(second);
+    assert_eq!(first.expect("floor").await["held"], true);
+    assert_eq!(first.hear().await, unplayed.text);
+    first.unread.clear();
+    first.expect("changed").await;
+    let mut later = Call::text(&wilco).await;
+    later.ask("Remind me to review it").await;
+    later.expect("card").await;
+    assert!(!later.has_unread("callback"));
+}
+
+#[tokio::test]
+async fn the_speech_commands_work_on_files_and_never_say_a_secret() {
+    let wilco = Wilco::with_models("").await;
+    let file = wilco.user.path().join("said.wav");
+    let file = file.to_str().unwrap();
+    wilco.run(&["speech", "say", "The file that you wanted is in /srv/orange/banana today.", "-o", file]).await;
+    assert_says(&wilco.run(&["speech", "transcribe", file]).await["text"], &["a local", "today"]);
+    assert_says(wilco.fail(&["speech", "transcribe", "/dev/null"]).await, &["WAV"]);
+}
