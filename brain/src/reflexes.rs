@@ -87,6 +87,7 @@ mod tests {
             ("OK, Wilco. Remind me to renew the domain", note("Renew the domain")),
             ("The disk is nearly full. Jot that down.", note("The disk is nearly full")),
             ("note: main.rs needs a split", note("main.rs needs a split")),
+            ("Nope, this for me, buy stamps.", note("Buy stamps")),
             ("Note this for me.", note("")),
             ("帮我记一下，周五给牙医打电话。", note("周五给牙医打电话")),
             ("What’s on today?", Today),
@@ -106,9 +107,13 @@ mod tests {
 
     #[test]
     fn a_reflex_word_inside_other_talk_is_left_to_the_model() {
-        for text in
-            ["What is the status code for a redirect?", "Notebooks are slow", "It rained today.", "Yes, the blue one"]
-        {
+        for text in [
+            "What is the status code for a redirect?",
+            "Notebooks are slow",
+            "Not this one, the other",
+            "It rained today.",
+            "Yes, the blue one",
+        ] {
             assert_eq!(recognise(text), None, "{text}");
         }
     }

@@ -8,5 +8,6 @@ mod text;
 mod turns;
 
 pub use line::{Line, LineOptions};
+pub use text::vocabulary::words;
 pub use turns::{Activity, Ending, Event, Finished, Mode, Output, Timeline};
 pub use wilco_engines as engines;

@@ -95,12 +95,23 @@ pub enum ServerMessage {
     Flush { utterance: u32, heard: String },
     Activity { activity: Activity },
     Floor { held: bool },
+    Timing(Timing),
     Card(Card),
     CardClosed { id: String, outcome: CardOutcome },
     Callback { id: String, reason: String, task: String, text: String },
     Changed,
     Suspended,
     Error(Problem),
+}
+
+/// The stages of a spoken turn, in milliseconds from the end of speech as the detector saw it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+pub struct Timing {
+    pub turn: u32,
+    pub transcript_ms: u32,
+    pub first_token_ms: u32,
+    pub commit_ms: u32,
+    pub first_audio_ms: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

@@ -76,7 +76,7 @@ export type Review = { task: Task, files: Array<FileDiff>, verify: Array<VerifyR
  */
 agent_said: string, merge_command: string, };
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, } | { "type": "callback", id: string, reason: string, task: string, text: string, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, } | { "type": "callback", id: string, reason: string, task: string, text: string, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
 
 export type Status = { version: string, voice: VoiceStatus, dialog_model: string | null, agent: string | null, settings_error: string | null, };
 
@@ -95,6 +95,8 @@ reason: string | null, branch: string, worktree: string, round: number, pack: Pa
 commit: string | null, created_at: string, updated_at: string, };
 
 export type TaskState = "queued" | "running" | "blocked" | "failed" | "ready_for_review" | "review_approved_waiting_merge" | "task_done" | "cancel_requested" | "cancel_settled";
+
+export type Timing = { turn: number, transcript_ms: number, first_token_ms: number, commit_ms: number, first_audio_ms: number, };
 
 export type Today = { 
 /**

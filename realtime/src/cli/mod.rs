@@ -1,5 +1,6 @@
 //! The command line. Commands only parse, call and print.
 
+mod bench;
 mod client;
 mod ledger;
 mod projects;
@@ -66,6 +67,8 @@ enum Command {
     /// Run the redactor and the speech engines on text and files
     #[command(subcommand)]
     Speech(speech::Command),
+    /// Play a folder of clips through a scratch daemon, and print delay, word errors, cut-ins, CPU and memory
+    Bench(bench::Bench),
 }
 
 #[derive(Subcommand)]
@@ -104,6 +107,7 @@ impl Cli {
             Command::Task(command) => command.run(&context).await?,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
+            Command::Bench(bench) => bench.run(&context).await?,
             Command::Gate(GateCommand::Check { cwd, command }) => {
                 let ruling = Gate::new(&cwd, context.home.root(), Vec::new()).rule_on_command(&command.join(" "));
                 context.print(&ruling, format!("{:?}: {}", ruling.grade, ruling.reason))?;

@@ -98,3 +98,17 @@ async fn the_speech_commands_work_on_files_and_never_say_a_secret() {
     assert_says(&wilco.run(&["speech", "transcribe", file]).await["text"], &["a local", "today"]);
     assert_says(wilco.fail(&["speech", "transcribe", "/dev/null"]).await, &["WAV"]);
 }
+
+#[tokio::test]
+async fn the_benchmark_plays_a_folder_through_a_scratch_daemon() {
+    let wilco = Wilco::with_models("").await;
+    let folder = wilco.user.path().join("clips");
+    std::fs::create_dir(&folder).unwrap();
+    let arguments = ["bench", folder.to_str().unwrap(), "--idle", "1"];
+    assert_says(wilco.fail(&arguments).await, &["no clip"]);
+    std::fs::copy(crate::support::in_repository("audio-fixtures/status.wav"), folder.join("a.wav")).unwrap();
+    std::fs::write(folder.join("a.txt"), "what is the weather").unwrap();
+    let report = wilco.run(&arguments).await;
+    assert_eq!((&report["word_error_percent"], &report["unanswered"]), (&json!(25.0), &json!(0)));
+    assert!(report["turns"][0]["stages"]["first_audio_ms"].is_u64() && !wilco.home().join("wilco.db").exists());
+}

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Drops sound tags such as `[BLANK_AUDIO]`, and the loops that a short context can fall into.
+/// Drops sound tags such as `[BLANK_AUDIO]`, quotation marks, and the loops that a short context can fall into.
 pub fn spoken_words(raw: &str) -> String {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\[[^\]]*(\]|$)|\([^)]*(\)|$)|（[^）]*(）|$)|\*[^*]*(\*|$)|♪[^♪]*(♪|$)|>>|\u{fffd}")
             .expect("the pattern is valid")
     });
-    let untagged = TAGS.replace_all(raw, " ");
+    let untagged = TAGS.replace_all(raw, " ").replace(['"', '“', '”'], "");
     let words: Vec<&str> = untagged.split_whitespace().skip_while(|word| bare(word).is_empty()).collect();
     without_loop(&words).join(" ")
 }
@@ -52,6 +52,7 @@ mod tests {
             (" [BLANK_AUDIO]", ""),
             (" (door closes) .", ""),
             (" *sneezes* Hello [MUSIC", "Hello"),
+            (" \"Status.\"", "Status."),
             (" Yes. Yes. Yes.", "Yes."),
             (" Open the big door. Open the big door. Open the", "Open the big door."),
             (" I said no no no no no no", "I said no"),

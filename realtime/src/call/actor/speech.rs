@@ -35,7 +35,7 @@ impl Call {
             Output::Act { thought } => return self.thought.iter().filter(|t| t.0 == thought).for_each(|t| t.1.grant()),
             Output::Abandon { thought } => return drop(self.thought.take_if(|(current, _)| *current == thought)),
             Output::Finished(finished) => return self.on_finished(finished),
-            Output::Timeline(timeline) => return trace(timeline),
+            Output::Timeline(timeline) => ServerMessage::Timing(traced(timeline)),
             Output::Missed => {
                 return self.state(None, self.conversation.narrator().missed().into(), Purpose::default());
             }
@@ -132,9 +132,10 @@ impl From<Activity> for wire::Activity {
     }
 }
 
-fn trace(timeline: Timeline) {
+fn traced(timeline: Timeline) -> wire::Timing {
     let Timeline { turn, transcript, first_token, commit, first_audio } = timeline;
     let [transcript_ms, first_token_ms, commit_ms, first_audio_ms] =
-        [transcript, first_token, commit, first_audio].map(|stage| stage.as_millis());
+        [transcript, first_token, commit, first_audio].map(|stage| stage.as_millis() as u32);
     tracing::debug!(target: "wilco::timeline", turn, transcript_ms, first_token_ms, commit_ms, first_audio_ms);
+    wire::Timing { turn, transcript_ms, first_token_ms, commit_ms, first_audio_ms }
 }

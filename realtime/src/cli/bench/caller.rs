@@ -1,0 +1,125 @@
+//! A hands-free caller whose microphone runs in real time.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use futures_util::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tokio::{net::TcpStream, time::Interval};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config, tungstenite::Message};
+use wilco_pipeline::engines::RECOGNITION_RATE;
+
+use super::{
+    clips::{Clip, FRAME},
+    report::Turn,
+};
+use crate::{cli::client::Client, wire::PROTOCOL};
+
+const FRAME_TIME: Duration = Duration::from_millis(20);
+const NO_ANSWER: Duration = Duration::from_secs(10);
+/// Quiet after a reply, so that the next clip is not taken for its echo or its continuation.
+const BETWEEN_TURNS: Duration = Duration::from_millis(500);
+
+pub struct Caller {
+    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    pace: Interval,
+    /// When each utterance's audio began to arrive.
+    first_sounds: Vec<(u32, Instant)>,
+    messages: Vec<Value>,
+    /// None while Wilco is busy.
+    idle_since: Option<Instant>,
+}
+
+impl Caller {
+    pub async fn connect(client: &Client) -> Result<Self> {
+        let url = format!("ws://127.0.0.1:{}/v1/call?token={}", client.port, client.token);
+        let (socket, _) = connect_async_with_config(url, None, true).await?;
+        let (first_sounds, messages, idle_since) = Default::default();
+        Ok(Self { socket, pace: tokio::time::interval(FRAME_TIME), first_sounds, messages, idle_since })
+    }
+
+    pub async fn take_turn(&mut self, clip: &Clip) -> Result<Turn> {
+        self.open_session().await?;
+        self.stay_silent(BETWEEN_TURNS).await?;
+        (self.first_sounds, self.messages) = Default::default();
+        let mut speech_ended = Instant::now();
+        for (index, frame) in clip.frames.iter().enumerate() {
+            self.send_frame(frame).await?;
+            if index == clip.last_loud_frame {
+                speech_ended = Instant::now();
+            }
+        }
+        let answered_at = |caller: &Self| caller.first_sounds.iter().map(|(_, at)| *at).find(|at| *at > speech_ended);
+        let settled = |caller: &Self| caller.idle_since.is_some_and(|since| since.elapsed() > BETWEEN_TURNS);
+        while !(settled(self) && answered_at(self).is_some()) && speech_ended.elapsed() < NO_ANSWER {
+            self.send_frame(&[0.0; FRAME]).await?;
+        }
+        let finals = self.messages.iter().filter(|message| message["final"] == true);
+        let timings = self.messages.iter().filter(|message| message["type"] == "timing");
+        Ok(Turn {
+            clip: clip.name.clone(),
+            seconds: clip.seconds(),
+            delay_ms: answered_at(self).map(|at| (at - speech_ended).as_millis() as u32),
+            cut_in: self.first_sounds.iter().any(|(_, at)| *at <= speech_ended),
+            stages: timings.filter_map(|timing| serde_json::from_value(timing.clone()).ok()).next_back(),
+            said: clip.text.clone(),
+            heard: finals.filter_map(|message| message["text"].as_str()).collect::<Vec<_>>().join(" "),
+        })
+    }
+
+    /// The session is kept open throughout, so that the detector and the turn machine keep running.
+    pub async fn stay_silent(&mut self, duration: Duration) -> Result<()> {
+        for frame in 1..=duration.as_millis() / FRAME_TIME.as_millis() {
+            if frame.is_multiple_of(1000) {
+                self.open_session().await?;
+            }
+            self.send_frame(&[0.0; FRAME]).await?;
+        }
+        Ok(())
+    }
+
+    async fn open_session(&mut self) -> Result<()> {
+        let audio = json!({"codec": "pcm16", "rate": RECOGNITION_RATE});
+        self.send(json!({"type": "hello", "protocol": PROTOCOL, "mode": "hands_free", "audio": audio})).await
+    }
+
+    async fn send(&mut self, message: Value) -> Result<()> {
+        Ok(self.socket.send(Message::text(message.to_string())).await?)
+    }
+
+    /// Listens until the frame is due.
+    async fn send_frame(&mut self, frame: &[f32; FRAME]) -> Result<()> {
+        loop {
+            tokio::select! {
+                _ = self.pace.tick() => break,
+                incoming = self.socket.next() => self.receive(incoming.context("the daemon ended the call")??).await?,
+            }
+        }
+        let bytes: Vec<u8> = frame.iter().flat_map(|sample| ((sample * 32768.0) as i16).to_le_bytes()).collect();
+        Ok(self.socket.send(Message::binary(bytes)).await?)
+    }
+
+    async fn receive(&mut self, frame: Message) -> Result<()> {
+        match frame {
+            Message::Binary(bytes) => {
+                let utterance = u32::from_be_bytes(*bytes.first_chunk().context("an audio frame had no number")?);
+                if self.first_sounds.iter().all(|(known, _)| *known != utterance) {
+                    self.first_sounds.push((utterance, Instant::now()));
+                }
+            }
+            Message::Text(text) => {
+                let message: Value = serde_json::from_str(&text)?;
+                match message["type"].as_str() {
+                    // Nobody is listening, so a reply is reported as played rather than waited out.
+                    Some("utterance_end") => {
+                        self.send(json!({"type": "played", "utterance": message["utterance"], "ms": u32::MAX})).await?
+                    }
+                    Some("activity") => self.idle_since = (message["activity"] == "idle").then(Instant::now),
+                    _ => self.messages.push(message),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
