@@ -5,7 +5,7 @@ use wilco_redact::is_han;
 use crate::text::vocabulary::{Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
-pub const AFTER_SENTENCE_MS: u64 = 400;
+pub const AFTER_SENTENCE_MS: u64 = 480;
 const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
 const AFTER_TRAILING_OFF_MS: u64 = 1200;
 const AFTER_LEADING_ON_MS: u64 = 1700;

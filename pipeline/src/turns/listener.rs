@@ -27,7 +27,13 @@ const LEAST_SPEECH: u64 = frames(80);
 const PRE_ROLL: u64 = frames(320);
 const POST_ROLL: u64 = frames(240);
 /// Recognition starts after this much silence, long before the turn can end.
-const EARLY: u64 = frames(96);
+const EARLY: u64 = frames(112);
+/// Detectors hold on while a voice dies away, for a time that varies with the room. Frames 30 dB under the speaker's
+/// level count towards the silence once it has come.
+const FADED: f32 = 0.001;
+const LONGEST_FADE: u64 = frames(144);
+/// The speaker's level falls by about 3 dB a second.
+const LEVEL_KEPT_PER_FRAME: f32 = 0.99;
 const FIRST_CAPTION: u64 = frames(560);
 const CAPTION_INTERVAL: u64 = frames(1000);
 /// Long speech is recognised in pieces, so that the delay at its end does not grow with its length.
@@ -101,6 +107,9 @@ struct Turn {
     speech: u64,
     last_speech: u64,
     last_speech_at: Instant,
+    level: f32,
+    /// How many of the last speech frames were only the voice dying away.
+    fade: u64,
     pieces: Vec<Piece>,
     /// The open piece, after the closed ones.
     tail: Tail,
@@ -184,7 +193,9 @@ impl Listener {
         if run >= LEAST_RUN {
             let new = if run == LEAST_RUN { run } else { 1 };
             (turn.speech, turn.tail.speech) = (turn.speech + new, turn.tail.speech + new);
-            (turn.last_speech, turn.last_speech_at) = (at, now);
+            turn.level = frame.energy.max(turn.level * LEVEL_KEPT_PER_FRAME);
+            turn.fade = if frame.energy < turn.level * FADED { LONGEST_FADE.min(turn.fade + 1) } else { 0 };
+            (turn.last_speech, turn.last_speech_at) = (at, now - Duration::from_millis(turn.fade * FRAME_MS));
         }
         if at - turn.began >= LONGEST_TURN {
             self.close(Ending::Send);
@@ -244,7 +255,7 @@ impl Listener {
             let tail =
                 Tail { start: self.floor.max(self.frame.saturating_sub(PRE_ROLL + LEAST_RUN)), ..Tail::default() };
             let (began, last_speech) = (self.frame, self.frame);
-            let (held, closed, speech, pieces, told) = Default::default();
+            let (held, closed, speech, level, fade, pieces, told) = Default::default();
             self.turns.push_back(Turn {
                 held,
                 closed,
@@ -252,6 +263,8 @@ impl Listener {
                 speech,
                 last_speech,
                 last_speech_at: now,
+                level,
+                fade,
                 pieces,
                 tail,
                 told,
@@ -293,9 +306,11 @@ impl Listener {
             return;
         }
         let end = turn.closed.map_or(self.frame, |(_, end)| end);
-        let paused = turn.closed.is_some() || end - turn.last_speech >= EARLY;
+        let paused = turn.closed.is_some() || turn.silence(end) >= EARLY;
         let coverage = paused.then_some(turn.last_speech);
-        let caption_due = turn.tail.last_asked.map_or(turn.began + FIRST_CAPTION, |asked| asked + CAPTION_INTERVAL);
+        // A pass costs more as the piece grows, and one that is running holds up the pass that ends the turn.
+        let next_caption = |asked: u64| asked + CAPTION_INTERVAL.max(asked.saturating_sub(turn.tail.start) / 3);
+        let caption_due = turn.tail.last_asked.map_or(turn.began + FIRST_CAPTION, next_caption);
         match turn.tail.running {
             Some((_, running)) if !paused || running == coverage => return,
             Some((outdated, _)) => self.signals.push(Signal::Cancel(outdated)),
@@ -324,7 +339,7 @@ impl Listener {
         if (turn.held || turn.speech >= LOUD) && !std::mem::replace(&mut turn.told.loud, true) {
             self.signals.push(Signal::Loud);
         }
-        let silence = self.frame - turn.last_speech;
+        let silence = turn.silence(self.frame);
         let paused = turn.closed.is_some() || silence >= EARLY;
         let settled = paused && turn.words_are_known();
         let news = std::mem::take(&mut turn.told.news);
@@ -357,6 +372,13 @@ impl Listener {
 }
 
 impl Turn {
+    fn silence(&self, at: u64) -> u64 {
+        match at - self.last_speech {
+            0 => 0,
+            since_speech => since_speech + self.fade,
+        }
+    }
+
     fn tail_is_known(&self) -> bool {
         self.tail.known.as_ref().is_some_and(|(_, coverage)| *coverage == Some(self.last_speech))
     }

@@ -15,6 +15,24 @@ fn the_answer_is_made_during_the_silence_and_sounds_at_the_commit() {
 }
 
 #[test]
+fn a_voice_dying_away_counts_as_silence_but_soft_speech_does_not_end_a_turn() {
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Read me the list.");
+    let speech_ended = world.ms;
+    world.loudness = 0.0001;
+    world.noise(96);
+    world.silence(1000);
+    assert_eq!(world.time_of(is_commit) - speech_ended, judge::AFTER_SENTENCE_MS);
+
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Read");
+    world.loudness = 0.0001;
+    world.say("me the whole list.");
+    world.silence(1000);
+    assert_eq!(world.commits(), [(1, "Read me the whole list.")]);
+}
+
+#[test]
 fn early_work_is_dropped_without_effect_when_speech_goes_on() {
     let mut world = World::new(Mode::HandsFree);
     world.uses_a_tool = true;

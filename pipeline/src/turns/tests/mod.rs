@@ -38,6 +38,7 @@ struct World {
     log: Vec<(u64, Output)>,
     recognitions: Vec<Range<u64>>,
 
+    loudness: f32,
     recognition_ms: u64,
     thinking_ms: u64,
     synthesis_ms: u64,
@@ -64,6 +65,7 @@ impl World {
             playback: BTreeMap::new(),
             log: Vec::new(),
             recognitions: Vec::new(),
+            loudness: 1.0,
             recognition_ms: 100,
             thinking_ms: 20,
             synthesis_ms: 50,
@@ -158,7 +160,7 @@ impl World {
         self.ms += FRAME_MS;
         if let Some((speech, word)) = frame {
             self.tape.push(word.map(str::to_owned));
-            self.input(Input::Frame(Frame { speech, energy: if word.is_some() { 0.0 } else { 1.0 } }));
+            self.input(Input::Frame(Frame { speech, energy: self.loudness * if word.is_some() { 0.5 } else { 1.0 } }));
         }
         while let Some(due) = self.due.first_entry().filter(|due| due.key().0 <= self.ms) {
             let input = due.remove();
