@@ -39,6 +39,8 @@ struct State {
     /// A yes or no is then for the model.
     model_spoke_last: bool,
     user_spoke_chinese: bool,
+    /// Turns in a row that had no words, or that corrected the one before.
+    mishearings: u32,
 }
 
 /// What Wilco's last question asked for.
@@ -72,7 +74,16 @@ impl Conversation {
 
     /// All the words of a committed turn.
     pub fn user_said(&self, turn: u32, text: String) {
-        self.state().history.edit(Some(turn)).user = text;
+        let mut state = self.state();
+        if reflexes::correction(&text).is_none() {
+            state.mishearings = 0;
+        }
+        state.history.edit(Some(turn)).user = text;
+    }
+
+    /// What to say when the user spoke and no words came of it.
+    pub fn missed(&self) -> String {
+        self.narrator().misheard(None, self.count_mishearing())
     }
 
     /// Words of Wilco's that reached the user. With no turn, it spoke unprompted.
@@ -92,6 +103,9 @@ impl Conversation {
     pub async fn answer(self, turn: u32, text: String, stage: Stage) {
         let _one_at_a_time = self.answering.lock().await;
         self.state().user_spoke_chinese = text.contains(is_han);
+        if self.learn_from_correction(turn, &text, &stage).await {
+            return;
+        }
         if let Err(error) = self.route(turn, &text, &stage).await {
             stage.cue(Cue::Problem { code: error.kind.code(), message: error.message.clone() }).await;
             stage.say(error.message).await;
@@ -100,6 +114,27 @@ impl Conversation {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn count_mishearing(&self) -> u32 {
+        let mut state = self.state();
+        state.mishearings += 1;
+        state.mishearings
+    }
+
+    /// Returns true if that is all there is to do for the turn. A model is still told, since the meaning changed too.
+    async fn learn_from_correction(&self, turn: u32, text: &str, stage: &Stage) -> bool {
+        let corrects_us = |[misheard, _]: &[String; 2]| self.state().history.user_recently_said(turn, misheard);
+        let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return false };
+        if !stage.may_act().await {
+            return true;
+        }
+        let reply = self.narrator().misheard(Some(&word), self.count_mishearing());
+        stage.cue(Cue::HotWord { word, misheard_as }).await;
+        if self.brain.model.is_none() {
+            stage.say(reply).await;
+        }
+        self.brain.model.is_none()
     }
 
     async fn route(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
@@ -113,6 +148,7 @@ impl Conversation {
                     stage.cue(Cue::Close(narrator.closing(&desk.today().await?, true))).await;
                 }
             }
+            (Some(Reflex::Repeat), ..) => stage.cue(Cue::Replay(narrator.phrases.nothing_to_repeat.clone())).await,
             (Some(Reflex::Merged), ..) => self.check_merges(stage).await?,
             (Some(Reflex::Note(note)), ..) => self.note(&note, stage).await?,
             (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_), _) => {

@@ -44,6 +44,12 @@ impl History {
         self.exchanges.entry(number).or_default()
     }
 
+    /// Whether the user's last few turns before `turn` held these words.
+    pub fn user_recently_said(&self, turn: u32, words: &str) -> bool {
+        let mut recent = self.exchanges.range(..self.resumed_at + turn).rev().take(3);
+        recent.any(|(_, exchange)| exchange.user.to_lowercase().contains(&words.to_lowercase()))
+    }
+
     pub fn take_unsaved(&mut self) -> Vec<(u32, Value)> {
         let numbers = std::mem::take(&mut self.unsaved).into_iter();
         numbers.filter_map(|number| Some((number, serde_json::to_value(self.exchanges.get(&number)?).ok()?))).collect()

@@ -11,6 +11,7 @@ use wilco_redact::Redactor;
 
 /// Longer lists go to the screen.
 const MOST_ITEMS: usize = 3;
+const MISHEARINGS_BEFORE_TYPING: u32 = 3;
 const LONGEST_TITLE: usize = 100;
 const LONGEST_READ_BACK: usize = 240;
 const LONGEST_SPOKEN_COMMAND: usize = 60;
@@ -39,6 +40,9 @@ pub struct Phrases {
     pub(crate) no_model: String,
     pub(crate) model_failed: String,
     missed: String,
+    offer_typing: String,
+    corrected: String,
+    pub(crate) nothing_to_repeat: String,
     today_empty: String,
     today_orange: String,
     today_blue: String,
@@ -119,8 +123,11 @@ impl Narrator {
         callback.card.as_ref().map_or_else(|| self.task(&callback.task), |card| self.announce(card).text)
     }
 
-    pub fn missed(&self) -> &'static str {
-        &self.phrases.missed
+    /// `in_a_row` counts this time too.
+    pub(crate) fn misheard(&self, corrected_to: Option<&str>, in_a_row: u32) -> String {
+        let p = self.phrases;
+        let said = corrected_to.map_or_else(|| p.missed.clone(), |word| fill(&p.corrected, &[("word", word)]));
+        if in_a_row >= MISHEARINGS_BEFORE_TYPING { format!("{said} {}", p.offer_typing) } else { said }
     }
 
     /// Closing words always carry the status.

@@ -16,6 +16,7 @@ pub enum Reflex {
     Status,
     WrapUp,
     Merged,
+    Repeat,
     /// A yes or no that answered no card.
     Answer(Answer),
     /// A wish for a change, with its goal if that was given.
@@ -30,6 +31,8 @@ pub struct Patterns {
     status: String,
     wrap_up: String,
     merged: String,
+    repeat: String,
+    correction: String,
     change: String,
     order: String,
 }
@@ -41,13 +44,14 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     const GAP: &str = r"[\s,.:;!?，。：；！？、…-]*";
     let rules = [&ENGLISH.reflexes, &CHINESE.reflexes].into_iter().flat_map(|p| {
         let whole = |phrase: &str| format!("({phrase})(?:{GAP}please)?{GAP}");
-        let rules: [(String, Make); 8] = [
+        let rules: [(String, Make); 9] = [
             (format!("(?:{}){GAP}(.*?)[.。]?", p.note), |text| Reflex::Note(capitalised(text))),
             (format!("(.+?)[,.;，。]{GAP}(?:{}){GAP}", p.note), |text| Reflex::Note(capitalised(text))),
             (whole(&p.today), |_| Reflex::Today),
             (whole(&p.status), |_| Reflex::Status),
             (whole(&p.wrap_up), |_| Reflex::WrapUp),
             (whole(&p.merged), |_| Reflex::Merged),
+            (whole(&p.repeat), |_| Reflex::Repeat),
             (format!("({}).*", p.change), |_| Reflex::Change(None)),
             (format!("({})", p.order), |goal| Reflex::Change(Some(capitalised(goal)))),
         ];
@@ -56,8 +60,20 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     rules.map(|(rule, make)| (Regex::new(&rule).expect("the built-in patterns are valid"), make)).collect()
 });
 
+static CORRECTIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    let rule = |p: &Patterns| Regex::new(&format!("(?i)^{}$", p.correction)).expect("the built-in patterns are valid");
+    [&ENGLISH.reflexes, &CHINESE.reflexes].map(rule)
+});
+
 pub fn warm() {
     LazyLock::force(&RULES);
+    LazyLock::force(&CORRECTIONS);
+}
+
+/// The two halves of "not X, it's Y".
+pub fn correction(text: &str) -> Option<[String; 2]> {
+    let text = text.trim().replace('’', "'");
+    CORRECTIONS.iter().find_map(|rule| Some(rule.captures(&text)?.extract().1.map(|half| half.trim().to_owned())))
 }
 
 pub fn recognise(text: &str) -> Option<Reflex> {
@@ -103,6 +119,14 @@ mod tests {
         ] {
             assert_eq!(recognise(text), Some(expected), "{text}");
         }
+    }
+
+    #[test]
+    fn a_correction_has_what_was_misheard_and_what_was_meant() {
+        for text in ["Not Tokyo, it's Tokio.", "No, not Tokyo. I said Tokio", "不是Tokyo，是Tokio。"] {
+            assert_eq!(correction(text).unwrap(), ["Tokyo", "Tokio"], "{text}");
+        }
+        assert_eq!(correction("Not today."), None);
     }
 
     #[test]

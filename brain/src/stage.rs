@@ -11,6 +11,12 @@ pub enum Cue {
     Announce(Announcement),
     /// Say this, then suspend the session.
     Close(String),
+    /// Say the last thing again, or else this.
+    Replay(String),
+    HotWord {
+        word: String,
+        misheard_as: String,
+    },
     WantsToAct,
     /// For the screen: the cause and the next step.
     Problem {

@@ -43,7 +43,7 @@ struct ProposePack {
 
 pub enum Outcome {
     Data(Value),
-    Proposed(Card),
+    Proposed(Box<Card>),
 }
 
 trait Tool: DeserializeOwned + JsonSchema {
@@ -56,7 +56,7 @@ impl Tool for Note {
     const NAME: &'static str = "note";
 
     async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
-        desk.propose_note(&self.text).await.map(Outcome::Proposed)
+        desk.propose_note(&self.text).await.map(|card| Outcome::Proposed(card.into()))
     }
 }
 
@@ -99,7 +99,7 @@ impl Tool for ProposePack {
 
     async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
         let Self { project, goal, acceptance } = self;
-        desk.propose_pack(NewTask { project, goal, acceptance }).await.map(Outcome::Proposed)
+        desk.propose_pack(NewTask { project, goal, acceptance }).await.map(|card| Outcome::Proposed(card.into()))
     }
 }
 

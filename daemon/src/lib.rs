@@ -10,6 +10,7 @@ mod error;
 pub mod gate;
 mod git;
 mod home;
+mod hot_words;
 pub mod ledger;
 pub mod projects;
 pub mod settings;

@@ -36,7 +36,7 @@ pub async fn transcribe(recogniser: &dyn Recogniser, sound: &Sound) -> Result<St
         if piece.iter().filter(|frame| detector.is_speech(frame)).count() > 0 {
             let request = Recognition {
                 samples: piece.as_flattened().to_vec(),
-                hint: String::new(),
+                hot_words: Vec::new(),
                 urgency: Urgency::Background,
             };
             texts.push(recogniser.recognise(request).await?.text);

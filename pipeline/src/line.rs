@@ -31,6 +31,7 @@ pub struct Line {
     /// None in text mode.
     audio: Option<(Format, Decoder)>,
     microphone: Microphone,
+    hot_words: Vec<String>,
     /// For the utterance that is being sent.
     encoder: Option<(u32, Encoder)>,
     recognitions: HashMap<Job, BoxFuture<'static, Result<Transcript, EngineError>>>,
@@ -46,6 +47,7 @@ impl Line {
             engines: None,
             audio: None,
             microphone: Microphone::new(options.vad),
+            hot_words: Vec::new(),
             encoder: None,
             recognitions: HashMap::new(),
             synthesis: None,
@@ -66,6 +68,11 @@ impl Line {
     pub fn set_engines(&mut self, engines: Engines) {
         self.engines = Some(engines);
         self.input(Input::VoiceReady(self.has_voice()));
+    }
+
+    /// Words that recognition should favour.
+    pub fn set_hot_words(&mut self, words: Vec<String>) {
+        self.hot_words = words;
     }
 
     pub fn has_voice(&self) -> bool {
@@ -145,8 +152,11 @@ impl Line {
         for effect in effects {
             match (effect, &self.engines) {
                 (Effect::Recognise { job, frames, urgency }, Some(engines)) => {
-                    let request =
-                        Recognition { samples: self.microphone.samples(frames), hint: String::new(), urgency };
+                    let request = Recognition {
+                        samples: self.microphone.samples(frames),
+                        hot_words: self.hot_words.clone(),
+                        urgency,
+                    };
                     self.recognitions.insert(job, patiently(engines.recogniser.recognise(request)).boxed());
                 }
                 (Effect::Synthesise { job, text }, Some(engines)) => {

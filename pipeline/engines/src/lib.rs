@@ -50,8 +50,8 @@ pub enum Urgency {
 pub struct Recognition {
     /// At most 30 s.
     pub samples: Vec<f32>,
-    /// Words that are likely, or that came just before.
-    pub hint: String,
+    /// Words to favour.
+    pub hot_words: Vec<String>,
     pub urgency: Urgency,
 }
 
@@ -93,7 +93,7 @@ impl Engines {
             sound?;
         }
         let samples = vec![0.0; RECOGNITION_RATE as usize];
-        self.recogniser.recognise(Recognition { samples, hint: String::new(), urgency: Urgency::Waiting }).await?;
+        self.recogniser.recognise(Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting }).await?;
         Ok(())
     }
 }

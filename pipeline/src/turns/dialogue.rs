@@ -195,6 +195,16 @@ impl Dialogue {
                 self.speaker.write(Origin { turn, tag }, if stale { "" } else { &text });
                 self.speaker.end_text(turn);
             }
+            Event::Replay { thought, utterance, otherwise, tag } => {
+                let origin = Origin { turn: self.speaks(thought, now), tag: Some(tag) };
+                let replayed =
+                    origin.turn.is_some() && utterance.is_some_and(|number| self.speaker.replay(number, origin));
+                // The tag stands for the replay, so words that take its place do not carry it.
+                if !replayed {
+                    self.event(Event::Statement { thought: Some(thought), text: String::new(), tag: Some(tag) }, now);
+                    self.event(Event::Words { thought, text: otherwise }, now);
+                }
+            }
             Event::WantsToAct { thought } => self.current(thought).into_iter().for_each(|t| t.wants_to_act = true),
             Event::ThoughtEnded { thought } => {
                 if let Some(thought) = self.current(thought) {

@@ -60,6 +60,13 @@ pub enum Event {
         text: String,
         tag: Option<u32>,
     },
+    /// Says a recent utterance again from its original audio, or `otherwise` if it is no longer kept.
+    Replay {
+        thought: u32,
+        utterance: Option<u32>,
+        otherwise: String,
+        tag: u32,
+    },
     /// The thought needs an effect, such as a tool, and waits for [`Output::Act`].
     WantsToAct {
         thought: u32,
@@ -133,6 +140,7 @@ pub enum Output {
 /// An utterance is over, one way or another.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finished {
+    pub utterance: u32,
     pub turn: Option<u32>,
     pub tag: Option<u32>,
     /// The clauses that were played to their end.

@@ -18,6 +18,7 @@ const NEARLY_OVER_MS: f64 = 300.0;
 /// How long after its audio should have run out an unreported utterance is given up as unheard.
 const PLAYBACK_GRACE: Duration = Duration::from_secs(3);
 const PAUSE_AFTER_SENTENCE_MS: u32 = 160;
+const KEPT_FOR_REPLAY: usize = 4;
 
 /// Whose utterance it is. All of it comes back in [`Finished`].
 #[derive(Clone, Copy, Default)]
@@ -31,6 +32,8 @@ pub struct Speaker {
     /// False in text mode, and while there is no voice: words then count as heard once they are sent.
     pub has_voice: bool,
     queue: VecDeque<Utterance>,
+    /// The last utterances that began, with their sound.
+    recent: VecDeque<Utterance>,
     next_number: u32,
     /// The running job, and the utterance whose first unfinished clause it is making.
     synthesis: Option<(Job, u32)>,
@@ -73,6 +76,7 @@ impl Speaker {
             redactor,
             has_voice: false,
             queue: VecDeque::new(),
+            recent: VecDeque::new(),
             next_number: 1,
             synthesis: None,
             next_job: 0,
@@ -115,6 +119,21 @@ impl Speaker {
         if let Some(Utterance { script: Some(script), clauses, .. }) = self.queue.iter_mut().find(|u| open(u)) {
             clauses.extend(script.push(text).into_iter().map(Clause::new));
         }
+    }
+
+    /// Queues a recent utterance again, making only the sound that it never had. False if it is not kept.
+    pub fn replay(&mut self, number: u32, origin: Origin) -> bool {
+        let Some(original) = self.recent.iter().find(|utterance| utterance.number == number) else { return false };
+        let again = |clause: &Clause| match self.has_voice && clause.synthesised && !clause.failed {
+            true => Clause { sounds: clause.sounds.clone(), synthesised: true, ..Clause::new(clause.text.clone()) },
+            false => Clause::new(clause.text.clone()),
+        };
+        let clauses = original.clauses.iter().map(again).collect();
+        self.write(origin, "");
+        if let Some(utterance) = self.queue.back_mut() {
+            (utterance.script, utterance.clauses) = (None, clauses);
+        }
+        true
     }
 
     /// No more text comes for the unfinished utterances of this turn.
@@ -234,12 +253,15 @@ impl Speaker {
             // Its last few milliseconds would otherwise block the client's queue.
             effects.push(Output::Resume(utterance.number).into());
         }
-        let Origin { turn, tag } = utterance.origin;
-        let whole = played_out && utterance.released && utterance.clauses_heard() == utterance.clauses.len();
+        let (Origin { turn, tag }, began, voiced) = (utterance.origin, utterance.released, utterance.voiced);
+        let whole = played_out && began && utterance.clauses_heard() == utterance.clauses.len();
         effects.push(
-            Output::Finished(Finished { turn, tag, heard, began: utterance.released, whole, voiced: utterance.voiced })
-                .into(),
+            Output::Finished(Finished { utterance: utterance.number, turn, tag, heard, began, whole, voiced }).into(),
         );
+        if began {
+            self.recent.push_front(utterance);
+            self.recent.truncate(KEPT_FOR_REPLAY);
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub enum Errand {
     Save(Vec<(u32, serde_json::Value)>),
     CallbackHeard(String),
     Acknowledge(String),
+    AddHotWord { word: String, misheard_as: String },
     FetchClosingStatus,
 }
 
@@ -28,6 +29,7 @@ pub enum News {
     CardClosed(String, CardOutcome),
     /// All that are pending.
     Callbacks(Vec<Callback>),
+    HotWords(Vec<String>),
     Tapped(Card, Answer),
     ClosingStatus(Today),
     Failed(wilco_daemon::Error),
@@ -88,6 +90,7 @@ impl Clerk {
             }
         }
         self.tell(News::Callbacks(callbacks)).await;
+        self.tell(News::HotWords(self.daemon.hot_words().await?)).await;
         Ok(())
     }
 
@@ -104,6 +107,7 @@ impl Clerk {
             }
             Errand::CallbackHeard(id) => self.daemon.callback_heard(id).await?,
             Errand::Acknowledge(id) => self.daemon.acknowledge_callback(id).await?,
+            Errand::AddHotWord { word, misheard_as } => self.daemon.add_hot_word(word, misheard_as).await?,
             Errand::FetchClosingStatus => self.tell(News::ClosingStatus(self.daemon.today().await?)).await,
         }
         Ok(())

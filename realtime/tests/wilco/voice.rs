@@ -112,3 +112,36 @@ async fn the_benchmark_plays_a_folder_through_a_scratch_daemon() {
     assert_eq!((&report["word_error_percent"], &report["unanswered"]), (&json!(25.0), &json!(0)));
     assert!(report["turns"][0]["stages"]["first_audio_ms"].is_u64() && !wilco.home().join("wilco.db").exists());
 }
+
+#[tokio::test]
+async fn a_question_is_replayed_from_its_own_audio_and_typing_is_offered_after_three_misses() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::voice(&wilco, "push_to_talk", Codec::Pcm16, 16_000).await;
+    call.type_in("Remind me to buy stamps").await;
+    let question = call.receive().await;
+    call.play(&question, 1.0).await;
+    for offered in [false, false, true] {
+        call.send(json!({"type": "talk_start"})).await;
+        call.send(json!({"type": "talk_end", "action": "send"})).await;
+        assert_eq!(call.hear().await.contains("type it"), offered);
+    }
+    call.type_in("Say that again").await;
+    let again = call.receive().await;
+    assert!(again.text == question.text && again.sound == question.sound);
+    call.play(&again, 1.0).await;
+    assert_eq!(call.ask("yes").await, "Noted.");
+}
+
+#[tokio::test]
+async fn a_corrected_word_is_recognised_from_then_on() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::hands_free(&wilco).await;
+    let heard = call.say("hot-word").await;
+    let misheard = heard.trim_start_matches("the server runs on ").trim_end_matches(" these days.");
+    assert_ne!(misheard, "tokio");
+    call.hear().await;
+    assert_says(call.ask(&format!("Not {misheard}, it's Tokio")).await, &["Got it: Tokio"]);
+    call.expect("changed").await;
+    call.ask("status").await;
+    assert_says(call.say("hot-word").await, &["tokio"]);
+}

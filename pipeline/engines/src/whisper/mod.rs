@@ -74,7 +74,8 @@ impl Model {
             return Ok(Transcript::default());
         }
         let seconds = request.samples.len() as f32 / RECOGNITION_RATE as f32;
-        let hint = request.hint.replace('\0', "");
+        // Whisper takes them as the text that came before.
+        let hint: String = request.hot_words.iter().map(|word| format!(" {}.", word.replace('\0', ""))).collect();
         let hint = self.context.tokenize(&hint, hint.len() + 1).map_err(EngineError::failed)?;
         let (language, tokens_per_second) = match self.language {
             Language::En => ("en", 6.0),

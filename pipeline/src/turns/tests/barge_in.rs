@@ -149,3 +149,17 @@ fn a_reply_that_ends_while_paused_is_resumed() {
     world.send(Event::Played { utterance: 1, ms: 1e9 });
     assert!(!world.playback[&1].paused && world.heard() == [world.whole_reply()]);
 }
+
+#[test]
+fn a_replay_needs_no_voice_and_an_unknown_one_says_so() {
+    for (utterance, expected) in [(Some(1), "Shall I start?"), (Some(9), "Nothing.")] {
+        let mut world = World::new(Mode::HandsFree);
+        world.send(Event::Statement { thought: None, text: "Shall I start?".into(), tag: None });
+        world.silence(2000);
+        (world.reply, world.synthesis_ms) = ("", if utterance == Some(1) { 1_000_000 } else { 50 });
+        world.send(Event::Typed("Say that again.".into()));
+        world.send(Event::Replay { thought: 1, utterance, otherwise: "Nothing.".into(), tag: 1 });
+        world.silence(2000);
+        assert_eq!(world.heard()[1..], [(expected.into(), true)]);
+    }
+}

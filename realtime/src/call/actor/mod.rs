@@ -51,6 +51,8 @@ struct Call {
     /// Why each unfinished statement is being made, by its tag.
     purposes: HashMap<u32, Purpose>,
     tags: u32,
+    /// The last utterance worth repeating, and the card that it announced.
+    repeatable: Option<(u32, Option<Announcement>)>,
 }
 
 #[derive(Default)]
@@ -58,6 +60,8 @@ struct Purpose {
     announces: Option<Announcement>,
     callback: Option<String>,
     closes_session: bool,
+    /// It is about the hearing rather than the subject, so "say that again" skips it.
+    aside: bool,
 }
 
 pub async fn run(app: App, socket: WebSocket) {
@@ -83,6 +87,7 @@ pub async fn run(app: App, socket: WebSocket) {
         thought: None,
         purposes: HashMap::new(),
         tags: 0,
+        repeatable: None,
         app,
     };
     if let Some(engines) = voice.borrow_and_update().engines.clone() {
@@ -146,9 +151,14 @@ impl Call {
 
     /// Says something as an utterance of its own.
     fn state(&mut self, thought: Option<u32>, text: String, purpose: Purpose) {
+        let tag = Some(self.tag_for(purpose));
+        self.line.send(Event::Statement { thought, text, tag });
+    }
+
+    fn tag_for(&mut self, purpose: Purpose) -> u32 {
         self.tags += 1;
         self.purposes.insert(self.tags, purpose);
-        self.line.send(Event::Statement { thought, text, tag: Some(self.tags) });
+        self.tags
     }
 
     /// Stops the statements that no longer apply.

@@ -33,6 +33,7 @@ impl Call {
                 );
             }
             News::ClosingStatus(_) => {}
+            News::HotWords(words) => self.line.set_hot_words(words),
             News::Failed(error) => self.socket.send(ServerMessage::Error(error.into())),
         }
     }
@@ -47,7 +48,7 @@ impl Call {
         self.state(
             None,
             narrator.callback(&callback),
-            Purpose { announces, callback: Some(callback.id), closes_session: false },
+            Purpose { announces, callback: Some(callback.id), ..Purpose::default() },
         );
     }
 }

@@ -37,7 +37,7 @@ impl Call {
             Output::Finished(finished) => return self.on_finished(finished),
             Output::Timeline(timeline) => ServerMessage::Timing(traced(timeline)),
             Output::Missed => {
-                return self.state(None, self.conversation.narrator().missed().into(), Purpose::default());
+                return self.state(None, self.conversation.missed(), Purpose { aside: true, ..Purpose::default() });
             }
             Output::Idle => return self.errand(Errand::FetchClosingStatus),
             Output::EngineFailed(cause) => {
@@ -67,6 +67,12 @@ impl Call {
                 self.state(Some(thought), text, Purpose { closes_session: true, ..Purpose::default() })
             }
             Cue::Announce(_) | Cue::Close(_) => {}
+            Cue::HotWord { word, misheard_as } => self.errand(Errand::AddHotWord { word, misheard_as }),
+            Cue::Replay(otherwise) => {
+                let (utterance, announces) = self.repeatable.clone().unzip();
+                let tag = self.tag_for(Purpose { announces: announces.flatten(), ..Purpose::default() });
+                self.line.send(Event::Replay { thought, utterance, otherwise, tag });
+            }
         }
     }
 
@@ -95,13 +101,16 @@ impl Call {
     }
 
     fn on_finished(&mut self, finished: Finished) {
-        let Finished { turn, tag, heard, whole, voiced, began } = finished;
+        let Finished { utterance, turn, tag, heard, whole, voiced, began } = finished;
         let purpose = tag.and_then(|tag| self.purposes.remove(&tag)).unwrap_or_default();
         if !began {
             return;
         }
         let now = Instant::now();
         self.unprompted.spoke(&heard, purpose.announces.is_some(), now);
+        if !purpose.aside {
+            self.repeatable = Some((utterance, purpose.announces.clone()));
+        }
         match purpose.announces {
             Some(announcement) => self.consent.announced(announcement.card, whole && announcement.by_voice, now),
             None => self.consent.moved_on(),
