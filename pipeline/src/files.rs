@@ -38,6 +38,7 @@ pub async fn transcribe(recogniser: &dyn Recogniser, sound: &Sound) -> Result<St
                 samples: piece.as_flattened().to_vec(),
                 hot_words: Vec::new(),
                 urgency: Urgency::Background,
+                more_to_come: false,
             };
             texts.push(recogniser.recognise(request).await?.text);
         }

@@ -13,7 +13,7 @@ use wilco_redact::Redactor;
 
 use crate::{
     audio::{AudioError, Decoder, Encoder, Format, Microphone, VadKind},
-    turns::{Dialogue, Effect, Event, Input, Job, Mode, Output},
+    turns::{Dialogue, Effect, Event, Input, Job, Mode, Output, Pass},
 };
 
 /// An engine that takes longer has failed. This is what keeps the machine from waiting for ever.
@@ -151,11 +151,12 @@ impl Line {
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match (effect, &self.engines) {
-                (Effect::Recognise { job, frames, urgency }, Some(engines)) => {
+                (Effect::Recognise(Pass { job, frames, urgency, more_to_come }), Some(engines)) => {
                     let request = Recognition {
                         samples: self.microphone.samples(frames),
                         hot_words: self.hot_words.clone(),
                         urgency,
+                        more_to_come,
                     };
                     self.recognitions.insert(job, patiently(engines.recogniser.recognise(request)).boxed());
                 }
@@ -167,7 +168,7 @@ impl Line {
                     self.synthesis =
                         Some((job, futures_util::stream::try_unfold(engines.voice.speak(text), next).boxed()));
                 }
-                (Effect::Recognise { .. } | Effect::Synthesise { .. }, None) => {}
+                (Effect::Recognise(_) | Effect::Synthesise { .. }, None) => {}
                 (Effect::CancelRecognition(job), _) => drop(self.recognitions.remove(&job)),
                 (Effect::StopSynthesis, _) => self.synthesis = None,
                 (Effect::Play { utterance, sound }, _) => {

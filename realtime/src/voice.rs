@@ -11,13 +11,14 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::{sync::watch, task::spawn_blocking};
-use wilco_daemon::settings::{self, Settings};
+use wilco_daemon::settings::{self, RemoteSpeech, Settings};
 use wilco_pipeline::{
     LineOptions,
     audio::VadKind,
     engines::{
         Engines, Language, Piper, Recogniser, Scheduler, Voice, Whisper,
         models::{DEFAULT_ENDPOINT, Kind, ModelStore, Progress},
+        remote::{Notices, OpenAi, VolcanoRecogniser, VolcanoService, VolcanoVoice, WithFallback},
     },
 };
 
@@ -61,6 +62,9 @@ pub fn line_options(settings: &Settings) -> LineOptions {
 /// Fetches what is missing, with a progress bar on standard error, and loads it.
 pub struct Loader {
     settings: settings::Voice,
+    remote_recogniser: Option<RemoteSpeech>,
+    remote_voice: Option<RemoteSpeech>,
+    pub notices: Notices,
     store: ModelStore,
     scheduler: Scheduler,
     state: watch::Sender<VoiceState>,
@@ -76,7 +80,15 @@ impl Loader {
             endpoint: set("HF_ENDPOINT").map_or(DEFAULT_ENDPOINT.into(), |url| url.to_string_lossy().into_owned()),
         };
         let state = watch::Sender::new(VoiceStatus::Loading.into());
-        Ok(Self { settings: settings.voice.clone(), store, scheduler: Scheduler::start()?, state })
+        Ok(Self {
+            settings: settings.voice.clone(),
+            remote_recogniser: settings.remote_recogniser.clone(),
+            remote_voice: settings.remote_voice.clone(),
+            notices: Notices::new(4),
+            store,
+            scheduler: Scheduler::start()?,
+            state,
+        })
     }
 
     pub fn state(&self) -> watch::Receiver<VoiceState> {
@@ -85,11 +97,7 @@ impl Loader {
 
     /// Loads and warms both engines, and publishes how that went.
     pub async fn load_for_calls(self) {
-        let loaded = async {
-            let engines = Engines { recogniser: self.recogniser().await?, voice: self.voice().await? };
-            engines.warm().await?;
-            anyhow::Ok(engines)
-        };
+        let loaded = async { anyhow::Ok(Engines { recogniser: self.recogniser().await?, voice: self.voice().await? }) };
         self.state.send_replace(match loaded.await {
             Ok(engines) => {
                 tracing::info!("Voice is ready.");
@@ -104,20 +112,59 @@ impl Loader {
     }
 
     pub async fn recogniser(&self) -> Result<Arc<dyn Recogniser>> {
-        let (file, scheduler) =
-            (self.fetch(&self.settings.asr_model, Some(Kind::Whisper)).await?, self.scheduler.clone());
         let language = match self.settings.language {
             settings::Language::En => Language::En,
             settings::Language::Zh => Language::Zh,
             settings::Language::Auto => Language::Auto,
         };
-        Ok(Arc::new(spawn_blocking(move || Whisper::load(&file, language, scheduler)).await??))
+        let local = async {
+            let (file, scheduler) =
+                (self.fetch(&self.settings.asr_model, Some(Kind::Whisper)).await?, self.scheduler.clone());
+            let whisper = spawn_blocking(move || Whisper::load(&file, language, scheduler)).await??;
+            whisper.warm().await?;
+            anyhow::Ok(Arc::new(whisper) as Arc<dyn Recogniser>)
+        };
+        let remote: Arc<dyn Recogniser> = match self.remote_recogniser.clone() {
+            None => return local.await,
+            Some(RemoteSpeech::OpenAi { api, .. }) => {
+                let mut engine = OpenAi::new(api.base_url, api.api_key, api.model)?;
+                engine.language = language;
+                Arc::new(engine)
+            }
+            Some(RemoteSpeech::Volcano { endpoint, resource, app_id, key, .. }) => {
+                Arc::new(VolcanoRecogniser::new(VolcanoService { endpoint, resource, app_id, key }))
+            }
+        };
+        Ok(self.backed_up(&remote, local.await).map_or(remote, |both| both))
     }
 
     pub async fn voice(&self) -> Result<Arc<dyn Voice>> {
-        let (file, scheduler) =
-            (self.fetch(&self.settings.tts_voice, Some(Kind::Piper)).await?, self.scheduler.clone());
-        Ok(Arc::new(spawn_blocking(move || Piper::load(&file, scheduler)).await??))
+        let local = async {
+            let (file, scheduler) =
+                (self.fetch(&self.settings.tts_voice, Some(Kind::Piper)).await?, self.scheduler.clone());
+            let piper = spawn_blocking(move || Piper::load(&file, scheduler)).await??;
+            piper.warm().await?;
+            anyhow::Ok(Arc::new(piper) as Arc<dyn Voice>)
+        };
+        let remote: Arc<dyn Voice> = match self.remote_voice.clone() {
+            None => return local.await,
+            Some(RemoteSpeech::OpenAi { api, voice, rate }) => {
+                let mut engine = OpenAi::new(api.base_url, api.api_key, api.model)?;
+                (engine.voice, engine.rate) = (voice, rate);
+                Arc::new(engine)
+            }
+            Some(RemoteSpeech::Volcano { endpoint, resource, app_id, key, voice }) => {
+                Arc::new(VolcanoVoice::new(VolcanoService { endpoint, resource, app_id, key }, voice))
+            }
+        };
+        Ok(self.backed_up(&remote, local.await).map_or(remote, |both| both))
+    }
+
+    /// A remote engine is still of use when the local one cannot be had.
+    fn backed_up<E: ?Sized>(&self, remote: &Arc<E>, local: Result<Arc<E>>) -> Option<Arc<WithFallback<E>>> {
+        let local =
+            local.inspect_err(|error| tracing::warn!("A remote speech engine has no fallback: {error:#}.")).ok()?;
+        Some(Arc::new(WithFallback::new(remote.clone(), local, self.notices.clone())))
     }
 
     pub async fn fetch(&self, name: &str, kind: Option<Kind>) -> Result<PathBuf> {

@@ -1,12 +1,14 @@
 //! `config.toml` and `.env`.
 
 mod env_file;
+mod voice;
 
 use std::{collections::BTreeMap, fs, io, path::Path};
 
 use serde::{Deserialize, de::DeserializeOwned};
 use wilco_redact::Redactor;
 
+pub use self::voice::{Language, RemoteSpeech, Vad, Voice};
 use crate::{Error, ErrorKind, Home, Result};
 
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Settings {
     /// The ACP agent's command line.
     pub agent: Option<Vec<String>>,
     pub voice: Voice,
+    pub remote_recogniser: Option<RemoteSpeech>,
+    pub remote_voice: Option<RemoteSpeech>,
     pub store_transcript: bool,
     pub dispatch_enabled: bool,
     /// Knows the configured keys and the token by value.
@@ -29,49 +33,6 @@ pub struct ApiModel {
     pub base_url: String,
     pub api_key: Option<String>,
     pub model: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Voice {
-    pub asr: Engine,
-    pub tts: Engine,
-    pub asr_model: String,
-    pub tts_voice: String,
-    pub language: Language,
-    pub vad: Vad,
-}
-
-impl Default for Voice {
-    fn default() -> Self {
-        let (asr, tts, language, vad) = Default::default();
-        Self { asr, tts, asr_model: "whisper-base".into(), tts_voice: "en_US-ljspeech-medium".into(), language, vad }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Engine {
-    #[default]
-    Local,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    #[default]
-    En,
-    Zh,
-    Auto,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Vad {
-    #[default]
-    Both,
-    Earshot,
-    Webrtc,
 }
 
 /// `config.toml` as it is written. Unknown keys are ignored.
@@ -137,7 +98,9 @@ impl Settings {
         let settings = read.unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
         // A mistake in either file must not let the keys be spoken.
         let (token, key) = (home.token(), settings.dialog.as_ref().and_then(|model| model.api_key.as_ref()));
-        let redactor = Redactor::new(secrets.0.values().chain(key).chain(&token).map(String::as_str));
+        let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
+        let redactor =
+            Redactor::new(secrets.0.values().chain(key).chain(speech_keys).chain(&token).map(String::as_str));
         Self { redactor, ..settings }
     }
 
@@ -148,8 +111,12 @@ impl Settings {
     fn read(home: &Home, secrets: &Secrets) -> Result<Self> {
         let in_config = |cause| invalid(&home.config(), cause);
         let file: File = read_toml(&home.config()).map_err(in_config)?;
-        let dialog =
-            file.models.dialog.map(|slot| slot.resolve(&file.providers, secrets)).transpose().map_err(in_config)?;
+        let dialog = file
+            .models
+            .dialog
+            .map(|Slot::Api { via, model }| file.providers.model(&via, model, secrets))
+            .transpose()
+            .map_err(in_config)?;
         let agent = file.models.dev.map(|Dev::Acp { command }| command);
         if agent.as_ref().is_some_and(Vec::is_empty) {
             return Err(in_config("models.dev.command is empty; list the agent's program and its arguments".into()));
@@ -159,6 +126,8 @@ impl Settings {
             redactor: Redactor::default(),
             dialog,
             agent,
+            remote_recogniser: file.voice.remote_recogniser(&file.providers, secrets).map_err(in_config)?,
+            remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
             voice: file.voice,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
             dispatch_enabled: file.gate0.enabled != Some(false) && file.gate0.bypass != Some(true),
@@ -173,21 +142,24 @@ fn invalid(path: &Path, cause: String) -> Error {
 struct Secrets(BTreeMap<String, String>);
 
 impl Secrets {
-    /// Looks up `env:NAME` in `.env`, and then in the environment.
+    /// From `.env`, or else the environment.
+    fn get(&self, name: &str) -> Option<String> {
+        self.0.get(name).cloned().or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty())
+    }
+
+    /// Looks up `env:NAME`.
     fn resolve(&self, setting: &str, reference: &str) -> Result<String, String> {
         let Some(name) = reference.strip_prefix("env:").map(str::trim) else {
             return Err(format!("{setting} must name a variable, as in \"env:MY_KEY\", with the key itself in .env"));
         };
-        let value = self.0.get(name).cloned().or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty());
-        value.ok_or_else(|| format!("{setting} names {name}, which is not set in .env or the environment"))
+        self.get(name).ok_or_else(|| format!("{setting} names {name}, which is not set in .env or the environment"))
     }
 }
 
-impl Slot {
-    fn resolve(self, providers: &Providers, secrets: &Secrets) -> Result<ApiModel, String> {
-        let Self::Api { via, model } = self;
+impl Providers {
+    fn model(&self, via: &str, model: String, secrets: &Secrets) -> Result<ApiModel, String> {
         let table = format!("providers.api.{via}");
-        let provider = providers.api.get(&via).ok_or_else(|| format!("there is no [{table}] for via = {via:?}"))?;
+        let provider = self.api.get(via).ok_or_else(|| format!("there is no [{table}] for via = {via:?}"))?;
         let base_url = provider.base_url.trim().trim_end_matches('/').to_owned();
         if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
             return Err(format!("{table}.base_url must start with http:// or https://"));
@@ -257,6 +229,8 @@ mod tests {
             ("\n[models\n", "", "config.toml: line 2"),
             ("[voice]\nlanguage = \"fr\"", "", "line 2: unknown variant `fr`"),
             (DIALOG, "", "no [providers.api.box]"),
+            ("[voice]\nasr = \"openai\"", "", "asr_model under [voice.openai]"),
+            ("[voice]\ntts = \"volc\"", "VOLC_API_KEY=\nDOUBAO_TTS_API_KEY=\nVOLC_APP_ID=", "VOLC_ACCESS_TOKEN"),
             (&format!("{DIALOG}{PROVIDER}api_key = \"sk-pasted\""), "", "must name a variable"),
             (&format!("{DIALOG}{PROVIDER}api_key = \"env:WILCO_UNSET\""), "", "WILCO_UNSET, which is not set"),
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),

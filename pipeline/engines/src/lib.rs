@@ -3,16 +3,22 @@
 pub mod models;
 mod pcm;
 mod piper;
+pub mod remote;
 mod scheduler;
 mod whisper;
 
 use std::sync::Arc;
 
-use futures_util::{StreamExt, future::BoxFuture, stream::BoxStream};
+use futures_util::{future::BoxFuture, stream::BoxStream};
 use serde::Deserialize;
-use wilco_redact::{Redacted, Redactor};
+use wilco_redact::Redacted;
 
-pub use crate::{pcm::Pcm16Reader, piper::Piper, scheduler::Scheduler, whisper::Whisper};
+pub use crate::{
+    pcm::{Pcm16Reader, to_i16},
+    piper::Piper,
+    scheduler::Scheduler,
+    whisper::Whisper,
+};
 
 /// Recognisers take mono samples between -1 and 1 at this rate.
 pub const RECOGNITION_RATE: u32 = 16_000;
@@ -40,6 +46,21 @@ pub enum Language {
     Auto,
 }
 
+impl Language {
+    /// None when the engine should find out.
+    fn code(self) -> Option<&'static str> {
+        match self {
+            Self::En => Some("en"),
+            Self::Zh => Some("zh"),
+            Self::Auto => None,
+        }
+    }
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}
+
 /// Whether someone is waiting for a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Urgency {
@@ -47,12 +68,15 @@ pub enum Urgency {
     Background,
 }
 
+#[derive(Clone)]
 pub struct Recognition {
     /// At most 30 s.
     pub samples: Vec<f32>,
     /// Words to favour.
     pub hot_words: Vec<String>,
     pub urgency: Urgency,
+    /// The speaker is still going, so a later request will begin with these same samples.
+    pub more_to_come: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,6 +88,11 @@ pub struct Transcript {
 pub trait Recogniser: Send + Sync {
     /// Dropping the future cancels the work.
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>>;
+
+    /// Each request is paid for in full, so captions should be made elsewhere.
+    fn bills_each_pass(&self) -> bool {
+        false
+    }
 }
 
 /// Mono samples between -1 and 1.
@@ -83,17 +112,4 @@ pub trait Voice: Send + Sync {
 pub struct Engines {
     pub recogniser: Arc<dyn Recogniser>,
     pub voice: Arc<dyn Voice>,
-}
-
-impl Engines {
-    /// Runs each engine once, so that the first turn does not pay for page faults and thread start-up.
-    pub async fn warm(&self) -> Result<(), EngineError> {
-        let mut sounds = self.voice.speak(Redactor::default().redact("Ready at 9:30."));
-        while let Some(sound) = sounds.next().await {
-            sound?;
-        }
-        let samples = vec![0.0; RECOGNITION_RATE as usize];
-        self.recogniser.recognise(Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting }).await?;
-        Ok(())
-    }
 }

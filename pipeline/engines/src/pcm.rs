@@ -13,3 +13,7 @@ impl Pcm16Reader {
         pairs.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / 32768.0).collect()
     }
 }
+
+pub fn to_i16(sample: f32) -> i16 {
+    (sample * 32768.0).round() as i16
+}

@@ -16,7 +16,7 @@ async fn model(name: &str) -> PathBuf {
 }
 
 async fn recognise(whisper: &Whisper, samples: Vec<f32>) -> String {
-    let request = Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting };
+    let request = Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting, more_to_come: false };
     whisper.recognise(request).await.unwrap().text
 }
 

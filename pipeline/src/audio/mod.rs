@@ -10,6 +10,7 @@ pub use codec::{Codec, Decoder, Encoder, Format};
 pub(crate) use microphone::Microphone;
 pub use resample::{Resampler, resample};
 pub use vad::{Detector, FRAME, FRAME_MS, VadKind};
+use wilco_engines::to_i16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AudioError {
@@ -21,10 +22,6 @@ pub enum AudioError {
     Resample(String),
     #[error("{path} could not be used as a WAV file ({cause}). Check the path, or convert it to PCM WAV")]
     Wav { path: String, cause: hound::Error },
-}
-
-fn to_i16(sample: f32) -> i16 {
-    (sample * 32768.0).round() as i16
 }
 
 #[cfg(test)]

@@ -221,9 +221,7 @@ impl Dialogue {
 
     fn signal(&mut self, signal: Signal, now: Instant) {
         match signal {
-            Signal::Recognise { job, frames, urgency } => {
-                self.effects.push(Effect::Recognise { job, frames, urgency });
-            }
+            Signal::Recognise(pass) => self.effects.push(Effect::Recognise(pass)),
             Signal::Cancel(job) => self.effects.push(Effect::CancelRecognition(job)),
             Signal::Began => {
                 let (said, ended_at) = &self.last_said;

@@ -4,13 +4,12 @@
 
 use std::{
     collections::VecDeque,
-    ops::Range,
     time::{Duration, Instant},
 };
 
 use wilco_engines::Urgency;
 
-use super::{Ending, Frame, Job, judge};
+use super::{Ending, Frame, Job, Pass, judge};
 use crate::audio::FRAME_MS;
 
 const fn frames(ms: u64) -> u64 {
@@ -53,11 +52,7 @@ const FRAMES_STOPPED_WHILE_HELD: Duration = Duration::from_secs(30);
 /// All but the first two are about the oldest unfinished turn.
 #[derive(Debug, PartialEq)]
 pub enum Signal {
-    Recognise {
-        job: Job,
-        frames: Range<u64>,
-        urgency: Urgency,
-    },
+    Recognise(Pass),
     Cancel(Job),
     Began,
     /// A button is held for it.
@@ -296,7 +291,12 @@ impl Listener {
             self.next_job += 1;
             let job = self.next_job;
             turn.pieces.push(Piece { job: Some(job), text: tail.known.unwrap_or_default().0, whole });
-            self.signals.push(Signal::Recognise { job, frames: tail.start..end, urgency: Urgency::Background });
+            self.signals.push(Signal::Recognise(Pass {
+                job,
+                frames: tail.start..end,
+                urgency: Urgency::Background,
+                more_to_come: false,
+            }));
         }
     }
 
@@ -321,11 +321,12 @@ impl Listener {
         let awaited = paused || (turn.tail.known.is_none() && turn.pieces.is_empty());
         self.next_job += 1;
         (turn.tail.running, turn.tail.last_asked) = (Some((self.next_job, coverage)), Some(end));
-        self.signals.push(Signal::Recognise {
+        self.signals.push(Signal::Recognise(Pass {
             job: self.next_job,
             frames: turn.tail.start..end.min(turn.last_speech + POST_ROLL),
             urgency: if awaited { Urgency::Waiting } else { Urgency::Background },
-        });
+            more_to_come: !paused,
+        }));
     }
 
     fn tell(&mut self) {

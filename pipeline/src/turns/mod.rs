@@ -170,6 +170,15 @@ pub(crate) struct Frame {
     pub energy: f32,
 }
 
+/// A request for the words in some frames.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Pass {
+    pub job: Job,
+    pub frames: Range<u64>,
+    pub urgency: Urgency,
+    pub more_to_come: bool,
+}
+
 #[derive(Debug)]
 pub(crate) enum Input {
     Event(Event),
@@ -194,7 +203,7 @@ pub(crate) enum Input {
 #[derive(Debug)]
 pub(crate) enum Effect {
     Output(Output),
-    Recognise { job: Job, frames: Range<u64>, urgency: Urgency },
+    Recognise(Pass),
     CancelRecognition(Job),
     Synthesise { job: Job, text: Redacted },
     StopSynthesis,

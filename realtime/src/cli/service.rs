@@ -59,6 +59,7 @@ impl Up {
             daemon: daemon.clone(),
             brain,
             voice: loader.state(),
+            engine_notices: loader.notices.clone(),
             floor: Floor::default(),
             access,
         });

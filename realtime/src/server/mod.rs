@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use wilco_brain::Brain;
 use wilco_daemon::Daemon;
+use wilco_pipeline::engines::remote::Notices;
 
 pub use self::access::{Access, proof};
 use crate::{
@@ -30,6 +31,7 @@ pub struct App {
     pub daemon: Daemon,
     pub brain: Brain,
     pub voice: watch::Receiver<VoiceState>,
+    pub engine_notices: Notices,
     pub floor: Floor,
     pub access: Arc<Access>,
 }

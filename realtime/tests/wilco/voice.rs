@@ -1,9 +1,10 @@
 //! Calls with the real speech models.
 
+use axum::{Router, body::Bytes, routing::post};
 use serde_json::json;
 use wilco_pipeline::audio::Codec;
 
-use crate::support::{Answer, Call, Model, Wilco, assert_says};
+use crate::support::{Answer, Call, Model, Wilco, assert_says, eventually, serve};
 
 #[tokio::test]
 async fn a_spoken_note_is_kept_after_a_spoken_yes_in_every_format() {
@@ -144,4 +145,34 @@ async fn a_corrected_word_is_recognised_from_then_on() {
     call.expect("changed").await;
     call.ask("status").await;
     assert_says(call.say("hot-word").await, &["tokio"]);
+}
+
+fn remote_speech(address: &str) -> String {
+    format!(
+        "[providers.api.gpu]\nbase_url = \"{address}/v1\"\n[voice]\nasr = \"openai\"\ntts = \"openai\"\n\
+         [voice.openai]\nvia = \"gpu\"\nasr_model = \"a\"\ntts_model = \"t\"\ntts_voice = \"v\"\n"
+    )
+}
+
+#[tokio::test]
+async fn remote_engines_carry_a_call_with_no_local_models() {
+    let routes = Router::new()
+        .route("/v1/audio/transcriptions", post(async |_: Bytes| axum::Json(json!({"text": "Status."}))))
+        .route("/v1/audio/speech", post(async || vec![1_u8; 48_000]));
+    let wilco = Wilco::running(&remote_speech(&serve(routes).await)).await;
+    eventually("the voice", async || (wilco.get("/readyz").await["voice_ready"] == true).then_some(())).await;
+    let mut call = Call::hands_free(&wilco).await;
+    assert_eq!(call.say("question").await, "status.");
+    let reply = call.receive().await;
+    assert_eq!((reply.text.as_str(), reply.sound.len()), ("No tasks are under way.", 16_000));
+}
+
+#[tokio::test]
+async fn failing_remote_engines_fall_back_to_the_local_ones_and_say_so() {
+    let refusing = Router::new().fallback(async |_: Bytes| axum::http::StatusCode::SERVICE_UNAVAILABLE);
+    let wilco = Wilco::with_voice(&remote_speech(&serve(refusing).await)).await;
+    let mut call = Call::hands_free(&wilco).await;
+    assert_says(call.say("today").await, &["today"]);
+    assert!(!call.receive().await.sound.is_empty());
+    assert_says(&call.expect("error").await["message"], &["Local speech is standing in", "503"]);
 }

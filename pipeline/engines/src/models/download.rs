@@ -29,7 +29,7 @@ pub async fn fetch(
     }
     let url = format!("{}/{}", endpoint.trim_end_matches('/'), file.path);
     let partial = with_suffix(target, ".part");
-    let failed = |cause: &dyn Error| ModelError::Download { url: url.clone(), cause: causes(cause) };
+    let failed = |cause: &dyn Error| ModelError::Download { url: url.clone(), cause: crate::root_cause(cause) };
     let client = reqwest::Client::builder()
         .connect_timeout(Duration::from_secs(20))
         .read_timeout(SILENCE_LIMIT)
@@ -107,11 +107,6 @@ fn sha256(path: &Path) -> io::Result<String> {
             read => hash.update(&buffer[..read]),
         }
     }
-}
-
-fn causes(error: &dyn Error) -> String {
-    let chain = std::iter::successors(Some(error), |&error| error.source());
-    chain.last().map(ToString::to_string).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -13,14 +13,14 @@ use std::{
 };
 
 use futures_util::{
-    StreamExt,
+    StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
 use rten::{NodeId, RunOptions, ThreadPool};
 use rten_onnx::onnx::{ModelProto, ValueInfoProto};
 use rten_tensor::{NdTensor, prelude::*};
 use serde::Deserialize;
-use wilco_redact::Redacted;
+use wilco_redact::{Redacted, Redactor};
 
 use self::phonemes::Phonemiser;
 use crate::{
@@ -93,6 +93,11 @@ impl Piper {
             ))
         })?;
         Ok(Self { scheduler, model: Arc::new(model) })
+    }
+
+    /// Runs it once, so that the first turn does not pay for page faults and thread start-up.
+    pub async fn warm(&self) -> Result<(), EngineError> {
+        self.speak(Redactor::default().redact("Ready at 9:30.")).try_collect::<Vec<_>>().await.map(drop)
     }
 }
 

@@ -50,6 +50,13 @@ impl Whisper {
         let state = Mutex::new(context.create_state().map_err(unreadable)?);
         Ok(Self { scheduler, model: Arc::new(Model { context, state, language }) })
     }
+
+    /// Runs it once, so that the first turn does not pay for page faults and thread start-up.
+    pub async fn warm(&self) -> Result<(), EngineError> {
+        let samples = vec![0.0; RECOGNITION_RATE as usize];
+        let request = Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting, more_to_come: false };
+        self.recognise(request).await.map(drop)
+    }
 }
 
 impl Recogniser for Whisper {
@@ -77,17 +84,13 @@ impl Model {
         // Whisper takes them as the text that came before.
         let hint: String = request.hot_words.iter().map(|word| format!(" {}.", word.replace('\0', ""))).collect();
         let hint = self.context.tokenize(&hint, hint.len() + 1).map_err(EngineError::failed)?;
-        let (language, tokens_per_second) = match self.language {
-            Language::En => ("en", 6.0),
-            Language::Zh => ("zh", 12.0),
-            Language::Auto => ("auto", 12.0),
-        };
+        let tokens_per_second = if self.language == Language::En { 6.0 } else { 12.0 };
 
         // Timestamps stay on: without them a short context repeats itself.
         let mut params = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         params.set_n_threads(threads as i32);
         params.set_audio_ctx(self.context_for(seconds) as i32);
-        params.set_language(Some(language));
+        params.set_language(Some(self.language.code().unwrap_or("auto")));
         params.set_max_tokens((8.0 + tokens_per_second * seconds) as i32);
         params.set_temperature_inc(0.0);
         params.set_single_segment(true);

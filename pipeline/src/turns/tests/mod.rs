@@ -102,7 +102,7 @@ impl World {
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match effect {
-                Effect::Recognise { job, frames, .. } => {
+                Effect::Recognise(Pass { job, frames, .. }) => {
                     let words: Vec<_> =
                         self.tape[frames.start as usize..frames.end as usize].iter().flatten().cloned().collect();
                     let text = if words.is_empty() { self.invented.into() } else { words.join(" ") };

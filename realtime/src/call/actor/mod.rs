@@ -70,6 +70,7 @@ pub async fn run(app: App, socket: WebSocket) {
     let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
     let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
     let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
+    let mut engine_notices = app.engine_notices.subscribe();
     let mut call = Call {
         socket,
         session,
@@ -107,6 +108,7 @@ pub async fn run(app: App, socket: WebSocket) {
             output = call.line.next() => call.on_output(output),
             Some((thought, cue)) = cued.recv() => call.on_cue(thought, cue),
             Some(news) = news.recv() => call.on_news(news),
+            Ok(cause) = engine_notices.recv() => call.on_fallback(&cause),
             () = call.seat.changed() => call.follow_floor(),
             Ok(()) = voice.changed() => voice.borrow().engines.iter().for_each(|engines| call.line.set_engines(engines.clone())),
             () = tokio::time::sleep_until(callback_at.unwrap_or_else(Instant::now).into()), if callback_at.is_some() => call.speak_callback(),

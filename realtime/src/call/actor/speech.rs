@@ -41,6 +41,7 @@ impl Call {
             }
             Output::Idle => return self.errand(Errand::FetchClosingStatus),
             Output::EngineFailed(cause) => {
+                let cause = self.app.daemon.settings().redactor.redact(&cause);
                 return self.socket.problem("engine", format!("Speech was lost, because {cause}. Try again, or type."));
             }
             Output::Refused(text) => {
@@ -74,6 +75,13 @@ impl Call {
                 self.line.send(Event::Replay { thought, utterance, otherwise, tag });
             }
         }
+    }
+
+    pub(super) fn on_fallback(&mut self, cause: &str) {
+        let cause = self.app.daemon.settings().redactor.redact(cause);
+        let message =
+            format!("Local speech is standing in for the remote engine, because {cause}. Check its server and key.");
+        self.socket.problem("engine_fallback", message);
     }
 
     /// An answer to the card just announced is settled by code, and never reaches the brain.

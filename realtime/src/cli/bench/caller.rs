@@ -7,7 +7,7 @@ use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::{net::TcpStream, time::Interval};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config, tungstenite::Message};
-use wilco_pipeline::engines::RECOGNITION_RATE;
+use wilco_pipeline::engines::{RECOGNITION_RATE, to_i16};
 
 use super::{
     clips::{Clip, FRAME},
@@ -95,7 +95,7 @@ impl Caller {
                 incoming = self.socket.next() => self.receive(incoming.context("the daemon ended the call")??).await?,
             }
         }
-        let bytes: Vec<u8> = frame.iter().flat_map(|sample| ((sample * 32768.0) as i16).to_le_bytes()).collect();
+        let bytes: Vec<u8> = frame.iter().flat_map(|&sample| to_i16(sample).to_le_bytes()).collect();
         Ok(self.socket.send(Message::binary(bytes)).await?)
     }
 
