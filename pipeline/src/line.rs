@@ -151,10 +151,10 @@ impl Line {
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match (effect, &self.engines) {
-                (Effect::Recognise(Pass { job, frames, urgency, more_to_come }), Some(engines)) => {
+                (Effect::Recognise(Pass { job, frames, urgency, more_to_come, likely_words }), Some(engines)) => {
                     let request = Recognition {
                         samples: self.microphone.samples(frames),
-                        hot_words: self.hot_words.clone(),
+                        hot_words: [&self.hot_words, likely_words].concat(),
                         urgency,
                         more_to_come,
                     };

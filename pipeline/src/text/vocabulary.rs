@@ -11,6 +11,8 @@ pub struct Vocabulary {
     pub leading_on: Vec<String>,
     pub finished: Vec<String>,
     pub answers: Vec<String>,
+    pub polar: Vec<String>,
+    pub likely_answers: Vec<String>,
     pub acknowledgements: Vec<String>,
     pub murmurs: Vec<String>,
     pub done: Vec<String>,

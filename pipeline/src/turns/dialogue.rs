@@ -394,6 +394,9 @@ impl Dialogue {
                 && !finished.heard.is_empty()
             {
                 self.listener.answer_expected = finished.heard.ends_with(['?', '？']);
+                // A statement may have put a card, and favouring "yes" could turn a noise into consent.
+                self.listener.likely_answers =
+                    if finished.tag.is_none() { judge::likely_answers(&finished.heard) } else { &[] };
                 if finished.voiced {
                     self.last_said = (finished.heard.clone(), now);
                 }

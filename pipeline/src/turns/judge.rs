@@ -2,7 +2,7 @@
 
 use wilco_redact::is_han;
 
-use crate::text::vocabulary::{Vocabulary, phrases, words};
+use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
 pub const AFTER_SENTENCE_MS: u64 = 480;
@@ -32,6 +32,14 @@ pub fn silence_needed_ms(text: &str, answer_expected: bool) -> u64 {
     } else {
         AFTER_SENTENCE_MS
     }
+}
+
+/// The words to favour in answer to `ours`: none, unless it ends in a yes-or-no question.
+pub fn likely_answers(ours: &str) -> &'static [String] {
+    let Some(question) = ours.strip_suffix(['?', '？']) else { return &[] };
+    let asked = words(question.rsplit(['.', '!', '?', '。', '！', '？']).next().unwrap_or(question));
+    let is_polar = |v: &&Vocabulary| asked.first().into_iter().chain(asked.last()).any(|word| v.polar.contains(word));
+    [&*ENGLISH, &*CHINESE].into_iter().find(is_polar).map_or(&[], |v| &v.likely_answers)
 }
 
 /// Drops a closing "I'm done" that stands as a clause of its own.
@@ -107,6 +115,13 @@ mod tests {
         }
         assert_eq!(silence_needed_ms("Yes.", true), AFTER_EXPECTED_ANSWER_MS);
         assert_eq!(silence_needed_ms("好的。", true), AFTER_EXPECTED_ANSWER_MS);
+    }
+
+    #[test]
+    fn only_a_yes_or_no_question_has_likely_answers() {
+        let first = |ours| likely_answers(ours).first().map(String::as_str);
+        assert_eq!(["It is red. Should I mend it?", "现在开始吗？"].map(first), [Some("Yes"), Some("好的")]);
+        assert_eq!(["What should change?", "Do it now."].map(first), [None; 2]);
     }
 
     #[test]

@@ -33,6 +33,7 @@ const FADED: f32 = 0.001;
 const LONGEST_FADE: u64 = frames(144);
 /// The speaker's level falls by about 3 dB a second.
 const LEVEL_KEPT_PER_FRAME: f32 = 0.99;
+const ONE_WORD: u64 = frames(1000);
 const FIRST_CAPTION: u64 = frames(560);
 const CAPTION_INTERVAL: u64 = frames(1000);
 /// Long speech is recognised in pieces, so that the delay at its end does not grow with its length.
@@ -81,6 +82,8 @@ pub enum Signal {
 pub struct Listener {
     /// Set while a yes or no is likely.
     pub answer_expected: bool,
+    /// Favoured if the turn is a single word.
+    pub likely_answers: &'static [String],
     frame: u64,
     run: u64,
     energies: VecDeque<f32>,
@@ -144,6 +147,7 @@ impl Listener {
         let (energies, turns, signals) = Default::default();
         Self {
             answer_expected: false,
+            likely_answers: &[],
             frame: 0,
             run: 0,
             energies,
@@ -296,6 +300,7 @@ impl Listener {
                 frames: tail.start..end,
                 urgency: Urgency::Background,
                 more_to_come: false,
+                likely_words: &[],
             }));
         }
     }
@@ -326,6 +331,7 @@ impl Listener {
             frames: turn.tail.start..end.min(turn.last_speech + POST_ROLL),
             urgency: if awaited { Urgency::Waiting } else { Urgency::Background },
             more_to_come: !paused,
+            likely_words: if paused && turn.speech <= ONE_WORD { self.likely_answers } else { &[] },
         }));
     }
 

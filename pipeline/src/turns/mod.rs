@@ -177,6 +177,7 @@ pub(crate) struct Pass {
     pub frames: Range<u64>,
     pub urgency: Urgency,
     pub more_to_come: bool,
+    pub likely_words: &'static [String],
 }
 
 #[derive(Debug)]

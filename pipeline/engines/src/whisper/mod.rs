@@ -118,7 +118,8 @@ impl Model {
     /// The encoder's cost follows its context, which is 30 s unless it is sized to the audio.
     fn context_for(&self, seconds: f32) -> usize {
         let tiny = self.context.model_n_audio_layer() <= 4;
-        let least = if tiny { 384 } else { 256 };
+        // A lone word needs more too, and has the time, since there is so little to decode.
+        let least = if tiny || seconds < 1.5 { 384 } else { 256 };
         ((50.0 * seconds) as usize + 64).next_multiple_of(32).clamp(least, FULL_CONTEXT)
     }
 }

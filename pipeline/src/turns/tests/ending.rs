@@ -154,3 +154,15 @@ fn typed_turns_each_get_their_answer_and_text_counts_as_heard_once_sent() {
     assert_eq!((world.commits(), world.heard()), (vec![(1, "One"), (2, "Two")], vec![world.whole_reply(); 2]));
     assert!(world.playback.is_empty());
 }
+
+#[test]
+fn yes_is_never_favoured_after_a_statement_that_may_have_put_a_card() {
+    for (tag, favoured) in [(None, true), (Some(1), false)] {
+        let mut world = World::new(Mode::HandsFree);
+        world.send(Event::Statement { thought: None, text: "Shall I start?".into(), tag });
+        world.silence(2000);
+        world.noise(200);
+        world.silence(500);
+        assert_eq!(world.favoured.contains(&"Yes".into()), favoured);
+    }
+}

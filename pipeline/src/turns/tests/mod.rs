@@ -37,6 +37,7 @@ struct World {
     playback: BTreeMap<u32, Playback>,
     log: Vec<(u64, Output)>,
     recognitions: Vec<Range<u64>>,
+    favoured: Vec<String>,
 
     loudness: f32,
     recognition_ms: u64,
@@ -65,6 +66,7 @@ impl World {
             playback: BTreeMap::new(),
             log: Vec::new(),
             recognitions: Vec::new(),
+            favoured: Vec::new(),
             loudness: 1.0,
             recognition_ms: 100,
             thinking_ms: 20,
@@ -102,7 +104,8 @@ impl World {
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match effect {
-                Effect::Recognise(Pass { job, frames, .. }) => {
+                Effect::Recognise(Pass { job, frames, likely_words, .. }) => {
+                    self.favoured.extend_from_slice(likely_words);
                     let words: Vec<_> =
                         self.tape[frames.start as usize..frames.end as usize].iter().flatten().cloned().collect();
                     let text = if words.is_empty() { self.invented.into() } else { words.join(" ") };
