@@ -4,6 +4,7 @@ use rusqlite::params;
 
 use crate::{
     Daemon, Result,
+    cards::closed_answer,
     store::{Text, Tx, rows},
 };
 
@@ -13,7 +14,9 @@ const MOST_IN_USE: u32 = 16;
 impl Daemon {
     /// A correction back the other way replaces the first. A secret is not kept, since hot words may go to a vendor.
     pub async fn add_hot_word(&self, word: String, misheard_as: String) -> Result<()> {
-        if [&word, &misheard_as].iter().any(|text| self.settings.redactor.redact(text).as_str() != *text) {
+        let is_secret = |text: &&String| self.settings.redactor.redact(text).as_str() != *text;
+        // Favouring "yes" would make the recogniser hear consent in noise.
+        if [&word, &misheard_as].iter().any(is_secret) || closed_answer(&word).is_some() {
             return Ok(());
         }
         let add = move |tx: &Tx<'_>| {
@@ -36,11 +39,16 @@ mod tests {
     use crate::testing::Scratch;
 
     #[tokio::test]
-    async fn corrections_are_kept_once_and_secrets_never() {
+    async fn corrections_are_kept_once_and_secrets_and_consent_never() {
         let Scratch { daemon, .. } = &Scratch::new("");
-        for (word, misheard_as) in
-            [("Tokio", "Tokyo"), ("Vite", "feet"), ("Vite", "beat"), ("sk-invented0Key", "ski"), ("Tokyo", "tokio")]
-        {
+        for (word, misheard_as) in [
+            ("Tokio", "Tokyo"),
+            ("Vite", "feet"),
+            ("Vite", "beat"),
+            ("sk-invented0Key", "ski"),
+            ("yes", "guess"),
+            ("Tokyo", "tokio"),
+        ] {
             daemon.add_hot_word(word.into(), misheard_as.into()).await.unwrap();
         }
         assert_eq!(daemon.hot_words().await.unwrap(), ["Tokyo", "Vite"]);
