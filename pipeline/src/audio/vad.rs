@@ -9,9 +9,7 @@ use super::to_i16;
 pub const FRAME: usize = 256;
 pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
-/// Speech starts above the first score and goes on above the second.
-const EARSHOT_START: f32 = 0.5;
-const EARSHOT_GO_ON: f32 = 0.5;
+const LEAST_EARSHOT_SCORE: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,7 +23,6 @@ pub enum VadKind {
 
 pub struct Detector {
     earshot: Option<Box<earshot::Detector>>,
-    earshot_says: bool,
     webrtc: Option<Webrtc>,
 }
 
@@ -46,17 +43,16 @@ impl Detector {
         };
         Self {
             earshot: (kind != VadKind::Webrtc).then(earshot::Detector::default_boxed),
-            earshot_says: false,
             webrtc: (kind != VadKind::Earshot).then(webrtc),
         }
     }
 
     pub fn is_speech(&mut self, frame: &[f32; FRAME]) -> bool {
         let frame = frame.map(to_i16);
-        let threshold = if self.earshot_says { EARSHOT_GO_ON } else { EARSHOT_START };
-        self.earshot_says = self.earshot.as_mut().is_none_or(|earshot| earshot.predict_i16(&frame) > threshold);
+        let earshot_says =
+            self.earshot.as_mut().is_none_or(|earshot| earshot.predict_i16(&frame) > LEAST_EARSHOT_SCORE);
         let webrtc_says = self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame));
-        self.earshot_says && webrtc_says
+        earshot_says && webrtc_says
     }
 }
 
