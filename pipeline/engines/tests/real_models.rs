@@ -40,6 +40,7 @@ async fn speech_starts_at_once_and_comes_in_growing_pieces() {
     assert!(seconds[0] < 0.3 && seconds[1] > seconds[0], "{seconds:?}");
     assert!((2.0..5.0).contains(&seconds.iter().sum::<f32>()), "{seconds:?}");
     assert!(sounds[0].samples[0].abs() > 0.001);
+    assert_eq!(say("Again.").await.unwrap()[0].samples, say("Again.").await.unwrap()[0].samples);
     assert!(say("🎉 ...").await.unwrap().is_empty());
     assert!(say("记下了。").await.unwrap_err().to_string().contains("only English"));
 }

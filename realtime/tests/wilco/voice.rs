@@ -96,7 +96,9 @@ async fn the_speech_commands_work_on_files_and_never_say_a_secret() {
     let file = wilco.user.path().join("said.wav");
     let file = file.to_str().unwrap();
     wilco.run(&["speech", "say", "The file that you wanted is in /srv/orange/banana today.", "-o", file]).await;
-    assert_says(&wilco.run(&["speech", "transcribe", file]).await["text"], &["a local", "today"]);
+    let heard = wilco.run(&["speech", "transcribe", file]).await["text"].to_string().to_lowercase();
+    assert_says(&heard, &["a local", "today"]);
+    assert!(!heard.contains("banana"), "{heard}");
     assert_says(wilco.fail(&["speech", "transcribe", "/dev/null"]).await, &["WAV"]);
 }
 

@@ -17,7 +17,7 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 use rten::{NodeId, RunOptions, ThreadPool};
-use rten_onnx::onnx::{ModelProto, ValueInfoProto};
+use rten_onnx::onnx::{AttributeProto, AttributeType, ModelProto, ValueInfoProto};
 use rten_tensor::{NdTensor, prelude::*};
 use serde::Deserialize;
 use wilco_redact::{Redacted, Redactor};
@@ -122,6 +122,12 @@ impl Model {
         let cut = vocoder.and_then(|node| node.input.first()).ok_or("it has no vocoder")?.clone();
         // As an output, the cut cannot be fused away by the optimiser.
         graph.output.push(ValueInfoProto { name: Some(cut.clone()), ..Default::default() });
+        // The voice draws noise. With fixed seeds the same text always gives the same sound.
+        let random = graph.node.iter_mut().filter(|node| node.op_type.as_deref() == Some("RandomNormalLike"));
+        for (seed, node) in (1_u8..).zip(random) {
+            let (name, f, r#type) = (Some("seed".into()), Some(seed.into()), Some(AttributeType::FLOAT));
+            node.attribute.push(AttributeProto { name, f, r#type, ..Default::default() });
+        }
         let bytes = onnx.write_buf()?;
         drop(onnx);
         let graph = rten::Model::load(bytes)?;
