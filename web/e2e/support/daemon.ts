@@ -48,6 +48,7 @@ export class Daemon {
     writeFileSync(join(this.home, "config.toml"), toml);
   }
 
+  /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
   async start({ waitForVoice = true } = {}) {
     this.port ||= await freePort();
     const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
@@ -72,6 +73,16 @@ export class Daemon {
   async remove() {
     await this.stop();
     rmSync(this.scratch, { recursive: true, force: true });
+  }
+
+  async request<T>(path: string, body?: object) {
+    const response = await fetch(`http://127.0.0.1:${this.port}/v1/${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+    return (await response.json()) as T;
   }
 
   /** Runs a shell line as the user would, in the scratch home. */

@@ -6,8 +6,8 @@ import { checkout, type Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
 
 const WAV_HEADER = 44;
-/** The fake device starts its file before it hands the page a stream, and the clips begin on their first sound. */
-const LEAD_MS = 200;
+/** The fake device starts its file before the page can capture, and the clips begin on their first sound. */
+const LEAD_MS = 1500;
 
 /** What a person does at the console. Chromium reads `microphoneFile` each time the microphone opens. */
 export class User {
@@ -23,6 +23,10 @@ export class User {
 
   get callBar() {
     return this.page.getByRole("region", { name: "Call" });
+  }
+
+  get notices() {
+    return this.page.getByRole("region", { name: "Notices" });
   }
 
   get input() {
@@ -44,6 +48,14 @@ export class User {
   async open(daemon: Daemon) {
     await this.page.goto(`${daemon.url}#token=${daemon.token}`);
     await expect(this.callBar).toContainText("Ready");
+  }
+
+  /** Keeps the page's requests from the daemon until the returned function is called. */
+  async delay(url: string) {
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await this.page.route(url, (route) => released.then(() => route.continue()));
+    return release;
   }
 
   async visit(name: string) {

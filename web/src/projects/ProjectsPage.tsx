@@ -40,8 +40,14 @@ export function ProjectsPage(): ReactNode {
         <button disabled={inspect.isPending || path.trim() === ""}>{t.projects.inspect}</button>
       </form>
       <Failure error={inspect.error} />
-      {preview && (
-        <Preview preview={preview} known={projects.data?.find(({ path }) => path === preview.path)} close={close} />
+      {/* The form starts from the project's accepted commands, so it waits for the list. */}
+      {preview && !projects.isPending && (
+        <Preview
+          key={inspect.submittedAt}
+          preview={preview}
+          known={projects.data?.find(({ path }) => path === preview.path)}
+          close={close}
+        />
       )}
       <Loaded query={projects}>
         {(list) =>

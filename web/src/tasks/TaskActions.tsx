@@ -6,19 +6,33 @@ import { t } from "../strings";
 import { Failure, Notice } from "../ui/Notice";
 import type { Review, Task, TaskState } from "../wire";
 
+type Form = "changes" | "void" | null;
+
 const UNDER_WAY: TaskState[] = ["queued", "running"];
 const CLOSED: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];
 
+/** The page may never see a short-lived state, so a form is closed by its own answer and not by a change of state. */
 export function TaskActions({ review: { task, merge_command } }: { review: Review }): ReactNode {
-  const [asking, setAsking] = useState<"changes" | "void" | null>(null);
+  const [opened, setOpened] = useState<Form>(null);
   const [changes, setChanges] = useState("");
   const act = useWrite((action: () => Promise<Task>) => action());
   const { id, state, commit } = task;
   if (CLOSED.includes(state)) return null;
 
+  const asking = opened === "changes" && UNDER_WAY.includes(state) ? null : opened;
+  const setAsking = (form: Form): void => {
+    act.reset();
+    setOpened(form);
+  };
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    act.mutate(() => (asking === "void" ? api.voidTask(id) : api.requestChanges(id, { text: changes.trim() })));
+    const send = (): Promise<Task> =>
+      asking === "void" ? api.voidTask(id) : api.requestChanges(id, { text: changes.trim() });
+    const onSuccess = (): void => {
+      setOpened(null);
+      setChanges("");
+    };
+    act.mutate(send, { onSuccess });
   };
   const cancel = (
     <button type="button" autoFocus={asking === "void"} onClick={() => setAsking(null)}>
@@ -28,7 +42,7 @@ export function TaskActions({ review: { task, merge_command } }: { review: Revie
 
   return (
     <fieldset className="stack" disabled={act.isPending}>
-      {state === "review_approved_waiting_merge" && <MergeCommand command={merge_command} />}
+      {state === "review_approved_waiting_merge" && <MergeCommand key={commit} command={merge_command} />}
       <Failure error={act.error} />
       {asking === "changes" && (
         <form className="stack" onSubmit={submit}>

@@ -43,7 +43,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <p className="muted">{meaning}</p>
         </div>
         {task.reason && <p className="verbatim">{task.reason}</p>}
-        <TaskActions key={task.state} review={review} />
+        <TaskActions review={review} />
       </section>
       <section className="stack">
         <h2>{t.cards.kinds.pack}</h2>
