@@ -39,3 +39,14 @@ test("a running context whose clock stands still is not audible", async () => {
   expect(audible).toHaveBeenLastCalledWith(false);
   expect(engine.frozen).toBe(true);
 });
+
+test("a context that has only just woken is not taken for frozen", async () => {
+  const { engine, context } = await start(48000);
+  context.state = "suspended";
+  vi.advanceTimersToNextTimer();
+  context.state = "running";
+  vi.advanceTimersToNextTimer();
+  expect(engine.frozen).toBe(false);
+  vi.advanceTimersToNextTimer();
+  expect(engine.frozen).toBe(true);
+});

@@ -28,7 +28,7 @@ export class AudioEngine {
   frozen = false;
   private readonly capture: AudioWorkletNode;
   private source: MediaStreamAudioSourceNode | null = null;
-  private readonly watch: number;
+  private watch: number;
   private lastTime = -1;
 
   static async start(events: EngineEvents): Promise<AudioEngine> {
@@ -61,7 +61,7 @@ export class AudioEngine {
     // It outputs silence, but some browsers only run nodes that lead to the destination.
     this.capture.connect(context.destination);
     context.onstatechange = () => this.publish();
-    this.watch = window.setInterval(() => this.checkClock(), WATCH_EVERY_MS);
+    this.watch = window.setTimeout(() => this.checkClock(), WATCH_EVERY_MS);
     this.publish();
   }
 
@@ -82,7 +82,7 @@ export class AudioEngine {
   }
 
   close(): void {
-    window.clearInterval(this.watch);
+    window.clearTimeout(this.watch);
     this.context.onstatechange = null;
     this.speaker.setFormat(null);
     this.listenTo(null);
@@ -92,7 +92,9 @@ export class AudioEngine {
   private checkClock(): void {
     const { state, currentTime } = this.context;
     this.frozen = state === "running" && currentTime === this.lastTime;
-    this.lastTime = currentTime;
+    this.lastTime = state === "running" ? currentTime : -1;
+    // Not an interval: on a busy page a late tick is followed at once by the next, before the clock can move.
+    this.watch = window.setTimeout(() => this.checkClock(), WATCH_EVERY_MS);
     this.publish();
   }
 
