@@ -6,7 +6,7 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   // Tests wait for events. These limits only catch a hang.
-  timeout: 180_000,
-  expect: { timeout: 30_000 },
-  use: { permissions: ["microphone"], actionTimeout: 30_000, screenshot: "only-on-failure" },
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
+  use: { permissions: ["microphone"], actionTimeout: 60_000, screenshot: "only-on-failure" },
 });

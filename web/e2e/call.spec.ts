@@ -1,15 +1,16 @@
 import { expect, test } from "./support/test";
+import { words } from "./support/words";
 
 test("a note said hands-free over Opus is on Today, also after a restart", async ({ daemon, user, traffic, page }) => {
   await daemon.start();
   await user.open(daemon);
-  expect(traffic.sent).toEqual([{ type: "hello", protocol: 1, mode: "text" }]);
+  await expect.poll(() => traffic.sent).toEqual([{ type: "hello", protocol: 1, mode: "text" }]);
   await expect(user.button("Tap so that callbacks can sound")).toBeVisible();
   await user.expectAccessible();
 
   await user.say("note");
-  await expect(user.conversation).toContainText(/note this for me/i);
-  await expect(user.card("Note")).toContainText(/dentist on Friday/i);
+  await expect(user.conversation).toContainText(words("note this for me"));
+  await expect(user.card("Note")).toContainText(words("dentist on Friday"));
   const { played, audioMs } = await traffic.heard(/dentist/i);
   expect(traffic.format?.codec).toBe("opus");
   expect(played).toEqual(played.toSorted((a, b) => a - b));
@@ -18,7 +19,7 @@ test("a note said hands-free over Opus is on Today, also after a restart", async
 
   await user.visit("Today");
   await user.say("yes");
-  await expect(user.zone("Yours to do")).toContainText(/dentist on Friday/i);
+  await expect(user.zone("Yours to do")).toContainText(words("dentist on Friday"));
   await expect(user.card("Note")).toBeHidden();
   expect(traffic.sockets).toBe(1);
   await user.button("Hang up").click();
@@ -53,7 +54,7 @@ test("holding to talk works over PCM where there is no WebCodecs", async ({ daem
   await user.sayHolding("note", () => page.mouse.down());
   await expect(user.card("Note")).toBeHidden();
   await page.mouse.up();
-  await expect(user.conversation).toContainText(/note this for me/i);
+  await expect(user.conversation).toContainText(words("note this for me"));
   const sentWhileHeld = traffic.microphoneMs;
   const { played, audioMs } = await traffic.heard(/dentist/i);
   expect(traffic.format).toEqual({ codec: "pcm16", rate: await page.evaluate(() => new AudioContext().sampleRate) });
@@ -73,8 +74,12 @@ test("the space bar talks, Escape cancels and Shift edits", async ({ daemon, use
   await page.keyboard.press("Escape");
   await page.keyboard.up("Space");
   await expect(user.callBar).toContainText("Ready");
-  expect(traffic.sent.filter(({ type }) => type === "talk_end")).toEqual([{ type: "talk_end", action: "cancel" }]);
   await expect(user.conversation).toBeEmpty();
+  // Messages keep their order, so once this turn is answered every ending has been sent.
+  await user.type("What's on today?");
+  await expect.poll(() => traffic.utterances.size).toBeGreaterThan(0);
+  expect(traffic.sent.filter(({ type }) => type === "talk_end")).toEqual([{ type: "talk_end", action: "cancel" }]);
+  await expect(user.conversation).not.toContainText(/status/i);
 
   // The microphone lingers after a hold, and only a new one plays a new clip.
   await page.reload();
@@ -82,7 +87,7 @@ test("the space bar talks, Escape cancels and Shift edits", async ({ daemon, use
   await user.sayHolding("today", () => page.keyboard.down("Space"));
   await page.keyboard.down("Shift");
   await page.keyboard.up("Space");
-  await expect(user.input).toHaveValue(/on today/i);
+  await expect(user.input).toHaveValue(words("on today"));
   await expect(user.conversation).toBeEmpty();
 });
 

@@ -7,7 +7,7 @@ test("a missing or wrong token says how to sign in", async ({ daemon, user, page
   await page.goto(`${daemon.url}#token=wrong`);
   await expect(page.getByRole("main")).toContainText(/refused.*wilco open/);
   await user.open(daemon);
-  expect(page.url()).toBe(`${daemon.url}#/`);
+  await expect(page).toHaveURL(`${daemon.url}#/`);
 });
 
 test("a denied microphone is explained, and typing still works", async ({ daemon, user, traffic, page, context }) => {
@@ -29,8 +29,9 @@ test("a dead model, too long a text and a wrong folder each show their cause", a
   page,
 }) => {
   daemon.configure(await model.listen());
+  await daemon.start();
+  // Only now, or the daemon could be given the model's port.
   model.close();
-  await daemon.start({ waitForVoice: false });
   await user.open(daemon);
   await user.type("Tell me about the weather on the moon");
   await expect(page.getByRole("alert")).toContainText("config.toml");

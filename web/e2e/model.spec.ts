@@ -38,7 +38,7 @@ test("talking over a streamed reply stops it, and the rest is unheard", async ({
 
 test("typed with the sound off, the model's tool calls reach the daemon", async ({ daemon, model, user, traffic }) => {
   daemon.configure(await model.listen());
-  await daemon.start({ waitForVoice: false });
+  await daemon.start();
   await user.open(daemon);
   await user.button("Sound off").click();
 

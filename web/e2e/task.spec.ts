@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scriptedAgent } from "./support/daemon";
 import { expect, test } from "./support/test";
+import { words } from "./support/words";
 
 const VERIFY = `[[verify.entries]]\nname = "greeting"\nsource = "command"\nargv = ["grep", "hello", "greeting.txt"]\n`;
 
@@ -26,11 +27,10 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.say("goal");
   await traffic.heard(/how will you know/i);
   await user.say("acceptance");
-  for (const words of [/spelling of the greeting/i, /file says hello/i, "grep hello greeting.txt", "main"]) {
-    await expect(user.card("Decision pack")).toContainText(words);
+  for (const fact of [words("spelling of the greeting"), words("file says hello"), "grep hello greeting.txt", "main"]) {
+    await expect(user.card("Decision pack")).toContainText(fact);
   }
-  await user.expectAccessible();
-  await traffic.heard(/spelling of the greeting/i);
+  await traffic.heard(words("spelling of the greeting"));
   await user.say("yes");
 
   await expect(user.card("Approval")).toContainText("python3 -c 'print(1)'");
@@ -38,9 +38,8 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.button("Allow once").click();
   const callback = await traffic.heard(/ready for your review/i);
   expect(callback.text).not.toMatch(/\bdone\b/i);
-  const banner = page.getByRole("region", { name: "Notices" });
-  await expect(banner).toContainText(/ready for your review/i);
-  await banner.getByRole("link", { name: "Open the task" }).click();
+  await expect(user.notices).toContainText(/ready for your review/i);
+  await user.notices.getByRole("link", { name: "Open the task" }).click();
 
   const main = page.getByRole("main");
   await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
@@ -54,9 +53,10 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.expectAccessible();
 
   await user.button("Approve").click();
+  // The page moves when a banner comes or goes, which would split a click between two places.
+  await expect(user.notices).not.toContainText(/ready for your review/i);
   await user.button("I merged it").click();
   await expect(main.getByRole("alert")).toContainText(/merge/i);
-  await expect(banner).not.toContainText(/ready for your review/i);
   expect(readFileSync(join(shop, "greeting.txt"), "utf8")).toBe("helo\n");
 
   daemon.shell(await main.locator("pre", { hasText: /git .*merge/ }).innerText());
@@ -72,7 +72,7 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
     { when: "exclamation mark", write: "greeting.txt", text: "hello!\n" },
   ]);
   daemon.configure((await model.listen()) + agent);
-  await daemon.start({ waitForVoice: false });
+  await daemon.start();
   await user.open(daemon);
   await user.button("Sound off").click();
   await user.addProject(shop, `ls ${daemon.scratch}/fixture`);
@@ -80,6 +80,8 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
   await user.visit("Talk");
   model.answer({ tool: "propose_pack", input: { project: "shop", goal: "Mend it", acceptance: ["It says hello"] } });
   await user.type("Our greeting has a typo in it, sadly");
+  await expect(user.card("Decision pack")).toContainText("It says hello");
+  await user.expectAccessible();
   await user.button("Sign and start").click();
   await page.getByRole("link", { name: "Open the task" }).click();
   await user.button("Got it").click();
@@ -90,11 +92,13 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
   daemon.shell("touch fixture");
   await user.button("Retry").click();
   await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
+  await expect(user.notices).toContainText(/ready for your review/i);
   await user.button("Needs changes").click();
   await page.getByLabel("What should the agent change?").fill("Add an exclamation mark");
   await user.button("Send back").click();
   await expect(main.getByRole("table")).toContainText("hello!");
   await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
+  await expect(user.notices).toContainText(/ready for your review/i);
 
   await user.button("Void").click();
   await user.button("Void the task").click();
