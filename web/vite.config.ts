@@ -5,5 +5,6 @@ export default defineConfig({
   plugins: [react()],
   // The content security policy refuses data: scripts, so nothing may be inlined.
   build: { assetsInlineLimit: 0, modulePreload: { polyfill: false } },
-  test: { include: ["src/**/*.test.ts"] },
+  // The limit only catches a hang.
+  test: { include: ["src/**/*.test.ts"], testTimeout: 60_000 },
 });

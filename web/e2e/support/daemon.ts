@@ -44,6 +44,11 @@ export class Daemon {
     return readFileSync(join(this.home, "token"), "utf8").trim();
   }
 
+  /** Leaves the daemon with no speech models, and with this address to fetch them from. */
+  withoutModels(endpoint: string) {
+    Object.assign(this.env, { WILCO_MODELS: join(this.scratch, "models"), HF_ENDPOINT: endpoint });
+  }
+
   configure(toml: string) {
     writeFileSync(join(this.home, "config.toml"), toml);
   }

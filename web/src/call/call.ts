@@ -1,5 +1,6 @@
 import { refresh } from "../api/queries";
 import type { MicrophoneFault } from "../audio/microphone";
+import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
 import { t } from "../strings";
 import type { Answer, AudioFormat, ClientMessage, Mode, ServerMessage, TalkAction } from "../wire";
@@ -10,6 +11,7 @@ import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
 const { getState: state, setState: set } = useCall;
+const inBrowser = (): boolean => state().browserSpeech === "on";
 
 /** Turns the user's actions into socket messages, and the server's messages into sound and state. */
 class Call {
@@ -20,6 +22,11 @@ class Call {
     audio: (frame) => this.audio.speaker?.play(frame),
   });
   private readonly audio = new CallAudio(this.socket, (fault) => this.microphoneFailed(fault));
+  private readonly browser = connectBrowserSpeech({
+    said: (text, overSpeech) => this.sendText(text, overSpeech),
+    callbackHeard: (id) => this.socket.send({ type: "callback_ack", id }),
+    stopListening: () => this.stopListening(),
+  });
   private session: string | undefined;
   private declared: { mode: Mode; audio: AudioFormat | undefined } | null = null;
   /** Typed turns that the server has not echoed yet. They go back to the input box if it never does. */
@@ -35,24 +42,27 @@ class Call {
 
   disconnect(): void {
     this.socket.disconnect();
+    this.browser.disconnected();
     this.stopListening();
+    if (inBrowser()) set({ browserSpeech: "unasked" });
   }
 
   startHandsFree(): void {
     set({ handsFree: true, muted: false, holding: false, soundOff: false, problem: null });
-    this.audio.openMicrophone();
+    this.openMicrophone();
     this.resume();
   }
 
   hangUp(): void {
     this.stopListening();
+    this.stopSpeaking();
     this.inOrder(() => this.declare());
   }
 
   setMuted(muted: boolean): void {
     set({ muted, problem: null });
     if (muted) return this.audio.closeMicrophone();
-    this.audio.openMicrophone();
+    this.openMicrophone();
     this.withSound(() => (state().conversation.suspended ? this.hello() : this.declare()));
   }
 
@@ -65,6 +75,18 @@ class Call {
     this.resume();
   }
 
+  /** The browser's speech stands in for the daemon's, which then sees a call in text mode. */
+  setBrowserSpeech(on: boolean): void {
+    this.stopListening();
+    set(on ? { browserSpeech: "on", soundOff: false, problem: null } : { browserSpeech: "declined", problem: null });
+    this.resume();
+  }
+
+  /** Stops the browser's voice. The daemon's stops when it is talked over. */
+  stopSpeaking(): void {
+    this.browser.hush();
+  }
+
   /** Unlocks sound, reopens a suspended session and takes the call back from another tab. */
   resume(): void {
     this.withSound(() => this.hello());
@@ -73,8 +95,10 @@ class Call {
   startTalking(): void {
     const { holding, handsFree } = state();
     if (holding || handsFree || !this.socket.isOpen) return;
+    this.stopSpeaking();
     set({ holding: true, soundOff: false, problem: null });
-    this.audio.openMicrophone();
+    if (inBrowser()) return;
+    this.openMicrophone();
     this.withSound(() => {
       this.declare();
       if (this.audio.format && this.claim({ type: "talk_start" })) this.audio.startSending();
@@ -82,8 +106,13 @@ class Call {
   }
 
   stopTalking(action: TalkAction): void {
-    const { holding, microphone } = state();
+    const { holding, microphone, browser } = state();
     if (!holding) return;
+    if (inBrowser()) {
+      const tooSoon = browser.microphone === "opening" && browser.caption === "" && action !== "cancel";
+      this.browser.endTurn(tooSoon ? "cancel" : action);
+      return set(tooSoon ? { holding: false, problem: t.errors.releasedEarly } : { holding: false });
+    }
     const tooSoon = microphone === "opening" && action !== "cancel";
     set(tooSoon ? { holding: false, problem: t.errors.releasedEarly } : { holding: false });
     this.audio.closeMicrophoneSoon();
@@ -92,6 +121,7 @@ class Call {
 
   /** Ends the spoken turn without waiting for silence. */
   endTurn(action: TalkAction): void {
+    if (inBrowser()) return this.browser.endTurn(action);
     this.inOrder(async () => {
       await this.audio.finishSending();
       if (this.audio.format) this.socket.send({ type: "talk_end", action });
@@ -106,16 +136,18 @@ class Call {
     this.sendText(text);
   }
 
-  sendText(text: string): void {
+  sendText(text: string, overSpeech = false): void {
     set({ problem: null });
+    this.stopSpeaking();
     this.withSound(() => {
       this.declare();
       this.unconfirmed.push(text);
-      if (!this.claim({ type: "text", text })) this.restoreUnconfirmed();
+      if (!this.claim({ type: "text", text, over_speech: overSpeech || undefined })) this.restoreUnconfirmed();
     });
   }
 
   answerCard(id: string, answer: Answer): void {
+    this.stopSpeaking();
     this.socket.send({ type: "card_answer", id, answer });
   }
 
@@ -129,16 +161,16 @@ class Call {
 
   /** The unlocking starts at once, while the browser still counts the gesture. */
   private withSound(step: () => void): void {
-    const unlocked = state().soundOff ? undefined : this.audio.unlock();
+    const unlocked = state().soundOff || inBrowser() ? undefined : this.audio.unlock();
     this.inOrder(async () => {
       await unlocked;
-      if (!this.audio.format) this.stopListening();
+      if (!this.audio.format && !inBrowser()) this.stopListening();
       step();
     });
   }
 
   private wanted(): { mode: Mode; audio: AudioFormat | undefined } {
-    const audio = state().soundOff ? undefined : this.audio.format;
+    const audio = state().soundOff || inBrowser() ? undefined : this.audio.format;
     if (!audio) return { mode: "text", audio };
     return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio };
   }
@@ -156,7 +188,11 @@ class Call {
   }
 
   private sendIfHandsFree(): void {
-    if (state().handsFree && !state().muted && this.socket.isOpen) this.audio.startSending();
+    if (state().handsFree && !state().muted && this.socket.isOpen && !inBrowser()) this.audio.startSending();
+  }
+
+  private openMicrophone(): void {
+    if (!inBrowser()) this.audio.openMicrophone();
   }
 
   /** Sends one of the messages that take the floor and end a suspension. */
@@ -192,6 +228,7 @@ class Call {
   }
 
   private closed(): void {
+    this.browser.disconnected();
     if (state().holding) this.stopListening();
     this.audio.abortSending();
     this.audio.speaker?.setFormat(null);
@@ -208,6 +245,7 @@ class Call {
 
   private receive(message: ServerMessage): void {
     updateConversation((conversation) => onMessage(conversation, message));
+    this.browser.receive(message);
     const speaker = this.audio.speaker;
     switch (message.type) {
       case "ready":

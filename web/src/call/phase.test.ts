@@ -8,6 +8,8 @@ const inCall: CallState = { ...useCall.getState(), connection: "open", handsFree
 test.each<[string, Partial<CallState>, boolean]>([
   ["listening", {}, true],
   ["noVoice", {}, false],
+  ["listening", { browserSpeech: "on", browser: { microphone: "open", caption: "", speaking: false } }, false],
+  ["opening", { browserSpeech: "on" }, true],
   ["lost", { connection: "lost" }, true],
   ["opening", { microphone: "opening" }, true],
   ["muted", { muted: true }, true],

@@ -17,14 +17,19 @@ export type Phase =
 
 /** The one word for what the call is doing. It never says "listening" unless speech would be heard. */
 export function phaseOf(state: CallState, voiceReady: boolean): Phase {
-  const { connection, conversation, microphone, holding, handsFree, muted } = state;
+  const { connection, conversation, holding, handsFree, muted, browser } = state;
+  const inBrowser = state.browserSpeech === "on";
+  const { microphone } = inBrowser ? browser : state;
   if (connection !== "open") return connection;
   if (!conversation.hasFloor) return "elsewhere";
-  if (!voiceReady && (holding || handsFree)) return "noVoice";
+  if (!voiceReady && !inBrowser && (holding || handsFree)) return "noVoice";
   if (microphone === "opening" && (holding || handsFree)) return "opening";
   if (holding) return "holding";
+  if (browser.speaking) return "speaking";
+  if (browser.caption !== "") return "hearing";
   if (conversation.activity !== "idle") return conversation.activity;
   if (conversation.suspended && (handsFree || conversation.entries.length > 0)) return "suspended";
-  if (handsFree) return muted ? "muted" : "listening";
+  if (handsFree && muted) return "muted";
+  if (handsFree) return inBrowser && microphone === "closed" ? "opening" : "listening";
   return "ready";
 }

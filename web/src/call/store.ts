@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { MicrophoneState } from "../audio/microphone";
+import type { SpeechView } from "../browser-speech/speech";
 import { recall, remember } from "../storage";
 import { emptyConversation, type Conversation } from "./conversation";
 
@@ -13,6 +14,10 @@ export type CallState = {
   soundOff: boolean;
   /** False until a gesture has let the page make sound. */
   audible: boolean;
+  /** Never stored: each page load needs its own click before anything can leave the machine. */
+  browserSpeech: "unasked" | "considering" | "declined" | "on";
+  browserLanguage: string;
+  browser: SpeechView;
   draft: string;
   problem: string | null;
 };
@@ -26,6 +31,9 @@ export const useCall = create<CallState>(() => ({
   microphone: "closed",
   soundOff: recall("localStorage", "sound") === "off",
   audible: false,
+  browserSpeech: "unasked",
+  browserLanguage: globalThis.navigator?.language.startsWith("zh") ? "zh-CN" : "en-US",
+  browser: { microphone: "closed", caption: "", speaking: false },
   draft: recall("sessionStorage", "draft") ?? "",
   problem: null,
 }));

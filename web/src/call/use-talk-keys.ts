@@ -16,7 +16,10 @@ export function useTalkKeys(): void {
     const listeners = new AbortController();
     const options = { signal: listeners.signal };
     const pressed = (event: KeyboardEvent): void => {
-      if (event.key === "Escape") call.stopTalking("cancel");
+      if (event.key === "Escape") {
+        call.stopTalking("cancel");
+        call.stopSpeaking();
+      }
       if (!isTalkKey(event)) return;
       event.preventDefault();
       if (!event.repeat) call.startTalking();

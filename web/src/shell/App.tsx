@@ -1,6 +1,7 @@
 import { KeyRound } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import { useAccess } from "../api/access";
+import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
 import { CardTray } from "../cards/CardTray";
@@ -57,6 +58,7 @@ function Console({ token }: { token: string }): ReactNode {
       </main>
       <CardTray />
       <section className="dock" aria-label={t.call.label}>
+        <BrowserSpeechLabel />
         {page === "talk" && <Composer />}
         <CallBar />
       </section>

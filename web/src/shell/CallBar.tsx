@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, Mic, MicOff, Phone, PhoneOff, Volume2, VolumeX } from "lucide-react";
+import { Check, Globe, Mic, MicOff, Phone, PhoneOff, Square, Volume2, VolumeX } from "lucide-react";
 import type { PointerEvent, ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
@@ -10,9 +10,11 @@ import "./call-bar.css";
 
 const METER_BARS = [0.45, 0.75, 1, 0.75, 0.45];
 
-function hintOf({ holding, handsFree, muted, soundOff, microphone }: CallState): string {
+function hintOf({ holding, handsFree, muted, soundOff, microphone, browser, browserSpeech }: CallState): string {
   const { hints } = t.call;
   if (holding) return hints.holding;
+  if (browser.speaking) return hints.browserSpeaking;
+  if (handsFree && !muted && browserSpeech === "on") return hints.browserHandsFree;
   if (handsFree) return muted ? hints.muted : hints.handsFree;
   if (soundOff) return hints.soundOff;
   return microphone === "open" ? hints.lingering : hints.idle;
@@ -20,7 +22,8 @@ function hintOf({ holding, handsFree, muted, soundOff, microphone }: CallState):
 
 export function CallBar(): ReactNode {
   const state = useCall();
-  const { handsFree, muted, holding, soundOff, audible } = state;
+  const { handsFree, muted, holding, soundOff, audible, browser, browserSpeech } = state;
+  const inBrowser = browserSpeech === "on";
   const phase = phaseOf(state, useQuery(queries.status).data?.voice.state === "ready");
   const offline = state.connection !== "open";
   return (
@@ -29,7 +32,7 @@ export function CallBar(): ReactNode {
         <Meter />
         <div>
           <p className="phase">{t.call.phases[phase]}</p>
-          {audible || soundOff || offline ? (
+          {audible || soundOff || offline || inBrowser ? (
             <p className="hint">{hintOf(state)}</p>
           ) : (
             <button className="link" onClick={() => call.resume()}>
@@ -38,6 +41,16 @@ export function CallBar(): ReactNode {
           )}
         </div>
       </div>
+      {!inBrowser && (
+        <button
+          className="quiet icon-only"
+          aria-label={t.browserSpeech.name}
+          title={t.browserSpeech.name}
+          onClick={() => useCall.setState({ browserSpeech: "considering" })}
+        >
+          <Globe />
+        </button>
+      )}
       <button
         className="quiet icon-only"
         aria-label={t.call.soundOff}
@@ -54,9 +67,9 @@ export function CallBar(): ReactNode {
               {muted ? <MicOff /> : <Mic />}
               {muted ? t.call.unmute : t.call.mute}
             </button>
-            <button disabled={offline} onClick={() => call.endTurn("send")}>
-              <Check />
-              {t.call.endTurn}
+            <button disabled={offline} onClick={() => (browser.speaking ? call.stopSpeaking() : call.endTurn("send"))}>
+              {browser.speaking ? <Square /> : <Check />}
+              {browser.speaking ? t.call.stopSpeaking : t.call.endTurn}
             </button>
           </>
         ) : (

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { BellRing, Download, Moon, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
+import { BrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { links } from "../route";
@@ -18,6 +19,7 @@ export function Notices(): ReactNode {
     <section className="notices" aria-label={t.notices.label}>
       <div aria-live="polite">
         <CallNotice />
+        <BrowserSpeechOffer voice={status?.voice} />
         {problem && (
           <Notice tone="red" text={problem}>
             <button onClick={() => useCall.setState({ problem: null })}>{t.common.dismiss}</button>

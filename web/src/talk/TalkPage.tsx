@@ -12,14 +12,16 @@ import "./talk.css";
 
 export function TalkPage(): ReactNode {
   const entries = useCall((state) => state.conversation.entries);
+  const caption = useCall((state) => state.browser.caption);
   return (
     <div className="talk">
       <h1 className="visually-hidden">{t.nav.pages.talk}</h1>
-      {entries.length === 0 && <Welcome />}
+      {entries.length === 0 && caption === "" && <Welcome />}
       <div className="log" role="log" aria-label={t.talk.log}>
         {entries.map((entry) => (
           <Line key={entry.key} entry={entry} />
         ))}
+        {caption && <Line entry={{ kind: "user", key: "caption", text: "", caption }} />}
       </div>
     </div>
   );

@@ -1,0 +1,57 @@
+import { Globe } from "lucide-react";
+import type { ReactNode } from "react";
+import { call } from "../call/call";
+import { useCall } from "../call/store";
+import { t } from "../strings";
+import { Notice } from "../ui/Notice";
+import type { VoiceStatus } from "../wire";
+import { recognitionClass } from "./listener";
+import { canSynthesise } from "./reader";
+
+const words = t.browserSpeech;
+
+/** What the browser's speech would send away. Null if the browser has none. */
+function disclosure(): (typeof words.disclosures)["both"] | null {
+  if (recognitionClass()) return words.disclosures.both;
+  return canSynthesise() ? words.disclosures.synthesisOnly : null;
+}
+
+/** The offer of the browser's speech. It is made unasked only while the daemon has no voice. */
+export function BrowserSpeechOffer({ voice }: { voice: VoiceStatus | undefined }): ReactNode {
+  const choice = useCall((state) => state.browserSpeech);
+  const offer = disclosure()?.offer;
+  const needed = offer && (voice?.state === "failed" || voice?.state === "downloading");
+  if (choice !== "considering" && !(choice === "unasked" && needed)) return null;
+  return (
+    <Notice icon={Globe} text={offer ?? words.missing}>
+      {offer && <button onClick={() => call.setBrowserSpeech(true)}>{words.accept}</button>}
+      <button onClick={() => useCall.setState({ browserSpeech: "declined" })}>{words.decline}</button>
+    </Notice>
+  );
+}
+
+/** Shown for as long as the browser's speech is on. */
+export function BrowserSpeechLabel(): ReactNode {
+  const language = useCall((state) => state.browserLanguage);
+  const on = useCall((state) => state.browserSpeech === "on");
+  if (!on) return null;
+  return (
+    <Notice tone="orange" icon={Globe} text={disclosure()?.label ?? words.missing}>
+      {recognitionClass() && (
+        <select
+          aria-label={words.language}
+          title={words.language}
+          value={language}
+          onChange={({ target }) => useCall.setState({ browserLanguage: target.value })}
+        >
+          {Object.entries(words.languages).map(([tag, name]) => (
+            <option key={tag} value={tag} lang={tag}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+      <button onClick={() => call.setBrowserSpeech(false)}>{words.turnOff}</button>
+    </Notice>
+  );
+}
