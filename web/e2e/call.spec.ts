@@ -81,7 +81,6 @@ test("the space bar talks, Escape cancels and Shift edits", async ({ daemon, use
   expect(traffic.sent.filter(({ type }) => type === "talk_end")).toEqual([{ type: "talk_end", action: "cancel" }]);
   await expect(user.conversation).not.toContainText(/status/i);
 
-  // The microphone lingers after a hold, and only a new one plays a new clip.
   await page.reload();
   await expect(user.callBar).toContainText("Ready");
   await user.sayHolding("today", () => page.keyboard.down("Space"));
@@ -94,7 +93,7 @@ test("the space bar talks, Escape cancels and Shift edits", async ({ daemon, use
 test("a second tab takes the call, and the first can take it back", async ({ daemon, user, page, context }) => {
   await daemon.start();
   await user.open(daemon);
-  await user.say("status");
+  await user.sayThroughDevice("status");
   await expect(user.conversation).toContainText(/status/i);
 
   const other = await context.newPage();

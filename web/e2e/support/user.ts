@@ -1,15 +1,10 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { checkout, type Daemon } from "./daemon";
+import { bypassDevice, loadDevice, playClip } from "./clips";
+import type { Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
 
-const WAV_HEADER = 44;
-/** The fake device starts its file before the page can capture, and the clips begin on their first sound. */
-const LEAD_MS = 1500;
-
-/** What a person does at the console. Chromium reads `microphoneFile` each time the microphone opens. */
+/** What a person does at the console. */
 export class User {
   constructor(
     private readonly page: Page,
@@ -71,15 +66,20 @@ export class User {
   async say(clip: string) {
     const inCall = await this.button("Hang up").isVisible();
     if (inCall) await this.button("Mute").click();
-    this.load(clip);
-    await this.button(inCall ? "Unmute" : "Start call").click();
+    await this.openMicrophone(() => this.button(inCall ? "Unmute" : "Start call").click());
+    await playClip(this.page, clip);
+  }
+
+  /** Starts a call and says a clip through Chromium's capture device, which may blur a word. */
+  async sayThroughDevice(clip: string) {
+    loadDevice(this.microphoneFile, clip);
+    await this.button("Start call").click();
   }
 
   /** Presses, and returns once the whole clip has been sent. */
   async sayHolding(clip: string, press: () => Promise<void>) {
-    const until = this.traffic.microphoneMs + this.load(clip) + 200;
-    await press();
-    await expect.poll(() => this.traffic.microphoneMs, { intervals: [50] }).toBeGreaterThan(until);
+    await this.openMicrophone(press);
+    await this.sent((await playClip(this.page, clip)) + 200);
   }
 
   async addProject(path: string, ownCommand = "") {
@@ -96,15 +96,15 @@ export class User {
     expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
   }
 
-  /** Puts a clip into the microphone and returns its length in milliseconds. */
-  private load(clip: string) {
-    const wav = readFileSync(join(checkout, "audio-fixtures", `${clip}.wav`));
-    const bytesPerMs = wav.readUInt32LE(28) / 1000;
-    const lead = Buffer.alloc(LEAD_MS * bytesPerMs);
-    const padded = Buffer.concat([wav.subarray(0, WAV_HEADER), lead, wav.subarray(WAV_HEADER)]);
-    padded.writeUInt32LE(padded.length - 8, 4);
-    padded.writeUInt32LE(padded.length - WAV_HEADER, WAV_HEADER - 4);
-    writeFileSync(this.microphoneFile, padded);
-    return padded.length / bytesPerMs;
+  private async openMicrophone(open: () => Promise<void>) {
+    await bypassDevice(this.page);
+    await open();
+    await this.sent(200);
+  }
+
+  /** Waits until this much more of the microphone has been sent. */
+  private async sent(ms: number) {
+    const until = this.traffic.microphoneMs + ms;
+    await expect.poll(() => this.traffic.microphoneMs, { intervals: [50] }).toBeGreaterThan(until);
   }
 }
