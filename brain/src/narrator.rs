@@ -39,6 +39,7 @@ pub struct Phrases {
     pub(crate) no_projects: String,
     pub(crate) no_model: String,
     pub(crate) model_failed: String,
+    fell_back: String,
     missed: String,
     offer_typing: String,
     corrected: String,
@@ -83,6 +84,10 @@ pub struct Narrator {
 }
 
 impl Narrator {
+    pub fn fell_back(&self) -> String {
+        self.phrases.fell_back.clone()
+    }
+
     pub fn announce(&self, card: &Card) -> Announcement {
         let p = self.phrases;
         let (spoken, instead) = match &card.subject {

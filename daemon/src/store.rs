@@ -59,6 +59,8 @@ impl Store {
             );
         }
         // FULL, so that what was acknowledged survives a power cut as well as a crash.
+        // Another program, such as a backup tool, may hold the lock for a while.
+        connection.busy_timeout(std::time::Duration::from_secs(60))?;
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);

@@ -85,6 +85,9 @@ impl Line {
     }
 
     pub fn send(&mut self, event: Event) {
+        if let Event::Played { utterance, ms } = event {
+            self.microphone.echo.played(utterance, ms);
+        }
         self.input(Input::Event(event));
     }
 
@@ -125,8 +128,7 @@ impl Line {
         });
         if let Some((job, result)) = finished {
             self.recognitions.remove(&job);
-            let text = self.report(result).unwrap_or_default().text;
-            return Poll::Ready(Input::Recognised { job, text });
+            return Poll::Ready(Input::Recognised { job, transcript: self.report(result).unwrap_or_default() });
         }
         let Some((job, sounds)) = &mut self.synthesis else { return Poll::Pending };
         let job = *job;
@@ -181,6 +183,9 @@ impl Line {
                     {
                         self.send_audio(ended, encoder.finish());
                     }
+                    if let Output::Finished(finished) = &output {
+                        self.microphone.echo.finished(finished.utterance);
+                    }
                     self.outputs.push_back(output);
                 }
             }
@@ -193,6 +198,7 @@ impl Line {
             Some(current) if current.0 == utterance => current,
             other => other.insert((utterance, Encoder::new(*format)?)),
         };
+        self.microphone.echo.sent(utterance, sound)?;
         encoder.encode(sound)
     }
 

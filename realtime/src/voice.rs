@@ -2,9 +2,7 @@
 
 use std::{
     env,
-    os::unix::process::CommandExt,
     path::PathBuf,
-    process::Command,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -33,20 +31,6 @@ pub struct VoiceState {
 impl From<VoiceStatus> for VoiceState {
     fn from(status: VoiceStatus) -> Self {
         Self { status, engines: None }
-    }
-}
-
-/// Whisper's OpenMP threads spin while they wait for each other. When a build is using the cores too, that makes
-/// recognition several times slower, and sleeping instead costs nothing. OpenMP reads its setting before `main`, so
-/// the process replaces itself to set it.
-pub fn restart_with_sleeping_threads() {
-    const SETTING: &str = "OMP_WAIT_POLICY";
-    if cfg!(target_os = "linux")
-        && env::var_os(SETTING).is_none()
-        && let Ok(program) = env::current_exe()
-    {
-        let error = Command::new(program).args(env::args_os().skip(1)).env(SETTING, "passive").exec();
-        eprintln!("wilco: speech may be slow on a busy machine ({error}). Set {SETTING}=passive.");
     }
 }
 
@@ -121,7 +105,7 @@ impl Loader {
             let (file, scheduler) =
                 (self.fetch(&self.settings.asr_model, Some(Kind::Whisper)).await?, self.scheduler.clone());
             let whisper = spawn_blocking(move || Whisper::load(&file, language, scheduler)).await??;
-            whisper.warm().await?;
+
             anyhow::Ok(Arc::new(whisper) as Arc<dyn Recogniser>)
         };
         let remote: Arc<dyn Recogniser> = match self.remote_recogniser.clone() {

@@ -59,6 +59,9 @@ pub enum ClientMessage {
     },
     Text {
         text: String,
+        /// For a client with its own speech: the last thing that Wilco said was not spoken to its end.
+        #[ts(optional)]
+        over_speech: Option<bool>,
     },
     TalkStart,
     TalkEnd {

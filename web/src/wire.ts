@@ -20,7 +20,11 @@ export type CardOutcome = "accepted" | "rejected" | "withdrawn";
 
 export type Changes = { text: string, };
 
-export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, } | { "type": "text", text: string, } | { "type": "talk_start" } | { "type": "talk_end", action: TalkAction, } | { "type": "played", utterance: number, ms: number, } | { "type": "card_answer", id: string, answer: Answer, } | { "type": "callback_ack", id: string, };
+export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, } | { "type": "text", text: string, 
+/**
+ * For a client with its own speech: the last thing that Wilco said was not spoken to its end.
+ */
+over_speech?: boolean, } | { "type": "talk_start" } | { "type": "talk_end", action: TalkAction, } | { "type": "played", utterance: number, ms: number, } | { "type": "card_answer", id: string, answer: Answer, } | { "type": "callback_ack", id: string, };
 
 export type Codec = "pcm16" | "opus";
 

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use wilco_redact::Redacted;
 
 pub use crate::{
-    pcm::{Pcm16Reader, to_i16},
+    pcm::{Pcm16Reader, to_i16, write_wav},
     piper::Piper,
     scheduler::Scheduler,
     whisper::Whisper,
@@ -83,6 +83,16 @@ pub struct Recognition {
 pub struct Transcript {
     /// Empty when the sound held no words.
     pub text: String,
+    /// The engine may have made words of a noise.
+    pub doubtful: bool,
+    /// The probability that the last word closed a sentence, if the engine can tell.
+    pub sentence_ended: Option<f32>,
+}
+
+impl From<String> for Transcript {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
 }
 
 pub trait Recogniser: Send + Sync {

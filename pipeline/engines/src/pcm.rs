@@ -1,5 +1,10 @@
-//! Little-endian 16-bit samples that arrive in pieces of any length.
+//! 16-bit samples.
 
+use std::io::{Seek, Write};
+
+use hound::{SampleFormat, WavSpec, WavWriter};
+
+/// For little-endian samples that arrive in pieces of any length.
 #[derive(Default)]
 pub struct Pcm16Reader {
     odd_byte: Option<u8>,
@@ -16,4 +21,11 @@ impl Pcm16Reader {
 
 pub fn to_i16(sample: f32) -> i16 {
     (sample * 32768.0).round() as i16
+}
+
+pub fn write_wav(output: impl Write + Seek, sample_rate: u32, samples: &[f32]) -> hound::Result<()> {
+    let spec = WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: SampleFormat::Int };
+    let mut writer = WavWriter::new(output, spec)?;
+    samples.iter().try_for_each(|&sample| writer.write_sample(to_i16(sample)))?;
+    writer.finalize()
 }

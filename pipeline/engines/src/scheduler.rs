@@ -1,12 +1,18 @@
-//! The one thread that runs inference, so that engines never fight each other for the cores.
+//! One queue and one pool of threads for all inference, so that engines never fight each other for the cores.
 
 use std::{
+    cell::RefCell,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::mpsc::{Receiver, SyncSender, sync_channel},
+    sync::{
+        Arc,
+        mpsc::{Receiver, SyncSender, sync_channel},
+    },
     thread,
 };
 
+use rten::{RunOptions, ThreadPool};
 use tokio::sync::oneshot;
+use wilco_whisper::Proceed;
 
 use crate::EngineError;
 
@@ -15,7 +21,7 @@ const QUEUE_LIMIT: usize = 64;
 /// These small models gain little from more.
 const MOST_THREADS: usize = 4;
 
-/// Earlier ones run first. A running job is not preempted, so long work is cut into short jobs.
+/// Earlier ones run first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Priority {
     AwaitedRecognition,
@@ -23,30 +29,44 @@ pub(crate) enum Priority {
     BackgroundRecognition,
 }
 
-/// What a job may use while it runs.
-pub(crate) struct Slot {
-    pub threads: usize,
-}
-
 struct Job {
     priority: Priority,
-    run: Box<dyn FnOnce(&Slot) + Send>,
+    run: Box<dyn FnOnce(&Queue) + Send>,
 }
 
-/// The thread ends when the last clone is dropped.
+struct Queue {
+    arriving: Receiver<Job>,
+    waiting: RefCell<Vec<Job>>,
+}
+
+/// Its threads end when the last clone is dropped.
 #[derive(Clone)]
 pub struct Scheduler {
     jobs: SyncSender<Job>,
+    pool: Arc<ThreadPool>,
 }
 
 impl Scheduler {
     pub fn start() -> Result<Self, EngineError> {
-        let (jobs, queue) = sync_channel(QUEUE_LIMIT);
-        thread::Builder::new().name("inference".into()).spawn(move || work(&queue)).map_err(EngineError::failed)?;
-        Ok(Self { jobs })
+        let threads = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
+        let ((jobs, arriving), pool) = (sync_channel(QUEUE_LIMIT), Arc::new(ThreadPool::with_num_threads(threads)));
+        let (mut queue, its_pool) = (Queue { arriving, waiting: RefCell::default() }, pool.clone());
+        let work = move || {
+            while let Ok(job) = queue.arriving.recv() {
+                queue.waiting.get_mut().push(job);
+                queue = its_pool.run(move || {
+                    queue.run_all(|_| true);
+                    queue
+                });
+            }
+        };
+        thread::Builder::new().name("inference".into()).spawn(work).map_err(EngineError::failed)?;
+        Ok(Self { jobs, pool })
     }
 
     /// Queues the job at once. Dropping the future skips a job that has not begun.
+    ///
+    /// A long job should often ask whether to proceed: more urgent jobs run then, and it learns if it was dropped.
     pub(crate) fn run<T, F>(
         &self,
         priority: Priority,
@@ -54,12 +74,17 @@ impl Scheduler {
     ) -> impl Future<Output = Result<T, EngineError>> + use<T, F>
     where
         T: Send + 'static,
-        F: FnOnce(&Slot) -> Result<T, EngineError> + Send + 'static,
+        F: FnOnce(Proceed<'_>) -> Result<T, EngineError> + Send + 'static,
     {
         let (reply, result) = oneshot::channel();
-        let run = Box::new(move |slot: &Slot| {
+        let run = Box::new(move |queue: &Queue| {
+            let proceed = || {
+                queue.run_all(|other| other < priority);
+                !reply.is_closed()
+            };
             if !reply.is_closed() {
-                let _ = reply.send(job(slot));
+                let outcome = job(&proceed);
+                let _ = reply.send(outcome);
             }
         });
         let queued = self.jobs.try_send(Job { priority, run }).is_ok();
@@ -68,24 +93,32 @@ impl Scheduler {
             result.await.unwrap_or_else(|_| Err(EngineError::failed(cause)))
         }
     }
+
+    /// Blocks, and takes no place in the queue. For loading.
+    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.run(work)
+    }
+
+    /// Keeps a graph on these threads.
+    pub(crate) fn run_options(&self) -> RunOptions {
+        RunOptions::default().with_thread_pool(Some(self.pool.clone()))
+    }
 }
 
-fn work(queue: &Receiver<Job>) {
-    let slot = Slot { threads: thread::available_parallelism().map_or(1, |n| n.get().min(MOST_THREADS)) };
-    let mut waiting: Vec<Job> = Vec::new();
-    loop {
-        waiting.extend(queue.try_iter().take(QUEUE_LIMIT - waiting.len()));
-        match (0..waiting.len()).min_by_key(|&i| waiting[i].priority) {
-            Some(next) => {
-                let job = waiting.remove(next);
-                // A library's panic costs one job: its caller sees the reply dropped.
-                let _ = catch_unwind(AssertUnwindSafe(|| (job.run)(&slot)));
-            }
-            None => match queue.recv() {
-                Ok(job) => waiting.push(job),
-                Err(_) => return,
-            },
+impl Queue {
+    fn run_all(&self, urgent_enough: impl Fn(Priority) -> bool) {
+        while let Some(job) = self.take(&urgent_enough) {
+            // A library's panic costs one job: its caller sees the reply dropped.
+            let _ = catch_unwind(AssertUnwindSafe(|| (job.run)(self)));
         }
+    }
+
+    fn take(&self, urgent_enough: impl Fn(Priority) -> bool) -> Option<Job> {
+        let mut waiting = self.waiting.borrow_mut();
+        let room = QUEUE_LIMIT - waiting.len();
+        waiting.extend(self.arriving.try_iter().take(room));
+        let next = (0..waiting.len()).min_by_key(|&i| waiting[i].priority)?;
+        urgent_enough(waiting[next].priority).then(|| waiting.remove(next))
     }
 }
 
@@ -116,6 +149,22 @@ mod tests {
         blocker.await.unwrap().unwrap();
         caption.await.unwrap();
         assert_eq!(*order.lock().unwrap(), ["turn", "speech", "caption"]);
+    }
+
+    #[tokio::test]
+    async fn a_long_job_lets_urgent_ones_past_and_learns_that_it_was_dropped() {
+        let scheduler = Scheduler::start().unwrap();
+        let (news, heard) = channel();
+        let endless = scheduler.run(Priority::BackgroundRecognition, move |proceed| {
+            news.send("began").unwrap();
+            while proceed() {}
+            Ok(news.send("stopped"))
+        });
+        assert_eq!(heard.recv(), Ok("began"));
+        assert_eq!(scheduler.run(Priority::Speech, |_| Ok(7)).await.unwrap(), 7);
+        assert!(heard.try_recv().is_err());
+        drop(endless);
+        assert_eq!(heard.recv(), Ok("stopped"));
     }
 
     #[tokio::test]

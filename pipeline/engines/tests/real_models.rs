@@ -5,7 +5,7 @@ use std::{env, path::PathBuf};
 
 use futures_util::TryStreamExt;
 use wilco_engines::{
-    Language, Piper, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Sound, Urgency, Voice, Whisper,
+    Language, Piper, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Sound, Transcript, Urgency, Voice, Whisper,
     models::{DEFAULT_ENDPOINT, ModelStore},
 };
 use wilco_redact::Redactor;
@@ -15,20 +15,40 @@ async fn model(name: &str) -> PathBuf {
     ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into() }.ensure(name, None, &|_| {}).await.unwrap()
 }
 
-async fn recognise(whisper: &Whisper, samples: Vec<f32>) -> String {
-    let request = Recognition { samples, hot_words: Vec::new(), urgency: Urgency::Waiting, more_to_come: false };
-    whisper.recognise(request).await.unwrap().text
+async fn recognise(whisper: &Whisper, samples: &[f32]) -> Transcript {
+    let (samples, hot_words) = (samples.to_vec(), Vec::new());
+    whisper.recognise(Recognition { samples, hot_words, urgency: Urgency::Waiting, more_to_come: false }).await.unwrap()
+}
+
+fn clip(name: &str) -> Vec<f32> {
+    let clip =
+        hound::WavReader::open(format!("{}/../../audio-fixtures/{name}.wav", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    assert_eq!(clip.spec().sample_rate, RECOGNITION_RATE);
+    clip.into_samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect()
 }
 
 #[tokio::test]
-async fn a_clip_is_recognised_and_silence_is_not() {
+async fn a_clip_is_recognised_and_what_is_no_sound_is_not() {
+    for language in [Language::En, Language::Auto] {
+        let whisper = Whisper::load(&model("whisper-base").await, language, Scheduler::start().unwrap()).unwrap();
+        assert!(recognise(&whisper, &clip("note")).await.text.contains("the dentist on Friday"));
+        for nothing in [&[][..], &[0.0; 32_000], &[f32::NAN; 999], &[f32::INFINITY]] {
+            assert_eq!(recognise(&whisper, nothing).await.text, "");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinished() {
     let whisper = Whisper::load(&model("whisper-base").await, Language::En, Scheduler::start().unwrap()).unwrap();
-    let clip = hound::WavReader::open(concat!(env!("CARGO_MANIFEST_DIR"), "/../../audio-fixtures/note.wav")).unwrap();
-    assert_eq!(clip.spec().sample_rate, RECOGNITION_RATE);
-    let samples = clip.into_samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
-    assert!(recognise(&whisper, samples).await.contains("the dentist on Friday"));
-    assert_eq!(recognise(&whisper, vec![0.0; 32_000]).await, "");
-    assert_eq!(recognise(&whisper, Vec::new()).await, "");
+    let (note, other) = (clip("note"), clip("question"));
+    let whole = recognise(&whisper, &note).await;
+    for before in [&note[..], &note[..note.len() / 2], &other] {
+        recognise(&whisper, before).await;
+        assert_eq!(recognise(&whisper, &note).await.text, whole.text);
+    }
+    let cut = recognise(&whisper, &other[..other.len() * 7 / 10]).await;
+    assert!(whole.sentence_ended.unwrap() > 0.8 && cut.sentence_ended.unwrap() < 0.5, "{whole:?} {cut:?}");
 }
 
 #[tokio::test]

@@ -2,13 +2,18 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use super::{Detector, FRAME, FRAME_MS, VadKind};
+use super::{
+    Detector, FRAME, FRAME_MS, VadKind,
+    echo::{EchoGuard, Verdict},
+};
 use crate::turns::Frame;
 
 /// Longer than any piece of a turn. The oldest frames are overwritten.
 const KEPT_FRAMES: usize = 30_000 / FRAME_MS as usize;
 
 pub struct Microphone {
+    /// It has to be told what is being played.
+    pub echo: EchoGuard,
     detector: Detector,
     unframed: VecDeque<f32>,
     kept: VecDeque<[f32; FRAME]>,
@@ -18,7 +23,8 @@ pub struct Microphone {
 
 impl Microphone {
     pub fn new(vad: VadKind) -> Self {
-        Self { detector: Detector::new(vad), unframed: VecDeque::new(), kept: VecDeque::new(), first_kept: 0 }
+        let (echo, unframed, kept, first_kept) = Default::default();
+        Self { echo, detector: Detector::new(vad), unframed, kept, first_kept }
     }
 
     pub fn receive(&mut self, samples: Vec<f32>) {
@@ -33,12 +39,75 @@ impl Microphone {
             self.kept.pop_front();
             self.first_kept += 1;
         }
-        self.kept.push_back(samples);
-        Some(Frame { speech: self.detector.is_speech(&samples), energy: samples.iter().map(|s| s * s).sum() })
+        let speech = self.detector.is_speech(&samples);
+        let verdict = self.echo.judge(&samples, speech);
+        // Our own words must not open the transcript of someone who cuts in.
+        self.kept.push_back(if verdict == Verdict::Echo { [0.0; FRAME] } else { samples });
+        Some(Frame { speech: speech && verdict == Verdict::Other, energy: samples.iter().map(|s| s * s).sum() })
     }
 
     pub fn samples(&self, frames: Range<u64>) -> Vec<f32> {
         let index = |frame: u64| (frame.saturating_sub(self.first_kept) as usize).min(self.kept.len());
         self.kept.range(index(frames.start)..index(frames.end)).flatten().copied().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wilco_engines::{RECOGNITION_RATE, Sound};
+
+    use super::*;
+    use crate::audio::wav;
+
+    const MS: usize = RECOGNITION_RATE as usize / 1000;
+    /// Each path's delay in samples, and its gain.
+    const DIRECT: &[(usize, f32)] = &[(150 * MS, 0.178)];
+    const ROOM: &[(usize, f32)] =
+        &[(400 * MS, -0.3), (403 * MS + 5, 0.1), (411 * MS + 3, -0.1), (427 * MS + 9, 0.07), (460 * MS + 1, 0.05)];
+
+    fn clip(name: &str) -> Vec<f32> {
+        wav::read(format!("{}/../audio-fixtures/{name}.wav", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap().samples
+    }
+
+    /// Which frames count as speech while `reply` comes back by `paths`, and `user` starts at 1 s.
+    fn speech(reply: &[f32], paths: &[(usize, f32)], user: &[f32]) -> Vec<bool> {
+        let mut microphone = Microphone::new(VadKind::Both);
+        microphone.echo.sent(1, &Sound { rate: RECOGNITION_RATE, samples: reply.to_vec() }).unwrap();
+        let late = |sound: &[f32], at: usize, by| at.checked_sub(by).and_then(|at| sound.get(at)).map_or(0.0, |s| *s);
+        let heard =
+            |at| late(user, at, 1000 * MS) + paths.iter().map(|&(by, gain)| gain * late(reply, at, by)).sum::<f32>();
+        let frame = |start: usize| {
+            if start.is_multiple_of(12 * FRAME) {
+                microphone.echo.played(1, (start / MS) as f64);
+            }
+            if start / FRAME == reply.len() / FRAME {
+                microphone.echo.played(1, f64::MAX);
+                microphone.echo.finished(1);
+            }
+            microphone.receive((start..start + FRAME).map(heard).collect());
+            microphone.next_frame().unwrap().speech
+        };
+        (0..3600 * MS).step_by(FRAME).map(frame).collect()
+    }
+
+    /// The first frame of the first run that would begin a turn.
+    fn turn_begins(speech: &[bool]) -> Option<usize> {
+        speech.windows(3).position(|run| run == [true; 3])
+    }
+
+    #[test]
+    fn echo_begins_no_turn_from_its_first_word_to_its_tail() {
+        for (reply, paths) in [("note", DIRECT), ("change", DIRECT), ("note", ROOM), ("hot-word", ROOM)] {
+            assert_eq!(turn_begins(&speech(&clip(reply), paths, &[])), None, "{reply} by {paths:?}");
+        }
+    }
+
+    #[test]
+    fn speech_in_the_same_voice_is_heard_as_soon_over_a_reply_and_its_echo() {
+        for (user, paths) in [("interrupt", DIRECT), ("no", ROOM), ("question", &[]), ("yes", &[])] {
+            let alone = turn_begins(&speech(&[], &[], &clip(user))).unwrap();
+            let over = turn_begins(&speech(&clip("note"), paths, &clip(user))).unwrap();
+            assert!(over.abs_diff(alone) <= 3, "{user}: frame {over} instead of {alone}");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Signal handling: codecs, resampling and voice activity.
 
 mod codec;
+mod echo;
 mod microphone;
 mod resample;
 mod vad;

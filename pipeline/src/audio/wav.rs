@@ -1,11 +1,11 @@
 //! WAV files, for the commands that run the engines on files.
 
-use std::path::Path;
+use std::{fs::File, io::BufWriter, path::Path};
 
-use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
-use wilco_engines::Sound;
+use hound::{SampleFormat, WavReader};
+use wilco_engines::{Sound, write_wav};
 
-use super::{AudioError, to_i16};
+use super::AudioError;
 
 /// Reads integer or floating-point samples, mixing the channels to mono.
 pub fn read(path: &Path) -> Result<Sound, AudioError> {
@@ -28,12 +28,6 @@ pub fn read(path: &Path) -> Result<Sound, AudioError> {
 
 /// Writes 16-bit mono.
 pub fn write(path: &Path, sound: &Sound) -> Result<(), AudioError> {
-    let write = || {
-        let spec =
-            WavSpec { channels: 1, sample_rate: sound.rate, bits_per_sample: 16, sample_format: SampleFormat::Int };
-        let mut writer = WavWriter::create(path, spec)?;
-        sound.samples.iter().try_for_each(|&sample| writer.write_sample(to_i16(sample)))?;
-        writer.finalize()
-    };
+    let write = || write_wav(BufWriter::new(File::create(path)?), sound.rate, &sound.samples);
     write().map_err(|cause| AudioError::Wav { path: path.display().to_string(), cause })
 }

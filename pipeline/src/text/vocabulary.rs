@@ -14,6 +14,7 @@ pub struct Vocabulary {
     pub polar: Vec<String>,
     pub likely_answers: Vec<String>,
     pub acknowledgements: Vec<String>,
+    pub objections: Vec<String>,
     pub murmurs: Vec<String>,
     pub done: Vec<String>,
     pub abbreviations: Vec<String>,

@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use wilco_engines::Transcript;
 use wilco_redact::Redactor;
 
 use super::{
@@ -22,7 +23,7 @@ const NOISE_AFTER_MS: u64 = 1400;
 /// Each early start may be a paid model call, and a long monologue has many pauses.
 const MOST_EARLY_STARTS: u32 = 4;
 /// If the turn needs more silence than this, the user will probably go on.
-const EARLY_START_WITHIN_MS: u64 = 1000;
+const EARLY_START_WITHIN_MS: u64 = 900;
 const MOST_TYPED_WAITING: usize = 16;
 
 pub struct Dialogue {
@@ -126,7 +127,7 @@ impl Dialogue {
         match input {
             Input::Event(event) => self.event(event, now),
             Input::Frame(frame) => self.listener.frame(frame, self.mode == Mode::HandsFree && self.session_open, now),
-            Input::Recognised { job, text } => self.listener.recognised(job, &text),
+            Input::Recognised { job, transcript } => self.listener.recognised(job, &transcript),
             Input::Sound { job, sound } => self.speaker.sound(job, sound),
             Input::Synthesised { job, succeeded } => self.speaker.synthesised(job, succeeded),
             Input::VoiceReady(ready) => self.speaker.has_voice = ready,
@@ -168,16 +169,8 @@ impl Dialogue {
 
     fn event(&mut self, event: Event, now: Instant) {
         match event {
-            Event::Typed(text) if self.typed.len() == MOST_TYPED_WAITING => self.emit(Output::Refused(text)),
-            Event::Typed(text) => {
-                let over_speech = self.thought.as_ref().is_some_and(|t| !t.made_a_statement)
-                    || !self.speaker.is_idle()
-                    || !self.typed.is_empty();
-                if self.speaker.is_audible() {
-                    self.interrupt();
-                }
-                self.typed.push_back((text, over_speech));
-            }
+            Event::Typed(text) => self.take_typed(text, false),
+            Event::TypedOverSpeech(text) => self.take_typed(text, true),
             Event::TalkStart => self.listener.press(now),
             Event::TalkEnd(ending) => self.listener.close(ending),
             Event::Played { utterance, ms } => self.speaker.played(utterance, ms, now),
@@ -219,6 +212,17 @@ impl Dialogue {
         }
     }
 
+    fn take_typed(&mut self, text: String, over_speech: bool) {
+        if self.typed.len() == MOST_TYPED_WAITING {
+            return self.emit(Output::Refused(text));
+        }
+        let more_to_say = self.thought.as_ref().is_some_and(|t| !t.made_a_statement) || !self.speaker.is_idle();
+        self.typed.push_back((text, over_speech || more_to_say || !self.typed.is_empty()));
+        if self.speaker.is_audible() {
+            self.interrupt();
+        }
+    }
+
     fn signal(&mut self, signal: Signal, now: Instant) {
         match signal {
             Signal::Recognise(pass) => self.effects.push(Effect::Recognise(pass)),
@@ -230,17 +234,17 @@ impl Dialogue {
             }
             Signal::Held => self.user.iter_mut().for_each(|user| (user.held, user.noise) = (true, false)),
             Signal::Loud => self.user.iter_mut().for_each(|user| user.loud = true),
-            Signal::Partial { text, lasted_ms } => {
-                if self.take_words(&text).is_none() && lasted_ms >= NOISE_AFTER_MS {
+            Signal::Partial { heard, lasted_ms } => {
+                if self.take_words(&heard).is_none() && lasted_ms >= NOISE_AFTER_MS {
                     self.user.iter_mut().filter(|user| !user.held).for_each(|user| user.noise = true);
                 }
             }
-            Signal::Settled { text, silence_needed_ms } => {
-                let Some(turn) = self.take_words(&text) else { return };
-                let Some(user) = self.user.as_mut().filter(|user| !user.held && !text.is_empty()) else { return };
+            Signal::Settled { heard, silence_needed_ms } => {
+                let Some(turn) = self.take_words(&heard) else { return };
+                let Some(user) = self.user.as_mut().filter(|user| !user.held && !heard.text.is_empty()) else { return };
                 if user.early_starts < MOST_EARLY_STARTS && silence_needed_ms <= EARLY_START_WITHIN_MS {
                     user.early_starts += 1;
-                    let (text, over_speech) = user.whole(&text);
+                    let (text, over_speech) = user.whole(&heard.text);
                     self.think(turn, text, over_speech, now);
                 }
             }
@@ -250,12 +254,12 @@ impl Dialogue {
     }
 
     /// If these are real words, they take the floor and are shown. Returns the turn's number once it has one.
-    fn take_words(&mut self, text: &str) -> Option<u32> {
+    fn take_words(&mut self, heard: &Transcript) -> Option<u32> {
         let mut user = self.user.take()?;
         if let Some(in_the_air) = self.speaker.words_in_the_air() {
             user.over = Some(in_the_air);
         }
-        if user.number.is_none() && user.means_something(text) {
+        if user.number.is_none() && user.means_something(heard) {
             (user.noise, user.interrupted) = (false, self.speaker.is_audible());
             if let Some(reopened) = self.thought.as_ref().filter(|thought| thought.may_reopen) {
                 (user.number, user.earlier) = (Some(reopened.turn), reopened.text.clone());
@@ -267,7 +271,7 @@ impl Dialogue {
             self.interrupt();
         }
         let number = self.user.insert(user).number?;
-        self.emit(Output::Caption { turn: number, text: text.to_owned() });
+        self.emit(Output::Caption { turn: number, text: heard.text.clone() });
         Some(number)
     }
 
@@ -417,8 +421,11 @@ impl Dialogue {
 }
 
 impl UserTurn {
-    fn means_something(&self, text: &str) -> bool {
-        let following = |ours: &String| judge::is_acknowledgement(text) || judge::is_echo(text, ours);
+    fn means_something(&self, heard: &Transcript) -> bool {
+        let text = heard.text.as_str();
+        // Stopping a reply takes more than answering in silence.
+        let perhaps_noise = heard.doubtful && !judge::is_insistent(text);
+        let following = |ours: &String| perhaps_noise || judge::is_acknowledgement(text) || judge::is_echo(text, ours);
         let echo_tail = |ours: &String| judge::is_echo_of_ending(text, ours);
         let not_for_us = self.over.as_ref().is_some_and(following) || self.just_after.as_ref().is_some_and(echo_tail);
         !judge::is_murmur(text) && (self.held || !not_for_us)

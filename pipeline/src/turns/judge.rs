@@ -1,26 +1,40 @@
 //! What a transcript says about the turn: is it finished, and is it meant for us at all?
 
+use wilco_engines::Transcript;
 use wilco_redact::is_han;
 
 use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
+/// Between these two, the wait follows the recogniser's probability that the sentence is over.
+const AFTER_CLEAR_END: (f32, f32) = (0.8, 300.0);
+const AFTER_UNLIKELY_END: (f32, f32) = (0.2, 1000.0);
+/// When the recogniser gives no probability.
 pub const AFTER_SENTENCE_MS: u64 = 480;
 const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
 const AFTER_TRAILING_OFF_MS: u64 = 1200;
 const AFTER_LEADING_ON_MS: u64 = 1700;
 const AFTER_UNFINISHED_MS: u64 = 2400;
+const LEAST_INSISTENT_WORDS: usize = 4;
 
-/// How much silence ends a turn with these words.
-pub fn silence_needed_ms(text: &str, answer_expected: bool) -> u64 {
+/// How much silence ends a turn with these words. `patience_ms` is added to the short waits after a sentence.
+pub fn silence_needed_ms(heard: &Transcript, answer_expected: bool, patience_ms: u64) -> u64 {
+    let text = heard.text.as_str();
+    let after_sentence = heard.sentence_ended.map_or(AFTER_SENTENCE_MS, |probability| {
+        let ((clear, quick), (unlikely, slow)) = (AFTER_CLEAR_END, AFTER_UNLIKELY_END);
+        (quick + (slow - quick) * ((clear - probability) / (clear - unlikely)).clamp(0.0, 1.0)).round() as u64
+    });
+    let after_sentence = (after_sentence + patience_ms).min(AFTER_TRAILING_OFF_MS);
     let said = words(text);
     let ends_with = |list: fn(&Vocabulary) -> &Vec<String>| phrases(list).any(|phrase| said.ends_with(&phrase));
     if ends_with(|v| &v.done) {
         0
     } else if answer_expected && phrases(|v| &v.answers).any(|answer| answer == said) {
         AFTER_EXPECTED_ANSWER_MS
-    } else if is_murmur(text) || ends_with(|v| &v.finished) {
+    } else if is_murmur(text) {
         AFTER_SENTENCE_MS
+    } else if ends_with(|v| &v.finished) {
+        after_sentence
     } else if ends_with(|v| &v.unfinished) {
         AFTER_UNFINISHED_MS
     } else if ends_with(|v| &v.leading_on) {
@@ -28,9 +42,9 @@ pub fn silence_needed_ms(text: &str, answer_expected: bool) -> u64 {
     } else if text.ends_with([',', '，', '、', '…', '-', '—']) || text.ends_with("...") {
         AFTER_TRAILING_OFF_MS
     } else if text.contains(is_han) && text.contains(|c: char| c.is_ascii_alphabetic()) {
-        AFTER_MIXED_LANGUAGES_MS
+        AFTER_MIXED_LANGUAGES_MS.max(after_sentence)
     } else {
-        AFTER_SENTENCE_MS
+        after_sentence
     }
 }
 
@@ -58,6 +72,12 @@ pub fn is_murmur(text: &str) -> bool {
 /// What a listener says to show that they are following.
 pub fn is_acknowledgement(text: &str) -> bool {
     made_of(&words(text), &phrases(|v| &v.acknowledgements).chain(phrases(|v| &v.murmurs)).collect::<Vec<_>>())
+}
+
+/// Whether words that may have been made of a noise are enough to stop a reply.
+pub fn is_insistent(text: &str) -> bool {
+    let said = words(text);
+    said.len() >= LEAST_INSISTENT_WORDS || phrases(|v| &v.objections).any(|objection| said.starts_with(&objection))
 }
 
 fn made_of(mut said: &[String], phrases: &[Vec<String>]) -> bool {
@@ -111,10 +131,21 @@ mod tests {
             ("That is the plan, I'm done.", 0),
             ("Yes.", AFTER_SENTENCE_MS),
         ] {
-            assert_eq!(silence_needed_ms(text, false), expected, "{text}");
+            assert_eq!(silence_needed_ms(&text.to_owned().into(), false, 0), expected, "{text}");
         }
-        assert_eq!(silence_needed_ms("Yes.", true), AFTER_EXPECTED_ANSWER_MS);
-        assert_eq!(silence_needed_ms("好的。", true), AFTER_EXPECTED_ANSWER_MS);
+        assert_eq!(silence_needed_ms(&"Yes.".to_owned().into(), true, 0), AFTER_EXPECTED_ANSWER_MS);
+        assert_eq!(silence_needed_ms(&"好的。".to_owned().into(), true, 0), AFTER_EXPECTED_ANSWER_MS);
+    }
+
+    #[test]
+    fn the_surer_the_recogniser_is_of_the_end_the_shorter_the_wait() {
+        let wait = |text: &str, probability, patience| {
+            let heard = Transcript { sentence_ended: Some(probability), ..text.to_owned().into() };
+            silence_needed_ms(&heard, false, patience)
+        };
+        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait("Book a room.", p, 0)), [300, 300, 650, 1000, 1000]);
+        assert_eq!([wait("Book a room.", 1.0, 200), wait("Book a room.", 0.0, 600)], [500, AFTER_TRAILING_OFF_MS]);
+        assert_eq!(wait("Book a room and.", 1.0, 0), AFTER_UNFINISHED_MS);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use wilco_engines::Urgency;
+use wilco_engines::{Transcript, Urgency};
 
 use super::{Ending, Frame, Job, Pass, judge};
 use crate::audio::FRAME_MS;
@@ -26,7 +26,7 @@ const LEAST_SPEECH: u64 = frames(80);
 const PRE_ROLL: u64 = frames(320);
 const POST_ROLL: u64 = frames(240);
 /// Recognition starts after this much silence, long before the turn can end.
-const EARLY: u64 = frames(112);
+const EARLY: u64 = frames(80);
 /// Detectors hold on while a voice dies away, for a time that varies with the room. Frames 30 dB under the speaker's
 /// level count towards the silence once it has come.
 const FADED: f32 = 0.001;
@@ -35,13 +35,19 @@ const LONGEST_FADE: u64 = frames(144);
 const LEVEL_KEPT_PER_FRAME: f32 = 0.99;
 const ONE_WORD: u64 = frames(1000);
 const FIRST_CAPTION: u64 = frames(560);
-const CAPTION_INTERVAL: u64 = frames(1000);
+const CAPTION_INTERVAL: u64 = frames(800);
 /// Long speech is recognised in pieces, so that the delay at its end does not grow with its length.
 const SHORTEST_PIECE: u64 = frames(5000);
 const LONGEST_PIECE: u64 = frames(12_000);
 const PAUSE_BETWEEN_PIECES: u64 = frames(240);
 /// With no pause, a piece is cut at the quietest moment of this many last frames.
 const CUT_SEARCH: usize = frames(3000) as usize;
+/// Someone who is thinking aloud pauses between sentences.
+const PATIENCE_WITH_LONG_TURN_MS: u64 = 100;
+/// Someone who goes on this soon after their turn was ended had not finished. They are given longer for a while.
+const HAD_NOT_FINISHED: u64 = frames(500);
+const PATIENCE_STEP_MS: u64 = 200;
+const MOST_PATIENCE_MS: u64 = 600;
 const LONG_SILENCE: u64 = frames(3000);
 const LONGEST_TURN: u64 = frames(15 * 60_000);
 /// Speech is ignored while this many turns await their words.
@@ -62,12 +68,12 @@ pub enum Signal {
     Loud,
     /// The words so far, while the user is still speaking.
     Partial {
-        text: String,
+        heard: Transcript,
         lasted_ms: u64,
     },
     /// The user has paused, and these are all the words.
     Settled {
-        text: String,
+        heard: Transcript,
         silence_needed_ms: u64,
     },
     /// Speech went on after `Settled`.
@@ -92,6 +98,9 @@ pub struct Listener {
     floor: u64,
     /// Only the last one can still be taking audio.
     turns: VecDeque<Turn>,
+    /// The frame at which silence last ended a turn with words.
+    timed_out_at: Option<u64>,
+    patience_ms: u64,
     next_job: Job,
     signals: Vec<Signal>,
 }
@@ -126,7 +135,7 @@ struct Tail {
     start: u64,
     speech: u64,
     running: Option<(Job, Coverage)>,
-    known: Option<(String, Coverage)>,
+    known: Option<(Transcript, Coverage)>,
     last_asked: Option<u64>,
 }
 
@@ -154,6 +163,8 @@ impl Listener {
             last_frame_at: now,
             floor: 0,
             turns,
+            timed_out_at: None,
+            patience_ms: 0,
             next_job: 0,
             signals,
         }
@@ -218,10 +229,11 @@ impl Listener {
         }
     }
 
-    pub fn recognised(&mut self, job: Job, text: &str) {
+    pub fn recognised(&mut self, job: Job, transcript: &Transcript) {
+        let text = &transcript.text;
         for turn in &mut self.turns {
             if let Some((_, coverage)) = turn.tail.running.take_if(|(running, _)| *running == job) {
-                turn.tail.known = Some((text.to_owned(), coverage));
+                turn.tail.known = Some((transcript.clone(), coverage));
                 turn.told.news = true;
             }
             if let Some(piece) = turn.pieces.iter_mut().find(|piece| piece.job == Some(job)) {
@@ -294,7 +306,7 @@ impl Listener {
         if tail.speech >= LEAST_SPEECH {
             self.next_job += 1;
             let job = self.next_job;
-            turn.pieces.push(Piece { job: Some(job), text: tail.known.unwrap_or_default().0, whole });
+            turn.pieces.push(Piece { job: Some(job), text: tail.known.unwrap_or_default().0.text, whole });
             self.signals.push(Signal::Recognise(Pass {
                 job,
                 frames: tail.start..end,
@@ -313,9 +325,7 @@ impl Listener {
         let end = turn.closed.map_or(self.frame, |(_, end)| end);
         let paused = turn.closed.is_some() || turn.silence(end) >= EARLY;
         let coverage = paused.then_some(turn.last_speech);
-        // A pass costs more as the piece grows, and one that is running holds up the pass that ends the turn.
-        let next_caption = |asked: u64| asked + CAPTION_INTERVAL.max(asked.saturating_sub(turn.tail.start) / 3);
-        let caption_due = turn.tail.last_asked.map_or(turn.began + FIRST_CAPTION, next_caption);
+        let caption_due = turn.tail.last_asked.map_or(turn.began + FIRST_CAPTION, |asked| asked + CAPTION_INTERVAL);
         match turn.tail.running {
             Some((_, running)) if !paused || running == coverage => return,
             Some((outdated, _)) => self.signals.push(Signal::Cancel(outdated)),
@@ -356,12 +366,20 @@ impl Listener {
         if settled && turn.told.silence_needed.is_none() {
             // The reply is about to be built on these words, so they may no longer change.
             self.signals.extend(turn.pieces.iter_mut().filter_map(|piece| piece.job.take()).map(Signal::Cancel));
-            let silence_needed_ms = judge::silence_needed_ms(&turn.text(), self.answer_expected);
+            let cut_off = self.timed_out_at.is_some_and(|at| turn.began <= at + HAD_NOT_FINISHED);
+            let mut heard = turn.heard();
+            if !judge::is_murmur(&heard.text) && self.timed_out_at.take().is_some() {
+                let more = MOST_PATIENCE_MS.min(self.patience_ms + PATIENCE_STEP_MS);
+                self.patience_ms = if cut_off { more } else { self.patience_ms / 2 };
+            }
+            let patience_ms = self.patience_ms + if turn.pieces.is_empty() { 0 } else { PATIENCE_WITH_LONG_TURN_MS };
+            let silence_needed_ms = judge::silence_needed_ms(&heard, self.answer_expected, patience_ms);
             turn.told.silence_needed = Some(frames(silence_needed_ms));
-            self.signals
-                .push(Signal::Settled { text: judge::without_sign_off(&turn.text()).to_owned(), silence_needed_ms });
+            heard.text.truncate(judge::without_sign_off(&heard.text).len());
+            self.signals.push(Signal::Settled { heard, silence_needed_ms });
         } else if news && !settled {
-            self.signals.push(Signal::Partial { text: turn.text(), lasted_ms: (self.frame - turn.began) * FRAME_MS });
+            let lasted_ms = (self.frame - turn.began) * FRAME_MS;
+            self.signals.push(Signal::Partial { heard: turn.heard(), lasted_ms });
         }
         let ending = match (turn.closed, turn.told.silence_needed) {
             (Some((Ending::Cancel, _)), _) => Ending::Cancel,
@@ -371,7 +389,10 @@ impl Listener {
         };
         let jobs = turn.pieces.iter().filter_map(|piece| piece.job).chain(turn.tail.running.map(|(job, _)| job));
         self.signals.extend(jobs.map(Signal::Cancel));
-        let text = judge::without_sign_off(&turn.text()).to_owned();
+        let text = judge::without_sign_off(&turn.heard().text).to_owned();
+        if turn.closed.is_none() && !judge::is_murmur(&text) {
+            self.timed_out_at = Some(self.frame);
+        }
         self.signals.push(Signal::Ended { text, ending, speech_ended_at: turn.last_speech_at });
         self.floor = self.floor.max(turn.last_speech);
         self.turns.pop_front();
@@ -394,11 +415,10 @@ impl Turn {
         self.pieces.iter().all(|piece| piece.whole) && (self.tail.speech < LEAST_SPEECH || self.tail_is_known())
     }
 
-    fn closed_text(&self) -> String {
-        judge::join(self.pieces.iter().map(|piece| piece.text.as_str()))
-    }
-
-    fn text(&self) -> String {
-        judge::join([self.closed_text().as_str(), self.tail.known.as_ref().map_or("", |(text, _)| text)])
+    /// All of the words, with what the recogniser made of the last of them.
+    fn heard(&self) -> Transcript {
+        let tail = self.tail.known.as_ref().map(|(tail, _)| tail.clone()).unwrap_or_default();
+        let texts = self.pieces.iter().map(|piece| piece.text.as_str()).chain([tail.text.as_str()]);
+        Transcript { text: judge::join(texts), ..tail }
     }
 }

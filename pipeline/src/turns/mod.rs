@@ -11,7 +11,7 @@ use std::{ops::Range, time::Duration};
 
 pub(crate) use dialogue::Dialogue;
 pub(crate) use judge::join;
-use wilco_engines::{Sound, Urgency};
+use wilco_engines::{Sound, Transcript, Urgency};
 use wilco_redact::Redacted;
 
 /// Names a piece of engine work, so that a late result cannot be taken for a current one.
@@ -43,6 +43,8 @@ pub enum Activity {
 #[derive(Clone, Debug)]
 pub enum Event {
     Typed(String),
+    /// Words that the client recognised itself, while its own voice had not finished what Wilco said.
+    TypedOverSpeech(String),
     TalkStart,
     TalkEnd(Ending),
     Played {
@@ -186,7 +188,7 @@ pub(crate) enum Input {
     Frame(Frame),
     Recognised {
         job: Job,
-        text: String,
+        transcript: Transcript,
     },
     Sound {
         job: Job,

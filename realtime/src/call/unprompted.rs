@@ -1,4 +1,4 @@
-//! Which callback to speak on this connection, and when. A plain state machine.
+//! What to say unprompted on this connection, and when. A plain state machine.
 
 use std::{
     collections::HashMap,
@@ -14,6 +14,8 @@ const AFTER_QUESTION: Duration = Duration::from_secs(6);
 
 #[derive(Default)]
 pub struct Unprompted {
+    /// Said before any callback.
+    pub notice: Option<String>,
     pending: Vec<Callback>,
     attempts: HashMap<String, u8>,
     not_before: Option<Instant>,
@@ -45,9 +47,9 @@ impl Unprompted {
         self.attempts.entry(id.to_owned()).and_modify(|attempts| *attempts = MOST_ATTEMPTS);
     }
 
-    /// When the next callback may be spoken, if there is one.
+    /// When the next thing may be said, if there is one.
     pub fn due_at(&self, now: Instant) -> Option<Instant> {
-        self.next().map(|_| self.not_before.map_or(now, |at| at.max(now)))
+        (self.notice.is_some() || self.next().is_some()).then(|| self.not_before.map_or(now, |at| at.max(now)))
     }
 
     pub fn begin_next(&mut self) -> Option<Callback> {

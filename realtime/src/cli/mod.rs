@@ -91,9 +91,6 @@ struct Context {
 
 impl Cli {
     pub async fn run(self) -> Result<ExitCode> {
-        if matches!(self.command, Command::Up(_) | Command::Speech(speech::Command::Transcribe { .. })) {
-            crate::voice::restart_with_sleeping_threads();
-        }
         let root = self.home.or_else(|| Some(std::env::home_dir()?.join(".wilco")));
         let context =
             Context { home: Home::new(&root.context("there is no home folder. Set WILCO_HOME")?), json: self.json };

@@ -36,6 +36,8 @@ async fn a_yes_answers_only_the_card_just_announced_on_that_connection() {
     assert_eq!(other.ask("yes").await, announcement);
     call.ask("status").await;
     assert_eq!(call.ask("yes").await, announcement);
+    call.send(json!({"type": "text", "text": "yes", "over_speech": true})).await;
+    assert_eq!(call.hear().await, announcement);
     assert_eq!(call.ask("no").await, "Dropped.");
     assert_says(other.ask("yes").await, &["already rejected"]);
     assert_eq!(other.expect("card_closed").await["outcome"], "rejected");

@@ -52,6 +52,53 @@ async fn talking_over_a_reply_stops_it_and_its_unheard_words_leave_the_history()
 }
 
 #[tokio::test]
+async fn an_echoed_announcement_neither_pauses_nor_approves_but_speech_over_an_echo_interrupts() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::hands_free(&wilco).await;
+    call.type_in("Remind me to say yes to approve, yes").await;
+    let announcement = call.receive().await;
+    call.play_with_echo(&announcement, &[]).await;
+    call.unread.clear();
+    // The answer comes after everything that the echo could have caused.
+    assert_eq!(call.say("status").await, "what is the status?");
+    assert_eq!(call.hear().await, "No tasks are under way.");
+    assert!(!call.has_unread("pause") && wilco.titles("blue").await.is_empty());
+
+    call.type_in("Remind me to read the long report about the weather on the moon before Friday").await;
+    call.transcript().await;
+    let announcement = call.receive().await;
+    call.play_with_echo(&announcement, &Call::clip("interrupt")).await;
+    assert_eq!(call.expect("flush").await["utterance"], announcement.number);
+    assert_says(call.transcript().await, &["another question"]);
+}
+
+#[tokio::test]
+async fn slow_tools_that_are_talked_over_run_once_and_the_next_answer_waits_for_their_results() {
+    let tool = |index, name, arguments| json!({"index": index, "id": name, "function": {"name": name, "arguments": arguments}});
+    let pack = r#"{"project": "Nowhere", "goal": "Paint it", "acceptance": ["It is blue"]}"#;
+    let tools = json!({"tool_calls": [tool(0, "note", r#"{"text": "Buy stamps"}"#), tool(1, "propose_pack", pack)]});
+    let slow = Answer::stream([json!({"content": "One moment."}), tools], Some("tool_calls"));
+    let model = Model::answering([slow, Answer::words("The plan failed.")]).await;
+    let wilco = Wilco::with_voice(&model.config).await;
+    let mut call = Call::hands_free(&wilco).await;
+    let slow_disk = rusqlite::Connection::open(wilco.home().join("wilco.db")).unwrap();
+    slow_disk.execute_batch("BEGIN IMMEDIATE").unwrap();
+    call.type_in("I am out of stamps, and the page should be blue").await;
+    call.transcript().await;
+    call.expect("reply").await;
+    call.say("interrupt").await;
+    assert_eq!(model.requests().len(), 1, "it must not guess at a result");
+    drop(slow_disk);
+
+    assert_eq!(call.hear().await, "The plan failed.");
+    let messages = model.last_messages();
+    let roles: Vec<_> = messages.as_array().unwrap().iter().map(|message| &message["role"]).collect();
+    assert_eq!(roles, ["user", "assistant", "tool", "tool", "user"]);
+    assert_says(&messages[3]["content"], &["error", "Nowhere"]);
+    assert_eq!(wilco.titles("orange").await, ["Buy stamps"]);
+}
+
+#[tokio::test]
 async fn hold_to_talk_sends_edits_or_says_that_it_heard_nothing() {
     let wilco = Wilco::with_voice("").await;
     let mut call = Call::voice(&wilco, "push_to_talk", Codec::Pcm16, 48_000).await;
@@ -109,8 +156,8 @@ async fn the_benchmark_plays_a_folder_through_a_scratch_daemon() {
     std::fs::create_dir(&folder).unwrap();
     let arguments = ["bench", folder.to_str().unwrap(), "--idle", "1"];
     assert_says(wilco.fail(&arguments).await, &["no clip"]);
-    std::fs::copy(crate::support::in_repository("audio-fixtures/status.wav"), folder.join("a.wav")).unwrap();
-    std::fs::write(folder.join("a.txt"), "what is the weather").unwrap();
+    std::fs::copy(crate::support::in_repository("audio-fixtures/question.wav"), folder.join("a.wav")).unwrap();
+    std::fs::write(folder.join("a.txt"), "tell me about the rain on the sun").unwrap();
     let report = wilco.run(&arguments).await;
     assert_eq!((&report["word_error_percent"], &report["unanswered"]), (&json!(25.0), &json!(0)));
     assert!(report["turns"][0]["stages"]["first_audio_ms"].is_u64() && !wilco.home().join("wilco.db").exists());
@@ -175,6 +222,9 @@ async fn failing_remote_engines_fall_back_to_the_local_ones_and_say_so() {
     let wilco = Wilco::with_voice(&remote_speech(&serve(refusing).await)).await;
     let mut call = Call::hands_free(&wilco).await;
     assert_says(call.say("today").await, &["today"]);
-    assert!(!call.receive().await.sound.is_empty());
+    let reply = call.receive().await;
+    assert!(!reply.sound.is_empty());
     assert_says(&call.expect("error").await["message"], &["Local speech is standing in", "503"]);
+    call.play(&reply, 1.0).await;
+    assert_says(call.hear().await, &["using local speech"]);
 }

@@ -4,19 +4,13 @@ mod guess;
 mod normalise;
 mod phonemes;
 
-use std::{
-    collections::HashMap,
-    error::Error,
-    fs,
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::HashMap, error::Error, fs, path::Path, sync::Arc};
 
 use futures_util::{
     StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
-use rten::{NodeId, RunOptions, ThreadPool};
+use rten::{NodeId, RunOptions};
 use rten_onnx::onnx::{AttributeProto, AttributeType, ModelProto, ValueInfoProto};
 use rten_tensor::{NdTensor, prelude::*};
 use serde::Deserialize;
@@ -26,7 +20,7 @@ use self::phonemes::Phonemiser;
 use crate::{
     EngineError, Sound, Voice,
     models::with_suffix,
-    scheduler::{Priority, Scheduler, Slot},
+    scheduler::{Priority, Scheduler},
 };
 
 /// With this many frames on each side, a window's samples equal those of the whole clip.
@@ -73,7 +67,7 @@ struct Model {
     frames: NodeId,
     config: Config,
     phonemiser: Phonemiser,
-    pools: Mutex<HashMap<usize, Arc<ThreadPool>>>,
+    options: RunOptions,
 }
 
 /// How far a clause has come.
@@ -85,7 +79,7 @@ enum Stage {
 impl Piper {
     /// Blocks while it reads the `.onnx` file and the `.onnx.json` beside it.
     pub fn load(onnx_file: &Path, scheduler: Scheduler) -> Result<Self, EngineError> {
-        let model = Model::load(onnx_file).map_err(|error| {
+        let model = Model::load(onnx_file, scheduler.run_options()).map_err(|error| {
             EngineError::Load(format!(
                 "{} and its .json are not a usable Piper voice ({error}). Delete them and run `wilco models pull`, \
                  or correct voice.tts_voice in config.toml",
@@ -106,14 +100,14 @@ impl Voice for Piper {
         let (model, scheduler) = (self.model.clone(), self.scheduler.clone());
         stream::try_unfold(Stage::Text(clause), move |stage| {
             let model = model.clone();
-            scheduler.run(Priority::Speech, move |slot| model.next_sound(stage, slot).map_err(EngineError::failed))
+            scheduler.run(Priority::Speech, move |_| model.next_sound(stage).map_err(EngineError::failed))
         })
         .boxed()
     }
 }
 
 impl Model {
-    fn load(onnx_file: &Path) -> Result<Self, Box<dyn Error>> {
+    fn load(onnx_file: &Path, options: RunOptions) -> Result<Self, Box<dyn Error>> {
         let config: Config = serde_json::from_slice(&fs::read(with_suffix(onnx_file, ".json"))?)?;
         let mut onnx = ModelProto::parse_file(fs::File::open(onnx_file)?)?;
         let graph = onnx.graph.as_mut().ok_or("it has no graph")?;
@@ -132,20 +126,20 @@ impl Model {
         drop(onnx);
         let graph = rten::Model::load(bytes)?;
         let phonemiser = Phonemiser::for_voice(&config.espeak.voice)?;
-        Ok(Self { frames: graph.node_id(&cut)?, graph, config, phonemiser, pools: Mutex::default() })
+        Ok(Self { frames: graph.node_id(&cut)?, graph, config, phonemiser, options })
     }
 
-    fn next_sound(&self, mut stage: Stage, slot: &Slot) -> Result<Option<(Sound, Stage)>, Box<dyn Error>> {
+    fn next_sound(&self, mut stage: Stage) -> Result<Option<(Sound, Stage)>, Box<dyn Error>> {
         loop {
             stage = match stage {
-                Stage::Text(clause) => match self.plan(clause.as_str(), slot)? {
+                Stage::Text(clause) => match self.plan(clause.as_str())? {
                     Some(frames) => Stage::Frames { frames, next: 0, window: FIRST_WINDOW, sounded: false },
                     None => return Ok(None),
                 },
                 Stage::Frames { frames, next, .. } if next == frames.size(2) => return Ok(None),
                 Stage::Frames { frames, next, window, sounded } => {
                     let end = if next + window + OVERLAP < frames.size(2) { next + window } else { frames.size(2) };
-                    let mut samples = self.vocode(&frames, next, end, slot)?;
+                    let mut samples = self.vocode(&frames, next, end)?;
                     if !sounded {
                         samples.drain(..samples.iter().position(|s| s.abs() > AUDIBLE).unwrap_or(samples.len()));
                     }
@@ -161,7 +155,7 @@ impl Model {
     }
 
     /// Runs the graph up to the vocoder. Returns nothing for text that has no sound, such as an emoji.
-    fn plan(&self, text: &str, slot: &Slot) -> Result<Option<NdTensor<f32, 3>>, Box<dyn Error>> {
+    fn plan(&self, text: &str) -> Result<Option<NdTensor<f32, 3>>, Box<dyn Error>> {
         let phonemes = self.phonemiser.phonemes(text)?;
         if !phonemes.chars().any(char::is_alphabetic) {
             return Ok(None);
@@ -177,21 +171,15 @@ impl Model {
             (self.graph.node_id("scales")?, NdTensor::from([noise_scale, length_scale, noise_w]).into()),
         ];
         inputs.extend(self.speaker());
-        let [frames] = self.graph.run_n(inputs, [self.frames], self.options(slot))?;
+        let [frames] = self.graph.run_n(inputs, [self.frames], Some(self.options.clone()))?;
         Ok(Some(frames.try_into()?))
     }
 
-    fn vocode(
-        &self,
-        frames: &NdTensor<f32, 3>,
-        start: usize,
-        end: usize,
-        slot: &Slot,
-    ) -> Result<Vec<f32>, Box<dyn Error>> {
+    fn vocode(&self, frames: &NdTensor<f32, 3>, start: usize, end: usize) -> Result<Vec<f32>, Box<dyn Error>> {
         let (from, to) = (start.saturating_sub(OVERLAP), frames.size(2).min(end + OVERLAP));
         let mut inputs = vec![(self.frames, frames.slice((.., .., from..to)).to_tensor().into())];
         inputs.extend(self.speaker());
-        let [audio] = self.graph.run_n(inputs, [self.graph.node_id("output")?], self.options(slot))?;
+        let [audio] = self.graph.run_n(inputs, [self.graph.node_id("output")?], Some(self.options.clone()))?;
         let audio = rten_tensor::Tensor::<f32>::try_from(audio)?.into_data();
         let per_frame = audio.len() / (to - from);
         Ok(audio[(start - from) * per_frame..(end - from) * per_frame].to_vec())
@@ -200,11 +188,5 @@ impl Model {
     /// A voice with several speakers is given its first.
     fn speaker(&self) -> Option<(NodeId, rten::ValueOrView<'static>)> {
         self.graph.find_node("sid").map(|node| (node, NdTensor::from([0]).into()))
-    }
-
-    fn options(&self, slot: &Slot) -> Option<RunOptions> {
-        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
-        let pool = pools.entry(slot.threads).or_insert_with(|| Arc::new(ThreadPool::with_num_threads(slot.threads)));
-        Some(RunOptions::default().with_thread_pool(Some(pool.clone())))
     }
 }

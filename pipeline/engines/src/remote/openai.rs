@@ -7,7 +7,6 @@ use futures_util::{
     future::{self, BoxFuture},
     stream::BoxStream,
 };
-use hound::{SampleFormat, WavSpec, WavWriter};
 use reqwest::{
     Client, RequestBuilder, Response,
     header::CONTENT_TYPE,
@@ -18,7 +17,7 @@ use wilco_redact::Redacted;
 
 use super::failed;
 use crate::{
-    EngineError, Language, Pcm16Reader, RECOGNITION_RATE, Recogniser, Recognition, Sound, Transcript, Voice, to_i16,
+    EngineError, Language, Pcm16Reader, RECOGNITION_RATE, Recogniser, Recognition, Sound, Transcript, Voice, write_wav,
 };
 
 pub struct OpenAi {
@@ -44,16 +43,8 @@ impl OpenAi {
     }
 
     fn form(&self, request: &Recognition) -> Result<Form, EngineError> {
-        let spec = WavSpec {
-            channels: 1,
-            sample_rate: RECOGNITION_RATE,
-            bits_per_sample: 16,
-            sample_format: SampleFormat::Int,
-        };
         let mut wav = Cursor::new(Vec::new());
-        let mut writer = WavWriter::new(&mut wav, spec).map_err(failed)?;
-        request.samples.iter().try_for_each(|&sample| writer.write_sample(to_i16(sample))).map_err(failed)?;
-        writer.finalize().map_err(failed)?;
+        write_wav(&mut wav, RECOGNITION_RATE, &request.samples).map_err(failed)?;
         let file = Part::bytes(wav.into_inner()).file_name("speech.wav").mime_str("audio/wav").map_err(failed)?;
         let fields = [
             ("model", self.model.clone()),
@@ -80,7 +71,7 @@ impl Recogniser for OpenAi {
         async move {
             let answer: Value = send(upload?).await?.json().await.map_err(failed)?;
             let text = answer["text"].as_str().ok_or_else(|| EngineError::failed("its answer held no text"))?;
-            Ok(Transcript { text: text.trim().to_owned() })
+            Ok(text.trim().to_owned().into())
         }
         .boxed()
     }

@@ -4,15 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Drops sound tags such as `[BLANK_AUDIO]`, quotation marks, and the loops that a short context can fall into.
-pub fn spoken_words(raw: &str) -> String {
+/// Drops sound tags such as `[BLANK_AUDIO]`, quotation marks, and the loops that it can fall into.
+/// Also says whether there was a loop.
+pub fn spoken_words(raw: &str) -> (String, bool) {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\[[^\]]*(\]|$)|\([^)]*(\)|$)|（[^）]*(）|$)|\*[^*]*(\*|$)|♪[^♪]*(♪|$)|>>|\u{fffd}")
             .expect("the pattern is valid")
     });
     let untagged = TAGS.replace_all(raw, " ").replace(['"', '“', '”'], "");
     let words: Vec<&str> = untagged.split_whitespace().skip_while(|word| bare(word).is_empty()).collect();
-    without_loop(&words).join(" ")
+    let kept = without_loop(&words);
+    (kept.join(" "), kept.len() < words.len())
 }
 
 fn bare(word: &str) -> String {
@@ -60,7 +62,8 @@ mod tests {
             (" Room 4 4 4 4 4", "Room 4 4 4 4 4"),
             (" One by one, and then one by two.", "One by one, and then one by two."),
         ] {
-            assert_eq!(spoken_words(raw), expected, "{raw}");
+            assert_eq!(spoken_words(raw).0, expected, "{raw}");
         }
+        assert_eq!([" Yes. Yes.", " [MUSIC] Yes."].map(|raw| spoken_words(raw).1), [true, false]);
     }
 }

@@ -1,4 +1,4 @@
-//! Turns Whisper's published safetensors into the ggml file that whisper.cpp loads.
+//! Turns Whisper's published safetensors into a ggml file, whisper.cpp's format.
 
 use std::{
     collections::HashMap,

@@ -163,3 +163,17 @@ fn a_replay_needs_no_voice_and_an_unknown_one_says_so() {
         assert_eq!(world.heard()[1..], [(expected.into(), true)]);
     }
 }
+
+#[test]
+fn doubtful_words_stop_a_reply_only_if_they_insist_but_always_count_in_silence() {
+    for (words, stops) in [("Eyes!", false), ("Stop it.", true), ("That is the wrong list.", true)] {
+        let mut world = replying_for(1200);
+        world.doubtful = true;
+        world.say(words);
+        world.silence(8000);
+        assert_eq!((world.commits().len(), world.heard()[0].1), (1 + usize::from(stops), !stops), "{words}");
+        world.say(words);
+        world.silence(1000);
+        assert_eq!(world.commits().len(), 2 + usize::from(stops));
+    }
+}

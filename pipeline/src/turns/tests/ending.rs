@@ -166,3 +166,16 @@ fn yes_is_never_favoured_after_a_statement_that_may_have_put_a_card() {
         assert_eq!(world.favoured.contains(&"Yes".into()), favoured);
     }
 }
+
+#[test]
+fn someone_who_was_cut_off_is_given_longer_for_a_while() {
+    let (mut world, mut waits) = (World::new(Mode::HandsFree), Vec::new());
+    for pause in [700, 8000, 8000, 8000] {
+        world.say("Book a room.");
+        let speech_ended = world.ms;
+        world.log.clear();
+        world.silence(pause);
+        waits.push(world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS);
+    }
+    assert_eq!(waits, [0, 192, 96, 48]);
+}

@@ -45,6 +45,7 @@ struct World {
     synthesis_ms: u64,
     /// What the recogniser makes of sound with no words.
     invented: &'static str,
+    doubtful: bool,
     /// `{}` stands for the thought's number.
     reply: &'static str,
     /// The brain asks to act, and replies only once it may.
@@ -72,6 +73,7 @@ impl World {
             thinking_ms: 20,
             synthesis_ms: 50,
             invented: "",
+            doubtful: false,
             reply: "Alpha is first. Bravo is second. Charlie is third.",
             uses_a_tool: false,
             speaker_works: true,
@@ -109,8 +111,9 @@ impl World {
                     let words: Vec<_> =
                         self.tape[frames.start as usize..frames.end as usize].iter().flatten().cloned().collect();
                     let text = if words.is_empty() { self.invented.into() } else { words.join(" ") };
+                    let transcript = Transcript { text, doubtful: self.doubtful, sentence_ended: None };
                     self.recognitions.push(frames);
-                    self.after(self.recognition_ms, Input::Recognised { job, text });
+                    self.after(self.recognition_ms, Input::Recognised { job, transcript });
                 }
                 Effect::Synthesise { job, text } => {
                     let samples = vec![0.0; text.as_str().split(' ').count() * WORD_MS as usize];

@@ -18,17 +18,18 @@ impl Call {
                     self.socket.send(ServerMessage::Error(problem));
                 }
             }
-            ClientMessage::Text { text } if text.trim().is_empty() => {
+            ClientMessage::Text { text, .. } if text.trim().is_empty() => {
                 self.socket.problem("invalid", "The text is empty. Type something first.");
             }
-            ClientMessage::Text { text } if text.chars().count() > LONGEST_TEXT => {
+            ClientMessage::Text { text, .. } if text.chars().count() > LONGEST_TEXT => {
                 self.socket
                     .problem("invalid", format!("The text is over {LONGEST_TEXT} characters. Send it in parts."));
                 self.socket.send(ServerMessage::Draft { text });
             }
-            ClientMessage::Text { text } => {
+            ClientMessage::Text { text, over_speech } => {
                 self.open_session();
-                self.line.send(Event::Typed(text.trim().to_owned()));
+                let typed = if over_speech == Some(true) { Event::TypedOverSpeech } else { Event::Typed };
+                self.line.send(typed(text.trim().to_owned()));
             }
             ClientMessage::TalkStart if self.mode == Mode::Text => {
                 self.socket

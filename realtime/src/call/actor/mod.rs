@@ -97,7 +97,7 @@ pub async fn run(app: App, socket: WebSocket) {
     call.on_message(hello);
     loop {
         call.drain_line();
-        let callback_at =
+        let speak_up_at =
             call.unprompted.due_at(Instant::now()).filter(|_| call.line.has_voice() && call.line.is_quiet());
         tokio::select! {
             incoming = call.socket.receive() => match incoming {
@@ -111,7 +111,7 @@ pub async fn run(app: App, socket: WebSocket) {
             Ok(cause) = engine_notices.recv() => call.on_fallback(&cause),
             () = call.seat.changed() => call.follow_floor(),
             Ok(()) = voice.changed() => voice.borrow().engines.iter().for_each(|engines| call.line.set_engines(engines.clone())),
-            () = tokio::time::sleep_until(callback_at.unwrap_or_else(Instant::now).into()), if callback_at.is_some() => call.speak_callback(),
+            () = tokio::time::sleep_until(speak_up_at.unwrap_or_else(Instant::now).into()), if speak_up_at.is_some() => call.speak_up(),
         }
     }
     // Records how much of an unfinished reply was heard.

@@ -38,7 +38,10 @@ impl Call {
         }
     }
 
-    pub(super) fn speak_callback(&mut self) {
+    pub(super) fn speak_up(&mut self) {
+        if let Some(notice) = self.unprompted.notice.take() {
+            return self.state(None, notice, Purpose { aside: true, ..Purpose::default() });
+        }
         let Some(callback) = self.unprompted.begin_next() else { return };
         if self.mode == Mode::HandsFree {
             self.open_session();

@@ -82,6 +82,7 @@ impl Call {
         let message =
             format!("Local speech is standing in for the remote engine, because {cause}. Check its server and key.");
         self.socket.problem("engine_fallback", message);
+        self.unprompted.notice = self.line.has_voice().then(|| self.conversation.narrator().fell_back());
     }
 
     /// An answer to the card just announced is settled by code, and never reaches the brain.

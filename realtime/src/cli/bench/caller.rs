@@ -25,6 +25,9 @@ pub struct Caller {
     pace: Interval,
     /// When each utterance's audio began to arrive.
     first_sounds: Vec<(u32, Instant)>,
+    /// When the audio received so far would have been played.
+    runs_out_at: Instant,
+    gaps: usize,
     messages: Vec<Value>,
     /// None while Wilco is busy.
     idle_since: Option<Instant>,
@@ -34,14 +37,15 @@ impl Caller {
     pub async fn connect(client: &Client) -> Result<Self> {
         let url = format!("ws://127.0.0.1:{}/v1/call?token={}", client.port, client.token);
         let (socket, _) = connect_async_with_config(url, None, true).await?;
-        let (first_sounds, messages, idle_since) = Default::default();
-        Ok(Self { socket, pace: tokio::time::interval(FRAME_TIME), first_sounds, messages, idle_since })
+        let (first_sounds, gaps, messages, idle_since) = Default::default();
+        let (pace, runs_out_at) = (tokio::time::interval(FRAME_TIME), Instant::now());
+        Ok(Self { socket, pace, first_sounds, runs_out_at, gaps, messages, idle_since })
     }
 
     pub async fn take_turn(&mut self, clip: &Clip) -> Result<Turn> {
         self.open_session().await?;
         self.stay_silent(BETWEEN_TURNS).await?;
-        (self.first_sounds, self.messages) = Default::default();
+        (self.first_sounds, self.gaps, self.messages) = Default::default();
         let mut speech_ended = Instant::now();
         for (index, frame) in clip.frames.iter().enumerate() {
             self.send_frame(frame).await?;
@@ -61,6 +65,8 @@ impl Caller {
             seconds: clip.seconds(),
             delay_ms: answered_at(self).map(|at| (at - speech_ended).as_millis() as u32),
             cut_in: self.first_sounds.iter().any(|(_, at)| *at <= speech_ended),
+            gaps: self.gaps,
+            memory_mb: None,
             stages: timings.filter_map(|timing| serde_json::from_value(timing.clone()).ok()).next_back(),
             said: clip.text.clone(),
             heard: finals.filter_map(|message| message["text"].as_str()).collect::<Vec<_>>().join(" "),
@@ -102,10 +108,15 @@ impl Caller {
     async fn receive(&mut self, frame: Message) -> Result<()> {
         match frame {
             Message::Binary(bytes) => {
-                let utterance = u32::from_be_bytes(*bytes.first_chunk().context("an audio frame had no number")?);
+                let (number, audio) = bytes.split_first_chunk().context("an audio frame had no number")?;
+                let (utterance, now) = (u32::from_be_bytes(*number), Instant::now());
                 if self.first_sounds.iter().all(|(known, _)| *known != utterance) {
-                    self.first_sounds.push((utterance, Instant::now()));
+                    self.first_sounds.push((utterance, now));
+                    self.runs_out_at = now;
                 }
+                self.gaps += usize::from(now > self.runs_out_at);
+                self.runs_out_at =
+                    self.runs_out_at.max(now) + Duration::from_secs(audio.len() as u64 / 2) / RECOGNITION_RATE;
             }
             Message::Text(text) => {
                 let message: Value = serde_json::from_str(&text)?;

@@ -9,7 +9,7 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Stdio,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -28,6 +28,9 @@ pub struct Bench {
     /// Skip clips longer than this many seconds
     #[arg(long, value_name = "SECONDS")]
     longest: Option<f64>,
+    /// Play the clips again and again for at least this long, to see whether memory stays flat
+    #[arg(long, default_value_t = 0)]
+    minutes: u16,
     /// How many seconds of a silent call to measure at the end
     #[arg(long, default_value_t = 20, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
     idle: u16,
@@ -43,10 +46,14 @@ impl Bench {
         let (daemon, client) = start_daemon(&context.home, scratch.path()).await?;
         let usage = || Usage::of(daemon.id()?);
         let (mut caller, at_start, mut turns) = (Caller::connect(&client).await?, usage(), Vec::new());
-        for clip in &clips {
-            let turn = caller.take_turn(clip).await?;
-            eprintln!("{}", printable(&turn.to_string()));
-            turns.push(turn);
+        let until = Instant::now() + Duration::from_mins(self.minutes.into());
+        while turns.is_empty() || Instant::now() < until {
+            for clip in &clips {
+                let mut turn = caller.take_turn(clip).await?;
+                turn.memory_mb = usage().map(|usage| usage.resident_mb);
+                eprintln!("{}", printable(&turn.to_string()));
+                turns.push(turn);
+            }
         }
         let after_turns = usage();
         caller.stay_silent(Duration::from_secs(self.idle.into())).await?;

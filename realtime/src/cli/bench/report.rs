@@ -16,6 +16,9 @@ pub struct Turn {
     pub delay_ms: Option<u32>,
     /// Wilco made a sound before that frame.
     pub cut_in: bool,
+    /// How often a speaker playing in real time would have run out in the middle of an utterance.
+    pub gaps: usize,
+    pub memory_mb: Option<u64>,
     pub stages: Option<Timing>,
     pub said: Option<String>,
     pub heard: String,
@@ -27,6 +30,7 @@ pub struct Report {
     word_error_percent: Option<f64>,
     cut_ins: usize,
     unanswered: usize,
+    playback_gaps: usize,
     resources: Option<Resources>,
     turns: Vec<Turn>,
 }
@@ -71,6 +75,7 @@ impl Report {
             word_error_percent: (total > 0).then(|| 100.0 * errors as f64 / total as f64),
             cut_ins: turns.iter().filter(|turn| turn.cut_in).count(),
             unanswered: turns.iter().filter(|turn| turn.delay_ms.is_none()).count(),
+            playback_gaps: turns.iter().map(|turn| turn.gaps).sum(),
             resources: usage.map(|[start, talked, end]| Resources {
                 cpu_seconds_a_minute_talking: talked.cpu_seconds_a_minute_since(start),
                 cpu_seconds_a_minute_silent: end.cpu_seconds_a_minute_since(talked),
@@ -110,10 +115,11 @@ impl Display for Report {
         let errors = known(self.word_error_percent.map(|percent| format!("{percent:.1}%")));
         writeln!(
             f,
-            "{} turns; word errors {errors}; cut in {}; unanswered {}",
+            "{} turns; word errors {errors}; cut in {}; unanswered {}; gaps in playback {}",
             self.turns.len(),
             self.cut_ins,
-            self.unanswered
+            self.unanswered,
+            self.playback_gaps
         )?;
         let Some(r) = &self.resources else { return writeln!(f, "CPU and memory: unknown on this system") };
         writeln!(

@@ -124,12 +124,30 @@ impl Call {
         wav::read(&in_repository(&format!("audio-fixtures/{name}.wav"))).unwrap().samples
     }
 
-    /// Sends the samples with a second of silence on each side.
+    /// Sends the samples with silence on each side.
     pub async fn speak(&mut self, samples: &[f32]) {
         let silence = vec![0.0; RECOGNITION_RATE as usize];
-        let sound = Sound { rate: RECOGNITION_RATE, samples: [&silence, samples, &silence].concat() };
+        let sound =
+            Sound { rate: RECOGNITION_RATE, samples: [&silence, samples, &silence, &silence, &silence].concat() };
         for frame in Encoder::new(self.audio.as_ref().unwrap().0).unwrap().encode(&sound).unwrap() {
             self.send_frame(Message::binary(frame)).await;
+        }
+    }
+
+    /// Plays an utterance into the microphone at -15 dB and 150 ms late. With `user`, that starts after a second,
+    /// and playback stops soon after.
+    pub async fn play_with_echo(&mut self, utterance: &Utterance, user: &[f32]) {
+        const MS: usize = RECOGNITION_RATE as usize / 1000;
+        let played = if user.is_empty() { &utterance.sound } else { &utterance.sound[..1500 * MS] };
+        let late = |sound: &[f32], at: usize, by| at.checked_sub(by).and_then(|at| sound.get(at)).map_or(0.0, |s| *s);
+        let mixed = |at| 0.178 * late(played, at, 150 * MS) + late(user, at, 1000 * MS);
+        let mut encoder = Encoder::new(self.audio.as_ref().unwrap().0).unwrap();
+        for start in (0..played.len() + user.len() + 2000 * MS).step_by(200 * MS) {
+            self.play(utterance, start.min(played.len()) as f64 / utterance.sound.len() as f64).await;
+            let sound = Sound { rate: RECOGNITION_RATE, samples: (start..start + 200 * MS).map(mixed).collect() };
+            for frame in encoder.encode(&sound).unwrap() {
+                self.send_frame(Message::binary(frame)).await;
+            }
         }
     }
 

@@ -41,12 +41,12 @@ impl Recogniser for VolcanoRecogniser {
             stream.send(request.samples).await?;
             if !request.more_to_come {
                 stream.connection.send(frame::audio(&[], true)).await?;
-                return stream.read_to_last().await.map(|()| Transcript { text: stream.text });
+                return stream.read_to_last().await.map(|()| stream.text.into());
             }
             tokio::time::timeout(CAPTION_WAIT, stream.read_to_last()).await.unwrap_or(Ok(()))?;
             let text = stream.text.clone();
             open.replace(Some(stream));
-            Ok(Transcript { text })
+            Ok(text.into())
         }
         .boxed()
     }
