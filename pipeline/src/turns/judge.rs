@@ -7,7 +7,7 @@ use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
 /// Between these two, the wait follows the recogniser's probability that the sentence is over.
-const AFTER_CLEAR_END: (f32, f32) = (0.8, 300.0);
+const AFTER_CLEAR_END: (f32, f32) = (0.8, 340.0);
 const AFTER_UNLIKELY_END: (f32, f32) = (0.2, 1000.0);
 /// When the recogniser gives no probability.
 pub const AFTER_SENTENCE_MS: u64 = 480;
@@ -143,8 +143,8 @@ mod tests {
             let heard = Transcript { sentence_ended: Some(probability), ..text.to_owned().into() };
             silence_needed_ms(&heard, false, patience)
         };
-        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait("Book a room.", p, 0)), [300, 300, 650, 1000, 1000]);
-        assert_eq!([wait("Book a room.", 1.0, 200), wait("Book a room.", 0.0, 600)], [500, AFTER_TRAILING_OFF_MS]);
+        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait("Book a room.", p, 0)), [340, 340, 670, 1000, 1000]);
+        assert_eq!([wait("Book a room.", 1.0, 200), wait("Book a room.", 0.0, 600)], [540, AFTER_TRAILING_OFF_MS]);
         assert_eq!(wait("Book a room and.", 1.0, 0), AFTER_UNFINISHED_MS);
     }
 
