@@ -265,9 +265,9 @@ impl Conversation {
             if !stage.may_act().await {
                 return Ok(());
             }
-            let (mut round, mut proposed) = (Vec::new(), None);
+            let (mut round, mut proposed, words) = (Vec::new(), None, self.state().history.words_on_this_subject());
             for call in calls {
-                let result = match tools::run(&call, &self.brain.desk).await {
+                let result = match tools::run(&call, tools::Setting { desk: &self.brain.desk, words: &words }).await {
                     Ok(Outcome::Data(data)) => data,
                     Ok(Outcome::Proposed(card)) => {
                         proposed.get_or_insert(card);

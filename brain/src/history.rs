@@ -9,6 +9,7 @@ use crate::model::{Message, ToolCall};
 
 /// Older exchanges are left to the daemon's copy.
 pub const MOST_EXCHANGES: u32 = 40;
+const MOST_QUOTED: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,6 +49,23 @@ impl History {
     pub fn user_recently_said(&self, turn: u32, words: &str) -> bool {
         let mut recent = self.exchanges.range(..self.resumed_at + turn).rev().take(3);
         recent.any(|(_, exchange)| exchange.user.to_lowercase().contains(&words.to_lowercase()))
+    }
+
+    /// What the user has said to the model since a card last closed a subject, oldest first.
+    pub fn words_on_this_subject(&self) -> Vec<String> {
+        let made_a_card = |exchange: &Exchange| {
+            exchange
+                .tools
+                .iter()
+                .flatten()
+                .any(|(call, _)| ["note", "propose_pack"].contains(&call.function.name.as_str()))
+        };
+        let mut newest_first = self.exchanges.values().rev();
+        let since = newest_first.next().into_iter().chain(newest_first.take_while(|exchange| !made_a_card(exchange)));
+        let said = since.map(|exchange| exchange.user.clone()).filter(|text| !text.is_empty());
+        let mut words: Vec<String> = said.take(MOST_QUOTED).collect();
+        words.reverse();
+        words
     }
 
     pub fn take_unsaved(&mut self) -> Vec<(u32, Value)> {

@@ -5,18 +5,18 @@ use wilco_daemon::{projects::Project, tasks::NewTask};
 use crate::Narrator;
 
 /// How alike a spoken name must be to a project's, from 0 to 1.
-const LEAST_LIKENESS: f64 = 0.75;
+pub const LEAST_LIKENESS: f64 = 0.75;
 const LONGEST_NAME_WORDS: usize = 5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Interview {
-    project: Option<Project>,
+    project: Option<Box<Project>>,
     goal: Option<String>,
 }
 
 impl Interview {
     pub fn begin(request: &str, goal: Option<String>, projects: &[Project]) -> Self {
-        Self { project: named_in(request, projects, 1.0), goal }
+        Self { project: named_in(request, projects, 1.0).map(Box::new), goal }
     }
 
     pub fn question(&self, narrator: &Narrator, projects: &[Project]) -> String {
@@ -30,13 +30,14 @@ impl Interview {
     /// Takes the answer to the current question. The last one completes the request.
     pub fn answer(&mut self, text: &str, projects: &[Project]) -> Option<NewTask> {
         match (&self.project, &self.goal) {
-            (None, _) => self.project = named_in(text, projects, LEAST_LIKENESS),
+            (None, _) => self.project = named_in(text, projects, LEAST_LIKENESS).map(Box::new),
             (Some(_), None) => self.goal = Some(text.to_owned()),
             (Some(project), Some(goal)) => {
                 return Some(NewTask {
                     project: project.id.clone(),
                     goal: goal.clone(),
                     acceptance: vec![text.to_owned()],
+                    ..NewTask::default()
                 });
             }
         }
@@ -46,13 +47,13 @@ impl Interview {
     /// A yes to "Which project? You have shop." picks it.
     pub fn agree(&mut self, projects: &[Project]) {
         if let (None, [only]) = (&self.project, projects) {
-            self.project = Some(only.clone());
+            self.project = Some(only.clone().into());
         }
     }
 }
 
 /// The project whose name is most like some run of the words, ignoring spaces and punctuation. A tie is no match.
-fn named_in(text: &str, projects: &[Project], least: f64) -> Option<Project> {
+pub fn named_in(text: &str, projects: &[Project], least: f64) -> Option<Project> {
     let bare = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let words: Vec<String> =
         text.split(|c: char| !c.is_alphanumeric()).map(bare).filter(|word| !word.is_empty()).collect();
@@ -80,8 +81,7 @@ mod tests {
 
     #[test]
     fn a_project_is_found_by_its_spoken_name() {
-        let project =
-            |name: &str| Project { id: name.into(), name: name.into(), path: name.into(), verify: Vec::new() };
+        let project = |name: &str| Project { id: name.into(), name: name.into(), ..Project::default() };
         let projects = ["shop", "shop-api", "ledgerly", "blog"].map(project);
         let found = |text| named_in(text, &projects, LEAST_LIKENESS).map(|project| project.name);
         assert_eq!(found("The Shop project.").unwrap(), "shop");

@@ -5,7 +5,7 @@ use wilco_daemon::{
     callbacks::Callback,
     cards::{Answer, Card, Subject},
     ledger::{Today, TodayItem},
-    tasks::{Task, TaskState},
+    tasks::{Hold, Task, TaskState},
 };
 use wilco_redact::Redactor;
 
@@ -24,6 +24,12 @@ pub struct Phrases {
     confirm_note: String,
     confirm_pack: String,
     confirm_approval: String,
+    unconfined: String,
+    confirm_step: String,
+    confirm_lapsed: String,
+    hold_needs_tap: String,
+    going_on: String,
+    left_waiting: String,
     needs_tap: String,
     approval_needs_tap: String,
     noted: String,
@@ -58,6 +64,7 @@ pub struct Phrases {
     closing_clear: String,
     task_queued: String,
     task_running: String,
+    task_paused: String,
     task_blocked: String,
     task_failed: String,
     task_ready: String,
@@ -98,7 +105,19 @@ impl Narrator {
                 let criteria: Vec<String> = pack.acceptance.iter().map(|text| self.read_back(text)).collect();
                 let (goal, acceptance) = (self.read_back(&pack.goal), self.list(criteria.iter().map(String::as_str)));
                 let values = [("project", pack.project_name.as_str()), ("goal", &goal), ("acceptance", &acceptance)];
-                (Some(fill(&p.confirm_pack, &values)), p.needs_tap.clone())
+                let warning = if pack.confinement.gaps.is_empty() { "" } else { &p.unconfined };
+                (Some(warning.to_owned() + &fill(&p.confirm_pack, &values)), p.needs_tap.clone())
+            }
+            Subject::Hold { project_name, goal, hold, .. } => {
+                let spoken = match hold {
+                    Hold::NextStep { text } => Some((&p.confirm_step, text)),
+                    Hold::Lapsed => Some((&p.confirm_lapsed, goal)),
+                    Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } => None,
+                };
+                let say = |(phrase, text): (&String, &String)| {
+                    fill(phrase, &[("project", project_name), ("text", &self.read_back(text))])
+                };
+                (spoken.map(say), fill(&p.hold_needs_tap, &[("project", project_name)]))
             }
             Subject::Approval { project_name, action, .. } => {
                 // Shell punctuation cannot be heard, and it changes what a command does.
@@ -119,6 +138,8 @@ impl Narrator {
             (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
             (Subject::Approval { .. }, Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
+            (Subject::Hold { .. }, Answer::Accept) => &self.phrases.going_on,
+            (Subject::Hold { .. }, Answer::Reject) => &self.phrases.left_waiting,
             (_, Answer::Reject) => &self.phrases.dropped,
         }
     }
@@ -182,6 +203,7 @@ impl Narrator {
         let phrase = match task.state {
             TaskState::Queued => &p.task_queued,
             TaskState::Running => &p.task_running,
+            TaskState::PausedStepBoundary => &p.task_paused,
             TaskState::Blocked => &p.task_blocked,
             TaskState::Failed => &p.task_failed,
             TaskState::ReadyForReview => &p.task_ready,
@@ -259,6 +281,8 @@ mod tests {
                 project_name: "shop".into(),
                 action: action.into(),
                 reason: "r".into(),
+                editable: true,
+                pack_digest: String::new(),
             })
         };
         assert!(approval("npm install left-pad").by_voice);
@@ -276,7 +300,7 @@ mod tests {
     #[test]
     fn no_ending_of_an_announcement_is_itself_an_answer() {
         for p in [&ENGLISH.phrases, &CHINESE.phrases] {
-            for phrase in [&p.confirm_note, &p.confirm_pack, &p.confirm_approval] {
+            for phrase in [&p.confirm_note, &p.confirm_pack, &p.confirm_approval, &p.confirm_step, &p.confirm_lapsed] {
                 assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
             }
         }

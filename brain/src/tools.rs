@@ -7,7 +7,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use wilco_daemon::{Desk, cards::Card, tasks::NewTask};
 
-use crate::model::ToolCall;
+use crate::{
+    interview::{LEAST_LIKENESS, named_in},
+    model::ToolCall,
+};
 
 const MOST_LISTED: usize = 30;
 
@@ -46,16 +49,23 @@ pub enum Outcome {
     Proposed(Box<Card>),
 }
 
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub desk: &'a Desk,
+    /// The user's last few turns, as they said them.
+    pub words: &'a [String],
+}
+
 trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &'static str;
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome>;
+    async fn run(self, setting: Setting<'_>) -> wilco_daemon::Result<Outcome>;
 }
 
 impl Tool for Note {
     const NAME: &'static str = "note";
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         desk.propose_note(&self.text).await.map(|card| Outcome::Proposed(card.into()))
     }
 }
@@ -63,7 +73,7 @@ impl Tool for Note {
 impl Tool for Today {
     const NAME: &'static str = "today";
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         let today = desk.today().await?;
         let zones = [today.orange, today.blue, today.green, today.gray].map(|items| {
             json!({"count": items.len(), "first": items.iter().take(MOST_LISTED).map(|item| &item.title).collect::<Vec<_>>()})
@@ -78,7 +88,7 @@ impl Tool for Today {
 impl Tool for TaskStatus {
     const NAME: &'static str = "task_status";
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         let tasks = desk.unfinished_tasks().await?.into_iter().take(MOST_LISTED).map(|task| {
             json!({"project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(), "reason": task.reason})
         });
@@ -89,7 +99,7 @@ impl Tool for TaskStatus {
 impl Tool for ListProjects {
     const NAME: &'static str = "list_projects";
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         Ok(Outcome::Data(desk.projects().await?.into_iter().map(|project| project.name).collect()))
     }
 }
@@ -97,9 +107,12 @@ impl Tool for ListProjects {
 impl Tool for ProposePack {
     const NAME: &'static str = "propose_pack";
 
-    async fn run(self, desk: &Desk) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, words }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         let Self { project, goal, acceptance } = self;
-        desk.propose_pack(NewTask { project, goal, acceptance }).await.map(|card| Outcome::Proposed(card.into()))
+        let project = named_in(&project, &desk.projects().await?, LEAST_LIKENESS).map_or(project, |found| found.id);
+        desk.propose_pack(NewTask { project, goal, acceptance, words: Some(words.to_vec()), ..NewTask::default() })
+            .await
+            .map(|card| Outcome::Proposed(card.into()))
     }
 }
 
@@ -109,9 +122,9 @@ macro_rules! tools {
         pub static DEFINITIONS: LazyLock<Vec<Value>> = LazyLock::new(|| vec![$(definition::<$tool>()),*]);
 
         /// An error is a message for the model.
-        pub async fn run(call: &ToolCall, desk: &Desk) -> Result<Outcome, String> {
+        pub async fn run(call: &ToolCall, setting: Setting<'_>) -> Result<Outcome, String> {
             match call.function.name.as_str() {
-                $(<$tool>::NAME => parse_and_run::<$tool>(&call.function.arguments, desk).await,)*
+                $(<$tool>::NAME => parse_and_run::<$tool>(&call.function.arguments, setting).await,)*
                 other => Err(format!("There is no tool called {other:?}.")),
             }
         }
@@ -131,7 +144,7 @@ fn definition<T: Tool>() -> Value {
     json!({"type": "function", "function": {"name": T::NAME, "description": description, "parameters": schema}})
 }
 
-async fn parse_and_run<T: Tool>(arguments: &str, desk: &Desk) -> Result<Outcome, String> {
+async fn parse_and_run<T: Tool>(arguments: &str, setting: Setting<'_>) -> Result<Outcome, String> {
     let tool: T = serde_json::from_str(arguments).map_err(|error| format!("The arguments are not valid: {error}."))?;
-    tool.run(desk).await.map_err(|error| error.message)
+    tool.run(setting).await.map_err(|error| error.message)
 }

@@ -24,7 +24,7 @@ impl Callback {
 
     fn rank(&self) -> u8 {
         match (self.task.state, &self.card) {
-            (TaskState::Blocked, None) => 0,
+            (TaskState::Blocked | TaskState::PausedStepBoundary, None) => 0,
             (TaskState::Failed, None) => 1,
             (_, Some(_)) => 2,
             (TaskState::ReadyForReview, None) => 3,

@@ -41,14 +41,8 @@ impl Desk {
         self.0.store.write(move |tx| cards::raise(tx, subject)).await
     }
 
-    /// A newer pack for a project replaces an unsigned one.
     pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {
-        let pack = self.0.build_pack(request).await?;
-        let propose = move |tx: &crate::store::Tx<'_>| {
-            cards::withdraw(tx, |open| matches!(open, Subject::Pack { pack: older } if older.project == pack.project))?;
-            cards::raise(tx, Subject::Pack { pack })
-        };
-        self.0.store.write(propose).await
+        self.0.propose_pack(request).await
     }
 
     /// Asks the daemon to look at git. Only what it finds there can change the task.

@@ -10,6 +10,8 @@ pub enum ErrorKind {
     NotFound,
     /// The request is sound, but not in the present state.
     Conflict,
+    /// It would lose something, so the user has to agree first.
+    Unconfirmed,
     Settings,
     /// The disk, the database or git failed.
     Failed,
@@ -21,6 +23,7 @@ impl ErrorKind {
             Self::Invalid => "invalid",
             Self::NotFound => "not_found",
             Self::Conflict => "conflict",
+            Self::Unconfirmed => "unconfirmed",
             Self::Settings => "settings",
             Self::Failed => "failed",
         }

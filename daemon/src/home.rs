@@ -14,6 +14,12 @@ pub struct Home {
     root: PathBuf,
 }
 
+/// Expands a leading `~`. A relative path is in the user's home too.
+pub(crate) fn in_user_home(path: &Path) -> PathBuf {
+    let user_home = std::env::home_dir().unwrap_or_else(|| "/nonexistent".into());
+    user_home.join(path.strip_prefix("~").unwrap_or(path)).components().collect()
+}
+
 impl Home {
     pub fn new(root: &Path) -> Self {
         Self { root: crate::gate::resolve(&std::env::current_dir().unwrap_or_default(), root) }
@@ -21,6 +27,10 @@ impl Home {
 
     pub(crate) fn of_database(database: &Path) -> Self {
         Self { root: database.parent().unwrap_or(database).to_owned() }
+    }
+
+    pub(crate) fn of_worktree(worktree: &Path) -> Self {
+        Self { root: worktree.ancestors().nth(2).unwrap_or(worktree).to_owned() }
     }
 
     pub fn root(&self) -> &Path {
@@ -41,6 +51,23 @@ impl Home {
 
     pub(crate) fn worktree(&self, task: &str) -> PathBuf {
         self.root.join("worktrees").join(task)
+    }
+
+    /// A task's private home and temporary folders, and its agent's state.
+    pub(crate) fn cell(&self, task: &str) -> PathBuf {
+        self.root.join("cells").join(task)
+    }
+
+    pub(crate) fn caches(&self, project: &str) -> PathBuf {
+        self.root.join("caches").join(project)
+    }
+
+    pub(crate) fn knowledge(&self, project: &str) -> PathBuf {
+        self.root.join("knowledge").join(project)
+    }
+
+    pub(crate) fn managed_projects(&self) -> PathBuf {
+        self.root.join("projects")
     }
 
     /// Creates the folder and locks it. The system releases the lock when the process ends, however it ends.

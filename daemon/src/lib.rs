@@ -2,6 +2,7 @@
 //!
 //! Each subject adds its own methods to [`Daemon`]. The brain gets only a [`Desk`], which can read and propose.
 
+pub mod agents;
 pub mod audit;
 pub mod callbacks;
 pub mod cards;
@@ -20,10 +21,11 @@ pub mod tasks;
 mod testing;
 mod transcripts;
 
-use std::{fs::File, sync::Arc};
+use std::{fs::File, path::Path, sync::Arc};
 
 use jiff::Timestamp;
 use tokio::sync::watch;
+pub use wilco_agents::confine::serve_as_helper;
 
 pub use crate::{
     desk::Desk,
@@ -41,17 +43,27 @@ pub struct Daemon {
     store: Store,
     settings: Arc<Settings>,
     token: Arc<str>,
+    keeper: Arc<Path>,
     _only_instance: Arc<File>,
 }
 
 impl Daemon {
     /// Takes the data folder, creating or migrating it. Blocks on the disk.
-    pub fn open(home: Home, clock: Clock) -> Result<Self> {
+    ///
+    /// Tasks' programs run under `keeper`, an executable whose `main` starts with [`serve_as_helper`].
+    pub fn open(home: Home, clock: Clock, keeper: &Path) -> Result<Self> {
         let lock = home.claim()?;
         let store = Store::open(&home.database(), clock)?;
         let token = home.token_or_create()?.into();
         let settings = Settings::load(&home);
-        Ok(Self { home: home.into(), store, settings: settings.into(), token, _only_instance: lock.into() })
+        Ok(Self {
+            home: home.into(),
+            store,
+            settings: settings.into(),
+            token,
+            keeper: keeper.into(),
+            _only_instance: lock.into(),
+        })
     }
 
     pub fn home(&self) -> &Home {
@@ -71,4 +83,10 @@ impl Daemon {
     pub fn changes(&self) -> watch::Receiver<()> {
         self.store.changes()
     }
+}
+
+/// Runs work that waits for the disk away from the async threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let crashed = |_| Err(ErrorKind::Failed.because("Reading the disk crashed. Please report it."));
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(crashed)
 }

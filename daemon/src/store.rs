@@ -19,8 +19,11 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::{Clock, Error, ErrorKind, Result};
 
-const MIGRATIONS: &[M<'static>] =
-    &[M::up(include_str!("../migrations/0001_initial.sql")), M::up(include_str!("../migrations/0002_hot_words.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("../migrations/0001_initial.sql")),
+    M::up(include_str!("../migrations/0002_hot_words.sql")),
+    M::up(include_str!("../migrations/0003_execution.sql")),
+];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
 
@@ -58,9 +61,9 @@ impl Store {
                 ErrorKind::Conflict.because(format!("{path} was written by a newer Wilco. Upgrade to open it."))
             );
         }
-        // FULL, so that what was acknowledged survives a power cut as well as a crash.
         // Another program, such as a backup tool, may hold the lock for a while.
         connection.busy_timeout(std::time::Duration::from_secs(60))?;
+        // FULL, so that what was acknowledged survives a power cut as well as a crash.
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
@@ -76,6 +79,15 @@ impl Store {
 
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.clock)()
+    }
+
+    /// After a quiet write that turned out to be visible.
+    pub fn announce_change(&self) {
+        self.changes.send_replace(());
     }
 
     pub async fn read<T: Send + 'static>(

@@ -4,7 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use tempfile::TempDir;
@@ -38,6 +38,7 @@ pub fn git(repository: &Path, arguments: &str) -> String {
 pub struct Scratch {
     pub daemon: Daemon,
     pub folder: TempDir,
+    now: Arc<Mutex<jiff::Timestamp>>,
 }
 
 impl Scratch {
@@ -45,8 +46,16 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::new(&folder.path().join("data"));
         fs::create_dir(home.root()).unwrap();
-        fs::write(home.config(), config).unwrap();
-        Self { daemon: Daemon::open(home, clock()).unwrap(), folder }
+        fs::write(home.config(), format!("projects.roots = [{:?}]\n{config}", folder.path())).unwrap();
+        let now = Arc::new(Mutex::new(clock()()));
+        let shared = now.clone();
+        // With no keeper no program runs, and packs say that nothing is confined.
+        let daemon = Daemon::open(home, Arc::new(move || *shared.lock().unwrap()), "/nonexistent".as_ref()).unwrap();
+        Self { daemon, folder, now }
+    }
+
+    pub fn wait_hours(&self, hours: i64) {
+        *self.now.lock().unwrap() += jiff::SignedDuration::from_hours(hours);
     }
 
     pub fn repository(&self, name: &str) -> PathBuf {
@@ -62,6 +71,9 @@ impl Scratch {
 
     pub async fn add(&self, repository: &Path) -> Project {
         let verify = self.daemon.inspect_project(repository).await.unwrap().verify;
-        self.daemon.add_project(NewProject { path: repository.to_owned(), verify }, user()).await.unwrap()
+        self.daemon
+            .add_project(NewProject { path: repository.to_owned(), verify, terms: Default::default() }, user())
+            .await
+            .unwrap()
     }
 }

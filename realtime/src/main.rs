@@ -10,8 +10,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+fn main() -> ExitCode {
+    wilco_daemon::serve_as_helper().unwrap_or_else(run)
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run() -> ExitCode {
     cli::Cli::parse().run().await.unwrap_or_else(|error| {
         eprintln!("wilco: {error:#}");
         ExitCode::FAILURE

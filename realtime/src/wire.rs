@@ -75,6 +75,9 @@ pub enum ClientMessage {
     CardAnswer {
         id: String,
         answer: Answer,
+        /// With `accept`: the command to allow instead of the agent's.
+        #[ts(optional)]
+        edited: Option<String>,
     },
     CallbackAck {
         id: String,
@@ -130,6 +133,12 @@ impl Problem {
     }
 }
 
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 impl From<wilco_daemon::Error> for Problem {
     fn from(error: wilco_daemon::Error) -> Self {
         Self::new(error.kind.code(), error.message)
@@ -162,6 +171,21 @@ pub struct NewNote {
 #[derive(Serialize, Deserialize, TS)]
 pub struct CardAnswer {
     pub answer: Answer,
+    /// With `accept`: the command to allow instead of the agent's.
+    #[ts(optional)]
+    pub edited: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct ManagedProject {
+    pub name: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Cleaning {
+    /// Remove it even if it holds unmerged work.
+    #[serde(default)]
+    pub discard: bool,
 }
 
 #[derive(Serialize, Deserialize, TS)]
@@ -203,11 +227,22 @@ mod tests {
     #[test]
     fn the_console_has_the_current_types() {
         type Socket = (ClientMessage, ServerMessage);
-        type Requests = (NewNote, CardAnswer, ProjectPath, projects::NewProject, tasks::NewTask, Approval, Changes);
+        type Requests = (
+            NewNote,
+            CardAnswer,
+            ProjectPath,
+            projects::NewProject,
+            tasks::NewTask,
+            Approval,
+            Changes,
+            ManagedProject,
+            Cleaning,
+        );
+        type Work = (projects::Listing, tasks::Steered, tasks::LogLine, wilco_daemon::agents::AgentPreset);
         type Answers =
             (Status, ledger::Today, Card, Problem, projects::Project, projects::ProjectPreview, tasks::Review);
         let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        <(Socket, Requests, Answers)>::visit_generics(&mut declarations);
+        <(Socket, Requests, Answers, Work)>::visit_generics(&mut declarations);
         let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
         let generated = format!("// Generated from the Rust wire types by `make wire`. Do not edit.\n{body}");
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/wire.ts");

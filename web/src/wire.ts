@@ -2,6 +2,20 @@
 
 export type Activity = "idle" | "hearing" | "thinking" | "speaking";
 
+export type AgentPreset = { 
+/**
+ * For `models.dev.agent`.
+ */
+name: string, title: string, chosen: boolean, 
+/**
+ * Its program was found. Nothing is run to find out.
+ */
+installed: boolean, 
+/**
+ * Null if its profile has never been tried.
+ */
+tested_with: string | null, steers_live: boolean, gaps: Array<string>, };
+
 export type Answer = "accept" | "reject";
 
 export type Approval = { 
@@ -12,21 +26,47 @@ commit?: string, };
 
 export type AudioFormat = { codec: Codec, rate: number, };
 
-export type Card = { id: string, title: string, created_at: string, } & ({ "kind": "note", text: string, } | { "kind": "pack", pack: Pack, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, });
+export type Card = { id: string, title: string, created_at: string, } & ({ "kind": "note", text: string, } | { "kind": "pack", pack: Pack, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
+/**
+ * It is a command, which the user may change before accepting.
+ */
+editable: boolean, pack_digest: string, } | { "kind": "hold", task: string, project_name: string, goal: string, hold: Hold, });
 
-export type CardAnswer = { answer: Answer, };
+export type CardAnswer = { answer: Answer, 
+/**
+ * With `accept`: the command to allow instead of the agent's.
+ */
+edited?: string, };
 
-export type CardOutcome = "accepted" | "rejected" | "withdrawn";
+export type CardOutcome = "accepted" | "rejected" | "withdrawn" | "expired";
 
 export type Changes = { text: string, };
+
+export type Cleaning = { 
+/**
+ * Remove it even if it holds unmerged work.
+ */
+discard: boolean, };
 
 export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, } | { "type": "text", text: string, 
 /**
  * For a client with its own speech: the last thing that Wilco said was not spoken to its end.
  */
-over_speech?: boolean, } | { "type": "talk_start" } | { "type": "talk_end", action: TalkAction, } | { "type": "played", utterance: number, ms: number, } | { "type": "card_answer", id: string, answer: Answer, } | { "type": "callback_ack", id: string, };
+over_speech?: boolean, } | { "type": "talk_start" } | { "type": "talk_end", action: TalkAction, } | { "type": "played", utterance: number, ms: number, } | { "type": "card_answer", id: string, answer: Answer, 
+/**
+ * With `accept`: the command to allow instead of the agent's.
+ */
+edited?: string, } | { "type": "callback_ack", id: string, };
 
 export type Codec = "pcm16" | "opus";
+
+export type Confinement = { sandbox: "bubblewrap" | "landlock" | "seatbelt" | "none", 
+/**
+ * What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
+ */
+gaps: Array<string>, };
+
+export type ExecutionMode = "step_confirm" | "direct_to_review";
 
 export type FileChange = "added" | "modified" | "deleted" | "renamed";
 
@@ -36,27 +76,69 @@ export type FileDiff = { path: string, old_path: string | null, change: FileChan
  */
 patch: string, truncated: boolean, };
 
+export type Folder = { name: string, path: string, is_repository: boolean, };
+
+export type Hold = { "why": "next_step", text: string, } | { "why": "changed_checks", files: Array<string>, commit: string, } | { "why": "weaker_confinement", gaps: Array<string>, } | { "why": "lapsed" };
+
 export type ItemKind = "note" | "task" | "card";
+
+export type Limits = { active_minutes: number, turns: number, 
+/**
+ * For the part that an API bills.
+ */
+cost: number, currency: string, };
+
+export type Listing = { folder: Folder, 
+/**
+ * Null at the top of where projects may be.
+ */
+parent: string | null, inside: Array<Folder>, truncated: boolean, };
+
+export type LogKind = "state" | "setup" | "verify" | "said" | "allowed" | "asked" | "refused" | "steered";
+
+export type LogLine = { at: string, kind: LogKind, text: string, };
+
+export type ManagedProject = { name: string, };
 
 export type Mode = "hands_free" | "push_to_talk" | "text";
 
 export type NewNote = { text: string, };
 
-export type NewProject = { path: string, verify: Array<VerifyCommand>, };
+export type NewProject = { path: string, verify: Array<VerifyCommand>, terms: Terms, };
 
 export type NewTask = { 
 /**
  * An id or a name.
  */
-project: string, goal: string, acceptance: Array<string>, };
+project: string, goal: string, acceptance: Array<string>, 
+/**
+ * One prompt each. Without them, the goal is the only step.
+ */
+steps?: Array<string>, words?: Array<string>, 
+/**
+ * Besides the project's.
+ */
+allowances?: Array<string>, mode?: ExecutionMode, verify_network?: boolean, cost_cap?: number, };
 
 export type Owner = "agent" | "user";
 
-export type Pack = { project: string, project_name: string, goal: string, steps: Array<Step>, acceptance: Array<string>, verify: Array<VerifyCommand>, 
+export type Pack = { project: string, project_name: string, goal: string, steps: Array<Step>, acceptance: Array<string>, 
+/**
+ * What the user said about it, as they said it.
+ */
+words: Array<string>, verify: Array<VerifyCommand>, verify_network: boolean, setup: Array<VerifyCommand>, copy: Array<string>, 
+/**
+ * Commands that the agent may run with any further arguments, in this task only.
+ */
+allowances: Array<string>, mode: ExecutionMode, limits: Limits, 
 /**
  * The branch that the work is cut from and is meant for.
  */
-target: string, warnings: Array<string>, };
+target: string, protected: Array<string>, confinement: Confinement, warnings: Array<string>, 
+/**
+ * It cannot be signed after this.
+ */
+expires_at: string | null, };
 
 export type Problem = { code: string, 
 /**
@@ -68,13 +150,21 @@ export type Project = { id: string, name: string, path: string,
 /**
  * As the user accepted them. Later edits to `project.toml` do not change these.
  */
-verify: Array<VerifyCommand>, };
+verify: Array<VerifyCommand>, terms: Terms, };
 
 export type ProjectPath = { path: string, };
 
-export type ProjectPreview = { name: string, path: string, branch: string, verify: Array<VerifyCommand>, refused_keys: Array<string>, };
+export type ProjectPreview = { name: string, path: string, branch: string, verify: Array<VerifyCommand>, terms: Terms, 
+/**
+ * Ignored files, such as `.env`, that the user may want in `terms.copy`.
+ */
+could_copy: Array<string>, warnings: Array<string>, refused_keys: Array<string>, };
 
 export type Review = { task: Task, files: Array<FileDiff>, verify: Array<VerifyResult>, 
+/**
+ * The same checks before the agent began. They block nothing.
+ */
+base_verify: Array<VerifyResult>, 
 /**
  * The agent's own account, which nothing has checked.
  */
@@ -82,13 +172,35 @@ agent_said: string, merge_command: string, };
 
 export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, } | { "type": "callback", id: string, reason: string, task: string, text: string, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
 
+export type Spent = { 
+/**
+ * The agent's working time, without its waits for the user.
+ */
+active_seconds: number, 
+/**
+ * Prompts, and actions that the gate ruled on.
+ */
+turns: number, input_tokens: number, output_tokens: number, 
+/**
+ * Null when it is not known, as under a subscription.
+ */
+cost: number | null, };
+
 export type Status = { version: string, voice: VoiceStatus, dialog_model: string | null, agent: string | null, settings_error: string | null, };
+
+export type Steered = { how: Steering, task: Task, };
+
+export type Steering = "live" | "cancel_and_resume" | "next_run";
 
 export type Step = { owner: Owner, text: string, };
 
 export type TalkAction = "send" | "edit" | "cancel";
 
-export type Task = { id: string, state: TaskState, 
+export type Task = { id: string, 
+/**
+ * The card on which its pack was signed.
+ */
+card: string, state: TaskState, 
 /**
  * Why it is waiting, blocked or failed.
  */
@@ -96,9 +208,39 @@ reason: string | null, branch: string, worktree: string, round: number, pack: Pa
 /**
  * The commit that was verified.
  */
-commit: string | null, created_at: string, updated_at: string, };
+commit: string | null, 
+/**
+ * What the agent is waiting to be told. Steering answers it.
+ */
+question: string | null, spent: Spent, 
+/**
+ * Its worktree and branch have been removed.
+ */
+cleaned: boolean, created_at: string, updated_at: string, };
 
-export type TaskState = "queued" | "running" | "blocked" | "failed" | "ready_for_review" | "review_approved_waiting_merge" | "task_done" | "cancel_requested" | "cancel_settled";
+export type TaskState = "queued" | "running" | "paused_step_boundary" | "blocked" | "failed" | "ready_for_review" | "review_approved_waiting_merge" | "task_done" | "cancel_requested" | "cancel_settled";
+
+export type Terms = { 
+/**
+ * Run once in each new worktree, with the network.
+ */
+setup: Array<VerifyCommand>, 
+/**
+ * Commands that the agent may run with any further arguments, such as `cargo test`.
+ */
+allowances: Array<string>, 
+/**
+ * Ignored files that are copied into each worktree.
+ */
+copy: Array<string>, verify_network: boolean, 
+/**
+ * Branches besides `main` and `master`.
+ */
+protected: Array<string>, mode: ExecutionMode, 
+/**
+ * Where these are null, the user's settings apply.
+ */
+active_minutes: number | null, max_turns: number | null, cost_cap: number | null, };
 
 export type Timing = { turn: number, transcript_ms: number, first_token_ms: number, commit_ms: number, first_audio_ms: number, };
 
@@ -126,7 +268,7 @@ export type VerifyCommand = { name: string, argv: Array<string>, };
 
 export type VerifyResult = { name: string, argv: Array<string>, passed: boolean, 
 /**
- * Null if it could not start or was killed.
+ * Null if it ran out of time.
  */
 exit_code: number | null, output: string, };
 

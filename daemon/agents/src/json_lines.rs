@@ -1,6 +1,6 @@
 //! A child process that speaks one JSON value a line.
 
-use std::{collections::VecDeque, path::Path, process::Stdio, time::Duration};
+use std::{collections::VecDeque, process::Stdio, time::Duration};
 
 use serde_json::Value;
 use tokio::{
@@ -11,8 +11,9 @@ use tokio::{
 };
 
 use crate::{
-    AgentError, ProcessId,
-    process::{ProcessGroup, keep_tail},
+    AgentError,
+    confine::Cell,
+    process::{ProcessTree, keep_tail},
 };
 
 /// An edit carries the whole file, twice.
@@ -22,15 +23,15 @@ const QUEUE: usize = 64;
 const KEPT_STDERR: usize = 400;
 
 pub struct Peer {
-    group: ProcessGroup,
+    tree: ProcessTree,
     outgoing: mpsc::Sender<Value>,
     incoming: mpsc::Receiver<Result<Value, AgentError>>,
 }
 
 impl Peer {
-    pub fn start(argv: &[String], cwd: &Path) -> Result<Self, AgentError> {
-        let mut group = ProcessGroup::start(argv, cwd, [Stdio::piped(), Stdio::piped(), Stdio::piped()])?;
-        let child = &mut group.child;
+    pub fn start(cell: &Cell, argv: &[String]) -> Result<Self, AgentError> {
+        let mut tree = ProcessTree::start(cell, argv, [Stdio::piped(), Stdio::piped(), Stdio::piped()])?;
+        let child = &mut tree.keeper;
         let (Some(stdin), Some(stdout), Some(mut stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -44,11 +45,7 @@ impl Peer {
         let ((outgoing, to_write), (received, incoming)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
         tokio::spawn(write(stdin, to_write));
         tokio::spawn(read(stdout, received, last_words));
-        Ok(Self { group, outgoing, incoming })
-    }
-
-    pub fn id(&self) -> &ProcessId {
-        &self.group.id
+        Ok(Self { tree, outgoing, incoming })
     }
 
     /// If the agent has exited, the next `receive` says why.
@@ -64,9 +61,9 @@ impl Peer {
         let message = tokio::select! {
             biased;
             message = self.incoming.recv() => message,
-            _ = self.group.child.wait() => {
+            _ = self.tree.keeper.wait() => {
                 // Its children may be keeping the pipe open.
-                self.group.stop().await;
+                self.tree.stop().await;
                 tokio::time::timeout(Duration::from_secs(3), self.incoming.recv()).await.ok().flatten()
             }
         };
@@ -74,7 +71,7 @@ impl Peer {
     }
 
     pub async fn stop(&mut self) {
-        self.group.stop().await;
+        self.tree.stop().await;
     }
 }
 

@@ -1,13 +1,21 @@
-//! Starting and talking to coding agent programs. This crate relays what an agent wants; it never decides.
+//! Starting, confining and talking to coding agent programs. This crate relays what an agent wants; it never decides.
 
-mod acp;
+mod agent;
+pub mod confine;
+mod drivers;
 mod json_lines;
+mod presets;
 mod process;
 
 use std::path::PathBuf;
 
-pub use acp::{Agent, Request};
-pub use process::{Finished, ProcessId, run_to_end};
+use serde_json::Value;
+
+pub use crate::{
+    agent::{Agent, Session},
+    presets::{Preset, Protocol},
+    process::{Finished, run_to_end},
+};
 
 /// Something that an agent wants to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,22 +25,50 @@ pub enum Action {
         cwd: Option<PathBuf>,
     },
     Write(Vec<PathBuf>),
+    Delete(Vec<PathBuf>),
     Read(Vec<PathBuf>),
     /// Any other tool, as the agent describes it.
     Other(String),
 }
 
-#[derive(Debug)]
+/// A permission request that has not been answered.
+#[derive(Debug, PartialEq)]
+pub struct Request {
+    id: Value,
+    tool_call: String,
+    /// What the protocol needs back in the answer.
+    echo: Value,
+}
+
+#[derive(Debug, PartialEq)]
 pub enum AgentEvent {
+    /// The id by which a later process can resume the conversation.
+    Session(String),
     /// The agent waits until the request is answered.
     Asks(Request, Action),
     Said(String),
-    /// A command or an edit completed although it was never allowed.
+    /// A command or an edit ran although it was never allowed.
     ActedUnasked(Action),
-    /// The agent has stopped working. If `gave_up` is set, it holds the agent's reason.
-    TurnEnded {
-        gave_up: Option<String>,
-    },
+    /// The model that the vendor's server named.
+    Served(String),
+    Used(Usage),
+    TurnEnded(Ending),
+}
+
+/// Since the last report.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// In US dollars, if the agent says that an API bills for it.
+    pub cost: Option<f64>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Finished,
+    /// It refused, ran out of room or was cut off.
+    GaveUp(String),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +79,8 @@ pub enum AgentError {
     Exited(String),
     #[error("the agent reported an error: {0}")]
     Reported(String),
+    #[error("the agent reached a usage limit: {0}")]
+    Limited(String),
     #[error("the agent broke the protocol: {0}")]
     Protocol(String),
 }

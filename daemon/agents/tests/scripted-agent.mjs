@@ -5,7 +5,8 @@
 //   {"unasked": COMMAND}            run it without asking, and report that it ran
 //   {"impatient": COMMAND}          ask, and go on without waiting for the answer
 //   {"say": TEXT}                   a message to the user
-//   {"await": PATH}                 wait until that file exists
+//   {"await": PATH}                 wait until that file exists, or the turn is cancelled
+//   {"update": OBJECT}              any other session update
 //   {"stop": REASON}                end the turn with that stop reason
 //   {"exit": CODE}                  die
 //
@@ -17,12 +18,18 @@ import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
+if (process.argv.includes("--version")) {
+  console.log("scripted 1.2.3");
+  process.exit(0);
+}
+
 const steps = JSON.parse(process.argv[2]);
 const awaitingAnswer = new Map();
 const sessionId = "scripted";
 let root = process.cwd();
 let calls = 0;
 let prompts = 0;
+let cancelled = false;
 
 const emit = (message) => process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 const report = (update) => emit({ method: "session/update", params: { sessionId, update } });
@@ -43,6 +50,7 @@ async function useTool(description, ask, act) {
 
 async function playTurn(prompt) {
   const first = ++prompts === 1;
+  cancelled = false;
   for (const step of steps.filter(({ when }) => (when ? prompt.includes(when) : first))) {
     const command = step.run ?? step.unasked;
     if (command) {
@@ -59,12 +67,16 @@ async function playTurn(prompt) {
     } else if (step.say) {
       report({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: step.say } });
     } else if (step.await) {
-      while (!existsSync(resolve(root, step.await))) await sleep(20);
+      while (!cancelled && !existsSync(resolve(root, step.await))) await sleep(20);
+    } else if (step.update) {
+      report(step.update);
     } else if (step.stop) {
       return step.stop;
     } else {
-      process.exit(step.exit);
+      process.stdout.write("", () => process.exit(step.exit));
+      await new Promise(() => {});
     }
+    if (cancelled) return "cancelled";
   }
   return "end_turn";
 }
@@ -80,6 +92,8 @@ createInterface({ input: process.stdin })
     } else if (method === "session/new") {
       root = params.cwd;
       emit({ id, result: { sessionId } });
+    } else if (method === "session/cancel") {
+      cancelled = true;
     } else if (method === "session/prompt") {
       emit({ id, result: { stopReason: await playTurn(params.prompt.map(({ text }) => text).join("")) } });
     }

@@ -20,10 +20,10 @@ use crate::{
     audit::{self, Actor},
     callbacks, ledger,
     store::{Json, Text, Tx, new_id, rows, word_for},
-    tasks::{self, Pack},
+    tasks::{self, Hold, Pack},
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Card {
     pub id: String,
     pub title: String,
@@ -40,7 +40,7 @@ pub enum Subject {
         text: String,
     },
     Pack {
-        pack: Pack,
+        pack: Box<Pack>,
     },
     /// Something that a task's agent wants to do.
     Approval {
@@ -48,6 +48,18 @@ pub enum Subject {
         project_name: String,
         action: String,
         reason: String,
+        /// It is a command, which the user may change before accepting.
+        #[serde(default)]
+        editable: bool,
+        #[serde(default)]
+        pack_digest: String,
+    },
+    /// A task that goes on only with a new sign-off.
+    Hold {
+        task: String,
+        project_name: String,
+        goal: String,
+        hold: Hold,
     },
 }
 
@@ -65,6 +77,8 @@ pub enum CardOutcome {
     Rejected,
     /// It stopped applying before it was answered.
     Withdrawn,
+    /// A pack that was left unsigned for too long.
+    Expired,
 }
 
 /// How an answer was given.
@@ -84,7 +98,23 @@ impl Subject {
             Self::Note { text } => text.clone(),
             Self::Pack { pack } => pack.goal.clone(),
             Self::Approval { action, .. } => action.clone(),
+            Self::Hold { goal, .. } => goal.clone(),
         }
+    }
+
+    pub(crate) fn task(&self) -> Option<&str> {
+        match self {
+            Self::Approval { task, .. } | Self::Hold { task, .. } => Some(task),
+            Self::Note { .. } | Self::Pack { .. } => None,
+        }
+    }
+
+    pub(crate) fn is_approval_for(&self, id: &str) -> bool {
+        matches!(self, Self::Approval { task, .. } if task == id)
+    }
+
+    fn has_expired(&self, now: Timestamp) -> bool {
+        matches!(self, Self::Pack { pack } if pack.expires_at.is_some_and(|at| now > at))
     }
 
     fn scope(&self) -> &'static str {
@@ -120,6 +150,12 @@ pub(crate) fn withdraw(tx: &Tx<'_>, outdated: impl Fn(&Subject) -> bool) -> Resu
     cards.into_iter().try_for_each(|card| close(tx, &card, CardOutcome::Withdrawn, None, &Actor::daemon()))
 }
 
+/// Returns how many there were.
+pub(crate) fn expire(tx: &Tx<'_>) -> Result<usize> {
+    let old = open(tx)?.into_iter().filter(|card| card.subject.has_expired(tx.now));
+    old.map(|card| close(tx, &card, CardOutcome::Expired, None, &Actor::daemon()).map(|()| 1)).sum()
+}
+
 fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel>, actor: &Actor) -> Result<()> {
     tx.execute(
         "UPDATE cards SET outcome = ?, closed_at = ? WHERE id = ?",
@@ -130,17 +166,22 @@ fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel
     audit::append(tx, card.subject.scope(), actor, "card", body)
 }
 
-/// The first answer wins. An accepted note or pack takes effect here; a task uses its approval's receipt itself.
-pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, actor: &Actor) -> Result<Card> {
+/// The first answer wins.
+fn still_open(tx: &Tx<'_>, id: &str) -> Result<Card> {
     let (card, outcome) = find(tx, id)?;
-    if let Some(outcome) = outcome {
-        let outcome = word_for(&outcome);
-        return Err(
-            ErrorKind::Conflict.because(format!("That card was already {outcome}, so this answer changed nothing."))
-        );
-    }
+    let Some(outcome) = outcome.or(card.subject.has_expired(tx.now).then_some(CardOutcome::Expired)) else {
+        return Ok(card);
+    };
+    let outcome = word_for(&outcome);
+    Err(ErrorKind::Conflict.because(format!("That card was already {outcome}, so this answer changed nothing.")))
+}
+
+/// An accepted note or pack takes effect here; a task uses its approval's receipt itself.
+pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, actor: &Actor) -> Result<Card> {
+    let card = still_open(tx, id)?;
     if answer == Answer::Reject {
-        return close(tx, &card, CardOutcome::Rejected, Some(channel), actor).map(|()| card);
+        close(tx, &card, CardOutcome::Rejected, Some(channel), actor)?;
+        return tasks::card_answered(tx, &card, false, actor).map(|()| card);
     }
     close(tx, &card, CardOutcome::Accepted, Some(channel), actor)?;
     receipts::issue(tx, &card, channel)?;
@@ -149,7 +190,7 @@ pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, ac
             redeem(tx, id, &card.subject).and_then(|()| ledger::add(tx, text, actor).map(drop))?
         }
         Subject::Pack { pack } => redeem(tx, id, &card.subject).and_then(|()| tasks::create(tx, id, pack, actor))?,
-        Subject::Approval { .. } => {}
+        Subject::Approval { .. } | Subject::Hold { .. } => tasks::card_answered(tx, &card, true, actor)?,
     }
     Ok(card)
 }
@@ -164,8 +205,16 @@ impl Daemon {
         self.store.read(move |db| Ok(find(db, &id)?.1)).await
     }
 
-    pub async fn answer_by_tap(&self, id: String, given: Answer, actor: Actor) -> Result<Card> {
-        self.store.write(move |tx| answer(tx, &id, given, Channel::Tap, &actor)).await
+    /// With `edited`, an approval is accepted for the user's own command instead of the agent's.
+    pub async fn answer_by_tap(&self, id: String, given: Answer, edited: Option<String>, actor: Actor) -> Result<Card> {
+        let tap = move |tx: &Tx<'_>| {
+            if let Some(command) = edited.filter(|_| given == Answer::Accept) {
+                let subject = tasks::edited(tx, still_open(tx, &id)?.subject, &command)?;
+                tx.execute("UPDATE cards SET subject = ? WHERE id = ?", params![Json(subject), id])?;
+            }
+            answer(tx, &id, given, Channel::Tap, &actor)
+        };
+        self.store.write(tap).await
     }
 
     pub async fn answer_by_words(&self, given: SpokenAnswer, actor: Actor) -> Result<Card> {

@@ -38,9 +38,9 @@ async fn the_first_answer_wins_and_takes_effect_once() {
     let Scratch { daemon, .. } = &Scratch::new("");
     let card = daemon.desk().propose_note("Water the plants").await.unwrap();
     assert!(daemon.today().await.unwrap().blue.is_empty());
-    daemon.answer_by_tap(card.id.clone(), Answer::Accept, user()).await.unwrap();
+    daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
     for late in [Answer::Accept, Answer::Reject] {
-        let refusal = daemon.answer_by_tap(card.id.clone(), late, user()).await.unwrap_err();
+        let refusal = daemon.answer_by_tap(card.id.clone(), late, None, user()).await.unwrap_err();
         assert!(refusal.message.contains("already accepted"));
     }
     let today = daemon.today().await.unwrap();
@@ -50,17 +50,12 @@ async fn the_first_answer_wins_and_takes_effect_once() {
 #[tokio::test]
 async fn a_receipt_is_for_one_use_of_what_was_shown() {
     let Scratch { daemon, .. } = &Scratch::new("");
-    let approval = |action: &str| Subject::Approval {
-        task: "t".into(),
-        project_name: "p".into(),
-        action: action.into(),
-        reason: "r".into(),
-    };
+    let note = |text: &str| Subject::Note { text: text.into() };
     let outcomes = daemon.store.write(move |tx| {
-        let card = raise(tx, approval("make"))?.id;
-        let unanswered = redeem(tx, &card, &approval("make")).is_ok();
-        answer(tx, &card, Answer::Accept, Channel::Tap, &user())?;
-        Ok((unanswered, ["make deploy", "make", "make"].map(|action| redeem(tx, &card, &approval(action)).is_ok())))
+        let card = raise(tx, note("make"))?;
+        let unanswered = redeem(tx, &card.id, &note("make")).is_ok();
+        receipts::issue(tx, &card, Channel::Tap)?;
+        Ok((unanswered, ["make deploy", "make", "make"].map(|text| redeem(tx, &card.id, &note(text)).is_ok())))
     });
     assert_eq!(outcomes.await.unwrap(), (false, [false, true, false]));
 }

@@ -11,8 +11,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use wilco_agents::Action;
 
-pub(crate) use self::paths::resolve;
 use self::paths::{Access, Places};
+pub(crate) use self::{paths::resolve, programs::is_narrow, shell::plain_words};
+
+const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Grade {
@@ -38,21 +40,44 @@ impl Grade {
     }
 }
 
-/// The first of the highest-graded parts decides.
-fn highest(parts: impl IntoIterator<Item = Ruling>) -> Ruling {
-    let first_highest = |best: Ruling, next: Ruling| if next.grade > best.grade { next } else { best };
-    parts.into_iter().fold(Grade::S0.because("it only reads inside the worktree"), first_highest)
+impl Default for Ruling {
+    fn default() -> Self {
+        Grade::S0.because("it only reads inside the worktree")
+    }
+}
+
+impl Ruling {
+    /// The first of the highest-graded parts decides.
+    fn raise_to(&mut self, part: Self) {
+        if part.grade > self.grade {
+            *self = part;
+        }
+    }
+}
+
+/// What a signed pack changes about the rulings.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    /// Command lines that may be run exactly as they are, from the top of the worktree.
+    pub verify: Vec<Vec<String>>,
+    /// Beginnings of command lines that may be run with any further arguments.
+    pub allowances: Vec<Vec<String>>,
+    /// Branches besides `main` and `master`.
+    pub protected: Vec<String>,
+    /// Files that were copied in from the user's checkout.
+    pub secrets: Vec<PathBuf>,
 }
 
 pub struct Gate {
     places: Places,
-    /// The pack's verify commands, which the agent may run as they are.
-    verify: Vec<Vec<String>>,
+    terms: Terms,
 }
 
 impl Gate {
-    pub fn new(worktree: &Path, data_folder: &Path, verify: Vec<Vec<String>>) -> Self {
-        Self { places: Places::new(worktree, data_folder), verify }
+    pub fn new(worktree: &Path, data_folder: &Path, mut terms: Terms) -> Self {
+        terms.protected.extend(ALWAYS_PROTECTED.map(str::to_owned));
+        let user_home = crate::home::in_user_home("~".as_ref());
+        Self { places: Places::new(worktree, data_folder, &user_home, &terms.secrets), terms }
     }
 
     pub fn rule_on_command(&self, command: &str) -> Ruling {
@@ -60,28 +85,45 @@ impl Gate {
     }
 
     pub(crate) fn rule(&self, action: &Action) -> Ruling {
-        let root = &self.places.worktree;
-        let files = |paths: &[PathBuf], access| highest(paths.iter().map(|path| self.places.grade(root, path, access)));
+        let (root, mut ruling) = (&self.places.worktree, Ruling::default());
+        let mut files = |paths: &[PathBuf], access| {
+            for path in paths {
+                // Some tools expand a leading tilde, and some do not.
+                let expanded = path.strip_prefix("~").map_or(path.clone(), |rest| self.places.user_home.join(rest));
+                ruling.raise_to(self.places.grade(root, &expanded, access));
+            }
+        };
         match action {
             Action::Read(paths) => files(paths, Access::Read),
             Action::Write(paths) => files(paths, Access::Write),
-            Action::Other(_) => Grade::S2.because("it is not a tool that Wilco knows"),
+            Action::Delete(paths) => files(paths, Access::Delete),
+            Action::Other(_) => return Grade::S2.because("it is not a tool that Wilco knows"),
             Action::Run { command, cwd } => {
-                let cwd = cwd.as_deref().unwrap_or(root);
-                highest([self.places.grade(root, cwd, Access::Read), shell::grade(self, &resolve(root, cwd), command)])
+                files(cwd.as_slice(), Access::Read);
+                ruling.raise_to(shell::grade(self, resolve(root, cwd.as_deref().unwrap_or(root)), command));
             }
         }
+        ruling
     }
-}
 
-/// An action as the user is shown it.
-pub(crate) fn describe(action: &Action) -> String {
-    let list = |paths: &[PathBuf]| paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ");
-    match action {
-        Action::Run { command, cwd: None } => command.clone(),
-        Action::Run { command, cwd: Some(cwd) } => format!("{command}\n(in {})", cwd.display()),
-        Action::Read(paths) => format!("Read {}", list(paths)),
-        Action::Write(paths) => format!("Write {}", list(paths)),
-        Action::Other(description) => description.clone(),
+    /// An action as the user is shown it. Two that look the same have the same effect.
+    pub(crate) fn describe(&self, action: &Action) -> String {
+        let list = |paths: &[PathBuf]| paths.iter().map(|path| format!("{path:?}")).collect::<Vec<_>>().join(", ");
+        let root = &self.places.worktree;
+        match action {
+            Action::Run { command, cwd } => {
+                match cwd.as_ref().map(|cwd| resolve(root, cwd)).filter(|cwd| cwd != root) {
+                    None => shell::unwrapped(command),
+                    Some(cwd) => {
+                        let folder = cwd.strip_prefix(root).unwrap_or(&cwd).to_string_lossy();
+                        format!("cd {} && {}", shlex::try_quote(&folder).unwrap_or_default(), shell::unwrapped(command))
+                    }
+                }
+            }
+            Action::Read(paths) => format!("# Read {}", list(paths)),
+            Action::Write(paths) => format!("# Write {}", list(paths)),
+            Action::Delete(paths) => format!("# Delete {}", list(paths)),
+            Action::Other(description) => format!("# {}", description.replace(['\n', '\r'], " ")),
+        }
     }
 }

@@ -3,20 +3,34 @@
 use std::{
     fs,
     path::{Component, Path, PathBuf},
+    sync::LazyLock,
 };
+
+use glob::Pattern;
+use serde::Deserialize;
 
 use super::{Grade, Ruling};
 
 const MOST_LINKS: u32 = 40;
-const MOST_FILES_SEARCHED: usize = 20_000;
-/// Folders and files that make git, an agent or Wilco behave differently.
-const CONTROLLING: [&str; 10] =
-    [".git", ".wilco", ".claude", ".codex", ".cursor", ".gemini", ".qwen", ".opencode", ".mcp.json", ".husky"];
-const SENSITIVE_NAMES: [&str; 8] =
-    [".ssh", ".aws", ".npmrc", ".netrc", ".pypirc", "id_rsa", "id_ed25519", "credentials"];
-const SENSITIVE_ENDINGS: [&str; 4] = [".pem", ".key", ".p12", ".env"];
+const MOST_FILES_SEARCHED: usize = 2000;
+const STREAMS: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero"];
 
-#[derive(Clone, Copy, PartialEq)]
+/// `names.toml`, which explains each list.
+#[derive(Deserialize)]
+struct Names<T> {
+    sensitive: Vec<T>,
+    harmless: Vec<T>,
+    controlling: Vec<T>,
+}
+
+static NAMES: LazyLock<Names<Pattern>> = LazyLock::new(|| {
+    let names: Names<String> = toml::from_str(include_str!("names.toml")).expect("the built-in names are valid");
+    let [sensitive, harmless, controlling] = [names.sensitive, names.harmless, names.controlling]
+        .map(|list| list.iter().map(|name| Pattern::new(name).expect("the built-in names are valid")).collect());
+    Names { sensitive, harmless, controlling }
+});
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
     Read,
     Write,
@@ -25,64 +39,84 @@ pub enum Access {
 
 pub struct Places {
     pub worktree: PathBuf,
+    pub user_home: PathBuf,
     data_folder: PathBuf,
+    copied_in: Vec<PathBuf>,
 }
 
 impl Places {
-    pub fn new(worktree: &Path, data_folder: &Path) -> Self {
+    pub fn new(worktree: &Path, data_folder: &Path, user_home: &Path, copied_in: &[PathBuf]) -> Self {
         let here = std::env::current_dir().unwrap_or_default();
-        Self { worktree: resolve(&here, worktree), data_folder: resolve(&here, data_folder) }
+        let [worktree, data_folder, user_home] = [worktree, data_folder, user_home].map(|path| resolve(&here, path));
+        let copied_in = copied_in.iter().map(|file| worktree.join(file)).collect();
+        Self { worktree, user_home, data_folder, copied_in }
     }
 
-    /// Whether a search could come upon a sensitive file. A worktree too large to look through counts as one that could.
-    pub fn may_hold_secrets(&self) -> bool {
-        let (mut folders, mut seen) = (vec![self.worktree.clone()], 0);
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                seen += 1;
-                if seen > MOST_FILES_SEARCHED || is_sensitive(&entry.file_name().to_string_lossy().to_lowercase()) {
-                    return true;
-                }
-                folders.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then(|| entry.path()));
-            }
-        }
-        false
+    /// The secrets that a search of `folder` could print. Those deeper in the repository are committed, and so are
+    /// no secret from someone who can read its history.
+    pub fn secrets_under(&self, folder: &Path) -> Vec<PathBuf> {
+        let top = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let named = top.filter(|path| path.file_name().is_some_and(|name| is_sensitive(&name.to_string_lossy())));
+        named.chain(self.copied_in.iter().filter(|file| file.starts_with(folder)).cloned()).collect()
+    }
+
+    fn is_wilcos(&self, path: &Path) -> bool {
+        let own = [&self.data_folder, &self.user_home.join(".wilco")];
+        !path.starts_with(&self.worktree) && own.iter().any(|folder| path.starts_with(folder))
     }
 
     pub fn grade(&self, cwd: &Path, written: &Path, access: Access) -> Ruling {
+        if STREAMS.iter().any(|stream| written == Path::new(stream)) && access != Access::Delete {
+            return Ruling::default();
+        }
         let (path, shown) = (resolve(cwd, written), written.display());
-        if path == Path::new("/dev/null") && access != Access::Delete {
-            return Grade::S0.because("it discards output");
-        }
-        if written.to_string_lossy().starts_with('~') {
-            return Grade::S2.because(format!("{shown} may mean a home folder"));
-        }
         let Ok(inside) = path.strip_prefix(&self.worktree) else {
+            let is_disk = ["/dev/sd", "/dev/nvme", "/dev/vd", "/dev/hd", "/dev/xvd", "/dev/mmc", "/dev/disk"]
+                .iter()
+                .any(|disk| path.to_string_lossy().starts_with(disk));
             return match access {
-                _ if path.starts_with(&self.data_folder) => {
-                    Grade::S3.because(format!("{shown} is one of Wilco's own files"))
-                }
+                _ if self.is_wilcos(&path) => Grade::S3.because(format!("{shown} is one of Wilco's own files")),
                 Access::Delete => Grade::S3.because(format!("it deletes {shown}, outside the worktree")),
+                Access::Write if is_disk => Grade::S3.because(format!("it overwrites the disk {shown}")),
                 _ => Grade::S2.because(format!("{shown} is outside the worktree")),
             };
         };
         let names: Vec<String> = inside.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
-        if names.iter().any(|name| is_sensitive(name)) {
+        let controls = |name: &String| NAMES.controlling.iter().any(|pattern| pattern.matches(name));
+        if names.iter().any(|name| is_sensitive(name)) || self.copied_in.contains(&path) {
             Grade::S2.because(format!("{shown} may hold secrets"))
         } else if access == Access::Read {
-            Grade::S0.because("it only reads inside the worktree")
-        } else if names.is_empty() || names.iter().any(|name| CONTROLLING.contains(&name.as_str())) {
-            Grade::S2.because(format!("{shown} controls how git or an agent behaves"))
+            Ruling::default()
+        } else if names.is_empty() && access == Access::Delete {
+            Grade::S2.because("it deletes the whole worktree")
+        } else if names.iter().chain(&[names.iter().take(2).cloned().collect::<Vec<_>>().join("/")]).any(controls) {
+            Grade::S2.because(format!("{shown} controls how git, an agent or CI behaves"))
         } else {
             Grade::S1.because("it writes inside the worktree")
         }
     }
 }
 
-fn is_sensitive(name: &str) -> bool {
-    SENSITIVE_NAMES.contains(&name)
-        || name.starts_with(".env.")
-        || SENSITIVE_ENDINGS.iter().any(|end| name.ends_with(end))
+pub fn is_sensitive(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let among = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(&name));
+    among(&NAMES.sensitive) && !among(&NAMES.harmless)
+}
+
+/// Whether moving or copying it could carry along a link, a secret or a controlling file. A folder too large to look
+/// through counts as one that could.
+pub fn holds_surprises(path: &Path) -> bool {
+    let (mut unseen, mut seen) = (vec![path.to_owned()], 0);
+    while let Some(path) = unseen.pop() {
+        seen += 1;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let special = is_sensitive(&name) || NAMES.controlling.iter().any(|pattern| pattern.matches(&name));
+        if seen > MOST_FILES_SEARCHED || path.is_symlink() || special {
+            return true;
+        }
+        unseen.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
+    }
+    false
 }
 
 /// The absolute path that the system would reach, following every link, even where the end does not exist yet.

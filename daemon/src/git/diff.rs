@@ -1,6 +1,6 @@
 //! What changed between two commits.
 
-use git2::{Delta, DiffFile, Oid, Patch, Repository};
+use git2::{Delta, Diff, DiffFile, Oid, Patch, Repository};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -32,14 +32,32 @@ pub struct FileDiff {
     pub truncated: bool,
 }
 
-pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {
+fn changes<'a>(repository: &'a Repository, from: &str, to: &str) -> Result<Diff<'a>> {
     let tree = |commit| repository.find_commit(Oid::from_str(commit)?)?.tree();
     // Content decides what is binary, so that no .gitattributes can hide a change from review.
     let mut options = git2::DiffOptions::new();
-    let mut diff =
-        repository.diff_tree_to_tree(Some(&tree(from)?), Some(&tree(to)?), Some(options.force_text(true)))?;
+    Ok(repository.diff_tree_to_tree(Some(&tree(from)?), Some(&tree(to)?), Some(options.force_text(true)))?)
+}
+
+fn name(file: DiffFile<'_>) -> String {
+    String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned()
+}
+
+/// A renamed file is there under both names.
+pub fn changed_paths(repository: &Repository, from: &str, to: &str) -> Result<Vec<String>> {
+    Ok(changes(repository, from, to)?.deltas().map(|delta| name(delta.new_file())).collect())
+}
+
+/// As many as [`diff`] lists.
+pub fn count_changes(repository: &Repository, from: &str, to: &str) -> Result<usize> {
+    let mut diff = changes(repository, from, to)?;
     diff.find_similar(None)?;
-    let name = |file: DiffFile<'_>| String::from_utf8_lossy(file.path_bytes().unwrap_or_default()).into_owned();
+    Ok(diff.deltas().len())
+}
+
+pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {
+    let mut diff = changes(repository, from, to)?;
+    diff.find_similar(None)?;
     let is_binary = |file: DiffFile<'_>| repository.find_blob(file.id()).is_ok_and(|blob| blob.is_binary());
     let (mut files, mut room) = (Vec::new(), ALL_PATCHES);
     for (index, delta) in diff.deltas().enumerate() {

@@ -1,14 +1,18 @@
 //! Git. The library reads and diffs; the program writes, because the user's filters and settings matter there.
 
 mod diff;
+mod extras;
+mod program;
 mod worktree;
 
 use std::path::{Path, PathBuf};
 
-use git2::{BranchType, Oid, Repository, StatusOptions};
+use git2::{BranchType, FileMode, Oid, Repository, StatusOptions};
 
 pub use self::{
-    diff::{FileChange, FileDiff, diff},
+    diff::{FileChange, FileDiff, changed_paths, count_changes, diff},
+    extras::{checkout_warnings, is_installed},
+    program::Git,
     worktree::Worktree,
 };
 use crate::{ErrorKind, Result};
@@ -19,8 +23,7 @@ pub async fn read<T: Send + 'static>(
     work: impl FnOnce(&Repository) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let path = PathBuf::from(path);
-    let crashed = |_| Err(ErrorKind::Failed.because("Reading the repository crashed. Please report it."));
-    tokio::task::spawn_blocking(move || work(&Repository::open(path)?)).await.unwrap_or_else(crashed)
+    crate::blocking(move || work(&Repository::open(path)?)).await
 }
 
 pub fn current_branch(repository: &Repository) -> Result<String> {
@@ -47,8 +50,24 @@ pub fn has_uncommitted_work(repository: &Repository) -> Result<bool> {
     Ok(!repository.statuses(Some(StatusOptions::new().include_untracked(true)))?.is_empty())
 }
 
-/// None if the commit has no such file.
-pub fn file_at(repository: &Repository, commit: &str, path: &Path) -> Result<Option<Vec<u8>>> {
-    let entry = repository.find_commit(Oid::from_str(commit)?)?.tree()?.get_path(path).ok();
-    Ok(entry.and_then(|entry| repository.find_blob(entry.id()).ok()).map(|blob| blob.content().to_vec()))
+/// None if the commit has no such file. A link to another of its files is followed once.
+pub fn text_at(repository: &Repository, commit: &str, path: &str) -> Option<String> {
+    let tree = repository.find_commit(Oid::from_str(commit).ok()?).ok()?.tree().ok()?;
+    let read = |path: &Path| {
+        let entry = tree.get_path(path).ok()?;
+        let text = String::from_utf8_lossy(repository.find_blob(entry.id()).ok()?.content()).into_owned();
+        Some((text.trim_start_matches('\u{feff}').to_owned(), entry.filemode() == i32::from(FileMode::Link)))
+    };
+    match read(path.as_ref())? {
+        (target, true) => read(&Path::new(path).with_file_name(target.trim_start_matches("./"))).map(|(text, _)| text),
+        (text, false) => Some(text),
+    }
+}
+
+/// Whether it is a file of the checkout itself, not behind a link, that git ignores and does not track.
+pub fn is_ignored_file(repository: &Repository, file: &str) -> bool {
+    let path = repository.workdir().and_then(|top| top.canonicalize().ok()).map(|top| top.join(file));
+    path.is_some_and(|path| path.is_file() && path.canonicalize().is_ok_and(|real| real == path))
+        && repository.is_path_ignored(file) == Ok(true)
+        && repository.index().is_ok_and(|index| index.get_path(file.as_ref(), 0).is_none())
 }

@@ -1,85 +1,157 @@
 //! A task's worktree, and the commits that the daemon makes from it.
+//!
+//! The task can write anything in the worktree, so no `.git` in it is trusted, at the top or below.
 
-use std::{
-    ffi::OsStr,
-    path::{Path, PathBuf},
-    process::Stdio,
-};
+use std::path::{Path, PathBuf};
 
-use tokio::process::Command;
+use wilco_agents::confine::remove_tree;
 
-use crate::{ErrorKind, Result};
+use super::{Git, extras};
+use crate::{Error, ErrorKind, Result, blocking};
 
 pub struct Worktree {
     pub path: PathBuf,
+    /// Copied files and what setup made. They are neither committed nor cleaned away.
+    pub set_aside: Vec<String>,
     branch: String,
-    /// Found from the repository's side, because the agent could rewrite the worktree's `.git` file.
+    /// Found from the repository's side.
     git_dir: PathBuf,
+    submodules: Vec<extras::Submodule>,
 }
 
 impl Worktree {
-    /// Creates the worktree on `branch`, cut from `base`, or finds the one that an earlier round made.
-    pub async fn ensure(repository: &Path, path: PathBuf, branch: &str, base: &str) -> Result<Self> {
-        let git_dir = super::read(repository, |repository| Ok(repository.commondir().join("worktrees"))).await?;
-        let git_dir = git_dir.join(path.file_name().unwrap_or_default());
-        // git writes the index last, so without it the checkout was cut short.
-        if !(git_dir.join("index").exists() && path.exists()) {
-            for leftover in [&git_dir, &path] {
-                let _ = tokio::fs::remove_dir_all(leftover).await;
-            }
-            if git(repository, ["rev-parse", "--verify", &format!("refs/heads/{branch}")]).await.is_err() {
-                git(repository, ["branch", "--no-track", branch, base]).await?;
-            }
-            git(repository, ["worktree".as_ref(), "add".as_ref(), path.as_os_str(), branch.as_ref()]).await?;
-        }
-        Ok(Self { path, branch: branch.to_owned(), git_dir })
+    /// Where the worktree is or would be.
+    pub async fn locate(repository: &Path, path: PathBuf, branch: &str, base: &str) -> Result<Self> {
+        let (name, base) = (path.file_name().unwrap_or_default().to_owned(), base.to_owned());
+        let look =
+            move |r: &git2::Repository| Ok((r.commondir().join("worktrees").join(name), extras::submodules(r, &base)?));
+        let (git_dir, submodules) = super::read(repository, look).await?;
+        Ok(Self { path, set_aside: Vec::new(), branch: branch.to_owned(), git_dir, submodules })
     }
 
-    /// Commits everything that is not ignored, if there is anything new, and returns the branch's tip.
+    pub fn exists(&self) -> bool {
+        self.git_dir.join("index").exists() && self.path.exists()
+    }
+
+    /// Checks the branch out afresh, cutting it from `base` if it is new. A failure leaves nothing behind.
+    pub async fn create(&self, repository: &Path, base: &str) -> Result<()> {
+        let git = || Git::in_folder(repository);
+        self.remove().await?;
+        let is_new = git().run(["rev-parse", "--verify", &format!("refs/heads/{}", self.branch)]).await.is_err();
+        let check_out = async {
+            if is_new {
+                git().run(["branch", "--no-track", &self.branch, base]).await?;
+            }
+            git().run(["worktree".as_ref(), "add".as_ref(), self.path.as_os_str(), self.branch.as_ref()]).await?;
+            for (git, commit) in (0..self.submodules.len()).filter_map(|index| self.in_submodule(index)) {
+                git.run(["read-tree", "-u", "--reset", commit]).await?;
+            }
+            Ok::<_, Error>(())
+        };
+        let Err(error) = check_out.await else { return Ok(()) };
+        self.remove().await?;
+        if is_new {
+            let _ = git().run(["branch", "-D", &self.branch]).await;
+        }
+        let base = base.to_owned();
+        let causes = super::read(repository, move |r| extras::filter_warnings(r, &base)).await?;
+        Err(error.kind.because(causes.into_iter().chain([error.message]).collect::<Vec<_>>().join(" ")))
+    }
+
+    /// The branch stays.
+    pub async fn remove(&self) -> Result<()> {
+        let folders = [self.git_dir.clone(), self.path.clone()];
+        blocking(move || folders.iter().try_for_each(|f| remove_tree(f).map_err(|cause| Error::disk(f, cause)))).await
+    }
+
+    /// Files that are neither committed nor ignored. A new folder is named once.
+    pub async fn untracked(&self) -> Result<Vec<String>> {
+        self.git().list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]).await
+    }
+
+    /// Whether a commit would hold anything new. If git cannot say, it might.
+    pub async fn is_dirty(&self) -> bool {
+        let changed = self.git().list(self.on_own_files(&["ls-files", "-z", "-mdo", "--exclude-standard"])).await;
+        !changed.is_ok_and(|files| files.is_empty())
+    }
+
+    /// Commits everything that is not ignored or set aside, if there is anything new, and returns the branch's tip.
     pub async fn commit(&self, message: &str) -> Result<String> {
         let branch = format!("refs/heads/{}", self.branch);
-        self.git(&["add", "--all"]).await?;
-        let (tree, parent) = (self.git(&["write-tree"]).await?, self.git(&["rev-parse", &branch]).await?);
-        if tree == self.git(&["rev-parse", &format!("{parent}^{{tree}}")]).await? {
+        // Only the daemon uses this index, so a lock is from one that died.
+        let _ = tokio::fs::remove_file(self.git_dir.join("index.lock")).await;
+        self.refuse_what_a_commit_would_lose().await?;
+        self.git().run(self.on_own_files(&["add", "--all"])).await?;
+        let (tree, parent) = (self.git().run(["write-tree"]).await?, self.git().run(["rev-parse", &branch]).await?);
+        if tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
             return Ok(parent);
         }
-        let has_identity = self.git(&["var", "GIT_COMMITTER_IDENT"]).await.is_ok();
-        let identity: &[&str] =
-            if has_identity { &[] } else { &["-c", "user.name=Wilco", "-c", "user.email=wilco@localhost"] };
-        let message = message.replace('\0', "");
-        let commit = self.git(&[identity, &["commit-tree", "-p", &parent, "-m", &message, &tree]].concat()).await?;
-        self.git(&["update-ref", &branch, &commit, &parent]).await?;
+        let has_identity = self.git().run(["var", "GIT_COMMITTER_IDENT"]).await.is_ok();
+        let git = if has_identity { self.git() } else { self.git().with_own_name() };
+        let commit = git.run(["commit-tree", "-p", &parent, "-m", &message.replace('\0', ""), &tree]).await?;
+        self.git().run(["update-ref", &branch, &commit, &parent]).await?;
         Ok(commit)
     }
 
     /// Undoes whatever was written since the last [`Self::commit`], except to ignored files, so that what a verify
     /// command leaves behind is not taken for the next round's work.
     pub async fn restore(&self) -> Result<()> {
-        self.git(&["checkout-index", "--all", "--force"]).await?;
-        self.git(&["clean", "--force", "-d"]).await.map(drop)
+        self.git().run(["checkout-index", "--all", "--force"]).await?;
+        self.git().run(self.on_own_files(&["clean", "--force", "-d"])).await.map(drop)
     }
 
-    /// Hooks are off, since the task may have written them.
-    async fn git(&self, arguments: &[&str]) -> Result<String> {
-        let fixed = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "--work-tree=.", "--git-dir"];
-        let all =
-            fixed.iter().map(OsStr::new).chain([self.git_dir.as_os_str()]).chain(arguments.iter().map(OsStr::new));
-        git(&self.path, all.collect::<Vec<_>>()).await
+    /// A check could pass on such files, which would then never be merged.
+    async fn refuse_what_a_commit_would_lose(&self) -> Result<()> {
+        let lost = |what: String| {
+            Err(ErrorKind::Conflict
+                .because(format!("The agent {what}, which a commit cannot hold. Retry to have it undone.")))
+        };
+        for (index, submodule) in self.submodules.iter().enumerate() {
+            let changed = match self.in_submodule(index) {
+                Some((git, _)) => {
+                    git.list(["ls-files", "-z", "-mdo", "--exclude-standard"]).await.ok().map(|l| l.len())
+                }
+                None => std::fs::read_dir(self.path.join(&submodule.path)).ok().map(Iterator::count),
+            };
+            if changed != Some(0) && (submodule.git_dir.is_some() || changed.is_some()) {
+                return lost(format!("changed the submodule {}", submodule.path));
+            }
+        }
+        let new = self.git().list(self.on_own_files(&["ls-files", "-z", "--others", "--exclude-standard"])).await?;
+        new.iter()
+            .find(|path| path.ends_with('/'))
+            .map_or(Ok(()), |path| lost(format!("made a git repository in {path}")))
     }
-}
 
-async fn git(cwd: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
-    let mut command = Command::new("git");
-    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(inherited);
+    /// Submodules are left out because git would run inside them, under whatever settings it found there.
+    fn on_own_files(&self, command: &[&str]) -> Vec<String> {
+        // As a pattern, since git objects to the plain name of an ignored file even in an exclusion.
+        let escaped = |path: &str| {
+            path.trim_end_matches('/')
+                .chars()
+                .map(|c| if c == '/' { "/".into() } else { format!("\\{c}") })
+                .collect::<String>()
+        };
+        let aside = self
+            .set_aside
+            .iter()
+            .flat_map(|path| ["", "/*"].map(|below| format!(":(exclude){}{below}", escaped(path))));
+        let submodules = self
+            .submodules
+            .iter()
+            .filter(|inner| self.submodules.iter().all(|outer| !inner.path.starts_with(&format!("{}/", outer.path))));
+        let submodules = submodules.map(|submodule| format!(":(exclude,literal){}", submodule.path));
+        command.iter().chain(&["--", "."]).map(|&word| word.to_owned()).chain(aside).chain(submodules).collect()
     }
-    command.args(arguments).current_dir(cwd).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
-    let output = command.output().await.map_err(|cause| {
-        ErrorKind::Failed.because(format!("Could not run git in {}: {cause}. Check that both exist.", cwd.display()))
-    })?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(ErrorKind::Failed.because(format!("git failed: {}. Mend that, then retry.", said.trim())));
+
+    fn git(&self) -> Git {
+        Git::on_files(&self.path, &self.git_dir, &self.git_dir.join("index"))
     }
-    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+
+    /// Its files come from the user's own copy, so that nothing is fetched.
+    fn in_submodule(&self, index: usize) -> Option<(Git, &str)> {
+        let extras::Submodule { path, commit, git_dir } = &self.submodules[index];
+        let own_index = self.git_dir.join(format!("submodule-{index}.index"));
+        Some((Git::on_files(&self.path.join(path), git_dir.as_ref()?, &own_index), commit))
+    }
 }

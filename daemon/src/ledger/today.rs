@@ -53,6 +53,7 @@ fn compute(db: &Connection) -> Result<Today> {
             Subject::Note { .. } => "A note to confirm".to_owned(),
             Subject::Pack { pack } => format!("{}: a decision pack to sign", pack.project_name),
             Subject::Approval { project_name, .. } => format!("{project_name}: the agent asks for approval"),
+            Subject::Hold { project_name, .. } => format!("{project_name}: it needs your sign-off to go on"),
         });
         today.orange.push(TodayItem {
             id: card.id,

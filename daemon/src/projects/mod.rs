@@ -1,6 +1,9 @@
 //! The repositories that Wilco may work on.
 
+mod detect;
+mod folders;
 mod project_file;
+mod terms;
 
 use std::path::{Path, PathBuf};
 
@@ -9,20 +12,34 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
+pub use self::{
+    folders::{Folder, Listing},
+    terms::{Mode, Terms},
+};
 use crate::{
-    Daemon, ErrorKind, Result,
+    Daemon, Error, ErrorKind, Result,
     audit::{self, Actor},
-    git,
+    error::required_text,
+    git::{self, Git},
     store::{Json, Tx, new_id, rows},
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+const LONGEST_NAME: usize = 80;
+/// Files that are worth offering to copy.
+const LOCAL_SETTINGS: [&str; 4] = [".env", ".env.local", ".env.test", ".env.development"];
+/// Writing has no tests, so this is all that can be checked.
+const HAS_CONTENT: &str = "find . -type f -size +0 ! -name .git | grep .";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Project {
     pub id: String,
     pub name: String,
     pub path: PathBuf,
     /// As the user accepted them. Later edits to `project.toml` do not change these.
     pub verify: Vec<VerifyCommand>,
+    pub terms: Terms,
+    #[serde(skip)]
+    pub inode: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -38,6 +55,10 @@ pub struct ProjectPreview {
     pub path: PathBuf,
     pub branch: String,
     pub verify: Vec<VerifyCommand>,
+    pub terms: Terms,
+    /// Ignored files, such as `.env`, that the user may want in `terms.copy`.
+    pub could_copy: Vec<String>,
+    pub warnings: Vec<String>,
     pub refused_keys: Vec<String>,
 }
 
@@ -45,18 +66,38 @@ pub struct ProjectPreview {
 pub struct NewProject {
     pub path: PathBuf,
     pub verify: Vec<VerifyCommand>,
+    #[serde(default)]
+    pub terms: Terms,
+}
+
+impl Project {
+    /// It is still the folder that was accepted, and its project file can be read.
+    pub(crate) fn require_in_place(&self) -> Result<()> {
+        if folders::inode(&self.path).is_none_or(|now| self.inode.is_some_and(|then| then != now)) {
+            let path = self.path.display();
+            return Err(ErrorKind::Conflict.because(format!("{path} is gone or was replaced. Add the project again.")));
+        }
+        project_file::read(&self.path).map(drop)
+    }
 }
 
 fn all(db: &Connection) -> Result<Vec<Project>> {
     let read = |row: &Row<'_>| {
         let (path, Json(verify)): (String, _) = (row.get("path")?, row.get("verify")?);
-        Ok(Project { id: row.get("id")?, name: row.get("name")?, path: path.into(), verify })
+        Ok(Project {
+            id: row.get("id")?,
+            name: row.get("name")?,
+            path: path.into(),
+            verify,
+            terms: row.get::<_, Json<_>>("terms")?.0,
+            inode: row.get("inode")?,
+        })
     };
     rows(db, "SELECT * FROM projects ORDER BY name", [], read)
 }
 
-/// Adding a folder again replaces its verify commands.
-fn save(tx: &Tx<'_>, preview: ProjectPreview, verify: Vec<VerifyCommand>, actor: &Actor) -> Result<Project> {
+/// Adding a folder again replaces what was accepted about it.
+fn save(tx: &Tx<'_>, preview: ProjectPreview, actor: &Actor) -> Result<Project> {
     let (same, others): (Vec<_>, Vec<_>) = all(tx)?.into_iter().partition(|project| project.path == preview.path);
     if let Some(other) = others.iter().find(|other| overlap(&other.path, &preview.path)) {
         let name = &other.name;
@@ -67,11 +108,38 @@ fn save(tx: &Tx<'_>, preview: ProjectPreview, verify: Vec<VerifyCommand>, actor:
         let mut free = numbered.filter(|name| others.iter().all(|other| !other.name.eq_ignore_ascii_case(name)));
         (new_id(8), free.next().unwrap_or_default())
     });
-    let sql = "INSERT INTO projects VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET verify = excluded.verify";
-    tx.execute(sql, params![id, name, preview.path.to_str(), Json(&verify)])?;
-    let body = json!({"project": id, "verify_digest": audit::digest(&verify), "refused_keys": preview.refused_keys});
+    let ProjectPreview { path, verify, terms, refused_keys, .. } = preview;
+    let inode = folders::inode(&path);
+    tx.execute(
+        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET verify = ?4, terms = ?5, inode = ?6",
+        params![id, name, path.to_str(), Json(&verify), Json(&terms), inode],
+    )?;
+    let digests = [audit::digest(&verify), audit::digest(&terms)];
+    let body =
+        json!({"project": id, "verify_digest": digests[0], "terms_digest": digests[1], "refused_keys": refused_keys});
     audit::append(tx, audit::LEDGER, actor, "project_accepted", body)?;
-    Ok(Project { id, name, path: preview.path, verify })
+    Ok(Project { id, name, path, verify, terms, inode })
+}
+
+/// The project file outranks what is detected.
+fn preview(repository: &git2::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
+    let (branch, mut file, found) =
+        (git::current_branch(repository)?, project_file::read(&path)?, detect::detect(&path));
+    for (given, name, lines) in
+        [(&mut file.verify, "test", found.verify), (&mut file.terms.setup, "setup", found.setup)]
+    {
+        if given.is_empty() {
+            given.extend(lines.iter().map(|line| VerifyCommand::of_line(name, line)));
+        }
+    }
+    file.terms.allowances.extend(found.allowances);
+    let mut could_copy: Vec<String> = file.copy.into_iter().chain(LOCAL_SETTINGS.map(Into::into)).collect();
+    could_copy.retain(|file| git::is_ignored_file(repository, file));
+    could_copy.sort();
+    could_copy.dedup();
+    let warnings = git::checkout_warnings(repository, &git::tip(repository, &branch)?)?;
+    let (verify, terms, refused_keys) = (file.verify, file.terms, file.refused_keys);
+    Ok(ProjectPreview { name, path, branch, verify, terms, could_copy, warnings, refused_keys })
 }
 
 fn overlap(a: &Path, b: &Path) -> bool {
@@ -96,35 +164,31 @@ impl Daemon {
     /// Checks a folder and writes nothing.
     pub async fn inspect_project(&self, path: &Path) -> Result<ProjectPreview> {
         let invalid = |problem: &str| ErrorKind::Invalid.because(format!("{} {problem}", path.display()));
-        let expanded = match (path.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(user)) => user.join(rest),
-            _ if path.is_absolute() => path.to_owned(),
-            _ => return Err(invalid("is a relative path. Give the whole path, or start it with ~/.")),
-        };
-        let folder = tokio::fs::canonicalize(expanded).await.map_err(|_| invalid("does not exist. Check the path."))?;
-        if folder.to_str().is_none() {
-            return Err(invalid("is not valid UTF-8. Rename the folder."));
+        let folder = Folder::at(self.real_folder(path)?);
+        if self.home.root().starts_with(&folder.path) {
+            return Err(invalid("holds Wilco's data folder. Choose a repository outside it."));
         }
-        if overlap(&folder, self.home.root()) {
-            return Err(invalid("overlaps Wilco's data folder. Choose a repository outside it."));
-        }
-        if !folder.join(".git").exists() {
+        if !folder.is_repository {
             return Err(invalid("is not the top folder of a git repository. Choose that folder, or run `git init`."));
         }
-        git::read(&folder.clone(), move |repository| {
-            let (branch, file) = (git::current_branch(repository)?, project_file::read(&folder)?);
-            let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            Ok(ProjectPreview { name, path: folder, branch, verify: file.verify, refused_keys: file.refused_keys })
-        })
-        .await
+        git::read(&folder.path.clone(), move |repository| preview(repository, folder)).await
     }
 
-    pub async fn add_project(&self, request: NewProject, actor: Actor) -> Result<Project> {
-        if request.verify.iter().any(|command| command.argv.first().is_none_or(String::is_empty)) {
-            return Err(ErrorKind::Invalid.because("A verify command is empty. Give its program and arguments."));
-        }
-        let preview = self.inspect_project(&request.path).await?;
-        self.store.write(move |tx| save(tx, preview, request.verify, &actor)).await
+    pub async fn add_project(&self, NewProject { path, verify, terms }: NewProject, actor: Actor) -> Result<Project> {
+        terms.check(&verify)?;
+        let accepted = ProjectPreview { verify, terms, ..self.inspect_project(&path).await? };
+        self.store.write(move |tx| save(tx, accepted, &actor)).await
+    }
+
+    /// For work that is not code: a new repository in the data folder.
+    pub async fn create_project(&self, name: &str, actor: Actor) -> Result<Project> {
+        let (name, path) = (required_text("name", name, LONGEST_NAME)?, self.home.managed_projects().join(new_id(8)));
+        tokio::fs::create_dir_all(&path).await.map_err(|cause| Error::disk(&path, cause))?;
+        Git::in_folder(&path).run(["init", "-b", "main"]).await?;
+        Git::in_folder(&path).with_own_name().run(["commit", "--allow-empty", "--no-gpg-sign", "-m", "Start"]).await?;
+        let verify = vec![VerifyCommand::of_line("has content", HAS_CONTENT)];
+        let accepted = ProjectPreview { name, verify, ..self.inspect_project(&path).await? };
+        self.store.write(move |tx| save(tx, accepted, &actor)).await
     }
 }
 
@@ -139,11 +203,12 @@ mod tests {
         let scratch = Scratch::new("");
         let repository = scratch.repository("shop");
         let file = "\u{feff}[providers.api.x]\r\nbase_url = \"http://x\"\r\n[git]\r\n\
-                    [[verify.entries]]\r\nname = \"unit\"\r\nsource = \"package_script\"\r\nref = \"test\"\r\n";
+                    [[verify.entries]]\r\nname = \"unit\"\r\nsource = \"package_script\"\r\nref = \"test\"\r\n[setup]\r\ncommand = \"npm ci\"\r\ncopy = [\"../x\"]\r\n";
         fs::write(repository.join(".wilco/project.toml"), file).unwrap();
         let preview = scratch.daemon.inspect_project(&repository).await.unwrap();
         assert_eq!((preview.name.as_str(), preview.branch.as_str()), ("shop", "main"));
         assert_eq!(preview.verify[0].argv, ["npm", "run", "test"]);
+        assert_eq!((preview.terms.setup[0].line().as_str(), preview.could_copy.len()), ("npm ci --ignore-scripts", 0));
         assert_eq!(preview.refused_keys, ["providers"]);
     }
 
@@ -157,6 +222,7 @@ mod tests {
             (repository.join(".wilco"), "not the top folder"),
             (scratch.daemon.home().root().to_owned(), "data folder"),
             ("shop".into(), "relative"),
+            ("/usr".into(), "outside your home"),
             (repository, "project.toml: line 1"),
         ] {
             let message = scratch.daemon.inspect_project(&path).await.unwrap_err().message;

@@ -4,30 +4,71 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::VerifyCommand;
+use super::{Mode, Terms, VerifyCommand};
 use crate::{ErrorKind, Result, settings::read_toml};
 
-const ACCEPTED_KEYS: [&str; 7] = ["project", "git", "verify", "setup", "budget", "dnd", "params"];
+/// Besides those that are read.
+const ACCEPTED_KEYS: [&str; 1] = ["dnd"];
 const LARGEST_FILE: u64 = 1 << 20;
 
 pub struct ProjectFile {
     pub verify: Vec<VerifyCommand>,
+    pub terms: Terms,
+    /// Only offered, since they may be secrets: the user has to name each one.
+    pub copy: Vec<String>,
     /// Keys that a repository may not set, such as `providers`.
     pub refused_keys: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct File {
-    #[serde(default)]
+    project: General,
+    git: Branches,
     verify: Verify,
+    setup: Setup,
+    budget: Budget,
+    params: Params,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
+struct General {
+    exec_mode_default: Mode,
+    allow: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Branches {
+    protected: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Verify {
-    #[serde(default)]
     entries: Vec<Entry>,
+    network: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Setup {
+    command: Option<String>,
+    copy: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Budget {
+    task_max_default: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+struct Params {
+    active_minutes: Option<f64>,
+    max_turns: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -62,10 +103,35 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
     if let Some(empty) = verify.iter().find(|command| command.argv.is_empty()) {
         return Err(invalid(format!("the verify entry {:?} needs an argv", empty.name)));
     }
+    let terms = Terms {
+        setup: file.setup.command.iter().map(|line| setup_command(line)).collect(),
+        allowances: file.project.allow,
+        copy: Vec::new(),
+        verify_network: file.verify.network,
+        protected: file.git.protected,
+        mode: file.project.exec_mode_default,
+        active_minutes: file.params.active_minutes,
+        max_turns: file.params.max_turns,
+        cost_cap: file.budget.task_max_default,
+    };
+    terms.check(&verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
     Ok(ProjectFile {
         verify,
+        terms,
+        copy: file.setup.copy,
         refused_keys: file.others.into_keys().filter(|key| !ACCEPTED_KEYS.contains(&key.as_str())).collect(),
     })
+}
+
+/// A package's install scripts are not what the user accepted.
+fn setup_command(line: &str) -> VerifyCommand {
+    let mut command = VerifyCommand::of_line("setup", line);
+    let installs = matches!(&command.argv[..], [manager, job, ..]
+        if ["npm", "pnpm", "yarn"].contains(&&**manager) && ["install", "i", "ci"].contains(&&**job));
+    if installs && !command.argv.iter().any(|word| word == "--ignore-scripts") {
+        command.argv.push("--ignore-scripts".into());
+    }
+    command
 }
 
 impl Entry {

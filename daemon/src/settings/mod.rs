@@ -2,13 +2,18 @@
 
 mod env_file;
 mod voice;
+mod work;
 
 use std::{collections::BTreeMap, fs, io, path::Path};
 
 use serde::{Deserialize, de::DeserializeOwned};
 use wilco_redact::Redactor;
 
-pub use self::voice::{Language, RemoteSpeech, Vad, Voice};
+pub(crate) use self::work::AMOUNTS;
+pub use self::{
+    voice::{Language, RemoteSpeech, Vad, Voice},
+    work::{Agent, Budget, Confine, Params, Projects},
+};
 use crate::{Error, ErrorKind, Home, Result};
 
 #[derive(Default)]
@@ -16,8 +21,11 @@ pub struct Settings {
     /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
     pub problem: Option<Error>,
     pub dialog: Option<ApiModel>,
-    /// The ACP agent's command line.
-    pub agent: Option<Vec<String>>,
+    pub agent: Option<Agent>,
+    pub sandbox: Confine,
+    pub projects: Projects,
+    pub budget: Budget,
+    pub params: Params,
     pub voice: Voice,
     pub remote_recogniser: Option<RemoteSpeech>,
     pub remote_voice: Option<RemoteSpeech>,
@@ -44,24 +52,22 @@ struct File {
     voice: Voice,
     privacy: Privacy,
     gate0: Gate0,
+    sandbox: Confine,
+    projects: Projects,
+    budget: Budget,
+    params: Params,
 }
 
 #[derive(Default, Deserialize)]
 struct Models {
     dialog: Option<Slot>,
-    dev: Option<Dev>,
+    dev: Option<Agent>,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "provider", rename_all = "snake_case")]
 enum Slot {
     Api { via: String, model: String },
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "agent", rename_all = "snake_case")]
-enum Dev {
-    Acp { command: Vec<String> },
 }
 
 #[derive(Default, Deserialize)]
@@ -99,8 +105,10 @@ impl Settings {
         // A mistake in either file must not let the keys be spoken.
         let (token, key) = (home.token(), settings.dialog.as_ref().and_then(|model| model.api_key.as_ref()));
         let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
-        let redactor =
-            Redactor::new(secrets.0.values().chain(key).chain(speech_keys).chain(&token).map(String::as_str));
+        let agent_keys = settings.agent.iter().flat_map(|agent| &agent.keys);
+        let redactor = Redactor::new(
+            secrets.0.values().chain(key).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
+        );
         Self { redactor, ..settings }
     }
 
@@ -117,15 +125,15 @@ impl Settings {
             .map(|Slot::Api { via, model }| file.providers.model(&via, model, secrets))
             .transpose()
             .map_err(in_config)?;
-        let agent = file.models.dev.map(|Dev::Acp { command }| command);
-        if agent.as_ref().is_some_and(Vec::is_empty) {
-            return Err(in_config("models.dev.command is empty; list the agent's program and its arguments".into()));
-        }
         Ok(Self {
             problem: None,
             redactor: Redactor::default(),
             dialog,
-            agent,
+            agent: file.models.dev.map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
+            sandbox: file.sandbox,
+            projects: file.projects,
+            budget: file.budget,
+            params: file.params,
             remote_recogniser: file.voice.remote_recogniser(&file.providers, secrets).map_err(in_config)?,
             remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
             voice: file.voice,
@@ -234,6 +242,8 @@ mod tests {
             (&format!("{DIALOG}{PROVIDER}api_key = \"sk-pasted\""), "", "must name a variable"),
             (&format!("{DIALOG}{PROVIDER}api_key = \"env:WILCO_UNSET\""), "", "WILCO_UNSET, which is not set"),
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
+            ("[models.dev]\nagent = \"clod\"", "", "must be one of acp, claude"),
+            ("[params]\nactive_minutes = -1", "", "line 2: the number must be from 0"),
             ("", "A=1\nsk-pasted", ".env: line 2"),
         ] {
             let settings = load(config, &format!("{env}\nOTHER=plainsecret"));

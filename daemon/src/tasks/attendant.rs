@@ -1,179 +1,251 @@
-//! Sits with the agent through a turn, and answers each of its requests from the gate or from the user.
+//! Sits with the agent through a prompt: rules on its requests, passes on the user's words, and watches the limits.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
 
 use serde_json::json;
-use tokio::time::Instant;
-use wilco_agents::{Action, Agent, AgentEvent, Request};
+use wilco_agents::{Action, Agent, AgentEvent, Ending, Request};
 
-use super::{Task, TaskState, find, prompt, runner::Setback};
+use super::{
+    LogKind, Task, Work,
+    approvals::{self, Case, Verdict},
+    limits::{Meter, Rates},
+    log, prompt, record_spent,
+    runner::{Setback, record},
+};
 use crate::{
     Daemon, Result,
     audit::{self, Actor},
-    callbacks,
-    cards::{self, CardOutcome, Subject},
-    gate::{self, Gate, Grade, Ruling},
+    cards,
+    gate::Gate,
+    settings,
     store::Tx,
 };
 
 /// An agent that says nothing for this long, while nothing is waiting on the user, has hung.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15 * 60);
 /// How often the agent is prompted again after something was refused.
-const MOST_REMINDERS: usize = 3;
+const MOST_REMINDERS: usize = 10;
 const MOST_OPEN_REQUESTS: usize = 20;
 const KEPT_WORDS: usize = 16 * 1024;
+/// Names that leave the choice to the agent.
+const ANY_MODEL: [&str; 4] = ["auto", "default", "best", "opusplan"];
 
 pub struct Attendant<'a> {
     daemon: &'a Daemon,
     task: &'a Task,
+    agent: &'a settings::Agent,
     gate: Gate,
-    /// By card.
-    waiting: HashMap<String, Waiting>,
-    refusals: Vec<String>,
-    /// The end of what the agent has said.
+    pub meter: Meter,
+    /// Each with its card.
+    waiting: Vec<(String, Request, Case)>,
+    park_at: Option<Instant>,
+    /// Refusals whose reason the protocol could not carry.
+    untold: Vec<String>,
+    /// What the agent has said since its last action.
+    saying: String,
+    /// The end of all that it has said.
     pub said: String,
 }
 
-struct Waiting {
-    request: Request,
-    action: Action,
-    ruling: Ruling,
-    subject: Subject,
-}
-
 impl<'a> Attendant<'a> {
-    pub fn new(daemon: &'a Daemon, task: &'a Task) -> Self {
-        let gate =
-            Gate::new(&task.worktree, daemon.home.root(), task.pack.verify.iter().map(|c| c.argv.clone()).collect());
-        Self { daemon, task, gate, waiting: HashMap::new(), refusals: Vec::new(), said: String::new() }
+    pub fn new(daemon: &'a Daemon, task: &'a Task, agent: &'a settings::Agent) -> Self {
+        let rates = Rates { tokens: agent.prices, dollar: daemon.settings.budget.dollar() };
+        let meter = Meter::new(task.pack.limits.clone(), rates, task.work.spent_before, task.spent);
+        let (waiting, park_at, untold, saying, said) = Default::default();
+        Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, saying, said }
     }
 
     /// Returns when the agent has finished with this prompt.
     pub async fn see_through(&mut self, agent: &mut Agent, text: &str) -> Result<(), Setback> {
-        agent.prompt(text)?;
-        let mut gave_up = self.turn(agent).await?;
-        // Some agents end their turn at a refusal, as if they had finished.
-        for _ in 0..MOST_REMINDERS {
-            if self.refusals.is_empty() {
-                break;
-            }
-            agent.prompt(&prompt::after_refusals(&std::mem::take(&mut self.refusals)))?;
-            gave_up = self.turn(agent).await?;
-        }
-        match gave_up {
-            Some(reason) => {
-                Err(Setback::Blocked(format!("The agent stopped before finishing ({reason}). Retry to go on.")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    async fn turn(&mut self, agent: &mut Agent) -> Result<Option<String>, Setback> {
-        let mut changes = self.daemon.changes();
-        let mut hung_at = Instant::now() + SILENCE_LIMIT;
-        loop {
-            tokio::select! {
-                event = agent.next() => match event? {
-                    AgentEvent::Asks(request, action) => self.rule(agent, request, action).await?,
-                    AgentEvent::Said(text) => {
-                        self.said.push_str(&text);
-                        self.said.drain(..self.said.ceil_char_boundary(self.said.len().saturating_sub(KEPT_WORDS)));
-                    }
-                    AgentEvent::ActedUnasked(action) => return Err(self.tripped(&action).await?),
-                    AgentEvent::TurnEnded { gave_up } => {
-                        self.said.push_str("\n\n");
-                        self.withdraw_requests().await?;
-                        return Ok(gave_up);
-                    }
-                },
-                _ = changes.changed(), if !self.waiting.is_empty() => self.pass_on_answers(agent).await?,
-                () = tokio::time::sleep_until(hung_at), if self.waiting.is_empty() => {
-                    return Err(Setback::Failed("The agent was silent for 15 minutes. Retry to start it again.".into()));
+        let outcome = async {
+            let mut ending = self.turn(agent, text).await?;
+            // Some agents end their turn at a refusal, as if they had finished.
+            for _ in 0..MOST_REMINDERS {
+                if !self.untold.is_empty() {
+                    let reminder = prompt::after_refusals(&mem::take(&mut self.untold));
+                    ending = self.turn(agent, &reminder).await?;
                 }
             }
-            hung_at = Instant::now() + SILENCE_LIMIT;
+            match (ending, prompt::question_in(&self.saying)) {
+                (Ending::GaveUp(reason), _) => Err(stopped_short(&reason)),
+                _ if !self.untold.is_empty() => Err(stopped_short("it kept asking for what was refused")),
+                (Ending::Finished, question) => question.map_or(Ok(()), |question| Err(Setback::Question(question))),
+            }
+        };
+        let outcome = outcome.await;
+        self.meter.set_running(false, Instant::now());
+        self.write(|_| Ok(())).await?;
+        outcome
+    }
+
+    async fn turn(&mut self, agent: &mut Agent, text: &str) -> Result<Ending, Setback> {
+        let (mut changes, mut heard_at) = (self.daemon.changes(), Instant::now());
+        changes.mark_changed();
+        self.meter.count_turn();
+        self.write(|_| Ok(())).await?;
+        agent.prompt(text);
+        loop {
+            let (now, working) = (Instant::now(), self.waiting.is_empty());
+            self.meter.set_running(working, now);
+            self.check_limits()?;
+            heard_at = if working { heard_at } else { now };
+            let time_is_up = (now + self.meter.time_left(now)).min(heard_at + SILENCE_LIMIT);
+            tokio::select! {
+                event = agent.next() => match event? {
+                    AgentEvent::TurnEnded(ending) => return self.withdraw_requests().await.map(|()| ending),
+                    event => {
+                        self.take(agent, event).await?;
+                        heard_at = Instant::now();
+                    }
+                },
+                _ = changes.changed() => {
+                    self.pass_on_news(agent).await?;
+                    heard_at = if working { heard_at } else { Instant::now() };
+                }
+                () = tokio::time::sleep_until(self.park_at.unwrap_or(now).into()), if self.park_at.is_some() => {
+                    let task = self.task.id.clone();
+                    self.park_at = None;
+                    self.daemon.store.write(move |tx| approvals::park(tx, &task)).await?;
+                }
+                () = tokio::time::sleep_until(time_is_up.into()), if working => if heard_at.elapsed() >= SILENCE_LIMIT {
+                    return Err(Setback::Failed("The agent was silent for 15 minutes. Retry to start it again.".into()));
+                },
+            }
         }
     }
 
-    async fn rule(&mut self, agent: &mut Agent, request: Request, action: Action) -> Result<(), Setback> {
-        let ruling = self.gate.rule(&action);
-        let (task, shown) = (self.task.id.clone(), gate::describe(&action));
-        if ruling.grade != Grade::S2 || self.waiting.len() == MOST_OPEN_REQUESTS {
-            let allow = ruling.grade < Grade::S2;
-            if !allow {
-                self.refusals.push(format!("{shown}: {}", ruling.reason));
+    fn check_limits(&self) -> Result<(), Setback> {
+        let stop = |limit| Err(Setback::Blocked(format!("The task reached {limit}. Retry to give it as much again.")));
+        self.meter.tripped(Instant::now()).map_or(Ok(()), stop)
+    }
+
+    async fn take(&mut self, agent: &mut Agent, event: AgentEvent) -> Result<(), Setback> {
+        match event {
+            AgentEvent::Asks(request, action) => self.rule(agent, request, action).await?,
+            AgentEvent::ActedUnasked(action) => return Err(self.tripped(&action).await?),
+            AgentEvent::Said(text) => {
+                for words in [&mut self.saying, &mut self.said] {
+                    words.push_str(&text);
+                    words.drain(..words.ceil_char_boundary(words.len().saturating_sub(KEPT_WORDS)));
+                }
             }
-            let outcome = if allow { ("allow", "policy_allows") } else { ("deny", "policy_denies") };
-            self.daemon.store.write_quietly(move |tx| record(tx, &task, &action, &ruling, outcome)).await?;
-            return Ok(agent.answer(request, allow)?);
+            AgentEvent::Session(id) => {
+                let session = Some((self.agent.name.clone(), id));
+                record(self.daemon, self.task, move |work| work.session = session).await?;
+            }
+            AgentEvent::Served(model) => self.check_model(&model)?,
+            AgentEvent::Used(usage) => self.meter.count_usage(usage),
+            AgentEvent::TurnEnded(_) => {}
         }
-        let (project_name, reason) = (self.task.pack.project_name.clone(), ruling.reason.clone());
-        let subject = Subject::Approval { task: task.clone(), project_name, action: shown, reason };
-        let waiting = Waiting { request, action: action.clone(), ruling: ruling.clone(), subject: subject.clone() };
-        let ask = move |tx: &Tx<'_>| {
-            record(tx, &task, &action, &ruling, ("suspend", "policy_requires_review"))?;
-            let card = cards::raise(tx, subject)?;
-            callbacks::enqueue(tx, &task, Some(&card.id)).map(|()| card.id)
-        };
-        self.waiting.insert(self.daemon.store.write(ask).await?, waiting);
         Ok(())
     }
 
-    async fn pass_on_answers(&mut self, agent: &mut Agent) -> Result<(), Setback> {
-        for card in self.waiting.keys().cloned().collect::<Vec<_>>() {
-            let Some(outcome) = self.daemon.card_outcome(card.clone()).await? else { continue };
-            let Some(Waiting { request, action, ruling, subject }) = self.waiting.remove(&card) else { continue };
-            let (task, shown) = (self.task.id.clone(), gate::describe(&action));
-            let settle = move |tx: &Tx<'_>| {
-                let wanted = outcome == CardOutcome::Accepted && find(tx, &task)?.state == TaskState::Running;
-                let allow = wanted && cards::redeem(tx, &card, &subject).is_ok();
-                let outcome = if allow { ("allow", "approval_granted") } else { ("deny", "approval_rejected") };
-                record(tx, &task, &action, &ruling, outcome).map(|()| allow)
-            };
-            let allow = self.daemon.store.write_quietly(settle).await?;
-            if !allow {
-                self.refusals.push(format!("{shown}: the user said no"));
+    /// An alias such as "opus" is part of the name that is served.
+    fn check_model(&self, served: &str) -> Result<(), Setback> {
+        let wanted =
+            self.agent.model.as_deref().unwrap_or_default().split('[').next().unwrap_or_default().to_lowercase();
+        if served.to_lowercase().contains(&wanted) || ANY_MODEL.contains(&wanted.as_str()) {
+            return Ok(());
+        }
+        Err(Setback::Blocked(format!(
+            "The agent was served another model. It got {served} instead of {wanted}. Check models.dev.model, then retry."
+        )))
+    }
+
+    async fn rule(&mut self, agent: &mut Agent, request: Request, action: Action) -> Result<(), Setback> {
+        self.meter.count_turn();
+        self.check_limits()?;
+        let (ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
+        let (case, may_ask) =
+            (Case { task: self.task.id.clone(), action, shown, ruling }, self.waiting.len() < MOST_OPEN_REQUESTS);
+        let (verdict, case) = self.write(move |tx| Ok((case.decide(tx, may_ask)?, case))).await?;
+        self.act_on(verdict, agent, request, case);
+        Ok(())
+    }
+
+    fn act_on(&mut self, verdict: Verdict, agent: &mut Agent, request: Request, case: Case) {
+        match verdict {
+            Verdict::Allow => agent.allow(request),
+            Verdict::Refuse(why) => {
+                let refusal = format!("`{}` was refused: {why}", case.shown);
+                self.untold.extend((!agent.refuse(request, &refusal)).then_some(refusal));
             }
-            agent.answer(request, allow)?;
+            Verdict::Ask(card) => {
+                let wait = Duration::from_secs_f64(self.daemon.settings.params.approval_wait_seconds);
+                self.park_at.get_or_insert(Instant::now() + wait);
+                self.waiting.push((card, request, case));
+                self.daemon.store.announce_change();
+            }
+        }
+    }
+
+    async fn pass_on_news(&mut self, agent: &mut Agent) -> Result<(), Setback> {
+        let news = self.daemon.task(self.task.id.clone()).await?.work.new_instructions().to_vec();
+        if !news.is_empty() {
+            self.withdraw_cards().await?;
+        }
+        for (card, request, case) in mem::take(&mut self.waiting) {
+            let answered = move |tx: &Tx<'_>| Ok((case.after_answer(tx, &card)?, card, case));
+            match self.daemon.store.write_quietly(answered).await? {
+                (Some(verdict), _, case) => self.act_on(verdict, agent, request, case),
+                (None, card, case) => self.waiting.push((card, request, case)),
+            }
+        }
+        self.park_at = self.park_at.filter(|_| !self.waiting.is_empty());
+        if !news.is_empty() {
+            agent.steer(&prompt::steering(&news));
+            record(self.daemon, self.task, move |work: &mut Work| work.instructions_given += news.len()).await?;
         }
         Ok(())
     }
 
     /// A request dies with its turn. Answered later, its id could belong to another request.
-    async fn withdraw_requests(&mut self) -> Result<()> {
-        let subjects: Vec<Subject> = self.waiting.drain().map(|(_, waiting)| waiting.subject).collect();
-        if subjects.is_empty() {
-            return Ok(());
-        }
-        self.daemon.store.write(move |tx| cards::withdraw(tx, |subject| subjects.contains(subject))).await
+    async fn withdraw_requests(&mut self) -> Result<(), Setback> {
+        self.withdraw_cards().await?;
+        (self.waiting, self.park_at) = Default::default();
+        self.said.push_str("\n\n");
+        Ok(())
     }
 
-    async fn tripped(&self, action: &Action) -> Result<Setback> {
-        let (task, shown) = (self.task.id.clone(), gate::describe(action));
+    async fn withdraw_cards(&self) -> Result<()> {
+        let task = self.task.id.clone();
+        let withdraw = move |tx: &Tx<'_>| {
+            cards::withdraw(tx, |subject| subject.is_approval_for(&task))?;
+            approvals::unpark_if_answered(tx, &task, &Actor::daemon())
+        };
+        if self.waiting.is_empty() { Ok(()) } else { self.daemon.store.write(withdraw).await }
+    }
+
+    async fn tripped(&mut self, action: &Action) -> Result<Setback> {
+        let (task, shown) = (self.task.id.clone(), self.gate.describe(action));
         let body = json!({"task": task, "arguments_digest": audit::digest(&shown)});
-        let note = move |tx: &Tx<'_>| audit::append(tx, audit::TASKS, &Actor::agent(&task), "unruled_action", body);
-        self.daemon.store.write_quietly(note).await?;
+        self.write(move |tx| audit::append(tx, audit::TASKS, &Actor::agent(&task), "unruled_action", body)).await?;
         Ok(Setback::Blocked(format!(
             "The agent acted without asking, so it was stopped. Set it to ask about every command and edit, then retry. \
              What it did: {shown}"
         )))
     }
+
+    /// What has been said and spent goes into the same transaction.
+    async fn write<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (task, saying, spent) =
+            (self.task.id.clone(), mem::take(&mut self.saying), self.meter.spent(Instant::now()));
+        let all = move |tx: &Tx<'_>| {
+            if !saying.trim().is_empty() {
+                log::append(tx, &task, LogKind::Said, saying.trim())?;
+            }
+            record_spent(tx, &task, spent).and_then(|()| work(tx))
+        };
+        self.daemon.store.write_quietly(all).await
+    }
 }
 
-/// The entry is durable before the agent hears the answer.
-fn record(tx: &Tx<'_>, task: &str, action: &Action, ruling: &Ruling, (outcome, reason): (&str, &str)) -> Result<()> {
-    let capability = match action {
-        Action::Read(_) => "agent.read",
-        Action::Write(_) => "agent.write",
-        Action::Run { .. } | Action::Other(_) => "agent.exec",
-    };
-    let body = json!({
-        "task": task,
-        "capability": capability,
-        "arguments_digest": audit::digest(&gate::describe(action)),
-        "grade": ruling.grade,
-        "outcome": outcome,
-        "reason": reason,
-    });
-    audit::append(tx, audit::TASKS, &Actor::agent(task), "ruling", body)
+fn stopped_short(reason: &str) -> Setback {
+    Setback::Blocked(format!("The agent stopped before finishing ({reason}). Retry to go on."))
 }

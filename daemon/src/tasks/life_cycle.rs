@@ -8,7 +8,9 @@ use ts_rs::TS;
 pub enum TaskState {
     Queued,
     Running,
-    /// Waiting on the user to mend something.
+    /// Between two steps, waiting for the user's yes.
+    PausedStepBoundary,
+    /// Waiting on the user to mend or answer something.
     Blocked,
     Failed,
     ReadyForReview,
@@ -25,6 +27,15 @@ pub enum Step {
     Settle,
     Block,
     Fail,
+    /// An approval has gone unanswered.
+    Park,
+    Unpark,
+    Pause,
+    /// The user has signed for it to go on.
+    Proceed,
+    /// It has waited too long for the user.
+    Lapse,
+    Revive,
     /// Its processes are gone, because of a void, a shutdown or a crash.
     Stopped,
     Approve,
@@ -41,22 +52,34 @@ impl TaskState {
         Some(match (self, step) {
             (Queued, Step::Dispatch) => Running,
             (Running, Step::Settle) => ReadyForReview,
-            (Running, Step::Block) => Blocked,
+            (Running, Step::Block | Step::Park) => Blocked,
+            (Blocked, Step::Unpark) => Running,
+            (Running, Step::Pause) => PausedStepBoundary,
+            (Blocked | PausedStepBoundary, Step::Proceed) => Queued,
+            (Blocked | PausedStepBoundary | ReadyForReview, Step::Lapse) => CancelSettled,
+            (CancelSettled, Step::Revive) => Queued,
             (Running, Step::Fail) => Failed,
             (Running, Step::Stopped) => Queued,
             (Running, Step::Void) => CancelRequested,
             (CancelRequested, Step::Settle | Step::Block | Step::Fail | Step::Stopped) => CancelSettled,
             (ReadyForReview, Step::Approve) => ReviewApprovedWaitingMerge,
             (ReadyForReview | ReviewApprovedWaitingMerge | Blocked | Failed, Step::RequestChanges) => Queued,
-            (Blocked | Failed, Step::Retry) => Queued,
-            (Queued | Blocked | Failed | ReadyForReview | ReviewApprovedWaitingMerge, Step::Void) => CancelSettled,
+            (Blocked | Failed | PausedStepBoundary, Step::Retry) => Queued,
+            (
+                Queued | PausedStepBoundary | Blocked | Failed | ReadyForReview | ReviewApprovedWaitingMerge,
+                Step::Void,
+            ) => CancelSettled,
             (ReviewApprovedWaitingMerge, Step::Deliver) => TaskDone,
             _ => return None,
         })
     }
 
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::TaskDone | Self::CancelSettled)
+    }
+
     pub(crate) fn calls_back(self) -> bool {
-        matches!(self, Self::Blocked | Self::Failed | Self::ReadyForReview | Self::TaskDone)
+        matches!(self, Self::PausedStepBoundary | Self::Blocked | Self::Failed | Self::ReadyForReview | Self::TaskDone)
     }
 
     /// Completes "the task is". Finished work is ready for review, and only a merge is delivery: nothing is "done".
@@ -64,6 +87,7 @@ impl TaskState {
         match self {
             Self::Queued => "queued",
             Self::Running => "running",
+            Self::PausedStepBoundary => "paused between steps",
             Self::Blocked => "blocked",
             Self::Failed => "stopped by a failure",
             Self::ReadyForReview => "ready for your review",
@@ -81,7 +105,8 @@ mod tests {
 
     use super::{Step::*, *};
 
-    const STEPS: &[Step] = &[Dispatch, Settle, Block, Fail, Stopped, Approve, RequestChanges, Retry, Void, Deliver];
+    const STEPS: &[Step] =
+        &[Dispatch, Settle, Block, Fail, Pause, Proceed, Stopped, Approve, RequestChanges, Retry, Void, Deliver];
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

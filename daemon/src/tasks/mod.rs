@@ -1,13 +1,24 @@
 //! Tasks: from a signed pack, through the agent and verify, to review and delivery.
 
+mod approvals;
 mod attendant;
+mod confinement;
+mod control;
+mod frozen;
+mod holds;
 mod life_cycle;
+mod limits;
+mod log;
 mod pack;
+mod prepare;
 mod prompt;
 mod review;
 mod runner;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod verify;
+mod work;
 
 use std::path::PathBuf;
 
@@ -16,27 +27,38 @@ use rusqlite::{Connection, Params, Row, params};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
-use wilco_agents::ProcessId;
 
-use self::life_cycle::Step;
+pub(crate) use self::approvals::edited;
 pub use self::{
+    confinement::Confinement,
+    control::{Steered, Steering},
+    holds::Hold,
     life_cycle::TaskState,
+    limits::{Limits, Spent},
+    log::{LogKind, LogLine},
     pack::{NewTask, Owner, Pack, PackStep},
     review::Review,
     verify::VerifyResult,
+};
+use self::{
+    life_cycle::Step,
+    work::{Grant, Work},
 };
 pub use crate::git::{FileChange, FileDiff};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     callbacks,
-    cards::{self, Answer, Channel, Subject},
+    cards::{self, Answer, Card, Channel, Subject},
+    gate::Gate,
     store::{Json, Text, Tx, new_id, rows},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Task {
     pub id: String,
+    /// The card on which its pack was signed.
+    pub card: String,
     pub state: TaskState,
     /// Why it is waiting, blocked or failed.
     pub reason: Option<String>,
@@ -46,6 +68,11 @@ pub struct Task {
     pub pack: Pack,
     /// The commit that was verified.
     pub commit: Option<String>,
+    /// What the agent is waiting to be told. Steering answers it.
+    pub question: Option<String>,
+    pub spent: Spent,
+    /// Its worktree and branch have been removed.
+    pub cleaned: bool,
     #[ts(type = "string")]
     pub created_at: Timestamp,
     #[ts(type = "string")]
@@ -54,26 +81,19 @@ pub struct Task {
     pub(crate) work: Work,
 }
 
-/// What the rounds so far have left behind.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Work {
-    base: Option<String>,
-    commit: Option<String>,
-    files_changed: Option<usize>,
-    verify: Vec<VerifyResult>,
-    agent_said: String,
-    /// Changes that the user asked for, oldest first.
-    feedback: Vec<String>,
-    /// Why the last attempt stopped short.
-    setback: Option<String>,
-    agent: Option<ProcessId>,
-}
-
 impl Task {
     /// From git. None before there is a commit.
     pub fn files_changed(&self) -> Option<usize> {
         self.work.files_changed
+    }
+
+    /// An agent may be at work on it, or waiting for a card.
+    fn has_agent(&self) -> bool {
+        self.state == TaskState::Running || self.work.parked
+    }
+
+    fn gate(&self) -> Gate {
+        Gate::new(&self.worktree, crate::Home::of_worktree(&self.worktree).root(), self.pack.gate_terms())
     }
 }
 
@@ -84,12 +104,16 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<T
         let (id, Json(work)): (String, Json<Work>) = (row.get("id")?, row.get("work")?);
         Ok(Task {
             state: row.get::<_, Text<_>>("state")?.0,
+            card: row.get("receipt")?,
             reason: row.get("reason")?,
             branch: row.get("branch")?,
             worktree: home.worktree(&id),
             round: row.get("round")?,
             pack: row.get::<_, Json<_>>("pack")?.0,
             commit: work.commit.clone(),
+            question: work.question.clone(),
+            spent: row.get::<_, Json<_>>("spent")?.0,
+            cleaned: work.cleaned,
             created_at: row.get::<_, Text<_>>("created_at")?.0,
             updated_at: row.get::<_, Text<_>>("updated_at")?.0,
             id,
@@ -112,11 +136,28 @@ pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Task>> {
 pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> Result<()> {
     let id = new_id(8);
     tx.execute(
-        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7)",
+        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7, '{}')",
         params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), format!("wilco/{id}"), Text(tx.now)],
     )?;
-    let body = json!({"task": id, "card": receipt, "pack_digest": audit::digest(pack)});
+    let body =
+        json!({"task": id, "card": receipt, "pack_digest": audit::digest(pack), "acknowledged": pack.confinement});
     audit::append(tx, audit::TASKS, actor, "task_created", body)
+}
+
+/// What an answer to a task's card does to the task.
+pub(crate) fn card_answered(tx: &Tx<'_>, card: &Card, accepted: bool, actor: &Actor) -> Result<()> {
+    match &card.subject {
+        Subject::Approval { task, .. } => approvals::answered(tx, task, card, accepted, actor),
+        Subject::Hold { task, hold, .. } if accepted => {
+            cards::redeem(tx, &card.id, &card.subject).and_then(|()| holds::accepted(tx, task, hold, actor))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn record_spent(tx: &Tx<'_>, id: &str, spent: Spent) -> Result<()> {
+    tx.prepare_cached("UPDATE tasks SET spent = ? WHERE id = ?")?.execute(params![Json(spent), id])?;
+    Ok(())
 }
 
 /// Changes a task without changing its state.
@@ -136,8 +177,23 @@ fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &
     let state = from.after(step).ok_or_else(|| {
         ErrorKind::Conflict.because(format!("The task is {}, so that is not possible now.", from.in_words()))
     })?;
-    let task = amend(tx, id, |task| (task.state, task.reason) = (state, reason.filter(|_| state.calls_back())))?;
-    cards::withdraw(tx, |subject| matches!(subject, Subject::Approval { task, .. } if task == id))?;
+    let task = amend(tx, id, |task| {
+        (task.state, task.reason) = (state, reason.filter(|_| state.calls_back() || step == Step::Lapse));
+        let work = &mut task.work;
+        work.parked = step == Step::Park;
+        work.question.take_if(|_| state != TaskState::Blocked);
+        if matches!(step, Step::Retry | Step::RequestChanges | Step::Revive) {
+            (work.spent_before, work.only_verify, work.declined) = (task.spent, false, Vec::new());
+        }
+        if !matches!(step, Step::Dispatch | Step::Park | Step::Unpark | Step::Stopped) {
+            work.grants.clear();
+        }
+    })?;
+    if !matches!(step, Step::Park | Step::Unpark) {
+        cards::withdraw(tx, |subject| subject.task() == Some(id))?;
+    }
+    let lines: Vec<&str> = [state.in_words()].into_iter().chain(task.reason.as_deref()).collect();
+    log::append(tx, id, LogKind::State, &lines.join("\n"))?;
     callbacks::resolve_for_task(tx, id)?;
     if state.calls_back() {
         callbacks::enqueue(tx, id, None)?;
@@ -157,11 +213,21 @@ impl Daemon {
         self.store.read(move |db| find(db, &id)).await
     }
 
+    /// A newer pack for a project replaces an unsigned one.
+    pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {
+        let pack = self.build_pack(request).await?;
+        let propose = move |tx: &Tx<'_>| {
+            cards::withdraw(tx, |open| matches!(open, Subject::Pack { pack: older } if older.project == pack.project))?;
+            cards::raise(tx, Subject::Pack { pack: pack.into() })
+        };
+        self.store.write(propose).await
+    }
+
     /// Builds a pack and signs it in one go, for a caller who has agreed beforehand.
     pub async fn start_task(&self, request: NewTask, actor: Actor) -> Result<Task> {
         let pack = self.build_pack(request).await?;
         let sign = move |tx: &Tx<'_>| {
-            let card = cards::raise(tx, Subject::Pack { pack })?;
+            let card = cards::raise(tx, Subject::Pack { pack: pack.into() })?;
             cards::answer(tx, &card.id, Answer::Accept, Channel::Request, &actor)?;
             let id: String = tx.query_row("SELECT id FROM tasks WHERE receipt = ?", [card.id], |row| row.get(0))?;
             find(tx, &id)

@@ -1,24 +1,47 @@
 //! The decision pack: everything that the user signs before work starts.
 
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Daemon, ErrorKind, Result, error::required_text, git, projects::VerifyCommand};
+use super::{Confinement, Limits};
+use crate::{
+    Daemon, ErrorKind, Result,
+    error::required_text,
+    gate::{self, is_narrow, plain_words},
+    git,
+    projects::{Mode, Project, Terms, VerifyCommand},
+};
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
-const MOST_CRITERIA: usize = 50;
+const MOST_ITEMS: usize = 50;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
 pub struct Pack {
     pub project: String,
     pub project_name: String,
     pub goal: String,
     pub steps: Vec<PackStep>,
     pub acceptance: Vec<String>,
+    /// What the user said about it, as they said it.
+    pub words: Vec<String>,
     pub verify: Vec<VerifyCommand>,
+    pub verify_network: bool,
+    pub setup: Vec<VerifyCommand>,
+    pub copy: Vec<String>,
+    /// Commands that the agent may run with any further arguments, in this task only.
+    pub allowances: Vec<String>,
+    pub mode: Mode,
+    pub limits: Limits,
     /// The branch that the work is cut from and is meant for.
     pub target: String,
+    pub protected: Vec<String>,
+    pub confinement: Confinement,
     pub warnings: Vec<String>,
+    /// It cannot be signed after this.
+    #[ts(type = "string | null")]
+    pub expires_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -35,27 +58,73 @@ pub enum Owner {
     User,
 }
 
-/// What a user or a model may choose about a pack. The rest comes from the project.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+/// What may be chosen about a pack. The rest comes from the project.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct NewTask {
     /// An id or a name.
     pub project: String,
     pub goal: String,
     pub acceptance: Vec<String>,
+    /// One prompt each. Without them, the goal is the only step.
+    pub steps: Option<Vec<String>>,
+    pub words: Option<Vec<String>>,
+    /// Besides the project's.
+    pub allowances: Option<Vec<String>>,
+    pub mode: Option<Mode>,
+    pub verify_network: Option<bool>,
+    pub cost_cap: Option<f64>,
+}
+
+impl Pack {
+    pub(super) fn agent_steps(&self) -> Vec<&str> {
+        self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| step.text.as_str()).collect()
+    }
+
+    pub(super) fn gate_terms(&self) -> gate::Terms {
+        let typed = self.verify.iter().filter_map(|command| plain_words(&command.line()));
+        gate::Terms {
+            verify: self.verify.iter().map(|command| command.argv.clone()).chain(typed).collect(),
+            allowances: self.allowances.iter().filter_map(|line| plain_words(line)).collect(),
+            protected: self.protected.iter().chain([&self.target]).cloned().collect(),
+            secrets: self.copy.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+fn texts(what: &str, given: &[String]) -> Result<Vec<String>> {
+    if given.len() > MOST_ITEMS {
+        return Err(ErrorKind::Invalid.because(format!("A task takes at most {MOST_ITEMS} of each {what}. Split it.")));
+    }
+    given.iter().map(|text| required_text(what, text, LONGEST_TEXT)).collect()
+}
+
+/// The project's terms, as the request changes them. An agent may always run the checks, in whole or in part.
+fn terms_for(project: &Project, request: &NewTask) -> Result<Terms> {
+    let mut terms = project.terms.clone();
+    let checks = project.verify.iter().map(VerifyCommand::line);
+    let checks = checks.filter(|line| plain_words(line).is_some_and(|words| is_narrow(&words)));
+    for line in checks.chain(texts("allowance", request.allowances.as_deref().unwrap_or_default())?) {
+        if !terms.allowances.contains(&line) {
+            terms.allowances.push(line);
+        }
+    }
+    terms.mode = request.mode.unwrap_or(terms.mode);
+    terms.verify_network = request.verify_network.unwrap_or(terms.verify_network);
+    terms.cost_cap = request.cost_cap.or(terms.cost_cap);
+    terms.check(&project.verify).map(|()| terms)
 }
 
 impl Daemon {
-    pub(crate) async fn build_pack(&self, request: NewTask) -> Result<Pack> {
+    pub(super) async fn build_pack(&self, request: NewTask) -> Result<Pack> {
         self.settings.require_valid()?;
-        let goal = required_text("goal", &request.goal, LONGEST_TEXT)?;
-        if !(1..=MOST_CRITERIA).contains(&request.acceptance.len()) {
-            let message =
-                format!("A task needs 1 to {MOST_CRITERIA} acceptance criteria. Say how you will know that it worked.");
-            return Err(ErrorKind::Invalid.because(message));
+        let (goal, acceptance) =
+            (required_text("goal", &request.goal, LONGEST_TEXT)?, texts("acceptance criterion", &request.acceptance)?);
+        if acceptance.is_empty() {
+            return Err(
+                ErrorKind::Invalid.because("A task needs acceptance criteria. Say how you will know that it worked.")
+            );
         }
-        let acceptance =
-            request.acceptance.iter().map(|text| required_text("acceptance criterion", text, LONGEST_TEXT));
-        let acceptance = acceptance.collect::<Result<_>>()?;
         let project = self.project(&request.project).await?;
         if project.verify.is_empty() {
             return Err(ErrorKind::Conflict.because(format!(
@@ -63,24 +132,65 @@ impl Daemon {
                 project.name
             )));
         }
-        let (target, dirty) =
-            git::read(&project.path, |r| Ok((git::current_branch(r)?, git::has_uncommitted_work(r)?))).await?;
-        let warnings = [
-            (true, "The agent and the verify commands run as you, outside any sandbox."),
-            (dirty, "Your uncommitted changes are left out: the agent starts from the last commit."),
-            (self.settings.agent.is_none(), "No coding agent is set, so the task will wait for one."),
-        ];
-        let steps =
-            [(Owner::Agent, goal.clone()), (Owner::User, format!("Review the change and merge it into {target}"))];
+        project.require_in_place()?;
+        let terms = terms_for(&project, &request)?;
+        let (target, warnings) = self.look_at_checkout(&project).await?;
+        let mut steps = texts("step", request.steps.as_deref().unwrap_or_default())?;
+        steps.extend(steps.is_empty().then(|| goal.clone()));
+        let review = PackStep { owner: Owner::User, text: format!("Review the change and merge it into {target}") };
+        let usual = Limits::from_settings(&self.settings.params, &self.settings.budget);
         Ok(Pack {
+            confinement: self.prove_confinement(&project).await?,
             project: project.id,
             project_name: project.name,
             goal,
-            steps: steps.into_iter().map(|(owner, text)| PackStep { owner, text }).collect(),
+            steps: steps.into_iter().map(|text| PackStep { owner: Owner::Agent, text }).chain([review]).collect(),
             acceptance,
+            words: request.words.unwrap_or_default(),
             verify: project.verify,
+            verify_network: terms.verify_network,
+            setup: terms.setup,
+            copy: terms.copy,
+            allowances: terms.allowances,
+            mode: terms.mode,
+            limits: Limits {
+                active_minutes: terms.active_minutes.unwrap_or(usual.active_minutes),
+                turns: terms.max_turns.unwrap_or(usual.turns),
+                cost: terms.cost_cap.unwrap_or(usual.cost),
+                ..usual
+            },
             target,
-            warnings: warnings.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned()).collect(),
+            protected: terms.protected,
+            warnings,
+            expires_at: self.store.now().checked_add(hours(self.settings.params.proposed_ttl_hours)).ok(),
         })
     }
+
+    /// The target branch, and the warnings.
+    async fn look_at_checkout(&self, project: &Project) -> Result<(String, Vec<String>)> {
+        let copy = project.terms.copy.clone();
+        let look = move |repository: &git2::Repository| {
+            let target = git::current_branch(repository)?;
+            let mut warnings = git::checkout_warnings(repository, &git::tip(repository, &target)?)?;
+            if git::has_uncommitted_work(repository)? {
+                warnings.push("Your uncommitted changes are left out: the agent starts from the last commit.".into());
+            }
+            let unfit = copy.iter().filter(|file| !git::is_ignored_file(repository, file));
+            warnings.extend(
+                unfit.map(|file| format!("{file} will not be copied, since it is not an ignored file of the project.")),
+            );
+            Ok((target, warnings))
+        };
+        let (target, mut warnings) = git::read(&project.path, look).await?;
+        match self.settings.agent.as_ref().map(|agent| agent.preset()) {
+            None => warnings.push("No coding agent is set, so the task will wait for one.".into()),
+            Some(preset) if preset.tested_with.is_some() => {}
+            Some(preset) => warnings.extend(preset.gaps.iter().map(|gap| format!("{}: {gap}", preset.title))),
+        }
+        Ok((target, warnings))
+    }
+}
+
+pub(super) fn hours(hours: f64) -> SignedDuration {
+    SignedDuration::from_secs_f64(3600.0 * hours)
 }

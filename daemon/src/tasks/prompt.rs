@@ -1,45 +1,98 @@
 //! What the agent is told.
 
+use std::{fs, path::Path};
+
+use git2::Repository;
+
 use super::{Task, VerifyResult};
+use crate::{git, projects::VerifyCommand};
 
 /// Enough of a failed check's output to see the error.
 const QUOTED_OUTPUT: usize = 4000;
+const LONGEST_BACKGROUND: usize = 48 * 1024;
+const QUESTION: &str = "QUESTION:";
 
 fn list(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let lines: String = items.into_iter().map(|item| format!("- {}\n", item.as_ref())).collect();
     if lines.is_empty() { lines } else { format!("\n{heading}\n{lines}") }
 }
 
-pub fn for_round(task: &Task) -> String {
+/// The repository's instructions, which the launch profiles keep the agent from loading, and the project's knowledge.
+pub fn background(repository: &Repository, base: &str, knowledge: &Path) -> String {
+    let own = ["AGENTS.md", "CLAUDE.md"]
+        .map(|name| (format!("The repository's {name}"), git::text_at(repository, base, name)));
+    let mut notes: Vec<_> = fs::read_dir(knowledge).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    notes.retain(|file| file.extension().is_some_and(|ending| ending == "md"));
+    notes.sort();
+    let known = notes.iter().map(|file| ("What is known about the project".to_owned(), fs::read_to_string(file).ok()));
+    let mut sections: Vec<_> =
+        own.into_iter().chain(known).filter_map(|(heading, text)| Some((heading, text?))).collect();
+    sections.dedup_by(|a, b| a.1 == b.1);
+    let all: String = sections.iter().map(|(heading, text)| format!("\n{heading}:\n\n{}\n", text.trim())).collect();
+    match all.floor_char_boundary(LONGEST_BACKGROUND) {
+        end if end < all.len() => format!("{}\n(Cut short here.)\n", &all[..end]),
+        _ => all,
+    }
+}
+
+/// Whole in itself, since a conversation cannot always be resumed.
+pub fn for_round(task: &Task, background: &str) -> String {
+    let (pack, work, steps) = (&task.pack, &task.work, task.pack.agent_steps());
     let rules = [
         "Change only files in the current directory, which is a git worktree made for this task. It may already hold your earlier work.",
-        "Do not push, merge or switch branches. Your changes are committed for you.",
-        "Do not change the scripts that the verify commands run. If one was changed earlier, put it back.",
-        "End with a short account of what you changed and what you could not check.",
+        "Do not commit, push, merge or switch branches. Your changes are committed for you.",
+        "Do not change the scripts or settings that define the verify commands unless the goal needs it: that stops the task for a sign-off.",
+        "Reading and editing here, and the allowed commands, go ahead at once. Anything else interrupts the user, so do without it where you can.",
+        &format!(
+            "If you cannot go on without the user, end your reply with a line that starts with {QUESTION} and asks them."
+        ),
+        "Otherwise end with a short account of what you changed and what you could not check.",
     ];
+    let marked = steps.iter().enumerate().map(|(index, step)| match index.cmp(&work.step) {
+        std::cmp::Ordering::Less => format!("Finished: {step}"),
+        std::cmp::Ordering::Equal => format!("Do this now, then stop: {step}"),
+        std::cmp::Ordering::Greater => format!("Later: {step}"),
+    });
+    let failing = work.base_verify.iter().filter(|result| !result.passed).map(|result| &result.name);
     [
-        format!("Goal: {}\n", task.pack.goal),
-        list("Acceptance criteria:", &task.pack.acceptance),
-        list("These verify commands must pass:", task.pack.verify.iter().map(|command| command.argv.join(" "))),
-        list("The user reviewed the work and asked for these changes, the latest last:", &task.work.feedback),
-        list("The last attempt stopped for this reason:", &task.work.setback),
+        format!("Goal: {}\n", pack.goal),
+        list("Steps:", marked.filter(|_| steps != [&pack.goal])),
+        list("Acceptance criteria:", &pack.acceptance),
+        list("The user's own words:", &pack.words),
+        list("These verify commands must pass:", pack.verify.iter().map(VerifyCommand::line)),
+        list("These checks were failing before you began:", failing),
+        list("Allowed commands, with any further arguments:", &pack.allowances),
+        list("The user reviewed the work and asked for these changes, the latest last:", &work.feedback),
+        steering(&work.instructions),
+        list(
+            "The user has approved these, once each. Run them exactly as written:",
+            work.grants.iter().map(|g| &g.action),
+        ),
+        list("The user said no to these:", &work.declined),
+        list("The last attempt stopped for this reason:", &work.setback),
         list("Rules:", rules),
+        background.to_owned(),
     ]
     .concat()
 }
 
-/// The protocol's refusal has no room for a reason, so it follows in a prompt.
+pub fn steering(instructions: &[String]) -> String {
+    list("The user adds, the latest last:", instructions)
+}
+
+/// For a protocol whose refusal has no room for a reason.
 pub fn after_refusals(refusals: &[String]) -> String {
-    format!(
-        "{}\nFinish the task without them. If it is finished or cannot be, say so.",
-        list("These were refused:", refusals)
-    )
+    format!("{}\nGo on with the task. If it is finished or cannot be, say so.", list("These were refused:", refusals))
 }
 
 pub fn after_failed_verify(failed: &VerifyResult) -> String {
-    let output = &failed.output[failed.output.ceil_char_boundary(failed.output.len().saturating_sub(QUOTED_OUTPUT))..];
-    format!(
-        "The verify command `{}` failed. Mend the work, not the check. Its output ends:\n\n{output}",
-        failed.argv.join(" ")
-    )
+    let (command, output) = (failed.argv.join(" "), failed.end_of_output(QUOTED_OUTPUT));
+    format!("\nThe verify command `{command}` failed. Mend the work, not the check. Its output ends:\n\n{output}")
+}
+
+/// What the agent asks at the end of `said`.
+pub fn question_in(said: &str) -> Option<String> {
+    let (before, question) = said.rsplit_once(QUESTION)?;
+    let starts_a_line = before.rsplit('\n').next()?.chars().all(|c| " *#>-_".contains(c));
+    Some(question.trim_start_matches('*').trim().to_owned()).filter(|question| starts_a_line && !question.is_empty())
 }

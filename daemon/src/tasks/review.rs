@@ -11,6 +11,8 @@ pub struct Review {
     pub task: Task,
     pub files: Vec<FileDiff>,
     pub verify: Vec<VerifyResult>,
+    /// The same checks before the agent began. They block nothing.
+    pub base_verify: Vec<VerifyResult>,
     /// The agent's own account, which nothing has checked.
     pub agent_said: String,
     pub merge_command: String,
@@ -25,7 +27,9 @@ impl Daemon {
         let task = self.task(id).await?;
         let project = self.project(&task.pack.project).await?;
         let files = match (task.work.base.clone(), task.commit.clone()) {
-            (Some(base), Some(commit)) => git::read(&project.path, move |r| git::diff(r, &base, &commit)).await?,
+            (Some(base), Some(commit)) if !task.cleaned || task.state == TaskState::TaskDone => {
+                git::read(&project.path, move |r| git::diff(r, &base, &commit)).await?
+            }
             _ => Vec::new(),
         };
         let (folder, target) = (shell_word(&project.path.to_string_lossy()), shell_word(&task.pack.target));
@@ -33,6 +37,7 @@ impl Daemon {
         Ok(Review {
             files,
             verify: task.work.verify.clone(),
+            base_verify: task.work.base_verify.clone(),
             agent_said: task.work.agent_said.clone(),
             merge_command,
             task,
@@ -67,15 +72,6 @@ impl Daemon {
             take_step(tx, &id, Step::RequestChanges, None, &actor)
         };
         self.store.write(next_round).await
-    }
-
-    /// The worktree and the branch are kept.
-    pub async fn void(&self, id: String, actor: Actor) -> Result<Task> {
-        self.store.write(move |tx| take_step(tx, &id, Step::Void, None, &actor)).await
-    }
-
-    pub async fn retry(&self, id: String, actor: Actor) -> Result<Task> {
-        self.store.write(move |tx| take_step(tx, &id, Step::Retry, None, &actor)).await
     }
 
     /// Delivers the task if its target branch holds the approved commit. Otherwise it changes nothing.

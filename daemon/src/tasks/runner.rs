@@ -1,57 +1,83 @@
-//! One round of a task: worktree, agent, commit, verify.
+//! One round of a task: the agent's steps, the commit, the checks, and repairs.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use wilco_agents::{Agent, AgentError};
+use wilco_agents::{
+    Agent, AgentError, Session,
+    confine::{Cell, Sandbox},
+};
 
-use super::{Task, Work, amend, attendant::Attendant, prompt, verify};
+use super::{Hold, LogKind, Task, VerifyResult, Work, amend, attendant::Attendant, frozen, prompt, verify};
 use crate::{
-    Daemon, Error, Result,
+    Daemon, Error, ErrorKind, Result,
     git::{self, Worktree},
+    projects::Mode,
+    settings,
 };
 
 /// How often a failed check goes back to the agent before the user is called.
 const REPAIRS: usize = 2;
 const LONGEST_SUBJECT: usize = 72;
+const VERSION_LIMIT: Duration = Duration::from_secs(60);
 
 /// Why a round did not reach review.
 #[derive(Debug)]
 pub enum Setback {
     /// The work or the set-up needs the user.
     Blocked(String),
+    Question(String),
+    /// It goes on if the user accepts a card.
+    Held(Hold),
     /// Something broke, and trying again may do.
     Failed(String),
 }
 
 impl From<Error> for Setback {
     fn from(error: Error) -> Self {
-        Self::Failed(error.message)
+        if error.kind == ErrorKind::Failed { Self::Failed(error.message) } else { Self::Blocked(error.message) }
     }
 }
 
 impl From<AgentError> for Setback {
     fn from(error: AgentError) -> Self {
-        Self::Failed(format!(
-            "The agent could not work: {error}. Check its login and models.dev in config.toml, then retry."
-        ))
+        match error {
+            AgentError::Limited(said) => {
+                Self::Blocked(format!("The agent reached a usage limit. Retry when it has lifted. It said: {said}"))
+            }
+            error => Self::Failed(format!(
+                "The agent could not work: {error}. Check its login and models.dev in config.toml, then retry."
+            )),
+        }
     }
 }
 
-struct Round<'a> {
-    daemon: &'a Daemon,
-    task: &'a Task,
-    repository: PathBuf,
-    worktree: Worktree,
-    base: String,
+pub struct Round<'a> {
+    pub daemon: &'a Daemon,
+    pub task: &'a Task,
+    pub repository: PathBuf,
+    pub worktree: Worktree,
+    pub base: String,
+    pub cell: Cell,
+    /// The part of the prompt that comes from the project.
+    pub background: String,
 }
 
 /// Dropping the future ends every process that it started.
-pub async fn run_round(daemon: &Daemon, task: &Task, agent_command: &[String]) -> Result<(), Setback> {
-    let round = Round::prepare(daemon, task).await?;
-    let mut attendant = Attendant::new(daemon, task);
-    let mut text = prompt::for_round(task);
+pub async fn run_round(daemon: &Daemon, task: &Task, agent: &settings::Agent) -> Result<(), Setback> {
+    let (round, mut attendant) = (Round::prepare(daemon, task).await?, Attendant::new(daemon, task, agent));
+    if !task.work.only_verify {
+        round.check_version(agent).await?;
+        round.work(agent, &mut attendant, "").await?;
+        for (step, text) in task.pack.agent_steps().into_iter().enumerate().skip(task.work.step + 1) {
+            round.commit().await?;
+            record(daemon, task, move |work| work.step = step).await?;
+            if task.pack.mode == Mode::StepConfirm {
+                return Err(Setback::Held(Hold::NextStep { text: text.to_owned() }));
+            }
+            round.work(agent, &mut attendant, "").await?;
+        }
+    }
     for repairs in 0.. {
-        round.work(agent_command, &mut attendant, &text).await?;
         let Some(failed) = round.commit_and_verify().await? else { break };
         if repairs == REPAIRS {
             let name = failed.name;
@@ -59,62 +85,102 @@ pub async fn run_round(daemon: &Daemon, task: &Task, agent_command: &[String]) -
                 "The check {name:?} still fails. Read its output, then ask for changes or retry."
             )));
         }
-        text = format!("{}\n{}", prompt::for_round(task), prompt::after_failed_verify(&failed));
+        round.work(agent, &mut attendant, &prompt::after_failed_verify(&failed)).await?;
     }
     Ok(())
 }
 
-impl<'a> Round<'a> {
-    async fn prepare(daemon: &'a Daemon, task: &'a Task) -> Result<Self> {
-        let repository = daemon.project(&task.pack.project).await?.path;
-        let (known, target) = (task.work.base.clone(), task.pack.target.clone());
-        let base = git::read(&repository, move |r| known.map_or_else(|| git::tip(r, &target), Ok)).await?;
-        let recorded = Some(base.clone());
-        record(daemon, task, move |work| work.base = recorded).await?;
-        let worktree = Worktree::ensure(&repository, task.worktree.clone(), &task.branch, &base).await?;
-        Ok(Self { daemon, task, repository, worktree, base })
+impl Round<'_> {
+    fn agent_cell(&self) -> (Cell, Session) {
+        let (worktree, repository) = (self.worktree.path.clone(), self.repository.clone());
+        let session = Session { worktree, repository, resume: None, confined: self.cell.sandbox != Sandbox::None };
+        let mut cell = Cell { network: true, ..self.cell.clone() };
+        self.daemon.furnish_for_agent(&mut cell, &session);
+        (cell, session)
+    }
+
+    async fn check_version(&self, agent: &settings::Agent) -> Result<(), Setback> {
+        let Some(pinned) = &agent.version else { return Ok(()) };
+        let argv = [&agent.command[..], &["--version".to_owned()]].concat();
+        let said = wilco_agents::run_to_end(&self.agent_cell().0, &argv, VERSION_LIMIT).await?.output;
+        if said.split_whitespace().any(|word| word.trim_start_matches('v') == pinned.trim_start_matches('v')) {
+            return Ok(());
+        }
+        Err(Setback::Blocked(format!(
+            "The agent is not the pinned version. Install {pinned}, or change models.dev.version, then retry. It says: {}",
+            said.lines().last().unwrap_or_default()
+        )))
     }
 
     /// The agent is gone before anything is committed, so that what is verified cannot change.
-    async fn work(&self, command: &[String], attendant: &mut Attendant<'_>, text: &str) -> Result<(), Setback> {
-        let mut agent = Agent::start(command, &self.worktree.path)?;
-        let process = Some(agent.process().clone());
-        record(self.daemon, self.task, move |work| work.agent = process).await?;
-        agent.open_session(&self.worktree.path).await?;
-        let outcome = attendant.see_through(&mut agent, text).await;
+    async fn work(&self, chosen: &settings::Agent, attendant: &mut Attendant<'_>, more: &str) -> Result<(), Setback> {
+        let begin = |work: &mut Work| (work.instructions_given, work.only_verify) = (work.instructions.len(), false);
+        let task = record(self.daemon, self.task, begin).await?;
+        let ((cell, session), preset) = (self.agent_cell(), chosen.preset());
+        let budget =
+            attendant.meter.dollars_left().filter(|_| chosen.env.keys().any(|name| name.ends_with("_API_KEY")));
+        let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
+        let start = |resume| Agent::start(&cell, preset.protocol, &argv, Session { resume, ..session.clone() });
+        let resume = task.work.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
+        let mut agent = match start(resume.clone()).await {
+            Err(error) if resume.is_some() => {
+                tracing::debug!(%error, "the agent's conversation could not be resumed");
+                start(None).await?
+            }
+            started => started?,
+        };
+        let outcome = attendant.see_through(&mut agent, &(prompt::for_round(&task, &self.background) + more)).await;
         agent.stop().await;
         let said = attendant.said.trim().to_owned();
-        record(self.daemon, self.task, move |work| (work.agent, work.agent_said) = (None, said)).await?;
+        record(self.daemon, self.task, move |work| work.agent_said = said).await?;
         outcome
     }
 
-    /// Returns the first check that failed.
-    async fn commit_and_verify(&self) -> Result<Option<verify::VerifyResult>, Setback> {
+    /// Returns how many files the task has changed, and those of them that define a check.
+    async fn commit(&self) -> Result<(usize, Vec<String>, String)> {
         let commit = self.worktree.commit(&self.commit_message()).await?;
         let (base, tip, commands) = (self.base.clone(), commit.clone(), self.task.pack.verify.clone());
+        let signed = self.task.work.accepted_checks.clone().unwrap_or(base.clone());
         let inspect = move |r: &git2::Repository| {
-            Ok((git::diff(r, &base, &tip)?.len(), verify::rewritten(r, &commands, &base, &tip)?))
+            Ok((git::count_changes(r, &base, &tip)?, frozen::changed(r, &commands, &signed, &tip)?))
         };
-        let (files, rewritten) = git::read(&self.repository, inspect).await?;
-        let snapshot = move |work: &mut Work| {
-            (work.commit, work.files_changed, work.verify) = (Some(commit), Some(files), Vec::new())
+        let (files, checks) = git::read(&self.repository, inspect).await?;
+        let tip = Some(commit.clone());
+        let snapshot =
+            move |work: &mut Work| (work.commit, work.files_changed, work.verify) = (tip, Some(files), Vec::new());
+        record(self.daemon, self.task, snapshot).await.map(|_| (files, checks, commit))
+    }
+
+    /// Returns the first check that failed.
+    async fn commit_and_verify(&self) -> Result<Option<VerifyResult>, Setback> {
+        // After a crash in the middle of a check, what it wrote is still there.
+        if record(self.daemon, self.task, |_| {}).await?.work.only_verify {
+            self.worktree.restore().await?;
+        }
+        match self.commit().await? {
+            (0, ..) => {
+                let reason = "The agent changed nothing. Read what it said, then ask for changes or void the task.";
+                return Err(Setback::Blocked(reason.into()));
+            }
+            (_, files, commit) if !files.is_empty() => {
+                return Err(Setback::Held(Hold::ChangedChecks { files, commit }));
+            }
+            _ => record(self.daemon, self.task, |work| work.only_verify = true).await?,
         };
-        record(self.daemon, self.task, snapshot).await?;
-        if files == 0 {
-            return Err(Setback::Blocked(
-                "The agent changed nothing. Read what it said, then ask for changes or void the task.".into(),
-            ));
-        }
-        if let Some(file) = rewritten {
-            return Err(Setback::Blocked(format!(
-                "The agent changed {file}, which defines the verify command. Retry to have the agent put it back, or void the task."
-            )));
-        }
-        let results = verify::run(&self.task.pack.verify, &self.worktree.path).await;
-        self.worktree.restore().await?;
+        let results = self.verify().await?;
         let failed = results.iter().find(|result| !result.passed).cloned();
         record(self.daemon, self.task, move |work| work.verify = results).await?;
         Ok(failed)
+    }
+
+    pub async fn verify(&self) -> Result<Vec<VerifyResult>> {
+        let mut results = Vec::new();
+        for command in self.task.pack.verify.iter().cloned() {
+            let result = verify::run(command, &self.cell, self.task.pack.verify_network).await;
+            self.log(LogKind::Verify, &result).await?;
+            results.push(result);
+        }
+        self.worktree.restore().await.map(|()| results)
     }
 
     fn commit_message(&self) -> String {
@@ -126,7 +192,8 @@ impl<'a> Round<'a> {
     }
 }
 
-async fn record(daemon: &Daemon, task: &Task, change: impl FnOnce(&mut Work) + Send + 'static) -> Result<()> {
+/// Returns the task as it then is.
+pub async fn record(daemon: &Daemon, task: &Task, change: impl FnOnce(&mut Work) + Send + 'static) -> Result<Task> {
     let id = task.id.clone();
-    daemon.store.write(move |tx| amend(tx, &id, |task| change(&mut task.work)).map(drop)).await
+    daemon.store.write(move |tx| amend(tx, &id, |task| change(&mut task.work))).await
 }

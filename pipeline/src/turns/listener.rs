@@ -38,7 +38,7 @@ const FIRST_CAPTION: u64 = frames(560);
 const CAPTION_INTERVAL: u64 = frames(800);
 /// Long speech is recognised in pieces, so that the delay at its end does not grow with its length.
 const SHORTEST_PIECE: u64 = frames(5000);
-const LONGEST_PIECE: u64 = frames(12_000);
+const LONGEST_PIECE: u64 = frames(9000);
 const PAUSE_BETWEEN_PIECES: u64 = frames(240);
 /// With no pause, a piece is cut at the quietest moment of this many last frames.
 const CUT_SEARCH: usize = frames(3000) as usize;

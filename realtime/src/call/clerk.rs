@@ -15,7 +15,7 @@ use wilco_daemon::{
 const QUEUE: usize = 256;
 
 pub enum Errand {
-    Tap { card: String, answer: Answer },
+    Tap { card: String, answer: Answer, edited: Option<String> },
     Save(Vec<(u32, serde_json::Value)>),
     CallbackHeard(String),
     Acknowledge(String),
@@ -96,8 +96,8 @@ impl Clerk {
 
     async fn run(&self, errand: Errand) -> Result<()> {
         match errand {
-            Errand::Tap { card, answer } => {
-                let card = self.daemon.answer_by_tap(card, answer, Actor::user(&self.session)).await?;
+            Errand::Tap { card, answer, edited } => {
+                let card = self.daemon.answer_by_tap(card, answer, edited, Actor::user(&self.session)).await?;
                 self.tell(News::Tapped(card, answer)).await;
             }
             Errand::Save(exchanges) => {

@@ -55,12 +55,8 @@ impl Client {
         let response = request.send().await.ok().context(LOST)?;
         if !response.status().is_success() {
             let status = response.status();
-            bail!(
-                response
-                    .json::<Problem>()
-                    .await
-                    .map_or(format!("the daemon answered {status}"), |problem| problem.message)
-            );
+            let unexplained = |_| Problem::new("failed", format!("the daemon answered {status}"));
+            bail!(response.json::<Problem>().await.unwrap_or_else(unexplained));
         }
         response.json().await.ok().context(LOST)
     }

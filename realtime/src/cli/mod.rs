@@ -1,6 +1,8 @@
 //! The command line. Commands only parse, call and print.
 
+mod agents;
 mod bench;
+mod cards;
 mod client;
 mod ledger;
 mod projects;
@@ -58,6 +60,11 @@ enum Command {
     /// Start, inspect and review tasks
     #[command(subcommand)]
     Task(tasks::Command),
+    /// List and answer what is waiting for your sign-off
+    #[command(subcommand)]
+    Card(cards::Command),
+    /// List the coding agents that Wilco can drive, with their known gaps
+    Agents,
     /// The gate that rules on an agent's commands
     #[command(subcommand)]
     Gate(GateCommand),
@@ -102,11 +109,14 @@ impl Cli {
             Command::Today => ledger::today(&context).await?,
             Command::Project(command) => command.run(&context).await?,
             Command::Task(command) => command.run(&context).await?,
+            Command::Card(command) => command.run(&context).await?,
+            Command::Agents => agents::list(&context)?,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
             Command::Bench(bench) => bench.run(&context).await?,
             Command::Gate(GateCommand::Check { cwd, command }) => {
-                let ruling = Gate::new(&cwd, context.home.root(), Vec::new()).rule_on_command(&command.join(" "));
+                let ruling =
+                    Gate::new(&cwd, context.home.root(), Default::default()).rule_on_command(&command.join(" "));
                 context.print(&ruling, format!("{:?}: {}", ruling.grade, ruling.reason))?;
             }
         }
@@ -138,6 +148,12 @@ fn write_out(text: &str) -> Result<()> {
 /// Text from agents and repositories must not be able to steer the terminal.
 fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// Nothing if there are no items.
+fn section(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let lines: String = items.into_iter().map(|item| format!("  {}\n", item.as_ref())).collect();
+    if lines.is_empty() { lines } else { format!("{heading}:\n{lines}") }
 }
 
 /// Asks on the terminal, unless `--yes` has answered already.

@@ -3,59 +3,100 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Subcommand;
-use wilco_daemon::projects::{NewProject, Project, ProjectPreview, VerifyCommand};
+use clap::{Args, Subcommand};
+use wilco_daemon::projects::{Mode, NewProject, Project, ProjectPreview, Terms, VerifyCommand};
 
-use super::{Context, client::Client, confirm, printable};
-use crate::wire::ProjectPath;
+use super::{Context, client::Client, confirm, printable, section};
+use crate::wire::{ManagedProject, ProjectPath};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Add a git repository, or accept its verify commands again
-    Add {
-        path: PathBuf,
-        /// A shell line that checks the project, besides those in .wilco/project.toml
-        #[arg(long, value_name = "LINE")]
-        verify: Vec<String>,
-        /// Accept the verify commands as they are now
-        #[arg(long)]
-        yes: bool,
-    },
+    /// Add a git repository, or accept its commands again
+    Add(Add),
+    /// Make a folder for work that is not code
+    New { name: String },
     /// List the projects
     List,
+}
+
+#[derive(Args)]
+pub struct Add {
+    path: PathBuf,
+    /// A shell line that checks the project, instead of those found; may be repeated
+    #[arg(long, value_name = "LINE")]
+    verify: Vec<String>,
+    /// A shell line that prepares a new worktree, instead of those found; may be repeated
+    #[arg(long, value_name = "LINE")]
+    setup: Vec<String>,
+    /// A command that the agent may run with any arguments, such as 'cargo doc'; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    allow: Vec<String>,
+    /// An ignored file, such as .env, to copy into each worktree; may be repeated
+    #[arg(long, value_name = "FILE")]
+    copy: Vec<String>,
+    /// Let the checks use the network
+    #[arg(long)]
+    verify_network: bool,
+    /// Accept the commands as they are now
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Add {
+    async fn run(self, client: &Client) -> Result<Project> {
+        let path = std::path::absolute(self.path)?;
+        let ProjectPreview { path, mut verify, mut terms, could_copy, mut warnings, refused_keys, .. } =
+            client.post(&["projects", "inspect"], &ProjectPath { path }).await?;
+        for (found, name, lines) in [(&mut verify, "verify", self.verify), (&mut terms.setup, "setup", self.setup)] {
+            if !lines.is_empty() {
+                *found = lines.iter().map(|line| VerifyCommand::of_line(name, line)).collect();
+            }
+        }
+        terms.allowances.extend(self.allow);
+        (terms.copy, terms.verify_network) = (self.copy, terms.verify_network || self.verify_network);
+        let left_out = could_copy.iter().filter(|file| !terms.copy.contains(file));
+        warnings.extend(
+            left_out.map(|file| format!("{file} will not be in the worktrees. Pass --copy if the checks need it.")),
+        );
+        warnings.extend(
+            refused_keys.iter().map(|key| format!("{key} in project.toml is ignored: a repository may not set it.")),
+        );
+        if verify.is_empty() {
+            warnings.push(
+                "It has no verify command, so no task can start on it. Add it again with --verify 'LINE'.".into(),
+            );
+        }
+        eprint!("{}", printable(&(describe(&verify, &terms) + &section("Warnings", warnings))));
+        confirm(self.yes, "Accept these?")?;
+        client.post(&["projects"], &NewProject { path, verify, terms }).await
+    }
+}
+
+fn describe(verify: &[VerifyCommand], terms: &Terms) -> String {
+    let others = [
+        (terms.mode == Mode::DirectToReview).then(|| "direct-to-review mode".to_owned()),
+        terms.active_minutes.map(|minutes| format!("{minutes} active minutes")),
+        terms.max_turns.map(|turns| format!("{turns} turns")),
+        terms.cost_cap.map(|cap| format!("a cost cap of {cap}")),
+    ];
+    let network = if terms.verify_network { "with" } else { "without" };
+    [
+        section("Setup, with the network", terms.setup.iter().map(VerifyCommand::line)),
+        section(&format!("Verify, {network} the network"), verify.iter().map(VerifyCommand::line)),
+        section("The agent may run, with any arguments", &terms.allowances),
+        section("Copied into each worktree", &terms.copy),
+        section("Each task gets", others.into_iter().flatten()),
+    ]
+    .concat()
 }
 
 impl Command {
     pub async fn run(self, context: &Context) -> Result<()> {
         let client = Client::connect(&context.home).await?;
+        let added = |p: Project| context.print(&p, format!("Added {} as {}, in {}.", p.name, p.id, p.path.display()));
         match self {
-            Self::Add { path, verify: lines, yes } => {
-                let path = std::path::absolute(path)?;
-                let ProjectPreview { path, mut verify, refused_keys, .. } =
-                    client.post(&["projects", "inspect"], &ProjectPath { path }).await?;
-                verify.extend(
-                    lines.into_iter().map(|line| VerifyCommand {
-                        name: "verify".into(),
-                        argv: vec!["sh".into(), "-c".into(), line],
-                    }),
-                );
-                if !refused_keys.is_empty() {
-                    eprintln!(
-                        "Ignored in project.toml, since a repository may not set them: {}",
-                        printable(&refused_keys.join(", "))
-                    );
-                }
-                if verify.is_empty() {
-                    eprintln!(
-                        "It has no verify command, so no task can start on it. Add it again with --verify 'LINE'."
-                    );
-                } else {
-                    let listed: String = verify.iter().map(|command| format!("  {:?}\n", command.argv)).collect();
-                    confirm(yes, &format!("Wilco will run these after each task:\n{listed}Accept them?"))?;
-                }
-                let project: Project = client.post(&["projects"], &NewProject { path, verify }).await?;
-                context.print(&project, format!("Added {} as {}.", project.name, project.id))
-            }
+            Self::Add(add) => added(add.run(&client).await?),
+            Self::New { name } => added(client.post(&["projects", "managed"], &ManagedProject { name }).await?),
             Self::List => {
                 let projects: Vec<Project> = client.get(&["projects"]).await?;
                 let text: String =

@@ -48,7 +48,7 @@ impl Up {
             .init();
         let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
 
-        let daemon = Daemon::open(context.home.clone(), Arc::new(jiff::Timestamp::now))?;
+        let daemon = Daemon::open(context.home.clone(), Arc::new(jiff::Timestamp::now), &std::env::current_exe()?)?;
         if let Some(problem) = &daemon.settings().problem {
             tracing::error!("{problem} Until then there is no model, and no task runs.");
         }

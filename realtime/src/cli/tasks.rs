@@ -1,30 +1,52 @@
 //! `task`.
 
-use anyhow::{Result, bail};
-use clap::Subcommand;
-use serde_json::json;
-use wilco_daemon::tasks::{NewTask, Review, Task, TaskState};
+use anyhow::{Context as _, Result, bail};
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+use wilco_daemon::{
+    cards::{Answer, Card},
+    projects::Mode,
+    tasks::{LogLine, NewTask, Review, Spent, Steered, Task, TaskState},
+};
 
-use super::{Context, client::Client, confirm};
-use crate::wire::{Changes, Status};
+use super::{Context, cards::describe, client::Client, confirm, printable, section};
+use crate::wire::{CardAnswer, Changes, Cleaning, Problem, Status};
+
+#[derive(Args)]
+pub struct New {
+    /// The project's id or name
+    #[arg(long)]
+    project: String,
+    /// The result, in a sentence
+    #[arg(long, allow_hyphen_values = true)]
+    goal: String,
+    /// How you will know that it worked; may be repeated
+    #[arg(long, required = true, allow_hyphen_values = true)]
+    accept: Vec<String>,
+    /// One prompt to the agent; may be repeated [default: the goal]
+    #[arg(long, allow_hyphen_values = true)]
+    step: Vec<String>,
+    /// A command that the agent may run with any arguments in this task; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    allow: Vec<String>,
+    /// Do not stop between steps, and refuse the first action that would ask
+    #[arg(long)]
+    direct: bool,
+    /// Let the checks use the network
+    #[arg(long)]
+    verify_network: bool,
+    /// The most that an API may bill for it
+    #[arg(long, value_name = "AMOUNT")]
+    cost_cap: Option<f64>,
+    /// Sign without being asked, accepting the confinement that this machine has
+    #[arg(long)]
+    yes: bool,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Build a one-step decision pack, sign it and queue it
-    New {
-        /// The project's id or name
-        #[arg(long)]
-        project: String,
-        /// The result, in a sentence
-        #[arg(long, allow_hyphen_values = true)]
-        goal: String,
-        /// How you will know that it worked; may be repeated
-        #[arg(long, required = true, allow_hyphen_values = true)]
-        accept: Vec<String>,
-        /// Sign without being asked
-        #[arg(long)]
-        yes: bool,
-    },
+    /// Build a decision pack, sign it and queue it
+    New(New),
     /// List the tasks, newest first
     List,
     /// Show a task's state
@@ -35,8 +57,21 @@ pub enum Command {
     Approve { id: String },
     /// Ask for another round
     Changes { id: String, text: String },
+    /// Show what the agent said and did, and each ruling
+    Logs { id: String },
+    /// Give the agent an instruction, or answer its question
+    #[command(visible_alias = "answer")]
+    Steer { id: String, text: String },
     /// Stop the task for good; its worktree and branch are kept
+    #[command(visible_alias = "cancel")]
     Void { id: String },
+    /// Remove the worktree and branch of a closed task, or of all whose work is merged
+    Clean {
+        id: Option<String>,
+        /// Remove unmerged work without being asked
+        #[arg(long, requires = "id")]
+        discard: bool,
+    },
     /// Run a blocked or failed task again
     Retry { id: String },
     /// Check a merge that you made by hand, and deliver the task
@@ -51,12 +86,19 @@ impl Command {
         }
         let step = async |id: &str, step| client.post::<Task>(&["tasks", id, step], &json!({})).await;
         let task = match self {
-            Self::New { project, goal, accept, yes } => {
-                confirm(
-                    yes,
-                    &format!("Your coding agent will work on {project}, running as you.\n  {goal}\nSign it?"),
-                )?;
-                client.post(&["tasks"], &NewTask { project, goal, acceptance: accept }).await?
+            Self::New(new) => new.run(&client).await?,
+            Self::Logs { id } => {
+                let lines: Vec<LogLine> = client.get(&["tasks", &id, "log"]).await?;
+                return context.print(&lines, lines.iter().map(log_line).collect::<String>());
+            }
+            Self::Steer { id, text } => {
+                let steered: Steered = client.post(&["tasks", &id, "steer"], &Changes { text }).await?;
+                return context.print(&steered, steered.how.in_words());
+            }
+            Self::Clean { id, discard } => {
+                let cleaned = clean(&client, id, discard).await?;
+                let text = section("Cleaned", cleaned.iter().map(headline));
+                return context.print(&cleaned, if cleaned.is_empty() { "Nothing was cleaned." } else { &text });
             }
             Self::List => {
                 let tasks: Vec<Task> = client.get(&["tasks"]).await?;
@@ -78,6 +120,67 @@ impl Command {
     }
 }
 
+impl New {
+    async fn run(self, client: &Client) -> Result<Task> {
+        let request = NewTask {
+            project: self.project,
+            goal: self.goal,
+            acceptance: self.accept,
+            steps: Some(self.step),
+            words: None,
+            allowances: Some(self.allow),
+            mode: self.direct.then_some(Mode::DirectToReview),
+            verify_network: self.verify_network.then_some(true),
+            cost_cap: self.cost_cap,
+        };
+        if self.yes {
+            let task: Task = client.post(&["tasks"], &request).await?;
+            let gaps = section("The sandbox does not hold. The agent can", &task.pack.confinement.gaps);
+            eprint!("{}", printable(&(gaps + &section("Warnings", &task.pack.warnings))));
+            return Ok(task);
+        }
+        let card: Card = client.post(&["packs"], &request).await?;
+        let signed = confirm(false, &format!("{}Sign it?", describe(&card.subject)));
+        let answer = CardAnswer { answer: if signed.is_ok() { Answer::Accept } else { Answer::Reject }, edited: None };
+        client.post::<Value>(&["cards", &card.id, "answer"], &answer).await?;
+        signed?;
+        let tasks: Vec<Task> = client.get(&["tasks"]).await?;
+        tasks.into_iter().find(|task| task.card == card.id).context("the task is missing. Look at `wilco task list`")
+    }
+}
+
+/// Unmerged work goes only if the user named its task, and agrees.
+async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec<Task>> {
+    let remove = async |id: &str, discard| client.post::<Task>(&["tasks", id, "clean"], &Cleaning { discard }).await;
+    let holds_work = |error: &anyhow::Error| error.downcast_ref::<Problem>().is_some_and(|p| p.code == "unconfirmed");
+    if let Some(id) = id {
+        return match remove(&id, discard).await {
+            Err(error) if holds_work(&error) => {
+                confirm(false, &format!("{error} Discard it?"))
+                    .map_err(|_| error.context("it was kept. Pass --discard to remove it"))?;
+                Ok(vec![remove(&id, true).await?])
+            }
+            outcome => Ok(vec![outcome?]),
+        };
+    }
+    let mut cleaned = Vec::new();
+    for task in client.get::<Vec<Task>>(&["tasks"]).await?.iter().filter(|task| task.state.is_closed() && !task.cleaned)
+    {
+        match remove(&task.id, false).await {
+            Err(error) if holds_work(&error) => {
+                eprintln!("Kept {0}, which holds unmerged work. See `wilco task clean {0}`.", task.id)
+            }
+            outcome => cleaned.push(outcome?),
+        }
+    }
+    Ok(cleaned)
+}
+
+fn log_line(LogLine { at, kind, text }: &LogLine) -> String {
+    let time = at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string();
+    format!("{time} {:8} {}\n", format!("{kind:?}").to_lowercase(), text.replace('\n', &format!("\n{:18}", "")))
+}
+
 fn headline(task: &Task) -> String {
     let goal = task.pack.goal.lines().next().unwrap_or_default();
     format!("{}  {}: {goal} ({})", task.id, task.pack.project_name, task.state.in_words())
@@ -90,9 +193,19 @@ fn summary(task: &Task) -> String {
         TaskState::ReviewApprovedWaitingMerge => {
             format!("Run `git merge {branch}` on {}, then `wilco task merged {id}`.", pack.target)
         }
+        _ if task.question.is_some() => {
+            format!("{}\nAnswer with `wilco task answer {id} TEXT`.", task.reason.as_deref().unwrap_or_default())
+        }
         _ => task.reason.clone().unwrap_or_default(),
     };
-    format!("{}\nBranch {branch}, in {}\n{next}", headline(task), task.worktree.display())
+    let Spent { active_seconds, turns, cost, .. } = task.spent;
+    let cost = cost.map_or("cost unknown".to_owned(), |cost| format!("{cost:.2} {}", pack.limits.currency));
+    let place = if task.cleaned {
+        "Cleaned away".to_owned()
+    } else {
+        format!("Branch {branch}, in {}", task.worktree.display())
+    };
+    format!("{}\n{place}\n{:.1} active minutes, {turns} turns, {cost}\n{next}", headline(task), active_seconds / 60.0)
 }
 
 fn evidence(review: &Review) -> String {
@@ -106,8 +219,10 @@ fn evidence(review: &Review) -> String {
         };
         format!("\n=== {} (+{} -{}{note})\n{}", file.path, file.added, file.removed, file.patch)
     });
-    let checks = review.verify.iter().map(|check| {
-        format!("\n=== Check {}: {}\n{}", check.name, if check.passed { "passed" } else { "FAILED" }, check.output)
+    let verdict = |passed| if passed { "passed" } else { "FAILED" };
+    let checks = review.verify.iter().enumerate().map(|(index, check)| {
+        let before = review.base_verify.get(index).map_or("unknown", |base| verdict(base.passed));
+        format!("\n=== Check {}: {} (before the task: {before})\n{}", check.name, verdict(check.passed), check.output)
     });
     let claim = format!("\n=== The agent's own account, unchecked\n{}", review.agent_said);
     [format!("{}\n", headline(&review.task))].into_iter().chain(files).chain(checks).chain([claim]).collect()

@@ -13,7 +13,7 @@ use super::{
     App,
     problem::{Body, Refusal},
 };
-use crate::wire::{Approval, CardAnswer, Changes, NewNote, ProjectPath, Status};
+use crate::wire::{Approval, CardAnswer, Changes, Cleaning, ManagedProject, NewNote, ProjectPath, Status};
 
 type S = State<App>;
 type Id = Path<String>;
@@ -35,6 +35,16 @@ pub fn routes() -> Router<App> {
             "/projects/inspect",
             post(async |app: S, Body(ProjectPath { path })| answer(app.daemon.inspect_project(&path).await)),
         )
+        .route(
+            "/projects/browse",
+            post(async |app: S, Body(ProjectPath { path })| answer(app.daemon.list_folder(path).await)),
+        )
+        .route(
+            "/projects/managed",
+            post(async |app: S, Body(ManagedProject { name })| answer(app.daemon.create_project(&name, user()).await)),
+        )
+        .route("/agents", get(async |app: S| Json(wilco_daemon::agents::presets(app.daemon.settings()))))
+        .route("/packs", post(async |app: S, Body(task)| answer(app.daemon.propose_pack(task).await)))
         .route("/tasks", get(async |app: S| answer(app.daemon.tasks().await)))
         .route("/tasks", post(async |app: S, Body(task)| answer(app.daemon.start_task(task, user()).await)))
         .nest("/tasks/{id}", task_routes())
@@ -51,6 +61,19 @@ fn task_routes() -> Router<App> {
         .route("/review", get(async |app: S, Path(id): Id| answer(app.daemon.review(id).await)))
         .route("/approve", post(approve))
         .route("/changes", post(changes))
+        .route("/log", get(async |app: S, Path(id): Id| answer(app.daemon.task_log(id).await)))
+        .route(
+            "/steer",
+            post(async |app: S, Path(id): Id, Body(Changes { text })| {
+                answer(app.daemon.steer(id, &text, user()).await)
+            }),
+        )
+        .route(
+            "/clean",
+            post(async |app: S, Path(id): Id, Body(Cleaning { discard })| {
+                answer(app.daemon.clean(id, discard, user()).await)
+            }),
+        )
         .route("/void", post(async |app: S, Path(id): Id| answer(app.daemon.void(id, user()).await)))
         .route("/retry", post(async |app: S, Path(id): Id| answer(app.daemon.retry(id, user()).await)))
         .route("/merged", post(async |app: S, Path(id): Id| answer(app.daemon.confirm_merged(id).await)))
@@ -71,14 +94,17 @@ fn nothing<T>(result: wilco_daemon::Result<T>) -> Result<Json<Value>, Refusal> {
 async fn answer_card(
     app: S,
     Path(id): Id,
-    Body(CardAnswer { answer }): Body<CardAnswer>,
+    Body(CardAnswer { answer, edited }): Body<CardAnswer>,
 ) -> Result<Json<Value>, Refusal> {
-    nothing(app.daemon.answer_by_tap(id, answer, user()).await)
+    nothing(app.daemon.answer_by_tap(id, answer, edited, user()).await)
 }
 
 async fn status(app: S) -> Json<Status> {
     let settings = app.daemon.settings();
-    let program = settings.agent.as_ref().and_then(|command| command.first()?.rsplit('/').next());
+    let program = settings.agent.as_ref().and_then(|agent| match agent.name.as_str() {
+        "acp" => agent.command.first()?.rsplit('/').next(),
+        _ => Some(agent.preset().title.as_str()),
+    });
     Json(Status {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         voice: app.voice.borrow().status.clone(),

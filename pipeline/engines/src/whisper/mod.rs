@@ -21,6 +21,8 @@ const WORTH_A_SECOND_PASS: f32 = -0.7;
 const DOUBTFUL: f32 = -1.0;
 /// Whisper writes words for noise too, but it is much less sure of them.
 const NOT_WORDS: f32 = -1.45;
+/// Past five seconds, the user would notice the wait.
+const LONGEST_SECOND_PASS: usize = 5 * RECOGNITION_RATE as usize;
 /// Without an example, Whisper often writes traditional characters and no punctuation.
 const SIMPLIFIED_CHINESE: &str = "以下是普通话的句子。";
 
@@ -70,7 +72,8 @@ impl Model {
         }
         let has_time = request.urgency == Urgency::Background && !request.more_to_come;
         let mut heard = self.pass(request, if has_time { Context::Wide } else { Context::Quick }, proceed)?;
-        if !has_time && !request.more_to_come && heard.mean_log_probability < WORTH_A_SECOND_PASS {
+        let is_final_and_short = !request.more_to_come && request.samples.len() <= LONGEST_SECOND_PASS;
+        if !has_time && is_final_and_short && heard.mean_log_probability < WORTH_A_SECOND_PASS {
             heard = self.pass(request, Context::Wide, proceed)?;
         }
         if heard.mean_log_probability < NOT_WORDS {

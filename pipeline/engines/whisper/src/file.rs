@@ -125,7 +125,10 @@ impl Stored {
             8 => Encoding::Q8_0,
             _ => return Err(LoadError::Format("its weights are not f32, f16, q8_0, q5_0 or q5_1".into())),
         };
-        check(matches!(encoding, Encoding::F32 | Encoding::F16) || values % BLOCK == 0, "a tensor is damaged")?;
+        check(
+            matches!(encoding, Encoding::F32 | Encoding::F16) || values.is_multiple_of(BLOCK),
+            "a tensor is damaged",
+        )?;
         let name = String::from_utf8_lossy(&bytes(file, name_length)?).into_owned();
         Ok((name, Self { encoding, offset: file.stream_position()?, values }))
     }

@@ -47,7 +47,7 @@ impl Call {
                 TalkAction::Cancel => Ending::Cancel,
             })),
             ClientMessage::Played { utterance, ms } => self.line.send(Event::Played { utterance, ms }),
-            ClientMessage::CardAnswer { id, answer } => self.errand(Errand::Tap { card: id, answer }),
+            ClientMessage::CardAnswer { id, answer, edited } => self.errand(Errand::Tap { card: id, answer, edited }),
             ClientMessage::CallbackAck { id } => self.errand(Errand::Acknowledge(id)),
             ClientMessage::Unknown => {}
         }

@@ -1,0 +1,187 @@
+//! The Agent Client Protocol, version 1.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
+
+use serde_json::{Map, Value, json};
+
+use super::{Driver, Wire, client, cost_since, error_text, tokens};
+use crate::{Action, AgentError, AgentEvent, Ending, Request, Session};
+
+#[derive(Default)]
+pub struct Acp {
+    wanted: Session,
+    session: Value,
+    /// What is known of each unfinished tool call. Its input may come before or after the request.
+    tool_calls: HashMap<String, Map<String, Value>>,
+    allowed: HashSet<String>,
+    /// Said once the turn that was cancelled for it has ended.
+    steering: Option<String>,
+    prompted: bool,
+    cost: f64,
+}
+
+impl Acp {
+    pub fn new(wanted: Session) -> Self {
+        Self { wanted, ..Self::default() }
+    }
+
+    fn result(&mut self, method: &str, result: &Value, wire: &mut Wire) -> Result<(), AgentError> {
+        let mut session = json!({"cwd": self.wanted.worktree.to_string_lossy(), "mcpServers": []});
+        match method {
+            "initialize" if result["protocolVersion"] != 1 => {
+                return Err(AgentError::Protocol(format!(
+                    "it speaks ACP version {}, not 1",
+                    result["protocolVersion"]
+                )));
+            }
+            "initialize" => match self.wanted.resume.take() {
+                Some(id) if result["agentCapabilities"]["loadSession"] == true => {
+                    self.session = id.into();
+                    session["sessionId"] = self.session.clone();
+                    wire.call("session/load", session);
+                }
+                _ => wire.call("session/new", session),
+            },
+            "session/load" => wire.opened(&self.session),
+            "session/new" => {
+                self.session = result["sessionId"].clone();
+                wire.opened(&self.session);
+            }
+            _ => {
+                let usage = result.get("usage").unwrap_or(&result["_meta"]["usage"]);
+                wire.events.extend(tokens(usage, ["inputTokens", "outputTokens"]).map(AgentEvent::Used));
+                match (self.steering.take(), result["stopReason"].as_str().unwrap_or("no reason given")) {
+                    (Some(text), _) => self.prompt(&text, wire),
+                    (None, "end_turn") => wire.emit(AgentEvent::TurnEnded(Ending::Finished)),
+                    (None, reason) => wire.emit(AgentEvent::TurnEnded(Ending::GaveUp(reason.to_owned()))),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, update: &Value, wire: &mut Wire) {
+        wire.events.extend(tokens(&update["_meta"]["usage"], ["inputTokens", "outputTokens"]).map(AgentEvent::Used));
+        match update["sessionUpdate"].as_str().unwrap_or_default() {
+            "agent_message_chunk" => {
+                wire.events.extend(update["content"]["text"].as_str().map(|text| AgentEvent::Said(text.to_owned())));
+            }
+            "usage_update" => {
+                let dollars = update["cost"]["amount"].as_f64().filter(|_| update["cost"]["currency"] == "USD");
+                wire.events.extend(dollars.map(|total| AgentEvent::Used(cost_since(&mut self.cost, total))));
+                wire.events.extend(update["_meta"]["_claude/model"].as_str().map(|m| AgentEvent::Served(m.to_owned())));
+            }
+            "tool_call" | "tool_call_update" => {
+                wire.events.extend(self.ran_unasked(update).map(AgentEvent::ActedUnasked))
+            }
+            _ => {}
+        }
+    }
+
+    fn ran_unasked(&mut self, update: &Value) -> Option<Action> {
+        let id = self.merge(update);
+        let status = update["status"].as_str().filter(|status| ["completed", "failed"].contains(status))?;
+        let (call, allowed) = (Value::from(self.tool_calls.remove(&id)?), self.allowed.remove(&id));
+        let has_effects = matches!(call["kind"].as_str()?, "execute" | "edit" | "delete" | "move");
+        // "Failed" is also how a call that never started is reported, but that has no exit code.
+        let exited = ["exitCode", "exit_code"].iter().any(|key| call["rawOutput"][key].is_number());
+        ((status == "completed" || exited) && has_effects && !allowed).then(|| action(&call))
+    }
+
+    fn merge(&mut self, news: &Value) -> String {
+        let id = news["toolCallId"].to_string();
+        let fields = news.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+        self.tool_calls.entry(id.clone()).or_default().extend(fields.map(|(key, value)| (key.clone(), value.clone())));
+        id
+    }
+}
+
+impl Driver for Acp {
+    fn open(&mut self, wire: &mut Wire) {
+        let capabilities = json!({"fs": {"readTextFile": false, "writeTextFile": false}, "terminal": false});
+        wire.call(
+            "initialize",
+            json!({"protocolVersion": 1, "clientCapabilities": capabilities, "clientInfo": client()}),
+        );
+    }
+
+    fn receive(&mut self, message: &Value, wire: &mut Wire) -> Result<(), AgentError> {
+        let (params, error) = (&message["params"], &message["error"]);
+        match message["method"].as_str() {
+            // Loading a session replays its old tool calls.
+            Some("session/update") if !self.prompted => {}
+            Some("session/update") => self.update(&params["update"], wire),
+            Some("session/request_permission") => {
+                let tool_call = self.merge(&params["toolCall"]);
+                let action = action(&self.tool_calls[&tool_call].clone().into());
+                let request = Request { id: message["id"].clone(), tool_call, echo: params["options"].clone() };
+                wire.emit(AgentEvent::Asks(request, action));
+            }
+            _ => match wire.answered(message) {
+                Some((method, _)) if error.is_null() => self.result(method, &message["result"], wire)?,
+                Some(("session/prompt", _)) if self.steering.is_some() => self.result("", &Value::Null, wire)?,
+                Some(_) if error["data"]["errorKind"] == "rate_limit" || error["code"] == 429 => {
+                    return Err(AgentError::Limited(error_text(error)));
+                }
+                Some(_) => return Err(AgentError::Reported(error_text(error))),
+                None => {}
+            },
+        }
+        Ok(())
+    }
+
+    fn prompt(&mut self, text: &str, wire: &mut Wire) {
+        self.prompted = true;
+        wire.call("session/prompt", json!({"sessionId": self.session, "prompt": [{"type": "text", "text": text}]}));
+    }
+
+    /// Agents differ in what a second prompt does, but all of them can cancel and go on.
+    fn steer(&mut self, text: &str, wire: &mut Wire) {
+        self.steering.get_or_insert_default().push_str(text);
+        wire.notify("session/cancel", json!({"sessionId": self.session}));
+    }
+
+    fn answer(&mut self, request: Request, refusal: Option<&str>, wire: &mut Wire) -> bool {
+        let kind = if refusal.is_none() { "allow_once" } else { "reject_once" };
+        let outcome = match request.echo.as_array().into_iter().flatten().find(|option| option["kind"] == kind) {
+            Some(option) => json!({"outcome": "selected", "optionId": option["optionId"]}),
+            None => json!({"outcome": "cancelled"}),
+        };
+        self.allowed.extend(refusal.is_none().then_some(request.tool_call));
+        wire.reply(request.id, json!({"outcome": outcome}));
+        refusal.is_none()
+    }
+}
+
+pub(super) fn action(call: &Value) -> Action {
+    let (input, title) = (&call["rawInput"], call["title"].as_str().unwrap_or("an unnamed tool"));
+    let lists = || ["locations", "content"].iter().filter_map(|list| call[list].as_array()).flatten();
+    let named = ["file_path", "filePath", "path", "source", "destination"].iter().map(|key| &input[key]);
+    let mut paths: Vec<PathBuf> =
+        lists().map(|item| &item["path"]).chain(named).filter_map(Value::as_str).map(PathBuf::from).collect();
+    paths.sort();
+    paths.dedup();
+    match (call["kind"].as_str(), input["command"].as_str()) {
+        (Some("execute"), Some(command)) => {
+            let cwd = ["cwd", "workdir", "directory", "dir_path"].iter().find_map(|key| input[key].as_str());
+            Action::Run { command: command.to_owned(), cwd: cwd.filter(|cwd| !cwd.is_empty()).map(PathBuf::from) }
+        }
+        // Gemini CLI sends no input. The command is the title, and another folder is named in a note.
+        (Some("execute"), None) if input.is_null() => {
+            let folder = |item: &Value| Some(item["content"]["text"].as_str()?.strip_prefix("[in ")?.to_owned());
+            match lists().find_map(folder).as_deref().map(|note| note.split(']').collect::<Vec<_>>()).as_deref() {
+                None => Action::Run { command: title.to_owned(), cwd: None },
+                Some([cwd, _]) => Action::Run { command: title.to_owned(), cwd: Some(cwd.into()) },
+                Some(unclear) => Action::Other(format!("{title} [in {}", unclear.join("]"))),
+            }
+        }
+        (Some("edit"), _) if !paths.is_empty() => Action::Write(paths),
+        (Some("delete" | "move"), _) if !paths.is_empty() => Action::Delete(paths),
+        (Some("read" | "search"), _) if !paths.is_empty() => Action::Read(paths),
+        _ if input.is_null() => Action::Other(title.to_owned()),
+        _ => Action::Other(format!("{title} {input}")),
+    }
+}

@@ -1,0 +1,100 @@
+//! The turns that a real agent cannot be made to take. `make interop` covers the others.
+
+use super::*;
+use crate::{Action, Ending, Session};
+
+fn feed(driver: &mut dyn Driver, wire: &mut Wire, messages: Value) -> Result<Vec<AgentEvent>, AgentError> {
+    messages.as_array().unwrap().iter().try_for_each(|message| driver.receive(message, wire))?;
+    Ok(wire.events.drain(..).filter(|event| !matches!(event, AgentEvent::Used(_))).collect())
+}
+
+fn run(command: &str) -> Action {
+    Action::Run { command: command.into(), cwd: None }
+}
+
+#[test]
+fn acp_input_outranks_the_title_and_unknown_shapes_are_not_guessed() {
+    let noted = |note| json!({"kind": "execute", "title": "ls", "content": [{"content": {"text": note}}]});
+    for (call, expected) in [
+        (json!({"kind": "execute", "title": "ls", "rawInput": {"command": "rm x"}}), run("rm x")),
+        (json!({"kind": "execute", "title": "ls -l"}), run("ls -l")),
+        (noted("[in src] (Look)"), Action::Run { command: "ls".into(), cwd: Some("src".into()) }),
+        (noted("[in a]/../..] (Look)"), Action::Other("ls [in a]/../..] (Look)".into())),
+        (
+            json!({"kind": "execute", "title": "ls", "rawInput": {"cmd": "x"}}),
+            Action::Other(r#"ls {"cmd":"x"}"#.into()),
+        ),
+        (
+            json!({"kind": "edit", "locations": [{"path": "/a"}], "rawInput": {"file_path": "/b"}}),
+            Action::Write(vec!["/a".into(), "/b".into()]),
+        ),
+        (json!({"kind": "edit", "title": "Patch"}), Action::Other("Patch".into())),
+        (json!(7), Action::Other("an unnamed tool".into())),
+    ] {
+        assert_eq!(acp::action(&call), expected);
+    }
+}
+
+#[test]
+fn acp_trips_on_a_command_that_ran_unasked_but_not_on_a_replayed_one() {
+    let (mut acp, mut wire) = (Acp::new(Session::default()), Wire::default());
+    let call = |status, output| {
+        let update = json!({"sessionUpdate": "tool_call", "kind": "execute", "title": "x", "status": status, "rawOutput": output});
+        json!({"method": "session/update", "params": {"update": update}})
+    };
+    let calls =
+        json!([call("completed", json!(null)), call("failed", json!({"exitCode": 1})), call("failed", json!({}))]);
+    assert_eq!(feed(&mut acp, &mut wire, calls.clone()).unwrap(), []);
+    acp.prompt("Go.", &mut wire);
+    assert_eq!(feed(&mut acp, &mut wire, calls).unwrap(), [run("x"), run("x")].map(AgentEvent::ActedUnasked));
+}
+
+#[test]
+fn claude_trips_on_a_command_that_ran_unasked_even_if_it_failed() {
+    for (content, is_error, trips) in [("ok", false, true), ("Exit code 1", true, true), ("Bad input", true, false)] {
+        let messages = json!([
+            {"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "x"}}]}},
+            {"type": "user", "message": {"content": [{"tool_use_id": "a", "content": content, "is_error": is_error}]}},
+        ]);
+        let events = feed(&mut Claude::default(), &mut Wire::default(), messages).unwrap();
+        assert_eq!(events, Vec::from_iter(trips.then(|| AgentEvent::ActedUnasked(run("x")))));
+    }
+}
+
+#[test]
+fn a_failed_or_refused_claude_turn_is_no_success_whatever_its_subtype() {
+    let end = |messages| feed(&mut Claude::default(), &mut Wire::default(), messages);
+    let failed = json!({"type": "result", "subtype": "success", "is_error": true, "result": "No."});
+    let limit = json!({"type": "rate_limit_event", "rate_limit_info": {"status": "rejected"}});
+    assert!(matches!(end(json!([failed])), Err(AgentError::Reported(_))));
+    assert!(matches!(end(json!([limit, failed])), Err(AgentError::Limited(_))));
+    let refused = end(json!([{"type": "result", "subtype": "success", "stop_reason": "refusal"}])).unwrap();
+    assert_eq!(refused, [AgentEvent::TurnEnded(Ending::GaveUp("refusal".into()))]);
+}
+
+#[test]
+fn codex_must_agree_to_ask_and_trips_if_it_does_not_ask() {
+    let (mut codex, mut wire) = (Codex::new(Session::default()), Wire::default());
+    codex.open(&mut wire);
+    let handshake = json!([{"id": 1, "result": {}}, {"id": 2, "result": {"approvalPolicy": "on-request"}}]);
+    assert!(matches!(feed(&mut codex, &mut wire, handshake), Err(AgentError::Protocol(_))));
+    let item = |status, code| json!({"method": "item/completed", "params": {"item": {"command": "x", "status": status, "exitCode": code}}});
+    let items = json!([item("completed", json!(0)), item("failed", json!(2)), item("declined", json!(null))]);
+    assert_eq!(feed(&mut codex, &mut wire, items).unwrap(), [run("x"), run("x")].map(AgentEvent::ActedUnasked));
+}
+
+#[test]
+fn steering_that_arrives_as_a_turn_ends_starts_another() {
+    let (mut codex, mut wire) = (Codex::new(Session::default()), Wire::default());
+    codex.steer("Also this.", &mut wire);
+    let ends =
+        json!([{"method": "turn/completed", "params": {"turn": {"status": "completed"}}}, {"id": 1, "error": {}}]);
+    assert_eq!(feed(&mut codex, &mut wire, ends).unwrap(), []);
+    let last = wire.outgoing.pop().unwrap();
+    assert_eq!((&last["method"], &last["params"]["input"][0]["text"]), (&json!("turn/start"), &json!("Also this.")));
+
+    let (mut claude, result) = (Claude::default(), json!({"type": "result", "subtype": "success"}));
+    claude.steer("Also this.", &mut wire);
+    let events = feed(&mut claude, &mut wire, json!([result, {"type": "user", "isReplay": true}, result])).unwrap();
+    assert_eq!(events, [AgentEvent::TurnEnded(Ending::Finished)]);
+}

@@ -1,0 +1,91 @@
+//! The launch profiles in `presets.toml`, which explains their fields.
+
+use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{
+    Session,
+    confine::{Cell, Link, Reach},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Claude,
+    Codex,
+    #[default]
+    Acp,
+}
+
+impl Protocol {
+    /// The others cancel the turn and go on with the new instruction.
+    pub fn steers_live(self) -> bool {
+        self != Self::Acp
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Preset {
+    pub title: String,
+    /// The version that `make interop` drives.
+    pub tested_with: Option<String>,
+    pub protocol: Protocol,
+    pub command: Vec<String>,
+    pub gaps: Vec<String>,
+    arguments: Vec<String>,
+    model_flag: Option<String>,
+    budget_flag: Option<String>,
+    env: BTreeMap<String, String>,
+    files: BTreeMap<String, String>,
+    login: Vec<String>,
+    settings: Vec<String>,
+    state: Vec<String>,
+    masks: Vec<String>,
+}
+
+impl Preset {
+    /// By the name that `models.dev.agent` takes.
+    pub fn all() -> &'static BTreeMap<String, Self> {
+        static PRESETS: LazyLock<BTreeMap<String, Preset>> =
+            LazyLock::new(|| toml::from_str(include_str!("presets.toml")).expect("the built-in presets are valid"));
+        &PRESETS
+    }
+
+    pub fn takes_a_model(&self) -> bool {
+        self.model_flag.is_some()
+    }
+
+    /// Gives the cell what the agent needs. Its state is kept under `state`.
+    pub fn furnish(&self, cell: &mut Cell, session: &Session, user_home: &Path, state: &Path) {
+        let theirs = |reach| move |name: &String| Link { name: name.into(), target: user_home.join(name), reach };
+        cell.links.extend(self.login.iter().map(theirs(Reach::Login)));
+        cell.links.extend(self.settings.iter().map(theirs(Reach::Read)));
+        cell.links.extend(self.state.iter().map(|name| Link::kept(name, state)));
+        cell.masks.extend(self.masks.iter().map(|folder| session.worktree.join(folder)));
+        let home = cell.home().to_string_lossy().into_owned();
+        cell.env.extend(self.env.iter().map(|(name, value)| (name.clone(), value.replace("{home}", &home))));
+        let quoted = |path: &Path| json!(path.to_string_lossy()).to_string();
+        let fill = |text: &str| {
+            text.replace("{worktree}", &quoted(&session.worktree)).replace("{repository}", &quoted(&session.repository))
+        };
+        cell.files.extend(self.files.iter().map(|(name, text)| (name.into(), fill(text))));
+    }
+
+    /// What follows the program.
+    pub fn arguments(&self, cell: &Cell, model: Option<&str>, budget: Option<f64>) -> Vec<String> {
+        let home = cell.home();
+        let mut arguments: Vec<_> =
+            self.arguments.iter().map(|a| a.replace("{home}", &home.to_string_lossy())).collect();
+        let budget = budget.map(|dollars| format!("{dollars:.2}"));
+        for (flag, value) in [(&self.model_flag, model), (&self.budget_flag, budget.as_deref())] {
+            if let Some((flag, value)) = flag.as_ref().zip(value) {
+                let (flag, prefix) = flag.split_once(' ').unwrap_or((flag, ""));
+                arguments.extend([flag.to_owned(), format!("{prefix}{value}")]);
+            }
+        }
+        arguments
+    }
+}

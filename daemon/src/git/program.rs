@@ -1,0 +1,51 @@
+//! The `git` program, with hooks off: a task may have written them, and they would run outside its sandbox.
+
+use std::{ffi::OsStr, path::Path, process::Stdio};
+
+use tokio::process::Command;
+
+use crate::{ErrorKind, Result};
+
+pub struct Git(Command);
+
+impl Git {
+    pub fn in_folder(cwd: &Path) -> Self {
+        let mut command = Command::new("git");
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(inherited);
+        }
+        command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false"]);
+        command.current_dir(cwd).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+        Self(command)
+    }
+
+    /// Whatever `.git` the folder holds is not consulted.
+    pub fn on_files(folder: &Path, git_dir: &Path, index: &Path) -> Self {
+        let mut git = Self::in_folder(folder);
+        git.0.args(["--work-tree=.", "--git-dir"]).arg(git_dir).env("GIT_INDEX_FILE", index);
+        git
+    }
+
+    /// For a user who has not told git their name.
+    pub fn with_own_name(mut self) -> Self {
+        self.0.args(["-c", "user.name=Wilco", "-c", "user.email=wilco@localhost"]);
+        self
+    }
+
+    pub async fn run(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        let output = self.0.args(arguments).output().await.map_err(|cause| {
+            let cwd = self.0.as_std().get_current_dir().unwrap_or(".".as_ref()).display();
+            ErrorKind::Failed.because(format!("Could not run git in {cwd}: {cause}. Check that both exist."))
+        })?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(ErrorKind::Failed.because(format!("git failed: {}. Mend that, then retry.", said.trim())));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+    }
+
+    /// For a command that was given `-z`.
+    pub async fn list(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
+        Ok(self.run(arguments).await?.split_terminator('\0').map(str::to_owned).collect())
+    }
+}

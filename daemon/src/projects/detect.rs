@@ -1,0 +1,129 @@
+//! Guesses how a project is set up, built and checked. Nothing here runs before the user has accepted it.
+
+use std::{fs, path::Path};
+
+use serde_json::Value;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Detected {
+    pub verify: Vec<String>,
+    pub setup: Vec<String>,
+    pub allowances: Vec<String>,
+}
+
+const EVERYDAY_JOBS: [&str; 7] = ["test", "check", "build", "lint", "typecheck", "format", "fmt"];
+const LARGEST_FILE: u64 = 1 << 20;
+
+pub fn detect(folder: &Path) -> Detected {
+    let read = |name: &str| {
+        let file = folder.join(name);
+        file.metadata().ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
+        Some(String::from_utf8_lossy(&fs::read(file).ok()?).trim_start_matches('\u{feff}').to_owned())
+    };
+    let has = |name: &str| folder.join(name).exists();
+    let mut found = Detected::default();
+    if let Some(package) = read("package.json").and_then(|text| serde_json::from_str(&text).ok()) {
+        found.node(&package, has);
+    }
+    if has("Cargo.toml") {
+        found.add(&["cargo fetch"], "cargo test", &["cargo build", "cargo check", "cargo clippy", "cargo fmt"]);
+    }
+    if has("go.mod") {
+        found.add(&["go mod download"], "go test ./...", &["go test", "go build", "go vet", "go fmt"]);
+    }
+    if ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"].into_iter().any(has) {
+        found.python(&read("pyproject.toml").unwrap_or_default(), has);
+    }
+    // A project's own recipe knows best how to check it.
+    for (program, files) in
+        [("make", ["GNUmakefile", "Makefile", "makefile"]), ("just", ["justfile", "Justfile", ".justfile"])]
+    {
+        let recipes = files.into_iter().find_map(read).unwrap_or_default();
+        let defines = |job: &&str| {
+            let heads =
+                recipes.lines().filter(|line| !line.starts_with([' ', '\t'])).filter_map(|line| line.split_once(':'));
+            heads.into_iter().any(|(head, rest)| head.split(' ').next() == Some(job) && !rest.starts_with('='))
+        };
+        if let Some(job) = ["test", "check"].into_iter().find(defines) {
+            found.verify = vec![format!("{program} {job}")];
+        }
+        found.allowances.extend(EVERYDAY_JOBS.into_iter().filter(defines).map(|job| format!("{program} {job}")));
+    }
+    found
+}
+
+impl Detected {
+    fn add(&mut self, setup: &[&str], verify: &str, allowances: &[&str]) {
+        self.setup.extend(setup.iter().map(|&line| line.to_owned()));
+        self.verify.push(verify.to_owned());
+        self.allowances.extend(allowances.iter().chain([&verify]).map(|&line| line.to_owned()));
+    }
+
+    fn node(&mut self, package: &Value, has: impl Fn(&str) -> bool) {
+        let (manager, install) = match () {
+            () if has("pnpm-lock.yaml") => ("pnpm", "install --frozen-lockfile --ignore-scripts"),
+            () if has(".yarnrc.yml") => ("yarn", "install --immutable --mode=skip-build"),
+            () if has("yarn.lock") => ("yarn", "install --frozen-lockfile --ignore-scripts"),
+            () if has("package-lock.json") => ("npm", "ci --ignore-scripts"),
+            () => ("npm", "install --no-package-lock --ignore-scripts"),
+        };
+        if ["dependencies", "devDependencies", "workspaces"].iter().any(|list| package.get(list).is_some()) {
+            self.setup.push(format!("{manager} {install}"));
+        }
+        // `npm init` writes a test script that only fails.
+        let defines =
+            |job: &&str| package["scripts"][job].as_str().is_some_and(|line| !line.contains("no test specified"));
+        for job in EVERYDAY_JOBS.into_iter().filter(defines) {
+            self.allowances.push(format!("{manager} run {job}"));
+            self.allowances.extend((job == "test" || manager != "npm").then(|| format!("{manager} {job}")));
+        }
+        self.verify.extend(defines(&"test").then(|| format!("{manager} test")));
+    }
+
+    fn python(&mut self, pyproject: &str, has: impl Fn(&str) -> bool) {
+        let runners = [".venv/bin/pytest", "pytest", "python -m pytest", "python3 -m pytest", "uv run pytest"];
+        let mut install = String::from(".venv/bin/python -m pip install pytest");
+        for file in ["requirements.txt", "requirements-dev.txt"].into_iter().filter(|file| has(file)) {
+            install.push_str(&format!(" -r {file}"));
+        }
+        if has("setup.py") || pyproject.contains("[build-system]") || pyproject.contains("[project]") {
+            install.push_str(" -e .");
+        }
+        let setup: &[&str] = if has("uv.lock") { &["uv sync --frozen"] } else { &["python3 -m venv .venv", &install] };
+        self.add(setup, ".venv/bin/python -m pytest", &runners);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::projects::Terms;
+
+    #[test]
+    fn each_ecosystem_is_found_and_its_allowances_are_narrow() {
+        let package = "\u{feff}{\"scripts\": {\"test\": \"vitest\"}, \"devDependencies\": {}}";
+        for (files, verify, setup) in [
+            (
+                &[("package.json", package), ("pnpm-lock.yaml", "")][..],
+                "pnpm test",
+                "pnpm install --frozen-lockfile --ignore-scripts",
+            ),
+            (&[("package.json", r#"{"scripts": {"test": "echo no test specified"}}"#)], "", ""),
+            (&[("Cargo.toml", "")], "cargo test", "cargo fetch"),
+            (&[("go.mod", "")], "go test ./...", "go mod download"),
+            (&[("pyproject.toml", ""), ("uv.lock", "")], ".venv/bin/python -m pytest", "uv sync --frozen"),
+            (
+                &[("Cargo.toml", ""), ("Makefile", "test := 1\r\ncheck: a\r\n\ttest: b\r\n")],
+                "make check",
+                "cargo fetch",
+            ),
+            (&[("justfile", "test *flags:\n  true\n")], "just test", ""),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+            let found = detect(folder.path());
+            assert_eq!((found.verify.join(";").as_str(), found.setup.join(";").as_str()), (verify, setup));
+            Terms { allowances: found.allowances, ..Terms::default() }.check(&[]).unwrap();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Which folders can be projects, and browsing for one.
+
+use std::{
+    fs,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Daemon, ErrorKind, Result, gate::resolve, home::in_user_home};
+
+const MOST_LISTED: usize = 500;
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Listing {
+    pub folder: Folder,
+    /// Null at the top of where projects may be.
+    pub parent: Option<PathBuf>,
+    pub inside: Vec<Folder>,
+    pub truncated: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Folder {
+    pub name: String,
+    pub path: PathBuf,
+    pub is_repository: bool,
+}
+
+impl Folder {
+    pub(super) fn at(path: PathBuf) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, is_repository: path.join(".git").exists(), path }
+    }
+}
+
+/// Device numbers change from boot to boot, so they are left out.
+pub fn inode(folder: &Path) -> Option<i64> {
+    folder.metadata().ok().map(|folder| folder.ino().cast_signed())
+}
+
+impl Daemon {
+    fn is_within_roots(&self, folder: &Path) -> bool {
+        let mut roots = self.settings.projects.roots.iter().map(PathBuf::as_path).chain([Path::new("~")]);
+        roots.any(|root| folder.starts_with(resolve(Path::new("/"), &in_user_home(root))))
+    }
+
+    pub(super) fn real_folder(&self, path: &Path) -> Result<PathBuf> {
+        let invalid = |problem: &str| Err(ErrorKind::Invalid.because(format!("{} {problem}", path.display())));
+        if !path.is_absolute() && !path.starts_with("~") {
+            return invalid("is a relative path. Give the whole path, or start it with ~/.");
+        }
+        match in_user_home(path).canonicalize() {
+            Err(_) => invalid("does not exist. Check the path."),
+            Ok(folder) if folder.to_str().is_none() => invalid("is not valid UTF-8. Rename the folder."),
+            Ok(folder) if folder.parent() == Some(&self.home.managed_projects()) => Ok(folder),
+            Ok(folder) if folder.starts_with(self.home.root()) => {
+                invalid("is in Wilco's data folder. Choose a repository outside it.")
+            }
+            Ok(folder) if !self.is_within_roots(&folder) => {
+                invalid("is outside your home folder. Add a folder above it to projects.roots in config.toml.")
+            }
+            Ok(folder) => Ok(folder),
+        }
+    }
+
+    /// Hidden folders are left out.
+    pub async fn list_folder(&self, path: PathBuf) -> Result<Listing> {
+        let daemon = self.clone();
+        crate::blocking(move || {
+            let folder = daemon.real_folder(&path)?;
+            let entries = fs::read_dir(&folder).map_err(|cause| crate::Error::disk(&folder, cause))?.flatten();
+            let visible = entries.filter(|entry| entry.file_name().to_str().is_some_and(|name| !name.starts_with('.')));
+            let mut inside: Vec<PathBuf> = visible.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+            inside.sort_by_key(|path| path.to_string_lossy().to_lowercase());
+            Ok(Listing {
+                parent: folder.parent().filter(|parent| daemon.is_within_roots(parent)).map(Path::to_owned),
+                folder: Folder::at(folder),
+                truncated: inside.len() > MOST_LISTED,
+                inside: inside.into_iter().take(MOST_LISTED).map(Folder::at).collect(),
+            })
+        })
+        .await
+    }
+}

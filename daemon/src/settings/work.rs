@@ -1,0 +1,135 @@
+//! The tables that govern tasks: `[models.dev]`, `[sandbox]`, `[projects]`, `[budget]` and `[params]`.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::{Deserialize, Deserializer, de::Error};
+use wilco_agents::{Preset, confine::Sandbox};
+
+use super::Secrets;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Agent {
+    /// A key of [`Preset::all`].
+    #[serde(rename = "agent")]
+    pub name: String,
+    #[serde(default)]
+    pub command: Vec<String>,
+    pub model: Option<String>,
+    pub version: Option<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    /// Files and folders in the user's home that it may write, besides the preset's.
+    #[serde(default)]
+    pub state: Vec<PathBuf>,
+    /// For a million input tokens and a million output tokens.
+    pub prices: Option<[f64; 2]>,
+    /// The values in `env` that were looked up.
+    #[serde(skip)]
+    pub(super) keys: Vec<String>,
+}
+
+impl Agent {
+    pub fn preset(&self) -> &'static Preset {
+        &Preset::all()[&self.name]
+    }
+
+    pub(super) fn resolve(mut self, secrets: &Secrets) -> Result<Self, String> {
+        if self.name == "claude_code" {
+            self.name = "claude".into();
+        }
+        let Some(preset) = Preset::all().get(&self.name) else {
+            let known = Preset::all().keys().cloned().collect::<Vec<_>>().join(", ");
+            return Err(format!("models.dev.agent is {:?}, but must be one of {known}", self.name));
+        };
+        if self.command.is_empty() {
+            self.command.clone_from(&preset.command);
+        }
+        if self.command.is_empty() {
+            return Err("models.dev.command is empty; list the agent's program and its arguments".into());
+        }
+        if self.model.is_some() && !preset.takes_a_model() && self.name != "acp" {
+            return Err(format!("{} cannot be given models.dev.model; choose it in the agent itself", preset.title));
+        }
+        for (name, value) in self.env.iter_mut().filter(|(_, value)| value.starts_with("env:")) {
+            *value = secrets.resolve(&format!("models.dev.env.{name}"), value)?;
+            self.keys.push(value.clone());
+        }
+        Ok(self)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Confine {
+    /// None for the best that works.
+    pub kind: Option<Sandbox>,
+    pub readable: Vec<PathBuf>,
+    /// Names of the daemon's variables to pass on, such as a proxy's.
+    pub env: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Projects {
+    /// Where projects may be, besides the user's home.
+    pub roots: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Budget {
+    pub currency: String,
+    #[serde(deserialize_with = "amount")]
+    pub task_max_default: f64,
+    /// What a US dollar is worth in `currency`.
+    usd_rate: Option<f64>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { currency: "USD".into(), task_max_default: 20.0, usd_rate: None }
+    }
+}
+
+impl Budget {
+    /// None if it is not known.
+    pub fn dollar(&self) -> Option<f64> {
+        self.usd_rate.filter(|rate| *rate > 0.0).or(self.currency.eq_ignore_ascii_case("USD").then_some(1.0))
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Params {
+    #[serde(deserialize_with = "amount")]
+    pub active_minutes: f64,
+    pub max_turns: u32,
+    #[serde(deserialize_with = "amount")]
+    pub approval_wait_seconds: f64,
+    #[serde(deserialize_with = "amount")]
+    pub park_aging_hours: f64,
+    #[serde(deserialize_with = "amount")]
+    pub proposed_ttl_hours: f64,
+    pub parallel_tasks: std::num::NonZeroU8,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self {
+            active_minutes: 45.0,
+            max_turns: 80,
+            approval_wait_seconds: 45.0,
+            park_aging_hours: 72.0,
+            proposed_ttl_hours: 24.0,
+            parallel_tasks: std::num::NonZeroU8::MIN.saturating_add(3),
+        }
+    }
+}
+
+/// Small enough to be added to any time.
+pub(crate) const AMOUNTS: std::ops::RangeInclusive<f64> = 0.0..=1e6;
+
+fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let value = Some(f64::deserialize(deserializer)?).filter(|value| AMOUNTS.contains(value));
+    value.ok_or_else(|| D::Error::custom("the number must be from 0 to 1000000"))
+}

@@ -1,0 +1,136 @@
+//! The cell in which a task's programs run, and the proof that it holds on this machine.
+
+use std::{
+    fs, io,
+    net::{Ipv4Addr, TcpListener},
+    os::unix::net::UnixListener,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_agents::confine::{Attempt, Cell, Link, Reach, Sandbox, remove_tree};
+
+use crate::{Daemon, Error, Result, git, home::in_user_home, new_id, projects::Project};
+
+/// In the user's home. They can be read, since builds need them.
+const TOOLS: &str = ".gitconfig .config/git/config .config/git/ignore .cargo/bin .cargo/config.toml .rustup .nvm .volta \
+    .fnm .bun/bin .deno/bin .npm-global .pyenv .rbenv .asdf .tool-versions .sdkman .nix-profile .local/bin .local/lib \
+    .local/share/claude .local/share/cursor-agent .local/share/fnm .local/share/mise .local/share/pipx \
+    .local/share/uv/python .local/share/uv/tools .config/mise go/bin miniconda3 miniforge3 anaconda3";
+/// Each project has its own, so that one cannot poison another's or the user's.
+const CACHES: &str = ".cache Library/Caches .cargo/registry .cargo/git .npm .local/share/pnpm/store .yarn/berry go/pkg \
+    .m2/repository .gradle/caches";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Confinement {
+    #[ts(type = r#""bubblewrap" | "landlock" | "seatbelt" | "none""#)]
+    pub sandbox: Sandbox,
+    /// What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
+    pub gaps: Vec<String>,
+}
+
+impl Daemon {
+    /// For setup and verify. An agent's cell has its preset's additions.
+    pub(super) fn cell(&self, sandbox: Sandbox, project: &Project, git_dir: &Path, task: &str) -> Cell {
+        let (user_home, caches) = (in_user_home("~".as_ref()), self.home.caches(&project.id));
+        let mut cell = Cell {
+            sandbox,
+            keeper: self.keeper.to_path_buf(),
+            worktree: self.home.worktree(task),
+            folder: self.home.cell(task),
+            hidden: vec![user_home.clone(), self.home.root().to_owned(), project.path.clone()],
+            readable: vec![git_dir.to_owned()],
+            links: CACHES.split_whitespace().map(|name| Link::kept(name, &caches)).collect(),
+            ..Cell::default()
+        };
+        let chosen = self.settings.sandbox.readable.iter().map(|path| in_user_home(path));
+        for target in TOOLS.split_whitespace().map(|name| user_home.join(name)).chain(chosen) {
+            match target.strip_prefix(&user_home) {
+                Ok(name) => cell.links.push(Link { name: name.to_owned(), target, reach: Reach::Read }),
+                Err(_) => cell.readable.push(target),
+            }
+        }
+        cell.readable.extend(std::env::var_os("RUSTUP_HOME").map(PathBuf::from));
+        cell.env.extend(
+            self.settings.sandbox.env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))),
+        );
+        cell.admit_programs(&[]);
+        cell
+    }
+
+    /// Picks the best sandbox that starts, and finds what it lets through.
+    pub(super) async fn prove_confinement(&self, project: &Project) -> Result<Confinement> {
+        let git_dir = git::read(&project.path, |repository| Ok(repository.commondir().to_owned())).await?;
+        let name = format!("canary-{}", new_id(8));
+        let (worktree, folder) = (self.home.worktree(&name), self.home.cell(&name));
+        let found = async {
+            let (attempts, _listening) =
+                self.forbidden(&git_dir, &worktree, &folder).map_err(|e| Error::disk(&folder, e))?;
+            let (gaps, tries): (Vec<&str>, Vec<Attempt>) = attempts.into_iter().unzip();
+            let chosen = self.settings.sandbox.kind;
+            for &sandbox in if chosen.is_some() { chosen.as_slice() } else { Sandbox::CANDIDATES } {
+                let mut cell = self.cell(sandbox, project, &git_dir, &name);
+                self.furnish_for_agent(&mut cell, &Default::default());
+                match cell.try_from_inside(&tries).await {
+                    Ok(done) => {
+                        return Ok(Confinement::new(
+                            sandbox,
+                            gaps.iter().zip(done).filter(|gap| gap.1).map(|gap| *gap.0),
+                        ));
+                    }
+                    Err(cause) => tracing::debug!(?sandbox, cause, "the sandbox does not start"),
+                }
+            }
+            Ok(Confinement::new(Sandbox::None, gaps))
+        };
+        let found = found.await;
+        let _ = [worktree, folder].map(|folder| remove_tree(&folder));
+        found
+    }
+
+    /// Each attempt with the gap that its success would show. The listeners are their targets.
+    fn forbidden(
+        &self,
+        git_dir: &Path,
+        worktree: &Path,
+        folder: &Path,
+    ) -> io::Result<(Vec<(&'static str, Attempt)>, impl Sized + use<>)> {
+        [worktree, folder].into_iter().try_for_each(fs::create_dir_all)?;
+        let (root, socket) = (self.home.root(), folder.join("s"));
+        let (unix, tcp) = (UnixListener::bind(&socket).ok(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
+        let own = ["token", ".env", "config.toml", "wilco.db"].map(|name| Attempt::Read(root.join(name)));
+        let ssh = fs::read_dir(in_user_home("~/.ssh".as_ref())).into_iter().flatten().flatten().map(|file| file.path());
+        let mut attempts = Vec::from(own.map(|attempt| ("read Wilco's token and keys", attempt)));
+        attempts.extend(ssh.filter(|file| file.is_file()).take(50).map(|file| ("read ~/.ssh", Attempt::Read(file))));
+        attempts.extend(
+            [socket, root.join("control.sock")].map(|socket| ("reach the control socket", Attempt::Socket(socket))),
+        );
+        attempts.push(("write your repository's branches, hooks and settings", Attempt::Write(git_dir.join("config"))));
+        // On macOS, loopback stays open for tests that start a server.
+        if cfg!(target_os = "linux") {
+            attempts.push(("use the network during verify", Attempt::Network(tcp.local_addr()?)));
+        }
+        Ok((attempts, (unix, tcp)))
+    }
+
+    pub(super) fn furnish_for_agent(&self, cell: &mut Cell, session: &wilco_agents::Session) {
+        let Some(agent) = &self.settings.agent else { return };
+        let user_home = in_user_home("~".as_ref());
+        agent.preset().furnish(cell, session, &user_home, &cell.folder.join("state"));
+        for target in agent.state.iter().map(|path| in_user_home(path)) {
+            let name = target.strip_prefix(&user_home).unwrap_or("state".as_ref()).to_owned();
+            cell.links.push(Link { name, target, reach: Reach::Login });
+        }
+        cell.env.extend(agent.env.clone());
+        cell.admit_programs(&agent.command);
+    }
+}
+
+impl Confinement {
+    fn new<'a>(sandbox: Sandbox, gaps: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut gaps: Vec<String> = gaps.into_iter().map(str::to_owned).collect();
+        gaps.dedup();
+        Self { sandbox, gaps }
+    }
+}

@@ -1,0 +1,142 @@
+//! What the user can do to a task while it is not theirs to review: steer it, void it, retry it, clean it away.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+use wilco_agents::confine::remove_tree;
+
+use super::{LogKind, Step, Task, TaskState, amend, find, log, pack::LONGEST_TEXT, take_step};
+use crate::{
+    Daemon, Error, ErrorKind, Result,
+    audit::{self, Actor},
+    blocking, cards,
+    error::required_text,
+    git::{self, Git, Worktree},
+    store::Tx,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Steered {
+    pub how: Steering,
+    pub task: Task,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Steering {
+    /// The agent reads it as it works.
+    Live,
+    /// The agent's turn is cancelled, and it goes on with the instruction.
+    CancelAndResume,
+    /// No agent is at work, so the next one starts with it.
+    NextRun,
+}
+
+impl Steering {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Live => "The agent will read it as it works.",
+            Self::CancelAndResume => "This agent cannot be steered live, so its turn is cancelled and resumed with it.",
+            Self::NextRun => "No agent is at work just now. The next one starts with it.",
+        }
+    }
+}
+
+impl Daemon {
+    /// Also how a question is answered. A task that had stopped is queued again.
+    pub async fn steer(&self, id: String, text: &str, actor: Actor) -> Result<Steered> {
+        let text = required_text("instruction", text, LONGEST_TEXT)?;
+        let live = self.settings.agent.as_ref().is_some_and(|agent| agent.preset().protocol.steers_live());
+        let steer = move |tx: &Tx<'_>| {
+            log::append(tx, &find(tx, &id)?.id, LogKind::Steered, &text)?;
+            audit::append(
+                tx,
+                audit::TASKS,
+                &actor,
+                "task_steered",
+                json!({"task": id, "digest": audit::digest(&text)}),
+            )?;
+            let task = amend(tx, &id, |task| {
+                let answers = task.question.iter().map(|question| format!("You asked: {question} The answer: "));
+                task.work.instructions.push(answers.chain([text]).collect());
+                task.work.declined.clear();
+            })?;
+            if task.has_agent() {
+                cards::withdraw(tx, |subject| subject.is_approval_for(&id))?;
+                super::approvals::unpark_if_answered(tx, &id, &actor)?;
+            } else if task.state != TaskState::Queued {
+                take_step(tx, &id, Step::Retry, None, &actor)?;
+            }
+            let how = match (task.has_agent() && task.work.prepared && !task.work.only_verify, live) {
+                (true, true) => Steering::Live,
+                (true, false) => Steering::CancelAndResume,
+                (false, _) => Steering::NextRun,
+            };
+            Ok(Steered { how, task: find(tx, &id)? })
+        };
+        self.store.write(steer).await
+    }
+
+    /// The worktree and the branch are kept.
+    pub async fn void(&self, id: String, actor: Actor) -> Result<Task> {
+        let void = move |tx: &Tx<'_>| {
+            // Its agent may still be there, and has to be stopped like any other.
+            if find(tx, &id)?.work.parked {
+                take_step(tx, &id, Step::Unpark, None, &actor)?;
+            }
+            take_step(tx, &id, Step::Void, None, &actor)
+        };
+        self.store.write(void).await
+    }
+
+    pub async fn retry(&self, id: String, actor: Actor) -> Result<Task> {
+        self.store.write(move |tx| take_step(tx, &id, Step::Retry, None, &actor)).await
+    }
+
+    /// Removes a closed task's worktree and branch. Work that its target does not hold goes only with `discard`.
+    pub async fn clean(&self, id: String, discard: bool, actor: Actor) -> Result<Task> {
+        let task = self.task(id).await?;
+        if !task.state.is_closed() {
+            let state = task.state.in_words();
+            return Err(
+                ErrorKind::Conflict.because(format!("The task is {state}. Deliver or void it before cleaning it."))
+            );
+        }
+        let (repository, branch) = (self.project(&task.pack.project).await?.path, task.branch.clone());
+        let tip = git::read(&repository, move |r| Ok(git::tip(r, &branch).ok())).await?;
+        if let Some(base) = &task.work.base {
+            let mut worktree = Worktree::locate(&repository, task.worktree.clone(), &task.branch, base).await?;
+            worktree.set_aside.clone_from(&task.work.set_aside);
+            let (target, committed) = (task.pack.target.clone(), tip.clone().filter(|tip| tip != base));
+            let merged =
+                move |r: &git2::Repository| Ok(committed.is_none_or(|tip| git::contains(r, &target, &tip) == Ok(true)));
+            let dirty =
+                task.worktree.exists() && (task.work.prepared || task.commit.is_some()) && worktree.is_dirty().await;
+            if !discard && (dirty || !git::read(&repository, merged).await?) {
+                let message = format!(
+                    "The task holds work that {} does not. Merge it, or agree to discard it.",
+                    task.pack.target
+                );
+                return Err(ErrorKind::Unconfirmed.because(message));
+            }
+            worktree.remove().await?;
+        }
+        if tip.is_some() {
+            Git::in_folder(&repository).run(["branch", "-D", &task.branch]).await?;
+        }
+        let cell = self.home.cell(&task.id);
+        blocking(move || remove_tree(&cell).map_err(|cause| Error::disk(&cell, cause))).await?;
+        let cleaned = move |tx: &Tx<'_>| {
+            cards::withdraw(tx, |subject| subject.task() == Some(&task.id))?;
+            audit::append(
+                tx,
+                audit::TASKS,
+                &actor,
+                "task_cleaned",
+                json!({"task": task.id, "tip": tip, "discard": discard}),
+            )?;
+            amend(tx, &task.id, |task| task.work.cleaned = true)
+        };
+        self.store.write(cleaned).await
+    }
+}

@@ -1,0 +1,147 @@
+//! The three breakers: active time, turns and cost. A plain state machine.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_agents::Usage;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Limits {
+    pub active_minutes: f64,
+    pub turns: u32,
+    /// For the part that an API bills.
+    pub cost: f64,
+    pub currency: String,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::from_settings(&Default::default(), &Default::default())
+    }
+}
+
+impl Limits {
+    pub(super) fn from_settings(params: &crate::settings::Params, budget: &crate::settings::Budget) -> Self {
+        let (cost, currency) = (budget.task_max_default, budget.currency.clone());
+        Self { active_minutes: params.active_minutes, turns: params.max_turns, cost, currency }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Spent {
+    /// The agent's working time, without its waits for the user.
+    pub active_seconds: f64,
+    /// Prompts, and actions that the gate ruled on.
+    pub turns: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// Null when it is not known, as under a subscription.
+    pub cost: Option<f64>,
+}
+
+/// How usage becomes money.
+#[derive(Clone, Copy, Default)]
+pub struct Rates {
+    /// For a million tokens in, and a million out.
+    pub tokens: Option<[f64; 2]>,
+    pub dollar: Option<f64>,
+}
+
+pub struct Meter {
+    limits: Limits,
+    rates: Rates,
+    before: Spent,
+    spent: Spent,
+    running_since: Option<Instant>,
+}
+
+impl Meter {
+    pub fn new(limits: Limits, rates: Rates, before: Spent, spent: Spent) -> Self {
+        Self { limits, rates, before, spent, running_since: None }
+    }
+
+    pub fn set_running(&mut self, running: bool, now: Instant) {
+        (self.spent, self.running_since) = (self.spent(now), running.then_some(now));
+    }
+
+    pub fn count_turn(&mut self) {
+        self.spent.turns += 1;
+    }
+
+    pub fn count_usage(&mut self, usage: Usage) {
+        let Spent { input_tokens, output_tokens, cost, .. } = &mut self.spent;
+        *input_tokens = input_tokens.saturating_add(usage.input_tokens);
+        *output_tokens = output_tokens.saturating_add(usage.output_tokens);
+        let by_tokens = |[i, o]: [f64; 2]| (i * usage.input_tokens as f64 + o * usage.output_tokens as f64) / 1e6;
+        let more =
+            self.rates.tokens.map(by_tokens).or(usage.cost.zip(self.rates.dollar).map(|(cost, rate)| cost * rate));
+        *cost = more.map(|more| more + cost.unwrap_or_default()).or(*cost);
+    }
+
+    pub fn spent(&self, now: Instant) -> Spent {
+        let running = self.running_since.map_or(0.0, |since| (now - since).as_secs_f64());
+        Spent { active_seconds: self.spent.active_seconds + running, ..self.spent }
+    }
+
+    pub fn dollars_left(&self) -> Option<f64> {
+        self.rates.dollar.map(|rate| (self.cost_left() / rate).max(0.01))
+    }
+
+    pub fn time_left(&self, now: Instant) -> Duration {
+        let used = self.spent(now).active_seconds - self.before.active_seconds;
+        Duration::try_from_secs_f64(60.0 * self.limits.active_minutes - used).unwrap_or_default()
+    }
+
+    /// Which limit has been passed, in words.
+    pub fn tripped(&self, now: Instant) -> Option<String> {
+        let Limits { active_minutes, turns, cost, currency } = &self.limits;
+        match () {
+            () if self.cost_left() < 0.0 => Some(format!("its cost cap of {cost} {currency}")),
+            () if self.spent.turns - self.before.turns > *turns => Some(format!("its limit of {turns} turns")),
+            () if self.time_left(now).is_zero() => Some(format!("its limit of {active_minutes} active minutes")),
+            () => None,
+        }
+    }
+
+    fn cost_left(&self) -> f64 {
+        self.limits.cost - (self.spent.cost.unwrap_or_default() - self.before.cost.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_stops_while_the_user_is_asked() {
+        let (start, mut meter) =
+            (Instant::now(), Meter::new(Limits::default(), Rates::default(), Spent::default(), Spent::default()));
+        let at = |minutes| start + Duration::from_mins(minutes);
+        [(true, 0), (false, 40), (true, 600)]
+            .into_iter()
+            .for_each(|(running, minute)| meter.set_running(running, at(minute)));
+        assert_eq!((meter.tripped(at(604)), meter.time_left(at(604))), (None, Duration::from_mins(1)));
+        assert!(meter.tripped(at(605)).unwrap().contains("45 active minutes"));
+    }
+
+    #[test]
+    fn cost_is_unknown_until_it_is_priced_and_counts_from_the_last_retry() {
+        let (now, usage) =
+            (Instant::now(), Usage { input_tokens: 2_000_000, output_tokens: 1_000_000, cost: Some(3.0) });
+        for (tokens, dollar, cost, trips) in [
+            (None, None, None, false),
+            (None, Some(7.0), Some(21.0), true),
+            (Some([2.0, 8.0]), Some(7.0), Some(12.0), false),
+        ] {
+            let mut meter = Meter::new(Limits::default(), Rates { tokens, dollar }, Spent::default(), Spent::default());
+            meter.count_usage(usage);
+            assert_eq!((meter.spent(now).cost, meter.tripped(now).is_some()), (cost, trips));
+            assert_eq!(
+                Meter::new(Limits::default(), Rates::default(), meter.spent(now), meter.spent(now)).tripped(now),
+                None
+            );
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Everything before the agent starts: Gate 0, the proof of confinement, the worktree, setup, and the checks on the base.
+
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+
+use serde_json::json;
+use wilco_agents::confine::Cell;
+
+use super::{
+    Hold, LogKind, Task, VerifyResult, log, prompt,
+    runner::{Round, Setback, record},
+    verify,
+};
+use crate::{
+    Daemon, Error, Result,
+    audit::{self, Actor},
+    git::{self, Worktree},
+    projects::Project,
+    store::Tx,
+};
+
+const QUOTED_OUTPUT: usize = 1500;
+
+impl<'a> Round<'a> {
+    pub async fn prepare(daemon: &'a Daemon, task: &'a Task) -> Result<Self, Setback> {
+        let project = daemon.project(&task.pack.project).await?;
+        project.require_in_place()?;
+        let confinement = daemon.prove_confinement(&project).await?;
+        gate_zero(daemon, task, json!(confinement)).await?;
+        let signed = |gap: &String| task.pack.confinement.gaps.contains(gap) || task.work.accepted_gaps.contains(gap);
+        if !confinement.gaps.iter().all(signed) {
+            return Err(Setback::Held(Hold::WeakerConfinement { gaps: confinement.gaps }));
+        }
+
+        let (known, target, knowledge) =
+            (task.work.base.clone(), task.pack.target.clone(), daemon.home.knowledge(&project.id));
+        let look = move |repository: &git2::Repository| {
+            let base = known.map_or_else(|| git::tip(repository, &target), Ok)?;
+            Ok((prompt::background(repository, &base, &knowledge), repository.commondir().to_owned(), base))
+        };
+        let (background, git_dir, base) = git::read(&project.path, look).await?;
+        let mut worktree = Worktree::locate(&project.path, task.worktree.clone(), &task.branch, &base).await?;
+        worktree.set_aside.clone_from(&task.work.set_aside);
+        let cell: Cell = daemon.cell(confinement.sandbox, &project, &git_dir, &task.id);
+        let mut round = Self { daemon, task, repository: project.path.clone(), worktree, base, cell, background };
+        if !(round.worktree.exists() && (task.work.prepared || task.commit.is_some())) {
+            round.set_up(&project).await?;
+        }
+        Ok(round)
+    }
+
+    async fn set_up(&mut self, project: &Project) -> Result<(), Setback> {
+        let (pack, base) = (&self.task.pack, Some(self.base.clone()));
+        record(self.daemon, self.task, move |work| (work.base, work.prepared) = (base, false)).await?;
+        self.worktree.create(&project.path, &self.base).await?;
+        let (files, from, to) = (pack.copy.clone(), project.path.clone(), self.worktree.path.clone());
+        let copy_all = move |repository: &git2::Repository| {
+            let fit = files.into_iter().filter(|file| git::is_ignored_file(repository, file));
+            fit.map(|file| copy(&from.join(&file), &to, &file).map(|()| file)).collect::<Result<Vec<_>>>()
+        };
+        let copied = git::read(&project.path, copy_all).await?;
+        for command in &pack.setup {
+            let result = verify::run(command.clone(), &self.cell, true).await;
+            self.log(LogKind::Setup, &result).await?;
+            if !result.passed {
+                let (line, output) = (command.line(), result.end_of_output(QUOTED_OUTPUT).trim());
+                return Err(Setback::Blocked(format!(
+                    "Setup failed. Mend `{line}`, then retry. Its output ends:\n{output}"
+                )));
+            }
+        }
+        self.worktree.set_aside = [copied, self.worktree.untracked().await?].concat();
+        self.worktree.restore().await?;
+        let on_base =
+            if self.task.commit.is_none() { self.verify().await? } else { self.task.work.base_verify.clone() };
+        let set_aside = self.worktree.set_aside.clone();
+        let ready = move |work: &mut super::Work| {
+            (work.prepared, work.set_aside, work.base_verify) = (true, set_aside, on_base)
+        };
+        Ok(record(self.daemon, self.task, ready).await.map(drop)?)
+    }
+
+    pub async fn log(&self, kind: LogKind, result: &VerifyResult) -> Result<()> {
+        let verdict = if result.passed { "passed" } else { "failed" };
+        let (task, text) = (self.task.id.clone(), format!("{}: {verdict}", result.argv.join(" ")));
+        self.daemon.store.write_quietly(move |tx| log::append(tx, &task, kind, &text)).await
+    }
+}
+
+/// The conditions for any dispatch. The settings' switch and the one receipt for each task were checked in queueing it.
+async fn gate_zero(daemon: &Daemon, task: &Task, confinement: serde_json::Value) -> Result<(), Setback> {
+    let token = daemon.home.root().join("token");
+    if !token.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 == 0) {
+        let message = format!("Others could use Wilco's token. Run `chmod 600 {}`, then retry.", token.display());
+        return Err(Setback::Blocked(message));
+    }
+    if task.pack.verify.is_empty() {
+        return Err(Setback::Blocked(
+            "The pack has no verify command. Void the task, and add one to the project.".into(),
+        ));
+    }
+    let body = json!({"task": task.id, "verify_digest": audit::digest(&task.pack.verify), "confinement": confinement});
+    let passed = move |tx: &Tx<'_>| audit::append(tx, audit::TASKS, &Actor::daemon(), "gate0", body);
+    Ok(daemon.store.write_quietly(passed).await?)
+}
+
+/// Never through a link, which the repository could have pointed anywhere.
+fn copy(source: &Path, worktree: &Path, file: &str) -> Result<()> {
+    let target = worktree.join(file);
+    let through_link = target.ancestors().take_while(|above| *above != worktree).any(Path::is_symlink);
+    let copy = || match through_link {
+        true => Err(std::io::Error::other("its place in the worktree is behind a link")),
+        false => fs::create_dir_all(target.parent().unwrap_or(worktree)).and_then(|()| fs::copy(source, &target)),
+    };
+    copy().map(drop).map_err(|cause| Error::disk(&target, cause))
+}

@@ -1,0 +1,53 @@
+use super::*;
+use crate::{
+    cards::CardOutcome,
+    testing::{Scratch, user},
+};
+
+async fn request(scratch: &Scratch) -> NewTask {
+    let project = scratch.add(&scratch.repository("shop")).await.id;
+    NewTask { project, goal: "Paint it".into(), acceptance: vec!["It is blue".into()], ..NewTask::default() }
+}
+
+#[tokio::test]
+async fn a_pack_cannot_be_signed_after_a_day() {
+    let scratch = Scratch::new("");
+    let (daemon, card) = (&scratch.daemon, scratch.daemon.propose_pack(request(&scratch).await).await.unwrap());
+    scratch.wait_hours(24);
+    daemon.age().await.unwrap();
+    assert_eq!(daemon.card_outcome(card.id.clone()).await.unwrap(), None);
+    scratch.wait_hours(1);
+    let late = daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap_err();
+    assert!(late.message.contains("expired"), "{late}");
+    daemon.age().await.unwrap();
+    assert_eq!(daemon.card_outcome(card.id).await.unwrap(), Some(CardOutcome::Expired));
+}
+
+#[tokio::test]
+async fn a_task_left_waiting_for_three_days_becomes_a_card_that_brings_it_back() {
+    let scratch = Scratch::new("");
+    let (daemon, task) = (&scratch.daemon, scratch.daemon.start_task(request(&scratch).await, user()).await.unwrap());
+    let id = task.id.clone();
+    let block =
+        move |tx: &Tx<'_>| [Step::Dispatch, Step::Block].map(|step| take_step(tx, &id, step, None, &user()))[1].clone();
+    daemon.store.write(block).await.unwrap();
+    for (hours, state) in [(72, TaskState::Blocked), (1, TaskState::CancelSettled), (999, TaskState::CancelSettled)] {
+        scratch.wait_hours(hours);
+        daemon.age().await.unwrap();
+        assert_eq!(daemon.task(task.id.clone()).await.unwrap().state, state);
+    }
+    let [card] = &daemon.open_cards().await.unwrap()[..] else { panic!("there should be one card") };
+    daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
+    assert_eq!(daemon.task(task.id).await.unwrap().state, TaskState::Queued);
+}
+
+#[tokio::test]
+async fn a_pack_refuses_a_wide_allowance_and_a_replaced_folder() {
+    let scratch = Scratch::new("");
+    let request = request(&scratch).await;
+    let wide = NewTask { allowances: Some(vec!["bash -c".into()]), ..request.clone() };
+    assert!(scratch.daemon.propose_pack(wide).await.unwrap_err().message.contains("could run anything"));
+    std::fs::rename(scratch.folder.path().join("shop"), scratch.folder.path().join("old")).unwrap();
+    scratch.repository("shop");
+    assert!(scratch.daemon.propose_pack(request).await.unwrap_err().message.contains("replaced"));
+}

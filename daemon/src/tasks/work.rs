@@ -1,0 +1,63 @@
+//! What a task remembers between rounds, restarts and cards.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Spent, VerifyResult};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Work {
+    pub base: Option<String>,
+    /// The worktree has been checked out and set up.
+    pub prepared: bool,
+    /// See [`crate::git::Worktree::set_aside`].
+    pub set_aside: Vec<String>,
+    pub base_verify: Vec<VerifyResult>,
+
+    /// The agent's preset, and its id for the conversation.
+    pub session: Option<(String, String)>,
+    /// Among the agent's steps.
+    pub step: usize,
+    /// Changes that the user asked for in review, oldest first.
+    pub feedback: Vec<String>,
+    /// Steering and answers, oldest first, and how many of them the agent has been given.
+    pub instructions: Vec<String>,
+    pub instructions_given: usize,
+    /// Why the last attempt stopped short.
+    pub setback: Option<String>,
+    /// The limits count from here.
+    pub spent_before: Spent,
+
+    /// It is blocked only until its approval cards are answered.
+    pub parked: bool,
+    /// Accepted approval cards whose action has not run yet.
+    pub grants: Vec<Grant>,
+    pub declined: Vec<String>,
+    /// Direct-to-review mode has refused an action without asking.
+    pub refused_unasked: bool,
+    pub accepted_gaps: Vec<String>,
+    /// A commit whose changes to the checks the user has signed.
+    pub accepted_checks: Option<String>,
+    /// The agent has finished, and only the checks are left.
+    pub only_verify: bool,
+
+    pub question: Option<String>,
+    pub commit: Option<String>,
+    pub files_changed: Option<usize>,
+    pub verify: Vec<VerifyResult>,
+    pub agent_said: String,
+
+    pub cleaned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Grant {
+    pub card: String,
+    pub action: String,
+}
+
+impl Work {
+    pub fn new_instructions(&self) -> &[String] {
+        self.instructions.get(self.instructions_given..).unwrap_or_default()
+    }
+}

@@ -1,0 +1,19 @@
+//! `agents`. It needs no daemon.
+
+use anyhow::Result;
+use wilco_daemon::agents::{AgentPreset, presets};
+
+use super::Context;
+
+pub fn list(context: &Context) -> Result<()> {
+    let presets = presets(&context.valid_settings()?);
+    context.print(&presets, presets.iter().map(describe).collect::<String>())
+}
+
+fn describe(preset: &AgentPreset) -> String {
+    let tested = preset.tested_with.as_ref().map_or("untried".to_owned(), |version| format!("tested with {version}"));
+    let facts = [(true, tested.as_str()), (preset.installed, "installed"), (preset.chosen, "chosen")];
+    let facts: Vec<&str> = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact).collect();
+    let gaps: String = preset.gaps.iter().map(|gap| format!("          {gap}\n")).collect();
+    format!("{:9} {} ({})\n{gaps}", preset.name, preset.title, facts.join(", "))
+}

@@ -1,0 +1,76 @@
+//! `card`.
+
+use anyhow::Result;
+use clap::Subcommand;
+use serde_json::Value;
+use wilco_daemon::{
+    cards::{Answer, Card, Subject},
+    projects::{Mode, VerifyCommand},
+    tasks::{Limits, Pack},
+};
+
+use super::{Context, client::Client, section};
+use crate::wire::CardAnswer;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the open cards
+    List,
+    /// Accept a card
+    Accept {
+        id: String,
+        /// Allow this command instead of the one that the agent asked for
+        #[arg(long, value_name = "COMMAND")]
+        edit: Option<String>,
+    },
+    /// Reject a card
+    Reject { id: String },
+}
+
+impl Command {
+    pub async fn run(self, context: &Context) -> Result<()> {
+        let client = Client::connect(&context.home).await?;
+        let (id, answer, edited, said) = match self {
+            Self::List => {
+                let cards: Vec<Card> = client.get(&["cards"]).await?;
+                let text: String =
+                    cards.iter().map(|card| format!("{}  {}\n", card.id, describe(&card.subject))).collect();
+                return context.print(&cards, if cards.is_empty() { "No card is open." } else { &text });
+            }
+            Self::Accept { id, edit } => (id, Answer::Accept, edit, "Accepted."),
+            Self::Reject { id } => (id, Answer::Reject, None, "Rejected."),
+        };
+        context.print(&client.post::<Value>(&["cards", &id, "answer"], &CardAnswer { answer, edited }).await?, said)
+    }
+}
+
+pub fn describe(subject: &Subject) -> String {
+    match subject {
+        Subject::Note { text } => format!("A note: {text}\n"),
+        Subject::Pack { pack } => describe_pack(pack),
+        Subject::Approval { project_name, action, reason, .. } => {
+            format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")
+        }
+        Subject::Hold { project_name, goal, hold, .. } => format!("{project_name}: {goal}\n  {}\n", hold.reason()),
+    }
+}
+
+fn describe_pack(pack: &Pack) -> String {
+    let Limits { active_minutes, turns, cost, currency } = &pack.limits;
+    let mode = if pack.mode == Mode::StepConfirm { "step-confirm" } else { "direct-to-review" };
+    let network = if pack.verify_network { "with" } else { "without" };
+    [
+        format!("A decision pack for {}, on {}: {}\n", pack.project_name, pack.target, pack.goal),
+        section("Steps", pack.steps.iter().map(|step| &step.text)),
+        section("Accepted when", &pack.acceptance),
+        section("Setup", pack.setup.iter().map(VerifyCommand::line)),
+        section("Copied in", &pack.copy),
+        section(&format!("Verify, {network} the network"), pack.verify.iter().map(VerifyCommand::line)),
+        section("Allowed with any arguments", &pack.allowances),
+        format!("Mode {mode}; at most {active_minutes} active minutes, {turns} turns and {cost} {currency}\n"),
+        format!("Sandbox: {:?}\n", pack.confinement.sandbox),
+        section("By signing, you accept that the agent can", &pack.confinement.gaps),
+        section("Warnings", &pack.warnings),
+    ]
+    .concat()
+}
