@@ -72,6 +72,8 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
   await expect.poll(speaking).toBeDefined();
   await user.button("Stop").click();
   await expect.poll(listening).toBe(true);
+  await expect(user.card("Note")).toContainText(/sell the house/i);
+  expect(await daemon.request("cards")).toMatchObject([{ text: expect.stringMatching(/sell the house/i) }]);
   await page.evaluate(() => speechScript.endSession("not-allowed"));
   await expect(user.notices).toContainText(/microphone is blocked/);
 

@@ -69,13 +69,14 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
   const shop = daemon.repository("shop", { "greeting.txt": "helo\n" });
   const agent = scriptedAgent([
     { write: "greeting.txt", text: "hello\n" },
+    { when: "The last attempt stopped", write: "fixture", text: "here\n" },
     { when: "exclamation mark", write: "greeting.txt", text: "hello!\n" },
   ]);
   daemon.configure((await model.listen()) + agent);
   await daemon.start();
   await user.open(daemon);
   await user.button("Sound off").click();
-  await user.addProject(shop, `ls ${daemon.scratch}/fixture`);
+  await user.addProject(shop, "ls fixture");
 
   await user.visit("Talk");
   model.answer({ tool: "propose_pack", input: { project: "shop", goal: "Mend it", acceptance: ["It says hello"] } });
@@ -89,14 +90,13 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
   const main = page.getByRole("main");
   await expect(main).toContainText("No such file");
 
-  daemon.shell("touch fixture");
   await user.button("Retry").click();
   await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
   await expect(user.notices).toContainText(/ready for your review/i);
   await user.button("Needs changes").click();
   await page.getByLabel("What should the agent change?").fill("Add an exclamation mark");
   await user.button("Send back").click();
-  await expect(main.getByRole("table")).toContainText("hello!");
+  await expect(main.getByRole("table", { name: "greeting.txt" })).toContainText("hello!");
   await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
   await expect(user.notices).toContainText(/ready for your review/i);
 

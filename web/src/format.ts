@@ -14,6 +14,12 @@ export function shortTime(iso: string, now = new Date()): string {
     : date.toLocaleDateString(t.locale, { month: "short", day: "numeric" });
 }
 
+/** The currency is free text in the settings, so it is shown as written. A small cost never rounds to zero. */
+export function money(amount: number, currency: string): string {
+  const digits = amount < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };
+  return `${amount.toLocaleString(t.locale, digits)}\u00a0${currency}`;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 
 export type Page = "talk" | "today" | "tasks" | "projects";
-export type Route = { page: Page | "missing"; id?: string };
+export type Route = { page: Page | "missing"; id?: string; atDiff?: boolean };
 
 export const links = {
   talk: "#/",
@@ -9,14 +9,15 @@ export const links = {
   tasks: "#/tasks",
   projects: "#/projects",
   task: (id: string): string => `#/tasks/${id}`,
+  diff: (id: string): string => `#/tasks/${id}/diff`,
 };
 
 export function parseRoute(hash: string): Route {
   const path = hash.replace(/^#?\/?|\/$/g, "");
   if (path === "") return { page: "talk" };
   if (path === "today" || path === "tasks" || path === "projects") return { page: path };
-  const id = /^tasks\/([\w-]+)$/.exec(path)?.[1];
-  return id ? { page: "tasks", id } : { page: "missing" };
+  const [, id, diff] = /^tasks\/([\w-]+)(\/diff)?$/.exec(path) ?? [];
+  return id ? { page: "tasks", id, atDiff: diff !== undefined } : { page: "missing" };
 }
 
 function subscribe(changed: () => void): () => void {

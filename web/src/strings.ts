@@ -3,7 +3,7 @@ import type { ListeningFault } from "./browser-speech/listener";
 import type { ReadingFault } from "./browser-speech/reader";
 import type { Phase } from "./call/phase";
 import type { Page } from "./route";
-import type { CardOutcome, FileChange, Owner, TaskState, Today } from "./wire";
+import type { CardOutcome, Confinement, ExecutionMode, FileChange, Hold, Owner, TaskState, Today } from "./wire";
 
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
@@ -12,6 +12,10 @@ const en = {
   locale: "en",
   product: "Wilco",
   common: { loading: "Loading…", tryAgain: "Try again", cancel: "Cancel", dismiss: "Dismiss" },
+  units: {
+    minutes: (minutes: number) => `${minutes.toLocaleString("en", { maximumFractionDigits: 1 })}\u00a0min`,
+    turns: (turns: number) => count(turns, "turn"),
+  },
   nav: {
     label: "Pages",
     pages: { talk: "Talk", today: "Today", tasks: "Tasks", projects: "Projects" } satisfies Record<Page, string>,
@@ -139,10 +143,12 @@ const en = {
     you: "You",
     unheard: "Not heard:",
     interrupted: "Interrupted",
-    outcomes: { accepted: "Accepted", rejected: "Declined", withdrawn: "Withdrawn" } satisfies Record<
-      CardOutcome,
-      string
-    >,
+    outcomes: {
+      accepted: "Accepted",
+      rejected: "Declined",
+      withdrawn: "Withdrawn",
+      expired: "Expired",
+    } satisfies Record<CardOutcome, string>,
     input: "Message",
     placeholder: "Type to Wilco",
     send: "Send",
@@ -157,10 +163,47 @@ const en = {
   },
   cards: {
     label: "Waiting for your answer",
-    kinds: { note: "Note", pack: "Decision pack", approval: "Approval" },
-    accept: { note: "Add to Today", pack: "Sign and start", approval: "Allow once" },
-    reject: { note: "Discard", pack: "Decline", approval: "Refuse" },
-    action: "The agent wants to",
+    kinds: {
+      note: { name: "Note", accept: "Add to Today", reject: "Discard" },
+      pack: { name: "Decision pack", accept: "Sign and start", reject: "Decline" },
+      approval: { name: "Approval", accept: "Allow once", reject: "Refuse" },
+    },
+    holds: {
+      next_step: {
+        name: "Next step",
+        meaning: "A step is finished, and the task is paused.",
+        accept: "Start the next step",
+        reject: "Not now",
+      },
+      changed_checks: {
+        name: "Changed checks",
+        meaning:
+          "The agent changed files that decide whether its work passes. To have them put back, ask for changes on the task.",
+        accept: "Accept the new checks",
+        reject: "Not now",
+      },
+      weaker_confinement: {
+        name: "Weaker sandbox",
+        meaning: "The sandbox lets through more than when you signed.",
+        accept: "Accept this risk and go on",
+        reject: "Not now",
+      },
+      lapsed: {
+        name: "Set aside",
+        meaning: "This task waited too long for you. Its work is kept.",
+        accept: "Take it up again",
+        reject: "Leave it",
+      },
+    } satisfies Record<Hold["why"], unknown>,
+    signWithGaps: "Accept this risk and sign",
+    nextStep: "Up next",
+    changedFiles: "Changed files",
+    readDiff: "Read the diff",
+    command: "The agent wants to run",
+    tool: "The agent wants to use a tool",
+    edit: "Edit",
+    editLabel: "The command to allow instead",
+    allowEdited: "Allow mine once",
     reason: "Why you are asked",
   },
   pack: {
@@ -168,7 +211,25 @@ const en = {
     steps: "Steps",
     owners: { agent: "Agent", user: "You" } satisfies Record<Owner, string>,
     acceptance: "Acceptance criteria",
-    verify: "Verify commands",
+    words: "In your words",
+    gaps: "The agent can",
+    setup: "Setup, with the network",
+    copy: "Files copied into the worktree",
+    allowances: "Allowed without asking, with any arguments",
+    verify: (network: boolean) => `Verify commands, ${network ? "with" : "without"} the network`,
+    mode: "Mode",
+    modes: {
+      step_confirm: "Asks before a risky action, and between steps",
+      direct_to_review: "Straight to review: refuses a risky action once, then asks",
+    } satisfies Record<ExecutionMode, string>,
+    limits: "Limits",
+    sandbox: "Sandbox",
+    sandboxes: {
+      bubblewrap: "bubblewrap",
+      landlock: "Landlock",
+      seatbelt: "macOS Seatbelt (untried)",
+      none: "None",
+    } satisfies Record<Confinement["sandbox"], string>,
     noVerify: "No verify command",
     target: "Target branch",
   },
@@ -196,6 +257,7 @@ const en = {
     states: {
       queued: { name: "Queued", meaning: "Signed, and waiting for its turn." },
       running: { name: "Running", meaning: "The agent is working in its own worktree. Wilco will call you back." },
+      paused_step_boundary: { name: "Paused between steps", meaning: "The next step starts when you say so." },
       blocked: { name: "Blocked", meaning: "It cannot go on without you." },
       failed: { name: "Failed", meaning: "It stopped without a result that passes. Your checkout is untouched." },
       ready_for_review: {

@@ -25,6 +25,8 @@ export const api = {
   addNote: (note: wire.NewNote) => request<wire.TodayItem>("notes", note),
   resolveNote: (id: string) => request<object>(`notes/${encodeURIComponent(id)}/resolve`, {}),
   cards: () => request<wire.Card[]>("cards"),
+  answerCard: (id: string, answer: wire.CardAnswer) =>
+    request<object>(`cards/${encodeURIComponent(id)}/answer`, answer),
   projects: () => request<wire.Project[]>("projects"),
   inspectProject: (folder: wire.ProjectPath) => request<wire.ProjectPreview>("projects/inspect", folder),
   addProject: (project: wire.NewProject) => request<wire.Project>("projects", project),

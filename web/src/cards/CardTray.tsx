@@ -1,15 +1,16 @@
-import { FileSignature, ShieldQuestion, StickyNote } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
-import { call } from "../call/call";
+import { CirclePause, FileSignature, ShieldQuestion, StickyNote } from "lucide-react";
+import type { ReactNode } from "react";
 import { useCall } from "../call/store";
-import { links } from "../route";
 import { t } from "../strings";
-import { Fact } from "../ui/Facts";
-import type { Answer, Card } from "../wire";
+import type { Card } from "../wire";
+import { Answers } from "./Answers";
+import { Approval } from "./Approval";
+import { HoldFacts } from "./HoldFacts";
 import { PackFacts } from "./PackFacts";
+import { wordsFor } from "./wording";
 import "./cards.css";
 
-const ICONS = { note: StickyNote, pack: FileSignature, approval: ShieldQuestion };
+const ICONS = { note: StickyNote, pack: FileSignature, approval: ShieldQuestion, hold: CirclePause };
 
 export function showCard(id: string): void {
   document.getElementById(`card-${id}`)?.focus();
@@ -28,53 +29,24 @@ export function CardTray(): ReactNode {
 }
 
 function OpenCard({ card }: { card: Card }): ReactNode {
-  const offline = useCall((state) => state.connection !== "open");
   const Icon = ICONS[card.kind];
-  const answer = (choice: Answer) => (click: MouseEvent) => {
-    // The second half of a double click would land on the next card, unread.
-    if (click.detail <= 1) call.answerCard(card.id, choice);
-  };
+  const { name } = wordsFor(card);
   return (
-    <article className="card panel" id={`card-${card.id}`} aria-label={t.cards.kinds[card.kind]} tabIndex={-1}>
+    <article className="card panel" id={`card-${card.id}`} aria-label={name} tabIndex={-1}>
       <p className="card-kind">
         <Icon />
-        {t.cards.kinds[card.kind]}
+        {name}
       </p>
-      <CardBody card={card} />
-      <div className="card-answers">
-        <button disabled={offline} onClick={answer("reject")}>
-          {t.cards.reject[card.kind]}
-        </button>
-        <button className="primary" disabled={offline} onClick={answer("accept")}>
-          {t.cards.accept[card.kind]}
-        </button>
-      </div>
+      {card.kind === "approval" ? (
+        <Approval card={card} />
+      ) : (
+        <>
+          <h2 className="verbatim">{card.title}</h2>
+          {card.kind === "pack" && <PackFacts pack={card.pack} />}
+          {card.kind === "hold" && <HoldFacts card={card} />}
+          <Answers card={card} />
+        </>
+      )}
     </article>
   );
-}
-
-function CardBody({ card }: { card: Card }): ReactNode {
-  switch (card.kind) {
-    case "note":
-      return <h2 className="verbatim">{card.text}</h2>;
-    case "pack":
-      return (
-        <>
-          <h2 className="verbatim">{card.pack.goal}</h2>
-          <PackFacts pack={card.pack} />
-        </>
-      );
-    case "approval":
-      return (
-        <dl className="facts">
-          <Fact label={t.cards.action}>
-            <pre>{card.action}</pre>
-          </Fact>
-          <Fact label={t.cards.reason}>{card.reason}</Fact>
-          <Fact label={t.pack.project}>
-            {card.project_name} · <a href={links.task(card.task)}>{t.notices.openTask}</a>
-          </Fact>
-        </dl>
-      );
-  }
 }

@@ -1,27 +1,36 @@
 import type { ReactNode } from "react";
+import { money } from "../format";
 import { t } from "../strings";
-import { Commands, Fact } from "../ui/Facts";
+import { Codes, Commands, Fact } from "../ui/Facts";
 import { Notice } from "../ui/Notice";
 import type { Pack } from "../wire";
+import { Gaps } from "./Gaps";
 
 /** A whole decision pack, but for its goal, which is the heading above it. */
 export function PackFacts({ pack }: { pack: Pack }): ReactNode {
+  const { limits, confinement } = pack;
   return (
     <>
+      <Gaps gaps={confinement.gaps} />
       {pack.warnings.map((warning, index) => (
         <Notice key={index} tone="orange" text={warning} />
       ))}
       <dl className="facts">
-        <div className="half">
-          <dt>{t.pack.project}</dt>
-          <dd>{pack.project_name}</dd>
-        </div>
-        <div className="half">
-          <dt>{t.pack.target}</dt>
-          <dd>
-            <code>{pack.target}</code>
-          </dd>
-        </div>
+        <Fact label={t.pack.project} half>
+          {pack.project_name}
+        </Fact>
+        <Fact label={t.pack.target} half>
+          <code>{pack.target}</code>
+        </Fact>
+        {pack.words.length > 0 && (
+          <Fact label={t.pack.words}>
+            {pack.words.map((said, index) => (
+              <q key={index} className="said verbatim">
+                {said}
+              </q>
+            ))}
+          </Fact>
+        )}
         <Fact label={t.pack.acceptance}>
           <ul className="bullets">
             {pack.acceptance.map((criterion, index) => (
@@ -39,8 +48,34 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
             ))}
           </ol>
         </Fact>
-        <Fact label={t.pack.verify}>
+        {pack.setup.length > 0 && (
+          <Fact label={t.pack.setup}>
+            <Commands commands={pack.setup} />
+          </Fact>
+        )}
+        {pack.copy.length > 0 && (
+          <Fact label={t.pack.copy}>
+            <Codes items={pack.copy} />
+          </Fact>
+        )}
+        {pack.allowances.length > 0 && (
+          <Fact label={t.pack.allowances}>
+            <Codes items={pack.allowances} />
+          </Fact>
+        )}
+        <Fact label={t.pack.verify(pack.verify_network)}>
           <Commands commands={pack.verify} />
+        </Fact>
+        <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
+        <Fact label={t.pack.limits} half>
+          {[
+            t.units.minutes(limits.active_minutes),
+            t.units.turns(limits.turns),
+            money(limits.cost, limits.currency),
+          ].join(" · ")}
+        </Fact>
+        <Fact label={t.pack.sandbox} half>
+          {t.pack.sandboxes[confinement.sandbox]}
         </Fact>
       </dl>
     </>

@@ -30,7 +30,7 @@ export function Preview({ preview, known, close }: Props): ReactNode {
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
     const verify = line.trim() === "" ? preview.verify : [...preview.verify, asCommand(line.trim())];
-    add.mutate({ path: preview.path, verify }, { onSuccess: close });
+    add.mutate({ path: preview.path, verify, terms: preview.terms }, { onSuccess: close });
   };
   const title = t.projects.preview(preview.name);
   return (

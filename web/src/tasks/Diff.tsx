@@ -1,4 +1,5 @@
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
+import { useRoute } from "../route";
 import { t } from "../strings";
 import { Notice } from "../ui/Notice";
 import type { FileDiff } from "../wire";
@@ -17,9 +18,17 @@ function unfold(index: number): void {
   file?.scrollIntoView();
 }
 
+export function showDiff(): void {
+  document.getElementById("diff")?.scrollIntoView();
+}
+
 export function Diff({ files }: { files: FileDiff[] }): ReactNode {
+  const { atDiff } = useRoute();
+  useEffect(() => {
+    if (atDiff) showDiff();
+  }, [atDiff]);
   return (
-    <section className="stack" aria-label={t.diff.title}>
+    <section className="stack" id="diff" aria-label={t.diff.title}>
       <h2>
         {t.diff.title} {files.length > 0 && <span className="muted small">{t.diff.files(files.length)}</span>}
       </h2>

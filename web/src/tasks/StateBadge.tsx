@@ -5,6 +5,7 @@ import type { TaskState } from "../wire";
 export const STATE_TONES: Record<TaskState, string> = {
   queued: "tone-green",
   running: "tone-green",
+  paused_step_boundary: "tone-orange",
   blocked: "tone-orange",
   failed: "tone-red",
   ready_for_review: "tone-orange",

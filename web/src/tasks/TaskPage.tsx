@@ -46,7 +46,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         <TaskActions review={review} />
       </section>
       <section className="stack">
-        <h2>{t.cards.kinds.pack}</h2>
+        <h2>{t.cards.kinds.pack.name}</h2>
         <div className="panel padded stack">
           <PackFacts pack={task.pack} />
         </div>

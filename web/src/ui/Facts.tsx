@@ -4,12 +4,24 @@ import { t } from "../strings";
 import type { VerifyCommand } from "../wire";
 
 /** One labelled entry of a `<dl className="facts">`. */
-export function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+export function Fact({ label, half, children }: { label: string; half?: boolean; children: ReactNode }): ReactNode {
   return (
-    <div>
+    <div className={half ? "half" : undefined}>
       <dt>{label}</dt>
       <dd>{children}</dd>
     </div>
+  );
+}
+
+export function Codes({ items }: { items: string[] }): ReactNode {
+  return (
+    <ul className="row">
+      {items.map((item, index) => (
+        <li key={index}>
+          <code>{item}</code>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -1,0 +1,47 @@
+import type { ReactNode } from "react";
+import { links } from "../route";
+import { t } from "../strings";
+import { showDiff } from "../tasks/Diff";
+import { Codes, Fact } from "../ui/Facts";
+import type { Card, Hold } from "../wire";
+import { Gaps } from "./Gaps";
+
+export function HoldFacts({ card }: { card: Extract<Card, { kind: "hold" }> }): ReactNode {
+  const { hold, task, project_name } = card;
+  const readsDiff = hold.why === "changed_checks";
+  return (
+    <>
+      <p>{t.cards.holds[hold.why].meaning}</p>
+      {hold.why === "weaker_confinement" && <Gaps gaps={hold.gaps} />}
+      <dl className="facts">
+        <Detail hold={hold} />
+        <Fact label={t.pack.project}>
+          {project_name} ·{" "}
+          <a href={readsDiff ? links.diff(task) : links.task(task)} onClick={readsDiff ? showDiff : undefined}>
+            {readsDiff ? t.cards.readDiff : t.notices.openTask}
+          </a>
+        </Fact>
+      </dl>
+    </>
+  );
+}
+
+function Detail({ hold }: { hold: Hold }): ReactNode {
+  switch (hold.why) {
+    case "next_step":
+      return (
+        <Fact label={t.cards.nextStep}>
+          <p className="verbatim">{hold.text}</p>
+        </Fact>
+      );
+    case "changed_checks":
+      return (
+        <Fact label={t.cards.changedFiles}>
+          <Codes items={hold.files} />
+        </Fact>
+      );
+    case "weaker_confinement":
+    case "lapsed":
+      return null;
+  }
+}
