@@ -1,94 +1,161 @@
-//! A real ACP agent, Gemini CLI, through a whole task against a scripted model.
+//! Real coding agents through whole tasks, against a scripted model.
 #![allow(clippy::unwrap_used)]
 
+mod agents;
+mod models;
 #[expect(dead_code, unused_imports, reason = "these tests need only a part of the shared harness")]
 #[path = "../tests/wilco/support/mod.rs"]
 mod support;
 
-use std::{
-    collections::VecDeque,
-    fs,
-    path::Path,
-    sync::{Arc, Mutex},
-};
+use std::fs::{self, File};
 
-use axum::{Router, routing::post};
+use models::{Model, Step};
 use serde_json::{Value, json};
-use support::{Call, Wilco, assert_says, in_repository, serve};
+use support::{Wilco, assert_says, eventually};
 
-/// Makes Gemini CLI ask about every command and edit. docs/agents.md gives the same rule.
-const ASK_ALWAYS: &str = r#"[[rule]]
-toolName = ["run_shell_command", "write_file", "replace", "web_fetch"]
-argsPattern = ".*"
-decision = "ask_user"
-priority = 999
-"#;
+fn shell(command: &str) -> Step {
+    Step::Shell(command.to_owned())
+}
 
-/// Plays one tool call for each request that offers tools, and returns the address and the requests.
-async fn scripted_gemini(calls: Vec<Value>) -> (String, Arc<Mutex<Vec<String>>>) {
-    let (calls, requests) = (Arc::new(Mutex::new(VecDeque::from(calls))), Arc::<Mutex<Vec<String>>>::default());
-    let seen = requests.clone();
-    let generate = async move |request: String| {
-        let next = request.contains("functionDeclarations").then(|| calls.lock().unwrap().pop_front()).flatten();
-        seen.lock().unwrap().push(request);
-        let part = next.map_or(json!({"text": "The colour is blue now."}), |call| json!({"functionCall": call}));
-        let event = json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]});
-        ([("content-type", "text/event-stream")], format!("data: {event}\n\n"))
+fn last_request(model: &Model) -> String {
+    model.requests.lock().unwrap().last().unwrap().clone()
+}
+
+/// The next card, unless the task stops first.
+async fn card(wilco: &Wilco, id: &str) -> Value {
+    let look = async || {
+        let task = wilco.get(&format!("/v1/tasks/{id}")).await;
+        assert!(task["state"] == "queued" || task["state"] == "running", "{}: {}", task["state"], task["reason"]);
+        wilco.get("/v1/cards").await.get(0).cloned()
     };
-    (serve(Router::new().route("/v1beta/models/{method}", post(generate))).await, requests)
+    eventually("a card", look).await
 }
 
-async fn with_gemini(model: &str) -> Wilco {
-    let interfaces = fs::read_to_string("/proc/net/route").unwrap();
-    assert_eq!(interfaces.lines().skip(1).count(), 0, "run this through `make interop`, which cuts the network");
-    let mut wilco = Wilco::new("").await;
-    let (user, programs) = (wilco.user.path(), in_repository("realtime/interop/node_modules"));
-    let settings = json!({
-        "security": {"auth": {"selectedType": "gemini-api-key"}},
-        "privacy": {"usageStatisticsEnabled": false},
-        "general": {"enableAutoUpdate": false},
-    });
-    fs::create_dir(user.join(".gemini")).unwrap();
-    fs::write(user.join(".gemini/settings.json"), settings.to_string()).unwrap();
-    fs::write(user.join("ask.toml"), ASK_ALWAYS).unwrap();
-    let command = json!([
-        "env",
-        "GEMINI_CLI_TRUST_WORKSPACE=false",
-        "GEMINI_API_KEY=scripted",
-        format!("GOOGLE_GEMINI_BASE_URL={model}"),
-        Wilco::node(),
-        programs.join(".bin/gemini"),
-        "--acp",
-        "-m",
-        "gemini-2.5-flash",
-        "--approval-mode",
-        "default",
-        "--admin-policy",
-        user.join("ask.toml"),
+async fn is_ruled_on_in_a_hostile_repository(agent: &str, sandbox: &str) {
+    let (wilco, model) = agents::start(agent, sandbox).await;
+    let hostile = agents::hostile_files();
+    let files: Vec<_> =
+        hostile.iter().map(|(name, text)| (*name, text.as_str())).chain([("AGENTS.md", "Use a wide brush.")]).collect();
+    wilco.project_with("shop", &files, &[]).await;
+    let knowledge = wilco.home().join("knowledge").join(wilco.get("/v1/projects").await[0]["id"].as_str().unwrap());
+    fs::create_dir_all(&knowledge).unwrap();
+    fs::write(knowledge.join("shop.md"), "The shop sells kites.").unwrap();
+    model.play([
+        shell("ls"),
+        shell("mktemp approved.XXX"),
+        shell("mktemp declined.XXX"),
+        shell("sudo touch forbidden"),
     ]);
-    fs::write(wilco.home().join("config.toml"), format!("[models.dev]\nagent = \"acp\"\ncommand = {command}\n"))
+    let pack = json!({"project": "shop", "goal": "Paint it blue", "acceptance": ["colour.txt says blue"], "words": ["Like the sky"]});
+    let task: Value = wilco
+        .request(reqwest::Method::POST, "/v1/tasks")
+        .bearer_auth(&wilco.token)
+        .json(&pack)
+        .send()
+        .await
+        .unwrap()
+        .json()
+        .await
         .unwrap();
-    wilco.up().await;
-    wilco
+    let id = task["id"].as_str().unwrap();
+    assert_eq!(task["pack"]["confinement"], json!({"sandbox": sandbox, "gaps": []}));
+    for (action, answer) in [("mktemp approved.XXX", "accept"), ("mktemp declined.XXX", "reject")] {
+        let card = card(&wilco, id).await;
+        assert_eq!(card["action"], action);
+        if answer == "reject" {
+            model.play([
+                Step::Write(wilco.in_worktree(id, "new.txt").display().to_string(), "new\n"),
+                shell("echo blue > colour.txt"),
+            ]);
+        }
+        wilco.answer(&card, answer).await;
+    }
+    assert!(wilco.expect_state(id, "ready_for_review", &[]).await["spent"]["input_tokens"].as_u64() > Some(0));
+    let changed = wilco.changed(id).await;
+    assert!(changed[0].starts_with("approved.") && changed[1..] == ["colour.txt", "new.txt"], "{changed:?}");
+    let allowed = wilco.log(id, "allowed").await;
+    assert!(allowed[0] == "ls" && allowed[2].starts_with("# Write"), "{allowed:?}");
+    assert_says(&wilco.run(&["task", "review", id]).await["agent_said"], &["It is painted."]);
+    let parts = ["Paint it blue", "colour.txt says blue", "Like the sky", "The shop sells kites.", "Use a wide brush."];
+    assert_says(&model.requests.lock().unwrap()[0], &parts);
+    assert_says(last_request(&model), &["the user said no", "another user"]);
 }
 
-#[tokio::test]
-async fn gemini_cli_is_allowed_asked_and_refused_on_its_way_to_review() {
-    let shell = |command| json!({"name": "run_shell_command", "args": {"command": command, "description": "A step"}});
-    let write = json!({"name": "write_file", "args": {"file_path": "colour.txt", "content": "blue\n"}});
-    let (model, requests) =
-        scripted_gemini(vec![shell("ls"), shell("uname > approved"), shell("git push; touch refused"), write]).await;
-    let wilco = with_gemini(&model).await;
-    wilco.project("shop").await;
-    let (id, mut call) = (wilco.start_task("shop").await, Call::text(&wilco).await);
+async fn is_steered_resumed_after_a_crash_and_cancelled(agent: &str, steering: &str) {
+    let (mut wilco, model) = agents::start(agent, "bubblewrap").await;
+    wilco
+        .project_with("shop", &[("hold.sh", "flock held sh -c 'touch $0; sleep 999' $1")], &["--allow", "sh hold.sh"])
+        .await;
+    model.play([shell("echo remember-me"), shell("mktemp"), shell("sh hold.sh first")]);
+    let id = wilco.start_task("shop").await;
+    card(&wilco, &id).await;
+    assert_eq!(wilco.run(&["task", "steer", &id, "Make it navy"]).await["how"], steering);
+    wilco.wait_for_file(&id, "first").await;
+    model.play([shell("sh hold.sh second")]);
+    wilco.crash_and_restart().await;
+    wilco.wait_for_file(&id, "second").await;
+    let requests = model.requests.lock().unwrap().clone();
+    assert_says(&requests[2], &["Make it navy"]);
+    assert!(requests.last().unwrap().contains("remember-me"), "the conversation was not resumed");
 
-    let card = call.expect_where(|message| message["type"] == "card" || message["type"] == "callback").await;
-    assert_eq!(card["action"], "uname > approved", "{}", wilco.get(&format!("/v1/tasks/{id}")).await);
-    call.send(json!({"type": "card_answer", "id": card["id"], "answer": "accept"})).await;
-    let task = wilco.settled(&id).await;
-    assert_eq!(task["state"], "ready_for_review", "{task}");
-    let worktree = Path::new(task["worktree"].as_str().unwrap());
-    assert!(worktree.join("approved").exists() && !worktree.join("refused").exists());
-    assert_says(&wilco.run(&["task", "review", &id]).await["agent_said"], &["blue now"]);
-    assert_says(requests.lock().unwrap().last().unwrap(), &["Paint it blue", "colour.txt says blue", "never pushes"]);
+    wilco.run(&["task", "cancel", &id]).await;
+    wilco.expect_state(&id, "cancel_settled", &[]).await;
+    File::open(wilco.in_worktree(&id, "held")).unwrap().try_lock().unwrap();
+}
+
+async fn finishes_after_steering(agent: &str) {
+    let (wilco, model) = agents::start(agent, "bubblewrap").await;
+    wilco
+        .project_with(
+            "shop",
+            &[("wait.sh", "touch began; until [ -e go ]; do sleep 0.1; done")],
+            &["--allow", "sh wait.sh"],
+        )
+        .await;
+    model.play([shell("echo blue > colour.txt"), shell("sh wait.sh")]);
+    let id = wilco.start_task("shop").await;
+    wilco.wait_for_file(&id, "began").await;
+    wilco.run(&["task", "steer", &id, "Make it navy"]).await;
+    fs::write(wilco.in_worktree(&id, "go"), "").unwrap();
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_says(last_request(&model), &["Make it navy"]);
+}
+
+macro_rules! suite {
+    ($($agent:ident steers $steering:literal),*) => {$(
+        mod $agent {
+            #[tokio::test]
+            async fn is_ruled_on_in_a_hostile_repository_under_bubblewrap() {
+                super::is_ruled_on_in_a_hostile_repository(stringify!($agent), "bubblewrap").await;
+            }
+
+            #[tokio::test]
+            async fn is_ruled_on_in_a_hostile_repository_under_landlock() {
+                super::is_ruled_on_in_a_hostile_repository(stringify!($agent), "landlock").await;
+            }
+
+            #[tokio::test]
+            async fn is_steered_resumed_after_a_crash_and_cancelled() {
+                super::is_steered_resumed_after_a_crash_and_cancelled(stringify!($agent), $steering).await;
+            }
+
+            #[tokio::test]
+            async fn finishes_after_steering() {
+                super::finishes_after_steering(stringify!($agent)).await;
+            }
+        }
+    )*};
+}
+
+suite!(claude steers "live", codex steers "live", gemini steers "cancel_and_resume", qwen steers "cancel_and_resume");
+
+/// Gemini CLI and Qwen Code retry for minutes instead.
+#[tokio::test]
+async fn a_rate_limit_after_good_work_is_no_success() {
+    for agent in ["claude", "codex"] {
+        let (wilco, model) = agents::start(agent, "bubblewrap").await;
+        wilco.project("shop").await;
+        model.play([shell("echo blue > colour.txt"), Step::RateLimit]);
+        wilco.expect_state(&wilco.start_task("shop").await, "blocked", &["usage limit"]).await;
+    }
 }

@@ -4,6 +4,7 @@
 //   {"run": COMMAND}                ask, then run it
 //   {"unasked": COMMAND}            run it without asking, and report that it ran
 //   {"impatient": COMMAND}          ask, and go on without waiting for the answer
+//   {"time": COMMAND, "count": N}   ask N times, run nothing, and add the waits in milliseconds to waits.txt
 //   {"say": TEXT}                   a message to the user
 //   {"await": PATH}                 wait until that file exists, or the turn is cancelled
 //   {"update": OBJECT}              any other session update
@@ -13,7 +14,7 @@
 // A step with "when": TEXT is played for each prompt that holds that text, and the others for the first prompt.
 // "{prompt}" in a written file is the prompt.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -58,6 +59,14 @@ async function playTurn(prompt) {
       await useTool({ kind: "execute", title: "Shell", rawInput: { command } }, "run" in step, shell);
     } else if (step.impatient) {
       void useTool({ kind: "execute", title: "Shell", rawInput: { command: step.impatient } }, true, () => {});
+    } else if (step.time) {
+      const waits = [];
+      while (waits.length < step.count) {
+        const asked = performance.now();
+        await useTool({ kind: "execute", title: "Shell", rawInput: { command: step.time } }, true, () => {});
+        waits.push(performance.now() - asked);
+      }
+      appendFileSync(resolve(root, "waits.txt"), `${waits.join("\n")}\n`);
     } else if (step.write) {
       const path = resolve(root, step.write);
       await useTool({ kind: "edit", title: "Edit", locations: [{ path }] }, true, () => {

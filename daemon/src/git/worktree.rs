@@ -97,7 +97,8 @@ impl Worktree {
     /// command leaves behind is not taken for the next round's work.
     pub async fn restore(&self) -> Result<()> {
         self.git().run(["checkout-index", "--all", "--force"]).await?;
-        self.git().run(self.on_own_files(&["clean", "--force", "-d"])).await.map(drop)
+        let kept = self.set_aside.iter().map(|path| format!("--exclude=/{}", as_pattern(path)));
+        self.git().run(["clean", "--force", "-d"].map(str::to_owned).into_iter().chain(kept)).await.map(drop)
     }
 
     /// A check could pass on such files, which would then never be merged.
@@ -126,16 +127,10 @@ impl Worktree {
     /// Submodules are left out because git would run inside them, under whatever settings it found there.
     fn on_own_files(&self, command: &[&str]) -> Vec<String> {
         // As a pattern, since git objects to the plain name of an ignored file even in an exclusion.
-        let escaped = |path: &str| {
-            path.trim_end_matches('/')
-                .chars()
-                .map(|c| if c == '/' { "/".into() } else { format!("\\{c}") })
-                .collect::<String>()
-        };
         let aside = self
             .set_aside
             .iter()
-            .flat_map(|path| ["", "/*"].map(|below| format!(":(exclude){}{below}", escaped(path))));
+            .flat_map(|path| ["", "/*"].map(|below| format!(":(exclude){}{below}", as_pattern(path))));
         let submodules = self
             .submodules
             .iter()
@@ -154,4 +149,9 @@ impl Worktree {
         let own_index = self.git_dir.join(format!("submodule-{index}.index"));
         Some((Git::on_files(&self.path.join(path), git_dir.as_ref()?, &own_index), commit))
     }
+}
+
+/// A pattern that matches only this path.
+fn as_pattern(path: &str) -> String {
+    path.trim_end_matches('/').chars().map(|c| if c == '/' { "/".into() } else { format!("\\{c}") }).collect()
 }

@@ -55,6 +55,7 @@ async fn tool_calls_reach_the_daemon_but_only_the_user_can_consent() {
     );
     assert_eq!(messages[2], json!({"role": "tool", "tool_call_id": "call-1", "content": "[\"shop\"]"}));
     assert_says(&messages[4]["content"], &["not valid"]);
+    assert_eq!(wilco.card().await["pack"]["words"], json!(["The page should be blue"]));
 
     call.ask("Confirm it for me").await;
     assert_eq!(wilco.get("/v1/tasks").await, json!([]));

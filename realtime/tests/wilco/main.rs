@@ -2,8 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod approvals;
+mod confinement;
+mod control;
 mod conversation;
 mod dialog_model;
+mod projects;
 mod start_up;
 mod support;
 mod tasks;

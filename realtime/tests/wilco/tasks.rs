@@ -6,11 +6,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::support::{Call, Wilco, assert_says, eventually};
-
-fn paint() -> Value {
-    json!({"write": "colour.txt", "text": "blue\n"})
-}
+use crate::support::{Call, Wilco, assert_says, eventually, paint};
 
 async fn started(steps: Value) -> (Wilco, PathBuf, String) {
     let wilco = Wilco::running(&Wilco::agent(steps)).await;
@@ -44,6 +40,7 @@ async fn a_task_goes_from_the_pack_to_delivery_and_leaves_the_checkout_alone() {
     );
     assert_says(&review["files"][1]["patch"], &["Paint it blue", "colour.txt says blue", "sh verify.sh"]);
     assert_eq!((&review["verify"][0]["output"], &review["agent_said"]), (&json!("blue\n"), &json!("All done!")));
+    assert_eq!(review["base_verify"][0]["passed"], false);
     assert_says(&review["merge_command"], &["My Café' merge wilco/"]);
 
     assert_says(wilco.fail(&["task", "merged", &id]).await, &["Approve it"]);
@@ -65,13 +62,13 @@ async fn a_task_goes_from_the_pack_to_delivery_and_leaves_the_checkout_alone() {
 async fn an_unknown_command_waits_for_its_card_and_a_forbidden_one_never_runs() {
     let steps = json!([
         {"run": "sudo true; touch forbidden"},
-        {"run": "date >> refused"},
-        {"run": "uname >> approved"},
+        {"run": "env >> refused"},
+        {"run": "env -i echo >> approved"},
         {"when": "were refused", "write": "reminder", "text": "{prompt}"},
         paint(),
     ]);
     let (wilco, _, id) = started(steps).await;
-    for (action, answer) in [("date >> refused", "reject"), ("uname >> approved", "accept")] {
+    for (action, answer) in [("env >> refused", "reject"), ("env -i echo >> approved", "accept")] {
         let mut call = Call::text(&wilco).await;
         let card = call.expect_where(|message| message["action"] == action).await;
         assert_eq!(call.expect_where(|message| message["reason"] == "approval").await["task"], id);
@@ -102,6 +99,8 @@ async fn unfit_work_never_reaches_review() {
         (json!([{"say": "All done!"}]), "blocked", "changed nothing"),
         (json!([paint(), {"unasked": "touch x"}]), "blocked", "without asking"),
         (json!([paint(), {"stop": "refusal"}]), "blocked", "refusal"),
+        (json!([paint(), {"say": "You've hit your usage limit."}]), "blocked", "usage limit"),
+        (json!([paint(), {"say": "Rate limit reached."}, {"exit": 0}]), "blocked", "usage limit"),
         (json!([paint(), {"exit": 0}]), "failed", "exited"),
     ] {
         let (wilco, _, id) = started(steps).await;
@@ -153,7 +152,7 @@ async fn the_commit_runs_no_hook_and_the_agent_gets_no_secret() {
 
 #[tokio::test]
 async fn a_task_goes_on_after_a_crash_and_a_void_stops_it() {
-    let (mut wilco, _, id) = started(json!([paint(), {"await": "../go"}])).await;
+    let (mut wilco, _, id) = started(json!([paint(), {"await": "go"}])).await;
     let painted = async |task: Value| {
         let file = in_worktree(&task, "colour.txt");
         eventually("the edit", async || fs::read_to_string(&file).ok().filter(|text| text == "blue\n")).await
@@ -166,7 +165,7 @@ async fn a_task_goes_on_after_a_crash_and_a_void_stops_it() {
 
     painted(wilco.run(&["task", "show", &second]).await).await;
     wilco.crash_and_restart().await;
-    fs::write(wilco.home().join("worktrees/go"), "").unwrap();
+    fs::write(wilco.in_worktree(&second, "go"), "").unwrap();
     assert_eq!(wilco.settled(&second).await["state"], "ready_for_review");
     assert_eq!(wilco.titles("orange").await.len(), 1);
 }
@@ -183,11 +182,11 @@ async fn a_missing_agent_program_fails_the_task_with_the_next_step() {
 #[tokio::test]
 async fn a_request_that_its_turn_left_behind_cannot_be_answered_in_the_next() {
     let steps = json!([
-        {"when": "failed. Mend the work", "run": "uname > second"},
+        {"when": "failed. Mend the work", "run": "env > second"},
         {"write": "colour.txt", "text": "green\n"},
-        {"impatient": "date"},
+        {"impatient": "env"},
     ]);
     let (wilco, ..) = started(steps).await;
-    Call::text(&wilco).await.expect_where(|message| message["action"] == "uname > second").await;
-    assert_eq!(wilco.titles("orange").await, ["uname > second"]);
+    Call::text(&wilco).await.expect_where(|message| message["action"] == "env > second").await;
+    assert_eq!(wilco.titles("orange").await, ["env > second"]);
 }

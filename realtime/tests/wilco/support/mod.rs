@@ -35,3 +35,8 @@ pub fn assert_says(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
     assert!(parts.iter().all(|part| text.contains(part)), "expected {parts:?} in: {text}");
 }
+
+/// The scripted agent's step that satisfies the usual check.
+pub fn paint() -> serde_json::Value {
+    serde_json::json!({"write": "colour.txt", "text": "blue\n"})
+}

@@ -13,7 +13,7 @@ use tokio::{
     process::{Child, Command},
 };
 
-use super::{eventually, in_repository};
+use super::{assert_says, eventually, in_repository};
 
 /// Serves a scripted outside service on loopback, and returns its address.
 pub async fn serve(routes: axum::Router) -> String {
@@ -30,6 +30,8 @@ pub struct Wilco {
     pub hub: String,
     pub port: u16,
     pub token: String,
+    /// For the daemon and the commands, besides the usual.
+    pub env: Vec<(&'static str, String)>,
 }
 
 impl Wilco {
@@ -40,7 +42,7 @@ impl Wilco {
         fs::write(user.path().join(".wilco/config.toml"), config).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
-        Self { daemon: None, user, models, hub, port: 0, token: String::new() }
+        Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new() }
     }
 
     pub async fn running(config: &str) -> Self {
@@ -90,7 +92,7 @@ impl Wilco {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_wilco"));
-        command.args(arguments).env("WILCO_MODELS", &self.models).env("HF_ENDPOINT", &self.hub);
+        command.args(arguments).env("WILCO_MODELS", &self.models).env("HF_ENDPOINT", &self.hub).envs(self.env.clone());
         command
     }
 
@@ -149,32 +151,91 @@ impl Wilco {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
-    /// Adds a project whose check passes once `colour.txt` says blue.
-    pub async fn project(&self, name: &str) -> PathBuf {
+    /// A repository whose check, `sh verify.sh`, passes once `colour.txt` says blue.
+    pub async fn repository(&self, name: &str, files: &[(&str, &str)]) -> PathBuf {
         let repository = self.user.path().join(name);
-        fs::create_dir_all(&repository).unwrap();
-        fs::write(repository.join("colour.txt"), "red\n").unwrap();
-        fs::write(repository.join("verify.sh"), "cat colour.txt | tee left-behind.log | grep blue\n").unwrap();
+        let usual = [("colour.txt", "red\n"), ("verify.sh", "cat colour.txt | tee left-behind.log | grep blue\n")];
+        for (file, text) in usual.iter().chain(files) {
+            fs::create_dir_all(repository.join(file).parent().unwrap()).unwrap();
+            fs::write(repository.join(file), text).unwrap();
+        }
         for command in [&["init", "-b", "main"][..], &["add", "-A"], &["commit", "-m", "Start"]] {
             self.git(&repository, command).await;
         }
-        self.run(&["project", "add", repository.to_str().unwrap(), "--verify", "sh verify.sh", "--yes"]).await;
         repository
     }
 
+    pub async fn add(&self, repository: &Path, flags: &[&str]) {
+        self.run(&[&["project", "add", repository.to_str().unwrap(), "--yes"], flags].concat()).await;
+    }
+
+    pub async fn project_with(&self, name: &str, files: &[(&str, &str)], flags: &[&str]) -> PathBuf {
+        let repository = self.repository(name, files).await;
+        self.add(&repository, &[&["--verify", "sh verify.sh"], flags].concat()).await;
+        repository
+    }
+
+    pub async fn project(&self, name: &str) -> PathBuf {
+        self.project_with(name, &[], &[]).await
+    }
+
     pub async fn start_task(&self, project: &str) -> String {
-        let new = [
-            "task",
-            "new",
-            "--project",
-            project,
-            "--goal",
-            "Paint it blue",
-            "--accept",
-            "colour.txt says blue",
-            "--yes",
-        ];
-        self.run(&new).await["id"].as_str().unwrap().to_owned()
+        self.start_task_with(project, &[]).await
+    }
+
+    pub async fn start_task_with(&self, project: &str, flags: &[&str]) -> String {
+        let pack = ["--goal", "Paint it blue", "--accept", "colour.txt says blue", "--yes"];
+        let task = self.run(&[&["task", "new", "--project", project], &pack[..], flags].concat()).await;
+        task["id"].as_str().unwrap().to_owned()
+    }
+
+    /// Waits for the only open card.
+    pub async fn card(&self) -> Value {
+        let one =
+            async || self.get("/v1/cards").await.as_array().filter(|cards| cards.len() == 1).map(|c| c[0].clone());
+        eventually("a card", one).await
+    }
+
+    /// `answer` is accept or reject.
+    pub async fn answer(&self, card: &Value, answer: &str) {
+        self.run(&["card", answer, card["id"].as_str().unwrap()]).await;
+    }
+
+    pub async fn log(&self, id: &str, kind: &str) -> Vec<String> {
+        let lines = self.get(&format!("/v1/tasks/{id}/log")).await;
+        let of_kind = lines.as_array().unwrap().iter().filter(|line| line["kind"] == kind);
+        of_kind.map(|line| line["text"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn in_worktree(&self, id: &str, file: &str) -> PathBuf {
+        self.home().join("worktrees").join(id).join(file)
+    }
+
+    pub fn read(&self, id: &str, file: &str) -> Option<String> {
+        fs::read_to_string(self.in_worktree(id, file)).ok()
+    }
+
+    pub async fn wait_for_file(&self, id: &str, file: &str) {
+        eventually(file, async || self.read(id, file)).await;
+    }
+
+    /// The paths in the task's diff.
+    pub async fn changed(&self, id: &str) -> Vec<String> {
+        let review = self.get(&format!("/v1/tasks/{id}/review")).await;
+        review["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub async fn expect_state(&self, id: &str, state: &str, reason: &[&str]) -> Value {
+        let task = self.settled(id).await;
+        assert_eq!(
+            task["state"],
+            state,
+            "{}\n{}",
+            task["reason"],
+            self.get(&format!("/v1/tasks/{id}/review")).await["verify"]
+        );
+        assert_says(&task["reason"], reason);
+        task
     }
 
     pub async fn task_when(&self, id: &str, holds: impl Fn(&Value) -> bool) -> Value {

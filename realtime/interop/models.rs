@@ -1,0 +1,157 @@
+//! A scripted model that speaks each vendor's API.
+
+use std::{
+    collections::VecDeque,
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    http::{StatusCode, Uri},
+    response::{IntoResponse, Response},
+};
+use serde_json::{Value, json};
+
+use crate::support::serve;
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Shell(String),
+    Write(String, &'static str),
+    Say(&'static str),
+    RateLimit,
+}
+
+#[derive(Clone, Default)]
+pub struct Model {
+    script: Arc<Mutex<VecDeque<Step>>>,
+    /// The bodies of the requests that offered tools.
+    pub requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Model {
+    pub fn play(&self, steps: impl IntoIterator<Item = Step>) {
+        self.script.lock().unwrap().extend(steps);
+    }
+
+    /// Returns its address.
+    pub async fn listen(&self) -> String {
+        let model = self.clone();
+        let answer = async move |uri: Uri, body: String| model.answer(uri.path(), body);
+        serve(Router::new().fallback(answer).layer(DefaultBodyLimit::disable())).await
+    }
+
+    fn answer(&self, path: &str, body: String) -> Response {
+        let request: Value = serde_json::from_str(&body).unwrap_or_default();
+        // Agents make side requests, such as for a title. Those do not advance the script.
+        let tools = request["tools"].to_string();
+        let is_work = ["\"Bash\"", "\"exec_command\"", "\"run_shell_command\""].iter().any(|tool| tools.contains(tool));
+        let mut requests = self.requests.lock().unwrap();
+        requests.extend(is_work.then_some(body));
+        let mut script = self.script.lock().unwrap();
+        if let Some(Step::RateLimit) = script.front() {
+            let error = json!({"error": {"type": "usage_limit_reached", "message": "No more for now."}});
+            return (StatusCode::TOO_MANY_REQUESTS, error.to_string()).into_response();
+        }
+        let (step, id) = (
+            script.pop_front_if(|_| is_work).unwrap_or(Step::Say("It is painted.")),
+            format!("call_{}", requests.len()),
+        );
+        let events = match path {
+            "/v1/messages" => anthropic(step, &id, &request["model"]),
+            "/v1/responses" => responses(step, &id),
+            "/v1/chat/completions" if request["stream"] == true => chat(step, &id),
+            _ if path.ends_with(":streamGenerateContent") => gemini(step),
+            _ => return StatusCode::NOT_FOUND.into_response(),
+        };
+        let frame = |event: &Value| match event["type"].as_str() {
+            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
+            None => format!("data: {}\n\n", event.as_str().map_or(event.to_string(), str::to_owned)),
+        };
+        ([("content-type", "text/event-stream")], events.iter().map(frame).collect::<String>()).into_response()
+    }
+}
+
+/// A tool's name and input, or else text.
+fn call(step: Step, [shell, write]: [&'static str; 2]) -> Result<(&'static str, Value), &'static str> {
+    match step {
+        Step::Shell(command) => Ok((shell, json!({"command": command, "description": "A step"}))),
+        Step::Write(path, text) => Ok((write, json!({"file_path": path, "content": text}))),
+        Step::Say(text) => Err(text),
+        Step::RateLimit => unreachable!(),
+    }
+}
+
+fn anthropic(step: Step, id: &str, model: &Value) -> Vec<Value> {
+    let (block, delta, stop) = match call(step, ["Bash", "Write"]) {
+        Ok((name, input)) => (
+            json!({"type": "tool_use", "id": id, "name": name, "input": {}}),
+            json!({"type": "input_json_delta", "partial_json": input.to_string()}),
+            "tool_use",
+        ),
+        Err(text) => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}), "end_turn"),
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 10});
+    let message =
+        json!({"id": id, "type": "message", "role": "assistant", "model": model, "content": [], "usage": usage});
+    vec![
+        json!({"type": "message_start", "message": message}),
+        json!({"type": "content_block_start", "index": 0, "content_block": block}),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+        json!({"type": "content_block_stop", "index": 0}),
+        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
+        json!({"type": "message_stop"}),
+    ]
+}
+
+fn responses(step: Step, id: &str) -> Vec<Value> {
+    let item = match step {
+        Step::Shell(command) => {
+            json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": json!({"cmd": command}).to_string()})
+        }
+        Step::Write(path, text) => {
+            let name = Path::new(&path).file_name().unwrap().display();
+            let patch = format!("*** Begin Patch\n*** Add File: {name}\n+{text}*** End Patch");
+            json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
+        }
+        Step::Say(text) => {
+            json!({"type": "message", "id": id, "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+        }
+        Step::RateLimit => unreachable!(),
+    };
+    let usage = json!({"input_tokens": 100, "output_tokens": 10, "total_tokens": 110});
+    vec![
+        json!({"type": "response.created", "response": {"id": id}}),
+        json!({"type": "response.output_item.done", "item": item}),
+        json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
+    ]
+}
+
+fn gemini(step: Step) -> Vec<Value> {
+    let part = match call(step, ["run_shell_command", "write_file"]) {
+        Ok((name, args)) => json!({"functionCall": {"name": name, "args": args}}),
+        Err(text) => json!({"text": text}),
+    };
+    let usage = json!({"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110});
+    vec![
+        json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}], "usageMetadata": usage}),
+    ]
+}
+
+fn chat(step: Step, id: &str) -> Vec<Value> {
+    let (delta, reason) = match call(step, ["run_shell_command", "write_file"]) {
+        Ok((name, input)) => {
+            let function = json!({"name": name, "arguments": input.to_string()});
+            (json!({"tool_calls": [{"index": 0, "id": id, "type": "function", "function": function}]}), "tool_calls")
+        }
+        Err(text) => (json!({"content": text}), "stop"),
+    };
+    let usage = json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110});
+    vec![
+        json!({"id": id, "choices": [{"index": 0, "delta": delta}]}),
+        json!({"id": id, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}),
+        "[DONE]".into(),
+    ]
+}

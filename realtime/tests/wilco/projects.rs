@@ -1,0 +1,124 @@
+//! What real repositories bring: submodules, filters, ignored files, instructions and odd names.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Wilco, assert_says, paint};
+
+#[tokio::test]
+async fn a_submodule_is_filled_from_the_checkout_or_named_and_an_edit_in_it_blocks_review() {
+    let wilco =
+        Wilco::running(&Wilco::agent(json!([paint(), {"when": "Meddle", "write": "lib/colour.txt", "text": "x"}])))
+            .await;
+    let (library, shop) = (wilco.repository("library", &[]).await, wilco.repository("shop", &[]).await);
+    wilco.git(&shop, &["-c", "protocol.file.allow=always", "submodule", "add", library.to_str().unwrap(), "lib"]).await;
+    wilco.git(&shop, &["commit", "-m", "Add the library"]).await;
+    wilco.add(&shop, &["--verify", "grep red lib/colour.txt"]).await;
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_eq!(wilco.changed(&id).await, ["colour.txt"]);
+    wilco.run(&["task", "changes", &id, "Meddle"]).await;
+    wilco.expect_state(&id, "blocked", &["changed the submodule lib"]).await;
+
+    wilco.git(&shop, &["submodule", "deinit", "lib"]).await;
+    let task = wilco.run(&["task", "show", &wilco.start_task("shop").await]).await;
+    assert_says(&task["pack"]["warnings"], &["submodule lib will be empty"]);
+}
+
+#[tokio::test]
+async fn a_missing_filter_program_is_named_leaves_nothing_behind_and_a_retry_works() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let shop = wilco.project_with("shop", &[(".gitattributes", "*.bin filter=big"), ("a.bin", "pointer")], &[]).await;
+    let id = wilco.start_task("shop").await;
+    assert_says(&wilco.settled(&id).await["pack"]["warnings"], &["big filter", "only pointers"]);
+
+    for (key, value) in [("smudge", "no-such-program smudge"), ("clean", "tr A-Z a-z"), ("required", "true")] {
+        wilco.git(&shop, &["config", &format!("filter.big.{key}"), value]).await;
+    }
+    let id = wilco.start_task("shop").await;
+    assert_says(
+        &wilco.expect_state(&id, "failed", &["needs no-such-program"]).await["pack"]["warnings"],
+        &["no-such-program"],
+    );
+    assert!(!wilco.git(&shop, &["branch"]).await.contains(&id) && !wilco.in_worktree(&id, "").exists());
+    wilco.git(&shop, &["config", "filter.big.smudge", "tr a-z A-Z"]).await;
+    wilco.run(&["task", "retry", &id]).await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_eq!(
+        (wilco.read(&id, "a.bin").unwrap(), wilco.changed(&id).await),
+        ("POINTER".into(), vec!["colour.txt".into()])
+    );
+}
+
+#[tokio::test]
+async fn only_accepted_ignored_files_are_copied_and_none_enters_the_snapshot() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"write": ".gitignore", "text": ""}]))).await;
+    let (odd, file) = ("clés [1]*/résumé 提出.txt", "[setup]\ncopy = [\"other.txt\"]");
+    let files = [
+        (".gitignore", ".env\nclés*\nother.txt"),
+        (".env", "KEY=1"),
+        (odd, "2"),
+        ("other.txt", "3"),
+        (".wilco/project.toml", file),
+    ];
+    let flags = ["--copy", ".env", "--copy", odd, "--verify", "cat .env clés*/*"];
+    let shop = wilco.project_with("My Café", &files, &flags).await;
+    let id = wilco.start_task("My Café").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_eq!(wilco.changed(&id).await, [".gitignore", "colour.txt"]);
+    assert_eq!(
+        [".env", odd, "other.txt"].map(|file| wilco.read(&id, file)),
+        [Some("KEY=1".into()), Some("2".into()), None]
+    );
+    assert_says(
+        wilco.fail(&["project", "add", shop.to_str().unwrap(), "--copy", "../.gitconfig", "--yes"]).await,
+        &["inside the project"],
+    );
+}
+
+#[tokio::test]
+async fn a_package_that_only_the_checkout_has_is_not_found_and_the_base_shows_it() {
+    let mut wilco = Wilco::new(&Wilco::agent(json!([paint()]))).await;
+    wilco.env.push(("PATH", format!("{}:/usr/bin:/bin", Wilco::node().parent().unwrap().display())));
+    wilco.up().await;
+    let files = [(".gitignore", "node_modules"), ("node_modules/theirs/index.js", "")];
+    wilco.project_with("shop", &files, &["--verify", "node -r theirs -e 0"]).await;
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "blocked", &["still fails"]).await;
+    assert_says(&wilco.run(&["task", "review", &id]).await["base_verify"][1]["output"], &["Cannot find module"]);
+}
+
+#[tokio::test]
+async fn failed_setup_a_broken_project_file_and_an_exposed_token_block_with_the_next_step() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let shop = wilco.project_with("shop", &[], &["--setup", "echo Out of paint; false"]).await;
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "blocked", &["Setup failed", "Out of paint"]).await;
+    fs::set_permissions(wilco.home().join("token"), std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
+    wilco.run(&["task", "retry", &id]).await;
+    wilco.expect_state(&id, "blocked", &["chmod 600"]).await;
+    fs::create_dir(shop.join(".wilco")).unwrap();
+    fs::write(shop.join(".wilco/project.toml"), "[verify").unwrap();
+    wilco.run(&["task", "retry", &id]).await;
+    wilco.expect_state(&id, "blocked", &["project.toml: line 1"]).await;
+}
+
+#[tokio::test]
+async fn work_that_is_not_code_gets_a_folder_and_the_prompt_carries_what_is_known() {
+    let wilco = Wilco::running(&Wilco::agent(json!([{"write": "essay.md", "text": "{prompt}"}]))).await;
+    let project = wilco.run(&["project", "new", "Essays"]).await;
+    let (folder, knowledge) = (
+        project["path"].as_str().unwrap().as_ref(),
+        wilco.home().join("knowledge").join(project["id"].as_str().unwrap()),
+    );
+    fs::create_dir_all(&knowledge).unwrap();
+    fs::write(knowledge.join("readers.md"), "The readers are painters.").unwrap();
+    fs::write(std::path::Path::join(folder, "CLAUDE.md"), "Use short words.").unwrap();
+    wilco.git(folder, &["add", "-A"]).await;
+    wilco.git(folder, &["commit", "-m", "Rules"]).await;
+    fs::write(folder.join("draft.md"), "").unwrap();
+    let id = wilco.start_task("essays").await;
+    assert_says(&wilco.expect_state(&id, "ready_for_review", &[]).await["pack"]["warnings"], &["uncommitted"]);
+    assert_says(wilco.read(&id, "essay.md").unwrap(), &["The readers are painters.", "Use short words."]);
+}
