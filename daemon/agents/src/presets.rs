@@ -1,13 +1,13 @@
 //! The launch profiles in `presets.toml`, which explains their fields.
 
-use std::{collections::BTreeMap, path::Path, sync::LazyLock};
+use std::{collections::BTreeMap, fs, path::Path, sync::LazyLock};
 
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
     Session,
-    confine::{Cell, Link, Reach},
+    confine::{Cell, Link, Reach, Sandbox},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -44,6 +44,8 @@ pub struct Preset {
     settings: Vec<String>,
     state: Vec<String>,
     masks: Vec<String>,
+    peeks_at: Vec<String>,
+    rewrites: Vec<String>,
 }
 
 impl Preset {
@@ -65,6 +67,8 @@ impl Preset {
         cell.links.extend(self.settings.iter().map(theirs(Reach::Read)));
         cell.links.extend(self.state.iter().map(|name| Link::kept(name, state)));
         cell.masks.extend(self.masks.iter().map(|folder| session.worktree.join(folder)));
+        let peeked = self.peeks_at.iter().map(|name| session.repository.join(name));
+        cell.readable.extend(peeked.filter(|path| cell.sandbox == Sandbox::Landlock && holds_no_link(path)));
         let home = cell.home().to_string_lossy().into_owned();
         cell.env.extend(self.env.iter().map(|(name, value)| (name.clone(), value.replace("{home}", &home))));
         let quoted = |path: &Path| json!(path.to_string_lossy()).to_string();
@@ -72,6 +76,19 @@ impl Preset {
             text.replace("{worktree}", &quoted(&session.worktree)).replace("{repository}", &quoted(&session.repository))
         };
         cell.files.extend(self.files.iter().map(|(name, text)| (name.into(), fill(text))));
+    }
+
+    /// Call the result once the agent has started, so that its own housekeeping is not taken for its work.
+    pub fn remember_rewritten(&self, worktree: &Path) -> impl FnOnce() + use<> {
+        let files =
+            self.rewrites.iter().map(|name| worktree.join(name)).filter(|file| holds_no_link(file) && file.is_file());
+        let before: Vec<_> = files.filter_map(|file| Some((fs::read(&file).ok()?, file))).collect();
+        move || {
+            before
+                .into_iter()
+                .filter(|(_, file)| holds_no_link(file))
+                .for_each(|(bytes, file)| drop(fs::write(file, bytes)))
+        }
     }
 
     /// What follows the program.
@@ -88,4 +105,8 @@ impl Preset {
         }
         arguments
     }
+}
+
+fn holds_no_link(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == path)
 }

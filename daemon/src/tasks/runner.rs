@@ -122,6 +122,7 @@ impl Round<'_> {
         let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
         let start = |resume| Agent::start(&cell, preset.protocol, &argv, Session { resume, ..session.clone() });
         let resume = task.work.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
+        let put_back = preset.remember_rewritten(&cell.worktree);
         let mut agent = match start(resume.clone()).await {
             Err(error) if resume.is_some() => {
                 tracing::debug!(%error, "the agent's conversation could not be resumed");
@@ -129,6 +130,7 @@ impl Round<'_> {
             }
             started => started?,
         };
+        put_back();
         let outcome = attendant.see_through(&mut agent, &(prompt::for_round(&task, &self.background) + more)).await;
         agent.stop().await;
         let said = attendant.said.trim().to_owned();
