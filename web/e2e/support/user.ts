@@ -4,6 +4,12 @@ import { bypassDevice, loadDevice, playClip } from "./clips";
 import type { Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
 
+const BANNERS = {
+  Blocked: /is blocked/,
+  "Paused between steps": /step is finished/,
+  "Ready for your review": /ready for your review/i,
+};
+
 /** What a person does at the console. */
 export class User {
   constructor(
@@ -32,7 +38,7 @@ export class User {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  card(name: "Note" | "Decision pack" | "Approval") {
+  card(name: "Note" | "Decision pack" | "Approval" | "Next step" | "Changed checks") {
     return this.page.getByRole("article", { name, exact: true });
   }
 
@@ -86,9 +92,18 @@ export class User {
     await this.visit("Projects");
     await this.page.getByLabel("Folder of a git repository").fill(path);
     await this.button("Preview").click();
-    await this.page.getByLabel("Your own verify command").fill(ownCommand);
+    await this.page.getByLabel("Add a verify command").fill(ownCommand);
     await this.button("Accept and add").click();
     await expect(this.page.getByRole("article")).toContainText(path);
+  }
+
+  /** Waits for a task's state and for its banner, which moves the page and would split a click. */
+  async calledBackTo(state: keyof typeof BANNERS) {
+    await expect(this.page.getByRole("heading", { name: state, exact: true })).toBeVisible();
+    await expect(this.notices).toContainText(BANNERS[state]);
+    for (const [other, banner] of Object.entries(BANNERS)) {
+      if (other !== state) await expect(this.notices).not.toContainText(banner);
+    }
   }
 
   async expectAccessible() {

@@ -6,6 +6,9 @@ export const queryClient = new QueryClient({
   defaultOptions: { queries: { networkMode: "always", retry: false }, mutations: { networkMode: "always" } },
 });
 
+/** A running task's rulings and spending are written without a `changed` message. */
+const RUNNING_POLL_MS = 2000;
+
 export const queries = {
   status: queryOptions({
     queryKey: ["status"],
@@ -14,7 +17,13 @@ export const queries = {
   }),
   today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
+  folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
+  agents: queryOptions({ queryKey: ["agents"], queryFn: api.agents }),
   tasks: queryOptions({ queryKey: ["tasks"], queryFn: api.tasks }),
+  runningTask: (id: string) =>
+    queryOptions({ queryKey: ["task", id], queryFn: () => api.task(id), refetchInterval: RUNNING_POLL_MS }),
+  log: (id: string, running: boolean) =>
+    queryOptions({ queryKey: ["log", id], queryFn: () => api.log(id), refetchInterval: running && RUNNING_POLL_MS }),
   review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
 };
 

@@ -67,16 +67,14 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
           <Commands commands={pack.verify} />
         </Fact>
         <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
-        <Fact label={t.pack.limits} half>
+        <Fact label={t.pack.limits}>
           {[
             t.units.minutes(limits.active_minutes),
             t.units.turns(limits.turns),
             money(limits.cost, limits.currency),
           ].join(" · ")}
         </Fact>
-        <Fact label={t.pack.sandbox} half>
-          {t.pack.sandboxes[confinement.sandbox]}
-        </Fact>
+        <Fact label={t.pack.sandbox}>{t.pack.sandboxes[confinement.sandbox]}</Fact>
       </dl>
     </>
   );

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FolderGit2 } from "lucide-react";
-import { useState, type ReactNode, type SyntheticEvent } from "react";
+import { FolderGit2, FolderOpen, FolderPlus } from "lucide-react";
+import { useRef, useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { t } from "../strings";
@@ -9,20 +9,38 @@ import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import type { Project } from "../wire";
+import { Agents } from "./Agents";
+import { FolderPicker } from "./FolderPicker";
+import { ManagedFolder } from "./ManagedFolder";
 import { Preview } from "./Preview";
+import "./projects.css";
+
+type Panel = "picker" | "managed";
 
 export function ProjectsPage(): ReactNode {
   const [path, setPath] = useState("");
+  const [opened, setOpened] = useState<Panel | null>(null);
+  const pick = useRef<HTMLButtonElement>(null);
   const projects = useQuery(queries.projects);
   const inspect = useMutation({ mutationFn: api.inspectProject });
   const preview = inspect.data;
+  const choose = (path: string): void => {
+    setOpened(null);
+    inspect.mutate({ path });
+  };
+  const open = (panel: Panel): void => {
+    inspect.reset();
+    setOpened(panel);
+  };
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    inspect.mutate({ path: path.trim() });
+    choose(path.trim());
   };
   const close = (): void => {
     inspect.reset();
     setPath("");
+    setOpened(null);
+    pick.current?.focus();
   };
   return (
     <Page title={t.nav.pages.projects} subtitle={t.projects.subtitle}>
@@ -39,6 +57,18 @@ export function ProjectsPage(): ReactNode {
         </label>
         <button disabled={inspect.isPending || path.trim() === ""}>{t.projects.inspect}</button>
       </form>
+      <div className="row">
+        <button ref={pick} onClick={() => open("picker")}>
+          <FolderOpen />
+          {t.picker.title}
+        </button>
+        <button className="quiet" onClick={() => open("managed")}>
+          <FolderPlus />
+          {t.managed.title}
+        </button>
+      </div>
+      {opened === "picker" && <FolderPicker choose={choose} close={close} />}
+      {opened === "managed" && <ManagedFolder close={close} />}
       <Failure error={inspect.error} />
       {/* The form starts from the project's accepted commands, so it waits for the list. */}
       {preview && !projects.isPending && (
@@ -52,12 +82,12 @@ export function ProjectsPage(): ReactNode {
       <Loaded query={projects}>
         {(list) =>
           list.length === 0
-            ? !preview && <Empty icon={FolderGit2} title={t.projects.emptyTitle} hint={t.projects.emptyHint} />
-            : list.map((project) => (
-                <Added key={project.id} project={project} update={() => inspect.mutate({ path: project.path })} />
-              ))
+            ? !preview &&
+              !opened && <Empty icon={FolderGit2} title={t.projects.emptyTitle} hint={t.projects.emptyHint} />
+            : list.map((project) => <Added key={project.id} project={project} update={() => choose(project.path)} />)
         }
       </Loaded>
+      <Agents />
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { t } from "../strings";
-import type { TaskState } from "../wire";
+import type { Task, TaskState } from "../wire";
 
 export const STATE_TONES: Record<TaskState, string> = {
   queued: "tone-green",
@@ -15,6 +15,11 @@ export const STATE_TONES: Record<TaskState, string> = {
   cancel_settled: "tone-gray",
 };
 
-export function StateBadge({ state }: { state: TaskState }): ReactNode {
-  return <span className={`badge ${STATE_TONES[state]}`}>{t.tasks.states[state].name}</span>;
+/** A task that lapsed is in the same state as a voided one, but has a reason. */
+export function stateWords({ state, reason }: Task): { name: string; meaning: string } {
+  return state === "cancel_settled" && reason !== null ? t.tasks.lapsed : t.tasks.states[state];
+}
+
+export function StateBadge({ task }: { task: Task }): ReactNode {
+  return <span className={`badge ${STATE_TONES[task.state]}`}>{stateWords(task).name}</span>;
 }

@@ -1,4 +1,4 @@
-import { Check, Copy, GitMerge, RotateCcw } from "lucide-react";
+import { Check, Copy, GitMerge, Play, RotateCcw } from "lucide-react";
 import { useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
@@ -8,18 +8,25 @@ import type { Review, Task, TaskState } from "../wire";
 
 type Form = "changes" | "void" | null;
 
-const UNDER_WAY: TaskState[] = ["queued", "running"];
+type Props = {
+  review: Review;
+  /** A card or a question is the way on, so retrying is not put forward. */
+  awaitsAnswer: boolean;
+};
+
+const TAKES_CHANGES: TaskState[] = ["ready_for_review", "review_approved_waiting_merge", "blocked", "failed"];
+const TAKES_RETRY: TaskState[] = ["blocked", "failed", "paused_step_boundary"];
 const CLOSED: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];
 
 /** The page may never see a short-lived state, so a form is closed by its own answer and not by a change of state. */
-export function TaskActions({ review: { task, merge_command } }: { review: Review }): ReactNode {
+export function TaskActions({ review: { task, merge_command }, awaitsAnswer }: Props): ReactNode {
   const [opened, setOpened] = useState<Form>(null);
   const [changes, setChanges] = useState("");
   const act = useWrite((action: () => Promise<Task>) => action());
   const { id, state, commit } = task;
   if (CLOSED.includes(state)) return null;
 
-  const asking = opened === "changes" && UNDER_WAY.includes(state) ? null : opened;
+  const asking = opened === "changes" && !TAKES_CHANGES.includes(state) ? null : opened;
   const setAsking = (form: Form): void => {
     act.reset();
     setOpened(form);
@@ -79,13 +86,13 @@ export function TaskActions({ review: { task, merge_command } }: { review: Revie
               {t.tasks.merged}
             </button>
           )}
-          {(state === "blocked" || state === "failed") && (
-            <button className="primary" onClick={() => act.mutate(() => api.retry(id))}>
-              <RotateCcw />
-              {t.tasks.retry}
+          {TAKES_RETRY.includes(state) && (
+            <button className={awaitsAnswer ? undefined : "primary"} onClick={() => act.mutate(() => api.retry(id))}>
+              {state === "paused_step_boundary" ? <Play /> : <RotateCcw />}
+              {state === "paused_step_boundary" ? t.tasks.goOn : t.tasks.retry}
             </button>
           )}
-          {!UNDER_WAY.includes(state) && <button onClick={() => setAsking("changes")}>{t.tasks.changes}</button>}
+          {TAKES_CHANGES.includes(state) && <button onClick={() => setAsking("changes")}>{t.tasks.changes}</button>}
           <button onClick={() => setAsking("void")}>{t.tasks.void}</button>
         </div>
       )}

@@ -2,16 +2,23 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
+import { useCall } from "../call/store";
 import { PackFacts } from "../cards/PackFacts";
-import { shellLine, shortTime } from "../format";
+import { shortTime } from "../format";
 import { links } from "../route";
 import { t } from "../strings";
 import { Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
-import type { Review, VerifyResult } from "../wire";
+import type { Review } from "../wire";
+import { Checks } from "./Checks";
+import { Clean } from "./Clean";
 import { Diff } from "./Diff";
-import { STATE_TONES } from "./StateBadge";
+import { Log } from "./Log";
+import { Spending } from "./Spending";
+import { STATE_TONES, stateWords } from "./StateBadge";
+import { Steering } from "./Steering";
 import { TaskActions } from "./TaskActions";
+import { TaskCards } from "./TaskCards";
 
 export function TaskPage({ id }: { id: string }): ReactNode {
   return (
@@ -26,8 +33,9 @@ export function TaskPage({ id }: { id: string }): ReactNode {
 }
 
 function TaskReview({ review }: { review: Review }): ReactNode {
-  const { task, verify, files, agent_said } = review;
-  const { name, meaning } = t.tasks.states[task.state];
+  const { task, verify, base_verify, files, agent_said } = review;
+  const { name, meaning } = stateWords(task);
+  const cards = useCall((state) => state.conversation.cards).filter((card) => "task" in card && card.task === task.id);
   return (
     <>
       <header>
@@ -42,8 +50,16 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <h2>{name}</h2>
           <p className="muted">{meaning}</p>
         </div>
-        {task.reason && <p className="verbatim">{task.reason}</p>}
-        <TaskActions review={review} />
+        {task.reason && !task.question && <p className="verbatim">{task.reason}</p>}
+        <TaskCards cards={cards} />
+        <TaskActions review={review} awaitsAnswer={cards.length > 0 || task.question !== null} />
+        {(task.state === "task_done" || task.state === "cancel_settled") && <Clean task={task} />}
+      </section>
+      <Steering task={task} />
+      <section className="stack">
+        <h2>{t.tasks.progress}</h2>
+        <Spending task={task} />
+        <Log task={task} />
       </section>
       <section className="stack">
         <h2>{t.cards.kinds.pack.name}</h2>
@@ -51,14 +67,8 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <PackFacts pack={task.pack} />
         </div>
       </section>
-      <section className="stack">
-        <h2>{t.tasks.verify}</h2>
-        {verify.length === 0 && <p className="muted">{t.tasks.verifyNone}</p>}
-        {verify.map((result, index) => (
-          <Check key={index} result={result} />
-        ))}
-      </section>
-      <Diff key={task.commit} files={files} />
+      <Checks results={verify} onBase={base_verify} />
+      {(!task.cleaned || files.length > 0) && <Diff key={task.commit} files={files} />}
       {agent_said && (
         <section className="stack">
           <div>
@@ -69,9 +79,9 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         </section>
       )}
       <dl className="facts whereabouts">
-        <Where label={t.tasks.branch} value={task.branch} />
+        <Where label={t.tasks.branch} value={task.cleaned ? null : task.branch} />
         <Where label={t.tasks.commit} value={task.commit} />
-        <Where label={t.tasks.worktree} value={task.worktree} />
+        <Where label={t.tasks.worktree} value={task.cleaned ? null : task.worktree} />
       </dl>
     </>
   );
@@ -83,23 +93,5 @@ function Where({ label, value }: { label: string; value: string | null }): React
     <Fact label={label}>
       <code>{value}</code>
     </Fact>
-  );
-}
-
-function Check({ result }: { result: VerifyResult }): ReactNode {
-  return (
-    <details className="panel" open={!result.passed}>
-      <summary>
-        <span className="grow">
-          {result.name} <code>{shellLine(result.argv)}</code>
-        </span>
-        <span className={`badge tone-${result.passed ? "green" : "red"}`}>
-          {result.passed ? t.tasks.passed : t.tasks.failed(result.exit_code)}
-        </span>
-      </summary>
-      <pre className="output" tabIndex={0}>
-        {result.output || t.tasks.noOutput}
-      </pre>
-    </details>
   );
 }

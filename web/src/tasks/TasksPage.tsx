@@ -34,16 +34,16 @@ function TaskList({ tasks }: { tasks: Task[] }): ReactNode {
   }
   return (
     <ul className="task-list panel">
-      {tasks.map(({ id, pack, state, updated_at }) => (
-        <li key={id}>
-          <a href={links.task(id)}>
+      {tasks.map((task) => (
+        <li key={task.id}>
+          <a href={links.task(task.id)}>
             <div>
-              <p className="goal">{pack.goal}</p>
+              <p className="goal">{task.pack.goal}</p>
               <p className="muted small">
-                {pack.project_name} · <time dateTime={updated_at}>{shortTime(updated_at)}</time>
+                {task.pack.project_name} · <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
               </p>
             </div>
-            <StateBadge state={state} />
+            <StateBadge task={task} />
           </a>
         </li>
       ))}

@@ -1,0 +1,53 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { queries } from "../api/queries";
+import { shortTime } from "../format";
+import { t } from "../strings";
+import { Loaded } from "../ui/Loaded";
+import type { LogKind, Task } from "../wire";
+
+const TONES: Record<LogKind, string> = {
+  state: "gray",
+  setup: "gray",
+  verify: "gray",
+  said: "gray",
+  allowed: "green",
+  asked: "orange",
+  refused: "red",
+  steered: "blue",
+};
+
+/** Open from the start unless there is finished work to read instead. */
+export function Log({ task }: { task: Task }): ReactNode {
+  const running = task.state === "running";
+  const [open, setOpen] = useState(running || task.commit === null);
+  return (
+    <details className="panel" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{t.log.title}</summary>
+      {open && <Lines id={task.id} running={running} />}
+    </details>
+  );
+}
+
+function Lines({ id, running }: { id: string; running: boolean }): ReactNode {
+  return (
+    <Loaded query={useQuery(queries.log(id, running))}>
+      {(lines) => (
+        <div className="task-log" role="group" aria-label={t.log.title} tabIndex={0}>
+          {lines.length === 0 && <p className="muted">{t.log.empty}</p>}
+          <ol>
+            {lines.map(({ at, kind, text }, index) => (
+              <li key={index}>
+                <span className={`badge tone-${TONES[kind]}`}>{t.log.kinds[kind]}</span>
+                <time className="muted" dateTime={at}>
+                  {shortTime(at)}
+                </time>
+                <span className="verbatim">{text}</span>
+              </li>
+            ))}
+          </ol>
+        </div>
+      )}
+    </Loaded>
+  );
+}
