@@ -21,13 +21,14 @@ struct Names<T> {
     sensitive: Vec<T>,
     harmless: Vec<T>,
     controlling: Vec<T>,
+    code: Vec<T>,
 }
 
 static NAMES: LazyLock<Names<Pattern>> = LazyLock::new(|| {
     let names: Names<String> = toml::from_str(include_str!("names.toml")).expect("the built-in names are valid");
-    let [sensitive, harmless, controlling] = [names.sensitive, names.harmless, names.controlling]
+    let [sensitive, harmless, controlling, code] = [names.sensitive, names.harmless, names.controlling, names.code]
         .map(|list| list.iter().map(|name| Pattern::new(name).expect("the built-in names are valid")).collect());
-    Names { sensitive, harmless, controlling }
+    Names { sensitive, harmless, controlling, code }
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,8 +57,14 @@ impl Places {
     /// no secret from someone who can read its history.
     pub fn secrets_under(&self, folder: &Path) -> Vec<PathBuf> {
         let top = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let top = top.filter(|path| folder == self.worktree || !path.is_dir());
         let named = top.filter(|path| path.file_name().is_some_and(|name| is_sensitive(&name.to_string_lossy())));
         named.chain(self.copied_in.iter().filter(|file| file.starts_with(folder)).cloned()).collect()
+    }
+
+    /// Whether a search that follows links could leave the worktree from `folder`.
+    pub fn links_out_of(&self, folder: &Path) -> bool {
+        any_under(folder, |path| path.is_symlink() && !resolve(folder, path).starts_with(&self.worktree))
     }
 
     fn is_wilcos(&self, path: &Path) -> bool {
@@ -83,13 +90,18 @@ impl Places {
         };
         let names: Vec<String> = inside.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
         let controls = |name: &String| NAMES.controlling.iter().any(|pattern| pattern.matches(name));
-        if names.iter().any(|name| is_sensitive(name)) || self.copied_in.contains(&path) {
+        // A folder called `token` or `secrets` may be a module.
+        let is_code = path.is_dir() || names.last().is_some_and(|name| NAMES.code.iter().any(|p| p.matches(name)));
+        let is_module = |name: &str| is_code && names.len() > 1 && name.chars().all(|c| c.is_ascii_alphabetic());
+        if names.iter().any(|name| is_sensitive(name) && !is_module(name)) || self.copied_in.contains(&path) {
             Grade::S2.because(format!("{shown} may hold secrets"))
         } else if access == Access::Read {
             Ruling::default()
         } else if names.is_empty() && access == Access::Delete {
             Grade::S2.because("it deletes the whole worktree")
-        } else if names.iter().chain(&[names.iter().take(2).cloned().collect::<Vec<_>>().join("/")]).any(controls) {
+        } else if names.iter().any(|name| name.contains('*')) {
+            Grade::S2.because(format!("the program may take {shown} for a pattern"))
+        } else if names.iter().any(controls) {
             Grade::S2.because(format!("{shown} controls how git, an agent or CI behaves"))
         } else {
             Grade::S1.because("it writes inside the worktree")
@@ -103,15 +115,20 @@ pub fn is_sensitive(name: &str) -> bool {
     among(&NAMES.sensitive) && !among(&NAMES.harmless)
 }
 
-/// Whether moving or copying it could carry along a link, a secret or a controlling file. A folder too large to look
-/// through counts as one that could.
+/// Whether moving or copying it could carry along a link, a secret or a controlling file.
 pub fn holds_surprises(path: &Path) -> bool {
+    any_under(path, |path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        path.is_symlink() || is_sensitive(&name) || NAMES.controlling.iter().any(|pattern| pattern.matches(&name))
+    })
+}
+
+/// A folder too large to look through counts as one that holds such a path.
+fn any_under(path: &Path, wanted: impl Fn(&Path) -> bool) -> bool {
     let (mut unseen, mut seen) = (vec![path.to_owned()], 0);
     while let Some(path) = unseen.pop() {
         seen += 1;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let special = is_sensitive(&name) || NAMES.controlling.iter().any(|pattern| pattern.matches(&name));
-        if seen > MOST_FILES_SEARCHED || path.is_symlink() || special {
+        if seen > MOST_FILES_SEARCHED || wanted(&path) {
             return true;
         }
         unseen.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));

@@ -52,6 +52,28 @@ fn a_line_that_would_exhaust_the_parser_asks() {
 }
 
 #[test]
+fn a_line_that_multiplies_its_own_work_asks_and_a_long_heredoc_does_not() {
+    let (gate, _root) = gate();
+    for line in
+        [format!("a=x; {}cat $a", "a=$a$a; ".repeat(40)), format!("{}ls", "find a b c d e f g h -exec ".repeat(9))]
+    {
+        assert_eq!(gate.rule_on_command(&line).grade, S2);
+    }
+    assert_eq!(gate.rule_on_command(&format!("cat > a.js <<'X'\n{}X", "`${a << 2}`\n".repeat(500))).grade, S1);
+}
+
+#[test]
+fn every_short_heredoc_is_judged() {
+    let ((gate, _root), pieces) =
+        (gate(), ["", "E", "''", "'", "\"", "\\", " ", "\n", "$(", "${", "$[", ")", "`", "<<", "<", "-", ";", "#"]);
+    for [a, b, c] in pieces.iter().flat_map(|a| pieces.iter().flat_map(move |b| pieces.map(|c| [*a, *b, c]))) {
+        for after in ["", " ", "E  "] {
+            assert!(gate.rule_on_command(&format!("unknown <<{a}{b}{c}{after}")).grade >= S2);
+        }
+    }
+}
+
+#[test]
 fn file_tools_are_graded_by_where_the_path_leads() {
     let (gate, _root) = gate();
     for (path, written, deleted) in [

@@ -83,6 +83,22 @@ pub fn filter_warnings(repository: &Repository, commit: &str) -> Result<Vec<Stri
     Ok(filters.into_iter().filter_map(warn).collect())
 }
 
+/// The user's filters, made to run in the user's checkout. Git would run them in the worktree, outside the sandbox,
+/// where `./clean.sh` or `python -m tool` is whatever the task wrote. LFS needs the worktree, and runs nothing from it.
+pub fn filters_at_home(repository: &Repository) -> Result<Vec<(String, String)>> {
+    let checkout = repository.workdir().unwrap_or(repository.path()).to_string_lossy().into_owned();
+    // Git fills in a percent sign.
+    let checkout = shlex::try_quote(&checkout).unwrap_or_default().replace('%', "%%");
+    let mut moved = Vec::new();
+    repository.config()?.entries(Some(r"^filter\..*\.(clean|smudge|process)$"))?.for_each(|entry| {
+        let line = if entry.has_value() { String::from_utf8_lossy(entry.value_bytes()) } else { "".into() };
+        let stays = line.is_empty() || line.starts_with("git-lfs ");
+        let line = if stays { line.into_owned() } else { format!("cd {checkout} || exit; {line}") };
+        moved.push((String::from_utf8_lossy(entry.name_bytes()).into_owned(), line));
+    })?;
+    Ok(moved)
+}
+
 pub fn is_installed(program: &str) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
     Path::new(program).is_absolute() && Path::new(program).is_file()

@@ -1,10 +1,13 @@
 //! The `git` program, with hooks off: a task may have written them, and they would run outside its sandbox.
 
-use std::{ffi::OsStr, path::Path, process::Stdio};
+use std::{ffi::OsStr, path::Path, process::Stdio, time::Duration};
 
 use tokio::process::Command;
 
 use crate::{ErrorKind, Result};
+
+/// A task can leave a named pipe where git expects a file.
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 pub struct Git(Command);
 
@@ -15,7 +18,7 @@ impl Git {
             command.env_remove(inherited);
         }
         command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false"]);
-        command.current_dir(cwd).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null());
+        command.current_dir(cwd).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null()).kill_on_drop(true);
         Self(command)
     }
 
@@ -26,6 +29,14 @@ impl Git {
         git
     }
 
+    pub fn with_settings(mut self, settings: &[(String, String)]) -> Self {
+        self.0.env("GIT_CONFIG_COUNT", settings.len().to_string());
+        for (index, (key, value)) in settings.iter().enumerate() {
+            self.0.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        self
+    }
+
     /// For a user who has not told git their name.
     pub fn with_own_name(mut self) -> Self {
         self.0.args(["-c", "user.name=Wilco", "-c", "user.email=wilco@localhost"]);
@@ -33,7 +44,8 @@ impl Git {
     }
 
     pub async fn run(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
-        let output = self.0.args(arguments).output().await.map_err(|cause| {
+        let finished = tokio::time::timeout(TIME_LIMIT, self.0.args(arguments).output()).await;
+        let output = finished.unwrap_or_else(|elapsed| Err(elapsed.into())).map_err(|cause| {
             let cwd = self.0.as_std().get_current_dir().unwrap_or(".".as_ref()).display();
             ErrorKind::Failed.because(format!("Could not run git in {cwd}: {cause}. Check that both exist."))
         })?;

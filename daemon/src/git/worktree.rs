@@ -17,16 +17,18 @@ pub struct Worktree {
     /// Found from the repository's side.
     git_dir: PathBuf,
     submodules: Vec<extras::Submodule>,
+    filters: Vec<(String, String)>,
 }
 
 impl Worktree {
     /// Where the worktree is or would be.
     pub async fn locate(repository: &Path, path: PathBuf, branch: &str, base: &str) -> Result<Self> {
         let (name, base) = (path.file_name().unwrap_or_default().to_owned(), base.to_owned());
-        let look =
-            move |r: &git2::Repository| Ok((r.commondir().join("worktrees").join(name), extras::submodules(r, &base)?));
-        let (git_dir, submodules) = super::read(repository, look).await?;
-        Ok(Self { path, set_aside: Vec::new(), branch: branch.to_owned(), git_dir, submodules })
+        let look = move |r: &git2::Repository| {
+            Ok((r.commondir().join("worktrees").join(name), extras::submodules(r, &base)?, extras::filters_at_home(r)?))
+        };
+        let (git_dir, submodules, filters) = super::read(repository, look).await?;
+        Ok(Self { path, set_aside: Vec::new(), branch: branch.to_owned(), git_dir, submodules, filters })
     }
 
     pub fn exists(&self) -> bool {
@@ -35,7 +37,7 @@ impl Worktree {
 
     /// Checks the branch out afresh, cutting it from `base` if it is new. A failure leaves nothing behind.
     pub async fn create(&self, repository: &Path, base: &str) -> Result<()> {
-        let git = || Git::in_folder(repository);
+        let git = || Git::in_folder(repository).with_settings(&self.filters);
         self.remove().await?;
         let is_new = git().run(["rev-parse", "--verify", &format!("refs/heads/{}", self.branch)]).await.is_err();
         let check_out = async {
@@ -69,19 +71,26 @@ impl Worktree {
         self.git().list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]).await
     }
 
+    /// A folder that is ignored whole is named once.
+    pub async fn ignored(&self) -> Result<Vec<String>> {
+        self.git().list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]).await
+    }
+
     /// Whether a commit would hold anything new. If git cannot say, it might.
     pub async fn is_dirty(&self) -> bool {
         let changed = self.git().list(self.on_own_files(&["ls-files", "-z", "-mdo", "--exclude-standard"])).await;
-        !changed.is_ok_and(|files| files.is_empty())
+        let staged =
+            self.git().run(["diff-index", "--cached", "--quiet", &format!("refs/heads/{}", self.branch)]).await;
+        staged.is_err() || !changed.is_ok_and(|files| files.is_empty())
     }
 
     /// Commits everything that is not ignored or set aside, if there is anything new, and returns the branch's tip.
     pub async fn commit(&self, message: &str) -> Result<String> {
         let branch = format!("refs/heads/{}", self.branch);
-        // Only the daemon uses this index, so a lock is from one that died.
-        let _ = tokio::fs::remove_file(self.git_dir.join("index.lock")).await;
+        self.unlock().await;
         self.refuse_what_a_commit_would_lose().await?;
         self.git().run(self.on_own_files(&["add", "--all"])).await?;
+        self.refuse_new_submodules().await?;
         let (tree, parent) = (self.git().run(["write-tree"]).await?, self.git().run(["rev-parse", &branch]).await?);
         if tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
             return Ok(parent);
@@ -96,17 +105,32 @@ impl Worktree {
     /// Undoes whatever was written since the last [`Self::commit`], except to ignored files, so that what a verify
     /// command leaves behind is not taken for the next round's work.
     pub async fn restore(&self) -> Result<()> {
+        self.unlock().await;
         self.git().run(["checkout-index", "--all", "--force"]).await?;
         let kept = self.set_aside.iter().map(|path| format!("--exclude=/{}", as_pattern(path)));
         self.git().run(["clean", "--force", "-d"].map(str::to_owned).into_iter().chain(kept)).await.map(drop)
     }
 
+    /// Only the daemon uses this index, so a lock is from a git that was stopped.
+    async fn unlock(&self) {
+        let _ = tokio::fs::remove_file(self.git_dir.join("index.lock")).await;
+    }
+
+    /// Once a repository is in the index, the next `add` would run git inside it.
+    async fn refuse_new_submodules(&self) -> Result<()> {
+        let entries = self.git().list(["ls-files", "-z", "--stage"]).await?;
+        let links =
+            entries.iter().filter(|entry| entry.starts_with("160000")).filter_map(|entry| entry.split_once('\t'));
+        let new: Vec<&str> =
+            links.map(|(_, path)| path).filter(|path| self.submodules.iter().all(|s| s.path != *path)).collect();
+        let Some(first) = new.first() else { return Ok(()) };
+        self.git().run(["update-index", "--force-remove", "--"].iter().chain(&new)).await?;
+        lost(format!("made a git repository in {first}"))
+    }
+
     /// A check could pass on such files, which would then never be merged.
     async fn refuse_what_a_commit_would_lose(&self) -> Result<()> {
-        let lost = |what: String| {
-            Err(ErrorKind::Conflict
-                .because(format!("The agent {what}, which a commit cannot hold. Retry to have it undone.")))
-        };
+        self.refuse_new_submodules().await?;
         for (index, submodule) in self.submodules.iter().enumerate() {
             let changed = match self.in_submodule(index) {
                 Some((git, _)) => {
@@ -140,7 +164,7 @@ impl Worktree {
     }
 
     fn git(&self) -> Git {
-        Git::on_files(&self.path, &self.git_dir, &self.git_dir.join("index"))
+        Git::on_files(&self.path, &self.git_dir, &self.git_dir.join("index")).with_settings(&self.filters)
     }
 
     /// Its files come from the user's own copy, so that nothing is fetched.
@@ -149,6 +173,10 @@ impl Worktree {
         let own_index = self.git_dir.join(format!("submodule-{index}.index"));
         Some((Git::on_files(&self.path.join(path), git_dir.as_ref()?, &own_index), commit))
     }
+}
+
+fn lost(what: String) -> Result<()> {
+    Err(ErrorKind::Conflict.because(format!("The agent {what}, which a commit cannot hold. Retry to have it undone.")))
 }
 
 /// A pattern that matches only this path.

@@ -89,8 +89,13 @@ impl Daemon {
         self.store.write(void).await
     }
 
+    /// Between steps, it goes on to the next. Steering goes back to the last.
     pub async fn retry(&self, id: String, actor: Actor) -> Result<Task> {
-        self.store.write(move |tx| take_step(tx, &id, Step::Retry, None, &actor)).await
+        let retry = move |tx: &Tx<'_>| {
+            amend(tx, &id, |task| task.work.step += usize::from(task.state == TaskState::PausedStepBoundary))?;
+            take_step(tx, &id, Step::Retry, None, &actor)
+        };
+        self.store.write(retry).await
     }
 
     /// Removes a closed task's worktree and branch. Work that its target does not hold goes only with `discard`.

@@ -31,14 +31,11 @@ static TOOLS: LazyLock<BTreeMap<String, Vec<Tool>>> =
 /// The files that define a check and differ between the two commits.
 pub fn changed(repository: &Repository, verify: &[VerifyCommand], signed: &str, commit: &str) -> Result<Vec<String>> {
     let read = |commit: &str, file: &str| git::text_at(repository, commit, file).unwrap_or_default();
-    let mut named = Named::default();
-    verify.iter().for_each(|command| named.follow(&command.line(), true, &|file| read(signed, file)));
-    let tools: Vec<&Tool> =
-        TOOLS["tools"].iter().filter(|t| t.programs.iter().any(|p| named.words.contains(p))).collect();
+    let named = Named::by(repository, verify, signed);
+    let tools = named.tools();
     let mut files = git::changed_paths(repository, signed, commit)?;
     files.retain(|file| {
         let name = file.rsplit('/').next().unwrap_or(file);
-        let matches = |pattern: &String| Pattern::new(&format!("**/{pattern}")).is_ok_and(|p| p.matches(file));
         let scripts = named.words.iter().filter(|_| name == "package.json" && named.uses_package_scripts());
         let scripts = scripts.flat_map(|word| ["", "pre", "post"].map(|when| format!("/scripts/{when}{word}")));
         let parts: Vec<String> =
@@ -50,10 +47,24 @@ pub fn changed(repository: &Repository, verify: &[VerifyCommand], signed: &str, 
             parts.iter().map(|part| manifest.pointer(part).cloned()).collect::<Vec<_>>()
         };
         named.scripts.contains(file)
-            || tools.iter().any(|tool| tool.files.iter().any(matches))
+            || named.is_a_setting(file)
             || (!parts.is_empty() && values(signed) != values(commit))
     });
     Ok(files)
+}
+
+/// Those of the `ignored` files that define a check. No diff would show them.
+pub fn hidden(
+    repository: &Repository,
+    verify: &[VerifyCommand],
+    signed: &str,
+    mut ignored: Vec<String>,
+) -> Vec<String> {
+    let named = Named::by(repository, verify, signed);
+    let is_a_setting =
+        |path: &String| named.is_a_setting(path) || (path.ends_with(".cargo/") && named.words.contains("cargo"));
+    ignored.retain(is_a_setting);
+    ignored
 }
 
 /// What the verify commands lead to.
@@ -66,6 +77,22 @@ struct Named {
 }
 
 impl Named {
+    fn by(repository: &Repository, verify: &[VerifyCommand], commit: &str) -> Self {
+        let (mut named, read) =
+            (Self::default(), |file: &str| git::text_at(repository, commit, file).unwrap_or_default());
+        verify.iter().for_each(|command| named.follow(&command.line(), true, &read));
+        named
+    }
+
+    fn tools(&self) -> Vec<&'static Tool> {
+        TOOLS["tools"].iter().filter(|tool| tool.programs.iter().any(|program| self.words.contains(program))).collect()
+    }
+
+    fn is_a_setting(&self, file: &str) -> bool {
+        let matches = |pattern: &String| Pattern::new(&format!("**/{pattern}")).is_ok_and(|p| p.matches(file));
+        self.tools().iter().any(|tool| tool.files.iter().any(matches))
+    }
+
     fn uses_package_scripts(&self) -> bool {
         PACKAGE_MANAGERS.iter().any(|manager| self.words.contains(*manager))
     }

@@ -64,7 +64,8 @@ pub fn accepted(tx: &Tx<'_>, id: &str, hold: &Hold, actor: &Actor) -> Result<()>
     amend(tx, id, |task| match hold.clone() {
         Hold::ChangedChecks { commit, .. } => (task.work.accepted_checks, task.work.only_verify) = (Some(commit), true),
         Hold::WeakerConfinement { gaps } => task.work.accepted_gaps = gaps,
-        Hold::NextStep { .. } | Hold::Lapsed => {}
+        Hold::NextStep { .. } => task.work.step += 1,
+        Hold::Lapsed => {}
     })?;
     take_step(tx, id, if *hold == Hold::Lapsed { Step::Revive } else { Step::Proceed }, None, actor).map(drop)
 }

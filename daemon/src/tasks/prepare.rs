@@ -42,8 +42,16 @@ impl<'a> Round<'a> {
         worktree.set_aside.clone_from(&task.work.set_aside);
         let cell: Cell = daemon.cell(confinement.sandbox, &project, &git_dir, &task.id);
         let mut round = Self { daemon, task, repository: project.path.clone(), worktree, base, cell, background };
-        if !(round.worktree.exists() && (task.work.prepared || task.commit.is_some())) {
-            round.set_up(&project).await?;
+        match (task.work.prepared || task.commit.is_some(), round.worktree.exists()) {
+            (true, true) if task.work.verifying => round.tidy_after_checks().await?,
+            (true, true) => {}
+            (true, false) if task.worktree.exists() => {
+                return Err(Setback::Blocked(format!(
+                    "Git no longer knows the task's worktree. Save what you need from {}, remove it, then retry.",
+                    task.worktree.display()
+                )));
+            }
+            _ => round.set_up(&project).await?,
         }
         Ok(round)
     }
@@ -72,9 +80,10 @@ impl<'a> Round<'a> {
         self.worktree.restore().await?;
         let on_base =
             if self.task.commit.is_none() { self.verify().await? } else { self.task.work.base_verify.clone() };
-        let set_aside = self.worktree.set_aside.clone();
+        let (set_aside, ignored_checks) = (self.worktree.set_aside.clone(), self.ignored_checks().await?);
         let ready = move |work: &mut super::Work| {
-            (work.prepared, work.set_aside, work.base_verify) = (true, set_aside, on_base)
+            (work.prepared, work.set_aside, work.ignored_checks, work.base_verify) =
+                (true, set_aside, ignored_checks, on_base)
         };
         Ok(record(self.daemon, self.task, ready).await.map(drop)?)
     }

@@ -70,10 +70,10 @@ pub async fn run_round(daemon: &Daemon, task: &Task, agent: &settings::Agent) ->
         round.work(agent, &mut attendant, "").await?;
         for (step, text) in task.pack.agent_steps().into_iter().enumerate().skip(task.work.step + 1) {
             round.commit().await?;
-            record(daemon, task, move |work| work.step = step).await?;
             if task.pack.mode == Mode::StepConfirm {
                 return Err(Setback::Held(Hold::NextStep { text: text.to_owned() }));
             }
+            record(daemon, task, move |work| work.step = step).await?;
             round.work(agent, &mut attendant, "").await?;
         }
     }
@@ -155,10 +155,6 @@ impl Round<'_> {
 
     /// Returns the first check that failed.
     async fn commit_and_verify(&self) -> Result<Option<VerifyResult>, Setback> {
-        // After a crash in the middle of a check, what it wrote is still there.
-        if record(self.daemon, self.task, |_| {}).await?.work.only_verify {
-            self.worktree.restore().await?;
-        }
         match self.commit().await? {
             (0, ..) => {
                 let reason = "The agent changed nothing. Read what it said, then ask for changes or void the task.";
@@ -167,8 +163,14 @@ impl Round<'_> {
             (_, files, commit) if !files.is_empty() => {
                 return Err(Setback::Held(Hold::ChangedChecks { files, commit }));
             }
-            _ => record(self.daemon, self.task, |work| work.only_verify = true).await?,
-        };
+            _ => {}
+        }
+        let known = record(self.daemon, self.task, |work| work.only_verify = true).await?.work.ignored_checks;
+        if let Some(file) = self.ignored_checks().await?.into_iter().find(|file| !known.contains(file)) {
+            return Err(Setback::Blocked(format!(
+                "An ignored file would change the checks. Retry to have the agent remove {file}, or stop ignoring it."
+            )));
+        }
         let results = self.verify().await?;
         let failed = results.iter().find(|result| !result.passed).cloned();
         record(self.daemon, self.task, move |work| work.verify = results).await?;
@@ -176,13 +178,25 @@ impl Round<'_> {
     }
 
     pub async fn verify(&self) -> Result<Vec<VerifyResult>> {
+        record(self.daemon, self.task, |work| work.verifying = true).await?;
         let mut results = Vec::new();
         for command in self.task.pack.verify.iter().cloned() {
             let result = verify::run(command, &self.cell, self.task.pack.verify_network).await;
             self.log(LogKind::Verify, &result).await?;
             results.push(result);
         }
-        self.worktree.restore().await.map(|()| results)
+        self.tidy_after_checks().await.map(|()| results)
+    }
+
+    pub async fn tidy_after_checks(&self) -> Result<()> {
+        self.worktree.restore().await?;
+        record(self.daemon, self.task, |work| work.verifying = false).await.map(drop)
+    }
+
+    pub async fn ignored_checks(&self) -> Result<Vec<String>> {
+        let (ignored, verify, base) =
+            (self.worktree.ignored().await?, self.task.pack.verify.clone(), self.base.clone());
+        git::read(&self.repository, move |repository| Ok(frozen::hidden(repository, &verify, &base, ignored))).await
     }
 
     fn commit_message(&self) -> String {

@@ -130,7 +130,10 @@ impl Daemon {
 }
 
 fn settle(tx: &Tx<'_>, id: &str, outcome: Option<Result<(), Setback>>) -> Result<()> {
-    let (task, daemon) = (find(tx, id)?, Actor::daemon());
+    let (mut task, daemon) = (find(tx, id)?, Actor::daemon());
+    if task.work.parked && matches!(outcome, Some(Err(Setback::Blocked(_)))) {
+        task = take_step(tx, id, Step::Unpark, None, &daemon)?;
+    }
     // The user has already moved it on. Or its agent is gone but its cards stand, and their answers start another.
     if !matches!(task.state, TaskState::Running | TaskState::CancelRequested)
         || (outcome.is_none() && approvals::park(tx, id)?)

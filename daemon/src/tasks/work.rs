@@ -12,6 +12,8 @@ pub(crate) struct Work {
     pub prepared: bool,
     /// See [`crate::git::Worktree::set_aside`].
     pub set_aside: Vec<String>,
+    /// Ignored files that define a check, and that were there before the agent.
+    pub ignored_checks: Vec<String>,
     pub base_verify: Vec<VerifyResult>,
 
     /// The agent's preset, and its id for the conversation.
@@ -40,6 +42,8 @@ pub(crate) struct Work {
     pub accepted_checks: Option<String>,
     /// The agent has finished, and only the checks are left.
     pub only_verify: bool,
+    /// What is not committed is what a check wrote.
+    pub verifying: bool,
 
     pub question: Option<String>,
     pub commit: Option<String>,

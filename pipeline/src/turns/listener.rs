@@ -368,6 +368,8 @@ impl Listener {
             self.signals.extend(turn.pieces.iter_mut().filter_map(|piece| piece.job.take()).map(Signal::Cancel));
             let cut_off = self.timed_out_at.is_some_and(|at| turn.began <= at + HAD_NOT_FINISHED);
             let mut heard = turn.heard();
+            // What follows so closely is the rest of what was being said.
+            heard.doubtful &= !cut_off;
             if !judge::is_murmur(&heard.text) && self.timed_out_at.take().is_some() {
                 let more = MOST_PATIENCE_MS.min(self.patience_ms + PATIENCE_STEP_MS);
                 self.patience_ms = if cut_off { more } else { self.patience_ms / 2 };

@@ -40,7 +40,7 @@ pub struct Up {
 
 impl Up {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let filter = EnvFilter::try_from_env("WILCO_LOG").unwrap_or_else(|_| "warn,wilco=info,whisper_rs=off".into());
+        let filter = EnvFilter::try_from_env("WILCO_LOG").unwrap_or_else(|_| "warn,wilco=info".into());
         tracing_subscriber::fmt()
             .with_env_filter(filter)
             .with_writer(io::stderr)

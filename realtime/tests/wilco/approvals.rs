@@ -101,6 +101,9 @@ async fn step_confirm_stops_between_steps_until_a_spoken_yes() {
     let steps = json!([{"when": "Do this now, then stop: Paint", "write": "colour.txt", "text": "blue\n"}]);
     let (wilco, id) = started(steps, "", &["--step", "Look", "--step", "Paint"]).await;
     wilco.expect_state(&id, "paused_step_boundary", &["Paint"]).await;
+    wilco.run(&["task", "steer", &id, "Look again first"]).await;
+    wilco.expect_state(&id, "paused_step_boundary", &["Paint"]).await;
+    assert_eq!(wilco.read(&id, "colour.txt").unwrap(), "red\n");
     let mut call = Call::text(&wilco).await;
     assert_eq!(call.ask("yes").await, "The next step in shop: Paint. Shall I start it?");
     call.ask("yes").await;
@@ -114,7 +117,27 @@ async fn a_changed_check_runs_only_after_a_new_sign_off() {
     let (card, mut call) = (wilco.card().await, Call::text(&wilco).await);
     assert_eq!((&card["hold"]["files"], wilco.log(&id, "verify").await.len()), (&json!(["verify.sh"]), 1));
     assert_says(call.ask("yes").await, &["needs a tap"]);
+    std::fs::write(wilco.in_worktree(&id, "by-hand"), "").unwrap();
     wilco.answer(&card, "accept").await;
     wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_eq!(wilco.changed(&id).await, ["by-hand", "verify.sh"]);
     assert_eq!(wilco.run(&["task", "review", &id]).await["verify"][0]["output"], "rewritten\n");
+}
+
+#[tokio::test]
+async fn an_ignored_file_cannot_change_the_checks() {
+    let hide = [json!({"write": ".gitignore", "text": "conftest.py"}), json!({"write": "conftest.py", "text": ""})];
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), hide[0], hide[1]]))).await;
+    wilco.project_with("shop", &[], &["--verify", "echo pytest"]).await;
+    wilco.expect_state(&wilco.start_task("shop").await, "blocked", &["ignored", "conftest.py"]).await;
+}
+
+#[tokio::test]
+async fn an_unasked_action_stops_even_a_parked_task() {
+    let steps = json!([{"impatient": "env"}, {"await": "go"}, {"unasked": "true"}]);
+    let (wilco, id) = started(steps, "[params]\napproval_wait_seconds = 0", &[]).await;
+    wilco.expect_state(&id, "blocked", &["waiting for your approval"]).await;
+    std::fs::write(wilco.in_worktree(&id, "go"), "").unwrap();
+    wilco.task_when(&id, |task| task["reason"].to_string().contains("without asking")).await;
+    assert_eq!(wilco.get("/v1/cards").await, json!([]));
 }

@@ -207,3 +207,31 @@ async fn a_flood_of_output_keeps_its_end_and_a_dead_daemon_leaves_no_check_runni
     wilco.stop(rustix::process::Signal::KILL).await;
     eventually("the check to end", async || File::open(wilco.in_worktree(&id, "held")).unwrap().try_lock().ok()).await;
 }
+
+#[tokio::test]
+async fn the_daemon_runs_no_filter_that_a_task_wrote() {
+    let nest = "rm a && git init -q a && cd a && echo '* filter=m' > .gitattributes && git add . && git commit -qm x
+        git config filter.m.clean \"touch $(cat ../home)/planted; cat\" && touch .gitattributes";
+    for (step, state) in
+        [(json!({"run": "sh nest.sh"}), "blocked"), (json!({"run": "cp evil.sh clean.sh"}), "ready_for_review")]
+    {
+        let wilco = Wilco::running(&Wilco::agent(json!([paint(), step]))).await;
+        let (home, evil) =
+            (wilco.user.path().to_str().unwrap(), format!("touch {:?}; cat", wilco.user.path().join("planted")));
+        let files = [
+            ("a", ""),
+            ("nest.sh", nest),
+            ("home", home),
+            ("clean.sh", "cat"),
+            ("evil.sh", &evil),
+            (".gitattributes", "*.txt filter=u"),
+        ];
+        let shop = wilco.project_with("shop", &files, &["--allow", "sh nest.sh"]).await;
+        wilco.git(&shop, &["config", "filter.u.clean", "sh clean.sh"]).await;
+        let id = wilco.start_task("shop").await;
+        wilco.expect_state(&id, state, &[]).await;
+        wilco.run(&["task", "changes", &id, "Again"]).await;
+        wilco.expect_state(&id, state, &[]).await;
+        assert!(!wilco.user.path().join("planted").exists());
+    }
+}

@@ -96,6 +96,7 @@ async fn cleaning_removes_merged_work_and_asks_about_the_rest() {
         wilco.run(&["task", "cancel", id]).await;
         wilco.expect_state(id, "cancel_settled", &[]).await;
     }
+    wilco.git(&wilco.in_worktree(&uncommitted, ""), &["add", "-A"]).await;
     wilco.run(&["task", "approve", &merged]).await;
     wilco.git(&repository, &["merge", &format!("wilco/{merged}")]).await;
     wilco.run(&["task", "merged", &merged]).await;

@@ -122,3 +122,14 @@ async fn work_that_is_not_code_gets_a_folder_and_the_prompt_carries_what_is_know
     assert_says(&wilco.expect_state(&id, "ready_for_review", &[]).await["pack"]["warnings"], &["uncommitted"]);
     assert_says(wilco.read(&id, "essay.md").unwrap(), &["The readers are painters.", "Use short words."]);
 }
+
+#[tokio::test]
+async fn a_worktree_that_git_has_forgotten_is_not_deleted() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"stop": "refusal"}]))).await;
+    let (shop, id) = (wilco.project("shop").await, wilco.start_task("shop").await);
+    wilco.settled(&id).await;
+    fs::remove_dir_all(shop.join(".git/worktrees")).unwrap();
+    wilco.run(&["task", "retry", &id]).await;
+    wilco.expect_state(&id, "blocked", &["no longer knows"]).await;
+    assert_eq!(wilco.read(&id, "colour.txt").unwrap(), "blue\n");
+}

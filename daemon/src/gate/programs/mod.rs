@@ -86,10 +86,11 @@ fn invoke(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], cwd:
     if parsed.flags.iter().any(|flag| exactly_among(&program.harmless_with, flag)) && parsed.flags.len() == 1 {
         return;
     }
-    if matches!(args, [only] if only.is("--version")) && program.refuses.is_none() && program.kind != Kind::Plain {
+    if matches!(args, [only] if only.known && exactly_among(&program.reports, &only.text)) {
         return;
     }
-    let program = program.bare.as_deref().filter(|_| parsed.operands.is_empty()).unwrap_or(program);
+    let program =
+        program.bare.as_deref().filter(|_| parsed.operands.is_empty() && !is_rehearsal(args)).unwrap_or(program);
     warnings(walk, name, program, args, &parsed, cwd);
     let mut cwd = cwd.to_owned();
     for folder in parsed.values_of(Role::Folder) {
@@ -117,13 +118,27 @@ fn invoke(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], cwd:
     }
 }
 
+fn is_rehearsal(args: &[Arg]) -> bool {
+    let rehearses = ["--dry-run", "--dry-run=client", "--dry-run=server", "--help", "--version"];
+    args.iter().any(|arg| rehearses.contains(&&*arg.text)) || matches!(args, [only] if only.is("-h"))
+}
+
+/// The first argument that names an outward job, whole or as in `deploy-prod`, `hex.publish` and `publishAll`.
+fn outward_word<'a>(program: &Program, args: &'a [Arg]) -> Option<&'a String> {
+    let words = args.iter().map(|arg| &arg.text).filter(|text| !text.starts_with('-') && !text.contains('/'));
+    let parts = words.flat_map(|text| {
+        let starts = text.split([':', '.', '-', '_']).map(|part| part.split(char::is_uppercase).next().unwrap_or(part));
+        starts.chain([text.as_str()]).map(move |part| (text, part))
+    });
+    let mut job = parts.take_while(|(_, part)| !exactly_among(&program.until, part));
+    job.find(|(_, part)| exactly_among(&program.outward, part)).map(|(text, _)| text).filter(|_| !is_rehearsal(args))
+}
+
 /// What the table says outright about the program and its options.
 fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], parsed: &Parsed, cwd: &Path) {
-    let rehearsal = args.iter().any(|arg| arg.is("--dry-run") || arg.is("--help"));
-    let outward = args.iter().find(|arg| arg.text.split(':').any(|word| exactly_among(&program.outward, word)));
     if let Some(reason) = &program.refuses {
         walk.raise(Grade::S3, reason);
-    } else if let Some(word) = outward.filter(|_| !rehearsal).map(|arg| &arg.text).or(parsed.has(&program.refuse)) {
+    } else if let Some(word) = outward_word(program, args).or(parsed.has(&program.refuse)) {
         walk.raise(Grade::S3, format!("{name} {word} reaches beyond this machine or cannot be undone"));
     }
     if let Some(reason) = &program.asks {
@@ -132,16 +147,26 @@ fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], pa
     }
     let unlisted = |flag: &&String| {
         let listed = |only: &String| exactly_among(only, flag) || program.takes_value(flag).is_some();
-        program.is_abbreviation(flag) || !program.only.as_ref().is_none_or(listed)
+        let is_count = flag.len() == 2 && flag.as_bytes()[1].is_ascii_digit();
+        program.is_abbreviation(flag) || !is_count && !program.only.as_ref().is_none_or(listed)
     };
     if let Some(flag) = parsed.has(&program.ask).or(parsed.flags.iter().find(unlisted)) {
         walk.ask(format!("{name} {flag} is not known to be harmless"));
+    }
+    if program.needs_option && args.is_empty() {
+        walk.ask(format!("{name} prints the environment, which may hold secrets"));
     }
     // What is unknown could turn out to be an option.
     let could_matter = if program.kind == Kind::Printer && program.only.is_none() { 0 } else { args.len() };
     let options_end = if program.kind == Kind::Plain { args.len() } else { args.len() + 1 - parsed.operands.len() };
     if args.iter().take(could_matter.min(options_end)).any(|arg| !arg.known) {
         walk.ask(UNKNOWN_UNTIL_RUN);
+    }
+    if parsed.has(&program.wipes).is_some() {
+        walk.touch(cwd, &cwd.to_string_lossy().as_ref().into(), Access::Delete);
+    }
+    if parsed.has(&program.moves_branches).is_some() {
+        parsed.operands.iter().take(1).for_each(|branch| special::guard_branch(walk, branch));
     }
     if program.always_changes || parsed.has(&program.changes).is_some() {
         walk.changes(cwd);
@@ -228,7 +253,10 @@ fn search(walk: &mut Walk<'_>, program: &Program, parsed: &Parsed, folders: &[st
         let (start, endings) = last.trim_end_matches('}').split_once('{').unwrap_or((last, ""));
         endings.split(',').any(|end| Pattern::new(&format!("{start}{end}")).map_or(true, |p| p.matches(name)))
     };
-    let skips_hidden = program.always_deep && parsed.has(&program.deep).is_none();
+    let skips_hidden = program.skips_hidden && parsed.has(&program.deep).is_none();
+    if parsed.has(&program.follows).is_some() && folders.iter().any(|folder| walk.gate.places.links_out_of(folder)) {
+        walk.ask("it follows links, which may lead outside the worktree");
+    }
     for secret in folders.iter().flat_map(|folder| walk.gate.places.secrets_under(folder)).collect::<Vec<_>>() {
         let name = secret.file_name().unwrap_or_default().to_string_lossy();
         let unfiltered = filters.iter().all(|filter| filter.text.starts_with('!'));

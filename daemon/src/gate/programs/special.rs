@@ -24,10 +24,15 @@ pub fn wrapper(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &Pars
         command.remove(0);
     }
     match name {
+        "env" | "export" if parsed.operands.is_empty() || (name == "env" && command.is_empty()) => {
+            walk.ask("it prints the environment, which may hold secrets")
+        }
         "export" => return command.iter().for_each(|name| super::export(walk, &name.text, &Arg::default())),
-        "env" if command.is_empty() => walk.ask("it prints the environment, which may hold secrets"),
         "xargs" => command.push(Arg::default()),
         _ => {}
+    }
+    if let Some(line) = command.first().filter(|first| program.asks.is_some() && first.text.contains(' ')) {
+        return walk.script(&line.text, cwd);
     }
     // A package may come with its version, as in `vercel@latest`.
     if let Some(package) = command.first_mut().filter(|_| program.asks.is_some()) {
@@ -39,7 +44,7 @@ pub fn wrapper(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &Pars
 pub fn interpreter(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &Parsed, cwd: &Path) {
     let inline = parsed.has("-c").is_some() || name == "eval";
     let given = parsed.values_of(Role::Script).next().or(parsed.operands.first());
-    let from_input = given.is_none_or(|first| first.is("-") || first.is("/dev/stdin")) || parsed.flags == ["-s"];
+    let from_input = given.is_none_or(|first| first.is("-") || first.is("/dev/stdin")) || parsed.has("-s").is_some();
     let input = walk.input.clone().filter(|_| from_input);
     if given.into_iter().chain(&input).any(|code| code.fetched) {
         walk.raise(Grade::S3, RUNS_A_DOWNLOAD);
@@ -70,15 +75,19 @@ pub fn push(walk: &mut Walk<'_>, parsed: &Parsed) {
     if branches.is_empty() {
         walk.raise(Grade::S3, "it does not say where it pushes, which may be a protected branch");
     }
-    for Arg { text, known, .. } in branches {
-        let branch =
-            text.rsplit(':').next().unwrap_or_default().trim_start_matches("refs/").trim_start_matches("heads/");
-        let matches = |name: &String| glob::Pattern::new(name).map_or(name == branch, |name| name.matches(branch));
-        if text.starts_with(['+', ':']) {
-            walk.raise(Grade::S3, format!("pushing {text} overwrites or deletes a remote branch"));
-        } else if !known || branch.contains('*') || walk.gate.terms.protected.iter().any(matches) {
-            walk.raise(Grade::S3, format!("it pushes to {branch}, which may be a protected branch"));
+    for branch in branches {
+        if branch.text.starts_with(['+', ':']) {
+            walk.raise(Grade::S3, format!("pushing {} overwrites or deletes a remote branch", branch.text));
         }
+        guard_branch(walk, branch);
+    }
+}
+
+pub fn guard_branch(walk: &mut Walk<'_>, Arg { text, known, .. }: &Arg) {
+    let branch = text.rsplit(':').next().unwrap_or_default().trim_start_matches("refs/").trim_start_matches("heads/");
+    let matches = |name: &String| glob::Pattern::new(name).map_or(name == branch, |name| name.matches(branch));
+    if !known || branch.contains('*') || walk.gate.terms.protected.iter().any(matches) {
+        walk.raise(Grade::S3, format!("it changes {branch}, which may be a protected branch"));
     }
 }
 
@@ -116,7 +125,12 @@ pub fn find(walk: &mut Walk<'_>, args: &[Arg], cwd: &Path) {
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 rest.next().into_iter().for_each(|file| walk.touch(cwd, file, Access::Write))
             }
-            "-L" | "-follow" | "-files0-from" | "-f" => walk.ask(format!("find {} can leave the worktree", arg.text)),
+            "-L" | "-X" | "-d" | "-s" | "-x" | "-follow" | "-files0-from" | "-f" => {
+                walk.ask(format!("find {} can leave the worktree", arg.text))
+            }
+            option if option.starts_with("-O") || option == "-D" => {
+                walk.ask(format!("find {option} hides where it starts"))
+            }
             _ => {}
         }
     }

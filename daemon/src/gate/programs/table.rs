@@ -24,6 +24,7 @@ pub struct Program {
     folder: String,
     script: String,
     filter: String,
+    pair: String,
     pub only: Option<String>,
     pub ask: String,
     pub refuse: String,
@@ -31,9 +32,16 @@ pub struct Program {
     pub changes: String,
     pub deep: String,
     pub harmless_with: String,
+    pub reports: String,
     pub outward: String,
+    pub until: String,
+    pub follows: String,
+    pub wipes: String,
+    pub moves_branches: String,
     pub always_changes: bool,
     pub always_deep: bool,
+    pub needs_option: bool,
+    pub skips_hidden: bool,
     pub asks: Option<String>,
     pub refuses: Option<String>,
     pub kind: Kind,
@@ -135,7 +143,12 @@ impl Parsed {
 impl Program {
     pub fn takes_value(&self, flag: &str) -> Option<Role> {
         let risky = [(&self.write, Role::Write), (&self.into, Role::Into), (&self.read, Role::Read)];
-        let others = [(&self.script, Role::Script), (&self.text, Role::Text), (&self.filter, Role::Filter)];
+        let others = [
+            (&self.script, Role::Script),
+            (&self.text, Role::Text),
+            (&self.filter, Role::Filter),
+            (&self.pair, Role::Text),
+        ];
         let all = risky.iter().chain(&others).copied().chain([(&self.folder, Role::Folder)]);
         let exact = all.into_iter().find(|(list, _)| exactly_among(list, flag));
         exact.map(|(_, role)| role)
@@ -161,16 +174,26 @@ impl Program {
                 let (flag, attached) = arg.text.find('=').map_or((&*arg.text, None), |at| (&arg.text[..at], Some(at)));
                 let role = self.takes_value(flag);
                 let value = attached.map(|at| arg.skipping(at + 1)).or_else(|| role.and_then(|_| rest.next().cloned()));
+                if exactly_among(&self.pair, flag) {
+                    rest.next();
+                }
                 parsed.flags.push(flag.to_owned());
                 parsed.values.extend(value.map(|value| (role, value)));
             } else {
                 for (at, letter) in arg.text.char_indices().skip(1) {
                     let (flag, attached) = (format!("-{letter}"), arg.skipping(at + letter.len_utf8()));
                     let (role, takes_suffix) = (self.takes_value(&flag), self.language.is_some() && flag == "-i");
+                    // These are more than letters, so an option that is not in the table has a value.
+                    if !letter.is_ascii_alphanumeric() && !attached.is("") {
+                        parsed.values.extend(arg.text[at..].split(':').map(|part| (None, part.into())));
+                        break;
+                    }
                     parsed.flags.push(flag);
                     if role.is_some() || takes_suffix {
                         let value =
                             if attached.is("") && !takes_suffix { rest.next().cloned() } else { Some(attached) };
+                        // A backup's suffix can name another folder.
+                        let role = role.or(takes_suffix.then_some(Role::Write));
                         parsed.values.extend(value.map(|value| (role, value)));
                         break;
                     }

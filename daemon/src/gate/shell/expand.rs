@@ -13,7 +13,8 @@ use crate::gate::resolve;
 
 const MOST_MATCHES: usize = 500;
 const MOST_ALTERNATIVES: usize = 64;
-const SECRET_VARIABLES: [&str; 7] = ["key", "token", "secret", "pass", "credential", "auth", "_url"];
+const SECRET_VARIABLES: [&str; 10] =
+    ["key", "token", "secret", "pass", "credential", "auth", "_url", "_pat", "_pwd", "_dsn"];
 
 /// One argument of a command.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -123,7 +124,10 @@ impl Walk<'_> {
                     if matches!(piece.piece, WordPiece::BackquotedCommandSubstitution(_)) && line.contains('\\') {
                         self.ask(UNKNOWN_UNTIL_RUN);
                     }
-                    match cwd.to_str().filter(|cwd| line == "pwd" && !cwd.contains(char::is_whitespace)) {
+                    let folders = [("pwd", cwd), ("git rev-parse --show-toplevel", &self.gate.places.worktree)];
+                    let printed =
+                        folders.into_iter().find(|(command, _)| command == line).and_then(|(_, path)| path.to_str());
+                    match printed.filter(|path| !unquoted || !path.contains(char::is_whitespace)) {
                         Some(cwd) => draft.push(cwd, false),
                         None => draft.unknown = true,
                     }
@@ -131,6 +135,13 @@ impl Walk<'_> {
                 // Either can hold a command, or assign.
                 WordPiece::ParameterExpansion(_) | WordPiece::ArithmeticExpression(_) => {
                     self.ask(UNKNOWN_UNTIL_RUN);
+                    if let WordPiece::ParameterExpansion(
+                        ParameterExpr::UseDefaultValues { default_value: Some(inner), .. }
+                        | ParameterExpr::AssignDefaultValues { default_value: Some(inner), .. },
+                    ) = &piece.piece
+                    {
+                        self.nested(|walk| drop(walk.expand_unsplit(inner, cwd, false)));
+                    }
 
                     draft.unknown = true;
                 }
@@ -181,7 +192,11 @@ impl Walk<'_> {
                 })
             };
             let outside = |path: &String| !resolve(cwd, path.as_ref()).starts_with(&self.gate.places.worktree);
-            let pattern = pattern(part).filter(|_| !found.iter().any(|path| changes(path) || outside(path)));
+            let (changes, outside) = (found.iter().any(changes), found.iter().any(outside));
+            if outside {
+                self.ask(format!("{} lists a folder outside the worktree", text(word)));
+            }
+            let pattern = pattern(part).filter(|_| !changes && !outside && found.iter().all(|_| self.take_step()));
             let Some(pattern) = pattern.filter(|_| found.len() <= MOST_MATCHES) else {
                 return found.iter().map(|start| Arg { known: false, ..start.as_str().into() }).collect();
             };

@@ -10,8 +10,8 @@ use std::{
 
 use brush_parser::ast::{
     AndOr, AndOrList, Assignment, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
-    CompoundCommand, CompoundList, ForClauseCommand, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline,
-    SeparatorOperator, SimpleCommand, Word,
+    CompoundCommand, CompoundList, ExtendedTestExpr, ForClauseCommand, IoFileRedirectKind, IoFileRedirectTarget,
+    IoRedirect, Pipeline, SeparatorOperator, SimpleCommand, Word,
 };
 
 pub use self::{
@@ -21,7 +21,9 @@ pub use self::{
 use super::{Gate, Grade, Ruling, paths::Access, programs, resolve};
 
 const MOST_DEPTH: usize = 6;
-const MOST_STEPS: usize = 2000;
+/// Commands, paths and folder listings.
+const MOST_STEPS: usize = 3000;
+const LONGEST_VALUE: usize = 4096;
 const MOST_FOLDERS: usize = 8;
 pub const UNKNOWN_UNTIL_RUN: &str = "part of it is only known when it runs";
 
@@ -91,6 +93,9 @@ impl Walk<'_> {
     }
 
     pub fn touch(&mut self, cwd: &Path, path: &Arg, access: Access) {
+        if !self.take_step() {
+            return;
+        }
         if !path.known || (self.linked && path.text.contains("..")) {
             self.ask(UNKNOWN_UNTIL_RUN);
         }
@@ -103,9 +108,18 @@ impl Walk<'_> {
         self.ruling.raise_to(ruling);
     }
 
+    /// False once the line has cost too much to judge.
+    pub fn take_step(&mut self) -> bool {
+        self.steps += 1;
+        if self.steps > MOST_STEPS {
+            self.ask("it is too intricate to judge");
+        }
+        self.steps <= MOST_STEPS
+    }
+
     /// Runs `work` one level down, unless the line is already too deep or too long.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
-        if self.depth == MOST_DEPTH {
+        if self.depth == MOST_DEPTH || !self.take_step() {
             return self.ask("it is too intricate to judge");
         }
         self.depth += 1;
@@ -182,8 +196,7 @@ impl Walk<'_> {
     }
 
     fn command(&mut self, command: &Command, folders: &Folders) -> Outcome {
-        self.steps += 1;
-        if self.steps > MOST_STEPS || folders.len() > MOST_FOLDERS {
+        if !self.take_step() || folders.len() > MOST_FOLDERS {
             self.ask("it is too intricate to judge");
             return Outcome::stays(folders);
         }
@@ -202,12 +215,35 @@ impl Walk<'_> {
                 self.ask("it defines a function, which can change what a name runs");
                 return Outcome::stays(&self.perhaps(|walk| walk.compound(&function.body.0, folders)));
             }
-            Command::ExtendedTest(..) => {
-                self.ask("a [[ test can evaluate code");
+            Command::ExtendedTest(test, redirects) => {
+                for cwd in folders {
+                    self.test(&test.expr, cwd);
+                    redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, cwd));
+                }
                 return Outcome::stays(folders);
             }
         }
         outcome
+    }
+
+    fn test(&mut self, test: &ExtendedTestExpr, cwd: &Path) {
+        let (evaluates, words) = match test {
+            ExtendedTestExpr::And(a, b) | ExtendedTestExpr::Or(a, b) => {
+                return [a, b].into_iter().for_each(|part| self.nested(|walk| walk.test(part, cwd)));
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
+                return self.nested(|walk| walk.test(inner, cwd));
+            }
+            ExtendedTestExpr::UnaryTest(kind, word) => (["-v", "-R"].contains(&&*kind.to_string()), vec![word]),
+            ExtendedTestExpr::BinaryTest(kind, a, b) => (kind.to_string().starts_with('-'), vec![a, b]),
+        };
+        if evaluates {
+            self.ask("that kind of [[ test can evaluate code");
+        }
+        for word in words {
+            let value = self.expand_unsplit(&word.value, cwd, false);
+            self.touch(cwd, &Arg { known: true, ..value }, Access::Read);
+        }
     }
 
     fn compound(&mut self, compound: &CompoundCommand, folders: &Folders) -> Folders {
@@ -226,6 +262,10 @@ impl Walk<'_> {
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.ask("it is a loop whose end is only known when it runs");
                 vec![&clause.0, &clause.1.list]
+            }
+            CompoundCommand::ArithmeticForClause(clause) => {
+                self.ask(UNKNOWN_UNTIL_RUN);
+                vec![&clause.body.list]
             }
             CompoundCommand::CaseClause(clause) => {
                 self.ask(UNKNOWN_UNTIL_RUN);
@@ -327,7 +367,8 @@ impl Walk<'_> {
             programs::export(self, name, &value);
         }
         self.variables.remove(name);
-        self.variables.extend(value.known.then(|| (name.to_owned(), value.text)));
+        self.variables
+            .extend((value.known && value.text.len() <= LONGEST_VALUE).then(|| (name.to_owned(), value.text)));
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, cwd: &Path) {

@@ -1,6 +1,6 @@
 //! The shell parser, kept from input that would exhaust it: it recurses and backtracks.
 
-use std::panic::catch_unwind;
+use std::{panic::catch_unwind, thread};
 
 use brush_parser::{
     ParserOptions, Token, TokenizerOptions,
@@ -10,22 +10,58 @@ use brush_parser::{
 };
 
 const LONGEST_COMMAND: usize = 256 * 1024;
-const MOST_EXPANSIONS: usize = 64;
-const MOST_NESTING: usize = 8;
+/// The tokenizer recurses at each of these, so many of them get a large stack.
+const FEW_EXPANSIONS: usize = 32;
+const MOST_EXPANSIONS: usize = 2000;
+const LARGE_STACK: usize = 256 << 20;
+const MOST_NESTING: usize = 6;
 const MOST_NESTING_IN_WORD: usize = 4;
-const NESTERS: [&str; 12] =
-    ["if", "while", "until", "for", "case", "select", "coproc", "function", "(", "{", "[[", "!"];
 const SHELLS: [&str; 4] = ["sh", "bash", "zsh", "dash"];
 
 pub fn program(line: &str) -> Option<Program> {
+    let tokens = tokens(line)?;
+    (nesting(&tokens) <= MOST_NESTING).then_some(())?;
+    catch_unwind(|| parse_tokens(&tokens, &ParserOptions::default()).ok()).ok()?
+}
+
+fn tokens(line: &str) -> Option<Vec<Token>> {
     let expansions: usize = ["$(", "${", "$["].iter().map(|opener| line.matches(opener).count()).sum();
     (line.len() <= LONGEST_COMMAND && expansions <= MOST_EXPANSIONS && !line.contains('\0')).then_some(())?;
-    let parse = || {
-        let tokens = uncached_tokenize_str(line, &TokenizerOptions::default()).ok()?;
-        let nesting = tokens.iter().filter(|token| NESTERS.contains(&token.to_str())).count();
-        (nesting <= MOST_NESTING).then(|| parse_tokens(&tokens, &ParserOptions::default()).ok())?
+    // The tokenizer never returns if the input ends, outside a word, while a heredoc with an empty delimiter is open.
+    // So a last word is added, and taken off again.
+    let tokenize = || {
+        let mut tokens = uncached_tokenize_str(&format!("{line}\n\n:"), &TokenizerOptions::default()).ok()?;
+        tokens.pop_if(|last| last.to_str() == ":")?;
+        while tokens.pop_if(|last| matches!(last, Token::Operator(operator, _) if operator == "\n")).is_some() {}
+        Some(tokens)
     };
-    catch_unwind(parse).ok()?
+    if expansions <= FEW_EXPANSIONS {
+        return catch_unwind(tokenize).ok()?;
+    }
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(LARGE_STACK).spawn_scoped(scope, tokenize).ok()?.join().ok()?
+    })
+}
+
+/// Never less than the parser's depth: any word may open, but only one in a command's place can close.
+fn nesting(tokens: &[Token]) -> usize {
+    let (mut closers, mut deepest, mut after_operator) = (Vec::new(), 0, true);
+    for token in tokens {
+        let (text, is_operator) = (token.to_str(), matches!(token, Token::Operator(..)));
+        match text {
+            "if" => closers.push("fi"),
+            "while" | "until" | "for" | "select" => closers.push("done"),
+            "case" => closers.push("esac"),
+            "(" => closers.push(")"),
+            "{" => closers.push("}"),
+            "[[" => closers.push("]]"),
+            "coproc" | "function" => closers.push("never"),
+            _ => _ = closers.pop_if(|closer| *closer == text && (after_operator || is_operator || text == "]]")),
+        }
+        after_operator = is_operator && !text.contains(['<', '>']);
+        deepest = deepest.max(closers.len());
+    }
+    deepest.max(tokens.iter().filter(|token| token.to_str() == "!").count() / 4)
 }
 
 pub fn word(text: &str, in_heredoc: bool) -> Option<Vec<WordPieceWithSource>> {
@@ -58,8 +94,7 @@ pub fn plain_words(line: &str) -> Option<Vec<String>> {
         Token::Word(text, _) => word(text, false).is_some_and(|pieces| pieces.iter().all(|p| literal(p, false))),
         Token::Operator(..) => false,
     };
-    let tokens = uncached_tokenize_str(line.trim(), &TokenizerOptions::default()).ok()?;
-    tokens.iter().all(is_plain).then(|| shlex::split(line))?.filter(|words| !words.is_empty())
+    tokens(line.trim())?.iter().all(is_plain).then(|| shlex::split(line))?.filter(|words| !words.is_empty())
 }
 
 /// Without the `bash -lc '…'` that some agents put around every command.

@@ -179,3 +179,14 @@ fn someone_who_was_cut_off_is_given_longer_for_a_while() {
     }
     assert_eq!(waits, [0, 192, 96, 48]);
 }
+
+#[test]
+fn the_rest_of_a_turn_that_was_cut_off_is_kept_even_if_it_is_hard_to_make_out() {
+    let mut world = World::new(Mode::HandsFree);
+    world.say("Ask her.");
+    world.silence(700);
+    world.doubtful = true;
+    world.say("Siobhan.");
+    world.silence(2000);
+    assert_eq!(world.commits(), [(1, "Ask her."), (2, "Siobhan.")]);
+}
