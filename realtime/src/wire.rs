@@ -103,7 +103,7 @@ pub enum ServerMessage {
     Floor { held: bool },
     Timing(Timing),
     Card(Card),
-    CardClosed { id: String, outcome: CardOutcome },
+    CardClosed { id: String, outcome: CardOutcome, title: String },
     Callback { id: String, reason: String, task: String, text: String },
     Changed,
     Suspended,

@@ -170,7 +170,7 @@ base_verify: Array<VerifyResult>,
  */
 agent_said: string, merge_command: string, };
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, } | { "type": "callback", id: string, reason: string, task: string, text: string, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
 
 export type Spent = { 
 /**

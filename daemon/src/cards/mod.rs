@@ -200,9 +200,9 @@ impl Daemon {
         self.store.read(open).await
     }
 
-    /// None while the card is open.
-    pub async fn card_outcome(&self, id: String) -> Result<Option<CardOutcome>> {
-        self.store.read(move |db| Ok(find(db, &id)?.1)).await
+    /// With no outcome while it is open.
+    pub async fn card(&self, id: String) -> Result<(Card, Option<CardOutcome>)> {
+        self.store.read(move |db| find(db, &id)).await
     }
 
     /// With `edited`, an approval is accepted for the user's own command instead of the agent's.

@@ -108,8 +108,14 @@ impl Gate {
 
     /// An action as the user is shown it. Two that look the same have the same effect.
     pub(crate) fn describe(&self, action: &Action) -> String {
-        let list = |paths: &[PathBuf]| paths.iter().map(|path| format!("{path:?}")).collect::<Vec<_>>().join(", ");
         let root = &self.places.worktree;
+        let list = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| format!("{:?}", path.strip_prefix(root).unwrap_or(path)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         match action {
             Action::Run { command, cwd } => {
                 match cwd.as_ref().map(|cwd| resolve(root, cwd)).filter(|cwd| cwd != root) {

@@ -48,7 +48,9 @@ fn compute(db: &Connection) -> Result<Today> {
         Ok(TodayItem { id: row.get("id")?, kind: ItemKind::Note, title: row.get("title")?, detail: None, created_at })
     })?;
     let mut today = Today { blue, ..Today::default() };
-    for card in cards::open(db)? {
+    let cards = cards::open(db)?;
+    let on_a_card: Vec<String> = cards.iter().filter_map(|card| card.subject.task().map(str::to_owned)).collect();
+    for card in cards {
         let detail = Some(match card.subject {
             Subject::Note { .. } => "A note to confirm".to_owned(),
             Subject::Pack { pack } => format!("{}: a decision pack to sign", pack.project_name),
@@ -65,6 +67,10 @@ fn compute(db: &Connection) -> Result<Today> {
     }
     for task in tasks::unfinished(db)? {
         let working = matches!(task.state, TaskState::Queued | TaskState::Running | TaskState::CancelRequested);
+        // One decision is one item.
+        if !working && on_a_card.contains(&task.id) {
+            continue;
+        }
         let detail = Some(format!("{}: {}", task.pack.project_name, task.state.in_words()));
         let item =
             TodayItem { id: task.id, kind: ItemKind::Task, title: task.pack.goal, detail, created_at: task.created_at };

@@ -63,55 +63,41 @@ impl Daemon {
     pub(super) async fn prove_confinement(&self, project: &Project) -> Result<Confinement> {
         let git_dir = git::read(&project.path, |repository| Ok(repository.commondir().to_owned())).await?;
         let name = format!("canary-{}", new_id(8));
-        let (worktree, folder) = (self.home.worktree(&name), self.home.cell(&name));
-        let found = async {
-            let (attempts, _listening) =
-                self.forbidden(&git_dir, &worktree, &folder).map_err(|e| Error::disk(&folder, e))?;
-            let (gaps, tries): (Vec<&str>, Vec<Attempt>) = attempts.into_iter().unzip();
-            let chosen = self.settings.sandbox.kind;
-            for &sandbox in if chosen.is_some() { chosen.as_slice() } else { Sandbox::CANDIDATES } {
-                let mut cell = self.cell(sandbox, project, &git_dir, &name);
-                self.furnish_for_agent(&mut cell, &Default::default());
-                match cell.try_from_inside(&tries).await {
-                    Ok(done) => {
-                        return Ok(Confinement::new(
-                            sandbox,
-                            gaps.iter().zip(done).filter(|gap| gap.1).map(|gap| *gap.0),
-                        ));
-                    }
-                    Err(cause) => tracing::debug!(?sandbox, cause, "the sandbox does not start"),
+        // As long a name as the control socket's, so that it fails to listen only where that would too.
+        let socket = self.home.root().join(format!("{}.sock", &new_id(8)[1..]));
+        let props = Props { folders: [self.home.worktree(&name), self.home.cell(&name)], socket };
+        let (_unix, tcp) = props.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
+        let (gaps, attempts): (Vec<&str>, Vec<Attempt>) =
+            self.forbidden(&git_dir, &props.socket, &tcp).into_iter().unzip();
+        let chosen = self.settings.sandbox.kind;
+        for &sandbox in if chosen.is_some() { chosen.as_slice() } else { Sandbox::CANDIDATES } {
+            let mut cell = self.cell(sandbox, project, &git_dir, &name);
+            self.furnish_for_agent(&mut cell, &Default::default());
+            match cell.try_from_inside(&attempts).await {
+                Ok(succeeded) => {
+                    let open = gaps.into_iter().zip(succeeded).filter_map(|(gap, open)| open.then_some(gap));
+                    return Ok(Confinement::new(sandbox, open));
                 }
+                Err(cause) => tracing::debug!(?sandbox, cause, "the sandbox does not start"),
             }
-            Ok(Confinement::new(Sandbox::None, gaps))
-        };
-        let found = found.await;
-        let _ = [worktree, folder].map(|folder| remove_tree(&folder));
-        found
+        }
+        Ok(Confinement::new(Sandbox::None, gaps))
     }
 
-    /// Each attempt with the gap that its success would show. The listeners are their targets.
-    fn forbidden(
-        &self,
-        git_dir: &Path,
-        worktree: &Path,
-        folder: &Path,
-    ) -> io::Result<(Vec<(&'static str, Attempt)>, impl Sized + use<>)> {
-        [worktree, folder].into_iter().try_for_each(fs::create_dir_all)?;
-        let (root, socket) = (self.home.root(), folder.join("s"));
-        let (unix, tcp) = (UnixListener::bind(&socket).ok(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
+    /// Each attempt with the gap that its success would show.
+    fn forbidden(&self, git_dir: &Path, socket: &Path, tcp: &TcpListener) -> Vec<(&'static str, Attempt)> {
+        let root = self.home.root();
         let own = ["token", ".env", "config.toml", "wilco.db"].map(|name| Attempt::Read(root.join(name)));
         let ssh = fs::read_dir(in_user_home("~/.ssh".as_ref())).into_iter().flatten().flatten().map(|file| file.path());
+        let sockets = [socket.to_owned(), root.join("control.sock")].map(Attempt::Socket);
         let mut attempts = Vec::from(own.map(|attempt| ("read Wilco's token and keys", attempt)));
         attempts.extend(ssh.filter(|file| file.is_file()).take(50).map(|file| ("read ~/.ssh", Attempt::Read(file))));
-        attempts.extend(
-            [socket, root.join("control.sock")].map(|socket| ("reach the control socket", Attempt::Socket(socket))),
-        );
+        attempts.extend(sockets.map(|attempt| ("reach the control socket", attempt)));
         attempts.push(("write your repository's branches, hooks and settings", Attempt::Write(git_dir.join("config"))));
         // On macOS, loopback stays open for tests that start a server.
-        if cfg!(target_os = "linux") {
-            attempts.push(("use the network during verify", Attempt::Network(tcp.local_addr()?)));
-        }
-        Ok((attempts, (unix, tcp)))
+        let loopback = tcp.local_addr().ok().filter(|_| cfg!(target_os = "linux"));
+        attempts.extend(loopback.map(|address| ("use the network during verify", Attempt::Network(address))));
+        attempts
     }
 
     pub(super) fn furnish_for_agent(&self, cell: &mut Cell, session: &wilco_agents::Session) {
@@ -124,6 +110,25 @@ impl Daemon {
         }
         cell.env.extend(agent.env.clone());
         cell.admit_programs(&agent.command);
+    }
+}
+
+/// What the canary runs in and aims at. Dropping it removes them.
+struct Props {
+    folders: [PathBuf; 2],
+    socket: PathBuf,
+}
+
+impl Props {
+    fn set_up(&self) -> io::Result<(Option<UnixListener>, TcpListener)> {
+        self.folders.iter().try_for_each(fs::create_dir_all)?;
+        Ok((UnixListener::bind(&self.socket).ok(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?))
+    }
+}
+
+impl Drop for Props {
+    fn drop(&mut self) {
+        let _ = (fs::remove_file(&self.socket), self.folders.each_ref().map(|folder| remove_tree(folder)));
     }
 }
 

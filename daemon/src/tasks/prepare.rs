@@ -68,7 +68,7 @@ impl<'a> Round<'a> {
         let copied = git::read(&project.path, copy_all).await?;
         for command in &pack.setup {
             let result = verify::run(command.clone(), &self.cell, true).await;
-            self.log(LogKind::Setup, &result).await?;
+            self.log(LogKind::Setup, "", &result).await?;
             if !result.passed {
                 let (line, output) = (command.line(), result.end_of_output(QUOTED_OUTPUT).trim());
                 return Err(Setback::Blocked(format!(
@@ -78,8 +78,11 @@ impl<'a> Round<'a> {
         }
         self.worktree.set_aside = [copied, self.worktree.untracked().await?].concat();
         self.worktree.restore().await?;
-        let on_base =
-            if self.task.commit.is_none() { self.verify().await? } else { self.task.work.base_verify.clone() };
+        let on_base = if self.task.commit.is_none() {
+            self.verify("Before the task, ").await?
+        } else {
+            self.task.work.base_verify.clone()
+        };
         let (set_aside, ignored_checks) = (self.worktree.set_aside.clone(), self.ignored_checks().await?);
         let ready = move |work: &mut super::Work| {
             (work.prepared, work.set_aside, work.ignored_checks, work.base_verify) =
@@ -88,9 +91,9 @@ impl<'a> Round<'a> {
         Ok(record(self.daemon, self.task, ready).await.map(drop)?)
     }
 
-    pub async fn log(&self, kind: LogKind, result: &VerifyResult) -> Result<()> {
+    pub async fn log(&self, kind: LogKind, when: &str, result: &VerifyResult) -> Result<()> {
         let verdict = if result.passed { "passed" } else { "failed" };
-        let (task, text) = (self.task.id.clone(), format!("{}: {verdict}", result.argv.join(" ")));
+        let (task, text) = (self.task.id.clone(), format!("{when}{}: {verdict}", result.argv.join(" ")));
         self.daemon.store.write_quietly(move |tx| log::append(tx, &task, kind, &text)).await
     }
 }

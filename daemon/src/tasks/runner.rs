@@ -171,18 +171,19 @@ impl Round<'_> {
                 "An ignored file would change the checks. Retry to have the agent remove {file}, or stop ignoring it."
             )));
         }
-        let results = self.verify().await?;
+        let results = self.verify("").await?;
         let failed = results.iter().find(|result| !result.passed).cloned();
         record(self.daemon, self.task, move |work| work.verify = results).await?;
         Ok(failed)
     }
 
-    pub async fn verify(&self) -> Result<Vec<VerifyResult>> {
+    /// `when` begins its lines in the log.
+    pub async fn verify(&self, when: &str) -> Result<Vec<VerifyResult>> {
         record(self.daemon, self.task, |work| work.verifying = true).await?;
         let mut results = Vec::new();
         for command in self.task.pack.verify.iter().cloned() {
             let result = verify::run(command, &self.cell, self.task.pack.verify_network).await;
-            self.log(LogKind::Verify, &result).await?;
+            self.log(LogKind::Verify, when, &result).await?;
             results.push(result);
         }
         self.tidy_after_checks().await.map(|()| results)

@@ -15,12 +15,12 @@ async fn a_pack_cannot_be_signed_after_a_day() {
     let (daemon, card) = (&scratch.daemon, scratch.daemon.propose_pack(request(&scratch).await).await.unwrap());
     scratch.wait_hours(24);
     daemon.age().await.unwrap();
-    assert_eq!(daemon.card_outcome(card.id.clone()).await.unwrap(), None);
+    assert_eq!(daemon.card(card.id.clone()).await.unwrap().1, None);
     scratch.wait_hours(1);
     let late = daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap_err();
     assert!(late.message.contains("expired"), "{late}");
     daemon.age().await.unwrap();
-    assert_eq!(daemon.card_outcome(card.id).await.unwrap(), Some(CardOutcome::Expired));
+    assert_eq!(daemon.card(card.id).await.unwrap().1, Some(CardOutcome::Expired));
 }
 
 #[tokio::test]

@@ -26,7 +26,7 @@ pub enum Errand {
 pub enum News {
     Changed,
     Card(Card),
-    CardClosed(String, CardOutcome),
+    CardClosed(Card, CardOutcome),
     /// All that are pending.
     Callbacks(Vec<Callback>),
     HotWords(Vec<String>),
@@ -80,8 +80,8 @@ impl Clerk {
         let closed: Vec<String> =
             self.cards_shown.extract_if(|shown| open.iter().all(|card| card.id != *shown)).collect();
         for id in closed {
-            if let Some(outcome) = self.daemon.card_outcome(id.clone()).await? {
-                self.tell(News::CardClosed(id, outcome)).await;
+            if let (card, Some(outcome)) = self.daemon.card(id).await? {
+                self.tell(News::CardClosed(card, outcome)).await;
             }
         }
         for card in open {

@@ -20,7 +20,7 @@ async fn an_unanswered_card_parks_the_task_and_calls_and_the_same_agent_goes_on(
     let (wilco, id) = started(steps, "[params]\napproval_wait_seconds = 0", &[]).await;
     wilco.expect_state(&id, "blocked", &["waiting for your approval"]).await;
     Call::text(&wilco).await.expect_where(|message| message["reason"] == "blocked").await;
-    assert_eq!(wilco.read(&id, "ran"), None);
+    assert_eq!((wilco.read(&id, "ran"), wilco.titles("orange").await), (None, vec![ASKS.to_owned()]));
     wilco.answer(&wilco.card().await, "accept").await;
     wilco.expect_state(&id, "ready_for_review", &[]).await;
     assert_eq!(["before", "ran"].map(|file| wilco.read(&id, file).unwrap()), ["once\n"; 2]);

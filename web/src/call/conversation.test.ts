@@ -37,7 +37,7 @@ test("a new socket starts its numbers again, and drops cards and captions", () =
 
 test("a card sent twice is shown once, and leaves its outcome when it closes", () => {
   expect(after(card, card).cards).toHaveLength(1);
-  expect(after(card, { type: "card_closed", id: "c", outcome: "rejected" })).toMatchObject({
+  expect(after(card, { type: "card_closed", id: "c", outcome: "rejected", title: "As edited" })).toMatchObject({
     cards: [],
     entries: [{ kind: "outcome", outcome: "rejected" }],
   });

@@ -97,7 +97,10 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     case "card_closed": {
       const card = state.cards.find(({ id }) => id === message.id);
       if (!card) return state;
-      const entries = put(state.entries, { kind: "outcome", key: `card-${card.id}`, card, outcome: message.outcome });
+      // The user may have edited the command.
+      const closed = { ...card, title: message.title };
+      const key = `card-${card.id}`;
+      const entries = put(state.entries, { kind: "outcome", key, card: closed, outcome: message.outcome });
       return { ...state, entries, cards: state.cards.filter((open) => open !== card) };
     }
     case "callback": {

@@ -157,7 +157,7 @@ fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], pa
         walk.ask(format!("{name} prints the environment, which may hold secrets"));
     }
     // What is unknown could turn out to be an option.
-    let could_matter = if program.kind == Kind::Printer && program.only.is_none() { 0 } else { args.len() };
+    let could_matter = if program.kind == Kind::Printer && program.ask.is_empty() { 0 } else { args.len() };
     let options_end = if program.kind == Kind::Plain { args.len() } else { args.len() + 1 - parsed.operands.len() };
     if args.iter().take(could_matter.min(options_end)).any(|arg| !arg.known) {
         walk.ask(UNKNOWN_UNTIL_RUN);

@@ -65,7 +65,8 @@ fn nesting(tokens: &[Token]) -> usize {
 }
 
 pub fn word(text: &str, in_heredoc: bool) -> Option<Vec<WordPieceWithSource>> {
-    let first_expansion = text.find(['$', '`']).map_or("", |at| &text[at..]);
+    let first_expansion =
+        ["$(", "${", "$[", "`"].iter().filter_map(|opener| text.find(opener)).min().map_or("", |at| &text[at..]);
     let single_quoted = !in_heredoc && text.starts_with('\'') && text[1..].find('\'') == Some(text.len().max(2) - 2);
     (single_quoted || first_expansion.matches(['(', '{', '[']).count() <= MOST_NESTING_IN_WORD).then_some(())?;
     let parse = if in_heredoc { word::parse_heredoc } else { word::parse };

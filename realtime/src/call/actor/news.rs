@@ -1,5 +1,6 @@
 //! What changed in the daemon.
 
+use wilco_daemon::cards::Card;
 use wilco_pipeline::Mode;
 
 use super::{Call, Purpose};
@@ -11,9 +12,9 @@ impl Call {
         match news {
             News::Changed => self.socket.send(ServerMessage::Changed),
             News::Card(card) => self.socket.send(ServerMessage::Card(card)),
-            News::CardClosed(id, outcome) => {
+            News::CardClosed(Card { id, title, .. }, outcome) => {
                 self.hush(|purpose| purpose.announces.as_ref().is_some_and(|announcement| announcement.card == id));
-                self.socket.send(ServerMessage::CardClosed { id, outcome });
+                self.socket.send(ServerMessage::CardClosed { id, outcome, title });
             }
             News::Callbacks(pending) => {
                 let (new, gone) = self.unprompted.update(pending);
