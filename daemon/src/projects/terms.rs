@@ -12,6 +12,8 @@ use crate::{
     settings::AMOUNTS,
 };
 
+const ONLY_IN_A_SHELL: [&str; 10] = ["!", ".", ":", "cd", "command", "eval", "exec", "exit", "source", "time"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Terms {
@@ -69,7 +71,7 @@ impl VerifyCommand {
         Self {
             name: name.to_owned(),
             argv: plain_words(line)
-                .filter(|words| !words[0].contains('='))
+                .filter(|words| !words[0].contains('=') && !ONLY_IN_A_SHELL.contains(&&*words[0]))
                 .unwrap_or_else(|| ["sh", "-c", line].map(Into::into).into()),
         }
     }
@@ -79,6 +81,21 @@ impl VerifyCommand {
         match &self.argv[..] {
             [shell, flag, line] if shell == "sh" && flag == "-c" => line.clone(),
             argv => shlex::Quoter::new().allow_nul(true).join(argv.iter().map(String::as_str)).unwrap_or_default(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_gets_a_shell_only_if_it_needs_one() {
+        for (line, program) in
+            [("cargo test 'a b'", "cargo"), ("a | b", "sh"), ("CI=1 make", "sh"), ("! grep a b", "sh")]
+        {
+            let command = VerifyCommand::of_line("test", line);
+            assert_eq!((command.argv[0].as_str(), command.line().as_str()), (program, line));
         }
     }
 }

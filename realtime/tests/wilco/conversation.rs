@@ -81,7 +81,7 @@ async fn fixed_questions_lead_to_a_pack_and_the_task_waits_for_an_agent() {
     assert_eq!(call.ask("Make the page blue.").await, "How will you know that it worked?");
     assert_says(call.ask("colour.txt says blue").await, &["shop", "Make the page blue", "colour.txt says blue"]);
     let pack = call.expect("card").await["pack"].take();
-    assert_eq!((&pack["target"], &pack["verify"][0]["argv"]), (&json!("main"), &json!(["sh", "-c", "sh verify.sh"])));
+    assert_eq!((&pack["target"], &pack["verify"][0]["argv"]), (&json!("main"), &json!(["sh", "verify.sh"])));
     assert_eq!(wilco.get("/v1/tasks").await, json!([]));
     assert_says(call.ask("yes").await, &["signed"]);
     let id = wilco.get("/v1/tasks").await[0]["id"].take();

@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct RemoteFile {
     /// Relative to the hub's address, with the revision.
     pub path: String,
     pub size: u64,
-    pub sha256: String,
+    /// The hub lists none for a small file, which is then checked by its size.
+    pub sha256: Option<String>,
 }
 
 impl RemoteFile {
@@ -25,7 +26,7 @@ pub enum Kind {
     Piper,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Entry {
     pub name: String,
     pub kind: Kind,

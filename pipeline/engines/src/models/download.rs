@@ -30,11 +30,7 @@ pub async fn fetch(
     let url = format!("{}/{}", endpoint.trim_end_matches('/'), file.path);
     let partial = with_suffix(target, ".part");
     let failed = |cause: &dyn Error| ModelError::Download { url: url.clone(), cause: crate::root_cause(cause) };
-    let client = reqwest::Client::builder()
-        .connect_timeout(Duration::from_secs(20))
-        .read_timeout(SILENCE_LIMIT)
-        .build()
-        .map_err(|error| failed(&error))?;
+    let client = client().map_err(|error| failed(&error))?;
     for attempt in 1.. {
         match append_rest(&client, &url, file, &partial, report).await {
             Ok(()) => break,
@@ -47,11 +43,16 @@ pub async fn fetch(
     }
     let hashed = partial.clone();
     let digest = super::blocking(move || sha256(&hashed).map_err(|error| ModelError::disk(&hashed, error))).await?;
-    if digest != file.sha256 {
+    let has_its_size = partial.metadata().is_ok_and(|written| written.len() == file.size);
+    if !has_its_size || file.sha256.as_ref().is_some_and(|wanted| *wanted != digest) {
         fs::remove_file(&partial).map_err(|error| ModelError::disk(&partial, error))?;
         return Err(ModelError::Corrupt { url });
     }
     fs::rename(&partial, target).map_err(|error| ModelError::disk(target, error))
+}
+
+pub fn client() -> reqwest::Result<reqwest::Client> {
+    reqwest::Client::builder().connect_timeout(Duration::from_secs(20)).read_timeout(SILENCE_LIMIT).build()
 }
 
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
@@ -120,7 +121,7 @@ mod tests {
     const CONTENT: &[u8] = b"0123456789";
 
     fn remote(path: &str) -> RemoteFile {
-        RemoteFile { path: path.into(), size: CONTENT.len() as u64, sha256: hex::encode(Sha256::digest(CONTENT)) }
+        RemoteFile { path: path.into(), size: CONTENT.len() as u64, sha256: Some(hex::encode(Sha256::digest(CONTENT))) }
     }
 
     /// Returns the hub's address, and the offsets that `/ranged` was asked for.

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod download;
+mod voices;
 
 use std::{
     fs::{self, File},
@@ -62,19 +63,25 @@ impl ModelStore {
         report: &(dyn Fn(Progress) + Sync),
     ) -> Result<PathBuf, ModelError> {
         let candidates = || catalog::entries().iter().filter(|entry| kind.is_none_or(|kind| kind == entry.kind));
-        let Some(entry) = candidates().find(|entry| entry.name == name) else {
+        let listed = candidates().find(|entry| entry.name == name);
+        let voice = voices::folder_of(name).filter(|_| kind != Some(Kind::Whisper));
+        if listed.is_none() && voice.is_none() {
             let known = candidates().map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ");
             let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
             return file.ok_or(ModelError::Unknown { name: name.to_owned(), known });
-        };
+        }
         let folder = self.folder.join(name);
-        let prepared = folder.join(match entry.kind {
+        let prepared = folder.join(match listed.map_or(Kind::Piper, |entry| entry.kind) {
             Kind::Whisper => whisper::convert::FILE_NAME.to_owned(),
             Kind::Piper => format!("{name}.onnx"),
         });
         if prepared.exists() {
             return Ok(prepared);
         }
+        let entry = match listed {
+            Some(entry) => entry.clone(),
+            None => voices::look_up(&self.endpoint, name, &voice.unwrap_or_default()).await?,
+        };
         let _only_writer = lock(folder.clone()).await?;
         if prepared.exists() {
             return Ok(prepared);
