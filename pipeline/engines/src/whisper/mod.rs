@@ -67,7 +67,8 @@ impl Recogniser for Whisper {
 
 impl Model {
     fn transcribe(&self, request: &Recognition, proceed: Proceed<'_>) -> Option<Transcript> {
-        if request.samples.iter().all(|&sample| sample == 0.0) {
+        // Whisper writes words even for pure silence.
+        if !request.samples.iter().any(|sample| sample.is_normal()) {
             return Some(Transcript::default());
         }
         let has_time = request.urgency == Urgency::Background && !request.more_to_come;
