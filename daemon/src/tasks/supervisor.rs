@@ -140,14 +140,14 @@ fn settle(tx: &Tx<'_>, id: &str, outcome: Option<Result<(), Setback>>) -> Result
     {
         return Ok(());
     }
-    let overtaken = task.state == TaskState::CancelRequested || !task.work.new_instructions().is_empty();
+    let (voided, overtaken) = (task.state == TaskState::CancelRequested, !task.work.new_instructions().is_empty());
     let (step, reason, question) = match outcome {
         None => (Step::Stopped, None, None),
-        Some(Ok(()) | Err(Setback::Question(_) | Setback::Held(_))) if overtaken && task.work.prepared => {
-            (Step::Stopped, None, None)
-        }
+        Some(_) if voided => (Step::Stopped, None, None),
+        // No agent starts until this is signed, so new instructions have to wait for it.
+        Some(Err(Setback::Held(hold @ Hold::WeakerConfinement { .. }))) => return holds::hold(tx, id, hold).map(drop),
+        Some(Ok(()) | Err(Setback::Question(_) | Setback::Held(_))) if overtaken => (Step::Stopped, None, None),
         Some(Ok(())) => (Step::Settle, None, None),
-        Some(Err(Setback::Held(_))) if task.state == TaskState::CancelRequested => (Step::Stopped, None, None),
         Some(Err(Setback::Held(hold))) => return holds::hold(tx, id, hold).map(drop),
         Some(Err(Setback::Question(text))) => {
             (Step::Block, Some(format!("The agent has a question: {text}")), Some(text))

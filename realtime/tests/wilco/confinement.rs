@@ -58,13 +58,15 @@ async fn the_agent_setup_and_verify_reach_their_own_folders_and_nothing_of_the_u
 
 #[tokio::test]
 async fn a_sandbox_that_has_weakened_since_the_signature_needs_a_new_one() {
-    let mut wilco = Wilco::running(&format!("{}[gate0]\nenabled = false", Wilco::agent(json!([])))).await;
+    let mut wilco = Wilco::running(&Wilco::agent(json!([{"stop": "refusal"}]))).await;
     wilco.project("shop").await;
     let id = wilco.start_task("shop").await;
+    wilco.settled(&id).await;
     fs::write(wilco.home().join("config.toml"), settings(json!([paint()]), "none")).unwrap();
     wilco.crash_and_restart().await;
+    wilco.run(&["task", "steer", &id, "Try again"]).await;
     wilco.expect_state(&id, "blocked", &["weaker", "token"]).await;
-    assert!(!wilco.in_worktree(&id, "").exists());
+    assert_eq!(wilco.read(&id, "colour.txt").unwrap(), "red\n");
     wilco.answer(&wilco.card().await, "accept").await;
     wilco.expect_state(&id, "ready_for_review", &[]).await;
 
