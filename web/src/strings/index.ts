@@ -1,0 +1,12 @@
+import { call } from "./call";
+import { cards } from "./cards";
+import { projects } from "./projects";
+import { review } from "./review";
+import { shell } from "./shell";
+import { tasks } from "./tasks";
+
+/** Every word of the console. Text between backticks is shown as code by `Prose`. */
+const en = { ...shell, ...call, ...cards, ...tasks, ...review, ...projects };
+
+export type Strings = typeof en;
+export const t: Strings = en;
