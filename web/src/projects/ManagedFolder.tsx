@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";
+import { SubmitRow } from "../ui/SubmitRow";
 
 export function ManagedFolder({ close }: { close: () => void }): ReactNode {
   const [name, setName] = useState("");
@@ -19,14 +20,7 @@ export function ManagedFolder({ close }: { close: () => void }): ReactNode {
         <input autoFocus value={name} onChange={({ target }) => setName(target.value)} />
       </label>
       <Failure error={create.error} />
-      <div className="row">
-        <button className="primary" disabled={create.isPending || name.trim() === ""}>
-          {t.managed.create}
-        </button>
-        <button type="button" onClick={close}>
-          {t.common.cancel}
-        </button>
-      </div>
+      <SubmitRow label={t.managed.create} disabled={create.isPending || name.trim() === ""} cancel={close} />
     </form>
   );
 }

@@ -5,6 +5,7 @@ import { shellLine } from "../format";
 import { t } from "../strings";
 import { Codes, Fact } from "../ui/Facts";
 import { Failure, Notice } from "../ui/Notice";
+import { SubmitRow } from "../ui/SubmitRow";
 import type { NewProject, Terms, VerifyCommand } from "../wire";
 import { allOf, LineList } from "./LineList";
 
@@ -67,14 +68,7 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
       <OtherTerms terms={start.terms} />
       {checks.length === 0 && <Notice text={t.projects.noVerify} />}
       <Failure error={add.error} />
-      <div className="row">
-        <button className="primary" disabled={add.isPending}>
-          {t.projects.accept}
-        </button>
-        <button type="button" onClick={close}>
-          {t.common.cancel}
-        </button>
-      </div>
+      <SubmitRow label={t.projects.accept} disabled={add.isPending} cancel={close} />
     </form>
   );
 }
