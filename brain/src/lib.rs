@@ -1,5 +1,6 @@
 //! Words in, words and tool calls out. The brain can read and propose; it cannot act, and knows nothing of sockets.
 
+mod amounts;
 mod conversation;
 mod history;
 mod interview;
@@ -18,12 +19,15 @@ use wilco_daemon::{
 };
 use wilco_redact::Redactor;
 
-use crate::model::DialogModel;
 pub use crate::{
     conversation::Conversation,
     model::ModelError,
-    narrator::{Announcement, Narrator},
+    narrator::{Announcement, Briefing, CallText, Layer, Narrator},
     stage::{Cue, Permit, Stage},
+};
+use crate::{
+    model::DialogModel,
+    words::{CHINESE, ENGLISH},
 };
 
 /// What all conversations share.
@@ -40,5 +44,15 @@ impl Brain {
         reflexes::warm();
         let model = settings.dialog.as_ref().map(DialogModel::new).transpose()?.map(Arc::new);
         Ok(Self { desk, model, language: settings.voice.language, redactor: settings.redactor.clone() })
+    }
+
+    /// For words outside a conversation, such as a push.
+    pub fn narrator(&self) -> Narrator {
+        self.narrator_after(false)
+    }
+
+    fn narrator_after(&self, user_spoke_chinese: bool) -> Narrator {
+        let chinese = self.language == Language::Zh || (self.language == Language::Auto && user_spoke_chinese);
+        Narrator::new(if chinese { &CHINESE } else { &ENGLISH }, self.redactor.clone())
     }
 }

@@ -4,9 +4,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
-use wilco_daemon::cards::{Answer, closed_answer};
+use wilco_daemon::{
+    cards::{Answer, closed_answer},
+    tasks::Order,
+};
 
-use crate::words::{CHINESE, ENGLISH};
+use crate::{
+    Layer, amounts,
+    words::{CHINESE, ENGLISH},
+};
 
 #[derive(Debug, PartialEq)]
 pub enum Reflex {
@@ -21,7 +27,28 @@ pub enum Reflex {
     Answer(Answer),
     /// A wish for a change, with its goal if that was given.
     Change(Option<String>),
+    /// For so many minutes, if that was understood.
+    HoldCalls(Option<f64>),
+    ResumeCalls,
+    Task(AboutTask),
 }
+
+#[derive(Debug, PartialEq)]
+pub enum AboutTask {
+    Tell(Layer),
+    GotIt,
+    Order(Order),
+    Merge,
+}
+
+impl AboutTask {
+    /// The same words could follow any remark.
+    pub fn is_vague(&self) -> bool {
+        matches!(self, Self::Tell(Layer::Walkthrough) | Self::GotIt | Self::Order(Order::Retry))
+    }
+}
+
+const USUAL_HOLD_MINUTES: f64 = 60.0;
 
 #[derive(Deserialize)]
 pub struct Patterns {
@@ -35,6 +62,17 @@ pub struct Patterns {
     correction: String,
     change: String,
     order: String,
+    hold_calls: String,
+    resume_calls: String,
+    tell_more: String,
+    decisions: String,
+    got_it: String,
+    needs_changes: String,
+    tell_agent: String,
+    approve: String,
+    void: String,
+    retry: String,
+    merge: String,
 }
 
 type Make = fn(&str) -> Reflex;
@@ -44,7 +82,7 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     const GAP: &str = r"[\s,.:;!?，。：；！？、…-]*";
     let rules = [&ENGLISH.reflexes, &CHINESE.reflexes].into_iter().flat_map(|p| {
         let whole = |phrase: &str| format!("({phrase})(?:{GAP}please)?{GAP}");
-        let rules: [(String, Make); 9] = [
+        let rules: [(String, Make); 20] = [
             (format!("(?:{}){GAP}(.*?)[.。]?", p.note), |text| Reflex::Note(capitalised(text))),
             (format!("(.+?)[,.;，。]{GAP}(?:{}){GAP}", p.note), |text| Reflex::Note(capitalised(text))),
             (whole(&p.today), |_| Reflex::Today),
@@ -52,6 +90,19 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
             (whole(&p.wrap_up), |_| Reflex::WrapUp),
             (whole(&p.merged), |_| Reflex::Merged),
             (whole(&p.repeat), |_| Reflex::Repeat),
+            (format!("(?:{}){GAP}(.*?)(?:{GAP}please)?{GAP}", p.hold_calls), |length| {
+                Reflex::HoldCalls(if length.is_empty() { Some(USUAL_HOLD_MINUTES) } else { amounts::minutes(length) })
+            }),
+            (whole(&p.resume_calls), |_| Reflex::ResumeCalls),
+            (whole(&p.tell_more), |_| Reflex::Task(AboutTask::Tell(Layer::Walkthrough))),
+            (whole(&p.decisions), |_| Reflex::Task(AboutTask::Tell(Layer::Decisions))),
+            (whole(&p.got_it), |_| Reflex::Task(AboutTask::GotIt)),
+            (whole(&p.merge), |_| Reflex::Task(AboutTask::Merge)),
+            (whole(&p.approve), |_| order(Order::Approve { commit: None })),
+            (whole(&p.void), |_| order(Order::Void)),
+            (whole(&p.retry), |_| order(Order::Retry)),
+            (format!("(?:{}){GAP}(.*)", p.needs_changes), |text| order(Order::Changes { text: capitalised(text) })),
+            (format!("(?:{}){GAP}(.+)", p.tell_agent), |text| order(Order::Steer { text: capitalised(text) })),
             (format!("({}).*", p.change), |_| Reflex::Change(None)),
             (format!("({})", p.order), |goal| Reflex::Change(Some(capitalised(goal)))),
         ];
@@ -59,6 +110,10 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     });
     rules.map(|(rule, make)| (Regex::new(&rule).expect("the built-in patterns are valid"), make)).collect()
 });
+
+fn order(order: Order) -> Reflex {
+    Reflex::Task(AboutTask::Order(order))
+}
 
 static CORRECTIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let rule = |p: &Patterns| Regex::new(&format!("(?i)^{}$", p.correction)).expect("the built-in patterns are valid");
@@ -112,6 +167,20 @@ mod tests {
             ("Let's wrap up.", WrapUp),
             ("先这样吧", WrapUp),
             ("I've merged it.", Merged),
+            ("Hold my calls for half an hour, please.", HoldCalls(Some(30.0))),
+            ("Do not disturb.", HoldCalls(Some(60.0))),
+            ("Hold my calls until the cows come home", HoldCalls(None)),
+            ("别打扰我，两个小时", HoldCalls(Some(120.0))),
+            ("You can call me again.", ResumeCalls),
+            ("OK, tell me more.", Task(AboutTask::Tell(Layer::Walkthrough))),
+            ("What did it decide?", Task(AboutTask::Tell(Layer::Decisions))),
+            ("Yes, go ahead and merge it.", Task(AboutTask::Merge)),
+            ("合并吧", Task(AboutTask::Merge)),
+            ("Needs changes: make it navy.", order(Order::Changes { text: "Make it navy.".into() })),
+            ("It needs changes.", order(Order::Changes { text: String::new() })),
+            ("需要修改，改成深蓝色", order(Order::Changes { text: "改成深蓝色".into() })),
+            ("Tell the agent to use tabs", order(Order::Steer { text: "Use tabs".into() })),
+            ("I approve it.", order(Order::Approve { commit: None })),
             ("No thanks.", Answer(super::Answer::Reject)),
             ("I want a change in the shop project.", Change(None)),
             ("Write it in Rust", Change(Some("Write it in Rust".into()))),
@@ -137,6 +206,8 @@ mod tests {
             "Not this one, the other",
             "It rained today.",
             "Yes, the blue one",
+            "How does a merge sort work?",
+            "Tell me more about Rust",
         ] {
             assert_eq!(recognise(text), None, "{text}");
         }

@@ -17,6 +17,12 @@ pub enum Cue {
         word: String,
         misheard_as: String,
     },
+    /// The user has answered this task's callbacks.
+    Acknowledge {
+        task: String,
+    },
+    /// For so many minutes. None resumes them.
+    HoldCalls(Option<f64>),
     WantsToAct,
     /// For the screen: the cause and the next step.
     Problem {

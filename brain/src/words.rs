@@ -4,12 +4,18 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::{narrator::Phrases, reflexes::Patterns};
+use crate::{
+    amounts::AmountWords,
+    narrator::{BriefingPhrases, Phrases},
+    reflexes::Patterns,
+};
 
 #[derive(Deserialize)]
 pub struct Words {
     pub reflexes: Patterns,
     pub phrases: Phrases,
+    pub briefing: BriefingPhrases,
+    pub amounts: AmountWords,
 }
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/en.toml")));

@@ -2,10 +2,11 @@
 
 use crate::{
     Daemon, Result,
+    audit::Actor,
     cards::{self, Card, Subject},
     ledger::{self, Today},
     projects::Project,
-    tasks::{self, NewTask, Task},
+    tasks::{self, MergeRefusal, NewTask, Order, Review, Task},
 };
 
 #[derive(Clone)]
@@ -43,6 +44,23 @@ impl Desk {
 
     pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {
         self.0.propose_pack(request).await
+    }
+
+    pub async fn task(&self, id: String) -> Result<Task> {
+        self.0.task(id).await
+    }
+
+    pub async fn review(&self, task: String) -> Result<Review> {
+        self.0.review(task).await
+    }
+
+    pub async fn propose_order(&self, task: String, order: Order) -> Result<Card> {
+        self.0.propose_order(task, order).await
+    }
+
+    /// No words can merge. That it was asked for goes on record.
+    pub async fn refuse_spoken_merge(&self, task: Option<String>) -> Result<()> {
+        self.0.record_refused_merge(task, MergeRefusal::Spoken, Actor::user("call")).await
     }
 
     /// Asks the daemon to look at git. Only what it finds there can change the task.

@@ -8,6 +8,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     Invalid,
     NotFound,
+    /// It takes a proof that was not given.
+    Forbidden,
     /// The request is sound, but not in the present state.
     Conflict,
     /// It would lose something, so the user has to agree first.
@@ -22,6 +24,7 @@ impl ErrorKind {
         match self {
             Self::Invalid => "invalid",
             Self::NotFound => "not_found",
+            Self::Forbidden => "forbidden",
             Self::Conflict => "conflict",
             Self::Unconfirmed => "unconfirmed",
             Self::Settings => "settings",

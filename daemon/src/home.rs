@@ -106,12 +106,12 @@ impl Home {
         self.write_private("port", port.to_string()).map(drop)
     }
 
-    fn read(&self, name: &str) -> Option<String> {
+    pub(crate) fn read(&self, name: &str) -> Option<String> {
         Some(fs::read_to_string(self.root.join(name)).ok()?.trim().to_owned()).filter(|text| !text.is_empty())
     }
 
     /// Readers see the old content or the new, never a part.
-    fn write_private(&self, name: &str, content: String) -> Result<String> {
+    pub(crate) fn write_private(&self, name: &str, content: String) -> Result<String> {
         let (path, draft) = (self.root.join(name), self.root.join(format!("{name}.new")));
         let write = || -> io::Result<()> {
             let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;

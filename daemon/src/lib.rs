@@ -13,6 +13,7 @@ mod git;
 mod home;
 mod hot_words;
 pub mod ledger;
+pub mod passkeys;
 pub mod projects;
 pub mod settings;
 mod store;
@@ -31,7 +32,7 @@ pub use crate::{
     desk::Desk,
     error::{Error, ErrorKind, Result},
     home::Home,
-    store::new_id,
+    store::{new_id, word_for},
 };
 use crate::{settings::Settings, store::Store};
 
@@ -44,6 +45,8 @@ pub struct Daemon {
     settings: Arc<Settings>,
     token: Arc<str>,
     keeper: Arc<Path>,
+    consoles: callbacks::Consoles,
+    ceremonies: passkeys::Ceremonies,
     _only_instance: Arc<File>,
 }
 
@@ -62,6 +65,8 @@ impl Daemon {
             settings: settings.into(),
             token,
             keeper: keeper.into(),
+            consoles: Default::default(),
+            ceremonies: Default::default(),
             _only_instance: lock.into(),
         })
     }

@@ -23,6 +23,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/0001_initial.sql")),
     M::up(include_str!("../migrations/0002_hot_words.sql")),
     M::up(include_str!("../migrations/0003_execution.sql")),
+    M::up(include_str!("../migrations/0004_review.sql")),
 ];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wilco_brain::Layer;
 use wilco_daemon::cards::{Answer, Card, CardOutcome};
 
 pub const PROTOCOL: u32 = 1;
@@ -82,6 +83,11 @@ pub enum ClientMessage {
     CallbackAck {
         id: String,
     },
+    /// Has Wilco say one layer of a task's summary.
+    Brief {
+        task: String,
+        layer: Layer,
+    },
     /// From a newer client.
     #[serde(other)]
     #[ts(skip)]
@@ -104,10 +110,20 @@ pub enum ServerMessage {
     Timing(Timing),
     Card(Card),
     CardClosed { id: String, outcome: CardOutcome, title: String },
-    Callback { id: String, reason: String, task: String, text: String },
+    Callback { id: String, reason: String, task: String, text: String, sound: CallSound },
     Changed,
     Suspended,
     Error(Problem),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CallSound {
+    Speech,
+    /// The client plays one, and nothing is said.
+    Chime,
+    /// Do not disturb.
+    None,
 }
 
 /// The stages of a spoken turn, in milliseconds from the end of speech as the detector saw it.
@@ -201,7 +217,18 @@ pub struct Approval {
 }
 
 #[derive(Serialize, Deserialize, TS)]
+pub struct CallHold {
+    pub minutes: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PasskeyReset {
+    pub code: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
 pub struct Changes {
+    #[serde(default)]
     pub text: String,
 }
 
@@ -210,7 +237,7 @@ mod tests {
     use std::{collections::BTreeMap, env, fs};
 
     use ts_rs::{Config, TypeVisitor};
-    use wilco_daemon::{ledger, projects, tasks};
+    use wilco_daemon::{callbacks, ledger, passkeys, projects, tasks};
 
     use super::*;
 
@@ -241,8 +268,11 @@ mod tests {
         type Work = (projects::Listing, tasks::Steered, tasks::LogLine, wilco_daemon::agents::AgentPreset);
         type Answers =
             (Status, ledger::Today, Card, Problem, projects::Project, projects::ProjectPreview, tasks::Review);
+        type Calls = (callbacks::Outbox, callbacks::TestOutcome, CallHold, wilco_brain::Briefing);
+        type Signing =
+            (passkeys::Passkey, passkeys::Challenge, passkeys::Enrolment, tasks::MergeRequest, tasks::MergePlan);
         let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        <(Socket, Requests, Answers, Work)>::visit_generics(&mut declarations);
+        <(Socket, Requests, Answers, Work, Calls, Signing, (tasks::NewComment,))>::visit_generics(&mut declarations);
         let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
         let generated = format!("// Generated from the Rust wire types by `make wire`. Do not edit.\n{body}");
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/wire.ts");

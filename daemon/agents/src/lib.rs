@@ -14,7 +14,7 @@ use serde_json::Value;
 pub use crate::{
     agent::{Agent, Session},
     presets::{Preset, Protocol},
-    process::{Finished, run_to_end},
+    process::{Finished, run_to_end, run_watched},
 };
 
 /// Something that an agent wants to do.

@@ -55,6 +55,16 @@ pub struct Finished {
 
 /// Runs a command such as a verify entry. Whatever it leaves running is killed, as it is if the future is dropped.
 pub async fn run_to_end(cell: &Cell, argv: &[String], limit: Duration) -> Result<Finished, AgentError> {
+    run_watched(cell, argv, limit, |_| {}).await
+}
+
+/// As [`run_to_end`]. `watch` is given all of the output, piece by piece.
+pub async fn run_watched(
+    cell: &Cell,
+    argv: &[String],
+    limit: Duration,
+    mut watch: impl FnMut(&[u8]),
+) -> Result<Finished, AgentError> {
     let pipes = || {
         let (reader, writer) = io::pipe()?;
         Ok((pipe::Receiver::from_owned_fd(reader.into())?, writer.try_clone()?, writer))
@@ -64,11 +74,11 @@ pub async fn run_to_end(cell: &Cell, argv: &[String], limit: Duration) -> Result
     let mut tail = VecDeque::new();
     let status = tokio::select! {
         status = tokio::time::timeout(limit, tree.keeper.wait()) => status.ok().and_then(Result::ok),
-        never = async { keep_tail(&mut reader, &mut tail, KEPT_OUTPUT).await; std::future::pending().await } => never,
+        never = async { keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, &mut watch).await; std::future::pending().await } => never,
     };
     tree.stop().await;
     // On macOS, a process that left the group may still hold the pipe open.
-    let _ = tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT)).await;
+    let _ = tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, watch)).await;
     let mut output = String::from_utf8_lossy(tail.make_contiguous()).into_owned();
     if status.is_none() {
         output.push_str(&format!("\nStopped after {} seconds.", limit.as_secs()));
@@ -77,9 +87,15 @@ pub async fn run_to_end(cell: &Cell, argv: &[String], limit: Duration) -> Result
 }
 
 /// Reads to the end, keeping the last `limit` bytes. Cancel-safe.
-pub(crate) async fn keep_tail(reader: &mut (impl AsyncRead + Unpin), tail: &mut VecDeque<u8>, limit: usize) {
+pub(crate) async fn keep_tail(
+    reader: &mut (impl AsyncRead + Unpin),
+    tail: &mut VecDeque<u8>,
+    limit: usize,
+    mut watch: impl FnMut(&[u8]),
+) {
     let mut buffer = vec![0; 8192];
     while let Ok(read @ 1..) = reader.read(&mut buffer).await {
+        watch(&buffer[..read]);
         tail.extend(&buffer[..read]);
         tail.drain(..tail.len().saturating_sub(limit));
     }

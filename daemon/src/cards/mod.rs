@@ -20,7 +20,7 @@ use crate::{
     audit::{self, Actor},
     callbacks, ledger,
     store::{Json, Text, Tx, new_id, rows, word_for},
-    tasks::{self, Hold, Pack},
+    tasks::{self, Hold, MergeTerms, Order, Pack},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -61,6 +61,18 @@ pub enum Subject {
         goal: String,
         hold: Hold,
     },
+    /// Something that the user said about a task, read back.
+    Order {
+        task: String,
+        project_name: String,
+        goal: String,
+        order: Order,
+    },
+    /// Never open: a passkey's signature raises and accepts it at once.
+    #[ts(skip)]
+    Merge {
+        terms: Box<MergeTerms>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -90,6 +102,7 @@ pub(crate) enum Channel {
     Words,
     /// Signed in the request that made it, as with `--yes`.
     Request,
+    Passkey,
 }
 
 impl Subject {
@@ -98,13 +111,15 @@ impl Subject {
             Self::Note { text } => text.clone(),
             Self::Pack { pack } => pack.goal.clone(),
             Self::Approval { action, .. } => action.clone(),
-            Self::Hold { goal, .. } => goal.clone(),
+            Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
+            Self::Merge { terms } => terms.message.clone(),
         }
     }
 
     pub(crate) fn task(&self) -> Option<&str> {
         match self {
-            Self::Approval { task, .. } | Self::Hold { task, .. } => Some(task),
+            Self::Approval { task, .. } | Self::Hold { task, .. } | Self::Order { task, .. } => Some(task),
+            Self::Merge { terms } => Some(&terms.task),
             Self::Note { .. } | Self::Pack { .. } => None,
         }
     }
@@ -190,9 +205,18 @@ pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, ac
             redeem(tx, id, &card.subject).and_then(|()| ledger::add(tx, text, actor).map(drop))?
         }
         Subject::Pack { pack } => redeem(tx, id, &card.subject).and_then(|()| tasks::create(tx, id, pack, actor))?,
-        Subject::Approval { .. } | Subject::Hold { .. } => tasks::card_answered(tx, &card, true, actor)?,
+        Subject::Approval { .. } | Subject::Hold { .. } | Subject::Order { .. } => {
+            tasks::card_answered(tx, &card, true, actor)?
+        }
+        Subject::Merge { .. } => redeem(tx, id, &card.subject)?,
     }
     Ok(card)
+}
+
+/// Issues and spends the receipt for terms that a passkey has signed. Returns its card.
+pub(crate) fn sign_merge(tx: &Tx<'_>, terms: MergeTerms, actor: &Actor) -> Result<String> {
+    let card = raise(tx, Subject::Merge { terms: terms.into() })?;
+    answer(tx, &card.id, Answer::Accept, Channel::Passkey, actor).map(|card| card.id)
 }
 
 impl Daemon {

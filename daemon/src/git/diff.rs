@@ -1,6 +1,8 @@
 //! What changed between two commits.
 
-use git2::{Delta, Diff, DiffFile, Oid, Patch, Repository};
+use std::path::PathBuf;
+
+use git2::{Delta, Diff, DiffFile, Oid, Patch, Repository, Tree};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -48,11 +50,10 @@ pub fn changed_paths(repository: &Repository, from: &str, to: &str) -> Result<Ve
     Ok(changes(repository, from, to)?.deltas().map(|delta| name(delta.new_file())).collect())
 }
 
-/// As many as [`diff`] lists.
-pub fn count_changes(repository: &Repository, from: &str, to: &str) -> Result<usize> {
-    let mut diff = changes(repository, from, to)?;
-    diff.find_similar(None)?;
-    Ok(diff.deltas().len())
+/// As [`changed_paths`], with the names exactly as they are on disk.
+pub(super) fn changed_files(repository: &Repository, from: &Tree<'_>, to: &Tree<'_>) -> Result<Vec<PathBuf>> {
+    let diff = repository.diff_tree_to_tree(Some(from), Some(to), None)?;
+    Ok(diff.deltas().filter_map(|delta| delta.new_file().path().map(Into::into)).collect())
 }
 
 pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {

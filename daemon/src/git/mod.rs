@@ -1,5 +1,7 @@
 //! Git. The library reads and diffs; the program writes, because the user's filters and settings matter there.
 
+mod checkout;
+mod combine;
 mod diff;
 mod extras;
 mod program;
@@ -10,7 +12,9 @@ use std::path::{Path, PathBuf};
 use git2::{BranchType, FileMode, Oid, Repository, StatusOptions};
 
 pub use self::{
-    diff::{FileChange, FileDiff, changed_paths, count_changes, diff},
+    checkout::{Advance, checkouts_of},
+    combine::{Change, Combination, has_conflict_markers},
+    diff::{FileChange, FileDiff, changed_paths, diff},
     extras::{checkout_warnings, is_installed},
     program::Git,
     worktree::Worktree,
@@ -44,6 +48,17 @@ pub fn tip(repository: &Repository, branch: &str) -> Result<String> {
 pub fn contains(repository: &Repository, branch: &str, commit: &str) -> Result<bool> {
     let (tip, commit) = (Oid::from_str(&tip(repository, branch)?)?, Oid::from_str(commit)?);
     Ok(tip == commit || repository.graph_descendant_of(tip, commit)?)
+}
+
+pub fn tree_of(repository: &Repository, commit: &str) -> Result<String> {
+    Ok(repository.find_commit(Oid::from_str(commit)?)?.tree_id().to_string())
+}
+
+/// Where a branch meant for `target` would be pushed.
+pub fn remote_for(repository: &Repository, target: &str) -> String {
+    let setting = |key: &str| repository.config().and_then(|config| config.get_string(key)).ok();
+    let chosen = setting("remote.pushDefault").or_else(|| setting(&format!("branch.{target}.remote")));
+    chosen.filter(|remote| remote != ".").unwrap_or_else(|| "origin".into())
 }
 
 pub fn has_uncommitted_work(repository: &Repository) -> Result<bool> {

@@ -13,11 +13,21 @@ pub struct Git(Command);
 
 impl Git {
     pub fn in_folder(cwd: &Path) -> Self {
+        let mut git = Self::as_configured(cwd);
+        git.0.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false"]);
+        git
+    }
+
+    /// Where the user's own git looks for hooks. It may be relative to `checkout`.
+    pub async fn hooks_folder(checkout: &Path) -> Result<String> {
+        Self::as_configured(checkout).run(["rev-parse", "--git-path", "hooks"]).await
+    }
+
+    fn as_configured(cwd: &Path) -> Self {
         let mut command = Command::new("git");
         for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(inherited);
         }
-        command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "submodule.recurse=false"]);
         command.current_dir(cwd).env("GIT_TERMINAL_PROMPT", "0").stdin(Stdio::null()).kill_on_drop(true);
         Self(command)
     }
@@ -34,6 +44,18 @@ impl Git {
         for (index, (key, value)) in settings.iter().enumerate() {
             self.0.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
+        self
+    }
+
+    /// Under the user's name, if git knows it.
+    pub async fn committing_in(cwd: &Path) -> Self {
+        let has_identity = Self::in_folder(cwd).run(["var", "GIT_COMMITTER_IDENT"]).await.is_ok();
+        if has_identity { Self::in_folder(cwd) } else { Self::in_folder(cwd).with_own_name() }
+    }
+
+    /// For a write to the user's checkout, which a stop or a Ctrl-C must not cut in half.
+    pub fn outliving_the_daemon(mut self) -> Self {
+        self.0.kill_on_drop(false).process_group(0);
         self
     }
 

@@ -14,6 +14,9 @@ pub struct Worktree {
     /// Copied files and what setup made. They are neither committed nor cleaned away.
     pub set_aside: Vec<String>,
     branch: String,
+    /// The commit of the target that the work sits on.
+    base: String,
+    repository: PathBuf,
     /// Found from the repository's side.
     git_dir: PathBuf,
     submodules: Vec<extras::Submodule>,
@@ -23,20 +26,30 @@ pub struct Worktree {
 impl Worktree {
     /// Where the worktree is or would be.
     pub async fn locate(repository: &Path, path: PathBuf, branch: &str, base: &str) -> Result<Self> {
-        let (name, base) = (path.file_name().unwrap_or_default().to_owned(), base.to_owned());
+        let (name, commit) = (path.file_name().unwrap_or_default().to_owned(), base.to_owned());
         let look = move |r: &git2::Repository| {
-            Ok((r.commondir().join("worktrees").join(name), extras::submodules(r, &base)?, extras::filters_at_home(r)?))
+            Ok((
+                r.commondir().join("worktrees").join(name),
+                extras::submodules(r, &commit)?,
+                extras::filters_at_home(r)?,
+            ))
         };
         let (git_dir, submodules, filters) = super::read(repository, look).await?;
-        Ok(Self { path, set_aside: Vec::new(), branch: branch.to_owned(), git_dir, submodules, filters })
+        let (branch, base, repository) = (branch.to_owned(), base.to_owned(), repository.to_owned());
+        Ok(Self { path, set_aside: Vec::new(), branch, base, repository, git_dir, submodules, filters })
     }
 
     pub fn exists(&self) -> bool {
-        self.git_dir.join("index").exists() && self.path.exists()
+        self.index().exists() && self.path.exists()
     }
 
-    /// Checks the branch out afresh, cutting it from `base` if it is new. A failure leaves nothing behind.
-    pub async fn create(&self, repository: &Path, base: &str) -> Result<()> {
+    pub fn index(&self) -> PathBuf {
+        self.git_dir.join("index")
+    }
+
+    /// Checks the branch out afresh, cutting it from the base if it is new. A failure leaves nothing behind.
+    pub async fn create(&self) -> Result<()> {
+        let (repository, base) = (&self.repository, self.base.as_str());
         let git = || Git::in_folder(repository).with_settings(&self.filters);
         self.remove().await?;
         let is_new = git().run(["rev-parse", "--verify", &format!("refs/heads/{}", self.branch)]).await.is_err();
@@ -45,10 +58,7 @@ impl Worktree {
                 git().run(["branch", "--no-track", &self.branch, base]).await?;
             }
             git().run(["worktree".as_ref(), "add".as_ref(), self.path.as_os_str(), self.branch.as_ref()]).await?;
-            for (git, commit) in (0..self.submodules.len()).filter_map(|index| self.in_submodule(index)) {
-                git.run(["read-tree", "-u", "--reset", commit]).await?;
-            }
-            Ok::<_, Error>(())
+            self.fill_submodules().await
         };
         let Err(error) = check_out.await else { return Ok(()) };
         self.remove().await?;
@@ -58,6 +68,21 @@ impl Worktree {
         let base = base.to_owned();
         let causes = super::read(repository, move |r| extras::filter_warnings(r, &base)).await?;
         Err(error.kind.because(causes.into_iter().chain([error.message]).collect::<Vec<_>>().join(" ")))
+    }
+
+    /// Replaces its files with a tree's. The branch stays where it is until the next [`Self::commit`].
+    pub async fn switch_to(&self, tree: &str) -> Result<()> {
+        self.unlock().await;
+        self.git().run(["read-tree", "-u", "--reset", tree]).await?;
+        self.fill_submodules().await?;
+        self.restore().await
+    }
+
+    async fn fill_submodules(&self) -> Result<()> {
+        for (git, commit) in (0..self.submodules.len()).filter_map(|index| self.in_submodule(index)) {
+            git.run(["read-tree", "-u", "--reset", commit]).await?;
+        }
+        Ok(())
     }
 
     /// The branch stays.
@@ -84,7 +109,13 @@ impl Worktree {
         staged.is_err() || !changed.is_ok_and(|files| files.is_empty())
     }
 
+    /// Whether a committed file was changed or deleted.
+    pub async fn has_edits(&self) -> Result<bool> {
+        Ok(!self.git().list(self.on_own_files(&["ls-files", "-z", "-md"])).await?.is_empty())
+    }
+
     /// Commits everything that is not ignored or set aside, if there is anything new, and returns the branch's tip.
+    /// A base that the branch does not hold yet becomes the second parent.
     pub async fn commit(&self, message: &str) -> Result<String> {
         let branch = format!("refs/heads/{}", self.branch);
         self.unlock().await;
@@ -92,12 +123,16 @@ impl Worktree {
         self.git().run(self.on_own_files(&["add", "--all"])).await?;
         self.refuse_new_submodules().await?;
         let (tree, parent) = (self.git().run(["write-tree"]).await?, self.git().run(["rev-parse", &branch]).await?);
-        if tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
+        let holds_base = self.git().run(["merge-base", "--is-ancestor", &self.base, &parent]).await.is_ok();
+        if holds_base && tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
             return Ok(parent);
         }
-        let has_identity = self.git().run(["var", "GIT_COMMITTER_IDENT"]).await.is_ok();
-        let git = if has_identity { self.git() } else { self.git().with_own_name() };
-        let commit = git.run(["commit-tree", "-p", &parent, "-m", &message.replace('\0', ""), &tree]).await?;
+        let message = message.replace('\0', "");
+        let mut arguments = vec!["commit-tree", &tree, "-m", &message, "-p", &parent];
+        if !holds_base {
+            arguments.extend(["-p", &self.base]);
+        }
+        let commit = Git::committing_in(&self.repository).await.run(arguments).await?;
         self.git().run(["update-ref", &branch, &commit, &parent]).await?;
         Ok(commit)
     }
@@ -164,7 +199,7 @@ impl Worktree {
     }
 
     fn git(&self) -> Git {
-        Git::on_files(&self.path, &self.git_dir, &self.git_dir.join("index")).with_settings(&self.filters)
+        Git::on_files(&self.path, &self.git_dir, &self.index()).with_settings(&self.filters)
     }
 
     /// Its files come from the user's own copy, so that nothing is fetched.

@@ -9,7 +9,7 @@ use crate::{
     Daemon, Result,
     cards::{self, Subject},
     store::{Text, rows},
-    tasks::{self, TaskState},
+    tasks,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -56,6 +56,8 @@ fn compute(db: &Connection) -> Result<Today> {
             Subject::Pack { pack } => format!("{}: a decision pack to sign", pack.project_name),
             Subject::Approval { project_name, .. } => format!("{project_name}: the agent asks for approval"),
             Subject::Hold { project_name, .. } => format!("{project_name}: it needs your sign-off to go on"),
+            Subject::Order { project_name, .. } => format!("{project_name}: something that you said, to confirm"),
+            Subject::Merge { .. } => continue,
         });
         today.orange.push(TodayItem {
             id: card.id,
@@ -66,15 +68,23 @@ fn compute(db: &Connection) -> Result<Today> {
         });
     }
     for task in tasks::unfinished(db)? {
-        let working = matches!(task.state, TaskState::Queued | TaskState::Running | TaskState::CancelRequested);
+        let working = task.state.is_under_way();
         // One decision is one item.
         if !working && on_a_card.contains(&task.id) {
             continue;
         }
-        let detail = Some(format!("{}: {}", task.pack.project_name, task.state.in_words()));
+        let state = if task.kept { "kept for a pull request" } else { task.state.in_words() };
+        let detail = Some(format!("{}: {state}", task.pack.project_name));
         let item =
             TodayItem { id: task.id, kind: ItemKind::Task, title: task.pack.goal, detail, created_at: task.created_at };
-        if working { &mut today.green } else { &mut today.orange }.push(item);
+        if working {
+            &mut today.green
+        } else if task.kept {
+            &mut today.gray
+        } else {
+            &mut today.orange
+        }
+        .push(item);
     }
     Ok(today)
 }

@@ -29,7 +29,7 @@ pub fn detect(folder: &Path) -> Detected {
         found.add(&["cargo fetch"], "cargo test", &["cargo build", "cargo check", "cargo clippy", "cargo fmt"]);
     }
     if has("go.mod") {
-        found.add(&["go mod download"], "go test ./...", &["go test", "go build", "go vet", "go fmt"]);
+        found.add(&["go mod download"], "go test -v ./...", &["go test", "go build", "go vet", "go fmt"]);
     }
     if ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"].into_iter().any(has) {
         found.python(&read("pyproject.toml").unwrap_or_default(), has);
@@ -110,7 +110,7 @@ mod tests {
             ),
             (&[("package.json", r#"{"scripts": {"test": "echo no test specified"}}"#)], "", ""),
             (&[("Cargo.toml", "")], "cargo test", "cargo fetch"),
-            (&[("go.mod", "")], "go test ./...", "go mod download"),
+            (&[("go.mod", "")], "go test -v ./...", "go mod download"),
             (&[("pyproject.toml", ""), ("uv.lock", "")], ".venv/bin/python -m pytest", "uv sync --frozen"),
             (
                 &[("Cargo.toml", ""), ("Makefile", "test := 1\r\ncheck: a\r\n\ttest: b\r\n")],

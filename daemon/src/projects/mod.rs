@@ -14,7 +14,7 @@ use ts_rs::TS;
 
 pub use self::{
     folders::{Folder, Listing},
-    terms::{Mode, Terms},
+    terms::{Mode, ProjectKind, Terms},
 };
 use crate::{
     Daemon, Error, ErrorKind, Result,
@@ -27,8 +27,6 @@ use crate::{
 const LONGEST_NAME: usize = 80;
 /// Files that are worth offering to copy.
 const LOCAL_SETTINGS: [&str; 4] = [".env", ".env.local", ".env.test", ".env.development"];
-/// Writing has no tests, so this is all that can be checked.
-const HAS_CONTENT: &str = "find . -type f -size +0 ! -name .git | grep .";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Project {
@@ -186,8 +184,8 @@ impl Daemon {
         tokio::fs::create_dir_all(&path).await.map_err(|cause| Error::disk(&path, cause))?;
         Git::in_folder(&path).run(["init", "-b", "main"]).await?;
         Git::in_folder(&path).with_own_name().run(["commit", "--allow-empty", "--no-gpg-sign", "-m", "Start"]).await?;
-        let verify = vec![VerifyCommand::of_line("has content", HAS_CONTENT)];
-        let accepted = ProjectPreview { name, verify, ..self.inspect_project(&path).await? };
+        let terms = Terms { kind: ProjectKind::Writing, ..Terms::default() };
+        let accepted = ProjectPreview { name, terms, ..self.inspect_project(&path).await? };
         self.store.write(move |tx| save(tx, accepted, &actor)).await
     }
 }

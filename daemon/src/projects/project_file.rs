@@ -4,11 +4,12 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Mode, Terms, VerifyCommand};
-use crate::{ErrorKind, Result, settings::read_toml};
+use super::{Mode, ProjectKind, Terms, VerifyCommand};
+use crate::{
+    ErrorKind, Result,
+    settings::{Dnd, read_toml},
+};
 
-/// Besides those that are read.
-const ACCEPTED_KEYS: [&str; 1] = ["dnd"];
 const LARGEST_FILE: u64 = 1 << 20;
 
 pub struct ProjectFile {
@@ -29,6 +30,7 @@ struct File {
     setup: Setup,
     budget: Budget,
     params: Params,
+    dnd: Dnd,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
 }
@@ -36,6 +38,8 @@ struct File {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct General {
+    #[serde(rename = "type")]
+    kind: ProjectKind,
     exec_mode_default: Mode,
     allow: Vec<String>,
 }
@@ -104,6 +108,8 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
         return Err(invalid(format!("the verify entry {:?} needs an argv", empty.name)));
     }
     let terms = Terms {
+        kind: file.project.kind,
+        dnd_window: file.dnd.window.unwrap_or_default(),
         setup: file.setup.command.iter().map(|line| setup_command(line)).collect(),
         allowances: file.project.allow,
         copy: Vec::new(),
@@ -115,12 +121,7 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
         cost_cap: file.budget.task_max_default,
     };
     terms.check(&verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
-    Ok(ProjectFile {
-        verify,
-        terms,
-        copy: file.setup.copy,
-        refused_keys: file.others.into_keys().filter(|key| !ACCEPTED_KEYS.contains(&key.as_str())).collect(),
-    })
+    Ok(ProjectFile { verify, terms, copy: file.setup.copy, refused_keys: file.others.into_keys().collect() })
 }
 
 /// A package's install scripts are not what the user accepted.

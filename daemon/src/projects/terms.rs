@@ -8,6 +8,7 @@ use ts_rs::TS;
 use super::VerifyCommand;
 use crate::{
     ErrorKind, Result,
+    callbacks::Window,
     gate::{is_narrow, plain_words},
     settings::AMOUNTS,
 };
@@ -17,6 +18,7 @@ const ONLY_IN_A_SHELL: [&str; 10] = ["!", ".", ":", "cd", "command", "eval", "ex
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Terms {
+    pub kind: ProjectKind,
     /// Run once in each new worktree, with the network.
     pub setup: Vec<VerifyCommand>,
     /// Commands that the agent may run with any further arguments, such as `cargo test`.
@@ -31,6 +33,18 @@ pub struct Terms {
     pub active_minutes: Option<f64>,
     pub max_turns: Option<u32>,
     pub cost_cap: Option<f64>,
+    /// Quiet hours besides the user's own.
+    #[ts(type = "string")]
+    pub dnd_window: Window,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ProjectKind {
+    #[default]
+    Coding,
+    /// It needs no verify command. Instead, the user rules on each section.
+    Writing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -1,5 +1,6 @@
 //! `config.toml` and `.env`.
 
+mod calls;
 mod env_file;
 mod voice;
 mod work;
@@ -9,8 +10,9 @@ use std::{collections::BTreeMap, fs, io, path::Path};
 use serde::{Deserialize, de::DeserializeOwned};
 use wilco_redact::Redactor;
 
-pub(crate) use self::work::AMOUNTS;
+pub(crate) use self::{calls::Dnd, work::AMOUNTS};
 pub use self::{
+    calls::{Announce, Calls, Ntfy},
     voice::{Language, RemoteSpeech, Vad, Voice},
     work::{Agent, Budget, Confine, Params, Projects},
 };
@@ -26,6 +28,7 @@ pub struct Settings {
     pub projects: Projects,
     pub budget: Budget,
     pub params: Params,
+    pub calls: Calls,
     pub voice: Voice,
     pub remote_recogniser: Option<RemoteSpeech>,
     pub remote_voice: Option<RemoteSpeech>,
@@ -56,6 +59,8 @@ struct File {
     projects: Projects,
     budget: Budget,
     params: Params,
+    callbacks: Calls,
+    dnd: Dnd,
 }
 
 #[derive(Default, Deserialize)]
@@ -134,6 +139,10 @@ impl Settings {
             projects: file.projects,
             budget: file.budget,
             params: file.params,
+            calls: Calls {
+                ntfy: Ntfy::from_secrets(secrets).map_err(|cause| invalid(&home.secrets(), cause))?,
+                ..file.callbacks.resolve(file.dnd).map_err(in_config)?
+            },
             remote_recogniser: file.voice.remote_recogniser(&file.providers, secrets).map_err(in_config)?,
             remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
             voice: file.voice,
@@ -168,10 +177,7 @@ impl Providers {
     fn model(&self, via: &str, model: String, secrets: &Secrets) -> Result<ApiModel, String> {
         let table = format!("providers.api.{via}");
         let provider = self.api.get(via).ok_or_else(|| format!("there is no [{table}] for via = {via:?}"))?;
-        let base_url = provider.base_url.trim().trim_end_matches('/').to_owned();
-        if !base_url.starts_with("http://") && !base_url.starts_with("https://") {
-            return Err(format!("{table}.base_url must start with http:// or https://"));
-        }
+        let base_url = calls::web_address(&format!("{table}.base_url"), &provider.base_url)?;
         let api_key = provider.api_key.as_ref().map(|key| secrets.resolve(&format!("{table}.api_key"), key));
         Ok(ApiModel { base_url, api_key: api_key.transpose()?, model })
     }
@@ -244,6 +250,9 @@ mod tests {
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
             ("[models.dev]\nagent = \"clod\"", "", "must be one of acp, claude"),
             ("[params]\nactive_minutes = -1", "", "line 2: the number must be from 0"),
+            ("[dnd]\nwindow = \"late\"", "", "line 2: the window must be two different times"),
+            ("", "NTFY_TOPIC=ntfy.sh/mine", ".env: NTFY_TOPIC must be only"),
+            ("", "NTFY_TOPIC=mine\nNTFY_SERVER=ntfy.sh", "NTFY_SERVER must start with"),
             ("", "A=1\nsk-pasted", ".env: line 2"),
         ] {
             let settings = load(config, &format!("{env}\nOTHER=plainsecret"));

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, de::Error};
 use wilco_agents::{Preset, confine::Sandbox};
 
 use super::Secrets;
+use crate::projects::ProjectKind;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Agent {
@@ -111,6 +112,9 @@ pub struct Params {
     #[serde(deserialize_with = "amount")]
     pub proposed_ttl_hours: f64,
     pub parallel_tasks: std::num::NonZeroU8,
+    #[serde(deserialize_with = "amount")]
+    pub callback_resolution_timeout_min: f64,
+    pub enabled_project_types: Vec<ProjectKind>,
 }
 
 impl Default for Params {
@@ -122,6 +126,8 @@ impl Default for Params {
             park_aging_hours: 72.0,
             proposed_ttl_hours: 24.0,
             parallel_tasks: std::num::NonZeroU8::MIN.saturating_add(3),
+            callback_resolution_timeout_min: 30.0,
+            enabled_project_types: vec![ProjectKind::Coding, ProjectKind::Writing],
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     audit::{self, Actor},
     blocking, cards,
     error::required_text,
-    git::{self, Git, Worktree},
+    git::{self, Git},
     store::Tx,
 };
 
@@ -42,60 +42,60 @@ impl Steering {
     }
 }
 
+/// Also how a question is answered. A task that had stopped is queued again. Returns whether an agent is listening.
+pub(super) fn steer(tx: &Tx<'_>, id: &str, text: &str, actor: &Actor) -> Result<bool> {
+    let text = required_text("instruction", text, LONGEST_TEXT)?;
+    log::append(tx, &find(tx, id)?.id, LogKind::Steered, &text)?;
+    audit::append(tx, audit::TASKS, actor, "task_steered", json!({"task": id, "digest": audit::digest(&text)}))?;
+    let task = amend(tx, id, |task| {
+        let answers = task.question.iter().map(|question| format!("You asked: {question} The answer: "));
+        task.work.instructions.push(answers.chain([text]).collect());
+        task.work.declined.clear();
+    })?;
+    if task.has_agent() {
+        cards::withdraw(tx, |subject| subject.is_approval_for(id))?;
+        super::approvals::unpark_if_answered(tx, id, actor)?;
+    } else if task.state != TaskState::Queued {
+        take_step(tx, id, Step::Retry, None, actor)?;
+    }
+    Ok(task.has_agent() && task.work.prepared && !task.work.only_verify)
+}
+
+/// The worktree and the branch are kept.
+pub(super) fn void(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<Task> {
+    // Its agent may still be there, and has to be stopped like any other.
+    if find(tx, id)?.work.parked {
+        take_step(tx, id, Step::Unpark, None, actor)?;
+    }
+    take_step(tx, id, Step::Void, None, actor)
+}
+
+/// Between steps, it goes on to the next. Steering goes back to the last.
+pub(super) fn retry(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<Task> {
+    amend(tx, id, |task| task.work.step += usize::from(task.state == TaskState::PausedStepBoundary))?;
+    take_step(tx, id, Step::Retry, None, actor)
+}
+
 impl Daemon {
-    /// Also how a question is answered. A task that had stopped is queued again.
-    pub async fn steer(&self, id: String, text: &str, actor: Actor) -> Result<Steered> {
-        let text = required_text("instruction", text, LONGEST_TEXT)?;
+    pub async fn steer(&self, id: String, text: String, actor: Actor) -> Result<Steered> {
         let live = self.settings.agent.as_ref().is_some_and(|agent| agent.preset().protocol.steers_live());
-        let steer = move |tx: &Tx<'_>| {
-            log::append(tx, &find(tx, &id)?.id, LogKind::Steered, &text)?;
-            audit::append(
-                tx,
-                audit::TASKS,
-                &actor,
-                "task_steered",
-                json!({"task": id, "digest": audit::digest(&text)}),
-            )?;
-            let task = amend(tx, &id, |task| {
-                let answers = task.question.iter().map(|question| format!("You asked: {question} The answer: "));
-                task.work.instructions.push(answers.chain([text]).collect());
-                task.work.declined.clear();
-            })?;
-            if task.has_agent() {
-                cards::withdraw(tx, |subject| subject.is_approval_for(&id))?;
-                super::approvals::unpark_if_answered(tx, &id, &actor)?;
-            } else if task.state != TaskState::Queued {
-                take_step(tx, &id, Step::Retry, None, &actor)?;
-            }
-            let how = match (task.has_agent() && task.work.prepared && !task.work.only_verify, live) {
+        let write = move |tx: &Tx<'_>| {
+            let how = match (steer(tx, &id, &text, &actor)?, live) {
                 (true, true) => Steering::Live,
                 (true, false) => Steering::CancelAndResume,
                 (false, _) => Steering::NextRun,
             };
             Ok(Steered { how, task: find(tx, &id)? })
         };
-        self.store.write(steer).await
+        self.store.write(write).await
     }
 
-    /// The worktree and the branch are kept.
     pub async fn void(&self, id: String, actor: Actor) -> Result<Task> {
-        let void = move |tx: &Tx<'_>| {
-            // Its agent may still be there, and has to be stopped like any other.
-            if find(tx, &id)?.work.parked {
-                take_step(tx, &id, Step::Unpark, None, &actor)?;
-            }
-            take_step(tx, &id, Step::Void, None, &actor)
-        };
-        self.store.write(void).await
+        self.store.write(move |tx| void(tx, &id, &actor)).await
     }
 
-    /// Between steps, it goes on to the next. Steering goes back to the last.
     pub async fn retry(&self, id: String, actor: Actor) -> Result<Task> {
-        let retry = move |tx: &Tx<'_>| {
-            amend(tx, &id, |task| task.work.step += usize::from(task.state == TaskState::PausedStepBoundary))?;
-            take_step(tx, &id, Step::Retry, None, &actor)
-        };
-        self.store.write(retry).await
+        self.store.write(move |tx| retry(tx, &id, &actor)).await
     }
 
     /// Removes a closed task's worktree and branch. Work that its target does not hold goes only with `discard`.
@@ -107,12 +107,15 @@ impl Daemon {
                 ErrorKind::Conflict.because(format!("The task is {state}. Deliver or void it before cleaning it."))
             );
         }
-        let (repository, branch) = (self.project(&task.pack.project).await?.path, task.branch.clone());
+        let project = self.project(&task.pack.project).await?;
+        let (repository, branch) = (project.path.clone(), task.branch.clone());
         let tip = git::read(&repository, move |r| Ok(git::tip(r, &branch).ok())).await?;
         if let Some(base) = &task.work.base {
-            let mut worktree = Worktree::locate(&repository, task.worktree.clone(), &task.branch, base).await?;
-            worktree.set_aside.clone_from(&task.work.set_aside);
-            let (target, committed) = (task.pack.target.clone(), tip.clone().filter(|tip| tip != base));
+            let worktree = task.locate_worktree(&project, base).await?;
+            // A delivered commit may have been squashed, so the target need not hold it by name.
+            let delivered = task.commit.as_ref().filter(|_| task.state == TaskState::TaskDone);
+            let (target, committed) =
+                (task.pack.target.clone(), tip.clone().filter(|tip| tip != base && Some(tip) != delivered));
             let merged =
                 move |r: &git2::Repository| Ok(committed.is_none_or(|tip| git::contains(r, &target, &tip) == Ok(true)));
             let dirty =

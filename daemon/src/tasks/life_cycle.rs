@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{ErrorKind, Result};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskState {
@@ -15,6 +17,9 @@ pub enum TaskState {
     Failed,
     ReadyForReview,
     ReviewApprovedWaitingMerge,
+    Merging,
+    /// The target was not touched, and the approval stands.
+    MergeFailed,
     TaskDone,
     CancelRequested,
     CancelSettled,
@@ -42,6 +47,17 @@ pub enum Step {
     RequestChanges,
     Retry,
     Void,
+    /// The branch is kept for a pull request.
+    Keep,
+    /// The target has moved.
+    Combine,
+    /// It was combined cleanly and verified, so the approval stands.
+    Combined,
+    /// A passkey signed the merge.
+    Sign,
+    FailMerge,
+    /// A hook changed the signed tree.
+    Rework,
     Deliver,
 }
 
@@ -63,23 +79,50 @@ impl TaskState {
             (Running, Step::Void) => CancelRequested,
             (CancelRequested, Step::Settle | Step::Block | Step::Fail | Step::Stopped) => CancelSettled,
             (ReadyForReview, Step::Approve) => ReviewApprovedWaitingMerge,
-            (ReadyForReview | ReviewApprovedWaitingMerge | Blocked | Failed, Step::RequestChanges) => Queued,
+            (ReadyForReview | Blocked | Failed, Step::RequestChanges) => Queued,
             (Blocked | Failed | PausedStepBoundary, Step::Retry) => Queued,
-            (
-                Queued | PausedStepBoundary | Blocked | Failed | ReadyForReview | ReviewApprovedWaitingMerge,
-                Step::Void,
-            ) => CancelSettled,
-            (ReviewApprovedWaitingMerge, Step::Deliver) => TaskDone,
+            (Queued | PausedStepBoundary | Blocked | Failed | ReadyForReview, Step::Void) => CancelSettled,
+            (Running, Step::Combined) => ReviewApprovedWaitingMerge,
+            (ReviewApprovedWaitingMerge | MergeFailed, step) => match step {
+                Step::Keep => ReviewApprovedWaitingMerge,
+                Step::RequestChanges | Step::Combine => Queued,
+                Step::Void | Step::Lapse => CancelSettled,
+                Step::Sign => Merging,
+                Step::Deliver => TaskDone,
+                _ => return None,
+            },
+            (Merging, Step::Combine | Step::Rework) => Queued,
+            (Merging, Step::FailMerge) => MergeFailed,
+            (Merging, Step::Deliver) => TaskDone,
             _ => return None,
         })
+    }
+
+    pub(crate) fn require(self, step: Step) -> Result<Self> {
+        let refusal = || format!("The task is {}, so that is not possible now.", self.in_words());
+        self.after(step).ok_or_else(|| ErrorKind::Conflict.because(refusal()))
+    }
+
+    /// It is the user's to merge.
+    pub fn is_approved(self) -> bool {
+        matches!(self, Self::ReviewApprovedWaitingMerge | Self::MergeFailed)
+    }
+
+    /// Wilco or an agent is on it.
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Queued | Self::Running | Self::Merging | Self::CancelRequested)
     }
 
     pub fn is_closed(self) -> bool {
         matches!(self, Self::TaskDone | Self::CancelSettled)
     }
 
-    pub(crate) fn calls_back(self) -> bool {
-        matches!(self, Self::PausedStepBoundary | Self::Blocked | Self::Failed | Self::ReadyForReview | Self::TaskDone)
+    /// Whether reaching it by that step is a reason to call. What the user has just done themselves is none.
+    pub(crate) fn calls_back(self, step: Step) -> bool {
+        match self {
+            Self::ReviewApprovedWaitingMerge => step == Step::Combined,
+            state => !state.is_under_way() && state != Self::CancelSettled,
+        }
     }
 
     /// Completes "the task is". Finished work is ready for review, and only a merge is delivery: nothing is "done".
@@ -92,6 +135,8 @@ impl TaskState {
             Self::Failed => "stopped by a failure",
             Self::ReadyForReview => "ready for your review",
             Self::ReviewApprovedWaitingMerge => "approved and waiting for your merge",
+            Self::Merging => "being merged",
+            Self::MergeFailed => "approved, but its merge failed",
             Self::TaskDone => "delivered",
             Self::CancelRequested => "being voided",
             Self::CancelSettled => "void",
@@ -105,8 +150,25 @@ mod tests {
 
     use super::{Step::*, *};
 
-    const STEPS: &[Step] =
-        &[Dispatch, Settle, Block, Fail, Pause, Proceed, Stopped, Approve, RequestChanges, Retry, Void, Deliver];
+    const STEPS: &[Step] = &[
+        Dispatch,
+        Settle,
+        Block,
+        Fail,
+        Pause,
+        Proceed,
+        Stopped,
+        Approve,
+        RequestChanges,
+        Retry,
+        Void,
+        Deliver,
+        Keep,
+        Combine,
+        Sign,
+        FailMerge,
+        Rework,
+    ];
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
@@ -120,6 +182,7 @@ mod tests {
                     taken.push(step);
                 }
             }
+            taken.retain(|step| !matches!(step, Keep | Sign | FailMerge));
             prop_assert_eq!(state == TaskState::TaskDone, taken.ends_with(&[Dispatch, Settle, Approve, Deliver]));
             prop_assert_eq!(taken.contains(&Void), matches!(state, TaskState::CancelRequested | TaskState::CancelSettled));
         }

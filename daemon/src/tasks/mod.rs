@@ -9,12 +9,16 @@ mod holds;
 mod life_cycle;
 mod limits;
 mod log;
+mod merge;
+mod orders;
 mod pack;
 mod prepare;
 mod prompt;
 mod review;
 mod runner;
+mod settling;
 mod supervisor;
+mod test_counts;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -36,8 +40,14 @@ pub use self::{
     life_cycle::TaskState,
     limits::{Limits, Spent},
     log::{LogKind, LogLine},
+    merge::{MergePlan, MergeRefusal, MergeRequest, MergeTerms},
+    orders::Order,
     pack::{NewTask, Owner, Pack, PackStep},
-    review::Review,
+    review::{
+        Basis, Claim, ClaimVerdict, Comment, Criterion, Decision, NewComment, Proof, Review, Section, SectionRuling,
+        Side, TestWarning, TestWarningKind,
+    },
+    test_counts::TestCounts,
     verify::VerifyResult,
 };
 use self::{
@@ -51,8 +61,12 @@ use crate::{
     callbacks,
     cards::{self, Answer, Card, Channel, Subject},
     gate::Gate,
+    git::Worktree,
+    projects::Project,
     store::{Json, Text, Tx, new_id, rows},
 };
+
+const LONGEST_SUBJECT: usize = 72;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Task {
@@ -71,6 +85,8 @@ pub struct Task {
     /// What the agent is waiting to be told. Steering answers it.
     pub question: Option<String>,
     pub spent: Spent,
+    /// Its branch is kept for a pull request.
+    pub kept: bool,
     /// Its worktree and branch have been removed.
     pub cleaned: bool,
     #[ts(type = "string")]
@@ -82,11 +98,6 @@ pub struct Task {
 }
 
 impl Task {
-    /// From git. None before there is a commit.
-    pub fn files_changed(&self) -> Option<usize> {
-        self.work.files_changed
-    }
-
     /// An agent may be at work on it, or waiting for a card.
     fn has_agent(&self) -> bool {
         self.state == TaskState::Running || self.work.parked
@@ -94,6 +105,27 @@ impl Task {
 
     fn gate(&self) -> Gate {
         Gate::new(&self.worktree, crate::Home::of_worktree(&self.worktree).root(), self.pack.gate_terms())
+    }
+
+    async fn locate_worktree(&self, project: &Project, base: &str) -> Result<Worktree> {
+        let mut worktree = Worktree::locate(&project.path, self.worktree.clone(), &self.branch, base).await?;
+        worktree.set_aside.clone_from(&self.work.set_aside);
+        Ok(worktree)
+    }
+
+    fn commit_message(&self) -> String {
+        let first_line = self.pack.goal.lines().next().unwrap_or_default().trim_end_matches(['.', '。']);
+        let head: String = first_line.chars().take(LONGEST_SUBJECT).collect();
+        let cut = head.rsplit_once(' ').filter(|_| head != first_line);
+        let subject = cut.map_or(head.as_str(), |(whole_words, _)| whole_words);
+        let is_all = self.pack.goal.trim_end_matches(['.', '。']) == subject;
+        let whole_goal = if is_all { String::new() } else { format!("{}\n\n", self.pack.goal) };
+        let criteria: String = self.pack.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
+        format!("{subject}\n\n{whole_goal}Accepted when:\n{criteria}\n{}", self.trailer())
+    }
+
+    fn trailer(&self) -> String {
+        format!("Wilco-Task: {}, round {}", self.id, self.round)
     }
 }
 
@@ -113,6 +145,7 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<T
             commit: work.commit.clone(),
             question: work.question.clone(),
             spent: row.get::<_, Json<_>>("spent")?.0,
+            kept: work.kept,
             cleaned: work.cleaned,
             created_at: row.get::<_, Text<_>>("created_at")?.0,
             updated_at: row.get::<_, Text<_>>("updated_at")?.0,
@@ -151,6 +184,9 @@ pub(crate) fn card_answered(tx: &Tx<'_>, card: &Card, accepted: bool, actor: &Ac
         Subject::Hold { task, hold, .. } if accepted => {
             cards::redeem(tx, &card.id, &card.subject).and_then(|()| holds::accepted(tx, task, hold, actor))
         }
+        Subject::Order { task, order, .. } if accepted => {
+            cards::redeem(tx, &card.id, &card.subject).and_then(|()| orders::carry_out(tx, task, order, actor))
+        }
         _ => Ok(()),
     }
 }
@@ -173,14 +209,12 @@ fn amend(tx: &Tx<'_>, id: &str, change: impl FnOnce(&mut Task)) -> Result<Task> 
 
 /// The only way that a state changes: with its audit entry and its callback, in one transaction.
 fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &Actor) -> Result<Task> {
-    let from = find(tx, id)?.state;
-    let state = from.after(step).ok_or_else(|| {
-        ErrorKind::Conflict.because(format!("The task is {}, so that is not possible now.", from.in_words()))
-    })?;
+    let state = find(tx, id)?.state.require(step)?;
     let task = amend(tx, id, |task| {
-        (task.state, task.reason) = (state, reason.filter(|_| state.calls_back() || step == Step::Lapse));
+        (task.state, task.reason) = (state, reason.filter(|_| state.calls_back(step) || step == Step::Lapse));
         let work = &mut task.work;
-        work.parked = step == Step::Park;
+        (work.parked, work.kept, work.signed) = (step == Step::Park, false, None);
+        work.combining &= matches!(step, Step::Dispatch | Step::Stopped);
         work.question.take_if(|_| state != TaskState::Blocked);
         if matches!(step, Step::Retry | Step::RequestChanges | Step::Revive) {
             (work.spent_before, work.only_verify, work.declined) = (task.spent, false, Vec::new());
@@ -195,7 +229,7 @@ fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &
     let lines: Vec<&str> = [state.in_words()].into_iter().chain(task.reason.as_deref()).collect();
     log::append(tx, id, LogKind::State, &lines.join("\n"))?;
     callbacks::resolve_for_task(tx, id)?;
-    if state.calls_back() {
+    if state.calls_back(step) {
         callbacks::enqueue(tx, id, None)?;
     }
     let body = json!({"task": id, "round": task.round, "step": step, "state": state, "commit": task.commit});

@@ -7,10 +7,12 @@ use ts_rs::TS;
 use super::{Confinement, Limits};
 use crate::{
     Daemon, ErrorKind, Result,
+    callbacks::Window,
     error::required_text,
     gate::{self, is_narrow, plain_words},
     git,
-    projects::{Mode, Project, Terms, VerifyCommand},
+    projects::{Mode, Project, ProjectKind, Terms, VerifyCommand},
+    store::word_for,
 };
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
@@ -21,6 +23,7 @@ const MOST_ITEMS: usize = 50;
 pub struct Pack {
     pub project: String,
     pub project_name: String,
+    pub kind: ProjectKind,
     pub goal: String,
     pub steps: Vec<PackStep>,
     pub acceptance: Vec<String>,
@@ -39,6 +42,8 @@ pub struct Pack {
     pub protected: Vec<String>,
     pub confinement: Confinement,
     pub warnings: Vec<String>,
+    #[ts(type = "string")]
+    pub dnd_window: Window,
     /// It cannot be signed after this.
     #[ts(type = "string | null")]
     pub expires_at: Option<Timestamp>,
@@ -126,7 +131,13 @@ impl Daemon {
             );
         }
         let project = self.project(&request.project).await?;
-        if project.verify.is_empty() {
+        if !self.settings.params.enabled_project_types.contains(&project.terms.kind) {
+            let (name, kind) = (&project.name, word_for(&project.terms.kind));
+            return Err(ErrorKind::Conflict.because(format!(
+                "{name} is a {kind} project, which is switched off. Add it to params.enabled_project_types."
+            )));
+        }
+        if project.verify.is_empty() && project.terms.kind == ProjectKind::Coding {
             return Err(ErrorKind::Conflict.because(format!(
                 "{} has no verify command, so no work on it could be checked. Add the project again with one.",
                 project.name
@@ -143,6 +154,8 @@ impl Daemon {
             confinement: self.prove_confinement(&project).await?,
             project: project.id,
             project_name: project.name,
+            kind: terms.kind,
+            dnd_window: terms.dnd_window,
             goal,
             steps: steps.into_iter().map(|text| PackStep { owner: Owner::Agent, text }).chain([review]).collect(),
             acceptance,

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     Daemon, Error, Result,
     audit::{self, Actor},
-    git::{self, Worktree},
-    projects::Project,
+    git,
+    projects::{Project, ProjectKind},
     store::Tx,
 };
 
@@ -38,8 +38,7 @@ impl<'a> Round<'a> {
             Ok((prompt::background(repository, &base, &knowledge), repository.commondir().to_owned(), base))
         };
         let (background, git_dir, base) = git::read(&project.path, look).await?;
-        let mut worktree = Worktree::locate(&project.path, task.worktree.clone(), &task.branch, &base).await?;
-        worktree.set_aside.clone_from(&task.work.set_aside);
+        let worktree = task.locate_worktree(&project, &base).await?;
         let cell: Cell = daemon.cell(confinement.sandbox, &project, &git_dir, &task.id);
         let mut round = Self { daemon, task, repository: project.path.clone(), worktree, base, cell, background };
         match (task.work.prepared || task.commit.is_some(), round.worktree.exists()) {
@@ -59,14 +58,30 @@ impl<'a> Round<'a> {
     async fn set_up(&mut self, project: &Project) -> Result<(), Setback> {
         let (pack, base) = (&self.task.pack, Some(self.base.clone()));
         record(self.daemon, self.task, move |work| (work.base, work.prepared) = (base, false)).await?;
-        self.worktree.create(&project.path, &self.base).await?;
+        self.worktree.create().await?;
+        if let Some(tree) = &self.task.work.combination {
+            self.worktree.switch_to(tree).await?;
+        }
         let (files, from, to) = (pack.copy.clone(), project.path.clone(), self.worktree.path.clone());
         let copy_all = move |repository: &git2::Repository| {
             let fit = files.into_iter().filter(|file| git::is_ignored_file(repository, file));
             fit.map(|file| copy(&from.join(&file), &to, &file).map(|()| file)).collect::<Result<Vec<_>>>()
         };
-        let copied = git::read(&project.path, copy_all).await?;
-        for command in &pack.setup {
+        self.worktree.set_aside = git::read(&project.path, copy_all).await?;
+        self.run_setup().await?;
+        let is_untouched = self.task.commit.is_none() && !self.task.work.combined;
+        let on_base =
+            if is_untouched { self.verify("Before the task, ").await? } else { self.task.work.base_verify.clone() };
+        let ignored_checks = self.ignored_checks().await?;
+        let ready = move |work: &mut super::Work| {
+            (work.prepared, work.ignored_checks, work.base_verify) = (true, ignored_checks, on_base)
+        };
+        Ok(record(self.daemon, self.task, ready).await.map(drop)?)
+    }
+
+    /// What it leaves is set aside.
+    pub async fn run_setup(&mut self) -> Result<(), Setback> {
+        for command in &self.task.pack.setup {
             let result = verify::run(command.clone(), &self.cell, true).await;
             self.log(LogKind::Setup, "", &result).await?;
             if !result.passed {
@@ -76,19 +91,12 @@ impl<'a> Round<'a> {
                 )));
             }
         }
-        self.worktree.set_aside = [copied, self.worktree.untracked().await?].concat();
+        let mut left = self.worktree.untracked().await?;
+        left.retain(|path| !self.worktree.set_aside.contains(path));
+        self.worktree.set_aside.extend(left);
         self.worktree.restore().await?;
-        let on_base = if self.task.commit.is_none() {
-            self.verify("Before the task, ").await?
-        } else {
-            self.task.work.base_verify.clone()
-        };
-        let (set_aside, ignored_checks) = (self.worktree.set_aside.clone(), self.ignored_checks().await?);
-        let ready = move |work: &mut super::Work| {
-            (work.prepared, work.set_aside, work.ignored_checks, work.base_verify) =
-                (true, set_aside, ignored_checks, on_base)
-        };
-        Ok(record(self.daemon, self.task, ready).await.map(drop)?)
+        let found = (self.worktree.set_aside.clone(), self.ignored_checks().await?);
+        Ok(record(self.daemon, self.task, move |work| (work.set_aside, work.ignored_checks) = found).await.map(drop)?)
     }
 
     pub async fn log(&self, kind: LogKind, when: &str, result: &VerifyResult) -> Result<()> {
@@ -105,7 +113,7 @@ async fn gate_zero(daemon: &Daemon, task: &Task, confinement: serde_json::Value)
         let message = format!("Others could use Wilco's token. Run `chmod 600 {}`, then retry.", token.display());
         return Err(Setback::Blocked(message));
     }
-    if task.pack.verify.is_empty() {
+    if task.pack.verify.is_empty() && task.pack.kind == ProjectKind::Coding {
         return Err(Setback::Blocked(
             "The pack has no verify command. Void the task, and add one to the project.".into(),
         ));

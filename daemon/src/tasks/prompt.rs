@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use git2::Repository;
 
-use super::{Task, VerifyResult};
+use super::{Task, VerifyResult, review::claims::HOW_TO_REPORT};
 use crate::{git, projects::VerifyCommand};
 
 /// Enough of a failed check's output to see the error.
@@ -47,6 +47,8 @@ pub fn for_round(task: &Task, background: &str) -> String {
             "If you cannot go on without the user, end your reply with a line that starts with {QUESTION} and asks them."
         ),
         "Otherwise end with a short account of what you changed and what you could not check.",
+        HOW_TO_REPORT[0],
+        HOW_TO_REPORT[1],
     ];
     let marked = steps.iter().enumerate().map(|(index, step)| match index.cmp(&work.step) {
         std::cmp::Ordering::Less => format!("Finished: {step}"),
@@ -57,7 +59,7 @@ pub fn for_round(task: &Task, background: &str) -> String {
     [
         format!("Goal: {}\n", pack.goal),
         list("Steps:", marked.filter(|_| steps != [&pack.goal])),
-        list("Acceptance criteria:", &pack.acceptance),
+        list("Acceptance criteria:", pack.acceptance.iter().zip(1..).map(|(text, number)| format!("{number}. {text}"))),
         list("The user's own words:", &pack.words),
         list("These verify commands must pass:", pack.verify.iter().map(VerifyCommand::line)),
         list("These checks were failing before you began:", failing),
@@ -83,6 +85,15 @@ pub fn steering(instructions: &[String]) -> String {
 /// For a protocol whose refusal has no room for a reason.
 pub fn after_refusals(refusals: &[String]) -> String {
     format!("{}\nGo on with the task. If it is finished or cannot be, say so.", list("These were refused:", refusals))
+}
+
+pub fn after_conflict(target: &str, files: &[String]) -> String {
+    format!(
+        "Your work was combined with the newer {target}, and these files conflict: {}. Resolve each so that both \
+         changes keep their intent, and leave no conflict markers. A file without markers was deleted on one side, is \
+         not text, or clashed with a folder and now ends in ~conflict.",
+        files.join(", ")
+    )
 }
 
 pub fn after_failed_verify(failed: &VerifyResult) -> String {

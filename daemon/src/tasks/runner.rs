@@ -7,17 +7,22 @@ use wilco_agents::{
     confine::{Cell, Sandbox},
 };
 
-use super::{Hold, LogKind, Task, VerifyResult, Work, amend, attendant::Attendant, frozen, prompt, verify};
+use super::{
+    Hold, LogKind, Task, VerifyResult, Work, amend,
+    attendant::Attendant,
+    frozen, prompt,
+    review::{claims, sections, weakened},
+    verify,
+};
 use crate::{
     Daemon, Error, ErrorKind, Result,
     git::{self, Worktree},
-    projects::Mode,
+    projects::{Mode, ProjectKind},
     settings,
 };
 
 /// How often a failed check goes back to the agent before the user is called.
 const REPAIRS: usize = 2;
-const LONGEST_SUBJECT: usize = 72;
 const VERSION_LIMIT: Duration = Duration::from_secs(60);
 
 /// Why a round did not reach review.
@@ -28,6 +33,11 @@ pub enum Setback {
     Question(String),
     /// It goes on if the user accepts a card.
     Held(Hold),
+    /// Combining with the target needs the agent. `why` is for it, and `notice` for the user afterwards.
+    SentBack {
+        why: String,
+        notice: String,
+    },
     /// Something broke, and trying again may do.
     Failed(String),
 }
@@ -64,7 +74,7 @@ pub struct Round<'a> {
 
 /// Dropping the future ends every process that it started.
 pub async fn run_round(daemon: &Daemon, task: &Task, agent: &settings::Agent) -> Result<(), Setback> {
-    let (round, mut attendant) = (Round::prepare(daemon, task).await?, Attendant::new(daemon, task, agent));
+    let (mut round, mut attendant) = (Round::prepare(daemon, task).await?, Attendant::new(daemon, task, agent));
     if !task.work.only_verify {
         round.check_version(agent).await?;
         round.work(agent, &mut attendant, "").await?;
@@ -134,27 +144,57 @@ impl Round<'_> {
         let outcome = attendant.see_through(&mut agent, &(prompt::for_round(&task, &self.background) + more)).await;
         agent.stop().await;
         let said = attendant.said.trim().to_owned();
-        record(self.daemon, self.task, move |work| work.agent_said = said).await?;
+        let remember = move |work: &mut Work| {
+            claims::add_decisions(&mut work.decisions, &said, task.round);
+            work.agent_said = said;
+        };
+        record(self.daemon, self.task, remember).await?;
         outcome
     }
 
     /// Returns how many files the task has changed, and those of them that define a check.
     async fn commit(&self) -> Result<(usize, Vec<String>, String)> {
-        let commit = self.worktree.commit(&self.commit_message()).await?;
+        let commit = self.worktree.commit(&self.task.commit_message()).await?;
         let (base, tip, commands) = (self.base.clone(), commit.clone(), self.task.pack.verify.clone());
-        let signed = self.task.work.accepted_checks.clone().unwrap_or(base.clone());
+        let (accepted, is_writing) =
+            (self.task.work.accepted_checks.clone(), self.task.pack.kind == ProjectKind::Writing);
         let inspect = move |r: &git2::Repository| {
-            Ok((git::count_changes(r, &base, &tip)?, frozen::changed(r, &commands, &signed, &tip)?))
+            let mut checks = frozen::changed(r, &commands, accepted.as_ref().unwrap_or(&base), &tip)?;
+            // What the target has changed since that sign-off is not the task's doing.
+            let own = git::changed_paths(r, &base, &tip)?;
+            checks.retain(|file| own.contains(file));
+            let files = git::diff(r, &base, &tip)?;
+            let sections = if is_writing { sections::of(r, &files, &base, &tip) } else { Vec::new() };
+            Ok((files.len(), checks, git::tree_of(r, &tip)?, weakened::find(&files), sections))
         };
-        let (files, checks) = git::read(&self.repository, inspect).await?;
+        let (files, checks, tree, test_warnings, sections) = git::read(&self.repository, inspect).await?;
         let tip = Some(commit.clone());
-        let snapshot =
-            move |work: &mut Work| (work.commit, work.files_changed, work.verify) = (tip, Some(files), Vec::new());
+        let snapshot = move |work: &mut Work| {
+            (work.commit, work.tree, work.files_changed, work.test_warnings) = (tip, tree, Some(files), test_warnings);
+            (work.verify, work.proof, work.sections) = (Vec::new(), None, sections.into_iter().map(|s| s.id).collect());
+            work.rulings.retain(|id, _| work.sections.contains(id));
+        };
         record(self.daemon, self.task, snapshot).await.map(|_| (files, checks, commit))
     }
 
+    async fn require_conflicts_resolved(&self) -> Result<(), Setback> {
+        let (worktree, conflicts) =
+            (self.worktree.path.clone(), self.daemon.task(self.task.id.clone()).await?.work.conflicts);
+        let has_markers = move |file: &String| {
+            let is_plain = worktree.join(file).symlink_metadata().is_ok_and(|file| file.is_file());
+            is_plain && std::fs::read(worktree.join(file)).is_ok_and(|bytes| git::has_conflict_markers(&bytes))
+        };
+        match crate::blocking(move || Ok(conflicts.into_iter().find(has_markers))).await? {
+            Some(file) => Err(Setback::Blocked(format!(
+                "A conflict is unresolved. Retry to have the markers in {file} dealt with."
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Returns the first check that failed.
-    async fn commit_and_verify(&self) -> Result<Option<VerifyResult>, Setback> {
+    pub async fn commit_and_verify(&mut self) -> Result<Option<VerifyResult>, Setback> {
+        self.require_conflicts_resolved().await?;
         match self.commit().await? {
             (0, ..) => {
                 let reason = "The agent changed nothing. Read what it said, then ask for changes or void the task.";
@@ -165,11 +205,17 @@ impl Round<'_> {
             }
             _ => {}
         }
-        let known = record(self.daemon, self.task, |work| work.only_verify = true).await?.work.ignored_checks;
+        let Work { ignored_checks: known, combination, .. } =
+            record(self.daemon, self.task, |work| work.only_verify = true).await?.work;
         if let Some(file) = self.ignored_checks().await?.into_iter().find(|file| !known.contains(file)) {
             return Err(Setback::Blocked(format!(
                 "An ignored file would change the checks. Retry to have the agent remove {file}, or stop ignoring it."
             )));
+        }
+        // The target may have brought new dependencies.
+        if combination.is_some() {
+            self.run_setup().await?;
+            record(self.daemon, self.task, |work| (work.combination, work.conflicts) = (None, Vec::new())).await?;
         }
         let results = self.verify("").await?;
         let failed = results.iter().find(|result| !result.passed).cloned();
@@ -198,14 +244,6 @@ impl Round<'_> {
         let (ignored, verify, base) =
             (self.worktree.ignored().await?, self.task.pack.verify.clone(), self.base.clone());
         git::read(&self.repository, move |repository| Ok(frozen::hidden(repository, &verify, &base, ignored))).await
-    }
-
-    fn commit_message(&self) -> String {
-        let Task { id, round, pack, .. } = self.task;
-        let subject: String = pack.goal.lines().next().unwrap_or_default().chars().take(LONGEST_SUBJECT).collect();
-        let whole_goal = if subject == pack.goal { String::new() } else { format!("{}\n\n", pack.goal) };
-        let criteria: String = pack.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
-        format!("{subject}\n\n{whole_goal}Accepted when:\n{criteria}\nWilco-Task: {id}, round {round}")
     }
 }
 

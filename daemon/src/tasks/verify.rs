@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_agents::confine::Cell;
 
+use super::test_counts::{Counter, TestCounts};
 use crate::projects::VerifyCommand;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -18,6 +19,9 @@ pub struct VerifyResult {
     /// Null if it ran out of time.
     pub exit_code: Option<i32>,
     pub output: String,
+    /// Null if the output gave no count.
+    #[serde(default)]
+    pub tests: Option<TestCounts>,
 }
 
 pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, network: bool) -> VerifyResult {
@@ -25,11 +29,13 @@ pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, netwo
     // Otherwise these wait for a registry that they cannot reach.
     let offline = [("CARGO_NET_OFFLINE", "true"), ("npm_config_offline", "true"), ("UV_OFFLINE", "1")];
     cell.env.extend(offline.into_iter().filter(|_| !network).map(|(name, value)| (name.into(), value.into())));
-    let (exit_code, output) = match wilco_agents::run_to_end(&cell, &argv, TIME_LIMIT).await {
-        Ok(finished) => (finished.exit_code, finished.output),
-        Err(error) => (None, error.to_string()),
-    };
-    VerifyResult { name, argv, passed: exit_code == Some(0), exit_code, output }
+    let mut counter = Counter::default();
+    let (exit_code, output) =
+        match wilco_agents::run_watched(&cell, &argv, TIME_LIMIT, |piece| counter.read(piece)).await {
+            Ok(finished) => (finished.exit_code, finished.output),
+            Err(error) => (None, error.to_string()),
+        };
+    VerifyResult { name, argv, passed: exit_code == Some(0), exit_code, output, tests: counter.finish() }
 }
 
 impl VerifyResult {

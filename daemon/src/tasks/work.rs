@@ -1,8 +1,10 @@
 //! What a task remembers between rounds, restarts and cards.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Spent, VerifyResult};
+use super::{Comment, Decision, MergeTerms, Proof, Spent, TestWarning, VerifyResult, review::sections::Ruled};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,9 +49,31 @@ pub(crate) struct Work {
 
     pub question: Option<String>,
     pub commit: Option<String>,
+    pub tree: String,
     pub files_changed: Option<usize>,
     pub verify: Vec<VerifyResult>,
+    pub test_warnings: Vec<TestWarning>,
     pub agent_said: String,
+    pub decisions: Vec<Decision>,
+    pub proof: Option<Proof>,
+    /// What to tell the user when it is next ready for review.
+    pub notice: Option<String>,
+
+    pub comments: Vec<Comment>,
+    /// The ids of a piece of writing's sections, and the rulings by id.
+    pub sections: Vec<String>,
+    pub rulings: BTreeMap<String, Ruled>,
+
+    /// This run needs no agent: it combines approved work with a target that has moved.
+    pub combining: bool,
+    /// A combined tree that is in the worktree, and has yet to be committed and set up.
+    pub combination: Option<String>,
+    pub conflicts: Vec<String>,
+    /// The base is no longer the one that the task began on.
+    pub combined: bool,
+    /// Set only while it is being merged.
+    pub signed: Option<Signed>,
+    pub kept: bool,
 
     pub cleaned: bool,
 }
@@ -58,6 +82,13 @@ pub(crate) struct Work {
 pub(crate) struct Grant {
     pub card: String,
     pub action: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Signed {
+    pub terms: MergeTerms,
+    /// Made for the target, which may or may not hold it yet.
+    pub commit: Option<String>,
 }
 
 impl Work {

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 
 use tokio::sync::mpsc;
+use wilco_brain::Layer;
 use wilco_daemon::{
     Daemon, Result,
     audit::Actor,
     callbacks::Callback,
     cards::{Answer, Card, CardOutcome},
     ledger::Today,
+    tasks::Review,
 };
 
 /// Errands past this many are refused. When this much news is unread, the clerk waits.
@@ -19,6 +21,9 @@ pub enum Errand {
     Save(Vec<(u32, serde_json::Value)>),
     CallbackHeard(String),
     Acknowledge(String),
+    AcknowledgeTask(String),
+    HoldCalls(Option<f64>),
+    Brief { task: String, layer: Layer },
     AddHotWord { word: String, misheard_as: String },
     FetchClosingStatus,
 }
@@ -27,8 +32,10 @@ pub enum News {
     Changed,
     Card(Card),
     CardClosed(Card, CardOutcome),
-    /// All that are pending.
+    /// All that are unheard.
     Callbacks(Vec<Callback>),
+    Held(Option<jiff::Timestamp>),
+    Briefing(Box<Review>, Layer),
     HotWords(Vec<String>),
     Tapped(Card, Answer),
     ClosingStatus(Today),
@@ -76,7 +83,7 @@ impl Clerk {
 
     async fn look(&mut self) -> Result<()> {
         // Callbacks are read first and told last, so that the card of an approval is never behind its call.
-        let (callbacks, open) = (self.daemon.pending_callbacks().await?, self.daemon.open_cards().await?);
+        let (callbacks, open) = (self.daemon.unheard_callbacks().await?, self.daemon.open_cards().await?);
         let closed: Vec<String> =
             self.cards_shown.extract_if(|shown| open.iter().all(|card| card.id != *shown)).collect();
         for id in closed {
@@ -107,6 +114,16 @@ impl Clerk {
             }
             Errand::CallbackHeard(id) => self.daemon.callback_heard(id).await?,
             Errand::Acknowledge(id) => self.daemon.acknowledge_callback(id).await?,
+            Errand::AcknowledgeTask(task) => self.daemon.acknowledge_task(task).await?,
+            Errand::HoldCalls(Some(minutes)) => {
+                self.tell(News::Held(Some(self.daemon.hold_calls(minutes).await?))).await
+            }
+            Errand::HoldCalls(None) => self.tell(News::Held(self.daemon.resume_calls().await.map(|()| None)?)).await,
+            Errand::Brief { task, layer } => {
+                let review = self.daemon.review(task.clone()).await?;
+                self.daemon.acknowledge_task(task).await?;
+                self.tell(News::Briefing(review.into(), layer)).await;
+            }
             Errand::AddHotWord { word, misheard_as } => self.daemon.add_hot_word(word, misheard_as).await?,
             Errand::FetchClosingStatus => self.tell(News::ClosingStatus(self.daemon.today().await?)).await,
         }

@@ -16,24 +16,33 @@ const AFTER_QUESTION: Duration = Duration::from_secs(6);
 pub struct Unprompted {
     /// Said before any callback.
     pub notice: Option<String>,
+    /// The client chimes instead.
+    pub silent: bool,
     pending: Vec<Callback>,
     attempts: HashMap<String, u8>,
+    /// Played here, and not yet answered.
+    unanswered: Vec<String>,
     not_before: Option<Instant>,
 }
 
 impl Unprompted {
-    /// Takes the daemon's list. Returns the callbacks that are new, and the ids of those that are gone.
-    pub fn update(&mut self, pending: Vec<Callback>) -> (Vec<Callback>, Vec<String>) {
-        let gone = self
-            .attempts
-            .extract_if(|id, _| pending.iter().all(|callback| callback.id != *id))
-            .map(|(id, _)| id)
-            .collect();
-        let new: Vec<Callback> =
-            pending.iter().filter(|callback| !self.attempts.contains_key(&callback.id)).cloned().collect();
-        self.attempts.extend(new.iter().map(|callback| (callback.id.clone(), 0)));
+    pub fn new(silent: bool) -> Self {
+        Self { silent, ..Self::default() }
+    }
+
+    /// Takes the daemon's list. Returns the callbacks that are new or due again.
+    pub fn update(&mut self, pending: Vec<Callback>) -> Vec<Callback> {
+        let calling = |call: &Callback| (call.id.clone(), call.restarts(), call.quiet.is_some());
+        let known: Vec<_> = self.pending.iter().map(calling).collect();
+        let new: Vec<Callback> = pending.iter().filter(|call| !known.contains(&calling(call))).cloned().collect();
+        self.attempts.retain(|id, _| pending.iter().any(|call| call.id == *id));
+        self.attempts.extend(new.iter().map(|call| (call.id.clone(), 0)));
         self.pending = pending;
-        (new, gone)
+        new
+    }
+
+    pub fn is_pending(&self, id: &str) -> bool {
+        self.attempts.contains_key(id)
     }
 
     /// Wilco has stopped speaking. After a card, it waits out the answer window, so that a yes meant for that card
@@ -43,22 +52,28 @@ impl Unprompted {
         self.not_before = Some(now + if heard.ends_with(['?', '？']) { question } else { AFTER_STATEMENT });
     }
 
+    pub fn attempted(&mut self, id: &str) {
+        self.attempts.entry(id.to_owned()).and_modify(|attempts| *attempts += 1);
+    }
+
     pub fn delivered(&mut self, id: &str) {
         self.attempts.entry(id.to_owned()).and_modify(|attempts| *attempts = MOST_ATTEMPTS);
+        self.unanswered.push(id.to_owned());
+    }
+
+    /// Speaking after a callback answers it.
+    pub fn user_spoke(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unanswered)
     }
 
     /// When the next thing may be said, if there is one.
     pub fn due_at(&self, now: Instant) -> Option<Instant> {
-        (self.notice.is_some() || self.next().is_some()).then(|| self.not_before.map_or(now, |at| at.max(now)))
+        (self.notice.is_some() || self.unsaid().next().is_some()).then(|| self.not_before.map_or(now, |at| at.max(now)))
     }
 
-    pub fn begin_next(&mut self) -> Option<Callback> {
-        let callback = self.next()?.clone();
-        *self.attempts.get_mut(&callback.id)? += 1;
-        Some(callback)
-    }
-
-    fn next(&self) -> Option<&Callback> {
-        self.pending.iter().find(|callback| self.attempts.get(&callback.id).is_some_and(|&made| made < MOST_ATTEMPTS))
+    /// Most urgent first.
+    pub fn unsaid(&self) -> impl Iterator<Item = &Callback> {
+        let may_try = |call: &Callback| self.attempts.get(&call.id).is_some_and(|&made| made < MOST_ATTEMPTS);
+        self.pending.iter().filter(move |call| !self.silent && call.quiet.is_none() && may_try(call))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use wilco_daemon::{
     cards::{Answer, Card, Subject},
     projects::{Mode, VerifyCommand},
-    tasks::{Limits, Pack},
+    tasks::{Limits, Order, Pack},
 };
 
 use super::{Context, client::Client, section};
@@ -52,6 +52,17 @@ pub fn describe(subject: &Subject) -> String {
             format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")
         }
         Subject::Hold { project_name, goal, hold, .. } => format!("{project_name}: {goal}\n  {}\n", hold.reason()),
+        Subject::Order { project_name, goal, order, .. } => {
+            let order = match order {
+                Order::Changes { text } => format!("Ask for changes: {text}"),
+                Order::Steer { text } => format!("Tell the agent: {text}"),
+                Order::Approve { .. } => "Approve it".into(),
+                Order::Void => "Void it".into(),
+                Order::Retry => "Retry it".into(),
+            };
+            format!("{project_name}: {goal}\n  {order}\n")
+        }
+        Subject::Merge { terms } => format!("A merge into {}\n", terms.target),
     }
 }
 

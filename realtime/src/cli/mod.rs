@@ -2,10 +2,13 @@
 
 mod agents;
 mod bench;
+mod calls;
 mod cards;
 mod client;
 mod ledger;
+mod passkeys;
 mod projects;
+mod review;
 mod service;
 mod speech;
 mod tasks;
@@ -63,6 +66,12 @@ enum Command {
     /// List and answer what is waiting for your sign-off
     #[command(subcommand)]
     Card(cards::Command),
+    /// Callbacks: list, acknowledge, hold and test them
+    #[command(subcommand)]
+    Calls(calls::Command),
+    /// The passkeys that sign merges
+    #[command(subcommand)]
+    Passkey(passkeys::Command),
     /// List the coding agents that Wilco can drive, with their known gaps
     Agents,
     /// The gate that rules on an agent's commands
@@ -110,6 +119,8 @@ impl Cli {
             Command::Project(command) => command.run(&context).await?,
             Command::Task(command) => command.run(&context).await?,
             Command::Card(command) => command.run(&context).await?,
+            Command::Calls(command) => command.run(&context).await?,
+            Command::Passkey(command) => command.run(&context).await?,
             Command::Agents => agents::list(&context)?,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
@@ -148,6 +159,10 @@ fn write_out(text: &str) -> Result<()> {
 /// Text from agents and repositories must not be able to steer the terminal.
 fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+fn local_time(at: jiff::Timestamp, format: &str) -> String {
+    jiff::tz::TimeZone::system().to_datetime(at).strftime(format).to_string()
 }
 
 /// Nothing if there are no items.

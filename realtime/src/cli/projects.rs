@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use wilco_daemon::projects::{Mode, NewProject, Project, ProjectPreview, Terms, VerifyCommand};
+use wilco_daemon::projects::{Mode, NewProject, Project, ProjectKind, ProjectPreview, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, printable, section};
 use crate::wire::{ManagedProject, ProjectPath};
@@ -13,7 +13,7 @@ use crate::wire::{ManagedProject, ProjectPath};
 pub enum Command {
     /// Add a git repository, or accept its commands again
     Add(Add),
-    /// Make a folder for work that is not code
+    /// Make a folder for writing
     New { name: String },
     /// List the projects
     List,
@@ -37,6 +37,9 @@ pub struct Add {
     /// Let the checks use the network
     #[arg(long)]
     verify_network: bool,
+    /// It is writing: you rule on each section, and it needs no checks
+    #[arg(long)]
+    writing: bool,
     /// Accept the commands as they are now
     #[arg(long)]
     yes: bool,
@@ -52,6 +55,9 @@ impl Add {
                 *found = lines.iter().map(|line| VerifyCommand::of_line(name, line)).collect();
             }
         }
+        if self.writing {
+            terms.kind = ProjectKind::Writing;
+        }
         terms.allowances.extend(self.allow);
         (terms.copy, terms.verify_network) = (self.copy, terms.verify_network || self.verify_network);
         let left_out = could_copy.iter().filter(|file| !terms.copy.contains(file));
@@ -61,7 +67,7 @@ impl Add {
         warnings.extend(
             refused_keys.iter().map(|key| format!("{key} in project.toml is ignored: a repository may not set it.")),
         );
-        if verify.is_empty() {
+        if verify.is_empty() && terms.kind == ProjectKind::Coding {
             warnings.push(
                 "It has no verify command, so no task can start on it. Add it again with --verify 'LINE'.".into(),
             );
@@ -74,6 +80,10 @@ impl Add {
 
 fn describe(verify: &[VerifyCommand], terms: &Terms) -> String {
     let others = [
+        (terms.kind == ProjectKind::Writing).then(|| "your ruling on each section".to_owned()),
+        Some(terms.dnd_window.to_string())
+            .filter(|window| !window.is_empty())
+            .map(|window| format!("quiet hours of {window}")),
         (terms.mode == Mode::DirectToReview).then(|| "direct-to-review mode".to_owned()),
         terms.active_minutes.map(|minutes| format!("{minutes} active minutes")),
         terms.max_turns.map(|turns| format!("{turns} turns")),

@@ -17,7 +17,7 @@ use tokio::{
 };
 use tracing_subscriber::EnvFilter;
 use wilco_brain::Brain;
-use wilco_daemon::Daemon;
+use wilco_daemon::{Daemon, callbacks::Courier};
 
 use super::{Context, client::Client};
 use crate::{
@@ -55,7 +55,10 @@ impl Up {
         let (port, listeners) = listen(self.port).await?;
         let access = Arc::new(Access { token: daemon.token().to_owned(), port });
         let (brain, loader) = (Brain::new(daemon.desk(), daemon.settings())?, Loader::new(daemon.settings())?);
+        let console_address = format!("http://localhost:{port}");
+        let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.narrator()), console_address };
         let router = server::router(App {
+            courier: courier.clone(),
             daemon: daemon.clone(),
             brain,
             voice: loader.state(),
@@ -71,6 +74,7 @@ impl Up {
             );
         }
         tracing::info!("Wilco is listening on http://localhost:{port}. `wilco open` opens the console.");
+        tokio::spawn(courier.run());
         tokio::spawn(loader.load_for_calls());
         if !self.no_open {
             open_console(port, daemon.token());

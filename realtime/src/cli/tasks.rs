@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use wilco_daemon::{
     cards::{Answer, Card},
     projects::Mode,
-    tasks::{LogLine, NewTask, Review, Spent, Steered, Task, TaskState},
+    tasks::{LogLine, NewComment, NewTask, Review, SectionRuling, Side, Spent, Steered, Task, TaskState},
 };
 
-use super::{Context, cards::describe, client::Client, confirm, printable, section};
+use super::{Context, cards::describe, client::Client, confirm, local_time, printable, review, section};
 use crate::wire::{CardAnswer, Changes, Cleaning, Problem, Status};
 
 #[derive(Args)]
@@ -51,12 +51,33 @@ pub enum Command {
     List,
     /// Show a task's state
     Show { id: String },
-    /// Show a task's diff and the output of its checks
+    /// Show a task's evidence: criteria, warnings, decisions, diff and checks
     Review { id: String },
     /// Approve the work, so that it can be merged
     Approve { id: String },
-    /// Ask for another round
-    Changes { id: String, text: String },
+    /// Comment on a line of the diff, for the next round
+    Comment {
+        id: String,
+        path: String,
+        line: u32,
+        text: String,
+        /// The line's number is from before the change
+        #[arg(long)]
+        old: bool,
+    },
+    /// Accept a section of a piece of writing, or say what should change in it
+    Rule {
+        id: String,
+        section: String,
+        #[arg(long, value_name = "NOTE")]
+        change: Option<String>,
+    },
+    /// Ask for another round, with your comments and refused sections
+    Changes { id: String, text: Option<String> },
+    /// Combine an approved task with a target that has moved, and verify it again
+    Combine { id: String },
+    /// Keep an approved task's branch for a pull request, and print the push command
+    Keep { id: String },
     /// Show what the agent said and did, and each ruling
     Logs { id: String },
     /// Give the agent an instruction, or answer its question
@@ -107,11 +128,30 @@ impl Command {
             }
             Self::Review { id } => {
                 let review: Review = client.get(&["tasks", &id, "review"]).await?;
-                return context.print(&review, evidence(&review));
+                return context.print(&review, review::evidence(&review));
             }
             Self::Show { id } => client.get(&["tasks", &id]).await?,
             Self::Approve { id } => step(&id, "approve").await?,
-            Self::Changes { id, text } => client.post(&["tasks", &id, "changes"], &Changes { text }).await?,
+            Self::Changes { id, text } => {
+                client.post(&["tasks", &id, "changes"], &Changes { text: text.unwrap_or_default() }).await?
+            }
+            Self::Comment { id, path, line, text, old } => {
+                let comment = NewComment { path, side: if old { Side::Old } else { Side::New }, line, text };
+                let task: Task = client.post(&["tasks", &id, "comments"], &comment).await?;
+                return context.print(&task, format!("Kept. `wilco task changes {id}` sends it to the agent."));
+            }
+            Self::Rule { id, section, change } => {
+                let ruling = SectionRuling { accepted: change.is_none(), note: change.unwrap_or_default() };
+                return context
+                    .print(&client.post::<Task>(&["tasks", &id, "sections", &section], &ruling).await?, "Ruled.");
+            }
+            Self::Combine { id } => step(&id, "combine").await?,
+            Self::Keep { id } => {
+                let (task, plan) = (step(&id, "keep").await?, client.get(&["tasks", &id, "merge"]).await?);
+                let (text, mut both) = (review::kept(&task, &plan), json!(task));
+                both["push_command"] = plan.push_command.into();
+                return context.print(&both, text);
+            }
             Self::Void { id } => step(&id, "void").await?,
             Self::Retry { id } => step(&id, "retry").await?,
             Self::Merged { id } => step(&id, "merged").await?,
@@ -177,26 +217,31 @@ async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec
 }
 
 fn log_line(LogLine { at, kind, text }: &LogLine) -> String {
-    let time = at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%H:%M:%S").to_string();
+    let time = local_time(*at, "%H:%M:%S");
     format!("{time} {:8} {}\n", format!("{kind:?}").to_lowercase(), text.replace('\n', &format!("\n{:18}", "")))
 }
 
-fn headline(task: &Task) -> String {
+pub fn headline(task: &Task) -> String {
     let goal = task.pack.goal.lines().next().unwrap_or_default();
     format!("{}  {}: {goal} ({})", task.id, task.pack.project_name, task.state.in_words())
 }
 
 fn summary(task: &Task) -> String {
     let Task { id, branch, pack, .. } = task;
+    let reason = task.reason.as_ref().map(|reason| format!("{reason}\n")).unwrap_or_default();
     let next = match task.state {
-        TaskState::ReadyForReview => format!("Read it with `wilco task review {id}`, then `wilco task approve {id}`."),
-        TaskState::ReviewApprovedWaitingMerge => {
-            format!("Run `git merge {branch}` on {}, then `wilco task merged {id}`.", pack.target)
+        TaskState::ReadyForReview => {
+            format!("{reason}Read it with `wilco task review {id}`, then `wilco task approve {id}`.")
         }
-        _ if task.question.is_some() => {
-            format!("{}\nAnswer with `wilco task answer {id} TEXT`.", task.reason.as_deref().unwrap_or_default())
+        _ if task.kept => {
+            format!("Its branch is kept for a pull request. `wilco task keep {id}` prints the push command.")
         }
-        _ => task.reason.clone().unwrap_or_default(),
+        state if state.is_approved() => format!(
+            "{reason}Sign the merge in the console, keep the branch with `wilco task keep {id}`, or run `git merge {branch}` on {}.",
+            pack.target
+        ),
+        _ if task.question.is_some() => format!("{reason}Answer with `wilco task answer {id} TEXT`."),
+        _ => reason,
     };
     let Spent { active_seconds, turns, cost, .. } = task.spent;
     let cost = cost.map_or("cost unknown".to_owned(), |cost| format!("{cost:.2} {}", pack.limits.currency));
@@ -206,24 +251,4 @@ fn summary(task: &Task) -> String {
         format!("Branch {branch}, in {}", task.worktree.display())
     };
     format!("{}\n{place}\n{:.1} active minutes, {turns} turns, {cost}\n{next}", headline(task), active_seconds / 60.0)
-}
-
-fn evidence(review: &Review) -> String {
-    let files = review.files.iter().map(|file| {
-        let note = if file.binary {
-            ", binary"
-        } else if file.truncated {
-            ", cut short"
-        } else {
-            ""
-        };
-        format!("\n=== {} (+{} -{}{note})\n{}", file.path, file.added, file.removed, file.patch)
-    });
-    let verdict = |passed| if passed { "passed" } else { "FAILED" };
-    let checks = review.verify.iter().enumerate().map(|(index, check)| {
-        let before = review.base_verify.get(index).map_or("unknown", |base| verdict(base.passed));
-        format!("\n=== Check {}: {} (before the task: {before})\n{}", check.name, verdict(check.passed), check.output)
-    });
-    let claim = format!("\n=== The agent's own account, unchecked\n{}", review.agent_said);
-    [format!("{}\n", headline(&review.task))].into_iter().chain(files).chain(checks).chain([claim]).collect()
 }

@@ -25,12 +25,28 @@ const SECURITY_HEADERS: [(HeaderName, &str); 3] = [
     (REFERRER_POLICY, "no-referrer"),
 ];
 
+/// A proxy on this machine makes a request from anywhere look local, but says so in one of these.
+const PROXY_HEADERS: [&str; 8] = [
+    "forwarded",
+    "via",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "x-real-ip",
+    "cf-connecting-ip",
+    "tailscale-user-login",
+];
+
 pub struct Access {
     pub token: String,
     pub port: u16,
 }
 
 impl Access {
+    pub fn is_local(&self, headers: &HeaderMap) -> bool {
+        self.is_addressed_to_us(headers) && !PROXY_HEADERS.iter().any(|name| headers.contains_key(*name))
+    }
+
     /// A script sends no Origin, and is judged by its Host alone.
     fn is_addressed_to_us(&self, headers: &HeaderMap) -> bool {
         let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
@@ -58,9 +74,12 @@ pub async fn require_local(
         let message = format!("The request's Host or Origin is not Wilco's. Use http://localhost:{}.", access.port);
         return Err(Refusal::new(StatusCode::FORBIDDEN, "foreign", message));
     }
-    let mut response = next.run(request).await;
+    Ok(next.run(request).await)
+}
+
+pub async fn add_security_headers(mut response: Response) -> Response {
     response.headers_mut().extend(SECURITY_HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    Ok(response)
+    response
 }
 
 #[derive(Deserialize)]

@@ -2,10 +2,10 @@
 
 use axum::{
     Json, Router,
-    extract::{Path, State},
+    extract::{Path, Query, State},
     routing::{get, post},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wilco_daemon::audit::Actor;
 
@@ -13,10 +13,10 @@ use super::{
     App,
     problem::{Body, Refusal},
 };
-use crate::wire::{Approval, CardAnswer, Changes, Cleaning, ManagedProject, NewNote, ProjectPath, Status};
+use crate::wire::{CallHold, CardAnswer, ManagedProject, NewNote, ProjectPath, Status};
 
-type S = State<App>;
-type Id = Path<String>;
+pub type S = State<App>;
+pub type Id = Path<String>;
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -47,47 +47,49 @@ pub fn routes() -> Router<App> {
         .route("/packs", post(async |app: S, Body(task)| answer(app.daemon.propose_pack(task).await)))
         .route("/tasks", get(async |app: S| answer(app.daemon.tasks().await)))
         .route("/tasks", post(async |app: S, Body(task)| answer(app.daemon.start_task(task, user()).await)))
-        .nest("/tasks/{id}", task_routes())
+        .nest("/tasks/{id}", super::tasks::routes())
+        .nest("/callbacks", callback_routes())
+        .route("/passkeys", get(async |app: S| answer(app.daemon.passkeys().await)))
+        .route(
+            "/audit/{scope}",
+            get(async |app: S, Path(scope): Id, Query(Page { from })| {
+                answer(app.daemon.audit_entries(scope, from).await)
+            }),
+        )
 }
 
-fn task_routes() -> Router<App> {
-    let approve =
-        async |app: S, Path(id): Id, Body(Approval { commit })| answer(app.daemon.approve(id, commit, user()).await);
-    let changes = async |app: S, Path(id): Id, Body(Changes { text })| {
-        answer(app.daemon.request_changes(id, &text, user()).await)
+fn callback_routes() -> Router<App> {
+    let hold = async |app: S, Body(CallHold { minutes })| {
+        app.daemon.hold_calls(minutes).await?;
+        answer(app.daemon.outbox().await)
+    };
+    let resume = async |app: S| {
+        app.daemon.resume_calls().await?;
+        answer(app.daemon.outbox().await)
     };
     Router::new()
-        .route("/", get(async |app: S, Path(id): Id| answer(app.daemon.task(id).await)))
-        .route("/review", get(async |app: S, Path(id): Id| answer(app.daemon.review(id).await)))
-        .route("/approve", post(approve))
-        .route("/changes", post(changes))
-        .route("/log", get(async |app: S, Path(id): Id| answer(app.daemon.task_log(id).await)))
-        .route(
-            "/steer",
-            post(async |app: S, Path(id): Id, Body(Changes { text })| {
-                answer(app.daemon.steer(id, &text, user()).await)
-            }),
-        )
-        .route(
-            "/clean",
-            post(async |app: S, Path(id): Id, Body(Cleaning { discard })| {
-                answer(app.daemon.clean(id, discard, user()).await)
-            }),
-        )
-        .route("/void", post(async |app: S, Path(id): Id| answer(app.daemon.void(id, user()).await)))
-        .route("/retry", post(async |app: S, Path(id): Id| answer(app.daemon.retry(id, user()).await)))
-        .route("/merged", post(async |app: S, Path(id): Id| answer(app.daemon.confirm_merged(id).await)))
+        .route("/", get(async |app: S| answer(app.daemon.outbox().await)))
+        .route("/hold", post(hold))
+        .route("/resume", post(resume))
+        .route("/test", post(async |app: S| Json(app.courier.test().await)))
+        .route("/{id}/ack", post(async |app: S, Path(id): Id| nothing(app.daemon.acknowledge_callback(id).await)))
 }
 
-fn user() -> Actor {
+#[derive(Deserialize)]
+struct Page {
+    #[serde(default)]
+    from: i64,
+}
+
+pub fn user() -> Actor {
     Actor::user("http")
 }
 
-fn answer<T: Serialize>(result: wilco_daemon::Result<T>) -> Result<Json<T>, Refusal> {
+pub fn answer<T: Serialize>(result: wilco_daemon::Result<T>) -> Result<Json<T>, Refusal> {
     Ok(Json(result?))
 }
 
-fn nothing<T>(result: wilco_daemon::Result<T>) -> Result<Json<Value>, Refusal> {
+pub fn nothing<T>(result: wilco_daemon::Result<T>) -> Result<Json<Value>, Refusal> {
     answer(result.map(|_| json!({})))
 }
 

@@ -4,6 +4,8 @@ mod access;
 mod api;
 mod console;
 mod problem;
+mod signing;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -17,7 +19,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use wilco_brain::Brain;
-use wilco_daemon::Daemon;
+use wilco_daemon::{Daemon, callbacks::Courier};
 use wilco_pipeline::engines::remote::Notices;
 
 pub use self::access::{Access, proof};
@@ -30,6 +32,7 @@ use crate::{
 pub struct App {
     pub daemon: Daemon,
     pub brain: Brain,
+    pub courier: Courier,
     pub voice: watch::Receiver<VoiceState>,
     pub engine_notices: Notices,
     pub floor: Floor,
@@ -37,16 +40,18 @@ pub struct App {
 }
 
 pub fn router(app: App) -> Router {
-    let private = api::routes()
-        .route("/call", get(call::upgrade))
-        .fallback(problem::no_such_route)
-        .layer(middleware::from_fn_with_state(app.access.clone(), access::require_token));
+    let token = middleware::from_fn_with_state(app.access.clone(), access::require_token);
+    let private =
+        api::routes().route("/call", get(call::upgrade)).fallback(problem::no_such_route).layer(token.clone());
     Router::new()
         .route("/health", get(health))
         .route("/readyz", get(readiness))
         .nest("/v1", private)
         .fallback(get(console::file))
         .layer(middleware::from_fn_with_state(app.access.clone(), access::require_local))
+        // These judge the surface themselves, more strictly, and record a refusal.
+        .merge(signing::routes(&app).route_layer(token))
+        .layer(middleware::map_response(access::add_security_headers))
         .with_state(app)
 }
 

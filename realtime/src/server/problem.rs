@@ -24,6 +24,7 @@ impl From<wilco_daemon::Error> for Refusal {
     fn from(error: wilco_daemon::Error) -> Self {
         let status = match error.kind {
             ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Conflict | ErrorKind::Unconfirmed => StatusCode::CONFLICT,
             ErrorKind::Settings => StatusCode::SERVICE_UNAVAILABLE,

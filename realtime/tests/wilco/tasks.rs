@@ -31,7 +31,7 @@ async fn a_task_goes_from_the_pack_to_delivery_and_leaves_the_checkout_alone() {
     assert_eq!((&callback["reason"], &callback["task"]), (&json!("ready_for_review"), &json!(id)));
     assert_eq!(
         callback["text"],
-        "Ready for your review: Paint it blue, in My Café. 2 files changed, and the checks passed."
+        "Ready for your review: Paint it blue, in My Café. 2 files changed, and the checks passed, with no test count."
     );
     let review = wilco.run(&["task", "review", &id]).await;
     assert_eq!(

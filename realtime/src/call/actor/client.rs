@@ -49,6 +49,11 @@ impl Call {
             ClientMessage::Played { utterance, ms } => self.line.send(Event::Played { utterance, ms }),
             ClientMessage::CardAnswer { id, answer, edited } => self.errand(Errand::Tap { card: id, answer, edited }),
             ClientMessage::CallbackAck { id } => self.errand(Errand::Acknowledge(id)),
+            ClientMessage::Brief { task, layer } => {
+                self.open_session();
+                self.line.send(Event::Hush { tag: None });
+                self.errand(Errand::Brief { task, layer });
+            }
             ClientMessage::Unknown => {}
         }
     }

@@ -10,7 +10,7 @@ use std::{collections::HashMap, time::Instant};
 use axum::extract::ws::WebSocket;
 use tokio::sync::mpsc;
 use wilco_brain::{Announcement, Conversation, Cue, Permit};
-use wilco_daemon::{cards::Consent, new_id};
+use wilco_daemon::{cards::Consent, new_id, settings::Announce};
 use wilco_pipeline::{Event, Line, Mode, audio::Format};
 
 use super::{
@@ -58,7 +58,8 @@ struct Call {
 #[derive(Default)]
 struct Purpose {
     announces: Option<Announcement>,
-    callback: Option<String>,
+    /// Each callback that it makes, with the words that stand for it.
+    callbacks: Vec<(String, String)>,
     closes_session: bool,
     /// It is about the hearing rather than the subject, so "say that again" skips it.
     aside: bool,
@@ -67,6 +68,7 @@ struct Purpose {
 pub async fn run(app: App, socket: WebSocket) {
     let mut socket = Socket::new(socket);
     let Some((hello, session)) = await_hello(&mut socket).await else { return };
+    let _open = app.daemon.open_console();
     let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
     let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
     let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
@@ -77,7 +79,7 @@ pub async fn run(app: App, socket: WebSocket) {
         line: Line::new(voice::line_options(app.daemon.settings())),
         conversation: Conversation::resume(app.brain.clone(), saved),
         consent: Consent::default(),
-        unprompted: Unprompted::default(),
+        unprompted: Unprompted::new(app.daemon.settings().calls.announce == Announce::Chime),
         errands,
         cues,
         seat: app.floor.seat(),

@@ -1,10 +1,14 @@
 //! What changed in the daemon.
 
-use wilco_daemon::cards::Card;
+use wilco_brain::CallText;
+use wilco_daemon::{callbacks::Callback, cards::Card};
 use wilco_pipeline::Mode;
 
-use super::{Call, Purpose};
-use crate::{call::clerk::News, wire::ServerMessage};
+use super::{Call, Errand, Purpose};
+use crate::{
+    call::clerk::News,
+    wire::{CallSound, ServerMessage},
+};
 
 impl Call {
     pub(super) fn on_news(&mut self, news: News) {
@@ -16,14 +20,11 @@ impl Call {
                 self.hush(|purpose| purpose.announces.as_ref().is_some_and(|announcement| announcement.card == id));
                 self.socket.send(ServerMessage::CardClosed { id, outcome, title });
             }
-            News::Callbacks(pending) => {
-                let (new, gone) = self.unprompted.update(pending);
-                self.hush(|purpose| purpose.callback.as_ref().is_some_and(|id| gone.contains(id)));
-                for callback in new {
-                    let text = self.app.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
-                    let reason = callback.reason();
-                    self.socket.send(ServerMessage::Callback { id: callback.id, reason, task: callback.task.id, text });
-                }
+            News::Callbacks(pending) => self.on_callbacks(pending),
+            News::Held(until) => self.state(None, narrator.held(until), Purpose::default()),
+            News::Briefing(review, layer) => {
+                self.conversation.told_about(&review.task.id, true);
+                self.state(None, narrator.layer(&review, layer), Purpose::default());
             }
             News::Tapped(card, answer) => self.state(None, narrator.answered(&card, answer).into(), Purpose::default()),
             News::ClosingStatus(today) if self.line.is_quiet() => {
@@ -39,20 +40,51 @@ impl Call {
         }
     }
 
+    fn on_callbacks(&mut self, pending: Vec<Callback>) {
+        let (new, narrator) = (self.unprompted.update(pending), self.conversation.narrator());
+        let all_gone = |purpose: &Purpose| purpose.callbacks.iter().all(|(id, _)| !self.unprompted.is_pending(id));
+        let outdated: Vec<_> =
+            self.purposes.values().filter(|p| all_gone(p)).filter_map(|p| p.callbacks.first().cloned()).collect();
+        self.hush(|purpose| purpose.callbacks.first().is_some_and(|first| outdated.contains(first)));
+        let is_only_shown = |call: &&Callback| !self.line.has_voice() || self.unprompted.silent || call.quiet.is_some();
+        new.first().filter(is_only_shown).inspect(|call| self.conversation.told_about(&call.task.id, false));
+        for callback in new {
+            let sound = match callback.quiet {
+                Some(_) => CallSound::None,
+                None if self.unprompted.silent => CallSound::Chime,
+                None => CallSound::Speech,
+            };
+            let text = self.app.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
+            let reason = callback.reason();
+            self.socket.send(ServerMessage::Callback { id: callback.id, reason, task: callback.task.id, text, sound });
+        }
+    }
+
     pub(super) fn speak_up(&mut self) {
         if let Some(notice) = self.unprompted.notice.take() {
             return self.state(None, notice, Purpose { aside: true, ..Purpose::default() });
         }
-        let Some(callback) = self.unprompted.begin_next() else { return };
+        let due: Vec<Callback> = self.unprompted.unsaid().cloned().collect();
+        let Some(first) = due.first() else { return };
         if self.mode == Mode::HandsFree {
             self.open_session();
         }
-        let narrator = self.conversation.narrator();
-        let announces = callback.card.as_ref().map(|card| narrator.announce(card));
-        self.state(
-            None,
-            narrator.callback(&callback),
-            Purpose { announces, callback: Some(callback.id), ..Purpose::default() },
-        );
+        let CallText { text, announces, covers } = self.conversation.narrator().call(&due);
+        covers.iter().for_each(|(id, _)| self.unprompted.attempted(id));
+        self.conversation.told_about(&first.task.id, due.len() == 1);
+        self.state(None, text, Purpose { announces, callbacks: covers, ..Purpose::default() });
+    }
+
+    /// The reason comes first, so someone who cuts in on a lone callback has been told. Of several, only those whose
+    /// own words were played count.
+    pub(super) fn on_callbacks_played(&mut self, covers: Vec<(String, String)>, heard: &str, whole: bool) {
+        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+        let (alone, redactor) = (covers.len() == 1, self.app.daemon.settings().redactor.clone());
+        for (id, words) in covers {
+            if alone || whole || letters(heard).contains(&letters(redactor.redact(&words).as_str())) {
+                self.unprompted.delivered(&id);
+                self.errand(Errand::CallbackHeard(id));
+            }
+        }
     }
 }

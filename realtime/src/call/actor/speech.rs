@@ -20,6 +20,9 @@ impl Call {
                 if closed_answer(&text).is_none() {
                     self.consent.moved_on();
                 }
+                for callback in self.unprompted.user_spoke() {
+                    self.errand(Errand::Acknowledge(callback));
+                }
                 self.conversation.user_said(turn, text);
                 ServerMessage::Transcript { turn, text: new_words, r#final: true }
             }
@@ -69,6 +72,8 @@ impl Call {
             }
             Cue::Announce(_) | Cue::Close(_) => {}
             Cue::HotWord { word, misheard_as } => self.errand(Errand::AddHotWord { word, misheard_as }),
+            Cue::Acknowledge { task } => self.errand(Errand::AcknowledgeTask(task)),
+            Cue::HoldCalls(minutes) => self.errand(Errand::HoldCalls(minutes)),
             Cue::Replay(otherwise) => {
                 let (utterance, announces) = self.repeatable.clone().unzip();
                 let tag = self.tag_for(Purpose { announces: announces.flatten(), ..Purpose::default() });
@@ -127,10 +132,8 @@ impl Call {
         if !heard.is_empty() {
             self.conversation.user_heard(turn, &heard);
         }
-        // The reason comes first, so someone who cuts in after it has been told.
-        if let Some(callback) = purpose.callback.filter(|_| voiced && !heard.is_empty()) {
-            self.unprompted.delivered(&callback);
-            self.errand(Errand::CallbackHeard(callback));
+        if voiced && !heard.is_empty() {
+            self.on_callbacks_played(purpose.callbacks, &heard, whole);
         }
         if purpose.closes_session && (whole || self.line.is_quiet()) {
             self.line.send(Event::SessionOpen(false));

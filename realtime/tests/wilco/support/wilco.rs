@@ -39,7 +39,9 @@ impl Wilco {
     pub async fn new(config: &str) -> Self {
         let user = tempfile::tempdir().unwrap();
         fs::create_dir(user.path().join(".wilco")).unwrap();
-        fs::write(user.path().join(".wilco/config.toml"), config).unwrap();
+        // Otherwise the tests would fail at night.
+        let never_quiet = if config.contains("[dnd]") { "" } else { "\n[dnd]\nwindow = \"\"\n" };
+        fs::write(user.path().join(".wilco/config.toml"), format!("{config}{never_quiet}")).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
         Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new() }
@@ -243,7 +245,9 @@ impl Wilco {
     }
 
     pub async fn settled(&self, id: &str) -> Value {
-        self.task_when(id, |task| !["queued", "running", "cancel_requested"].contains(&task["state"].as_str().unwrap()))
-            .await
+        self.task_when(id, |task| {
+            !["queued", "running", "merging", "cancel_requested"].contains(&task["state"].as_str().unwrap())
+        })
+        .await
     }
 }

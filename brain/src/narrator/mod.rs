@@ -1,13 +1,18 @@
 //! Everything that Wilco says in its own words. Numbers here come from the daemon, never from a model.
 
+mod briefing;
+
+use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use wilco_daemon::{
-    callbacks::Callback,
     cards::{Answer, Card, Subject},
     ledger::{Today, TodayItem},
-    tasks::{Hold, Task, TaskState},
+    tasks::{Hold, Order, Task},
 };
 use wilco_redact::Redactor;
+
+pub use self::briefing::{Briefing, BriefingPhrases, CallText, Layer};
+use crate::words::Words;
 
 /// Longer lists go to the screen.
 const MOST_ITEMS: usize = 3;
@@ -29,7 +34,7 @@ pub struct Phrases {
     confirm_lapsed: String,
     hold_needs_tap: String,
     going_on: String,
-    left_waiting: String,
+    pub(crate) left_waiting: String,
     needs_tap: String,
     approval_needs_tap: String,
     noted: String,
@@ -55,24 +60,27 @@ pub struct Phrases {
     today_blue: String,
     today_green: String,
     today_gray: String,
-    no_tasks: String,
+    pub(crate) no_tasks: String,
     pub(crate) nothing_approved: String,
     closing: String,
     closing_idle: String,
     closing_running: String,
     closing_waiting: String,
     closing_clear: String,
-    task_queued: String,
-    task_running: String,
-    task_paused: String,
-    task_blocked: String,
-    task_failed: String,
-    task_ready: String,
-    task_approved: String,
-    task_delivered: String,
-    task_void: String,
-    one_file: String,
-    files: String,
+    confirm_changes: String,
+    confirm_steer: String,
+    confirm_approve: String,
+    confirm_void: String,
+    confirm_retry: String,
+    passed_on: String,
+    approved: String,
+    voided: String,
+    pub(crate) ask_changes: String,
+    pub(crate) no_spoken_merge: String,
+    pub(crate) ask_hold: String,
+    held: String,
+    held_days: String,
+    resumed: String,
 }
 
 /// The words that put a card to the user. They never hold a yes or a no, so that their echo cannot answer.
@@ -87,10 +95,15 @@ pub struct Announcement {
 #[derive(Clone)]
 pub struct Narrator {
     pub(crate) phrases: &'static Phrases,
-    pub(crate) redactor: Redactor,
+    briefing: &'static BriefingPhrases,
+    redactor: Redactor,
 }
 
 impl Narrator {
+    pub(crate) fn new(words: &'static Words, redactor: Redactor) -> Self {
+        Self { phrases: &words.phrases, briefing: &words.briefing, redactor }
+    }
+
     pub fn fell_back(&self) -> String {
         self.phrases.fell_back.clone()
     }
@@ -119,6 +132,18 @@ impl Narrator {
                 };
                 (spoken.map(say), fill(&p.hold_needs_tap, &[("project", project_name)]))
             }
+            Subject::Order { goal, order, .. } => {
+                let (phrase, text) = match order {
+                    Order::Changes { text } => (&p.confirm_changes, text.as_str()),
+                    Order::Steer { text } => (&p.confirm_steer, text.as_str()),
+                    Order::Approve { .. } => (&p.confirm_approve, ""),
+                    Order::Void => (&p.confirm_void, ""),
+                    Order::Retry => (&p.confirm_retry, ""),
+                };
+                let values = [("goal", shortened(goal, LONGEST_TITLE)), ("text", &self.read_back(text))];
+                (Some(fill(phrase, &values)), p.needs_tap.clone())
+            }
+            Subject::Merge { .. } => (None, p.no_spoken_merge.clone()),
             Subject::Approval { project_name, action, .. } => {
                 // Shell punctuation cannot be heard, and it changes what a command does.
                 let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
@@ -140,13 +165,24 @@ impl Narrator {
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
             (Subject::Hold { .. }, Answer::Accept) => &self.phrases.going_on,
             (Subject::Hold { .. }, Answer::Reject) => &self.phrases.left_waiting,
+            (Subject::Order { order, .. }, Answer::Accept) => match order {
+                Order::Changes { .. } | Order::Steer { .. } => &self.phrases.passed_on,
+                Order::Approve { .. } => &self.phrases.approved,
+                Order::Void => &self.phrases.voided,
+                Order::Retry => &self.phrases.going_on,
+            },
+            (Subject::Merge { .. }, _) => &self.phrases.no_spoken_merge,
             (_, Answer::Reject) => &self.phrases.dropped,
         }
     }
 
-    /// The reason comes first.
-    pub fn callback(&self, callback: &Callback) -> String {
-        callback.card.as_ref().map_or_else(|| self.task(&callback.task), |card| self.announce(card).text)
+    /// With no end, calls were resumed.
+    pub fn held(&self, until: Option<Timestamp>) -> String {
+        let Some(until) = until else { return self.phrases.resumed.clone() };
+        let days = Timestamp::now().duration_until(until).as_hours() / 24;
+        let time = TimeZone::system().to_datetime(until).strftime("%-H:%M").to_string();
+        let phrase = if days == 0 { &self.phrases.held } else { &self.phrases.held_days };
+        fill(phrase, &[("time", &time), ("date", &TimeZone::system().to_datetime(until).date().to_string())])
     }
 
     /// `in_a_row` counts this time too.
@@ -198,35 +234,6 @@ impl Narrator {
         fill(&self.phrases.ask_goal, &[("project", project)])
     }
 
-    fn task(&self, task: &Task) -> String {
-        let p = self.phrases;
-        let phrase = match task.state {
-            TaskState::Queued => &p.task_queued,
-            TaskState::Running => &p.task_running,
-            TaskState::PausedStepBoundary => &p.task_paused,
-            TaskState::Blocked => &p.task_blocked,
-            TaskState::Failed => &p.task_failed,
-            TaskState::ReadyForReview => &p.task_ready,
-            TaskState::ReviewApprovedWaitingMerge => &p.task_approved,
-            TaskState::TaskDone => &p.task_delivered,
-            TaskState::CancelRequested | TaskState::CancelSettled => &p.task_void,
-        };
-        let files = match task.files_changed() {
-            Some(1) => p.one_file.clone(),
-            count => fill(&p.files, &[("count", &count.map(|count| count.to_string()).unwrap_or_default())]),
-        };
-        // What follows the first sentence, such as a command or an error, is for the screen.
-        let reason = task.reason.as_deref().unwrap_or_default().split_inclusive(". ").next().unwrap_or_default();
-        let values = [
-            ("goal", shortened(&task.pack.goal, LONGEST_TITLE)),
-            ("project", &task.pack.project_name),
-            ("target", &task.pack.target),
-            ("reason", if reason.len() <= LONGEST_TITLE { reason } else { "" }),
-            ("files", &files),
-        ];
-        fill(phrase, &values).trim_end().to_owned()
-    }
-
     /// What is left out of something to be agreed to is said to be left out.
     fn read_back(&self, text: &str) -> String {
         match shortened(text, LONGEST_READ_BACK) {
@@ -266,7 +273,7 @@ mod tests {
     use crate::words::{CHINESE, ENGLISH};
 
     fn narrator() -> Narrator {
-        Narrator { phrases: &ENGLISH.phrases, redactor: Redactor::default() }
+        Narrator::new(&ENGLISH, Redactor::default())
     }
 
     fn announce(subject: Subject) -> Announcement {
@@ -300,7 +307,9 @@ mod tests {
     #[test]
     fn no_ending_of_an_announcement_is_itself_an_answer() {
         for p in [&ENGLISH.phrases, &CHINESE.phrases] {
-            for phrase in [&p.confirm_note, &p.confirm_pack, &p.confirm_approval, &p.confirm_step, &p.confirm_lapsed] {
+            let cards = [&p.confirm_note, &p.confirm_pack, &p.confirm_approval, &p.confirm_step, &p.confirm_lapsed];
+            let orders = [&p.confirm_changes, &p.confirm_steer, &p.confirm_approve, &p.confirm_void, &p.confirm_retry];
+            for phrase in cards.into_iter().chain(orders) {
                 assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
             }
         }

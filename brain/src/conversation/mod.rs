@@ -1,24 +1,25 @@
 //! One session's talk: routes each turn to a reflex, the fixed questions or the model.
 
+mod follow_up;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value, json};
 use wilco_daemon::{
     Result,
     cards::{Answer, Card},
-    settings::Language,
-    tasks::TaskState,
+    tasks::Order,
 };
 use wilco_redact::is_han;
 
+use self::follow_up::Topic;
 use crate::{
     Brain, Cue, Narrator, Stage,
     history::{History, MOST_EXCHANGES},
     interview::Interview,
     model::{DialogModel, ModelError},
-    reflexes::{self, Reflex},
+    reflexes::{self, AboutTask, Reflex},
     tools::{self, Outcome},
-    words::{CHINESE, ENGLISH},
 };
 
 const MOST_TOOL_ROUNDS: usize = 4;
@@ -39,6 +40,7 @@ struct State {
     /// A yes or no is then for the model.
     model_spoke_last: bool,
     user_spoke_chinese: bool,
+    topic: Option<Topic>,
     /// Turns in a row that had no words, or that corrected the one before.
     mishearings: u32,
 }
@@ -50,6 +52,8 @@ enum Awaiting {
     Nothing,
     Note,
     Change(Interview),
+    /// What should change in this task.
+    Changes(String),
 }
 
 impl Conversation {
@@ -62,14 +66,7 @@ impl Conversation {
     }
 
     pub fn narrator(&self) -> Narrator {
-        let chinese = match self.brain.language {
-            Language::Auto => self.state().user_spoke_chinese,
-            language => language == Language::Zh,
-        };
-        Narrator {
-            phrases: if chinese { &CHINESE.phrases } else { &ENGLISH.phrases },
-            redactor: self.brain.redactor.clone(),
-        }
+        self.brain.narrator_after(self.state().user_spoke_chinese)
     }
 
     /// All the words of a committed turn.
@@ -90,6 +87,7 @@ impl Conversation {
     pub fn user_heard(&self, turn: Option<u32>, text: &str) {
         let mut state = self.state();
         state.model_spoke_last &= turn.is_some();
+        state.topic.iter_mut().for_each(|topic| topic.wilco_spoke(turn));
         let heard = &mut state.history.edit(turn).heard;
         *heard = format!("{heard} {text}").trim().to_owned();
     }
@@ -140,7 +138,24 @@ impl Conversation {
     async fn route(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
         let (desk, narrator) = (&self.brain.desk, self.narrator());
         let awaiting = self.state().awaiting.clone();
-        match (reflexes::recognise(text), awaiting, &self.brain.model) {
+        let reflex = reflexes::recognise(text);
+        if matches!(reflex, None | Some(Reflex::Change(_)))
+            && let Some(task) = self.task_asking().await?
+        {
+            return self.put_order(task, Order::Steer { text: text.to_owned() }, stage).await;
+        }
+        let is_meant = |about: &AboutTask| match awaiting {
+            Awaiting::Changes(_) => false,
+            _ if self.is_on_a_task() => true,
+            Awaiting::Nothing if *about == AboutTask::GotIt => false,
+            Awaiting::Nothing => !about.is_vague() || self.brain.model.is_none(),
+            _ => false,
+        };
+        match (reflex, awaiting.clone(), &self.brain.model) {
+            (Some(Reflex::Task(about)), ..) if is_meant(&about) => self.follow_up(turn, about, stage).await?,
+            (Some(Reflex::HoldCalls(None)), ..) => stage.say(&narrator.phrases.ask_hold).await,
+            (Some(Reflex::HoldCalls(minutes)), ..) => hold_calls(minutes, stage).await,
+            (Some(Reflex::ResumeCalls), ..) => hold_calls(None, stage).await,
             (Some(Reflex::Today), ..) => stage.say(narrator.today(&desk.today().await?)).await,
             (Some(Reflex::Status), ..) => stage.say(narrator.status(&desk.unfinished_tasks().await?)).await,
             (Some(Reflex::WrapUp), ..) => {
@@ -151,13 +166,16 @@ impl Conversation {
             (Some(Reflex::Repeat), ..) => stage.cue(Cue::Replay(narrator.phrases.nothing_to_repeat.clone())).await,
             (Some(Reflex::Merged), ..) => self.check_merges(stage).await?,
             (Some(Reflex::Note(note)), ..) => self.note(&note, stage).await?,
-            (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_), _) => {
+            (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_) | Awaiting::Changes(_), _) => {
                 if self.now_awaiting(Awaiting::Nothing, stage).await {
                     stage.say(&narrator.phrases.dropped).await;
                 }
             }
             (Some(Reflex::Answer(_)), Awaiting::Note, _) => self.note("", stage).await?,
             (_, Awaiting::Note, _) => self.note(text.trim_end_matches(['.', '。']), stage).await?,
+            (_, Awaiting::Changes(task), _) => {
+                self.put_order(task, Order::Changes { text: text.to_owned() }, stage).await?
+            }
             (reflex, Awaiting::Change(mut interview), _) => {
                 let projects = desk.projects().await?;
                 if matches!(reflex, Some(Reflex::Answer(_))) {
@@ -227,7 +245,7 @@ impl Conversation {
     /// Each delivery is then confirmed by its callback.
     async fn check_merges(&self, stage: &Stage) -> Result<()> {
         let mut approved = self.brain.desk.unfinished_tasks().await?;
-        approved.retain(|task| task.state == TaskState::ReviewApprovedWaitingMerge);
+        approved.retain(|task| task.state.is_approved());
         let mut outcomes = Vec::new();
         if approved.is_empty() {
             stage.say(&self.narrator().phrases.nothing_approved).await;
@@ -285,5 +303,12 @@ impl Conversation {
             }
         }
         Err(ModelError::BrokeOff("it kept calling tools without answering".into()))
+    }
+}
+
+/// The call says so once it is durable.
+async fn hold_calls(minutes: Option<f64>, stage: &Stage) {
+    if stage.may_act().await {
+        stage.cue(Cue::HoldCalls(minutes)).await;
     }
 }

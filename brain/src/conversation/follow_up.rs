@@ -1,0 +1,99 @@
+//! Answering a callback straight back: "tell me more", "needs changes: …", "approve it".
+
+use std::time::{Duration, Instant};
+
+use wilco_daemon::{
+    Result,
+    tasks::{Order, Task},
+};
+
+use super::{Awaiting, Conversation};
+use crate::{Cue, Stage, reflexes::AboutTask};
+
+/// For this long after an agent's question was spoken, any words are taken for its answer.
+const ANSWER_WAIT: Duration = Duration::from_secs(60);
+
+/// The task that "it" means.
+pub struct Topic {
+    task: String,
+    /// The last turn that was about it.
+    turn: Option<u32>,
+    /// Wilco has said nothing else since.
+    fresh: bool,
+    spoken_at: Option<Instant>,
+}
+
+impl Topic {
+    pub fn wilco_spoke(&mut self, turn: Option<u32>) {
+        self.fresh &= turn.is_none() || turn == self.turn;
+        self.spoken_at.take_if(|_| turn.is_some());
+    }
+}
+
+impl Conversation {
+    /// A callback or a briefing has put this task to the user.
+    pub fn told_about(&self, task: &str, aloud: bool) {
+        self.state().topic =
+            Some(Topic { task: task.to_owned(), turn: None, fresh: true, spoken_at: aloud.then(Instant::now) });
+    }
+
+    pub(super) fn is_on_a_task(&self) -> bool {
+        self.state().topic.as_ref().is_some_and(|topic| topic.fresh)
+    }
+
+    /// The last one spoken of, or else the one that most recently began to wait for the user.
+    async fn task_meant(&self) -> Result<Option<Task>> {
+        let topic = self.state().topic.as_ref().map(|topic| (topic.task.clone(), topic.fresh));
+        if let Some((id, true)) = topic {
+            return self.brain.desk.task(id).await.map(Some);
+        }
+        let rank =
+            |task: &Task| (topic.as_ref().is_some_and(|t| t.0 == task.id), !task.state.is_under_way(), task.updated_at);
+        Ok(self.brain.desk.unfinished_tasks().await?.into_iter().max_by_key(rank))
+    }
+
+    /// The task whose question was just spoken.
+    pub(super) async fn task_asking(&self) -> Result<Option<String>> {
+        let just_now = |topic: &Topic| topic.fresh && topic.spoken_at.is_some_and(|at| at.elapsed() <= ANSWER_WAIT);
+        if !self.state().topic.as_ref().is_some_and(just_now) {
+            return Ok(None);
+        }
+        Ok(self.task_meant().await?.filter(|task| task.question.is_some()).map(|task| task.id))
+    }
+
+    pub(super) async fn follow_up(&self, turn: u32, about: AboutTask, stage: &Stage) -> Result<()> {
+        let (desk, narrator, task) = (&self.brain.desk, self.narrator(), self.task_meant().await?.map(|task| task.id));
+        if !stage.may_act().await {
+            return Ok(());
+        }
+        if about == AboutTask::Merge {
+            desk.refuse_spoken_merge(task.clone()).await?;
+            stage.say(&narrator.phrases.no_spoken_merge).await;
+        }
+        let Some(task) = task else {
+            if about != AboutTask::Merge {
+                stage.say(&narrator.phrases.no_tasks).await;
+            }
+            return Ok(());
+        };
+        self.state().topic = Some(Topic { task: task.clone(), turn: Some(turn), fresh: true, spoken_at: None });
+        stage.cue(Cue::Acknowledge { task: task.clone() }).await;
+        match about {
+            AboutTask::Tell(layer) => stage.say(narrator.layer(&desk.review(task).await?, layer)).await,
+            AboutTask::GotIt => stage.say(&narrator.phrases.left_waiting).await,
+            AboutTask::Order(Order::Changes { text }) if text.is_empty() => {
+                self.ask(narrator.phrases.ask_changes.clone(), Awaiting::Changes(task), stage).await;
+            }
+            AboutTask::Order(order) => self.put_order(task, order, stage).await?,
+            AboutTask::Merge => {}
+        }
+        Ok(())
+    }
+
+    pub(super) async fn put_order(&self, task: String, order: Order, stage: &Stage) -> Result<()> {
+        if self.now_awaiting(Awaiting::Nothing, stage).await {
+            self.announce(&self.brain.desk.propose_order(task, order).await?, stage).await;
+        }
+        Ok(())
+    }
+}

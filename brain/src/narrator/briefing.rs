@@ -1,0 +1,234 @@
+//! What Wilco says about tasks: callbacks, and the three layers of a summary. Every number is from git or the checks.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_daemon::{
+    callbacks::{Callback, Wording},
+    projects::ProjectKind,
+    tasks::{Basis, ClaimVerdict, Review, Task, TaskState},
+};
+
+use super::{Announcement, LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
+
+/// For one, and for any other count.
+type Counted = [String; 2];
+
+#[derive(Deserialize)]
+pub struct BriefingPhrases {
+    queued: String,
+    running: String,
+    paused: String,
+    blocked: String,
+    failed: String,
+    ready: String,
+    approved: String,
+    combined: String,
+    kept: String,
+    merging: String,
+    merge_failed: String,
+    delivered: String,
+    void: String,
+    facts: String,
+    files: Counted,
+    files_unknown: String,
+    tests: String,
+    tests_unknown: String,
+    sections: Counted,
+    decisions_to_confirm: Counted,
+    tests_weakened: String,
+    several: String,
+    lines: String,
+    largest: String,
+    skipped: Counted,
+    criteria_unmet: Counted,
+    criteria_claimed: Counted,
+    criteria_unknown: Counted,
+    ask_decisions: String,
+    no_decisions: String,
+    decision: String,
+    decision_reason: String,
+    overturn: String,
+    title: String,
+    title_quiet: String,
+    test: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Layer {
+    Sentence,
+    Walkthrough,
+    Decisions,
+}
+
+/// The three layers, as they would be spoken.
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Briefing {
+    pub sentence: String,
+    pub walkthrough: String,
+    pub decisions: String,
+}
+
+/// One utterance for all the callbacks that it can hold.
+pub struct CallText {
+    pub text: String,
+    pub announces: Option<Announcement>,
+    /// Each callback's id, with the words that stand for it.
+    pub covers: Vec<(String, String)>,
+}
+
+fn counted(phrases: &Counted, count: usize) -> String {
+    fill(&phrases[usize::from(count != 1)], &[("count", &count.to_string())])
+}
+
+fn if_any(phrases: &Counted, count: usize) -> Option<String> {
+    (count > 0).then(|| counted(phrases, count))
+}
+
+fn sentences(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+impl Narrator {
+    /// The reason comes first.
+    pub fn callback(&self, callback: &Callback) -> String {
+        callback.card.as_ref().map_or_else(|| self.task(&callback.task), |card| self.announce(card).text)
+    }
+
+    /// `callbacks` are most urgent first. A yes can answer one card only, so one is put, at the end.
+    pub fn call(&self, callbacks: &[Callback]) -> CallText {
+        let asking = callbacks.iter().find(|call| call.card.is_some());
+        let announces = asking.and_then(|call| call.card.as_ref()).map(|card| self.announce(card));
+        let question = announces.as_ref().map(|announcement| announcement.text.clone());
+        // A task that parked for that very card is the same matter.
+        let is_asking = |call: &&Callback| asking.is_some_and(|asking| asking.task.id == call.task.id);
+        let (same, told): (Vec<_>, Vec<_>) = callbacks.iter().filter(|call| call.card.is_none()).partition(is_asking);
+        let matters = told.len() + usize::from(asking.is_some());
+        let more = self.more(told.len()).map(|more| format!("{more}."));
+        let line = |(at, call): (usize, &&Callback)| match at {
+            _ if matters == 1 => self.task(&call.task),
+            ..MOST_ITEMS => self.headline(&call.task),
+            _ => more.clone().unwrap_or_default(),
+        };
+        let lines: Vec<String> = told.iter().enumerate().map(line).collect();
+        let opening = (matters > 1).then(|| fill(&self.briefing.several, &[("count", &matters.to_string())]));
+        let spoken = lines.iter().take(MOST_ITEMS + 1).cloned().map(Some);
+        let text = sentences([opening].into_iter().chain(spoken).chain([question.clone()]));
+        let asked = asking.into_iter().chain(same).zip(question.into_iter().cycle());
+        let covers = told.into_iter().zip(lines).chain(asked).map(|(call, words)| (call.id.clone(), words)).collect();
+        CallText { text, announces, covers }
+    }
+
+    pub fn brief(&self, review: &Review) -> Briefing {
+        let redacted = |layer| self.redactor.redact(&self.layer(review, layer)).into_string();
+        let [sentence, walkthrough, decisions] = [Layer::Sentence, Layer::Walkthrough, Layer::Decisions].map(redacted);
+        Briefing { sentence, walkthrough, decisions }
+    }
+
+    pub fn layer(&self, review: &Review, layer: Layer) -> String {
+        match layer {
+            Layer::Sentence => self.task(&review.task),
+            Layer::Walkthrough => self.walkthrough(review),
+            Layer::Decisions => self.decisions(&review.task),
+        }
+    }
+
+    fn headline(&self, task: &Task) -> String {
+        let p = self.briefing;
+        let phrase = match task.state {
+            TaskState::Queued => &p.queued,
+            TaskState::Running => &p.running,
+            TaskState::PausedStepBoundary => &p.paused,
+            TaskState::Blocked => &p.blocked,
+            TaskState::Failed => &p.failed,
+            TaskState::ReadyForReview => &p.ready,
+            TaskState::ReviewApprovedWaitingMerge if task.kept => &p.kept,
+            TaskState::ReviewApprovedWaitingMerge if task.was_combined() => &p.combined,
+            TaskState::ReviewApprovedWaitingMerge => &p.approved,
+            TaskState::Merging => &p.merging,
+            TaskState::MergeFailed => &p.merge_failed,
+            TaskState::TaskDone => &p.delivered,
+            TaskState::CancelRequested | TaskState::CancelSettled => &p.void,
+        };
+        let goal = shortened(&task.pack.goal, LONGEST_TITLE);
+        fill(phrase, &[("goal", goal), ("project", &task.pack.project_name), ("target", &task.pack.target)])
+    }
+
+    /// The first layer.
+    pub(super) fn task(&self, task: &Task) -> String {
+        // What follows the first sentence, such as a command or an error, is for the screen.
+        let reason = task.reason.as_deref().and_then(|reason| reason.split_inclusive(". ").next());
+        let longest = if task.question.is_some() { LONGEST_READ_BACK } else { LONGEST_TITLE };
+        let reason = reason.filter(|reason| reason.len() <= longest && task.state != TaskState::PausedStepBoundary);
+        let facts = (task.state == TaskState::ReadyForReview).then(|| self.facts(task));
+        sentences([Some(self.headline(task)), reason.map(|reason| reason.trim().to_owned()), facts])
+    }
+
+    fn facts(&self, task: &Task) -> String {
+        let p = self.briefing;
+        let files = task.files_changed().map_or_else(|| p.files_unknown.clone(), |count| counted(&p.files, count));
+        let checks = match task.tests() {
+            _ if task.pack.kind == ProjectKind::Writing => counted(&p.sections, task.sections_to_accept()),
+            Some(tests) => fill(&p.tests, &[("passed", &tests.passed.to_string()), ("ran", &tests.ran().to_string())]),
+            None => p.tests_unknown.clone(),
+        };
+        sentences([
+            Some(fill(&p.facts, &[("files", &files), ("checks", &checks)])),
+            if_any(&p.decisions_to_confirm, task.decisions().len()),
+            (!task.test_warnings().is_empty()).then(|| p.tests_weakened.clone()),
+        ])
+    }
+
+    fn walkthrough(&self, Review { task, files, criteria, test_warnings, .. }: &Review) -> String {
+        let p = self.briefing;
+        if task.state != TaskState::ReadyForReview && task.state != TaskState::ReviewApprovedWaitingMerge {
+            let reason = task.reason.as_deref().and_then(|reason| reason.lines().next());
+            return sentences([Some(self.headline(task)), reason.map(|reason| format!("{}.", self.read_back(reason)))]);
+        }
+        let mut largest: Vec<_> = files.iter().collect();
+        largest.sort_by_key(|file| std::cmp::Reverse(file.added + file.removed));
+        let names = self.list(largest.iter().map(|file| file.path.rsplit('/').next().unwrap_or_default()));
+        let (added, removed) = files.iter().fold((0, 0), |(a, r), file| (a + file.added, r + file.removed));
+        let with_basis = |basis| criteria.iter().filter(|criterion| criterion.basis == basis).count();
+        let unmet = criteria.iter().filter_map(|c| c.claim.as_ref()).filter(|claim| claim.verdict != ClaimVerdict::Met);
+        sentences([
+            Some(fill(&p.lines, &[("added", &added.to_string()), ("removed", &removed.to_string())])),
+            Some(fill(&p.largest, &[("files", &names)])),
+            (!test_warnings.is_empty()).then(|| p.tests_weakened.clone()),
+            if_any(&p.skipped, task.tests().map_or(0, |tests| tests.skipped as usize)),
+            if_any(&p.criteria_unmet, unmet.count()),
+            if_any(&p.criteria_claimed, with_basis(Basis::Claim)),
+            if_any(&p.criteria_unknown, with_basis(Basis::Unknown)),
+            (!task.decisions().is_empty()).then(|| p.ask_decisions.clone()),
+        ])
+    }
+
+    fn decisions(&self, task: &Task) -> String {
+        let (p, all) = (self.briefing, task.decisions());
+        let said = |phrase: &String, text: &str| fill(phrase, &[("text", shortened(text, LONGEST_TITLE))]);
+        let each = all.iter().take(MOST_ITEMS).flat_map(|decision| {
+            [Some(said(&p.decision, &decision.text)), decision.reason.as_ref().map(|why| said(&p.decision_reason, why))]
+        });
+        let ending = if all.is_empty() { &p.no_decisions } else { &p.overturn };
+        sentences(each.chain([self.more(all.len()).map(|more| format!("{more}.")), Some(ending.clone())]))
+    }
+}
+
+impl Wording for Narrator {
+    fn briefing(&self, callbacks: &[Callback], in_quiet_hours: bool) -> [String; 2] {
+        let p = self.briefing;
+        // A push can be read by others and cannot be answered, so it holds no command.
+        let line = |call: &Callback| match &call.card {
+            Some(_) => fill(&self.phrases.approval_needs_tap, &[("project", &call.task.pack.project_name)]),
+            None if callbacks.len() == 1 => self.task(&call.task),
+            None => self.headline(&call.task),
+        };
+        let lines: Vec<String> =
+            callbacks.iter().take(MOST_ITEMS).map(line).chain(self.more(callbacks.len())).collect();
+        [if in_quiet_hours { &p.title_quiet } else { &p.title }.clone(), lines.join("\n")]
+    }
+
+    fn test(&self) -> [String; 2] {
+        [self.briefing.title.clone(), self.briefing.test.clone()]
+    }
+}

@@ -1,0 +1,174 @@
+//! Carries out what the escalations decide. It wakes for a change, a console, or the next deadline.
+
+use std::{sync::Arc, time::Duration};
+
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::watch;
+
+use super::{
+    Callback, Hours, Notifier, Priority, Wording, amend, desktop,
+    escalation::Situation,
+    notice::{Loudness, Notice},
+    ntfy, open, save,
+};
+use crate::{Daemon, Result, store::Tx};
+
+const SEND_LIMIT: Duration = Duration::from_secs(10);
+/// Timers stand still while the machine sleeps, and the wall clock does not.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// How many consoles are connected.
+#[derive(Clone, Default)]
+pub struct Consoles(watch::Sender<usize>);
+
+/// While one is held, a callback waits for an answer there before it is pushed.
+pub struct OpenConsole(Consoles);
+
+impl Drop for OpenConsole {
+    fn drop(&mut self) {
+        self.0.0.send_modify(|count| *count -= 1);
+    }
+}
+
+impl Daemon {
+    pub fn open_console(&self) -> OpenConsole {
+        self.consoles.0.send_modify(|count| *count += 1);
+        OpenConsole(self.consoles.clone())
+    }
+
+    pub(super) fn notifiers(&self) -> Vec<Notifier> {
+        let desktop = (self.settings.calls.desktop && desktop::is_present()).then_some(Notifier::Desktop);
+        desktop.into_iter().chain(self.settings.calls.ntfy.as_ref().map(|_| Notifier::Ntfy)).collect()
+    }
+}
+
+#[derive(Clone)]
+pub struct Courier {
+    pub daemon: Daemon,
+    pub wording: Arc<dyn Wording>,
+    /// Such as `http://localhost:47100`.
+    pub console_address: String,
+}
+
+/// One pass over the outbox.
+#[derive(Default)]
+struct Round {
+    parcels: Vec<(Notifier, Callback)>,
+    look_again: Option<Timestamp>,
+    changed: bool,
+    /// The ids of those that are to make no sound.
+    quiet: Vec<String>,
+}
+
+impl Courier {
+    pub async fn run(self) {
+        let (mut changes, mut consoles) = (self.daemon.changes(), self.daemon.consoles.0.subscribe());
+        let mut quiet = Vec::new();
+        loop {
+            changes.mark_unchanged();
+            let console_is_open = *consoles.borrow_and_update() > 0;
+            let look_again = self.serve(console_is_open, &mut quiet).await.unwrap_or_else(|error| {
+                tracing::error!(%error);
+                changes.mark_unchanged();
+                None
+            });
+            let left = |at| self.daemon.store.now().duration_until(at).try_into().unwrap_or_default();
+            tokio::select! {
+                _ = changes.changed() => {}
+                _ = consoles.changed() => {}
+                () = tokio::time::sleep(look_again.map_or(LONGEST_WAIT, left).min(LONGEST_WAIT)) => {}
+            }
+        }
+    }
+
+    /// Returns the next deadline.
+    async fn serve(&self, console_is_open: bool, quiet: &mut Vec<String>) -> Result<Option<Timestamp>> {
+        let daemon = self.daemon.clone();
+        let round = self.daemon.store.write_quietly(move |tx| advance_all(tx, &daemon, console_is_open)).await?;
+        if round.changed || *quiet != round.quiet {
+            *quiet = round.quiet;
+            self.daemon.store.announce_change();
+        }
+        let deliver = async |notifier, in_quiet_hours| {
+            let wanted = |(by, call): &&(Notifier, Callback)| *by == notifier && call.quiet.is_some() == in_quiet_hours;
+            let callbacks: Vec<Callback> = round.parcels.iter().filter(wanted).map(|(_, call)| call.clone()).collect();
+            self.deliver(notifier, callbacks, in_quiet_hours).await
+        };
+        let (shown, pushed, pushed_quietly) = tokio::join!(
+            deliver(Notifier::Desktop, false),
+            deliver(Notifier::Ntfy, false),
+            deliver(Notifier::Ntfy, true)
+        );
+        shown.and(pushed).and(pushed_quietly).map(|()| round.look_again)
+    }
+
+    /// Several at once go as one.
+    async fn deliver(&self, notifier: Notifier, callbacks: Vec<Callback>, in_quiet_hours: bool) -> Result<()> {
+        let Some(first) = callbacks.first() else { return Ok(()) };
+        let loudness = match first.priority() {
+            _ if in_quiet_hours => Loudness::Low,
+            Priority::Blocked | Priority::Failed | Priority::Approval => Loudness::High,
+            Priority::Review | Priority::News => Loudness::Normal,
+        };
+        let page = match callbacks.iter().all(|call| call.task.id == first.task.id) {
+            true => format!("tasks/{}/briefing", first.task.id),
+            false => "today".to_owned(),
+        };
+        let (id, words) =
+            (format!("{}-{}", first.id, first.restarts()), self.wording.briefing(&callbacks, in_quiet_hours));
+        let outcome = self.send(notifier, id, words, loudness, &page).await;
+        let record = move |tx: &Tx<'_>| {
+            callbacks.iter().try_for_each(|call| amend(tx, &call.id, |e| e.sent(notifier, outcome.clone(), tx.now)))
+        };
+        self.daemon.store.write(record).await
+    }
+
+    pub(super) async fn send(
+        &self,
+        notifier: Notifier,
+        id: String,
+        words: [String; 2],
+        loudness: Loudness,
+        page: &str,
+    ) -> Result<(), String> {
+        let settings = self.daemon.settings();
+        let phone = settings.calls.phone_address.as_ref().filter(|_| notifier == Notifier::Ntfy);
+        let link = format!("{}/#/{page}", phone.unwrap_or(&self.console_address));
+        let [title, body] = words.map(|text| settings.redactor.redact(&text));
+        let notice = Notice { id, title, body, loudness, link };
+        let sending = async {
+            match (notifier, &settings.calls.ntfy) {
+                (Notifier::Desktop, _) => desktop::show(&notice).await,
+                (Notifier::Ntfy, Some(server)) => ntfy::push(server, &notice).await,
+                (Notifier::Ntfy, None) => Err("No topic is set. Add NTFY_TOPIC to .env.".to_owned()),
+            }
+        };
+        let too_slow = |_| Err("There was no answer within 10 seconds. Check that it is running.".to_owned());
+        let outcome = tokio::time::timeout(SEND_LIMIT, sending).await.unwrap_or_else(too_slow);
+        outcome.inspect_err(|cause| tracing::warn!(?notifier, "{cause}"))
+    }
+}
+
+fn advance_all(tx: &Tx<'_>, daemon: &Daemon, console_is_open: bool) -> Result<Round> {
+    let (settings, notifiers, mut round) = (daemon.settings(), daemon.notifiers(), Round::default());
+    for mut call in open(tx, &Hours::read(tx, settings.calls.window, tx.now)?)? {
+        let (before, needs_the_user) = (call.escalation.clone(), call.priority() != Priority::News);
+        let due = call.escalation.advance(Situation {
+            now: tx.now,
+            quiet_until: call.quiet.map(|quiet| quiet.until),
+            console_is_open,
+            needs_the_user,
+            notifiers: &notifiers,
+            resolution_wait: SignedDuration::from_secs_f64(60.0 * settings.params.callback_resolution_timeout_min)
+                .max(SignedDuration::from_secs(1)),
+        });
+        if call.escalation != before {
+            save(tx, &call.id, &call.escalation)?;
+            round.changed = true;
+        }
+        round.quiet.extend(call.quiet.map(|_| call.id.clone()));
+        round.look_again = round.look_again.into_iter().chain(due.look_again).min();
+        round.parcels.extend(due.send.into_iter().map(|notifier| (notifier, call.clone())));
+    }
+    Ok(round)
+}

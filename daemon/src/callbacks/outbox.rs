@@ -1,0 +1,81 @@
+//! The outbox as the user sees it, so that no failure to reach them is silent.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{CallState, Callback, Courier, Failure, Hours, Notifier, Quiet, Window, notice::Loudness, open};
+use crate::{Daemon, Result, new_id};
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Outbox {
+    /// Most urgent first.
+    pub calls: Vec<OutboxEntry>,
+    pub quiet: Option<Quiet>,
+    #[ts(type = "string")]
+    pub window: Window,
+    /// Those that are set up.
+    pub notifiers: Vec<Notifier>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct OutboxEntry {
+    pub id: String,
+    pub task: String,
+    pub goal: String,
+    pub project_name: String,
+    pub reason: String,
+    pub state: CallState,
+    #[ts(type = "string")]
+    pub created_at: Timestamp,
+    pub heard: bool,
+    pub delivered: Vec<Notifier>,
+    pub failures: Vec<Failure>,
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct TestOutcome {
+    pub notifier: Notifier,
+    pub error: Option<String>,
+}
+
+impl From<Callback> for OutboxEntry {
+    fn from(call: Callback) -> Self {
+        Self {
+            reason: call.reason(),
+            id: call.id,
+            task: call.task.id,
+            goal: call.task.pack.goal,
+            project_name: call.task.pack.project_name,
+            state: call.escalation.state,
+            created_at: call.created_at,
+            heard: call.escalation.heard,
+            delivered: call.escalation.delivered,
+            failures: call.escalation.failures.into_values().collect(),
+        }
+    }
+}
+
+impl Daemon {
+    pub async fn outbox(&self) -> Result<Outbox> {
+        let (window, now, notifiers) = (self.settings.calls.window, self.store.now(), self.notifiers());
+        let read = move |db: &rusqlite::Connection| {
+            let hours = Hours::read(db, window, now)?;
+            let calls = open(db, &hours)?.into_iter().map(Into::into).collect();
+            Ok(Outbox { calls, quiet: hours.quiet(Window::default()), window, notifiers })
+        };
+        self.store.read(read).await
+    }
+}
+
+impl Courier {
+    /// Sends a test through each notifier that is set up, even in quiet hours.
+    pub async fn test(&self) -> Vec<TestOutcome> {
+        let mut outcomes = Vec::new();
+        for notifier in self.daemon.notifiers() {
+            let sent = self.send(notifier, new_id(16), self.wording.test(), Loudness::Normal, "calls").await;
+            outcomes.push(TestOutcome { notifier, error: sent.err() });
+        }
+        outcomes
+    }
+}

@@ -1,0 +1,103 @@
+//! Adding and removing passkeys. The first takes the terminal's code, and after that an enrolled one vouches.
+
+use rusqlite::params;
+use serde::Deserialize;
+use serde_json::json;
+use ts_rs::TS;
+use webauthn_rs::prelude::Uuid;
+
+use super::{
+    Challenge, Passkey, Purpose, Signature, Unsigned, all,
+    ceremonies::{Ceremony, broken, relying_party},
+    code,
+};
+use crate::{
+    Daemon, Error, ErrorKind, Result,
+    audit::{self, Actor},
+    error::required_text,
+    store::{Json, Text, Tx, new_id},
+};
+
+const LONGEST_NAME: usize = 80;
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Enrolment {
+    pub name: String,
+    /// For the first passkey.
+    pub code: Option<String>,
+    /// For a later one.
+    pub vouch: Option<Signature>,
+}
+
+fn needs_a_vouch() -> Error {
+    ErrorKind::Forbidden.because("An enrolled passkey must vouch for this. If all are lost, run `wilco passkey reset`.")
+}
+
+impl Daemon {
+    pub async fn challenge_to_vouch(&self, port: u16) -> Result<Challenge> {
+        self.challenge(Purpose::Vouch, port).await
+    }
+
+    async fn require_vouch(&self, signature: Signature) -> Result<()> {
+        let (purpose, _) = self.check_signature(signature).await??;
+        if purpose == Purpose::Vouch { Ok(()) } else { Err(Unsigned::Replayed.into()) }
+    }
+
+    pub async fn begin_enrolment(&self, Enrolment { name, code, vouch }: Enrolment, port: u16) -> Result<Challenge> {
+        let name = required_text("passkey's name", &name, LONGEST_NAME)?;
+        let enrolled: Vec<_> = self.store.read(all).await?.into_iter().map(|(_, key)| key.cred_id().clone()).collect();
+        let code = enrolled.is_empty().then(|| code.unwrap_or_default());
+        match &code {
+            Some(code) => code::check(&self.home, code, self.store.now())?,
+            None => self.require_vouch(vouch.ok_or_else(needs_a_vouch)?).await?,
+        }
+        // A user id of its own, so that it never replaces another data folder's passkey in the authenticator.
+        let (party, user) = (relying_party(port)?, Uuid::new_v4());
+        let (options, state) =
+            party.start_passkey_registration(user, "Wilco", &name, Some(enrolled)).map_err(broken)?;
+        Ok(self.open_ceremony(party, Ceremony::Registration { state, name, code }, json!(options)))
+    }
+
+    pub async fn finish_enrolment(&self, signature: Signature, actor: Actor) -> Result<Passkey> {
+        let (party, Ceremony::Registration { state, name, code }) = self.close_ceremony(&signature)? else {
+            return Err(Unsigned::Replayed.into());
+        };
+        let given = serde_json::from_value(signature.credential).ok();
+        let credential = given.and_then(|given| party.finish_passkey_registration(&given, &state).ok());
+        let (credential, home) = (credential.ok_or(Unsigned::BadSignature)?, self.home.clone());
+        let enrol = move |tx: &Tx<'_>| {
+            // Another may have been enrolled, or all of them reset, since the challenge.
+            if all(tx)?.is_empty() != code.is_some() {
+                return Err(Unsigned::Replayed.into());
+            }
+            code.iter().try_for_each(|code| code::spend(&home, code, tx.now))?;
+            let passkey = Passkey { id: new_id(8), name, created_at: tx.now, used_at: None };
+            let values = params![passkey.id, passkey.name, Json(&credential), Text(tx.now)];
+            tx.execute("INSERT INTO passkeys VALUES (?, ?, ?, ?, NULL)", values)?;
+            let body = json!({"passkey": passkey.id, "by": if code.is_some() { "code" } else { "vouch" }});
+            audit::append(tx, audit::TASKS, &actor, "passkey_enrolled", body).map(|()| passkey)
+        };
+        self.store.write(enrol).await
+    }
+
+    pub async fn remove_passkey(&self, id: String, vouch: Signature, actor: Actor) -> Result<()> {
+        self.require_vouch(vouch).await?;
+        let remove = move |tx: &Tx<'_>| match tx.execute("DELETE FROM passkeys WHERE id = ?", [&id])? {
+            0 => Err(ErrorKind::NotFound.because("There is no such passkey. `wilco passkey list` shows them.")),
+            _ => audit::append(tx, audit::TASKS, &actor, "passkey_removed", json!({"passkey": id})),
+        };
+        self.store.write(remove).await
+    }
+
+    /// The way out when every passkey is lost.
+    pub async fn reset_passkeys(&self, code: String, actor: Actor) -> Result<()> {
+        let home = self.home.clone();
+        let reset = move |tx: &Tx<'_>| {
+            code::spend(&home, &code, tx.now)?;
+            let removed = tx.execute("DELETE FROM passkeys", [])?;
+            audit::append(tx, audit::TASKS, &actor, "passkeys_reset", json!({"removed": removed}))
+        };
+        self.store.write(reset).await
+    }
+}

@@ -1,0 +1,142 @@
+//! The evidence, arranged by acceptance criterion. Code binds only what is named, and the rest stays unknown.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Claim, claims};
+use crate::{git::FileDiff, projects::VerifyCommand, tasks::VerifyResult};
+
+const MOST_LINES: usize = 8;
+const LONGEST_LINE: usize = 300;
+const SHORTEST_NAME: usize = 5;
+
+static ALL_TESTS_PASS: LazyLock<Regex> = LazyLock::new(|| {
+    let english = r"(?i)^(all )?(the )?(existing )?(tests|checks|test suite) (still |all |must |should )?(pass(es)?|(are|is|stays?) green)\W*$";
+    Regex::new(&format!(r"{english}|^(所有|全部|现有)?测试(全部|都|仍然)?通过\W*$"))
+        .expect("the built-in pattern is valid")
+});
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Criterion {
+    pub text: String,
+    pub basis: Basis,
+    /// The verify commands that it names.
+    pub checks: Vec<String>,
+    /// The changed files that it names.
+    pub files: Vec<String>,
+    /// Lines of the checks' output that hold a name from it or from the claim.
+    pub output: Vec<String>,
+    pub claim: Option<Claim>,
+}
+
+/// The best that there is to go on. None of them is a verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Check,
+    Claim,
+    Unknown,
+}
+
+/// Whether `name` stands in `text` as a whole, not as part of a longer name or path.
+fn names(text: &str, name: &str) -> bool {
+    let joins = |c: char| c.is_ascii_alphanumeric() || "_-/".contains(c);
+    text.match_indices(name).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + name.len()..].starts_with(joins))
+}
+
+fn files_named(text: &str, files: &[FileDiff]) -> Vec<String> {
+    let is_named = |path: &&String| {
+        let has_its_own_name = |name: &&str| name.contains('.');
+        [Some(path.as_str()), path.rsplit('/').next().filter(has_its_own_name)]
+            .into_iter()
+            .flatten()
+            .any(|name| names(text, name))
+    };
+    files.iter().map(|file| &file.path).filter(is_named).cloned().collect()
+}
+
+/// What is in backticks, and words that can only be code.
+fn code_names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).map(|word| word.trim_matches(':'));
+    let code = words.filter(|word| word.contains('_') || word.contains("::"));
+    text.split('`').skip(1).step_by(2).chain(code).filter(|name| name.len() >= SHORTEST_NAME)
+}
+
+pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult], agent_said: &str) -> Vec<Criterion> {
+    let criterion = |(text, number): (&String, usize)| {
+        let claim = claims::on_criterion(agent_said, number);
+        let claim = claim.map(|(verdict, text)| Claim { verdict, files: files_named(&text, files), text });
+        let is_named = |check: &&VerifyResult| {
+            let line = VerifyCommand { name: check.name.clone(), argv: check.argv.clone() }.line();
+            let typed = if line.contains(' ') { line } else { format!("`{line}`") };
+            ALL_TESTS_PASS.is_match(text)
+                || names(text, &typed.replace("npm run test", "npm test"))
+                || names(text, &typed)
+        };
+        let checks: Vec<String> = verify.iter().filter(is_named).map(|check| check.name.clone()).collect();
+        let sought: Vec<&str> =
+            code_names(text).chain(claim.iter().flat_map(|claim| code_names(&claim.text))).collect();
+        let printed = verify.iter().flat_map(|check| check.output.lines()).map(str::trim);
+        let output = printed.filter(|line| sought.iter().any(|name| names(line, name))).take(MOST_LINES);
+        Criterion {
+            basis: match (checks.is_empty(), &claim) {
+                (false, _) => Basis::Check,
+                (true, Some(_)) => Basis::Claim,
+                (true, None) => Basis::Unknown,
+            },
+            output: output.map(|line| line.chars().take(LONGEST_LINE).collect()).collect(),
+            files: files_named(text, files),
+            text: text.clone(),
+            checks,
+            claim,
+        }
+    };
+    acceptance.iter().zip(1..).map(criterion).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::FileChange;
+
+    #[test]
+    fn only_a_named_check_counts_as_checked_whatever_the_agent_claims() {
+        let file = |path: &str| FileDiff {
+            path: path.into(),
+            old_path: None,
+            change: FileChange::Modified,
+            added: 1,
+            removed: 0,
+            binary: false,
+            patch: String::new(),
+            truncated: false,
+        };
+        let check = VerifyResult {
+            name: "unit".into(),
+            argv: vec!["cargo".into(), "test".into()],
+            passed: true,
+            exit_code: Some(0),
+            output: "test cart::is_blue ... ok\ntest cart::is_blue_too ... ok\n".into(),
+            tests: None,
+        };
+        let acceptance = [
+            "The tests still pass.",
+            "`cargo test` is green",
+            "cart.rs paints it",
+            "It looks calm",
+            "New tests pass on Windows",
+        ];
+        let said = "CRITERION 3: met. See `src/art.rs`, is_blue and `is_invented`.";
+        let found = arrange(&acceptance.map(Into::into), &[file("src/cart.rs"), file("src/art.rs")], &[check], said);
+        let bases: Vec<_> = found.iter().map(|criterion| criterion.basis).collect();
+        assert_eq!(bases, [Basis::Check, Basis::Check, Basis::Claim, Basis::Unknown, Basis::Unknown]);
+        assert_eq!(
+            (&found[2].files[..], &found[2].output[..]),
+            (&["src/cart.rs".into()][..], &["test cart::is_blue ... ok".into()][..])
+        );
+        assert_eq!(found[2].claim.as_ref().unwrap().files, ["src/art.rs"]);
+    }
+}

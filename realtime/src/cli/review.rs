@@ -1,0 +1,61 @@
+//! A task's evidence, for the terminal.
+
+use wilco_daemon::{
+    tasks::{Basis, Criterion, MergePlan, Review, Task, TestWarning},
+    word_for,
+};
+
+use super::{section, tasks::headline};
+
+pub fn evidence(review: &Review) -> String {
+    let files = review.files.iter().map(|file| {
+        let note =
+            [(file.binary, ", binary"), (file.truncated, ", cut short")].into_iter().find(|(applies, _)| *applies);
+        format!("\n=== {} (+{} -{}{})\n{}", file.path, file.added, file.removed, note.unwrap_or_default().1, file.patch)
+    });
+    let verdict = |passed| if passed { "passed" } else { "FAILED" };
+    let checks = review.verify.iter().enumerate().map(|(index, check)| {
+        let before = review.base_verify.get(index).map_or("unknown", |base| verdict(base.passed));
+        let tests = check
+            .tests
+            .map_or("no test count".into(), |t| format!("{} of {} tests, {} skipped", t.passed, t.ran(), t.skipped));
+        format!(
+            "\n=== Check {}: {}, {tests} (before the task: {before})\n{}",
+            check.name,
+            verdict(check.passed),
+            check.output
+        )
+    });
+    let decisions =
+        review.decisions.iter().map(|d| format!("{} (why: {})", d.text, d.reason.as_deref().unwrap_or("not given")));
+    let sections = review.sections.iter().map(|s| {
+        let ruling = s.ruling.as_ref().map_or("unruled", |ruling| if ruling.accepted { "accepted" } else { "refused" });
+        format!("{}  {} {} ({}, {ruling})", s.id, s.path, s.heading, word_for(&s.change))
+    });
+    let top = [
+        format!("{}\n", headline(&review.task)),
+        section("Tests may have been weakened", review.test_warnings.iter().map(TestWarning::in_words)),
+        section("Acceptance criteria", review.criteria.iter().map(criterion)),
+        section("The agent's own decisions", decisions),
+        section("Sections, for `wilco task rule`", sections),
+        section("Your comments, for the next round", review.comments.iter().map(|comment| comment.for_the_agent())),
+    ];
+    let claim = format!("\n=== The agent's own account, unchecked\n{}", review.agent_said);
+    top.into_iter().chain(files).chain(checks).chain([claim]).collect()
+}
+
+fn criterion(criterion: &Criterion) -> String {
+    let basis = match criterion.basis {
+        Basis::Check => format!("See the check {}.", criterion.checks.join(", ")),
+        Basis::Claim => "No check is bound to it.".to_owned(),
+        Basis::Unknown => "Unknown: there is no evidence for it.".to_owned(),
+    };
+    let claim = criterion.claim.iter().map(|claim| {
+        format!("\n    The agent says, unchecked: {}. {}", word_for(&claim.verdict).replace('_', " "), claim.text)
+    });
+    [format!("{}\n    {basis}", criterion.text)].into_iter().chain(claim).collect()
+}
+
+pub fn kept(task: &Task, plan: &MergePlan) -> String {
+    format!("{}\nThe branch is kept. Wilco never pushes, so that is yours:\n  {}", headline(task), plan.push_command)
+}
