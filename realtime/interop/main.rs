@@ -3,6 +3,7 @@
 
 mod agents;
 mod models;
+mod notifiers;
 #[expect(dead_code, unused_imports, reason = "these tests need only a part of the shared harness")]
 #[path = "../tests/wilco/support/mod.rs"]
 mod support;

@@ -3,14 +3,16 @@
 set -eu
 cd "$(dirname "$0")"
 sh ../../.ci/install-tools interop
-own_node=$(cd ../.. && pwd)/target/interop-node
-PATH=$own_node/bin:$PATH
-if [ "$(node -p 'parseInt(process.versions.node)')" -lt 22 ]; then
-  command -v micromamba >/dev/null || { echo "The agents need Node.js 22 or later. Install it, or micromamba." >&2; exit 1; }
-  echo "Installing Node.js 24 from conda-forge into target/interop-node."
-  micromamba create -y -q -p "$own_node" -c conda-forge nodejs=24
-  hash -r
-fi
+target=$(cd ../.. && pwd)/target
+# from_conda_forge NAME VERSION
+from_conda_forge() {
+  command -v micromamba >/dev/null || { echo "$1 $2 comes from conda-forge. Install micromamba first." >&2; exit 1; }
+  echo "Installing $1 $2 from conda-forge into target/interop-$1."
+  micromamba create -y -q -p "$target/interop-$1" -c conda-forge "$1=$2"
+}
+PATH=$target/interop-nodejs/bin:$PATH
+[ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ] || { from_conda_forge nodejs 24; hash -r; }
+[ -x "$target/interop-ntfy/bin/ntfy" ] || from_conda_forge ntfy 2.21
 if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
   echo "Installing the pinned agent programs into realtime/interop/node_modules."
   npm ci --ignore-scripts --loglevel=error

@@ -12,6 +12,7 @@
 //   {"exit": CODE}                  die
 //
 // A step with "when": TEXT is played for each prompt that holds that text, and the others for the first prompt.
+// One with "unless": TEXT is left out of a prompt that holds that text.
 // "{prompt}" in a written file is the prompt.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
@@ -53,6 +54,7 @@ async function playTurn(prompt) {
   const first = ++prompts === 1;
   cancelled = false;
   for (const step of steps.filter(({ when }) => (when ? prompt.includes(when) : first))) {
+    if (step.unless && prompt.includes(step.unless)) continue;
     const command = step.run ?? step.unasked;
     if (command) {
       const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: "ignore" });

@@ -51,3 +51,25 @@ async fn a_pack_refuses_a_wide_allowance_and_a_replaced_folder() {
     scratch.repository("shop");
     assert!(scratch.daemon.propose_pack(request).await.unwrap_err().message.contains("replaced"));
 }
+
+#[tokio::test]
+async fn an_approved_task_ages_unless_its_branch_is_kept() {
+    let scratch = Scratch::new("");
+    let (daemon, request, mut ids) = (&scratch.daemon, request(&scratch).await, Vec::new());
+    for _ in 0..2 {
+        let id = daemon.start_task(request.clone(), user()).await.unwrap().id;
+        ids.push(id.clone());
+        let approve = move |tx: &Tx<'_>| {
+            review::proof::seal(tx, &id)?;
+            [Step::Dispatch, Step::Settle, Step::Approve]
+                .into_iter()
+                .try_for_each(|step| take_step(tx, &id, step, None, &user()).map(drop))
+        };
+        daemon.store.write(approve).await.unwrap();
+    }
+    daemon.keep_branch(ids[1].clone(), user()).await.unwrap();
+    scratch.wait_hours(999);
+    daemon.age().await.unwrap();
+    let states: Vec<_> = daemon.tasks().await.unwrap().iter().map(|task| task.state).collect();
+    assert_eq!(states, [TaskState::ReviewApprovedWaitingMerge, TaskState::CancelSettled]);
+}

@@ -3,11 +3,16 @@
 
 mod access;
 mod approvals;
+mod callbacks;
 mod confinement;
 mod control;
 mod conversation;
 mod dialog_model;
+mod hooks;
+mod merge;
+mod passkeys;
 mod projects;
+mod review;
 mod start_up;
 mod support;
 mod tasks;

@@ -123,9 +123,9 @@ impl Hooks {
             let failed = |cause: io::Error| Error::disk(&folder, cause);
             remove_tree(&folder).map_err(failed)?;
             let mut config = git2::Repository::init_bare(&folder)?.config()?;
-            config.set_str("include.path", &real.commondir().join("config").to_string_lossy())?;
             config.set_str("core.worktree", &worktree.to_string_lossy())?;
             config.set_bool("core.bare", false)?;
+            config.set_str("include.path", &real.commondir().join("config").to_string_lossy())?;
             let files = [
                 ("objects/info/alternates", real.commondir().join("objects").display().to_string()),
                 ("HEAD", format!("ref: refs/heads/{}", terms.target)),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{require_room, require_unchanged, target_tip};
+use super::{hooks::Hooks, require_room, require_unchanged, target_tip};
 use crate::{
     Daemon, Error, ErrorKind, Result,
     audit::{self, Actor},
@@ -117,6 +117,7 @@ impl Daemon {
             let message = format!("{target} has moved. Combine the task with it first, then sign that tree.");
             return Err(ErrorKind::Conflict.because(message));
         }
+        Hooks::of(&project.path).await?.require_sandbox(task.pack.confinement.sandbox)?;
         require_room(&project, target, &terms.onto, &task.proof()?.commit).await?;
         self.challenge(Purpose::Merge(terms.into()), port).await
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use futures_util::{SinkExt, StreamExt};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async, tungstenite::Message};
@@ -18,8 +19,8 @@ pub struct Call {
     /// Messages that have arrived and that no `expect` has taken.
     pub unread: Vec<Value>,
     audio: Option<(Format, Decoder)>,
-    /// By utterance, at the recognisers' rate.
-    sounds: HashMap<u64, Vec<f32>>,
+    /// By utterance: when it began to arrive, and its samples at the recognisers' rate.
+    sounds: HashMap<u64, (Timestamp, Vec<f32>)>,
     pub session: Value,
 }
 
@@ -27,6 +28,8 @@ pub struct Utterance {
     pub number: u64,
     pub text: String,
     pub sound: Vec<f32>,
+    #[allow(dead_code, reason = "only a benchmark reads it")]
+    pub first_sound_at: Option<Timestamp>,
 }
 
 impl Call {
@@ -79,7 +82,11 @@ impl Call {
                 Ok(Some(Ok(Message::Binary(bytes)))) => {
                     let (number, audio) = bytes.split_first_chunk().unwrap();
                     let samples = self.audio.as_mut().expect("audio in text mode").1.decode(audio).unwrap();
-                    self.sounds.entry(u32::from_be_bytes(*number).into()).or_default().extend(samples);
+                    self.sounds
+                        .entry(u32::from_be_bytes(*number).into())
+                        .or_insert((Timestamp::now(), Vec::new()))
+                        .1
+                        .extend(samples);
                 }
                 Ok(Some(Ok(_))) => {}
                 ended => panic!("{ended:?} after {:#?}", self.unread),
@@ -96,7 +103,8 @@ impl Call {
         let number = self.expect("utterance_end").await["utterance"].as_u64().unwrap();
         let pieces = self.unread.extract_if(.., |message| message["type"] == "reply" && message["utterance"] == number);
         let text = pieces.map(|piece| piece["text"].as_str().unwrap().to_owned()).collect::<Vec<_>>().join(" ");
-        Utterance { number, text, sound: self.sounds.remove(&number).unwrap_or_default() }
+        let (first_sound_at, sound) = self.sounds.remove(&number).unzip();
+        Utterance { number, text, sound: sound.unwrap_or_default(), first_sound_at }
     }
 
     pub async fn play(&mut self, utterance: &Utterance, share: f64) {

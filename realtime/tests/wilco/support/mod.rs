@@ -1,12 +1,16 @@
+mod approved;
 mod call;
 mod model;
+mod passkey;
 mod wilco;
 
 use std::{path::PathBuf, time::Duration};
 
 pub use self::{
+    approved::{Approved, write_program},
     call::Call,
     model::{Answer, Model},
+    passkey::Passkey,
     wilco::{Wilco, serve},
 };
 

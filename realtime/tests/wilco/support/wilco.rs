@@ -39,12 +39,16 @@ impl Wilco {
     pub async fn new(config: &str) -> Self {
         let user = tempfile::tempdir().unwrap();
         fs::create_dir(user.path().join(".wilco")).unwrap();
-        // Otherwise the tests would fail at night.
-        let never_quiet = if config.contains("[dnd]") { "" } else { "\n[dnd]\nwindow = \"\"\n" };
-        fs::write(user.path().join(".wilco/config.toml"), format!("{config}{never_quiet}")).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
-        Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new() }
+        let wilco = Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new() };
+        wilco.configure(config);
+        wilco
+    }
+
+    pub fn configure(&self, config: &str) {
+        // Otherwise the tests would fail at night.
+        fs::write(self.home().join("config.toml"), format!("{config}\n[dnd]\nwindow = \"\"\n")).unwrap();
     }
 
     pub async fn running(config: &str) -> Self {
@@ -63,11 +67,15 @@ impl Wilco {
 
     pub async fn with_voice(config: &str) -> Self {
         let mut wilco = Self::with_models(config).await;
-        wilco.up().await;
-        let settled =
-            async || Some(wilco.get("/v1/status").await["voice"].take()).filter(|voice| voice["state"] != "loading");
-        assert_eq!(eventually("the voice", settled).await, json!({"state": "ready"}));
+        wilco.up_with_voice().await;
         wilco
+    }
+
+    pub async fn up_with_voice(&mut self) {
+        self.up().await;
+        let settled =
+            async || Some(self.get("/v1/status").await["voice"].take()).filter(|voice| voice["state"] != "loading");
+        assert_eq!(eventually("the voice", settled).await, json!({"state": "ready"}));
     }
 
     pub fn node() -> PathBuf {
@@ -85,7 +93,7 @@ impl Wilco {
         self.user.path().join(".wilco")
     }
 
-    fn program(&self, program: &str) -> Command {
+    pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.user.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.stdin(Stdio::null()).kill_on_drop(true);
@@ -114,6 +122,10 @@ impl Wilco {
         daemon.wait().await.unwrap().success()
     }
 
+    pub async fn died(&mut self) {
+        tokio::time::timeout(super::PATIENCE, self.daemon.take().unwrap().wait()).await.unwrap().unwrap();
+    }
+
     pub async fn crash_and_restart(&mut self) {
         self.stop(rustix::process::Signal::KILL).await;
         self.up().await;
@@ -140,6 +152,29 @@ impl Wilco {
 
     pub async fn get(&self, path: &str) -> Value {
         self.request(reqwest::Method::GET, path).bearer_auth(&self.token).send().await.unwrap().json().await.unwrap()
+    }
+
+    /// The error is the refusal's message.
+    pub async fn post(&self, path: &str, body: Value) -> Result<Value, String> {
+        let response =
+            self.request(reqwest::Method::POST, path).bearer_auth(&self.token).json(&body).send().await.unwrap();
+        let (accepted, answer): (bool, Value) = (response.status().is_success(), response.json().await.unwrap());
+        if accepted { Ok(answer) } else { Err(answer["message"].as_str().unwrap().to_owned()) }
+    }
+
+    /// The bodies of the audit entries of one kind about tasks.
+    pub async fn audited(&self, kind: &str) -> Vec<Value> {
+        let mut all: Vec<Value> = Vec::new();
+        while let Some(page @ [_, ..]) =
+            self.get(&format!("/v1/audit/tasks?from={}", all.len() + 1)).await.as_array().map(Vec::as_slice)
+        {
+            all.extend_from_slice(page);
+        }
+        all.into_iter().filter(|entry| entry["kind"] == kind).map(|mut entry| entry["body"].take()).collect()
+    }
+
+    pub async fn calls_when(&self, holds: impl Fn(&Value) -> bool) -> Value {
+        eventually("the outbox", async || Some(self.get("/v1/callbacks").await["calls"].take()).filter(&holds)).await
     }
 
     pub async fn titles(&self, zone: &str) -> Vec<String> {
