@@ -14,6 +14,14 @@ export function shortTime(iso: string, now = new Date()): string {
     : date.toLocaleDateString(t.locale, { month: "short", day: "numeric" });
 }
 
+/** The time of something soon to come, with its weekday if that is not today. */
+export function clockTime(iso: string, now = new Date()): string {
+  const date = new Date(iso);
+  if (Number.isNaN(date.getTime())) return iso;
+  const weekday = date.toDateString() === now.toDateString() ? undefined : "short";
+  return date.toLocaleString(t.locale, { weekday, hour: "numeric", minute: "2-digit" });
+}
+
 /** The currency is free text in the settings, so it is shown as written. A small cost never rounds to zero. */
 export function money(amount: number, currency: string): string {
   const digits = amount < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };

@@ -5,13 +5,16 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import { watchToken } from "./api/access";
+import { onLocalhost } from "./api/localhost";
 import { queryClient } from "./api/queries";
 import { App } from "./shell/App";
-
-watchToken();
+import { recall } from "./storage";
 
 const root = document.getElementById("root");
-if (root) {
+const moved = onLocalhost(location.href, recall("localStorage", "token"));
+if (moved) location.replace(moved);
+else if (root) {
+  watchToken();
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>

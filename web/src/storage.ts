@@ -15,3 +15,11 @@ export function remember(area: Area, key: string, value: string): void {
     // Storage is blocked or full. The value still lives in memory until the page is closed.
   }
 }
+
+export function forget(area: Area, key: string): void {
+  try {
+    window[area].removeItem(`wilco.${key}`);
+  } catch {
+    // Blocked storage holds nothing to remove.
+  }
+}

@@ -55,4 +55,26 @@ export const api = {
   voidTask: (id: string) => request<wire.Task>(task(id, "void"), {}),
   retry: (id: string) => request<wire.Task>(task(id, "retry"), {}),
   confirmMerge: (id: string) => request<wire.Task>(task(id, "merged"), {}),
+  briefing: (id: string) => request<wire.Briefing>(task(id, "briefing")),
+  addComment: (id: string, comment: wire.NewComment) => request<wire.Task>(task(id, "comments"), comment),
+  removeComment: (id: string, comment: string) =>
+    request<wire.Task>(task(id, `comments/${encodeURIComponent(comment)}/remove`), {}),
+  ruleOnSection: (id: string, section: string, ruling: wire.SectionRuling) =>
+    request<wire.Task>(task(id, `sections/${encodeURIComponent(section)}`), ruling),
+  mergePlan: (id: string) => request<wire.MergePlan>(task(id, "merge")),
+  combine: (id: string) => request<wire.Task>(task(id, "combine"), {}),
+  keep: (id: string) => request<wire.Task>(task(id, "keep"), {}),
+  mergeChallenge: (id: string, merge: wire.MergeRequest) => request<wire.Challenge>(task(id, "merge/challenge"), merge),
+  merge: (id: string, signature: wire.Signature) => request<wire.Task>(task(id, "merge"), signature),
+  passkeys: () => request<wire.Passkey[]>("passkeys"),
+  passkeyChallenge: () => request<wire.Challenge>("passkeys/challenge", {}),
+  beginEnrolment: (enrolment: wire.Enrolment) => request<wire.Challenge>("passkeys/enrol", enrolment),
+  addPasskey: (created: wire.Signature) => request<wire.Passkey>("passkeys", created),
+  removePasskey: (id: string, vouch: wire.Signature) =>
+    request<object>(`passkeys/${encodeURIComponent(id)}/remove`, vouch),
+  outbox: () => request<wire.Outbox>("callbacks"),
+  acknowledge: (id: string) => request<object>(`callbacks/${encodeURIComponent(id)}/ack`, {}),
+  holdCalls: (hold: wire.CallHold) => request<wire.Outbox>("callbacks/hold", hold),
+  resumeCalls: () => request<wire.Outbox>("callbacks/resume", {}),
+  testNotifiers: () => request<wire.TestOutcome[]>("callbacks/test", {}),
 };

@@ -8,6 +8,8 @@ export const queryClient = new QueryClient({
 
 /** A running task's rulings and spending are written without a `changed` message. */
 const RUNNING_POLL_MS = 2000;
+/** Quiet hours begin and end by the clock. */
+const OUTBOX_POLL_MS = 30_000;
 
 export const queries = {
   status: queryOptions({
@@ -25,6 +27,11 @@ export const queries = {
   log: (id: string, running: boolean) =>
     queryOptions({ queryKey: ["log", id], queryFn: () => api.log(id), refetchInterval: running && RUNNING_POLL_MS }),
   review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
+  briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),
+  // Not kept once off the screen: an earlier round's tree must never be offered for signing.
+  mergePlan: (id: string) => queryOptions({ queryKey: ["merge", id], queryFn: () => api.mergePlan(id), gcTime: 0 }),
+  passkeys: queryOptions({ queryKey: ["passkeys"], queryFn: api.passkeys }),
+  outbox: queryOptions({ queryKey: ["outbox"], queryFn: api.outbox, refetchInterval: OUTBOX_POLL_MS }),
 };
 
 /** Fetches again what is on screen. */

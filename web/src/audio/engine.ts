@@ -1,5 +1,6 @@
 import type { AudioFormat } from "../wire";
 import captureUrl from "./capture.worklet?worker&url";
+import { chime } from "./chime";
 import { chooseFormat } from "./codec";
 import type { Samples } from "./pcm";
 import playbackUrl from "./playback.worklet?worker&url";
@@ -73,6 +74,13 @@ export class AudioEngine {
   wake(): void {
     this.publish();
     if (this.context.state !== "running") this.context.resume().catch(this.events.failed);
+  }
+
+  /** Silent before the page's first gesture, or the browser would keep the chime and play it late. */
+  chime(): void {
+    if (this.context.state !== "running" && !navigator.userActivation?.hasBeenActive) return;
+    this.wake();
+    chime(this.context);
   }
 
   listenTo(stream: MediaStream | null): void {

@@ -9,6 +9,7 @@ const CALLBACK = {
   id: "c",
   task: "t",
   reason: "approval",
+  sound: "speech",
   text: "It wants to push. Allow?",
 } as const;
 
@@ -235,4 +236,25 @@ test("a callback that was stopped is neither acknowledged nor repeated", () => {
   speech.hush();
   vi.runAllTimers();
   expect([callbackHeard.mock.calls, spoken()]).toEqual([[], ["It wants to push."]]);
+});
+
+test.each(["none", "chime"] as const)(
+  "a callback with the sound %s is not spoken until it comes as speech",
+  (sound) => {
+    const { want, spoken } = rig({ listening: "no", callbacks: [{ ...CALLBACK, sound }] });
+    vi.runAllTimers();
+    expect(spoken()).toEqual([]);
+    want({ callbacks: [CALLBACK] });
+    expect(spoken()).toEqual(["It wants to push."]);
+  },
+);
+
+test("a callback that was heard is spoken again when the daemon calls again", () => {
+  const { speech, browser, spoken } = rig({ listening: "no", callbacks: [CALLBACK] });
+  browser.endClause();
+  browser.endClause();
+  vi.advanceTimersByTime(30 * 60_000);
+  expect(spoken()).toHaveLength(2);
+  speech.receive(CALLBACK);
+  expect(spoken()).toEqual(["It wants to push.", "Allow?", "It wants to push."]);
 });

@@ -55,7 +55,8 @@ export class BrowserSpeech {
   private skippedThrough = -1;
   /** Whether what the daemon said last is also what the user heard last, to its end. */
   private inStep = true;
-  private readonly triedCallbacks = new Set<string>();
+  /** By id, whether it was heard to its end. */
+  private readonly triedCallbacks = new Map<string, boolean>();
   private readonly notBefore = { listening: 0, callback: 0 };
   private activeAt = 0;
   private timer: ReturnType<typeof setTimeout> | undefined;
@@ -65,6 +66,9 @@ export class BrowserSpeech {
   want(wanted: Wanted): void {
     if (wanted.listening !== this.wanted.listening) this.activeAt = performance.now();
     this.wanted = wanted;
+    for (const id of this.triedCallbacks.keys()) {
+      if (!wanted.callbacks.some((callback) => callback.id === id)) this.triedCallbacks.delete(id);
+    }
     if (!wanted.aloud) this.listener.cancel();
     if (!wanted.aloud) this.hush();
     else this.decide();
@@ -79,6 +83,8 @@ export class BrowserSpeech {
       if (message.utterance > this.skippedThrough) this.reader.add(message.utterance, message.text);
     } else if (message.type === "utterance_end") this.reader.complete(message.utterance);
     else if (message.type === "flush") return this.hush();
+    // Hearing it acknowledged it, so the same call again is a reminder.
+    else if (message.type === "callback" && this.triedCallbacks.get(message.id)) this.triedCallbacks.delete(message.id);
     else return;
     this.decide();
   }
@@ -129,6 +135,7 @@ export class BrowserSpeech {
     this.notBefore.callback = now + (asked ? ANSWER_WINDOW_MS : BEFORE_CALLBACK_MS);
     this.inStep = whole && source === this.lastUtterance;
     if (typeof source === "string") {
+      this.triedCallbacks.set(source, whole);
       if (whole) this.events.callbackHeard(source);
     } else if (!whole) this.events.cut(source, heard);
   }
@@ -137,7 +144,9 @@ export class BrowserSpeech {
     const { aloud, listening, language } = this.wanted;
     if (listening === "no") this.listener.listen(null);
     const userHasTurn = listening === "held" || this.listener.midTurn;
-    const callback = this.wanted.callbacks.find(({ id }) => aloud && !this.triedCallbacks.has(id));
+    const callback = this.wanted.callbacks.find(
+      ({ id, sound }) => aloud && sound === "speech" && !this.triedCallbacks.has(id),
+    );
     if (!userHasTurn) {
       if (callback && !this.reader.busy && performance.now() >= this.notBefore.callback) this.queue(callback);
       if (this.reader.busy) this.listener.listen(null);
@@ -157,7 +166,7 @@ export class BrowserSpeech {
   }
 
   private queue({ id, text }: Callback): void {
-    this.triedCallbacks.add(id);
+    this.triedCallbacks.set(id, false);
     this.inStep = false;
     for (const sentence of text.split(SENTENCE_END)) this.reader.add(id, sentence);
     this.reader.complete(id);

@@ -11,6 +11,8 @@ import { useCall, useLevel } from "./store";
 
 /** Opening a microphone takes long enough to lose a syllable, so it stays open this long for the next hold. */
 const LINGER_MS = 20_000;
+/** Callbacks that come this close together share one chime. */
+const CHIME_GAP_MS = 3000;
 
 function showFailure(error: unknown): void {
   useCall.setState({ problem: isSecureContext ? t.errors.audio(messageOf(error)) : t.microphone.insecure });
@@ -23,6 +25,7 @@ export class CallAudio {
   private encoder: Coder<Samples> | null = null;
   private unlocked = false;
   private linger: number | undefined;
+  private chimedAt = -Infinity;
   private readonly microphone: Microphone;
 
   constructor(
@@ -62,6 +65,12 @@ export class CallAudio {
     } catch (error) {
       showFailure(error);
     }
+  }
+
+  chime(): void {
+    if (performance.now() - this.chimedAt < CHIME_GAP_MS) return;
+    this.chimedAt = performance.now();
+    this.engine?.chime();
   }
 
   openMicrophone(): void {

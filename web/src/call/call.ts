@@ -3,7 +3,7 @@ import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
 import { t } from "../strings";
-import type { Answer, AudioFormat, ClientMessage, Mode, ServerMessage, TalkAction } from "../wire";
+import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
 import { joinWords, onMessage, onNewSocket } from "./conversation";
@@ -146,6 +146,18 @@ class Call {
     });
   }
 
+  /** Has Wilco say one layer of a task's briefing. Asking to listen turns the sound on. */
+  brief(task: string, layer: Layer): void {
+    set({ soundOff: false, problem: null });
+    this.stopSpeaking();
+    this.withSound(() => {
+      const { hasFloor, suspended } = state().conversation;
+      if (hasFloor && !suspended) this.declare();
+      else this.hello();
+      this.socket.send({ type: "brief", task, layer });
+    });
+  }
+
   answerCard(id: string, answer: Answer): void {
     this.stopSpeaking();
     this.socket.send({ type: "card_answer", id, answer });
@@ -269,6 +281,7 @@ class Call {
         if (!message.held) this.stopListening();
         return;
       case "callback":
+        if (message.sound === "chime" && !state().soundOff) this.audio.chime();
         return void dropStaleCallbacks();
       case "changed":
         return this.changed();

@@ -44,7 +44,8 @@ test("a card sent twice is shown once, and leaves its outcome when it closes", (
 });
 
 test("a task has only its latest callback", () => {
-  const callback = (id: string, task: string) => ({ type: "callback", id, task, reason: "failed", text: "" }) as const;
-  const { callbacks } = after(callback("1", "a"), callback("2", "b"), callback("3", "a"));
+  const callback = (id: string, task: string) =>
+    ({ type: "callback", id, task, reason: "failed", text: "", sound: "speech" }) as const;
+  const { callbacks } = after(callback("1", "a"), callback("2", "b"), callback("3", "a"), callback("3", "a"));
   expect(callbacks.map(({ id }) => id)).toEqual(["2", "3"]);
 });

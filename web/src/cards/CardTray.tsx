@@ -1,4 +1,4 @@
-import { CirclePause, FileSignature, ShieldQuestion, StickyNote } from "lucide-react";
+import { CirclePause, FileSignature, Megaphone, ShieldQuestion, StickyNote } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../call/store";
 import { t } from "../strings";
@@ -6,11 +6,12 @@ import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Approval } from "./Approval";
 import { HoldFacts } from "./HoldFacts";
+import { OrderFacts } from "./OrderFacts";
 import { PackFacts } from "./PackFacts";
 import { wordsFor } from "./wording";
 import "./cards.css";
 
-const ICONS = { note: StickyNote, pack: FileSignature, approval: ShieldQuestion, hold: CirclePause };
+const ICONS = { note: StickyNote, pack: FileSignature, approval: ShieldQuestion, hold: CirclePause, order: Megaphone };
 
 export function showCard(id: string): void {
   document.getElementById(`card-${id}`)?.focus();
@@ -41,7 +42,7 @@ function OpenCard({ card }: { card: Card }): ReactNode {
         <Approval card={card} />
       ) : (
         <>
-          <h2 className="verbatim">{card.title}</h2>
+          {card.kind === "order" ? <OrderFacts card={card} /> : <h2 className="verbatim">{card.title}</h2>}
           {card.kind === "pack" && <PackFacts pack={card.pack} />}
           {card.kind === "hold" && <HoldFacts card={card} />}
           <Answers card={card} />

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { showDiff } from "../diff/show";
 import { links } from "../route";
 import { t } from "../strings";
-import { showDiff } from "../tasks/Diff";
 import { Codes, Fact } from "../ui/Facts";
 import type { Card, Hold } from "../wire";
 import { Gaps } from "./Gaps";

@@ -63,9 +63,12 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
             <Codes items={pack.allowances} />
           </Fact>
         )}
-        <Fact label={t.pack.verify(pack.verify_network)}>
-          <Commands commands={pack.verify} />
-        </Fact>
+        <Fact label={t.pack.kind}>{t.pack.kinds[pack.kind]}</Fact>
+        {(pack.kind === "coding" || pack.verify.length > 0) && (
+          <Fact label={t.pack.verify(pack.verify_network)}>
+            <Commands commands={pack.verify} />
+          </Fact>
+        )}
         <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
         <Fact label={t.pack.limits}>
           {[
@@ -74,6 +77,7 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
             money(limits.cost, limits.currency),
           ].join(" · ")}
         </Fact>
+        {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}
         <Fact label={t.pack.sandbox}>{t.pack.sandboxes[confinement.sandbox]}</Fact>
       </dl>
     </>

@@ -6,6 +6,7 @@ export type ApprovalCard = Extract<Card, { kind: "approval" }>;
 /** What a card is called, and what its two buttons say. */
 export function wordsFor(card: Card): { name: string; accept: string; reject: string } {
   if (card.kind === "hold") return t.cards.holds[card.hold.why];
+  if (card.kind === "order") return t.cards.orders[card.order.what];
   const words = t.cards.kinds[card.kind];
   const hasGaps = card.kind === "pack" && card.pack.confinement.gaps.length > 0;
   return hasGaps ? { ...words, accept: t.cards.signWithGaps } : words;

@@ -93,6 +93,7 @@ export function ProjectsPage(): ReactNode {
 }
 
 function Added({ project, update }: { project: Project; update: () => void }): ReactNode {
+  const writing = project.terms.kind === "writing";
   return (
     <article className="panel padded stack" aria-label={project.name}>
       <div className="row">
@@ -102,7 +103,8 @@ function Added({ project, update }: { project: Project; update: () => void }): R
         </div>
         <button onClick={update}>{t.projects.update}</button>
       </div>
-      <Commands commands={project.verify} />
+      {writing && <p className="muted">{t.pack.kinds.writing}</p>}
+      {(!writing || project.verify.length > 0) && <Commands commands={project.verify} />}
     </article>
   );
 }

@@ -9,6 +9,8 @@ import { SubmitRow } from "../ui/SubmitRow";
 import type { NewProject, Terms, VerifyCommand } from "../wire";
 import { allOf, LineList } from "./LineList";
 
+const KINDS: Terms["kind"][] = ["coding", "writing"];
+
 const asVerify = (line: string): VerifyCommand => ({ name: "verify", argv: ["sh", "-c", line] });
 const asSetup = (line: string): VerifyCommand => ({ ...asVerify(line), name: "setup" });
 const shown = ({ argv }: VerifyCommand): string => shellLine(argv);
@@ -21,6 +23,7 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
   const [allowances, setAllowances] = useState({ items: start.terms.allowances, typed: "" });
   const [copy, setCopy] = useState(start.terms.copy);
   const [network, setNetwork] = useState(start.terms.verify_network);
+  const [kind, setKind] = useState(start.terms.kind);
   const add = useWrite(api.addProject);
   const checks = allOf(verify, asVerify);
   const offered = [...new Set([...start.terms.copy, ...couldCopy])];
@@ -30,6 +33,7 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
       ...start.terms,
       setup: allOf(setup, asSetup),
       allowances: allOf(allowances, String),
+      kind,
       copy,
       verify_network: network,
     };
@@ -37,6 +41,15 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
   };
   return (
     <form className="terms-form" onSubmit={submit}>
+      <fieldset className="terms">
+        <legend>{t.pack.kind}</legend>
+        {KINDS.map((choice) => (
+          <label key={choice} className="choice">
+            <input type="radio" name="kind" checked={kind === choice} onChange={() => setKind(choice)} />
+            {t.pack.kinds[choice]}
+          </label>
+        ))}
+      </fieldset>
       <div className="stack">
         <LineList words={t.projects.verify} lines={verify} change={setVerify} parse={asVerify} show={shown} />
         <label className="choice">
@@ -66,7 +79,7 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
         </fieldset>
       )}
       <OtherTerms terms={start.terms} />
-      {checks.length === 0 && <Notice text={t.projects.noVerify} />}
+      {kind === "coding" && checks.length === 0 && <Notice text={t.projects.noVerify} />}
       <Failure error={add.error} />
       <SubmitRow label={t.projects.accept} disabled={add.isPending} cancel={close} />
     </form>
@@ -84,6 +97,7 @@ function OtherTerms({ terms }: { terms: Terms }): ReactNode {
     <dl className="facts">
       {terms.mode !== "step_confirm" && <Fact label={t.pack.mode}>{t.pack.modes[terms.mode]}</Fact>}
       {limits.length > 0 && <Fact label={t.pack.limits}>{limits.join(" · ")}</Fact>}
+      {terms.dnd_window && <Fact label={t.pack.quietHours}>{terms.dnd_window}</Fact>}
       {terms.protected.length > 0 && (
         <Fact label={t.projects.protected}>
           <Codes items={terms.protected} />

@@ -4,7 +4,9 @@ import { useAccess } from "../api/access";
 import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
+import { CallsPage } from "../callbacks/CallsPage";
 import { CardTray } from "../cards/CardTray";
+import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { useRoute, type Route } from "../route";
 import { t } from "../strings";
@@ -76,6 +78,10 @@ function CurrentPage({ page, id }: Route): ReactNode {
       return id ? <TaskPage id={id} /> : <TasksPage />;
     case "projects":
       return <ProjectsPage />;
+    case "calls":
+      return <CallsPage />;
+    case "passkeys":
+      return <PasskeysPage />;
     case "missing":
       return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
   }

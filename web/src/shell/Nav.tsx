@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { AudioLines, FolderGit2, GitPullRequest, Sun, type LucideIcon } from "lucide-react";
+import { AudioLines, Bell, FolderGit2, GitPullRequest, KeyRound, Sun, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
+import { CallsMarks } from "../callbacks/CallsMarks";
 import { links, type Page, type Route } from "../route";
 import { t } from "../strings";
 
@@ -9,7 +10,9 @@ const PAGES: [Page, LucideIcon][] = [
   ["talk", AudioLines],
   ["today", Sun],
   ["tasks", GitPullRequest],
+  ["calls", Bell],
   ["projects", FolderGit2],
+  ["passkeys", KeyRound],
 ];
 
 export function Nav({ current }: { current: Route["page"] }): ReactNode {
@@ -30,6 +33,7 @@ export function Nav({ current }: { current: Route["page"] }): ReactNode {
               {waiting}
             </span>
           )}
+          {page === "calls" && <CallsMarks />}
         </a>
       ))}
       {version && <p className="version">{t.nav.version(version)}</p>}

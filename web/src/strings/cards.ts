@@ -1,4 +1,4 @@
-import type { Confinement, ExecutionMode, Hold, Owner } from "../wire";
+import type { Confinement, ExecutionMode, Hold, Order, Owner, Pack } from "../wire";
 
 export const cards = {
   cards: {
@@ -35,6 +35,28 @@ export const cards = {
         reject: "Leave it",
       },
     } satisfies Record<Hold["why"], unknown>,
+    orders: {
+      changes: {
+        name: "Needs changes",
+        meaning: "The agent starts a new round with your words and comments.",
+        accept: "Send it back",
+        reject: "Discard",
+      },
+      steer: { name: "Steering", meaning: "Your words go to the agent.", accept: "Tell the agent", reject: "Discard" },
+      approve: {
+        name: "Approve the work",
+        meaning: "This merges nothing. You merge on the task's page.",
+        accept: "Approve it",
+        reject: "Not now",
+      },
+      void: {
+        name: "Void the task",
+        meaning: "It cannot be started again.",
+        accept: "Void it",
+        reject: "Keep the task",
+      },
+      retry: { name: "Retry the task", meaning: "The agent takes it up again.", accept: "Retry it", reject: "Not now" },
+    } satisfies Record<Order["what"], unknown>,
     signWithGaps: "Accept this risk and sign",
     nextStep: "Up next",
     changedFiles: "Changed files",
@@ -48,6 +70,12 @@ export const cards = {
   },
   pack: {
     project: "Project",
+    kind: "Kind of work",
+    kinds: {
+      coding: "Code, judged by its checks",
+      writing: "Writing, judged by you section by section",
+    } satisfies Record<Pack["kind"], string>,
+    quietHours: "Quiet hours",
     steps: "Steps",
     owners: { agent: "Agent", user: "You" } satisfies Record<Owner, string>,
     acceptance: "Acceptance criteria",

@@ -1,11 +1,100 @@
-import type { FileChange } from "../wire";
+import type { Place } from "../diff/patch";
+import type { Standing } from "../review/standing";
+import type { FileChange, Layer, TestCounts, TestWarning } from "../wire";
 import { count } from "./count";
 
+const lineName = ({ side, line }: Place): string => `${side === "old" ? "removed " : ""}line ${line}`;
+
 export const review = {
+  briefing: {
+    title: "Briefing",
+    listen: "Listen",
+    listenTo: {
+      sentence: "Listen to the summary",
+      walkthrough: "Listen to the walkthrough",
+      decisions: "Listen to the decisions",
+    } satisfies Record<Layer, string>,
+    more: "Tell me more",
+    less: "Show less",
+  },
+  testWarnings: {
+    title: "The tests may have been weakened",
+    kinds: {
+      file_deleted: () => "A test file was deleted",
+      tests_removed: (tests) => `${count(tests, "test")} removed`,
+      tests_skipped: (tests) => `${count(tests, "test")} newly skipped`,
+      assertions_removed: (assertions) => `${count(assertions, "assertion")} removed`,
+      assertions_changed: (assertions) => `${count(assertions, "assertion")} changed`,
+      fewer_tests_ran: (tests) => `${count(tests, "test")} fewer ran than before the change`,
+      too_long_to_read: () => "A change to tests was too long for Wilco to read",
+    } satisfies Record<TestWarning["kind"], (count: number) => string>,
+  },
+  criteria: {
+    standings: {
+      passed: "Its check passed",
+      failed: "Its check failed",
+      claimed: "Only the agent's word",
+      unknown: "Unknown",
+    } satisfies Record<Standing, string>,
+    output: "From the checks' output",
+    changed: "Changed:",
+    claim: "The agent's claim, unchecked:",
+    verdicts: { met: "met", not_met: "not met", unsure: "unsure" },
+    pointsTo: "It points to",
+    noEvidence: "No check is tied to this, and the agent made no claim. Judge it from the changes.",
+  },
+  decisions: {
+    title: "Decisions the agent made",
+    hint: "As it reported them. Overturning one starts a request for changes.",
+    reason: (reason: string) => `Why: ${reason}`,
+    noReason: "It gave no reason.",
+    overturn: "Overturn",
+    overturnNamed: (decision: string) => `Overturn: ${decision}`,
+    request: (decision: string) => `Overturn this decision: “${decision}”. `,
+  },
+  checks: {
+    counts: ({ passed, failed, skipped }: TestCounts) =>
+      [`${passed} of ${count(passed + failed, "test")} passed`, skipped > 0 && `${skipped} skipped`]
+        .filter(Boolean)
+        .join(", "),
+    noCount: "Test count unknown",
+  },
+  sections: {
+    title: "Sections",
+    hint: "Rule on each one. You can approve once all are accepted.",
+    standings: { open: "Needs your ruling", accepted: "Accepted", refused: "To be rewritten" },
+    before: "As it was before",
+    accept: "Accept",
+    refuse: "Ask for a rewrite",
+    noteLabel: "What should change in this section?",
+    saveNote: "Save the note",
+    editNote: "Edit the note",
+    note: (note: string) => `Your note: ${note}`,
+    tally: (accepted: number, sections: number) => `${accepted} of ${count(sections, "section")} accepted`,
+  },
+  proof: {
+    title: "Settle proof",
+    hint: "Wilco recorded this itself when the work settled. A merge is refused if the tree differs.",
+    task: "Task",
+    settled: "Settled",
+    base: "Base commit",
+    commit: "Verified commit",
+    tree: "Tree",
+    pack_digest: "Digest of the decision pack",
+    verify_digest: "Digest of the checks",
+    log_cursor: "Position in the log",
+  },
   diff: {
     title: "Changes",
     none: "No changes are committed.",
-    files: (files: number) => count(files, "file"),
+    hint: (files: number, takesComments: boolean) =>
+      `${count(files, "file")}.${takesComments ? " Choose a line's number to comment on it; the arrow keys move between lines." : ""}`,
+    commentOn: (place: Place) => `Comment on ${lineName(place)}`,
+    commentLabel: (place: Place) => `Your comment on ${lineName(place)}`,
+    addComment: "Add the comment",
+    removeComment: "Remove",
+    comments: (comments: number) => count(comments, "comment"),
+    unsent: (comments: number) => `${count(comments, "comment")}, sent with “Needs changes”`,
     fileList: "Changed files",
     changes: { added: "Added", modified: "Modified", deleted: "Deleted", renamed: "Renamed" } satisfies Record<
       FileChange,

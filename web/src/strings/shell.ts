@@ -4,7 +4,15 @@ import { count } from "./count";
 export const shell = {
   locale: "en",
   product: "Wilco",
-  common: { loading: "Loading…", tryAgain: "Try again", cancel: "Cancel", dismiss: "Dismiss" },
+  common: {
+    loading: "Loading…",
+    tryAgain: "Try again",
+    cancel: "Cancel",
+    dismiss: "Dismiss",
+    copy: "Copy",
+    copied: "Copied",
+    copyFailed: "The browser refused to copy. Select the command and copy it by hand.",
+  },
   units: {
     seconds: (seconds: number) => `${Math.round(seconds)}\u00a0s`,
     minutes: (minutes: number) => `${minutes.toLocaleString("en", { maximumFractionDigits: 1 })}\u00a0min`,
@@ -12,7 +20,14 @@ export const shell = {
   },
   nav: {
     label: "Pages",
-    pages: { talk: "Talk", today: "Today", tasks: "Tasks", projects: "Projects" } satisfies Record<Page, string>,
+    pages: {
+      talk: "Talk",
+      today: "Today",
+      tasks: "Tasks",
+      calls: "Calls",
+      projects: "Projects",
+      passkeys: "Passkeys",
+    } satisfies Record<Page, string>,
     waiting: (items: number) => `${items} waiting for you`,
     missing: "No such page",
     missingHint: "The address may be mistyped. Choose a page from the menu.",

@@ -10,13 +10,16 @@ export const STATE_TONES: Record<TaskState, string> = {
   failed: "tone-red",
   ready_for_review: "tone-orange",
   review_approved_waiting_merge: "tone-blue",
+  merging: "tone-green",
+  merge_failed: "tone-red",
   task_done: "tone-gray",
   cancel_requested: "tone-gray",
   cancel_settled: "tone-gray",
 };
 
 /** A task that lapsed is in the same state as a voided one, but has a reason. */
-export function stateWords({ state, reason }: Task): { name: string; meaning: string } {
+export function stateWords({ state, reason, kept }: Task): { name: string; meaning: string } {
+  if (kept && state === "review_approved_waiting_merge") return t.tasks.kept;
   return state === "cancel_settled" && reason !== null ? t.tasks.lapsed : t.tasks.states[state];
 }
 

@@ -1,28 +1,32 @@
 import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
 import { PackFacts } from "../cards/PackFacts";
 import { shortTime } from "../format";
-import { links } from "../route";
+import { MergePanel } from "../merge/MergePanel";
+import { Briefing } from "../review/Briefing";
+import { Evidence } from "../review/Evidence";
+import { TestWarnings } from "../review/TestWarnings";
+import { links, useRoute } from "../route";
 import { t } from "../strings";
 import { Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
-import type { Review } from "../wire";
-import { Checks } from "./Checks";
+import type { Review, Task } from "../wire";
 import { Clean } from "./Clean";
-import { Diff } from "./Diff";
 import { Log } from "./Log";
 import { Spending } from "./Spending";
 import { STATE_TONES, stateWords } from "./StateBadge";
+import { MERGEABLE, SETTLED } from "./states";
 import { Steering } from "./Steering";
 import { TaskActions } from "./TaskActions";
 import { TaskCards } from "./TaskCards";
+import { useVerdict } from "./use-verdict";
 
 export function TaskPage({ id }: { id: string }): ReactNode {
   return (
-    <div className="page">
+    <div className="page task-page">
       <a className="back" href={links.tasks}>
         <ArrowLeft />
         {t.tasks.back}
@@ -33,18 +37,39 @@ export function TaskPage({ id }: { id: string }): ReactNode {
 }
 
 function TaskReview({ review }: { review: Review }): ReactNode {
-  const { task, verify, base_verify, files, agent_said } = review;
+  const { task } = review;
   const { name, meaning } = stateWords(task);
   const cards = useCall((state) => state.conversation.cards).filter((card) => "task" in card && card.task === task.id);
+  const verdict = useVerdict(task.id);
+  const atBriefing = useRoute().part === "briefing";
+  const reviewing = task.state === "ready_for_review";
+  const finished = SETTLED.includes(task.state) || task.state === "merging" || task.state === "task_done";
+  const actions = (
+    <TaskActions review={review} verdict={verdict} awaitsAnswer={cards.length > 0 || task.question !== null} />
+  );
+
+  // A verdict is given from anywhere on the page, and what follows from it is at the top.
+  const header = useRef<HTMLElement>(null);
+  const wasReviewing = useRef(reviewing);
+  useEffect(() => {
+    if (wasReviewing.current && !reviewing) header.current?.focus();
+    wasReviewing.current = reviewing;
+  }, [reviewing]);
+  useEffect(() => {
+    if (atBriefing) header.current?.focus();
+  }, [atBriefing]);
+
   return (
     <>
-      <header>
+      <header ref={header} tabIndex={-1}>
         <h1>{task.pack.goal}</h1>
         <p className="muted">
           {task.pack.project_name} · {task.round > 1 && `${t.tasks.round(task.round)} · `}
           <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
         </p>
       </header>
+      {(reviewing || atBriefing) && <Briefing task={task.id} unfolded={atBriefing} />}
+      {reviewing && <TestWarnings review={review} />}
       <section className={`task-state panel stack ${STATE_TONES[task.state]}`}>
         <div aria-live="polite">
           <h2>{name}</h2>
@@ -52,38 +77,43 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         </div>
         {task.reason && !task.question && <p className="verbatim">{task.reason}</p>}
         <TaskCards cards={cards} />
-        <TaskActions review={review} awaitsAnswer={cards.length > 0 || task.question !== null} />
+        {!reviewing && actions}
         {(task.state === "task_done" || task.state === "cancel_settled") && <Clean task={task} />}
       </section>
+      {MERGEABLE.includes(task.state) && <MergePanel review={review} />}
+      {!reviewing && <TestWarnings review={review} />}
       <Steering task={task} />
-      <section className="stack">
-        <h2>{t.tasks.progress}</h2>
-        <Spending task={task} />
-        <Log task={task} />
-      </section>
-      <section className="stack">
-        <h2>{t.cards.kinds.pack.name}</h2>
-        <div className="panel padded stack">
-          <PackFacts pack={task.pack} />
-        </div>
-      </section>
-      <Checks results={verify} onBase={base_verify} />
-      {(!task.cleaned || files.length > 0) && <Diff key={task.commit} files={files} />}
-      {agent_said && (
-        <section className="stack">
-          <div>
-            <h2>{t.tasks.agentSaid}</h2>
-            <p className="muted small">{t.tasks.agentSaidHint}</p>
-          </div>
-          <blockquote className="verbatim">{agent_said}</blockquote>
-        </section>
-      )}
+      {!finished && <Background task={task} />}
+      <Evidence review={review} overturn={verdict.prefill} />
+      {finished && <Background task={task} folded />}
       <dl className="facts whereabouts">
         <Where label={t.tasks.branch} value={task.cleaned ? null : task.branch} />
         <Where label={t.tasks.commit} value={task.commit} />
         <Where label={t.tasks.worktree} value={task.cleaned ? null : task.worktree} />
       </dl>
+      {reviewing && (
+        <section className="verdict panel" aria-label={t.tasks.verdict}>
+          {actions}
+        </section>
+      )}
     </>
+  );
+}
+
+/** How the task ran and what was signed for. It gives way to the evidence once there is finished work. */
+function Background({ task, folded }: { task: Task; folded?: boolean }): ReactNode {
+  return (
+    <section className="stack">
+      <h2>{t.tasks.progress}</h2>
+      <Spending task={task} />
+      <Log task={task} />
+      <details className="panel" open={!folded}>
+        <summary>{t.cards.kinds.pack.name}</summary>
+        <div className="padded stack">
+          <PackFacts pack={task.pack} />
+        </div>
+      </details>
+    </section>
   );
 }
 

@@ -1,12 +1,13 @@
 import { useState } from "react";
-import { recall, remember } from "../storage";
+import { forget, recall, remember } from "../storage";
 
-/** Typed text that outlasts a reload, a lost connection and a visit to another page. */
-export function useDraft(key: string): [string, (text: string) => void] {
-  const [text, setText] = useState(() => recall("sessionStorage", key) ?? "");
-  const change = (text: string): void => {
+/** Typed text that outlasts a reload, a lost connection and a visit to another page. Null goes back to `initial`. */
+export function useDraft(key: string, initial = ""): [string, (text: string | null) => void] {
+  const [text, setText] = useState(() => recall("sessionStorage", key));
+  const change = (text: string | null): void => {
     setText(text);
-    remember("sessionStorage", key, text);
+    if (text === null) forget("sessionStorage", key);
+    else remember("sessionStorage", key, text);
   };
-  return [text, change];
+  return [text ?? initial, change];
 }

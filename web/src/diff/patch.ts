@@ -1,3 +1,5 @@
+import type { NewComment } from "../wire";
+
 export type PatchLine = {
   /** A "remark" is a hunk header, or git's note on a missing last newline. */
   kind: "added" | "removed" | "context" | "remark";
@@ -23,4 +25,16 @@ export function parsePatch(patch: string): PatchLine[] {
       if (line.startsWith("-")) return { kind: "removed", text, before: before++ };
       return { kind: "context", text, before: before++, after: after++ };
     });
+}
+
+export type Place = Pick<NewComment, "side" | "line">;
+
+/** Where a new comment on this line goes. A remark takes none. */
+export function placeOf({ before, after }: PatchLine): Place | null {
+  if (after !== undefined) return { side: "new", line: after };
+  return before === undefined ? null : { side: "old", line: before };
+}
+
+export function isAt({ before, after }: PatchLine, { side, line }: Place): boolean {
+  return (side === "old" ? before : after) === line;
 }

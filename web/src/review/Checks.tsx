@@ -27,13 +27,7 @@ function Check({ check, result, base }: Props): ReactNode {
           {check.name} <code>{shellLine(check.argv)}</code>
         </span>
         {base && <span className="muted small">{t.tasks.onBase(base.passed)}</span>}
-        {result ? (
-          <span className={`badge tone-${result.passed ? "green" : "red"}`}>
-            {result.passed ? t.tasks.passed : t.tasks.failed(result.exit_code)}
-          </span>
-        ) : (
-          <span className="badge tone-gray">{t.tasks.notRun}</span>
-        )}
+        {result ? <Outcome result={result} /> : <span className="badge tone-gray">{t.tasks.notRun}</span>}
       </summary>
       {result && <Output result={result} />}
       {base && (
@@ -43,6 +37,19 @@ function Check({ check, result, base }: Props): ReactNode {
         </>
       )}
     </details>
+  );
+}
+
+export function Outcome({ result }: { result: VerifyResult }): ReactNode {
+  return (
+    <span className="row">
+      <span className={`badge tone-${result.passed ? "green" : "red"}`}>
+        {result.passed ? t.tasks.passed : t.tasks.failed(result.exit_code)}
+      </span>
+      <span className={result.tests ? "small" : "muted small"}>
+        {result.tests ? t.checks.counts(result.tests) : t.checks.noCount}
+      </span>
+    </span>
   );
 }
 

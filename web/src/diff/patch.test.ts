@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePatch } from "./patch";
+import { isAt, parsePatch, placeOf } from "./patch";
 
 test("lines are numbered from each hunk's header", () => {
   const patch = "@@ -3,2 +3,2 @@ fn main\n same\n-old\n+new\n@@ -20 +21 @@\n+last\n\\ No newline at end of file\n";
@@ -24,4 +24,15 @@ test("content that looks like a header stays content", () => {
 
 test("an empty patch has no lines", () => {
   expect(parsePatch("")).toEqual([]);
+});
+
+test("a comment goes on the new side, unless its line was removed", () => {
+  const lines = parsePatch("@@ -7,2 +9,2 @@\n same\n-old\n+new");
+  expect(lines.map(placeOf)).toEqual([
+    null,
+    { side: "new", line: 9 },
+    { side: "old", line: 8 },
+    { side: "new", line: 10 },
+  ]);
+  expect(lines.filter((line) => isAt(line, { side: "old", line: 7 }))).toMatchObject([{ text: "same" }]);
 });

@@ -1,0 +1,109 @@
+import { MessageSquare } from "lucide-react";
+import { memo, useEffect, useState, type ReactNode } from "react";
+import { useRoute } from "../route";
+import { t } from "../strings";
+import { Notice } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import type { FileDiff, Comment } from "../wire";
+import { Lines } from "./Lines";
+import { DIFF_ID, fileId, showDiff, showFile } from "./show";
+import "./diff.css";
+
+/** Files beyond this many lines in all start folded, so that a huge change still opens quickly. */
+const MOST_UNFOLDED_LINES = 8000;
+
+type Props = {
+  task: string;
+  files: FileDiff[];
+  comments: Comment[];
+  takesComments: boolean;
+  /** For work that is read in another form. */
+  folded: boolean;
+};
+
+function filesThatFit(files: FileDiff[]): Set<string> {
+  const fitting = new Set<string>();
+  let room = MOST_UNFOLDED_LINES;
+  for (const { path, patch } of files) {
+    const lines = patch.split("\n").length;
+    if (lines > room) continue;
+    room -= lines;
+    fitting.add(path);
+  }
+  return fitting;
+}
+
+export const Diff = memo(function Diff({ task, files, comments, takesComments, folded }: Props): ReactNode {
+  const { part } = useRoute();
+  useEffect(() => {
+    if (part === "diff") showDiff();
+  }, [part]);
+  const [unfolded] = useState(() => filesThatFit(folded && part !== "diff" ? [] : files));
+  const hint = files.length === 0 ? t.diff.none : t.diff.hint(files.length, takesComments);
+  const commentsOn = (file: FileDiff): Comment[] => comments.filter(({ path }) => path === file.path);
+  return (
+    <Section id={DIFF_ID} title={t.diff.title} hint={hint}>
+      {files.length > 1 && (
+        <ul className="file-list panel" aria-label={t.diff.fileList}>
+          {files.map((file) => (
+            <li key={file.path}>
+              <button className="link path" onClick={() => showFile(file.path)}>
+                {file.path}
+              </button>
+              <Counts file={file} comments={commentsOn(file).length} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {files.map((file) => (
+        <File key={file.path} file={file} comments={commentsOn(file).length} startsOpen={unfolded.has(file.path)}>
+          <Lines task={task} file={file} comments={commentsOn(file)} takesComments={takesComments} />
+        </File>
+      ))}
+    </Section>
+  );
+});
+
+function Counts({ file, comments }: { file: FileDiff; comments: number }): ReactNode {
+  return (
+    <span className="counts">
+      {comments > 0 && (
+        <span className="tone-blue" role="img" aria-label={t.diff.comments(comments)}>
+          <MessageSquare /> {comments}
+        </span>
+      )}
+      {!file.binary && (
+        <>
+          <span className="tone-green">+{file.added}</span> <span className="tone-red">−{file.removed}</span>
+        </>
+      )}
+    </span>
+  );
+}
+
+type FileProps = { file: FileDiff; comments: number; startsOpen: boolean; children: ReactNode };
+
+function File({ file, comments, startsOpen, children }: FileProps): ReactNode {
+  const [open, setOpen] = useState(startsOpen);
+  return (
+    <details
+      className="panel file"
+      id={fileId(file.path)}
+      open={open}
+      onToggle={(event) => setOpen(event.currentTarget.open)}
+    >
+      <summary>
+        <span className="grow path">
+          {file.old_path && file.old_path !== file.path && `${file.old_path} → `}
+          {file.path}
+        </span>
+        <span className="row">
+          <span className="badge tone-gray">{t.diff.changes[file.change]}</span>
+          <Counts file={file} comments={comments} />
+        </span>
+      </summary>
+      {open && children}
+      {file.truncated && <Notice tone="orange" text={t.diff.truncated} />}
+    </details>
+  );
+}

@@ -1,0 +1,51 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { queries, useWrite } from "../api/queries";
+import { shortTime } from "../format";
+import { t } from "../strings";
+import { Loaded } from "../ui/Loaded";
+import { Failure, Notice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+import type { Passkey } from "../wire";
+import { removePasskey } from "./ceremonies";
+import { Enrol } from "./Enrol";
+
+export function PasskeysPage(): ReactNode {
+  return (
+    <Page title={t.nav.pages.passkeys} subtitle={t.passkeys.subtitle}>
+      <Loaded query={useQuery(queries.passkeys)}>
+        {(passkeys) => (
+          <>
+            {passkeys.length > 0 && (
+              <ul className="panel divided" aria-label={t.nav.pages.passkeys}>
+                {passkeys.map((passkey) => (
+                  <Enrolled key={passkey.id} passkey={passkey} />
+                ))}
+              </ul>
+            )}
+            <div className="panel padded">
+              <Enrol key={passkeys.length} first={passkeys.length === 0} />
+            </div>
+            {passkeys.length > 0 && <Notice text={t.passkeys.lost} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Enrolled({ passkey: { id, name, created_at, used_at } }: { passkey: Passkey }): ReactNode {
+  const remove = useWrite(removePasskey);
+  return (
+    <li className="row">
+      <div className="grow">
+        <h2>{name}</h2>
+        <p className="muted small">{t.passkeys.history(shortTime(created_at), used_at && shortTime(used_at))}</p>
+      </div>
+      <button aria-label={t.passkeys.removeNamed(name)} disabled={remove.isPending} onClick={() => remove.mutate(id)}>
+        {t.passkeys.remove}
+      </button>
+      <Failure error={remove.error} />
+    </li>
+  );
+}

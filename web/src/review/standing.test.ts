@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { standingOf } from "./standing";
+
+const MET = { verdict: "met" as const, text: "It works", files: [] };
+const RESULTS = [
+  { name: "unit", passed: true },
+  { name: "lint", passed: false },
+];
+
+test("a criterion passes only when every check that it names ran and passed", () => {
+  const checked = (...checks: string[]) => standingOf({ basis: "check", checks, claim: null }, RESULTS);
+  expect([checked("unit"), checked("unit", "lint"), checked("unit", "e2e"), checked()]).toEqual([
+    "passed",
+    "failed",
+    "unknown",
+    "unknown",
+  ]);
+});
+
+test("the agent's word neither passes a criterion nor outweighs a failed check", () => {
+  expect(standingOf({ basis: "claim", checks: [], claim: MET }, RESULTS)).toBe("claimed");
+  expect(standingOf({ basis: "check", checks: ["lint"], claim: MET }, RESULTS)).toBe("failed");
+});

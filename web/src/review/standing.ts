@@ -1,0 +1,15 @@
+import type { Criterion, VerifyResult } from "../wire";
+
+export type Standing = "passed" | "failed" | "claimed" | "unknown";
+
+/** Only checks that ran can make a criterion pass. The agent's word never does. */
+export function standingOf(
+  { basis, checks, claim }: Pick<Criterion, "basis" | "checks" | "claim">,
+  results: Pick<VerifyResult, "name" | "passed">[],
+): Standing {
+  const named = results.filter(({ name }) => checks.includes(name));
+  if (named.some(({ passed }) => !passed)) return "failed";
+  const allRan = checks.length > 0 && checks.every((check) => named.some(({ name }) => name === check));
+  if (basis === "check" && allRan) return "passed";
+  return claim ? "claimed" : "unknown";
+}

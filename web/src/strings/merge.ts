@@ -1,0 +1,46 @@
+export const merge = {
+  merge: {
+    title: "Merge",
+    ways: {
+      sign: { name: "Sign and merge", hint: "Wilco merges on your passkey" },
+      keep: { name: "Keep the branch", hint: "For a pull request" },
+      byHand: { name: "Merge by hand", hint: "In your terminal" },
+    },
+    message: "Commit message",
+    hooks: "Your hooks, run in the sandbox",
+    noHooks: "None",
+    gitSignature: "Git's own signature",
+    gitSigns: (signs: boolean) => (signs ? "Git will sign the commit" : "None"),
+    sign: "Sign and merge",
+    signHint: "Your signature is good once, for this tree only. Nothing is pushed.",
+    notSigned: "Nothing was merged.",
+    checkAgain: "Check again",
+    moved: (target: string) =>
+      `\`${target}\` has moved since this work was verified. Wilco combines the two away from your checkout and runs the checks again; you then sign the result. A conflict goes back to the agent.`,
+    combine: "Combine and verify",
+    keep: "Keep the branch",
+    keepHint: "Wilco keeps the branch for as long as you need it, and never pushes. Push it yourself:",
+    keptHint: (target: string) =>
+      `Push the branch and open your pull request. Once it is merged and your local ${target} has it, have Wilco check.`,
+    byHandHint: "Run this, or merge or squash in your own way. Then have Wilco check the target branch.",
+    merged: "I merged it",
+  },
+  passkeys: {
+    subtitle: "A merge takes one of these. They work only on this machine, at localhost.",
+    firstHint: "You have no passkey yet. Run `wilco passkey code` in a terminal, and enter the code that it prints.",
+    laterHint: "To add another, you confirm with a passkey that you have, then create the new one.",
+    code: "One-time code",
+    name: "Name of the passkey",
+    firstName: "This computer",
+    add: "Add a passkey",
+    waiting: "Waiting for your passkey…",
+    history: (added: string, used: string | null) => `Added ${added} · ${used ? `Last used ${used}` : "Never used"}`,
+    remove: "Remove",
+    removeNamed: (name: string) => `Remove ${name}`,
+    lost: "Removing a passkey takes a passkey too. If all are lost, run `wilco passkey reset` in a terminal.",
+    notConfirmed: "The passkey prompt was cancelled, timed out or could not verify you. Try again.",
+    alreadyEnrolled: "This device already holds one of your passkeys. Choose another device or a security key.",
+    promptFailed: (cause: string) =>
+      `The browser could not use a passkey (${cause}). Run \`wilco open\` on the machine that runs Wilco, and try there.`,
+  },
+};
