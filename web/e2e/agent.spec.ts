@@ -3,17 +3,15 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../src/wire";
 import { scriptedAgent, type Daemon } from "./support/daemon";
+import { MEND, startShop } from "./support/shop";
 import { expect, test } from "./support/test";
 import type { User } from "./support/user";
 
 const NEW_TASK = { project: "shop", goal: "Mend the greeting", acceptance: ["It says hello"] };
-const MEND = { write: "greeting.txt", text: "hello\n" };
 
 async function openShop(daemon: Daemon, user: User, settings: string) {
-  const path = daemon.repository("shop", { "greeting.txt": "helo\n", "check.sh": "grep hello greeting.txt\n" });
   daemon.configure(settings);
-  await daemon.start();
-  await daemon.request("projects", { path, verify: [{ name: "greeting", argv: ["sh", "check.sh"] }] });
+  await startShop(daemon);
   await user.open(daemon);
   await user.button("Sound off").click();
 }

@@ -50,7 +50,7 @@ test("a folder is picked by keyboard, and only the ticked file is copied", async
   await user.button("New folder for work that is not code").click();
   await page.getByLabel("Name").fill("Essays");
   await user.button("Create").click();
-  await expect(page.getByRole("article", { name: "Essays" })).toBeVisible();
+  await expect(page.getByRole("article", { name: "Essays" })).toContainText("Writing");
   await page.getByRole("heading", { name: "Coding agents" }).click();
   const agents = page.getByRole("list", { name: "Coding agents" }).getByRole("listitem");
   await expect(agents.filter({ hasText: "Chosen" })).toContainText(/Any ACP agent.*Installed.*Untried/);
@@ -58,4 +58,18 @@ test("a folder is picked by keyboard, and only the ticked file is copied", async
 
   await daemon.request("tasks", { project: "shop", goal: "Greet", acceptance: ["It says hello"] });
   await expect.poll(() => daemon.request<Task[]>("tasks")).toMatchObject([{ state: "ready_for_review" }]);
+});
+
+test("a repository is added as writing, without a verify command", async ({ daemon, user, page }) => {
+  const path = daemon.repository("handbook", { "intro.md": "# Intro\n" });
+  await daemon.start();
+  await user.open(daemon);
+  await user.visit("Projects");
+  await page.getByLabel("Folder of a git repository").fill(path);
+  await user.button("Preview").click();
+  await expect(user.zone("Add handbook?")).toContainText("cannot start without a verify command");
+  await page.getByRole("radio", { name: "Writing" }).check();
+  await expect(user.zone("Add handbook?")).not.toContainText("cannot start without a verify command");
+  await user.button("Accept and add").click();
+  await expect.poll(() => daemon.request("projects")).toMatchObject([{ verify: [], terms: { kind: "writing" } }]);
 });

@@ -55,6 +55,7 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.button("Approve").click();
   // The page moves when a banner comes or goes, which would split a click between two places.
   await expect(user.notices).not.toContainText(/ready for your review/i);
+  await user.mergeWay("Merge by hand");
   await user.button("I merged it").click();
   await expect(main.getByRole("alert")).toContainText(/merge/i);
   expect(readFileSync(join(shop, "greeting.txt"), "utf8")).toBe("helo\n");

@@ -7,6 +7,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
+const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -34,6 +35,7 @@ export class Daemon {
   constructor() {
     mkdirSync(this.home, { mode: 0o700 });
     writeFileSync(join(this.scratch, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+    this.configure("");
   }
 
   get url() {
@@ -49,14 +51,19 @@ export class Daemon {
     Object.assign(this.env, { WILCO_MODELS: join(this.scratch, "models"), HF_ENDPOINT: endpoint });
   }
 
-  configure(toml: string) {
-    writeFileSync(join(this.home, "config.toml"), toml);
+  /** There are no quiet hours, so that the time of day decides nothing. */
+  configure(toml: string, { callbacks = "" } = {}) {
+    const calls = `[dnd]\nwindow = ""\n[callbacks]\ndesktop = false\n${callbacks}\n`;
+    writeFileSync(join(this.home, "config.toml"), `${toml}\n${calls}`);
+  }
+
+  setSecrets(lines: string) {
+    writeFileSync(join(this.home, ".env"), lines, { mode: 0o600 });
   }
 
   /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
   async start({ waitForVoice = true } = {}) {
     this.port ||= await freePort();
-    const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
     const child = (this.child = spawn(binary, ["up", "--no-open", "--port", `${this.port}`], { env: this.env }));
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (this.log += data));
     await once(child, "spawn");
@@ -80,14 +87,34 @@ export class Daemon {
     rmSync(this.scratch, { recursive: true, force: true });
   }
 
-  async request<T>(path: string, body?: object) {
-    const response = await fetch(`http://127.0.0.1:${this.port}/v1/${path}`, {
+  send(path: string, body?: object, headers = {}) {
+    return fetch(`http://127.0.0.1:${this.port}/v1/${path}`, {
       method: body ? "POST" : "GET",
-      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" },
+      headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json", ...headers },
       body: JSON.stringify(body),
     });
+  }
+
+  async request<T>(path: string, body?: object) {
+    const response = await this.send(path, body);
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return (await response.json()) as T;
+  }
+
+  /** Runs a `wilco` command as the user would. */
+  command<T>(...words: string[]) {
+    return JSON.parse(execFileSync(binary, [...words, "--json"], { env: this.env, encoding: "utf8" })) as T;
+  }
+
+  /** Why each refused merge was refused, as audited. */
+  async refusedMerges() {
+    type Entry = { sequence: number; kind: string; body: { why?: string } };
+    const entries: Entry[] = [];
+    for (;;) {
+      const more = await this.request<Entry[]>(`audit/tasks?from=${(entries.at(-1)?.sequence ?? 0) + 1}`);
+      if (more.length === 0) return entries.filter(({ kind }) => kind === "merge_refused").map(({ body }) => body.why);
+      entries.push(...more);
+    }
   }
 
   /** Runs a shell line as the user would, in the scratch home. */

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { Daemon } from "./daemon";
 import { ScriptedModel } from "./model";
+import { PushServer } from "./push";
 import { Traffic } from "./traffic";
 import { User } from "./user";
 
@@ -16,7 +17,7 @@ function chromium() {
   return path;
 }
 
-type Fixtures = { daemon: Daemon; model: ScriptedModel; traffic: Traffic; user: User };
+type Fixtures = { daemon: Daemon; model: ScriptedModel; push: PushServer; traffic: Traffic; user: User };
 
 export const test = base.extend<Fixtures, { microphoneFile: string }>({
   microphoneFile: [
@@ -44,6 +45,11 @@ export const test = base.extend<Fixtures, { microphoneFile: string }>({
     const model = new ScriptedModel();
     await use(model);
     model.close();
+  },
+  push: async ({}, use) => {
+    const push = new PushServer();
+    await use(push);
+    push.close();
   },
   traffic: async ({ page }, use, info) => {
     const traffic = new Traffic(page);

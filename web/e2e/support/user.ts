@@ -23,7 +23,7 @@ export class User {
   }
 
   get callBar() {
-    return this.page.getByRole("region", { name: "Call" });
+    return this.page.getByRole("region", { name: "Call", exact: true });
   }
 
   get notices() {
@@ -38,7 +38,7 @@ export class User {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  card(name: "Note" | "Decision pack" | "Approval" | "Next step" | "Changed checks") {
+  card(name: "Note" | "Decision pack" | "Approval" | "Next step" | "Changed checks" | "Needs changes") {
     return this.page.getByRole("article", { name, exact: true });
   }
 
@@ -61,6 +61,17 @@ export class User {
 
   async visit(name: string) {
     await this.page.getByRole("navigation").getByRole("link", { name }).click();
+  }
+
+  /** Unfolds one of the merge panel's three ways. */
+  async mergeWay(name: "Keep the branch" | "Merge by hand") {
+    const way = this.page.getByRole("group", { name });
+    await way.getByRole("heading", { name }).click();
+    return way;
+  }
+
+  async reaches(state: string) {
+    await expect(this.page.getByRole("main").getByRole("heading", { name: state, exact: true })).toBeVisible();
   }
 
   async type(text: string) {
