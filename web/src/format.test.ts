@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { money, shellLine } from "./format";
+import { dayName, daysUntil, money, shellLine } from "./format";
 
 test("a shell reads a shown command back as the same arguments", () => {
   const words = ["plain", "two words", "it's", "", "$HOME;*", "a\nb"];
@@ -10,4 +10,17 @@ test("a shell reads a shown command back as the same arguments", () => {
 
 test("a small cost is not shown as nothing, and any currency is shown", () => {
   expect([money(0.0012, "USD"), money(12.3456, "credits")]).toEqual(["0.0012\u00a0USD", "12.35\u00a0credits"]);
+});
+
+test.each([0, 23])("a due date is the same local day at %i o'clock", (hour) => {
+  const now = new Date(2027, 2, 13, hour, 30);
+  const days = ["2027-03-12", "2027-03-13", "2027-03-14", "2027-03-29", "2028-01-01"];
+  expect(days.map((day) => daysUntil(day, now))).toEqual([-1, 0, 1, 16, 294]);
+  expect(days.map((day) => dayName(day, now))).toEqual([
+    "yesterday",
+    "today",
+    "tomorrow",
+    "Mon, Mar 29",
+    "Sat, Jan 1, 2028",
+  ]);
 });

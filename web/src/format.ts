@@ -5,12 +5,16 @@ export function shellLine(argv: string[]): string {
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
+export function timeOfDay(iso: string): string {
+  return new Date(iso).toLocaleTimeString(t.locale, { hour: "numeric", minute: "2-digit" });
+}
+
 /** The time for today, the date for any other day. */
 export function shortTime(iso: string, now = new Date()): string {
   const date = new Date(iso);
   if (Number.isNaN(date.getTime())) return iso;
   return date.toDateString() === now.toDateString()
-    ? date.toLocaleTimeString(t.locale, { hour: "numeric", minute: "2-digit" })
+    ? timeOfDay(iso)
     : date.toLocaleDateString(t.locale, { month: "short", day: "numeric" });
 }
 
@@ -20,6 +24,24 @@ export function clockTime(iso: string, now = new Date()): string {
   if (Number.isNaN(date.getTime())) return iso;
   const weekday = date.toDateString() === now.toDateString() ? undefined : "short";
   return date.toLocaleString(t.locale, { weekday, hour: "numeric", minute: "2-digit" });
+}
+
+export function longDate(iso: string): string {
+  return new Date(iso).toLocaleDateString(t.locale, { dateStyle: "medium" });
+}
+
+/** Counts calendar days, which a change of the clocks makes longer or shorter. `day` is a local date. */
+export function daysUntil(day: string, now = new Date()): number {
+  return (Date.parse(day) - Date.UTC(now.getFullYear(), now.getMonth(), now.getDate())) / 86_400_000;
+}
+
+export function dayName(day: string, now = new Date()): string {
+  const days = daysUntil(day, now);
+  if (Number.isNaN(days)) return day;
+  if (Math.abs(days) <= 1) return new Intl.RelativeTimeFormat(t.locale, { numeric: "auto" }).format(days, "day");
+  const date = new Date(`${day}T12:00`);
+  const year = date.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return date.toLocaleDateString(t.locale, { weekday: "short", month: "short", day: "numeric", year });
 }
 
 /** The currency is free text in the settings, so it is shown as written. A small cost never rounds to zero. */

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-const LISTED = ["today", "tasks", "calls", "projects", "passkeys"] as const;
+const LISTED = ["today", "focus", "memory", "artifacts", "tasks", "calls", "projects", "passkeys"] as const;
 
 export type Page = "talk" | (typeof LISTED)[number];
 export type Route = { page: Page | "missing"; id?: string; part?: "diff" | "briefing" };
@@ -8,10 +8,15 @@ export type Route = { page: Page | "missing"; id?: string; part?: "diff" | "brie
 export const links = {
   talk: "#/",
   today: "#/today",
+  focus: "#/focus",
+  memory: "#/memory",
+  artifacts: "#/artifacts",
   tasks: "#/tasks",
   calls: "#/calls",
   projects: "#/projects",
   passkeys: "#/passkeys",
+  focusItem: (id: string): string => `#/focus/${id}`,
+  artifact: (id: string): string => `#/artifacts/${id}`,
   task: (id: string): string => `#/tasks/${id}`,
   diff: (id: string): string => `#/tasks/${id}/diff`,
   briefing: (id: string): string => `#/tasks/${id}/briefing`,
@@ -22,8 +27,14 @@ export function parseRoute(hash: string): Route {
   if (path === "") return { page: "talk" };
   const page = LISTED.find((name) => name === path);
   if (page) return { page };
+  const [, list, record] = /^(focus|artifacts)\/([\w-]+)$/.exec(path) ?? [];
+  if (record) return { page: list as Page, id: record };
   const [, id, part] = /^tasks\/([\w-]+)(?:\/(diff|briefing))?$/.exec(path) ?? [];
   return id ? { page: "tasks", id, part: part as Route["part"] } : { page: "missing" };
+}
+
+export function goTo(link: string): void {
+  location.hash = link;
 }
 
 function subscribe(changed: () => void): () => void {

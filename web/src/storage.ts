@@ -23,3 +23,17 @@ export function forget(area: Area, key: string): void {
     // Blocked storage holds nothing to remove.
   }
 }
+
+/** Passes each stored value through `change`. Null removes it. */
+export function rewriteAll(area: Area, change: (key: string, value: string) => string | null): void {
+  try {
+    for (const [name, value] of Object.entries<string>(window[area])) {
+      if (!name.startsWith("wilco.")) continue;
+      const changed = change(name.slice("wilco.".length), value);
+      if (changed === null) window[area].removeItem(name);
+      else window[area].setItem(name, changed);
+    }
+  } catch {
+    // Blocked storage holds nothing to change.
+  }
+}

@@ -1,3 +1,4 @@
+import type { Entry, Patch, Shelved } from "../records/kinds";
 import { t } from "../strings";
 import type * as wire from "../wire";
 import { useAccess } from "./access";
@@ -29,12 +30,35 @@ async function request<T>(path: string, body?: object): Promise<T> {
 }
 
 const task = (id: string, action: string): string => `tasks/${encodeURIComponent(id)}/${action}`;
+const record = (id: string): string => `records/${encodeURIComponent(id)}`;
+const project = (id: string, action: string): string => `projects/${encodeURIComponent(id)}/${action}`;
+
+function search(parameters: Record<string, string | number | undefined>): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+}
 
 export const api = {
   status: () => request<wire.Status>("status"),
   today: () => request<wire.Today>("today"),
   addNote: (note: wire.NewNote) => request<wire.TodayItem>("notes", note),
-  resolveNote: (id: string) => request<object>(`notes/${encodeURIComponent(id)}/resolve`, {}),
+  dismiss: (id: string, dismissal: wire.Dismissal) =>
+    request<object>(`today/${encodeURIComponent(id)}/dismiss`, dismissal),
+  records: <S extends wire.Shelf>(query: wire.RecordQuery & { shelf: S }) =>
+    request<Shelved[S][]>(`records?${search(query)}`),
+  record: (id: string) => request<wire.LedgerRecord>(record(id)),
+  addRecord: (entry: Entry) => request<wire.LedgerRecord[]>("records", { entries: [entry] } satisfies wire.NewRecords),
+  changeRecord: (id: string, patch: Patch) => request<wire.LedgerRecord>(record(id), patch),
+  history: (id: string) => request<wire.RecordEvent[]>(`${record(id)}/history`),
+  forget: (id: string) => request<wire.Forgotten>(`${record(id)}/forget`, {}),
+  undoable: () => request<wire.RecordEvent[]>("undo"),
+  undo: (undo: wire.Undo) => request<wire.RecordEvent[]>("undo", undo),
+  recall: (q: string, project?: string) => request<wire.LedgerRecord[]>(`recall?${search({ q, project })}`),
+  exportAll: () => request<Partial<Record<string, string>>>("export"),
+  knowledge: (id: string) => request<wire.Knowledge>(project(id, "knowledge")),
+  learn: (id: string) => request<object>(project(id, "learn"), {}),
+  exportKnowledge: (id: string, options: wire.KnowledgeExport) =>
+    request<string[]>(project(id, "knowledge/export"), options),
   cards: () => request<wire.Card[]>("cards"),
   answerCard: (id: string, answer: wire.CardAnswer) =>
     request<object>(`cards/${encodeURIComponent(id)}/answer`, answer),

@@ -1,4 +1,5 @@
 import { QueryClient, queryOptions, useMutation, type UseMutationResult } from "@tanstack/react-query";
+import type { RecordQuery, Shelf } from "../wire";
 import { api } from "./client";
 
 // The daemon is local, so it answers even when the browser believes that it is offline.
@@ -10,6 +11,8 @@ export const queryClient = new QueryClient({
 const RUNNING_POLL_MS = 2000;
 /** Quiet hours begin and end by the clock. */
 const OUTBOX_POLL_MS = 30_000;
+/** For lists that are counted or grouped here, and so are needed whole. */
+const WHOLE_SHELF = 100_000;
 
 export const queries = {
   status: queryOptions({
@@ -18,6 +21,13 @@ export const queries = {
     refetchInterval: ({ state }) => (["loading", "downloading"].includes(state.data?.voice.state ?? "") ? 1000 : false),
   }),
   today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
+  shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = { limit: WHOLE_SHELF }) =>
+    queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
+  record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),
+  history: (id: string) => queryOptions({ queryKey: ["history", id], queryFn: () => api.history(id) }),
+  recall: (words: string, project?: string) =>
+    queryOptions({ queryKey: ["recall", words, project], queryFn: () => api.recall(words, project) }),
+  knowledge: (id: string) => queryOptions({ queryKey: ["knowledge", id], queryFn: () => api.knowledge(id) }),
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
   folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
   agents: queryOptions({ queryKey: ["agents"], queryFn: api.agents }),
@@ -41,9 +51,16 @@ export async function refresh(): Promise<void> {
   await queryClient.invalidateQueries();
 }
 
+/** Fetches again what is known of every project but these, which are still being read. */
+export function refreshKnowledge(unfinished: string[]): Promise<void> {
+  return queryClient.invalidateQueries({
+    predicate: ({ queryKey: [name, project] }) => name === "knowledge" && !unfinished.some((id) => id === project),
+  });
+}
+
 /** A write to the daemon, pending until the screen shows its result. */
-export function useWrite<Input = void>(
-  write: (input: Input) => Promise<unknown>,
-): UseMutationResult<unknown, Error, Input> {
+export function useWrite<Input = void, Output = unknown>(
+  write: (input: Input) => Promise<Output>,
+): UseMutationResult<Output, Error, Input> {
   return useMutation({ mutationFn: write, onSettled: refresh });
 }

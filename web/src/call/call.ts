@@ -1,17 +1,20 @@
-import { refresh } from "../api/queries";
+import { refresh, refreshKnowledge } from "../api/queries";
 import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
+import { eraseFromPage } from "../records/erase";
 import { t } from "../strings";
-import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
+import type { Answer, AudioFormat, Card, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
-import { joinWords, onMessage, onNewSocket } from "./conversation";
+import { joinWords, onMessage, onNewSocket, type Conversation } from "./conversation";
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
 const { getState: state, setState: set } = useCall;
 const inBrowser = (): boolean => state().browserSpeech === "on";
+const forgets = (card?: Card): card is Extract<Card, { kind: "edit" }> =>
+  card?.kind === "edit" && (card.edit.what === "forget" || card.edit.what === "forget_words");
 
 /** Turns the user's actions into socket messages, and the server's messages into sound and state. */
 class Call {
@@ -163,6 +166,16 @@ class Call {
     this.socket.send({ type: "card_answer", id, answer });
   }
 
+  talkAbout(choice: Partial<Conversation["about"]>): void {
+    updateConversation(({ about }) => ({ about: { ...about, ...choice } }));
+    this.socket.send({ type: "about", ...state().conversation.about });
+  }
+
+  /** Leaves the card open. Any message stops a countdown, and this one changes nothing else. */
+  stopCountdown(): void {
+    if (state().conversation.countdown) this.talkAbout({});
+  }
+
   acknowledge(id: string): void {
     if (this.socket.send({ type: "callback_ack", id })) dropCallbacks([id]);
   }
@@ -236,6 +249,8 @@ class Call {
     set({ connection: "open" });
     updateConversation(onNewSocket);
     this.hello();
+    const { about } = state().conversation;
+    if (about.project ?? about.focus) this.talkAbout(about);
     this.changed();
   }
 
@@ -256,6 +271,7 @@ class Call {
   }
 
   private receive(message: ServerMessage): void {
+    const { cards } = state().conversation;
     updateConversation((conversation) => onMessage(conversation, message));
     this.browser.receive(message);
     const speaker = this.audio.speaker;
@@ -283,6 +299,13 @@ class Call {
       case "callback":
         if (message.sound === "chime" && !state().soundOff) this.audio.chime();
         return void dropStaleCallbacks();
+      case "card_closed": {
+        const card = cards.find(({ id }) => id === message.id);
+        if (message.outcome !== "accepted" || !forgets(card)) return;
+        return eraseFromPage([card.text], card.edit.what === "forget" ? card.edit.id : undefined);
+      }
+      case "learning":
+        return void refreshKnowledge(message.projects.map(({ project }) => project));
       case "changed":
         return this.changed();
       case "error":

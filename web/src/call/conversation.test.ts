@@ -6,7 +6,18 @@ const after = (...messages: ServerMessage[]) => messages.reduce(onMessage, empty
 const caption = (text: string, turn = 1) => ({ type: "transcript", turn, text, final: false }) as const;
 const final = (text: string, turn = 1) => ({ type: "transcript", turn, text, final: true }) as const;
 const reply = (text: string, utterance = 1) => ({ type: "reply", utterance, text }) as const;
-const card = { type: "card", id: "c", kind: "note", title: "Milk", text: "Milk", created_at: "" } as const;
+const card: ServerMessage = {
+  type: "card",
+  id: "c",
+  kind: "note",
+  title: "Milk",
+  text: "Milk",
+  created_at: "",
+  entries: [],
+  session: "s",
+  gathered: false,
+  doubtful_date: false,
+};
 
 test("a caption replaces the one before it, and an empty one removes it", () => {
   expect(after(caption("No"), caption("Note this")).entries).toMatchObject([{ text: "", caption: "Note this" }]);
@@ -48,4 +59,14 @@ test("a task has only its latest callback", () => {
     ({ type: "callback", id, task, reason: "failed", text: "", sound: "speech" }) as const;
   const { callbacks } = after(callback("1", "a"), callback("2", "b"), callback("3", "a"), callback("3", "a"));
   expect(callbacks.map(({ id }) => id)).toEqual(["2", "3"]);
+});
+
+test("a countdown ends when it is stopped, when its card closes and with its socket", () => {
+  const started = { type: "countdown", id: "c", ms: 5000 } as const;
+  expect(after(card, started).countdown).toEqual({ id: "c", ms: 5000 });
+  expect([
+    after(card, started, { ...started, ms: null }).countdown,
+    after(card, started, { type: "card_closed", id: "c", outcome: "accepted", title: "Milk" }).countdown,
+    onNewSocket(after(card, started)).countdown,
+  ]).toEqual([null, null, null]);
 });

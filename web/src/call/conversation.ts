@@ -1,4 +1,4 @@
-import type { Activity, Card, CardOutcome, ServerMessage } from "../wire";
+import type { Activity, Card, CardOutcome, LearningProgress, ServerMessage } from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
 /** `heard` is set once the utterance was interrupted. */
@@ -6,6 +6,8 @@ export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: stri
 export type OutcomeEntry = { kind: "outcome"; key: string; card: Card; outcome: CardOutcome };
 export type Entry = UserEntry | WilcoEntry | OutcomeEntry;
 export type Callback = Extract<ServerMessage, { type: "callback" }>;
+/** Silence for `ms` accepts the card. */
+export type Countdown = { id: string; ms: number };
 
 /** Everything on screen that the server's messages decide. */
 export type Conversation = {
@@ -14,6 +16,10 @@ export type Conversation = {
   entries: Entry[];
   cards: Card[];
   callbacks: Callback[];
+  countdown: Countdown | null;
+  learning: LearningProgress[];
+  /** The ids of what the talk is about. The user chooses them, and naming a project changes it too. */
+  about: { project: string | null; focus: string | null };
   activity: Activity;
   hasFloor: boolean;
   suspended: boolean;
@@ -24,6 +30,9 @@ export const emptyConversation: Conversation = {
   entries: [],
   cards: [],
   callbacks: [],
+  countdown: null,
+  learning: [],
+  about: { project: null, focus: null },
   activity: "idle",
   hasFloor: true,
   suspended: false,
@@ -64,6 +73,7 @@ export function onNewSocket(state: Conversation): Conversation {
     socketNumber: state.socketNumber + 1,
     entries: withoutEmptyTurns(entries),
     callbacks: state.callbacks,
+    about: state.about,
   };
 }
 
@@ -101,8 +111,15 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
       const closed = { ...card, title: message.title };
       const key = `card-${card.id}`;
       const entries = put(state.entries, { kind: "outcome", key, card: closed, outcome: message.outcome });
-      return { ...state, entries, cards: state.cards.filter((open) => open !== card) };
+      const countdown = state.countdown?.id === card.id ? null : state.countdown;
+      return { ...state, entries, countdown, cards: state.cards.filter((open) => open !== card) };
     }
+    case "countdown":
+      return { ...state, countdown: message.ms === null ? null : { id: message.id, ms: message.ms } };
+    case "learning":
+      return { ...state, learning: message.projects };
+    case "in_hand":
+      return { ...state, about: { ...state.about, project: message.project } };
     case "callback": {
       const callbacks = [...state.callbacks.filter(({ task }) => task !== message.task), message];
       return { ...state, callbacks, suspended: false };

@@ -1,17 +1,27 @@
-import { CirclePause, FileSignature, Megaphone, ShieldQuestion, StickyNote } from "lucide-react";
+import { CirclePause, FileSignature, Megaphone, PencilLine, ShieldQuestion, StickyNote } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../call/store";
 import { t } from "../strings";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Approval } from "./Approval";
+import { Countdown } from "./Countdown";
+import { EditFacts } from "./EditFacts";
 import { HoldFacts } from "./HoldFacts";
+import { NoteFacts } from "./NoteFacts";
 import { OrderFacts } from "./OrderFacts";
 import { PackFacts } from "./PackFacts";
 import { wordsFor } from "./wording";
 import "./cards.css";
 
-const ICONS = { note: StickyNote, pack: FileSignature, approval: ShieldQuestion, hold: CirclePause, order: Megaphone };
+const ICONS = {
+  note: StickyNote,
+  edit: PencilLine,
+  pack: FileSignature,
+  approval: ShieldQuestion,
+  hold: CirclePause,
+  order: Megaphone,
+};
 
 export function showCard(id: string): void {
   document.getElementById(`card-${id}`)?.focus();
@@ -42,9 +52,13 @@ function OpenCard({ card }: { card: Card }): ReactNode {
         <Approval card={card} />
       ) : (
         <>
-          {card.kind === "order" ? <OrderFacts card={card} /> : <h2 className="verbatim">{card.title}</h2>}
+          {card.kind === "note" && <NoteFacts card={card} />}
+          {card.kind === "edit" && <EditFacts card={card} />}
+          {card.kind === "order" && <OrderFacts card={card} />}
+          {(card.kind === "pack" || card.kind === "hold") && <h2 className="verbatim">{card.title}</h2>}
           {card.kind === "pack" && <PackFacts pack={card.pack} />}
           {card.kind === "hold" && <HoldFacts card={card} />}
+          <Countdown card={card.id} />
           <Answers card={card} />
         </>
       )}

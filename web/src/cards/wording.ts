@@ -7,6 +7,11 @@ export type ApprovalCard = Extract<Card, { kind: "approval" }>;
 export function wordsFor(card: Card): { name: string; accept: string; reject: string } {
   if (card.kind === "hold") return t.cards.holds[card.hold.why];
   if (card.kind === "order") return t.cards.orders[card.order.what];
+  if (card.kind === "edit") return t.cards.edits[card.edit.what === "forget_words" ? "forget" : card.edit.what];
+  if (card.kind === "note" && card.entries.length > 1) return { ...t.cards.kinds.note, ...t.cards.allEntries };
+  if (card.kind === "note" && card.entries.some(({ kind }) => kind !== "obligation")) {
+    return { ...t.cards.kinds.note, accept: t.cards.keepEntry };
+  }
   const words = t.cards.kinds[card.kind];
   const hasGaps = card.kind === "pack" && card.pack.confinement.gaps.length > 0;
   return hasGaps ? { ...words, accept: t.cards.signWithGaps } : words;

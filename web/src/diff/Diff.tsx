@@ -98,6 +98,7 @@ function File({ file, comments, startsOpen, children }: FileProps): ReactNode {
           {file.path}
         </span>
         <span className="row">
+          {file.mode_change && <span className="badge tone-orange">{t.diff.mode(file.mode_change)}</span>}
           <span className="badge tone-gray">{t.diff.changes[file.change]}</span>
           <Counts file={file} comments={comments} />
         </span>

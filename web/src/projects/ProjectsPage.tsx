@@ -11,6 +11,7 @@ import { Empty, Page } from "../ui/Page";
 import type { Project } from "../wire";
 import { Agents } from "./Agents";
 import { FolderPicker } from "./FolderPicker";
+import { Knowledge } from "./Knowledge";
 import { ManagedFolder } from "./ManagedFolder";
 import { Preview } from "./Preview";
 import "./projects.css";
@@ -105,6 +106,7 @@ function Added({ project, update }: { project: Project; update: () => void }): R
       </div>
       {writing && <p className="muted">{t.pack.kinds.writing}</p>}
       {(!writing || project.verify.length > 0) && <Commands commands={project.verify} />}
+      <Knowledge project={project} />
     </article>
   );
 }

@@ -1,15 +1,22 @@
 import { KeyRound } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import { useAccess } from "../api/access";
+import { ArtifactPage } from "../artifacts/ArtifactPage";
+import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
 import { CallsPage } from "../callbacks/CallsPage";
 import { CardTray } from "../cards/CardTray";
+import { FocusItemPage } from "../focus/FocusItemPage";
+import { FocusPage } from "../focus/FocusPage";
+import { MemoryPage } from "../memory/MemoryPage";
 import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
+import { ForgetDialog } from "../records/Forget";
 import { useRoute, type Route } from "../route";
 import { t } from "../strings";
+import { About } from "../talk/About";
 import { Composer } from "../talk/Composer";
 import { TalkPage } from "../talk/TalkPage";
 import { TaskPage } from "../tasks/TaskPage";
@@ -61,9 +68,11 @@ function Console({ token }: { token: string }): ReactNode {
       <CardTray />
       <section className="dock" aria-label={t.call.label}>
         <BrowserSpeechLabel />
+        {page === "talk" && <About />}
         {page === "talk" && <Composer />}
         <CallBar />
       </section>
+      <ForgetDialog />
     </div>
   );
 }
@@ -74,6 +83,12 @@ function CurrentPage({ page, id }: Route): ReactNode {
       return <TalkPage />;
     case "today":
       return <TodayPage />;
+    case "focus":
+      return id ? <FocusItemPage id={id} /> : <FocusPage />;
+    case "memory":
+      return <MemoryPage />;
+    case "artifacts":
+      return id ? <ArtifactPage id={id} /> : <ArtifactsPage />;
     case "tasks":
       return id ? <TaskPage id={id} /> : <TasksPage />;
     case "projects":

@@ -7,7 +7,7 @@ import type { CardOutcome } from "../wire";
 export const call = {
   microphone: {
     insecure:
-      "Browsers give no microphone or sound to a page on plain HTTP, except on localhost. Run `wilco open` on the machine that runs Wilco, or type.",
+      "Browsers give no microphone or sound to a page on plain HTTP, except on localhost. Open it over HTTPS, or run `wilco open` on the machine that runs Wilco. You can type meanwhile.",
     unsupported: "This browser cannot record sound. Use a current Chrome, Firefox or Safari, or type.",
     denied:
       "The microphone is blocked for this page. Allow it from the icon beside the address, and in your system's privacy settings, then try again. You can type meanwhile.",
@@ -102,6 +102,7 @@ export const call = {
       withdrawn: "Withdrawn",
       expired: "Expired",
     } satisfies Record<CardOutcome, string>,
+    about: { label: "What the talk is about", project: "Project", focus: "Focus", none: "None" },
     input: "Message",
     placeholder: "Type to Wilco",
     send: "Send",

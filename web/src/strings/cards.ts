@@ -1,4 +1,5 @@
 import type { Confinement, ExecutionMode, Hold, Order, Owner, Pack } from "../wire";
+import { count } from "./count";
 
 export const cards = {
   cards: {
@@ -8,6 +9,22 @@ export const cards = {
       pack: { name: "Decision pack", accept: "Sign and start", reject: "Decline" },
       approval: { name: "Approval", accept: "Allow once", reject: "Refuse" },
     },
+    keepEntry: "Keep it",
+    allEntries: { accept: "Keep them all", reject: "Discard them all" },
+    entries: (items: number) => `${count(items, "item")}, all or nothing`,
+    gathered: "Cards were piling up, so Wilco gathers new items on this one.",
+    doubtfulDate: "Check the due date: it could have been meant otherwise.",
+    needsApproval: "Used only once you approve it",
+    countdown: { label: "Time until it is kept", meaning: "Silence keeps it", stop: "Wait" },
+    edits: {
+      change: { name: "Change", accept: "Make the change", reject: "Leave it" },
+      dismiss: { name: "Dismiss", accept: "Dismiss it", reject: "Leave it" },
+      forget: { name: "Forget for good", accept: "Forget it", reject: "Keep it" },
+      undo: { name: "Undo", accept: "Undo it", reject: "Leave it" },
+    },
+    dismissMeaning: "It stays out of sight on Today until it changes.",
+    undoMeaning: "The last change, which was to this, is taken back.",
+    affects: (items: number) => `This concerns ${count(items, "open obligation")}.`,
     holds: {
       next_step: {
         name: "Next step",

@@ -1,14 +1,29 @@
 import { call } from "./call";
 import { callbacks } from "./callbacks";
 import { cards } from "./cards";
+import { ledger } from "./ledger";
+import { memory } from "./memory";
 import { merge } from "./merge";
 import { projects } from "./projects";
+import { records } from "./records";
 import { review } from "./review";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 
 /** Every word of the console. Text between backticks is shown as code by `Prose`. */
-const en = { ...shell, ...call, ...cards, ...tasks, ...review, ...merge, ...callbacks, ...projects };
+const en = {
+  ...shell,
+  ...call,
+  ...cards,
+  ...tasks,
+  ...review,
+  ...merge,
+  ...callbacks,
+  ...projects,
+  ...records,
+  ...ledger,
+  ...memory,
+};
 
 export type Strings = typeof en;
 export const t: Strings = en;

@@ -100,6 +100,7 @@ export const review = {
       FileChange,
       string
     >,
+    mode: (change: string) => `Mode ${change}`,
     binary: "A binary file, not shown.",
     noLines: "No lines changed.",
     truncated: "This diff is cut short. Read the rest with git before you approve.",

@@ -1,20 +1,6 @@
-import type { LogKind, Steering, TaskState, Today } from "../wire";
+import type { LogKind, Steering, TaskState } from "../wire";
 
 export const tasks = {
-  today: {
-    subtitle: "Everything open, by whose move it is.",
-    zones: {
-      orange: { title: "Waiting for you", hint: "Your sign-off, answer or review", empty: "Nothing needs you." },
-      blue: { title: "Yours to do", hint: "Notes and to-dos", empty: "No to-dos. Say “note this for me…”" },
-      green: { title: "In hand", hint: "Wilco or an agent is on it", empty: "Nothing is running." },
-      gray: { title: "Waiting on others", hint: "Someone else's move", empty: "Nobody owes you anything." },
-    } satisfies Record<keyof Today, unknown>,
-    newNote: "New note",
-    placeholder: "Add something to do",
-    add: "Add",
-    tickOff: (title: string) => `Tick off: ${title}`,
-    showCard: "Show the card",
-  },
   tasks: {
     subtitle: "Work handed to your coding agent, newest first.",
     emptyTitle: "No tasks yet",

@@ -14,6 +14,12 @@ function sendOnEnter(event: KeyboardEvent): void {
   if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing) send(event);
 }
 
+function type(draft: string): void {
+  // Someone who is typing is not silent.
+  call.stopCountdown();
+  useCall.setState({ draft });
+}
+
 export function Composer(): ReactNode {
   const draft = useCall((state) => state.draft);
   const offline = useCall((state) => state.connection !== "open");
@@ -25,7 +31,7 @@ export function Composer(): ReactNode {
         placeholder={t.talk.placeholder}
         enterKeyHint="send"
         value={draft}
-        onChange={({ target }) => useCall.setState({ draft: target.value })}
+        onChange={({ target }) => type(target.value)}
         onKeyDown={sendOnEnter}
       />
       <button className="primary icon-only" aria-label={t.talk.send} disabled={offline || draft.trim() === ""}>

@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
@@ -11,6 +10,7 @@ import { Evidence } from "../review/Evidence";
 import { TestWarnings } from "../review/TestWarnings";
 import { links, useRoute } from "../route";
 import { t } from "../strings";
+import { Back } from "../ui/Back";
 import { Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
 import type { Review, Task } from "../wire";
@@ -27,10 +27,7 @@ import { useVerdict } from "./use-verdict";
 export function TaskPage({ id }: { id: string }): ReactNode {
   return (
     <div className="page task-page">
-      <a className="back" href={links.tasks}>
-        <ArrowLeft />
-        {t.tasks.back}
-      </a>
+      <Back href={links.tasks} label={t.tasks.back} />
       <Loaded query={useQuery(queries.review(id))}>{(review) => <TaskReview review={review} />}</Loaded>
     </div>
   );

@@ -1,16 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, Check, Hand, Hourglass, ListTodo, Plus, type LucideIcon } from "lucide-react";
-import { useState, type ReactNode, type SyntheticEvent } from "react";
+import { Bot, Hand, Hourglass, ListTodo, type LucideIcon } from "lucide-react";
+import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
-import { queries, useWrite } from "../api/queries";
-import { showCard } from "../cards/CardTray";
-import { shortTime } from "../format";
-import { links } from "../route";
+import { queries } from "../api/queries";
+import { UndoBar } from "../records/UndoBar";
 import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
-import { Failure } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { QuickAdd } from "../ui/QuickAdd";
 import type { Today, TodayItem } from "../wire";
+import { Item } from "./Item";
 import "./today.css";
 
 const ZONES: [keyof Today, LucideIcon][] = [
@@ -23,42 +22,27 @@ const ZONES: [keyof Today, LucideIcon][] = [
 export function TodayPage(): ReactNode {
   return (
     <Page title={t.nav.pages.today} subtitle={t.today.subtitle}>
-      <NewNote />
+      <QuickAdd
+        draft="note"
+        label={t.today.newNote}
+        placeholder={t.today.placeholder}
+        add={(text) => api.addNote({ text })}
+      />
       <Loaded query={useQuery(queries.today)}>
         {(today) => ZONES.map(([zone, icon]) => <Zone key={zone} zone={zone} icon={icon} items={today[zone]} />)}
       </Loaded>
+      <UndoBar />
     </Page>
-  );
-}
-
-function NewNote(): ReactNode {
-  const [text, setText] = useState("");
-  const add = useWrite(api.addNote);
-  const submit = (event: SyntheticEvent): void => {
-    event.preventDefault();
-    add.mutate({ text: text.trim() }, { onSuccess: () => setText((now) => (now === text ? "" : now)) });
-  };
-  return (
-    <>
-      <form className="inline-form" onSubmit={submit}>
-        <input
-          aria-label={t.today.newNote}
-          placeholder={t.today.placeholder}
-          value={text}
-          onChange={({ target }) => setText(target.value)}
-        />
-        <button disabled={add.isPending || text.trim() === ""}>
-          <Plus />
-          {t.today.add}
-        </button>
-      </form>
-      <Failure error={add.error} />
-    </>
   );
 }
 
 function Zone({ zone, icon: Icon, items }: { zone: keyof Today; icon: LucideIcon; items: TodayItem[] }): ReactNode {
   const { title, hint, empty } = t.today.zones[zone];
+  const [showsDismissed, setShowsDismissed] = useState(false);
+  const inSight = items.filter((item) => !item.dismissed);
+  const dismissed = items.filter((item) => item.dismissed);
+  if (showsDismissed && dismissed.length === 0) setShowsDismissed(false);
+  const shown = showsDismissed ? [...inSight, ...dismissed] : inSight;
   return (
     <section className={`zone panel tone-${zone}`} aria-label={title}>
       <header>
@@ -69,46 +53,20 @@ function Zone({ zone, icon: Icon, items }: { zone: keyof Today; icon: LucideIcon
           <h2>{title}</h2>
           <p className="muted small">{items.length > 0 ? hint : empty}</p>
         </div>
-        {items.length > 0 && <span className="badge">{items.length}</span>}
+        {dismissed.length > 0 && (
+          <button className="link" aria-expanded={showsDismissed} onClick={() => setShowsDismissed(!showsDismissed)}>
+            {t.today.dismissed(dismissed.length)}
+          </button>
+        )}
+        {inSight.length > 0 && <span className="badge">{inSight.length}</span>}
       </header>
-      {items.length > 0 && (
-        <ul>
-          {items.map((item) => (
-            <Item key={item.id} item={item} />
+      {shown.length > 0 && (
+        <ul className="items">
+          {shown.map((item) => (
+            <Item key={item.id} item={item} dismissible={zone === "green" || zone === "gray"} />
           ))}
         </ul>
       )}
     </section>
-  );
-}
-
-function Item({ item }: { item: TodayItem }): ReactNode {
-  const resolve = useWrite(api.resolveNote);
-  return (
-    <li>
-      <span className="item-mark">
-        {item.kind === "note" && (
-          <button
-            className="tick"
-            aria-label={t.today.tickOff(item.title)}
-            disabled={resolve.isPending}
-            onClick={() => resolve.mutate(item.id)}
-          >
-            <Check />
-          </button>
-        )}
-      </span>
-      <div>
-        <p className="verbatim">{item.kind === "task" ? <a href={links.task(item.id)}>{item.title}</a> : item.title}</p>
-        {item.detail && <p className="muted small">{item.detail}</p>}
-        {item.kind === "card" && (
-          <button className="link" onClick={() => showCard(item.id)}>
-            {t.today.showCard}
-          </button>
-        )}
-        <Failure error={resolve.error} />
-      </div>
-      <time dateTime={item.created_at}>{shortTime(item.created_at)}</time>
-    </li>
   );
 }

@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import { describe } from "../records/changes";
+import { useNames } from "../records/hooks";
+import { t } from "../strings";
+import { Notice } from "../ui/Notice";
+import type { Card } from "../wire";
+
+/** What a yes would do to something that is already written down. */
+export function EditFacts({ card: { text, edit, affects } }: { card: Extract<Card, { kind: "edit" }> }): ReactNode {
+  const names = useNames();
+  return (
+    <>
+      <h2 className="verbatim">{text}</h2>
+      {edit.what === "change" && (
+        <ul className="bullets">
+          {describe(edit.patch, names).map((phrase, index) => (
+            <li key={index} className="verbatim">
+              {phrase}
+            </li>
+          ))}
+        </ul>
+      )}
+      {edit.what === "change" && typeof edit.patch.text === "string" && <pre>{edit.patch.text}</pre>}
+      {edit.what === "dismiss" && <p>{t.cards.dismissMeaning}</p>}
+      {edit.what === "undo" && <p>{t.cards.undoMeaning}</p>}
+      {(edit.what === "forget" || edit.what === "forget_words") && <Notice tone="orange" text={t.forget.warning} />}
+      {affects > 0 && <Notice tone="orange" text={t.cards.affects(affects)} />}
+    </>
+  );
+}

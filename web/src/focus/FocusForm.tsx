@@ -1,0 +1,77 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId, useState, type ReactNode } from "react";
+import { api } from "../api/client";
+import { queries } from "../api/queries";
+import { difference, type RecordOf } from "../records/kinds";
+import { goTo, links } from "../route";
+import { t } from "../strings";
+import { TextField } from "../ui/Fields";
+import { Form } from "../ui/Form";
+import type { Focus } from "../wire";
+
+type Fields = Pick<Focus, "title" | "space" | "projects">;
+
+/** Changes `record`, or else opens a new one and goes to it. */
+export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close: () => void }): ReactNode {
+  const [initial] = useState<Fields>(record ?? { title: "", space: null, projects: [] });
+  const [fields, setFields] = useState(initial);
+  const set = (changed: Partial<Fields>): void => setFields({ ...fields, ...changed });
+  const projects = useQuery(queries.projects).data ?? [];
+  const spaces = new Set(useQuery(queries.shelf("focuses")).data?.flatMap(({ space }) => space ?? []));
+  const spacesId = useId();
+  const link = (id: string, linked: boolean): void =>
+    set({ projects: linked ? [...fields.projects, id] : fields.projects.filter((other) => other !== id) });
+  const save = async (): Promise<unknown> => {
+    if (record) return api.changeRecord(record.id, difference(initial, fields));
+    const [added] = await api.addRecord({ kind: "focus", ...fields });
+    return added && goTo(links.focusItem(added.id));
+  };
+  return (
+    <div className="panel padded">
+      <Form
+        submitLabel={record ? t.common.save : t.focus.open}
+        incomplete={fields.title.trim() === ""}
+        save={save}
+        close={close}
+      >
+        <div className="row fields">
+          <TextField
+            autoFocus
+            className="grow"
+            label={t.focus.title}
+            value={fields.title}
+            set={(title) => set({ title })}
+          />
+          <TextField
+            className="narrow"
+            label={t.focus.space}
+            placeholder={t.focus.spacePlaceholder}
+            list={spacesId}
+            value={fields.space ?? ""}
+            set={(space) => set({ space: space || null })}
+          />
+          <datalist id={spacesId}>
+            {[...spaces].map((space) => (
+              <option key={space} value={space} />
+            ))}
+          </datalist>
+        </div>
+        {projects.length > 0 && (
+          <fieldset className="terms small">
+            <legend>{t.focus.projects}</legend>
+            {projects.map(({ id, name }) => (
+              <label key={id} className="choice">
+                <input
+                  type="checkbox"
+                  checked={fields.projects.includes(id)}
+                  onChange={({ target }) => link(id, target.checked)}
+                />
+                {name}
+              </label>
+            ))}
+          </fieldset>
+        )}
+      </Form>
+    </div>
+  );
+}

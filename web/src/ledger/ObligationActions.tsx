@@ -1,0 +1,51 @@
+import { useState, type ReactNode } from "react";
+import { api } from "../api/client";
+import { Actions } from "../records/Actions";
+import type { RecordOf } from "../records/kinds";
+import { t } from "../strings";
+import { TextField } from "../ui/Fields";
+import { Form } from "../ui/Form";
+import { ObligationForm } from "./ObligationForm";
+import { resolved } from "./states";
+
+type Props = { record: RecordOf<"obligation">; close: () => void };
+
+/** For one that is open. */
+export function ObligationActions({ record, close }: Props): ReactNode {
+  const [form, setForm] = useState<"edit" | "defer" | null>(null);
+  if (form === "edit") return <ObligationForm record={record} close={close} />;
+  if (form === "defer") return <DeferForm record={record} close={close} />;
+  return (
+    <Actions
+      record={record}
+      close={close}
+      changes={[
+        [t.obligation.drop, resolved("abandoned")],
+        [t.obligation.resolutions.not_applicable, resolved("not_applicable")],
+      ]}
+    >
+      <button className="compact" onClick={() => setForm("edit")}>
+        {t.common.edit}
+      </button>
+      <button className="compact" onClick={() => setForm("defer")}>
+        {t.obligation.defer}
+      </button>
+    </Actions>
+  );
+}
+
+function DeferForm({ record, close }: Props): ReactNode {
+  const [until, setUntil] = useState("");
+  const save = (): Promise<unknown> => api.changeRecord(record.id, { status: "deferred", due: until.trim() || null });
+  return (
+    <Form submitLabel={t.obligation.defer} save={save} close={close}>
+      <TextField
+        autoFocus
+        label={t.obligation.until}
+        placeholder={t.obligation.duePlaceholder}
+        value={until}
+        set={setUntil}
+      />
+    </Form>
+  );
+}

@@ -1,0 +1,86 @@
+import { useState, type ReactNode } from "react";
+import { api } from "../api/client";
+import { difference, type RecordOf } from "../records/kinds";
+import { t } from "../strings";
+import { Choice, TextArea, TextField } from "../ui/Fields";
+import { Form } from "../ui/Form";
+import type { Obligation, ObligationStatus } from "../wire";
+import { useFocusOptions } from "./use-focus-options";
+
+type Fields = Pick<Obligation, "title" | "owner" | "waiting_on" | "status" | "due" | "focus">;
+
+const BLANK: Fields = { title: "", owner: "you", waiting_on: null, status: "open", due: null, focus: null };
+const OPEN: ObligationStatus[] = ["open", "in_progress", "waiting", "deferred", "blocked"];
+
+/** Changes `record`, or else adds one under `focus`. */
+export function ObligationForm(props: {
+  record?: RecordOf<"obligation">;
+  focus?: string;
+  close: () => void;
+}): ReactNode {
+  const { record, focus = null, close } = props;
+  const [initial] = useState<Fields>(record ?? { ...BLANK, focus });
+  const [fields, setFields] = useState(initial);
+  const set = (changed: Partial<Fields>): void => setFields({ ...fields, ...changed });
+  const focuses = useFocusOptions(t.obligation.noFocus, initial.focus);
+  const save = (): Promise<unknown> => {
+    const typed = { ...fields, due: fields.due?.trim() || null };
+    return record
+      ? api.changeRecord(record.id, difference(initial, typed))
+      : api.addRecord({ kind: "obligation", ...typed });
+  };
+  // An input would join the lines of a longer note.
+  const Title = initial.title.includes("\n") ? TextArea : TextField;
+  const words = t.obligation;
+  const statuses = Object.fromEntries(OPEN.map((status) => [status, words.statuses[status]]));
+  return (
+    <Form
+      submitLabel={record ? t.common.save : t.common.add}
+      incomplete={fields.title.trim() === ""}
+      save={save}
+      close={close}
+    >
+      <Title autoFocus label={words.title} value={fields.title} set={(title) => set({ title })} />
+      <div className="row fields">
+        <Choice
+          className="narrow"
+          label={words.owner}
+          options={words.owners}
+          value={fields.owner}
+          set={(owner) => set({ owner })}
+        />
+        {fields.owner === "other" && (
+          <TextField
+            className="narrow"
+            label={words.whom}
+            value={fields.waiting_on ?? ""}
+            set={(name) => set({ waiting_on: name || null })}
+          />
+        )}
+        <TextField
+          className="narrow"
+          label={words.dueLabel}
+          placeholder={words.duePlaceholder}
+          value={fields.due ?? ""}
+          set={(due) => set({ due })}
+        />
+        <Choice
+          className="narrow"
+          label={words.status}
+          options={statuses}
+          value={fields.status}
+          set={(status) => set({ status })}
+        />
+        {record && (
+          <Choice
+            className="narrow"
+            label={t.records.kinds.focus}
+            options={focuses}
+            value={fields.focus ?? ""}
+            set={(id) => set({ focus: id || null })}
+          />
+        )}
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,130 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { api } from "../api/client";
+import { queries } from "../api/queries";
+import { Actions } from "../records/Actions";
+import { useChange, useNames, useProjectOptions } from "../records/hooks";
+import { difference, type Patch, type RecordOf } from "../records/kinds";
+import { Provenance } from "../records/Provenance";
+import { Row } from "../records/Row";
+import { t } from "../strings";
+import { Choice, TextArea } from "../ui/Fields";
+import { Form } from "../ui/Form";
+import { Failure, Notice } from "../ui/Notice";
+import type { MemoryStatus } from "../wire";
+
+type Props = { memory: RecordOf<"memory"> };
+
+const CHANGES: Record<MemoryStatus, [string, Patch][]> = {
+  candidate: [],
+  trusted: [
+    [t.memory.invalidate, { status: "invalid" }],
+    [t.memory.softForget, { status: "forgotten" }],
+  ],
+  invalid: [[t.memory.restore, { status: "trusted" }]],
+  forgotten: [],
+};
+
+export function MemoryRow({ memory, showsScope }: Props & { showsScope?: boolean }): ReactNode {
+  const { id, text, about, project, status, source, held_because, resembles } = memory;
+  const change = useChange(id);
+  const names = useNames();
+  return (
+    <Row title={text} actions={(close) => <MemoryActions memory={memory} close={close} />}>
+      <p className="verbatim">{text}</p>
+      <div className="meta">
+        {(about !== "hot_word" || status !== "trusted") && (
+          <span className="badge tone-gray">{t.memory.abouts[about]}</span>
+        )}
+        {showsScope && <span className="badge tone-blue">{project ? names.project(project) : t.memory.profile}</span>}
+        <Provenance source={source} at={memory.created_at} />
+      </div>
+      {source.quote && source.quote !== text && (
+        <p className="muted small verbatim">
+          {about === "hot_word" ? t.memory.misheard(source.quote) : <q>{source.quote}</q>}
+        </p>
+      )}
+      {held_because && <p className="held small">{held_because}</p>}
+      {resembles && (status === "candidate" || status === "trusted") && <Outdated id={resembles} />}
+      {status === "candidate" && (
+        <fieldset className="row" disabled={change.isPending}>
+          <button className="primary compact" onClick={() => change.mutate({ status: "trusted" })}>
+            {t.memory.approve}
+          </button>
+          <button className="compact" onClick={() => change.mutate({ status: "forgotten" })}>
+            {t.memory.reject}
+          </button>
+        </fieldset>
+      )}
+      <Failure error={change.error} />
+    </Row>
+  );
+}
+
+/** An older memory on the same subject, for as long as it is in use. */
+function Outdated({ id }: { id: string }): ReactNode {
+  const { data: older, error } = useQuery(queries.record(id));
+  const change = useChange(id);
+  if (error || older?.kind !== "memory" || older.status !== "trusted") return null;
+  return (
+    <>
+      <Notice text={t.memory.resembles(older.text)} verbatim>
+        <button disabled={change.isPending} onClick={() => change.mutate({ status: "invalid" })}>
+          {t.memory.invalidateOlder}
+        </button>
+      </Notice>
+      <Failure error={change.error} />
+    </>
+  );
+}
+
+function MemoryActions({ memory, close }: Props & { close: () => void }): ReactNode {
+  const [editing, setEditing] = useState(false);
+  if (editing) return <MemoryForm memory={memory} close={close} />;
+  return (
+    <Actions record={memory} changes={CHANGES[memory.status]} close={close}>
+      {memory.status !== "forgotten" && (
+        <button className="compact" onClick={() => setEditing(true)}>
+          {t.common.edit}
+        </button>
+      )}
+    </Actions>
+  );
+}
+
+function MemoryForm({ memory, close }: Props & { close: () => void }): ReactNode {
+  const [initial] = useState(memory);
+  const [fields, setFields] = useState(memory);
+  const scopes = useProjectOptions(t.memory.profile);
+  return (
+    <Form
+      incomplete={fields.text.trim() === ""}
+      save={() => api.changeRecord(memory.id, difference(initial, fields))}
+      close={close}
+    >
+      <TextArea
+        autoFocus
+        rows={2}
+        label={t.memory.text}
+        value={fields.text}
+        set={(text) => setFields({ ...fields, text })}
+      />
+      <div className="row fields">
+        <Choice
+          className="narrow"
+          label={t.memory.about}
+          options={t.memory.abouts}
+          value={fields.about}
+          set={(about) => setFields({ ...fields, about })}
+        />
+        <Choice
+          className="narrow"
+          label={t.memory.belongsTo}
+          options={scopes}
+          value={fields.project ?? ""}
+          set={(id) => setFields({ ...fields, project: id || null })}
+        />
+      </div>
+    </Form>
+  );
+}

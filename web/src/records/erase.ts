@@ -1,0 +1,25 @@
+import { queryClient } from "../api/queries";
+import type { Entry } from "../call/conversation";
+import { updateConversation, useCall } from "../call/store";
+import { rewriteAll } from "../storage";
+import { eraserOf } from "./needles";
+
+function erased(entry: Entry, erase: (text: string) => string): Entry {
+  switch (entry.kind) {
+    case "user":
+      return { ...entry, text: erase(entry.text) };
+    case "wilco":
+      return { ...entry, text: erase(entry.text), heard: entry.heard && erase(entry.heard) };
+    case "outcome":
+      return { ...entry, card: { ...entry.card, title: erase(entry.card.title) } };
+  }
+}
+
+/** After a hard forget: takes the words out of the conversation on screen, the drafts and what was fetched before. */
+export function eraseFromPage(texts: string[], record?: string): void {
+  const erase = eraserOf(texts);
+  updateConversation(({ entries }) => ({ entries: entries.map((entry) => erased(entry, erase)) }));
+  rewriteAll("sessionStorage", (key, text) => (record && key.includes(record) ? null : erase(text)));
+  useCall.setState(({ draft }) => ({ draft: erase(draft) }));
+  queryClient.removeQueries({ type: "inactive" });
+}

@@ -1,0 +1,70 @@
+import type { Origin, RecordBody } from "../wire";
+import { count } from "./count";
+
+export const records = {
+  records: {
+    kinds: {
+      obligation: "To-do",
+      focus: "Focus item",
+      expectation: "Expectation",
+      memory: "Memory",
+      artifact: "Artifact",
+    } satisfies Record<RecordBody["kind"], string>,
+    actions: (title: string) => `Actions for: ${title}`,
+    wrongKind: "This address belongs to something else. Go back to the list and choose again.",
+    noProject: "No project",
+    origins: {
+      user: "Your words",
+      repository: "From the repository",
+      agent: "From an agent",
+      model: "From a model",
+      import: "Imported",
+    } satisfies Record<Origin, string>,
+    task: "the task",
+  },
+  changes: {
+    title: (title: string) => `Reworded as “${title}”`,
+    reworded: "Reworded",
+    text: "Text changed",
+    noDue: "No due date",
+    owner: (owner: string) => `Owed by: ${owner}`,
+    noName: "No name to wait on",
+    focus: (title: string) => `Under ${title}`,
+    noFocus: "Under no Focus item",
+    space: (space: string) => `Space: ${space}`,
+    noSpace: "In no space",
+    projects: (names: string[]) => `Projects: ${names.join(", ")}`,
+    evidence: (what: string) => `Evidence: ${what}`,
+    task: (id: string) => `Resolved by task ${id}`,
+    noTask: "Tied to no task",
+    confirmed: "Confirmed",
+    unconfirmed: "Unconfirmed",
+  },
+  undo: {
+    label: "Last change",
+    action: "Undo",
+    added: "Added",
+    changed: "Changed",
+    summary: (what: string, title: string, others: number) =>
+      `${what}${others > 0 ? `, with ${count(others, "other item")}` : ""}: ${title}`,
+  },
+  forget: {
+    ask: "Forget for good",
+    question: "Forget this for good?",
+    warning:
+      "This cannot be undone. Its words are erased from every version, from transcripts and from Wilco's other files. Backups keep them until they expire.",
+    confirm: "Forget it",
+    keep: "Keep it",
+    working: "Erasing…",
+    done: "It is forgotten",
+    gone: "The words are out of Wilco's files. Backups keep them until they expire.",
+    remaining: "The words still stand in this work, which Wilco does not alter. Remove them there yourself.",
+    mark: "[forgotten]",
+  },
+  export: {
+    title: "Export",
+    hint: "The ledger and memory, in files that need no Wilco to read.",
+    download: (file: string) => `Download ${file}`,
+    missing: (file: string) => `The export holds no ${file}. Run \`wilco export\` in a terminal.`,
+  },
+};
