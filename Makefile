@@ -11,7 +11,7 @@ WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -pa
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build test lint interop bench-gate bench-callback wire fixtures build-tools test-tools
+.PHONY: run build test lint interop bench-gate bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -44,6 +44,10 @@ bench-gate: build-tools web/dist/index.html
 bench-callback: build
 	$(SCRATCH) target/release/wilco models pull
 	cargo bench --workspace --locked --bench callback
+
+# Today and a turn's context as memory grows, and the grounding of a large repository.
+bench-memory: build-tools web/dist/index.html
+	$(SCRATCH) cargo bench --workspace --locked --bench memory
 
 wire:
 	WILCO_WRITE_WIRE=1 cargo test --workspace --bins the_console_has_the_current_types

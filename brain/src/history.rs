@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wilco_daemon::{
+    cards::closed_answer,
+    memory::{Needles, Said},
+};
 
 use crate::model::{Message, ToolCall};
 
@@ -18,6 +22,14 @@ pub struct Exchange {
     /// Each round of calls, with their results. These stay whether or not the reply was heard.
     pub tools: Vec<Vec<(ToolCall, String)>>,
     pub heard: String,
+    /// The one that was in hand.
+    pub project: Option<String>,
+    /// The user's words named it.
+    pub named: bool,
+    /// They led to a card.
+    pub recorded: bool,
+    /// The version of the context that the model was given.
+    pub context: Option<String>,
 }
 
 #[derive(Default)]
@@ -26,6 +38,10 @@ pub struct History {
     /// Turns count from 1 on each connection, and a resumed session already has this many.
     resumed_at: u32,
     unsaved: BTreeSet<u32>,
+    /// Those after this have not been offered for nomination.
+    offered: u32,
+    /// For a turn that may not be committed yet.
+    context: Option<(u32, String)>,
 }
 
 impl History {
@@ -33,7 +49,46 @@ impl History {
         let resumed_at = saved.last().map_or(0, |(number, _)| *number);
         let readable =
             saved.into_iter().filter_map(|(number, value)| Some((number, serde_json::from_value(value).ok()?)));
-        Self { exchanges: readable.collect(), resumed_at, unsaved: BTreeSet::new() }
+        Self { exchanges: readable.collect(), resumed_at, offered: resumed_at, ..Self::default() }
+    }
+
+    pub fn number(&self, turn: u32) -> u32 {
+        self.resumed_at + turn
+    }
+
+    pub fn last_project(&self) -> Option<String> {
+        self.exchanges.values().rev().find_map(|exchange| exchange.project.clone())
+    }
+
+    pub fn answered_with(&mut self, turn: u32, version: &str) {
+        self.context = Some((self.number(turn), version.to_owned()));
+    }
+
+    /// The user's last turn before this one that was more than a yes or no.
+    pub fn last_remark(&self, turn: u32) -> Option<(u32, String)> {
+        let is_a_remark =
+            |(_, exchange): &(&u32, &Exchange)| !exchange.user.is_empty() && closed_answer(&exchange.user).is_none();
+        let (number, exchange) = self.exchanges.range(..self.number(turn)).rev().find(is_a_remark)?;
+        Some((number.saturating_sub(self.resumed_at), exchange.user.clone()))
+    }
+
+    /// What made a card has been dealt with already.
+    pub fn take_said(&mut self) -> Vec<Said> {
+        let new = self.exchanges.range(self.offered + 1..).filter(|(_, exchange)| !exchange.recorded);
+        let said = new
+            .map(|(number, e)| Said { exchange: *number, text: e.user.clone(), project: e.project.clone() })
+            .collect();
+        self.offered = self.exchanges.last_key_value().map_or(self.offered, |(number, _)| *number);
+        said
+    }
+
+    pub fn scrub(&mut self, needles: &Needles) {
+        for exchange in self.exchanges.values_mut() {
+            let mut value = serde_json::json!(exchange);
+            if needles.scrub_exchange(&mut value) {
+                *exchange = serde_json::from_value(value).unwrap_or_default();
+            }
+        }
     }
 
     /// With no turn, the latest exchange: what Wilco says unprompted follows it.
@@ -42,7 +97,10 @@ impl History {
         let number = turn.map_or(latest, |turn| self.resumed_at + turn);
         self.exchanges.retain(|&kept, _| kept + MOST_EXCHANGES > number);
         self.unsaved.insert(number);
-        self.exchanges.entry(number).or_default()
+        let exchange = self.exchanges.entry(number).or_default();
+        exchange.context =
+            self.context.take_if(|(asked, _)| *asked == number).map(|(_, version)| version).or(exchange.context.take());
+        exchange
     }
 
     /// Whether the user's last few turns before `turn` held these words.
@@ -53,15 +111,8 @@ impl History {
 
     /// What the user has said to the model since a card last closed a subject, oldest first.
     pub fn words_on_this_subject(&self) -> Vec<String> {
-        let made_a_card = |exchange: &Exchange| {
-            exchange
-                .tools
-                .iter()
-                .flatten()
-                .any(|(call, _)| ["note", "propose_pack"].contains(&call.function.name.as_str()))
-        };
         let mut newest_first = self.exchanges.values().rev();
-        let since = newest_first.next().into_iter().chain(newest_first.take_while(|exchange| !made_a_card(exchange)));
+        let since = newest_first.next().into_iter().chain(newest_first.take_while(|exchange| !exchange.recorded));
         let said = since.map(|exchange| exchange.user.clone()).filter(|text| !text.is_empty());
         let mut words: Vec<String> = said.take(MOST_QUOTED).collect();
         words.reverse();
@@ -74,19 +125,30 @@ impl History {
     }
 
     /// The messages for answering `turn`, whose words may not be committed yet.
-    pub fn messages(&self, turn: u32, text: &str) -> Vec<Message> {
+    ///
+    /// What was said with another project in hand is left out, but for the user's own general remarks. The context goes
+    /// with the last turn, so that all before it stays the same for a provider's cache.
+    pub fn messages(&self, turn: u32, text: &str, project: Option<&str>, context: &str) -> Vec<Message> {
         let number = self.resumed_at + turn;
         let tools = self.exchanges.get(&number).map(|exchange| exchange.tools.clone()).unwrap_or_default();
-        let current = Exchange { user: text.to_owned(), tools, heard: String::new() };
-        let mut messages = Vec::new();
-        for Exchange { user, tools, heard } in
-            self.exchanges.range(..number).map(|(_, exchange)| exchange).chain([&current])
-        {
+        let user = if context.is_empty() {
+            text.to_owned()
+        } else {
+            format!("<context>\n{}</context>\n\n{text}", context.replace("</", "< /"))
+        };
+        let (current, mut messages) = (Exchange { user, tools, ..Exchange::default() }, Vec::new());
+        let is_foreign = |exchange: &Exchange| exchange.project.is_some() && exchange.project.as_deref() != project;
+        let shown =
+            self.exchanges.range(..number).map(|(_, e)| e).filter(|e| !is_foreign(e) || !(e.named || e.recorded));
+        for exchange @ Exchange { user, tools, heard, .. } in shown.chain([&current]) {
             match messages.last_mut() {
                 _ if user.is_empty() => {}
                 // Some chat templates refuse two user messages in a row.
                 Some(Message::User { content }) => content.extend(["\n", user]),
                 _ => messages.push(Message::User { content: user.clone() }),
+            }
+            if is_foreign(exchange) {
+                continue;
             }
             for round in tools {
                 messages.push(Message::Assistant {
@@ -125,8 +187,8 @@ mod tests {
             {"role": "assistant", "content": "Alpha."},
             {"role": "user", "content": "Two\nThree"},
         ]);
-        assert_eq!(json!(history.messages(3, "Three")), expected);
-        assert_eq!(json!(resumed.messages(1, "Three")), expected);
+        assert_eq!(json!(history.messages(3, "Three", None, "")), expected);
+        assert_eq!(json!(resumed.messages(1, "Three", None, "")), expected);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Words in, words and tool calls out. The brain can read and propose; it cannot act, and knows nothing of sockets.
 
-mod amounts;
+mod architect;
 mod conversation;
+mod entries;
 mod history;
 mod interview;
 mod model;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use wilco_daemon::{
     Desk,
+    grounding::Architect,
     settings::{Language, Settings},
 };
 use wilco_redact::Redactor;
@@ -26,7 +28,7 @@ pub use crate::{
     stage::{Cue, Permit, Stage},
 };
 use crate::{
-    model::DialogModel,
+    model::Model,
     words::{CHINESE, ENGLISH},
 };
 
@@ -34,16 +36,27 @@ use crate::{
 #[derive(Clone)]
 pub struct Brain {
     desk: Desk,
-    model: Option<Arc<DialogModel>>,
+    model: Option<Arc<Model>>,
+    thinking: Option<Arc<Model>>,
     language: Language,
     redactor: Redactor,
 }
 
 impl Brain {
     pub fn new(desk: Desk, settings: &Settings) -> Result<Self, ModelError> {
-        reflexes::warm();
-        let model = settings.dialog.as_ref().map(DialogModel::new).transpose()?.map(Arc::new);
-        Ok(Self { desk, model, language: settings.voice.language, redactor: settings.redactor.clone() })
+        // Compiling the patterns takes a moment that neither the start nor the first turn should wait for.
+        std::thread::spawn(|| {
+            [reflexes::warm, conversation::warm, entries::warm, wilco_daemon::spoken::warm].map(|warm| warm())
+        });
+        let [model, thinking] =
+            [&settings.dialog, &settings.thinking].map(|slot| slot.as_ref().map(Model::new).transpose());
+        let (model, thinking) = (model?.map(Arc::new), thinking?.map(Arc::new));
+        Ok(Self { desk, model, thinking, language: settings.voice.language, redactor: settings.redactor.clone() })
+    }
+
+    /// Only if the thinking slot is set, since it is sent parts of the project's files.
+    pub fn architect(&self) -> Option<Arc<dyn Architect>> {
+        self.thinking.clone().map(|model| model as _)
     }
 
     /// For words outside a conversation, such as a push.

@@ -6,11 +6,12 @@ use regex::Regex;
 use serde::Deserialize;
 use wilco_daemon::{
     cards::{Answer, closed_answer},
+    spoken,
     tasks::Order,
 };
 
 use crate::{
-    Layer, amounts,
+    Layer,
     words::{CHINESE, ENGLISH},
 };
 
@@ -52,7 +53,7 @@ const USUAL_HOLD_MINUTES: f64 = 60.0;
 
 #[derive(Deserialize)]
 pub struct Patterns {
-    lead_in: String,
+    pub lead_in: String,
     note: String,
     today: String,
     status: String,
@@ -91,7 +92,7 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
             (whole(&p.merged), |_| Reflex::Merged),
             (whole(&p.repeat), |_| Reflex::Repeat),
             (format!("(?:{}){GAP}(.*?)(?:{GAP}please)?{GAP}", p.hold_calls), |length| {
-                Reflex::HoldCalls(if length.is_empty() { Some(USUAL_HOLD_MINUTES) } else { amounts::minutes(length) })
+                Reflex::HoldCalls(if length.is_empty() { Some(USUAL_HOLD_MINUTES) } else { spoken::minutes(length) })
             }),
             (whole(&p.resume_calls), |_| Reflex::ResumeCalls),
             (whole(&p.tell_more), |_| Reflex::Task(AboutTask::Tell(Layer::Walkthrough))),
@@ -138,7 +139,7 @@ pub fn recognise(text: &str) -> Option<Reflex> {
 }
 
 /// Names such as `iOS` and `main.rs` keep their case.
-fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let first_word = text.split(' ').next().unwrap_or_default();
     match first_word.chars().next().filter(|_| first_word.chars().all(|c| c.is_ascii_lowercase())) {
         Some(first) => format!("{}{}", first.to_ascii_uppercase(), &text[1..]),

@@ -21,6 +21,9 @@ pub enum Cue {
     Acknowledge {
         task: String,
     },
+    Learn {
+        project: String,
+    },
     /// For so many minutes. None resumes them.
     HoldCalls(Option<f64>),
     WantsToAct,

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::{
-    amounts::AmountWords,
-    narrator::{BriefingPhrases, Phrases},
+    conversation::WishWords,
+    entries::EntryWords,
+    narrator::{BriefingPhrases, Phrases, RecordPhrases},
     reflexes::Patterns,
 };
 
@@ -15,7 +16,9 @@ pub struct Words {
     pub reflexes: Patterns,
     pub phrases: Phrases,
     pub briefing: BriefingPhrases,
-    pub amounts: AmountWords,
+    pub records: RecordPhrases,
+    pub entries: EntryWords,
+    pub wishes: WishWords,
 }
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/en.toml")));

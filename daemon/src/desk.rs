@@ -3,9 +3,11 @@
 use crate::{
     Daemon, Result,
     audit::Actor,
-    cards::{self, Card, Subject},
+    cards::Card,
     ledger::{self, Today},
+    memory::{Context, Memory, Origin},
     projects::Project,
+    records::{Body, Edit, Patch, Proposer, Query, Record, Shelf, editing, events::Batch},
     tasks::{self, MergeRefusal, NewTask, Order, Review, Task},
 };
 
@@ -37,9 +39,58 @@ impl Desk {
         self.0.open_cards().await
     }
 
-    pub async fn propose_note(&self, text: &str) -> Result<Card> {
-        let subject = Subject::Note { text: ledger::checked_note(text)? };
-        self.0.store.write(move |tx| cards::raise(tx, subject)).await
+    /// Each entry is a record's fields. `doubtful_date` has the due dates read back.
+    pub async fn propose_entries(&self, entries: Vec<Patch>, session: String, doubtful_date: bool) -> Result<Card> {
+        self.0.propose_entries(entries, session, doubtful_date).await
+    }
+
+    pub async fn propose_edit(&self, edit: Edit, proposer: Proposer) -> Result<Card> {
+        self.0.propose_edit(edit, proposer).await
+    }
+
+    /// A memory that is not in the user's words. Only a plain fact from a committed file is used without approval.
+    pub async fn nominate_from_elsewhere(&self, mut memory: Memory) -> Result<Record> {
+        if memory.source.origin == Origin::User {
+            memory.source.origin = Origin::Model;
+        }
+        let fields = serde_json::json!(Body::Memory(memory)).as_object().cloned().unwrap_or_default();
+        let body = self.0.drafted(fields).await?;
+        self.0.store.write(move |tx| Ok(editing::add_all(&Batch::by_wilco(tx)?, vec![body])?.remove(0))).await
+    }
+
+    /// Newest first.
+    pub async fn records(&self, shelf: Shelf) -> Result<Vec<Record>> {
+        self.0.records(Query { shelf, project: None, containing: None, limit: None }).await
+    }
+
+    pub async fn record(&self, id: String) -> Result<Record> {
+        self.0.record(id).await
+    }
+
+    /// What the user last added or changed.
+    pub async fn last_changed(&self) -> Result<Option<String>> {
+        Ok(self.0.undoable().await?.pop().map(|event| event.record))
+    }
+
+    pub async fn recall(&self, subject: String, project: Option<String>) -> Result<Vec<Record>> {
+        self.0.recall(subject, project).await
+    }
+
+    pub async fn context(&self, project: Option<String>, query: String) -> Result<Context> {
+        self.0.context(project, query).await
+    }
+
+    pub async fn search_project(&self, project: &str, text: &str) -> Result<String> {
+        self.0.search_project(project, text).await
+    }
+
+    pub async fn read_in_project(&self, project: &str, path: &str, first_line: usize) -> Result<String> {
+        self.0.read_in_project(project, path, first_line).await
+    }
+
+    /// The user's wall clock.
+    pub fn local_time(&self) -> jiff::civil::DateTime {
+        ledger::local(self.0.store.now())
     }
 
     pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {

@@ -66,6 +66,10 @@ impl Home {
         self.root.join("knowledge").join(project)
     }
 
+    pub(crate) fn recording(&self, session: &str, exchange: u32) -> PathBuf {
+        self.root.join("audio").join(format!("{}-{exchange}.wav", crate::memory::letters(session)))
+    }
+
     pub(crate) fn managed_projects(&self) -> PathBuf {
         self.root.join("projects")
     }

@@ -10,12 +10,15 @@ mod desk;
 mod error;
 pub mod gate;
 mod git;
+pub mod grounding;
 mod home;
-mod hot_words;
 pub mod ledger;
+pub mod memory;
 pub mod passkeys;
 pub mod projects;
+pub mod records;
 pub mod settings;
+pub mod spoken;
 mod store;
 pub mod tasks;
 #[cfg(test)]
@@ -25,7 +28,7 @@ mod transcripts;
 use std::{fs::File, path::Path, sync::Arc};
 
 use jiff::Timestamp;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 pub use wilco_agents::confine::serve_as_helper;
 
 pub use crate::{
@@ -47,6 +50,11 @@ pub struct Daemon {
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
     ceremonies: passkeys::Ceremonies,
+    learning: grounding::Learning,
+    /// The last event that the Markdown files reflect.
+    memory_files: Arc<Mutex<i64>>,
+    forgetting: Arc<Mutex<()>>,
+    forgotten: watch::Sender<Vec<memory::Needles>>,
     _only_instance: Arc<File>,
 }
 
@@ -67,6 +75,10 @@ impl Daemon {
             keeper: keeper.into(),
             consoles: Default::default(),
             ceremonies: Default::default(),
+            learning: Default::default(),
+            memory_files: Default::default(),
+            forgetting: Default::default(),
+            forgotten: Default::default(),
             _only_instance: lock.into(),
         })
     }

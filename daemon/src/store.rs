@@ -24,9 +24,11 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/0002_hot_words.sql")),
     M::up(include_str!("../migrations/0003_execution.sql")),
     M::up(include_str!("../migrations/0004_review.sql")),
+    M::up(include_str!("../migrations/0005_events.sql")),
 ];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
+const CACHED_STATEMENTS: usize = 64;
 
 type Job = Box<dyn FnOnce(&mut Connection) + Send>;
 
@@ -51,6 +53,16 @@ impl Deref for Tx<'_> {
     }
 }
 
+impl Tx<'_> {
+    /// Does the work and takes it back, so that nobody is asked to confirm what would be refused.
+    pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.execute_batch("SAVEPOINT rehearsal")?;
+        let outcome = work();
+        self.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
+        outcome
+    }
+}
+
 impl Store {
     pub fn open(path: &Path, clock: Clock) -> Result<Self> {
         let mut connection = Connection::open(path).map_err(|cause| Error::disk(path, cause))?;
@@ -67,6 +79,8 @@ impl Store {
         // FULL, so that what was acknowledged survives a power cut as well as a crash.
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
+        connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        crate::records::projection::rebuild_if_due(&mut connection)?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
         let serve = move || {
             while let Some(job) = queue.blocking_recv() {
@@ -207,6 +221,28 @@ mod tests {
         Migrations::from_slice(MIGRATIONS).validate().unwrap();
     }
 
+    #[tokio::test]
+    async fn notes_and_hot_words_from_before_the_event_ledger_open_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut old = Connection::open(folder.path().join("wilco.db")).unwrap();
+        Migrations::from_slice(MIGRATIONS).to_version(&mut old, 3).unwrap();
+        let at = "'2026-01-01T00:00:00Z'";
+        old.execute_batch(&format!(
+            "INSERT INTO obligations VALUES ('a', 'Buy 茶', {at}, NULL), ('b', 'Old', {at}, {at});
+             INSERT INTO hot_words VALUES ('Tokio', 'Tokyo', {at});
+             INSERT INTO cards VALUES ('c', '{{\"kind\": \"note\", \"text\": \"Unanswered\"}}', NULL, {at}, NULL)"
+        ))
+        .unwrap();
+        let daemon = crate::Daemon::open(crate::Home::new(folder.path()), clock(), "/none".as_ref()).unwrap();
+        daemon.store.write(crate::cards::expire).await.unwrap();
+        let blue: Vec<_> = daemon.today().await.unwrap().blue.into_iter().map(|item| item.title).collect();
+        assert_eq!(
+            (blue, daemon.hot_words(None).await.unwrap()),
+            (vec!["Buy 茶".into(), "Unanswered".into()], vec!["Tokio".into()])
+        );
+        assert_eq!(daemon.record("b".into()).await.unwrap().body.shelf(), crate::records::Shelf::Settled);
+    }
+
     #[test]
     fn a_newer_database_is_refused_untouched() {
         let folder = tempfile::tempdir().unwrap();
@@ -223,11 +259,11 @@ mod tests {
         let store = Store::open(&folder.path().join("wilco.db"), clock()).unwrap();
         let changes = store.changes();
         let failed = store.write(|tx| {
-            tx.execute("INSERT INTO obligations VALUES ('a', 'b', 'c', NULL)", [])?;
+            tx.execute("INSERT INTO dismissals VALUES ('a', 'b')", [])?;
             Err::<(), _>(ErrorKind::Invalid.because("no"))
         });
         assert!(failed.await.is_err());
-        assert!(store.read(|db| rows(db, "SELECT 1 FROM obligations", [], |_| Ok(()))).await.unwrap().is_empty());
+        assert!(store.read(|db| rows(db, "SELECT 1 FROM dismissals", [], |_| Ok(()))).await.unwrap().is_empty());
         assert!(!changes.has_changed().unwrap());
     }
 }

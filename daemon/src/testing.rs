@@ -13,6 +13,7 @@ use crate::{
     Clock, Daemon, Home,
     audit::Actor,
     projects::{NewProject, Project},
+    records::Patch,
 };
 
 pub fn clock() -> Clock {
@@ -21,6 +22,14 @@ pub fn clock() -> Clock {
 
 pub fn user() -> Actor {
     Actor::user("test")
+}
+
+pub fn fields(value: serde_json::Value) -> Patch {
+    serde_json::from_value(value).unwrap()
+}
+
+pub fn to_do(title: &str) -> Patch {
+    fields(serde_json::json!({"kind": "obligation", "title": title}))
 }
 
 pub fn git(repository: &Path, arguments: &str) -> String {
@@ -56,6 +65,21 @@ impl Scratch {
 
     pub fn wait_hours(&self, hours: i64) {
         *self.now.lock().unwrap() += jiff::SignedDuration::from_hours(hours);
+    }
+
+    /// Every file of the data folder, in order.
+    pub fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        let walk = ignore::WalkBuilder::new(self.daemon.home().root())
+            .standard_filters(false)
+            .sort_by_file_name(Ord::cmp)
+            .build();
+        walk.flatten().filter_map(|entry| Some((entry.path().to_owned(), fs::read(entry.path()).ok()?))).collect()
+    }
+
+    /// In any case.
+    pub fn files_holding(&self, word: &str) -> Vec<PathBuf> {
+        let holds = |bytes: &[u8]| bytes.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()));
+        self.files().into_iter().filter(|(_, bytes)| holds(bytes)).map(|(path, _)| path).collect()
     }
 
     pub fn repository(&self, name: &str) -> PathBuf {

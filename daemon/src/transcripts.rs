@@ -1,25 +1,70 @@
 //! The conversation's history. The brain decides what is in an exchange; the daemon only keeps it.
 
+use std::{
+    fs,
+    time::{Duration, SystemTime},
+};
+
 use rusqlite::params;
 use serde_json::Value;
 
 use crate::{
-    Daemon, Result,
+    Daemon, Error, Result, blocking,
+    memory::rewrite,
     store::{Json, Text, rows},
 };
 
 impl Daemon {
-    /// Adds or replaces one exchange, unless `privacy.store_transcript` is off.
-    pub async fn save_exchange(&self, session: String, number: u32, content: Value) -> Result<()> {
+    /// Adds or replaces one exchange, without credentials, unless `privacy.store_transcript` is off.
+    pub async fn save_exchange(&self, session: String, number: u32, mut content: Value) -> Result<()> {
         if !self.settings.store_transcript {
             return Ok(());
         }
         let sql = "INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?)";
+        let is_said = |key: &str| ["user", "heard", "arguments"].contains(&key);
+        rewrite(&mut content, "", &|key, text| match self
+            .settings
+            .redactor
+            .without_credentials(text)
+            .filter(|_| is_said(key))
+        {
+            Some(_) if key == "arguments" => Some("{}".to_owned()),
+            masked => masked,
+        });
+        let daemon = self.clone();
         self.store
             .write_quietly(move |tx| {
+                daemon.forgotten().iter().for_each(|needles| _ = needles.scrub_exchange(&mut content));
                 Ok(tx.execute(sql, params![session, number, Json(content), Text(tx.now)]).map(drop)?)
             })
             .await
+    }
+
+    /// One turn's speech as a WAV file, only if `privacy.store_audio` is on.
+    pub async fn save_audio(&self, session: &str, exchange: u32, wav: Vec<u8>) -> Result<()> {
+        if !self.settings.store_audio {
+            return Ok(());
+        }
+        let path = self.home.recording(session, exchange);
+        let write = move || {
+            fs::create_dir_all(path.parent().unwrap_or(&path))
+                .and_then(|()| fs::write(&path, wav))
+                .map_err(|e| Error::disk(&path, e))
+        };
+        blocking(write).await
+    }
+
+    pub(crate) async fn expire_audio(&self) -> Result<()> {
+        let (days, folder) = (self.settings.audio_retention_days, self.home.root().join("audio"));
+        let oldest = SystemTime::now() - Duration::from_secs(86_400 * u64::from(days));
+        blocking(move || {
+            let is_old = |file: &fs::DirEntry| {
+                days > 0 && file.metadata().and_then(|m| m.modified()).is_ok_and(|at| at < oldest)
+            };
+            let mut old = fs::read_dir(&folder).into_iter().flatten().flatten().filter(is_old);
+            old.try_for_each(|file| fs::remove_file(file.path())).map_err(|cause| Error::disk(&folder, cause))
+        })
+        .await
     }
 
     /// The last `limit` exchanges of a session with their numbers, oldest first.

@@ -12,7 +12,7 @@ use wilco_engines::{EngineError, Engines, Recognition, Sound, Transcript};
 use wilco_redact::Redactor;
 
 use crate::{
-    audio::{AudioError, Decoder, Encoder, Format, Microphone, VadKind},
+    audio::{AudioError, Decoder, Encoder, Format, Microphone, Recorder, VadKind},
     turns::{Dialogue, Effect, Event, Input, Job, Mode, Output, Pass},
 };
 
@@ -23,6 +23,7 @@ const ENGINE_PATIENCE: Duration = Duration::from_secs(60);
 pub struct LineOptions {
     pub vad: VadKind,
     pub redactor: Redactor,
+    pub record: bool,
 }
 
 pub struct Line {
@@ -32,6 +33,7 @@ pub struct Line {
     audio: Option<(Format, Decoder)>,
     microphone: Microphone,
     hot_words: Vec<String>,
+    recorder: Option<Recorder>,
     /// For the utterance that is being sent.
     encoder: Option<(u32, Encoder)>,
     recognitions: HashMap<Job, BoxFuture<'static, Result<Transcript, EngineError>>>,
@@ -48,6 +50,7 @@ impl Line {
             audio: None,
             microphone: Microphone::new(options.vad),
             hot_words: Vec::new(),
+            recorder: options.record.then(Recorder::default),
             encoder: None,
             recognitions: HashMap::new(),
             synthesis: None,
@@ -154,8 +157,10 @@ impl Line {
         for effect in effects {
             match (effect, &self.engines) {
                 (Effect::Recognise(Pass { job, frames, urgency, more_to_come, likely_words }), Some(engines)) => {
+                    let samples = self.microphone.samples(frames.clone());
+                    self.recorder.iter_mut().for_each(|recorder| recorder.hear(frames.clone(), &samples));
                     let request = Recognition {
-                        samples: self.microphone.samples(frames),
+                        samples,
                         hot_words: [&self.hot_words, likely_words].concat(),
                         urgency,
                         more_to_come,
@@ -186,7 +191,8 @@ impl Line {
                     if let Output::Finished(finished) = &output {
                         self.microphone.echo.finished(finished.utterance);
                     }
-                    self.outputs.push_back(output);
+                    let recording = self.recorder.as_mut().and_then(|recorder| recorder.follow(&output));
+                    self.outputs.extend([output].into_iter().chain(recording));
                 }
             }
         }

@@ -40,7 +40,7 @@ pub fn line_options(settings: &Settings) -> LineOptions {
         settings::Vad::Earshot => VadKind::Earshot,
         settings::Vad::Webrtc => VadKind::Webrtc,
     };
-    LineOptions { vad, redactor: settings.redactor.clone() }
+    LineOptions { vad, redactor: settings.redactor.clone(), record: settings.store_audio }
 }
 
 /// Fetches what is missing, with a progress bar on standard error, and loads it.

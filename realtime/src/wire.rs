@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_brain::Layer;
-use wilco_daemon::cards::{Answer, Card, CardOutcome};
+use wilco_daemon::{
+    cards::{Answer, Card, CardOutcome},
+    grounding::Progress,
+    records::Patch,
+};
 
 pub const PROTOCOL: u32 = 1;
 
@@ -88,6 +92,11 @@ pub enum ClientMessage {
         task: String,
         layer: Layer,
     },
+    /// What the talk is about from here on, by id. New notes go under the Focus item.
+    About {
+        project: Option<String>,
+        focus: Option<String>,
+    },
     /// From a newer client.
     #[serde(other)]
     #[ts(skip)]
@@ -97,20 +106,68 @@ pub enum ClientMessage {
 #[derive(Debug, Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ServerMessage {
-    Ready { session: String, audio: Option<AudioFormat> },
-    Transcript { turn: u32, text: String, r#final: bool },
-    Draft { text: String },
-    Reply { utterance: u32, text: String },
-    UtteranceEnd { utterance: u32 },
-    Pause { utterance: u32 },
-    Resume { utterance: u32 },
-    Flush { utterance: u32, heard: String },
-    Activity { activity: Activity },
-    Floor { held: bool },
+    Ready {
+        session: String,
+        audio: Option<AudioFormat>,
+    },
+    Transcript {
+        turn: u32,
+        text: String,
+        r#final: bool,
+    },
+    Draft {
+        text: String,
+    },
+    Reply {
+        utterance: u32,
+        text: String,
+    },
+    UtteranceEnd {
+        utterance: u32,
+    },
+    Pause {
+        utterance: u32,
+    },
+    Resume {
+        utterance: u32,
+    },
+    Flush {
+        utterance: u32,
+        heard: String,
+    },
+    Activity {
+        activity: Activity,
+    },
+    Floor {
+        held: bool,
+    },
     Timing(Timing),
     Card(Card),
-    CardClosed { id: String, outcome: CardOutcome, title: String },
-    Callback { id: String, reason: String, task: String, text: String, sound: CallSound },
+    CardClosed {
+        id: String,
+        outcome: CardOutcome,
+        title: String,
+    },
+    Callback {
+        id: String,
+        reason: String,
+        task: String,
+        text: String,
+        sound: CallSound,
+    },
+    /// Silence for so long accepts the card. Null when it has stopped.
+    Countdown {
+        id: String,
+        ms: Option<u32>,
+    },
+    /// The project whose memory is in use.
+    InHand {
+        project: Option<String>,
+    },
+    /// All that are being read now.
+    Learning {
+        projects: Vec<Progress>,
+    },
     Changed,
     Suspended,
     Error(Problem),
@@ -184,6 +241,39 @@ pub struct NewNote {
     pub text: String,
 }
 
+#[derive(Deserialize, TS)]
+pub struct NewRecords {
+    /// Each has `kind`, and any of that kind's fields.
+    #[ts(type = "Record<string, unknown>[]")]
+    pub entries: Vec<Patch>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Dismissal {
+    pub dismissed: bool,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Undo {
+    /// If another batch is the latest by now, nothing is undone.
+    #[ts(optional)]
+    pub batch: Option<i64>,
+}
+
+#[derive(Deserialize)]
+pub struct Topic {
+    #[serde(default)]
+    pub q: String,
+    pub project: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct KnowledgeExport {
+    /// Also point to it from `AGENTS.md`.
+    #[serde(default)]
+    pub pointer: bool,
+}
+
 #[derive(Serialize, Deserialize, TS)]
 pub struct CardAnswer {
     pub answer: Answer,
@@ -237,7 +327,7 @@ mod tests {
     use std::{collections::BTreeMap, env, fs};
 
     use ts_rs::{Config, TypeVisitor};
-    use wilco_daemon::{callbacks, ledger, passkeys, projects, tasks};
+    use wilco_daemon::{callbacks, grounding, ledger, memory, passkeys, projects, records, tasks};
 
     use super::*;
 
@@ -271,8 +361,11 @@ mod tests {
         type Calls = (callbacks::Outbox, callbacks::TestOutcome, CallHold, wilco_brain::Briefing);
         type Signing =
             (passkeys::Passkey, passkeys::Challenge, passkeys::Enrolment, tasks::MergeRequest, tasks::MergePlan);
+        type Records =
+            (records::Record, records::Event, records::Query, NewRecords, Dismissal, Undo, tasks::NewComment);
+        type Memory = (memory::Context, memory::Forgotten, grounding::Knowledge, KnowledgeExport);
         let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        <(Socket, Requests, Answers, Work, Calls, Signing, (tasks::NewComment,))>::visit_generics(&mut declarations);
+        <(Socket, Requests, Answers, Work, Calls, Signing, Records, Memory)>::visit_generics(&mut declarations);
         let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
         let generated = format!("// Generated from the Rust wire types by `make wire`. Do not edit.\n{body}");
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/wire.ts");

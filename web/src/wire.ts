@@ -1,5 +1,7 @@
 // Generated from the Rust wire types by `make wire`. Do not edit.
 
+export type About = "fact" | "decision" | "preference" | "hot_word";
+
 export type Activity = "idle" | "hearing" | "thinking" | "speaking";
 
 export type AgentPreset = { 
@@ -24,6 +26,14 @@ export type Approval = {
  */
 commit?: string, };
 
+export type Artifact = { title: string, category: ArtifactCategory, project: string | null, 
+/**
+ * Markdown.
+ */
+text: string, source: Source, };
+
+export type ArtifactCategory = "plan" | "decision" | "research" | "note";
+
 export type AudioFormat = { codec: Codec, rate: number, };
 
 export type Basis = "check" | "claim" | "unknown";
@@ -36,7 +46,19 @@ export type CallSound = "speech" | "chime" | "none";
 
 export type CallState = "pending" | "notified" | "acked" | "resolved";
 
-export type Card = { id: string, title: string, created_at: string, } & ({ "kind": "note", text: string, } | { "kind": "pack", pack: Pack, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
+export type Card = { id: string, title: string, created_at: string, } & ({ "kind": "note", text: string, entries: Array<RecordBody>, session: string, 
+/**
+ * The storm guard has put entries from several turns on it.
+ */
+gathered: boolean, 
+/**
+ * A due date could have been meant otherwise.
+ */
+doubtful_date: boolean, } | { "kind": "edit", text: string, edit: Edit, 
+/**
+ * How many open obligations hang under the Focus item that it concerns.
+ */
+affects: number, } | { "kind": "pack", pack: Pack, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
 /**
  * It is a command, which the user may change before accepting.
  */
@@ -49,6 +71,8 @@ export type CardAnswer = { answer: Answer,
 edited?: string, };
 
 export type CardOutcome = "accepted" | "rejected" | "withdrawn" | "expired";
+
+export type Cause = "user" | "wilco" | "undo";
 
 export type Challenge = { ceremony: string, 
 /**
@@ -80,7 +104,7 @@ over_speech?: boolean, } | { "type": "talk_start" } | { "type": "talk_end", acti
 /**
  * With `accept`: the command to allow instead of the agent's.
  */
-edited?: string, } | { "type": "callback_ack", id: string, } | { "type": "brief", task: string, layer: Layer, };
+edited?: string, } | { "type": "callback_ack", id: string, } | { "type": "brief", task: string, layer: Layer, } | { "type": "about", project: string | null, focus: string | null, };
 
 export type Codec = "pcm16" | "opus";
 
@@ -112,6 +136,10 @@ output: Array<string>, claim: Claim | null, };
 
 export type Decision = { text: string, reason: string | null, round: number, };
 
+export type Dismissal = { dismissed: boolean, };
+
+export type Edit = { "what": "change", id: string, patch: Record<string, unknown>, } | { "what": "dismiss", id: string, } | { "what": "forget", id: string, } | { "what": "forget_words", text: string, } | { "what": "undo", batch: number | null, };
+
 export type Enrolment = { name: string, 
 /**
  * For the first passkey.
@@ -122,7 +150,13 @@ code?: string,
  */
 vouch?: Signature, };
 
+export type Evidence = { "task": string } | { "artifact": string } | { "event": string };
+
 export type ExecutionMode = "step_confirm" | "direct_to_review";
+
+export type Expectation = { title: string, focus: string, state: ExpectationState, unconfirmed: boolean, };
+
+export type ExpectationState = "open" | "met" | "dropped";
 
 export type Failure = { notifier: Notifier, message: string, attempts: number, retry_at: string, };
 
@@ -130,17 +164,77 @@ export type FileChange = "added" | "modified" | "deleted" | "renamed";
 
 export type FileDiff = { path: string, old_path: string | null, change: FileChange, added: number, removed: number, binary: boolean, 
 /**
+ * Such as "100644 → 100755".
+ */
+mode_change: string | null, 
+/**
  * Unified hunks, without the file header.
  */
 patch: string, truncated: boolean, };
 
+export type Focus = { title: string, 
+/**
+ * Such as "work" or "home".
+ */
+space: string | null, projects: Array<string>, state: FocusState, unconfirmed: boolean, };
+
+export type FocusState = "captured" | "active" | "dormant" | "closed" | "abandoned" | "archived";
+
 export type Folder = { name: string, path: string, is_repository: boolean, };
+
+export type Forgotten = { 
+/**
+ * Work of yours or of a running agent that holds the words, which Wilco does not alter.
+ */
+remaining: Array<string>, };
 
 export type Hold = { "why": "next_step", text: string, } | { "why": "changed_checks", files: Array<string>, commit: string, } | { "why": "weaker_confinement", gaps: Array<string>, } | { "why": "lapsed" };
 
-export type ItemKind = "note" | "task" | "card";
+export type ItemKind = "note" | "task" | "card" | "focus" | "expectation";
+
+export type Knowledge = { 
+/**
+ * Null until it has first been read.
+ */
+manifest: Manifest | null, 
+/**
+ * Markdown, by file name.
+ */
+documents: { [key in string]: string }, 
+/**
+ * Null unless it is being read now.
+ */
+progress: LearningProgress | null, 
+/**
+ * Why the last attempt fell short.
+ */
+problem: string | null, };
+
+export type KnowledgeExport = { 
+/**
+ * Also point to it from `AGENTS.md`.
+ */
+pointer: boolean, };
 
 export type Layer = "sentence" | "walkthrough" | "decisions";
+
+export type LearningProgress = { project: string, name: string, stage: LearningStage, files: number, 
+/**
+ * As many as git tracks.
+ */
+expected: number | null, 
+/**
+ * Null if it cannot be told yet.
+ */
+seconds_left: number | null, };
+
+export type LearningStage = "waiting" | "listing" | "reading" | "studying";
+
+export type LedgerRecord = { id: string, 
+/**
+ * Counts its events, from 1.
+ */
+version: number, created_at: string, updated_at: string, } & ({ "kind": "obligation" } & Obligation | { "kind": "focus" } & Focus | { "kind": "expectation" } & Expectation | { "kind": "memory" } & Memory | { "kind": "artifact" } & Artifact);
 
 export type Limits = { active_minutes: number, turns: number, 
 /**
@@ -159,6 +253,40 @@ export type LogKind = "state" | "setup" | "verify" | "said" | "allowed" | "asked
 export type LogLine = { at: string, kind: LogKind, text: string, };
 
 export type ManagedProject = { name: string, };
+
+export type Manifest = { generation: number, made_at: string, files: number, 
+/**
+ * The budget ran out first.
+ */
+partial: boolean, 
+/**
+ * For recognition to favour.
+ */
+terms: Array<string>, 
+/**
+ * For a model's context.
+ */
+summary: Array<string>, };
+
+export type Memory = { text: string, about: About, 
+/**
+ * Null for the user's profile.
+ */
+project: string | null, 
+/**
+ * Wilco decides it for a new one.
+ */
+status: MemoryStatus, source: Source, 
+/**
+ * Why it is only a candidate.
+ */
+held_because: string | null, 
+/**
+ * An older memory on the same subject, which this may outdate.
+ */
+resembles: string | null, };
+
+export type MemoryStatus = "candidate" | "trusted" | "invalid" | "forgotten";
 
 export type MergePlan = { target: string, tree: string, message: string, 
 /**
@@ -192,6 +320,12 @@ export type NewNote = { text: string, };
 
 export type NewProject = { path: string, verify: Array<VerifyCommand>, terms: Terms, };
 
+export type NewRecords = { 
+/**
+ * Each has `kind`, and any of that kind's fields.
+ */
+entries: Record<string, unknown>[], };
+
 export type NewTask = { 
 /**
  * An id or a name.
@@ -208,7 +342,25 @@ allowances?: Array<string>, mode?: ExecutionMode, verify_network?: boolean, cost
 
 export type Notifier = "desktop" | "ntfy";
 
+export type Obligation = { title: string, owner: Party, 
+/**
+ * Who, if it is someone else.
+ */
+waiting_on: string | null, status: ObligationStatus, resolution: Resolution | null, evidence: Evidence | null, due: string | null, focus: string | null, 
+/**
+ * Its delivery resolves this.
+ */
+task: string | null, 
+/**
+ * Its card was never answered.
+ */
+unconfirmed: boolean, };
+
+export type ObligationStatus = "open" | "in_progress" | "waiting" | "deferred" | "blocked" | "resolved" | "superseded";
+
 export type Order = { "what": "changes", text: string, } | { "what": "steer", text: string, } | { "what": "approve", commit: string | null, } | { "what": "void" } | { "what": "retry" };
+
+export type Origin = "user" | "repository" | "agent" | "model" | "import";
 
 export type Outbox = { 
 /**
@@ -241,6 +393,8 @@ target: string, protected: Array<string>, confinement: Confinement, warnings: Ar
  * It cannot be signed after this.
  */
 expires_at: string | null, };
+
+export type Party = "you" | "wilco" | "other";
 
 export type Passkey = { id: string, name: string, created_at: string, used_at: string | null, };
 
@@ -284,6 +438,22 @@ export type Quiet = { until: string, why: QuietReason, };
 
 export type QuietReason = "held" | "window";
 
+export type RecordBody = { "kind": "obligation" } & Obligation | { "kind": "focus" } & Focus | { "kind": "expectation" } & Expectation | { "kind": "memory" } & Memory | { "kind": "artifact" } & Artifact;
+
+export type RecordEvent = { sequence: number, batch: number, cause: Cause, at: string, record: string, 
+/**
+ * Null if its adding was undone, or it was forgotten.
+ */
+body: RecordBody | null, };
+
+export type RecordQuery = { shelf: Shelf, 
+/**
+ * An id or a name. Empty for what belongs to no project.
+ */
+project?: string, containing?: string, limit?: number, };
+
+export type Resolution = "done" | "abandoned" | "not_applicable";
+
 export type Review = { task: Task, proof: Proof | null, criteria: Array<Criterion>, files: Array<FileDiff>, verify: Array<VerifyResult>, 
 /**
  * The same checks before the agent began. They block nothing.
@@ -318,7 +488,9 @@ export type SectionRuling = { accepted: boolean,
  */
 note: string, };
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+
+export type Shelf = "obligations" | "settled" | "focuses" | "expectations" | "candidates" | "trusted" | "hot_words" | "invalid" | "forgotten" | "artifacts";
 
 export type Side = "old" | "new";
 
@@ -327,6 +499,16 @@ export type Signature = { ceremony: string,
  * Null if the browser's prompt failed.
  */
 credential: unknown, };
+
+export type Source = { origin: Origin, 
+/**
+ * The turn in which it was said.
+ */
+session: string | null, exchange: number | null, quote: string | null, 
+/**
+ * In the project.
+ */
+file: string | null, task: string | null, };
 
 export type Spent = { 
 /**
@@ -438,7 +620,35 @@ green: Array<TodayItem>,
  */
 gray: Array<TodayItem>, };
 
-export type TodayItem = { id: string, kind: ItemKind, title: string, detail: string | null, created_at: string, };
+export type TodayItem = { id: string, kind: ItemKind, title: string, detail: string | null, created_at: string, due: string | null, 
+/**
+ * The id of its Focus item.
+ */
+focus: string | null, unconfirmed: boolean, 
+/**
+ * The user has put it out of sight until it changes.
+ */
+dismissed: boolean, };
+
+export type TurnContext = { 
+/**
+ * The same exactly when the text is.
+ */
+version: string, project: string | null, 
+/**
+ * Empty if nothing is known.
+ */
+text: string, 
+/**
+ * An estimate.
+ */
+tokens: number, };
+
+export type Undo = { 
+/**
+ * If another batch is the latest by now, nothing is undone.
+ */
+batch?: number, };
 
 export type VerifyCommand = { name: string, argv: Array<string>, };
 

@@ -1,32 +1,34 @@
 //! One session's talk: routes each turn to a reflex, the fixed questions or the model.
 
+mod consulting;
 mod follow_up;
+mod records;
+mod scope;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use wilco_daemon::{
     Result,
     cards::{Answer, Card},
+    projects::Project,
     tasks::Order,
 };
 use wilco_redact::is_han;
 
 use self::follow_up::Topic;
+pub use self::records::{WishWords, warm};
 use crate::{
     Brain, Cue, Narrator, Stage,
     history::{History, MOST_EXCHANGES},
     interview::Interview,
-    model::{DialogModel, ModelError},
     reflexes::{self, AboutTask, Reflex},
-    tools::{self, Outcome},
 };
-
-const MOST_TOOL_ROUNDS: usize = 4;
 
 #[derive(Clone)]
 pub struct Conversation {
     brain: Brain,
+    session: Arc<str>,
     /// Never held across an await.
     state: Arc<Mutex<State>>,
     /// Held for a whole answer, so that the next one sees the tools that this one ran.
@@ -41,6 +43,12 @@ struct State {
     model_spoke_last: bool,
     user_spoke_chinese: bool,
     topic: Option<Topic>,
+    projects: Vec<Project>,
+    /// The ids of what the talk is about.
+    project: Option<String>,
+    focus: Option<String>,
+    /// The turn that last recalled something, and its record.
+    recalled: Option<(u32, String)>,
     /// Turns in a row that had no words, or that corrected the one before.
     mishearings: u32,
 }
@@ -60,9 +68,10 @@ impl Conversation {
     /// How many saved exchanges [`Self::resume`] can use.
     pub const REMEMBERED: u32 = MOST_EXCHANGES;
 
-    pub fn resume(brain: Brain, saved: Vec<(u32, Value)>) -> Self {
-        let state = State { history: History::resume(saved), ..State::default() };
-        Self { brain, state: Arc::new(state.into()), answering: Arc::default() }
+    pub fn resume(brain: Brain, session: &str, saved: Vec<(u32, Value)>) -> Self {
+        let history = History::resume(saved);
+        let state = State { project: history.last_project(), history, ..State::default() };
+        Self { brain, session: session.into(), state: Arc::new(state.into()), answering: Arc::default() }
     }
 
     pub fn narrator(&self) -> Narrator {
@@ -71,11 +80,14 @@ impl Conversation {
 
     /// All the words of a committed turn.
     pub fn user_said(&self, turn: u32, text: String) {
+        let (named, project) = (self.project_named(&text), self.project_for(&text));
         let mut state = self.state();
         if reflexes::correction(&text).is_none() {
             state.mishearings = 0;
         }
-        state.history.edit(Some(turn)).user = text;
+        let exchange = state.history.edit(Some(turn));
+        (exchange.user, exchange.project, exchange.named) = (text, project, named.is_some());
+        state.project = named.or(state.project.take());
     }
 
     /// What to say when the user spoke and no words came of it.
@@ -144,6 +156,12 @@ impl Conversation {
         {
             return self.put_order(task, Order::Steer { text: text.to_owned() }, stage).await;
         }
+        if matches!(reflex, None | Some(Reflex::Change(_)))
+            && awaiting == Awaiting::Nothing
+            && self.grant_wish(turn, text, stage).await?
+        {
+            return Ok(());
+        }
         let is_meant = |about: &AboutTask| match awaiting {
             Awaiting::Changes(_) => false,
             _ if self.is_on_a_task() => true,
@@ -165,14 +183,14 @@ impl Conversation {
             }
             (Some(Reflex::Repeat), ..) => stage.cue(Cue::Replay(narrator.phrases.nothing_to_repeat.clone())).await,
             (Some(Reflex::Merged), ..) => self.check_merges(stage).await?,
-            (Some(Reflex::Note(note)), ..) => self.note(&note, stage).await?,
+            (Some(Reflex::Note(note)), ..) => self.note(turn, text, &note, stage).await?,
             (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_) | Awaiting::Changes(_), _) => {
                 if self.now_awaiting(Awaiting::Nothing, stage).await {
                     stage.say(&narrator.phrases.dropped).await;
                 }
             }
-            (Some(Reflex::Answer(_)), Awaiting::Note, _) => self.note("", stage).await?,
-            (_, Awaiting::Note, _) => self.note(text.trim_end_matches(['.', '。']), stage).await?,
+            (Some(Reflex::Answer(_)), Awaiting::Note, _) => self.note(turn, text, "", stage).await?,
+            (_, Awaiting::Note, _) => self.note(turn, text, text, stage).await?,
             (_, Awaiting::Changes(task), _) => {
                 self.put_order(task, Order::Changes { text: text.to_owned() }, stage).await?
             }
@@ -229,17 +247,12 @@ impl Conversation {
         stage.cue(Cue::Announce(self.narrator().announce(card))).await;
     }
 
-    async fn note(&self, text: &str, stage: &Stage) -> Result<()> {
+    async fn note(&self, turn: u32, said: &str, text: &str, stage: &Stage) -> Result<()> {
         if text.is_empty() {
             self.ask(self.narrator().phrases.ask_note.clone(), Awaiting::Note, stage).await;
-        } else if stage.may_act().await {
-            // A note in the middle of the fixed questions does not end them.
-            if self.state().awaiting == Awaiting::Note {
-                self.state().awaiting = Awaiting::Nothing;
-            }
-            self.announce(&self.brain.desk.propose_note(text).await?, stage).await;
+            return Ok(());
         }
-        Ok(())
+        self.put_entries(turn, self.entries(turn, said, text).await?, stage).await
     }
 
     /// Each delivery is then confirmed by its callback.
@@ -255,54 +268,6 @@ impl Conversation {
             }
         }
         outcomes.into_iter().reduce(Result::or).unwrap_or(Ok(()))
-    }
-
-    async fn consult(&self, model: &DialogModel, turn: u32, text: &str, stage: &Stage) {
-        if let Err(error) = self.use_model(model, turn, text, stage).await {
-            let message = self.brain.redactor.redact(&error.to_string()).into_string();
-            tracing::warn!("{message}");
-            stage.cue(Cue::Problem { code: "model", message }).await;
-            stage.say(format!("\n{}", self.narrator().phrases.model_failed)).await;
-        }
-    }
-
-    async fn use_model(&self, model: &DialogModel, turn: u32, text: &str, stage: &Stage) -> Result<(), ModelError> {
-        for _ in 0..MOST_TOOL_ROUNDS {
-            let messages = self.state().history.messages(turn, text);
-            let calls = tokio::select! {
-                biased;
-                () = stage.abandoned() => return Ok(()),
-                calls = model.reply(messages, stage) => calls?,
-            };
-            self.state().model_spoke_last = true;
-            if calls.is_empty() {
-                return Ok(());
-            }
-            // Ends any sentence that came before the calls.
-            stage.say("\n").await;
-            if !stage.may_act().await {
-                return Ok(());
-            }
-            let (mut round, mut proposed, words) = (Vec::new(), None, self.state().history.words_on_this_subject());
-            for call in calls {
-                let result = match tools::run(&call, tools::Setting { desk: &self.brain.desk, words: &words }).await {
-                    Ok(Outcome::Data(data)) => data,
-                    Ok(Outcome::Proposed(card)) => {
-                        proposed.get_or_insert(card);
-                        json!({"status": "shown on a card, and waiting for the user's answer"})
-                    }
-                    Err(message) => json!({"error": message}),
-                };
-                round.push((call, result.to_string()));
-            }
-            self.state().history.edit(Some(turn)).tools.push(round);
-            // Code reads the card out, so that what is agreed to is what is on it.
-            if let Some(card) = proposed {
-                self.announce(&card, stage).await;
-                return Ok(());
-            }
-        }
-        Err(ModelError::BrokeOff("it kept calling tools without answering".into()))
     }
 }
 

@@ -1,17 +1,21 @@
 //! Everything that Wilco says in its own words. Numbers here come from the daemon, never from a model.
 
 mod briefing;
+mod records;
 
 use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use wilco_daemon::{
     cards::{Answer, Card, Subject},
-    ledger::{Today, TodayItem},
+    ledger::{ItemKind, Today, TodayItem},
     tasks::{Hold, Order, Task},
 };
 use wilco_redact::Redactor;
 
-pub use self::briefing::{Briefing, BriefingPhrases, CallText, Layer};
+pub use self::{
+    briefing::{Briefing, BriefingPhrases, CallText, Layer},
+    records::RecordPhrases,
+};
 use crate::words::Words;
 
 /// Longer lists go to the screen.
@@ -26,7 +30,6 @@ pub struct Phrases {
     separator: String,
     more: String,
     cut_short: String,
-    confirm_note: String,
     confirm_pack: String,
     confirm_approval: String,
     unconfined: String,
@@ -90,18 +93,21 @@ pub struct Announcement {
     pub text: String,
     /// False when the words leave out what is being agreed to, so that it takes a tap.
     pub by_voice: bool,
+    /// Silence after it accepts it.
+    pub counts_down: bool,
 }
 
 #[derive(Clone)]
 pub struct Narrator {
     pub(crate) phrases: &'static Phrases,
     briefing: &'static BriefingPhrases,
+    records: &'static RecordPhrases,
     redactor: Redactor,
 }
 
 impl Narrator {
     pub(crate) fn new(words: &'static Words, redactor: Redactor) -> Self {
-        Self { phrases: &words.phrases, briefing: &words.briefing, redactor }
+        Self { phrases: &words.phrases, briefing: &words.briefing, records: &words.records, redactor }
     }
 
     pub fn fell_back(&self) -> String {
@@ -111,9 +117,11 @@ impl Narrator {
     pub fn announce(&self, card: &Card) -> Announcement {
         let p = self.phrases;
         let (spoken, instead) = match &card.subject {
-            Subject::Note { text } => {
-                (Some(fill(&p.confirm_note, &[("text", &self.read_back(text))])), p.needs_tap.clone())
+            Subject::Note { entries, gathered: true, .. } => (None, self.gathered(entries.len())),
+            Subject::Note { text, entries, doubtful_date, .. } => {
+                (Some(self.put_entries(text, entries, *doubtful_date)), p.needs_tap.clone())
             }
+            Subject::Edit { text, edit, affects } => (self.put_edit(text, edit, *affects), p.needs_tap.clone()),
             Subject::Pack { pack } => {
                 let criteria: Vec<String> = pack.acceptance.iter().map(|text| self.read_back(text)).collect();
                 let (goal, acceptance) = (self.read_back(&pack.goal), self.list(criteria.iter().map(String::as_str)));
@@ -154,12 +162,19 @@ impl Narrator {
             }
         };
         let spoken = spoken.filter(|text| self.redactor.redact(text).as_str() == text && !text.contains('`'));
-        Announcement { card: card.id.clone(), by_voice: spoken.is_some(), text: spoken.unwrap_or(instead) }
+        Announcement {
+            card: card.id.clone(),
+            by_voice: spoken.is_some(),
+            counts_down: card.subject.may_count_down(),
+            text: spoken.unwrap_or(instead),
+        }
     }
 
     pub fn answered(&self, card: &Card, answer: Answer) -> &'static str {
         match (&card.subject, answer) {
-            (Subject::Note { .. }, Answer::Accept) => &self.phrases.noted,
+            (Subject::Note { entries, .. }, Answer::Accept) => self.entries_kept(entries),
+            (Subject::Edit { edit, .. }, Answer::Accept) => self.edited(edit),
+            (Subject::Edit { .. }, Answer::Reject) => &self.phrases.left_waiting,
             (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
             (Subject::Approval { .. }, Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
@@ -195,7 +210,7 @@ impl Narrator {
     /// Closing words always carry the status.
     pub fn closing(&self, today: &Today, asked: bool) -> String {
         let p = self.phrases;
-        let (running, waiting) = (!today.green.is_empty(), !today.orange.is_empty());
+        let (running, waiting) = (today.green.iter().any(|item| item.kind == ItemKind::Task), !today.orange.is_empty());
         let parts = [
             (asked, &p.closing),
             (!asked, &p.closing_idle),
@@ -214,7 +229,8 @@ impl Narrator {
             (&p.today_green, &today.green),
             (&p.today_gray, &today.gray),
         ];
-        let titles = |items: &[TodayItem]| self.list(items.iter().map(|item| shortened(&item.title, LONGEST_TITLE)));
+        let zones = zones.map(|(phrase, items)| (phrase, Vec::from_iter(items.iter().filter(|item| !item.dismissed))));
+        let titles = |items: &[&TodayItem]| self.list(items.iter().map(|item| shortened(&item.title, LONGEST_TITLE)));
         let filled = zones.iter().filter(|(_, items)| !items.is_empty());
         let sentences: Vec<_> = filled.map(|(phrase, items)| fill(phrase, &[("items", &titles(items))])).collect();
         if sentences.is_empty() { p.today_empty.clone() } else { sentences.join(" ") }
@@ -267,10 +283,10 @@ fn fill(phrase: &str, values: &[(&str, &str)]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use wilco_daemon::{cards::closed_answer, ledger::ItemKind};
+    use wilco_daemon::cards::closed_answer;
 
     use super::*;
-    use crate::words::{CHINESE, ENGLISH};
+    use crate::words::ENGLISH;
 
     fn narrator() -> Narrator {
         Narrator::new(&ENGLISH, Redactor::default())
@@ -278,6 +294,10 @@ mod tests {
 
     fn announce(subject: Subject) -> Announcement {
         narrator().announce(&Card { id: "c".into(), title: String::new(), created_at: Default::default(), subject })
+    }
+
+    fn note(text: &str) -> Announcement {
+        announce(serde_json::from_value(serde_json::json!({"kind": "note", "text": text})).unwrap())
     }
 
     #[test]
@@ -296,34 +316,27 @@ mod tests {
         for hidden in ["npm test > /dev/sda", "cat /etc/ssl/key", "cat ../x", "a; b", &"x ".repeat(40)] {
             assert!(!approval(hidden).by_voice && !approval(hidden).text.contains(hidden), "{hidden}");
         }
-        assert_eq!(
-            announce(Subject::Note { text: "Fix {text}.".into() }).text,
-            "The note reads: Fix {text}. Shall I keep it?"
-        );
-        assert!(announce(Subject::Note { text: "word ".repeat(99) }).text.contains("the rest is on your screen"));
-        assert!(!announce(Subject::Note { text: "Rotate sk-invented0Key".into() }).by_voice);
+        assert_eq!(note("Fix {text}.").text, "The note reads: Fix {text}. Shall I keep it?");
+        assert!(note(&"word ".repeat(99)).text.contains("the rest is on your screen"));
+        assert!(!note("Rotate sk-invented0Key").by_voice);
     }
 
     #[test]
-    fn no_ending_of_an_announcement_is_itself_an_answer() {
-        for p in [&ENGLISH.phrases, &CHINESE.phrases] {
-            let cards = [&p.confirm_note, &p.confirm_pack, &p.confirm_approval, &p.confirm_step, &p.confirm_lapsed];
-            let orders = [&p.confirm_changes, &p.confirm_steer, &p.confirm_approve, &p.confirm_void, &p.confirm_retry];
-            for phrase in cards.into_iter().chain(orders) {
-                assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
-            }
+    fn no_ending_of_a_question_is_itself_an_answer() {
+        let files = [include_str!("../../words/en.toml"), include_str!("../../words/zh.toml")];
+        let phrases =
+            files.iter().flat_map(|file| file.lines()).filter_map(|line| line.split_once(" = \"")?.1.strip_suffix('"'));
+        let questions: Vec<&str> =
+            phrases.filter(|phrase| phrase.contains('{') && phrase.ends_with(['?', '？'])).collect();
+        assert!(questions.len() > 30);
+        for phrase in questions {
+            assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
         }
     }
 
     #[test]
     fn long_lists_go_to_the_screen() {
-        let item = |title: &str| TodayItem {
-            id: title.into(),
-            kind: ItemKind::Note,
-            title: title.into(),
-            detail: None,
-            created_at: Default::default(),
-        };
+        let item = |title: &str| TodayItem { title: title.into(), ..TodayItem::default() };
         let today = Today { blue: ["A", "B", "C", "D", "E"].map(item).into(), ..Today::default() };
         assert_eq!(narrator().today(&today), "Yours to do: A; B; C; and 2 more on your screen.");
         assert_eq!(narrator().today(&Today::default()), "Nothing is on today.");

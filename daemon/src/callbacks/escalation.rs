@@ -37,7 +37,7 @@ pub struct Escalation {
     /// When it began, was heard or was acked, whichever came last.
     pub since: Timestamp,
     pub heard: bool,
-    snoozed: bool,
+    pub snoozed: bool,
     pub delivered: Vec<Notifier>,
     pub failures: BTreeMap<Notifier, Failure>,
 }

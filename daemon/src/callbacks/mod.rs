@@ -33,8 +33,7 @@ pub struct Callback {
     pub task: Task,
     /// Set when the call is for an approval rather than for the task's state.
     pub card: Option<Card>,
-    /// It is to make no sound for now.
-    pub quiet: Option<Quiet>,
+    quiet: Option<Quiet>,
     created_at: Timestamp,
     escalation: Escalation,
 }
@@ -59,6 +58,11 @@ impl Callback {
         self.escalation.restarts
     }
 
+    /// It stays so until it is begun again, so that the end of the quiet is one change and not two.
+    pub fn is_put_off(&self) -> bool {
+        self.quiet.is_some() || self.escalation.snoozed
+    }
+
     fn priority(&self) -> Priority {
         match self.task.state {
             _ if self.card.is_some() => Priority::Approval,
@@ -74,6 +78,14 @@ pub(crate) fn enqueue(tx: &Tx<'_>, task: &str, card: Option<&str>) -> Result<()>
     let values = params![new_id(16), task, card, Text(tx.now)];
     tx.execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL)", values)?;
     Ok(())
+}
+
+/// A task that parks for a card is said aloud again, but whatever pushed the card does not push it twice.
+pub(crate) fn share_deliveries(tx: &Tx<'_>, task: &str) -> Result<()> {
+    let (for_cards, parked): (Vec<_>, Vec<_>) =
+        select(tx, &format!("{OPEN} AND task = ?"), [task])?.into_iter().partition(|call| call.card.is_some());
+    let delivered = for_cards.into_iter().next().map(|call| call.escalation.delivered).unwrap_or_default();
+    parked.iter().try_for_each(|call| amend(tx, &call.id, |escalation| escalation.delivered.clone_from(&delivered)))
 }
 
 /// The task has left the state that its callback was about.

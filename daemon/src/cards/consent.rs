@@ -5,32 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::Deserialize;
-
-use super::Answer;
+use super::{Answer, Channel};
+use crate::{memory::letters, spoken::LANGUAGES};
 
 pub const ANSWER_WINDOW: Duration = Duration::from_secs(15);
 
-#[derive(Deserialize)]
-struct Words {
-    accept: Vec<String>,
-    reject: Vec<String>,
-    courtesy: Vec<String>,
-}
-
 /// Each phrase as bare letters, with the answer that it gives.
 static PHRASES: LazyLock<Vec<(String, Option<Answer>)>> = LazyLock::new(|| {
-    let files = [include_str!("../../words/en.toml"), include_str!("../../words/zh.toml")];
-    let languages = files.map(|file| toml::from_str::<Words>(file).expect("the built-in word files are valid"));
-    let lists = languages
-        .into_iter()
-        .flat_map(|w| [(w.accept, Some(Answer::Accept)), (w.reject, Some(Answer::Reject)), (w.courtesy, None)]);
-    lists.flat_map(|(phrases, answer)| phrases.into_iter().map(move |phrase| (letters(&phrase), answer))).collect()
+    let lists = LANGUAGES
+        .iter()
+        .flat_map(|w| [(&w.accept, Some(Answer::Accept)), (&w.reject, Some(Answer::Reject)), (&w.courtesy, None)]);
+    lists.flat_map(|(phrases, answer)| phrases.iter().map(move |phrase| (letters(phrase), answer))).collect()
 });
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
 
 /// Yes or no, if the text says that and nothing else.
 pub fn closed_answer(text: &str) -> Option<Answer> {
@@ -52,6 +38,7 @@ pub fn closed_answer(text: &str) -> Option<Answer> {
 pub struct SpokenAnswer {
     pub(super) card: String,
     answer: Answer,
+    pub(super) channel: Channel,
 }
 
 impl SpokenAnswer {
@@ -70,12 +57,35 @@ struct Announced {
     card: String,
     may_accept: bool,
     ended_at: Instant,
+    /// Silence until then accepts it.
+    countdown: Option<Instant>,
 }
 
 impl Consent {
     /// An announcement has ended. `fully_heard` means that it was played to its end with nothing hidden.
     pub fn announced(&mut self, card: String, fully_heard: bool, now: Instant) {
-        self.announced = Some(Announced { card, may_accept: fully_heard, ended_at: now });
+        self.announced = Some(Announced { card, may_accept: fully_heard, ended_at: now, countdown: None });
+    }
+
+    /// For the card just announced, if that was fully heard. Returns whether it began.
+    pub fn start_countdown(&mut self, length: Duration) -> bool {
+        let announced = self.announced.as_mut().filter(|announced| announced.may_accept && !length.is_zero());
+        announced.map(|announced| announced.countdown = Some(announced.ended_at + length)).is_some()
+    }
+
+    /// The card, and when it is accepted.
+    pub fn countdown(&self) -> Option<(&str, Instant)> {
+        self.announced.as_ref().and_then(|announced| Some((announced.card.as_str(), announced.countdown?)))
+    }
+
+    /// The card can still be answered.
+    pub fn stop_countdown(&mut self) {
+        self.announced.iter_mut().for_each(|announced| announced.countdown = None);
+    }
+
+    pub fn counted_down(&mut self, now: Instant) -> Option<SpokenAnswer> {
+        let card = self.announced.take_if(|announced| announced.countdown.is_some_and(|end| now >= end))?.card;
+        Some(SpokenAnswer { card, answer: Answer::Accept, channel: Channel::Countdown })
     }
 
     /// Something else was said, by either side.
@@ -88,6 +98,6 @@ impl Consent {
         let announced = self.announced.as_ref().filter(|announced| now <= announced.ended_at + ANSWER_WINDOW)?;
         let answer =
             closed_answer(text).filter(|&answer| answer == Answer::Reject || (announced.may_accept && !over_speech))?;
-        Some(SpokenAnswer { card: announced.card.clone(), answer })
+        Some(SpokenAnswer { card: announced.card.clone(), answer, channel: Channel::Words })
     }
 }

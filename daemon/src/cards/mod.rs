@@ -7,7 +7,7 @@ mod receipts;
 #[cfg(test)]
 mod tests;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, Row, params};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -18,10 +18,14 @@ pub(crate) use self::receipts::redeem;
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
-    callbacks, ledger,
+    callbacks,
+    records::{Body, Edit, proposals},
     store::{Json, Text, Tx, new_id, rows, word_for},
     tasks::{self, Hold, MergeTerms, Order, Pack},
 };
+
+const LEDGER_CARD_LIFE: SignedDuration = SignedDuration::from_mins(10);
+const MOST_LOOKED_BACK: u32 = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Card {
@@ -36,8 +40,26 @@ pub struct Card {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Subject {
+    /// New entries for the ledger or memory, all or nothing.
     Note {
         text: String,
+        #[serde(default)]
+        entries: Vec<Body>,
+        #[serde(default)]
+        session: String,
+        /// The storm guard has put entries from several turns on it.
+        #[serde(default)]
+        gathered: bool,
+        /// A due date could have been meant otherwise.
+        #[serde(default)]
+        doubtful_date: bool,
+    },
+    /// A change to what is there already. The text names it as it is now.
+    Edit {
+        text: String,
+        edit: Edit,
+        /// How many open obligations hang under the Focus item that it concerns.
+        affects: usize,
     },
     Pack {
         pack: Box<Pack>,
@@ -89,12 +111,12 @@ pub enum CardOutcome {
     Rejected,
     /// It stopped applying before it was answered.
     Withdrawn,
-    /// A pack that was left unsigned for too long.
+    /// It was left unanswered for too long.
     Expired,
 }
 
 /// How an answer was given.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Channel {
     Tap,
@@ -103,12 +125,14 @@ pub(crate) enum Channel {
     /// Signed in the request that made it, as with `--yes`.
     Request,
     Passkey,
+    /// Silence after an announcement.
+    Countdown,
 }
 
 impl Subject {
     fn title(&self) -> String {
         match self {
-            Self::Note { text } => text.clone(),
+            Self::Note { text, .. } | Self::Edit { text, .. } => text.clone(),
             Self::Pack { pack } => pack.goal.clone(),
             Self::Approval { action, .. } => action.clone(),
             Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
@@ -120,7 +144,7 @@ impl Subject {
         match self {
             Self::Approval { task, .. } | Self::Hold { task, .. } | Self::Order { task, .. } => Some(task),
             Self::Merge { terms } => Some(&terms.task),
-            Self::Note { .. } | Self::Pack { .. } => None,
+            Self::Note { .. } | Self::Edit { .. } | Self::Pack { .. } => None,
         }
     }
 
@@ -128,13 +152,34 @@ impl Subject {
         matches!(self, Self::Approval { task, .. } if task == id)
     }
 
-    fn has_expired(&self, now: Timestamp) -> bool {
-        matches!(self, Self::Pack { pack } if pack.expires_at.is_some_and(|at| now > at))
+    /// Only new ledger entries, which can be undone.
+    pub fn may_count_down(&self) -> bool {
+        matches!(self, Self::Note { entries, gathered: false, .. } if entries.iter().all(Body::is_in_the_ledger))
     }
 
     fn scope(&self) -> &'static str {
-        if matches!(self, Self::Note { .. }) { audit::LEDGER } else { audit::TASKS }
+        if matches!(self, Self::Note { .. } | Self::Edit { .. }) { audit::LEDGER } else { audit::TASKS }
     }
+}
+
+impl Card {
+    fn has_expired(&self, now: Timestamp) -> bool {
+        match &self.subject {
+            Subject::Pack { pack } => pack.expires_at.is_some_and(|at| now > at),
+            Subject::Note { .. } | Subject::Edit { .. } => now.duration_since(self.created_at) > LEDGER_CARD_LIFE,
+            _ => false,
+        }
+    }
+}
+
+fn with_outcome(row: &Row<'_>) -> rusqlite::Result<(Card, Option<CardOutcome>)> {
+    Ok((from_row(row)?, row.get::<_, Option<Text<_>>>("outcome")?.map(|outcome| outcome.0)))
+}
+
+/// Newest first.
+pub(crate) fn since(db: &Connection, start: Timestamp) -> Result<Vec<(Card, Option<CardOutcome>)>> {
+    let latest = rows(db, "SELECT * FROM cards ORDER BY rowid DESC LIMIT ?", [MOST_LOOKED_BACK], with_outcome)?;
+    Ok(latest.into_iter().take_while(|(card, _)| card.created_at >= start).collect())
 }
 
 fn from_row(row: &Row<'_>) -> rusqlite::Result<Card> {
@@ -148,9 +193,8 @@ pub(crate) fn open(db: &Connection) -> Result<Vec<Card>> {
 }
 
 pub(crate) fn find(db: &Connection, id: &str) -> Result<(Card, Option<CardOutcome>)> {
-    let read = |row: &Row<'_>| Ok((from_row(row)?, row.get::<_, Option<Text<_>>>("outcome")?.map(|outcome| outcome.0)));
     let missing = || ErrorKind::NotFound.because("There is no such card. Reload to see the open ones.");
-    rows(db, "SELECT * FROM cards WHERE id = ?", [id], read)?.pop().ok_or_else(missing)
+    rows(db, "SELECT * FROM cards WHERE id = ?", [id], with_outcome)?.pop().ok_or_else(missing)
 }
 
 pub(crate) fn raise(tx: &Tx<'_>, subject: Subject) -> Result<Card> {
@@ -167,8 +211,14 @@ pub(crate) fn withdraw(tx: &Tx<'_>, outdated: impl Fn(&Subject) -> bool) -> Resu
 
 /// Returns how many there were.
 pub(crate) fn expire(tx: &Tx<'_>) -> Result<usize> {
-    let old = open(tx)?.into_iter().filter(|card| card.subject.has_expired(tx.now));
-    old.map(|card| close(tx, &card, CardOutcome::Expired, None, &Actor::daemon()).map(|()| 1)).sum()
+    let old = open(tx)?.into_iter().filter(|card| card.has_expired(tx.now));
+    let expire = |card: Card| {
+        if let Subject::Note { text, entries, .. } = &card.subject {
+            proposals::keep_unconfirmed(tx, text, entries)?;
+        }
+        close(tx, &card, CardOutcome::Expired, None, &Actor::daemon()).map(|()| 1)
+    };
+    old.map(expire).sum()
 }
 
 fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel>, actor: &Actor) -> Result<()> {
@@ -184,7 +234,7 @@ fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel
 /// The first answer wins.
 fn still_open(tx: &Tx<'_>, id: &str) -> Result<Card> {
     let (card, outcome) = find(tx, id)?;
-    let Some(outcome) = outcome.or(card.subject.has_expired(tx.now).then_some(CardOutcome::Expired)) else {
+    let Some(outcome) = outcome.or(card.has_expired(tx.now).then_some(CardOutcome::Expired)) else {
         return Ok(card);
     };
     let outcome = word_for(&outcome);
@@ -194,6 +244,9 @@ fn still_open(tx: &Tx<'_>, id: &str) -> Result<Card> {
 /// An accepted note or pack takes effect here; a task uses its approval's receipt itself.
 pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, actor: &Actor) -> Result<Card> {
     let card = still_open(tx, id)?;
+    if channel == Channel::Countdown && !card.subject.may_count_down() {
+        return Err(ErrorKind::Forbidden.because("Silence cannot accept that card. Answer it."));
+    }
     if answer == Answer::Reject {
         close(tx, &card, CardOutcome::Rejected, Some(channel), actor)?;
         return tasks::card_answered(tx, &card, false, actor).map(|()| card);
@@ -201,8 +254,11 @@ pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, ac
     close(tx, &card, CardOutcome::Accepted, Some(channel), actor)?;
     receipts::issue(tx, &card, channel)?;
     match &card.subject {
-        Subject::Note { text } => {
-            redeem(tx, id, &card.subject).and_then(|()| ledger::add(tx, text, actor).map(drop))?
+        Subject::Note { text, entries, .. } => {
+            redeem(tx, id, &card.subject).and_then(|()| proposals::accept_entries(tx, text, entries, actor))?
+        }
+        Subject::Edit { edit, .. } => {
+            redeem(tx, id, &card.subject).and_then(|()| proposals::carry_out(tx, edit, actor))?
         }
         Subject::Pack { pack } => redeem(tx, id, &card.subject).and_then(|()| tasks::create(tx, id, pack, actor))?,
         Subject::Approval { .. } | Subject::Hold { .. } | Subject::Order { .. } => {
@@ -238,10 +294,21 @@ impl Daemon {
             }
             answer(tx, &id, given, Channel::Tap, &actor)
         };
-        self.store.write(tap).await
+        self.see_through(self.store.write(tap).await?).await
     }
 
     pub async fn answer_by_words(&self, given: SpokenAnswer, actor: Actor) -> Result<Card> {
-        self.store.write(move |tx| answer(tx, &given.card, given.answer(), Channel::Words, &actor)).await
+        self.see_through(
+            self.store.write(move |tx| answer(tx, &given.card, given.answer(), given.channel, &actor)).await?,
+        )
+        .await
+    }
+
+    /// Nobody is told that something is forgotten before it is.
+    async fn see_through(&self, card: Card) -> Result<Card> {
+        if matches!(card.subject, Subject::Edit { edit: Edit::Forget { .. } | Edit::ForgetWords { .. }, .. }) {
+            self.finish_forgetting().await?;
+        }
+        Ok(card)
     }
 }

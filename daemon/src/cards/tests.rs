@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::testing::{Scratch, user};
+use crate::testing::{Scratch, to_do, user};
 
 #[test]
 fn only_a_plain_yes_or_no_is_an_answer() {
@@ -36,7 +36,7 @@ fn a_yes_counts_only_just_after_an_announcement_that_was_fully_heard() {
 #[tokio::test]
 async fn the_first_answer_wins_and_takes_effect_once() {
     let Scratch { daemon, .. } = &Scratch::new("");
-    let card = daemon.desk().propose_note("Water the plants").await.unwrap();
+    let card = daemon.desk().propose_entries(vec![to_do("Water the plants")], "s".into(), false).await.unwrap();
     assert!(daemon.today().await.unwrap().blue.is_empty());
     daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
     for late in [Answer::Accept, Answer::Reject] {
@@ -50,7 +50,7 @@ async fn the_first_answer_wins_and_takes_effect_once() {
 #[tokio::test]
 async fn a_receipt_is_for_one_use_of_what_was_shown() {
     let Scratch { daemon, .. } = &Scratch::new("");
-    let note = |text: &str| Subject::Note { text: text.into() };
+    let note = |text: &str| Subject::Edit { text: text.into(), edit: Edit::Undo { batch: None }, affects: 0 };
     let outcomes = daemon.store.write(move |tx| {
         let card = raise(tx, note("make"))?;
         let unanswered = redeem(tx, &card.id, &note("make")).is_ok();

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use wilco_agents::Action;
 
+pub(crate) use self::paths::is_secret_path;
 use self::paths::{Access, Places};
 pub(crate) use self::{paths::resolve, programs::is_narrow, shell::plain_words};
 

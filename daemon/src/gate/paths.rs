@@ -90,10 +90,7 @@ impl Places {
         };
         let names: Vec<String> = inside.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
         let controls = |name: &String| NAMES.controlling.iter().any(|pattern| pattern.matches(name));
-        // A folder called `token` or `secrets` may be a module.
-        let is_code = path.is_dir() || names.last().is_some_and(|name| NAMES.code.iter().any(|p| p.matches(name)));
-        let is_module = |name: &str| is_code && names.len() > 1 && name.chars().all(|c| c.is_ascii_alphabetic());
-        if names.iter().any(|name| is_sensitive(name) && !is_module(name)) || self.copied_in.contains(&path) {
+        if names_a_secret(&names, path.is_dir()) || self.copied_in.contains(&path) {
             Grade::S2.because(format!("{shown} may hold secrets"))
         } else if access == Access::Read {
             Ruling::default()
@@ -107,6 +104,19 @@ impl Places {
             Grade::S1.because("it writes inside the worktree")
         }
     }
+}
+
+/// `names` are a path's parts, in lower case.
+fn names_a_secret(names: &[String], is_folder: bool) -> bool {
+    // A folder called `token` or `secrets` may be a module.
+    let is_code = || is_folder || names.last().is_some_and(|name| NAMES.code.iter().any(|p| p.matches(name)));
+    let is_module = |name: &str| names.len() > 1 && name.chars().all(|c| c.is_ascii_alphabetic()) && is_code();
+    names.iter().any(|name| is_sensitive(name) && !is_module(name))
+}
+
+/// A file's path from the top of its project.
+pub fn is_secret_path(path: &Path) -> bool {
+    names_a_secret(&path.iter().map(|name| name.to_string_lossy().to_lowercase()).collect::<Vec<_>>(), false)
 }
 
 pub fn is_sensitive(name: &str) -> bool {

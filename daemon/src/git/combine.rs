@@ -1,36 +1,36 @@
-//! Puts one change on top of another commit, in the object store alone. No merge driver runs.
+//! Puts one change on top of another commit, in the object store alone.
+//!
+//! Git's own merge does it, since the library's drops one side when a file and a folder clash.
 
-use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
+use std::path::{Path, PathBuf};
 
-use git2::{Commit, Index, IndexConflict, IndexEntry, MergeFileOptions, Oid, Repository, Sort, Tree};
+use git2::{Oid, Repository, Signature, Sort, Time, Tree};
 
-use crate::Result;
+use super::{Git, changed_files, read};
+use crate::{ErrorKind, Result};
 
-const STAGE_BITS: u16 = 0x3000;
-/// How far back a target's history is searched for a squash.
-const MOST_SEARCHED: usize = 5000;
-const OWN_LABEL: &str = "this task";
-
-/// Those that [`Change::onto`] writes.
-pub fn has_conflict_markers(text: &[u8]) -> bool {
-    let is_marker = |line: &str| line.starts_with("<<<<<<< ") || line.strip_prefix(">>>>>>> ") == Some(OWN_LABEL);
-    String::from_utf8_lossy(text).lines().any(is_marker)
-}
+/// How far back a target's history is searched, and how many commits in it that touch the change are judged.
+const MOST_SEARCHED: usize = 20_000;
+const MOST_JUDGED: usize = 200;
 
 /// What `base` to `commit` changed.
-pub struct Change<'a> {
-    repository: &'a Repository,
-    base: Commit<'a>,
-    commit: Commit<'a>,
+#[derive(Clone)]
+pub struct Change {
+    repository: PathBuf,
+    base: Oid,
+    commit: Oid,
 }
 
 pub struct Combination {
-    /// A file in conflict is in it with markers, or as the side that kept it.
+    /// A file in conflict is in it as `git merge` would leave it.
     pub tree: String,
+    /// Empty exactly if it was clean.
     pub conflicts: Vec<String>,
+    /// Git's account of each conflict.
+    pub messages: Vec<String>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Presence {
     Whole,
     /// No file of the change is as the change left it.
@@ -40,94 +40,142 @@ enum Presence {
     Overwritten,
 }
 
-impl<'a> Change<'a> {
-    pub fn new(repository: &'a Repository, base: &str, commit: &str) -> Result<Self> {
-        let find = |id| repository.find_commit(Oid::from_str(id)?);
-        Ok(Self { repository, base: find(base)?, commit: find(commit)? })
+/// A commit of the target's that touched the change's files.
+struct Touch {
+    commit: Oid,
+    brings_the_branch: bool,
+    names_it: bool,
+}
+
+/// Whether a file that was in conflict is still as git left it: with markers, or moved aside under a commit's name.
+pub fn is_unresolved(path: &str, text: &[u8]) -> bool {
+    let is_a_commit = |label: &str| label.len() >= 40 && label.bytes().take(40).all(|byte| byte.is_ascii_hexdigit());
+    let is_a_marker =
+        |line: &str| ["<<<<<<< ", ">>>>>>> "].iter().any(|mark| line.strip_prefix(mark).is_some_and(is_a_commit));
+    path.rsplit_once('~').is_some_and(|(_, label)| is_a_commit(label))
+        || String::from_utf8_lossy(text).lines().any(is_a_marker)
+}
+
+fn entry(tree: &Tree<'_>, path: &Path) -> Option<(Oid, i32)> {
+    tree.get_path(path).ok().map(|entry| (entry.id(), entry.filemode()))
+}
+
+impl Change {
+    pub fn new(repository: &Path, base: &str, commit: &str) -> Result<Self> {
+        Ok(Self { repository: repository.to_owned(), base: Oid::from_str(base)?, commit: Oid::from_str(commit)? })
+    }
+
+    fn paths(&self, repository: &Repository) -> Result<Vec<PathBuf>> {
+        changed_files(
+            repository,
+            &repository.find_commit(self.base)?.tree()?,
+            &repository.find_commit(self.commit)?.tree()?,
+        )
     }
 
     /// The base is the ancestor even if the target was rewritten, so that what the user dropped does not come back.
-    fn applied_to(&self, onto: &Tree<'_>) -> Result<Index> {
-        Ok(self.repository.merge_trees(&self.base.tree()?, onto, &self.commit.tree()?, None)?)
+    /// No merge driver runs: a file that has one is a conflict.
+    pub async fn onto(&self, tip: Oid, target: &str) -> Result<Combination> {
+        let (base, commit) = (self.base, self.commit);
+        let stage = move |repository: &Repository| {
+            let (nobody, base) =
+                (Signature::new("Wilco", "wilco@localhost", &Time::new(0, 0))?, repository.find_commit(base)?);
+            let side = |id, name| {
+                repository.commit(None, &nobody, &nobody, name, &repository.find_commit(id)?.tree()?, &[&base])
+            };
+            let mut settings = vec![("merge.renormalize".to_owned(), "false".to_owned())];
+            repository.config()?.entries(Some(r"^merge\..*\.driver$"))?.for_each(|driver| {
+                settings.push((String::from_utf8_lossy(driver.name_bytes()).into_owned(), "false".into()));
+            })?;
+            Ok((side(tip, "target")?.to_string(), side(commit, "task")?.to_string(), settings))
+        };
+        let (ours, theirs, settings) = read(&self.repository, stage).await?;
+        let git = Git::in_folder(&self.repository).with_settings(&settings);
+        let (clean, printed) =
+            git.verdict(["merge-tree", "--write-tree", "-z", "--name-only", &ours, &theirs])
+                .await
+                .map_err(|error| ErrorKind::Failed.because(format!("Combining needs git 2.38 or later. {error}")))?;
+        let mut fields = printed.split('\0');
+        let tree = Oid::from_str(fields.next().unwrap_or_default())?.to_string();
+        let mut conflicts: Vec<String> =
+            fields.by_ref().take_while(|path| !path.is_empty()).map(str::to_owned).collect();
+        conflicts.extend((!clean && conflicts.is_empty()).then(|| "a renamed folder".to_owned()));
+        let told = fields.filter(|field| field.ends_with('\n') && !field.starts_with("Auto-merging"));
+        let named = |message: &str| {
+            message
+                .trim()
+                .replace(&format!(" {ours}"), &format!(" {target}"))
+                .replace(&format!(" {theirs}"), " your work")
+        };
+        Ok(Combination { tree, conflicts, messages: told.map(named).collect() })
     }
 
-    pub fn onto(&self, tip: &str, target: &str) -> Result<Combination> {
-        let mut index = self.applied_to(&self.repository.find_commit(Oid::from_str(tip)?)?.tree()?)?;
-        let mut conflicts = Vec::new();
-        let found = index.conflicts()?.collect::<Result<Vec<_>, _>>()?;
-        for conflict in found {
-            for side in [&conflict.ancestor, &conflict.our, &conflict.their].into_iter().flatten() {
-                let _ = index.conflict_remove(Path::new(OsStr::from_bytes(&side.path)));
-            }
-            let name = [&conflict.their, &conflict.our, &conflict.ancestor].into_iter().flatten().next();
-            conflicts.extend(name.map(|entry| String::from_utf8_lossy(&entry.path).into_owned()));
-            if let Some(mut entry) = self.for_the_agent(conflict, target)? {
-                if index.find_prefix([&entry.path[..], b"/"].concat()).is_ok() {
-                    entry.path.extend(b"~conflict");
-                }
-                index.add(&IndexEntry { flags: entry.flags & !STAGE_BITS, ..entry })?;
+    async fn presence_in(&self, commit: Oid) -> Result<Presence> {
+        let alike = async |other: String| {
+            let change = self.clone();
+            let compare = move |repository: &Repository| {
+                let (own, other) =
+                    (repository.find_commit(commit)?.tree()?, repository.revparse_single(&other)?.peel_to_tree()?);
+                let same: Vec<bool> =
+                    change.paths(repository)?.iter().map(|path| entry(&own, path) == entry(&other, path)).collect();
+                Ok((own.id() == other.id(), same))
+            };
+            read(&self.repository, compare).await
+        };
+        if !alike(self.commit.to_string()).await?.1.contains(&false) {
+            return Ok(Presence::Whole);
+        }
+        let Combination { tree, conflicts, .. } = self.onto(commit, "").await?;
+        Ok(match alike(tree).await? {
+            _ if !conflicts.is_empty() => Presence::Overwritten,
+            (true, _) => Presence::Whole,
+            (false, same) if same.contains(&true) => Presence::Partial,
+            (false, _) => Presence::Absent,
+        })
+    }
+
+    /// Oldest first, along the target's own line.
+    fn touches(&self, repository: &Repository, tip: Oid, trailer: &str) -> Result<Vec<Touch>> {
+        let (paths, mut history, mut found) = (self.paths(repository)?, repository.revwalk()?, Vec::new());
+        history
+            .set_sorting(Sort::TOPOLOGICAL)
+            .and(history.simplify_first_parent())
+            .and(history.push(tip))
+            .and(history.hide(self.base))?;
+        for id in history.take(MOST_SEARCHED) {
+            let commit = repository.find_commit(id?)?;
+            let (tree, before) = (commit.tree()?, commit.parent(0).and_then(|parent| parent.tree()).ok());
+            if before.is_none_or(|before| paths.iter().any(|path| entry(&tree, path) != entry(&before, path))) {
+                let holds_it =
+                    |id: Oid| id == self.commit || repository.graph_descendant_of(id, self.commit) == Ok(true);
+                let brings_the_branch =
+                    commit.parent_ids().skip(1).any(holds_it) && !commit.parent_ids().take(1).any(holds_it);
+                let names_it =
+                    String::from_utf8_lossy(commit.message_bytes()).lines().any(|line| line.trim() == trailer);
+                found.push(Touch { commit: commit.id(), brings_the_branch, names_it });
             }
         }
-        Ok(Combination { tree: index.write_tree_to(self.repository)?.to_string(), conflicts })
-    }
-
-    fn for_the_agent(&self, conflict: IndexConflict, target: &str) -> Result<Option<IndexEntry>> {
-        let is_text = |entry: &IndexEntry| {
-            entry.mode & 0o170_000 == 0o100_000 && self.repository.find_blob(entry.id).is_ok_and(|b| !b.is_binary())
-        };
-        let (ours, theirs) = match (conflict.our, conflict.their) {
-            (Some(ours), Some(theirs)) if is_text(&ours) && is_text(&theirs) => (ours, theirs),
-            (ours, theirs) => return Ok(theirs.or(ours)),
-        };
-        let ancestor = match conflict.ancestor {
-            Some(ancestor) => ancestor,
-            None => IndexEntry { id: self.repository.blob(b"")?, path: ours.path.clone(), ..ours },
-        };
-        let mut labels = MergeFileOptions::new();
-        labels.our_label(target).their_label(OWN_LABEL);
-        let marked = self.repository.merge_file_from_index(&ancestor, &ours, &theirs, Some(&mut labels))?;
-        Ok(Some(IndexEntry { id: self.repository.blob(marked.content())?, ..theirs }))
+        found.truncate(MOST_JUDGED);
+        found.reverse();
+        Ok(found)
     }
 
     /// Whether the history of `tip` took it in, by any kind of merge, and has not undone it since.
     ///
     /// A squash whose conflicts were resolved by hand is known only by the `trailer` in its message.
-    pub fn is_merged_into(&self, tip: Oid, trailer: &str) -> Result<bool> {
-        let paths = super::diff::changed_files(self.repository, &self.base.tree()?, &self.commit.tree()?)?;
-        let entry = |tree: &Tree<'_>, path: &Path| tree.get_path(path).ok().map(|e| (e.id(), e.filemode()));
-        let presence = |tree: &Tree<'_>| -> Result<Presence> {
-            let mut index = self.applied_to(tree)?;
-            if index.has_conflicts() {
-                return Ok(Presence::Overwritten);
-            }
-            let with_it = self.repository.find_tree(index.write_tree_to(self.repository)?)?;
-            Ok(match paths.iter().all(|path| entry(tree, path) != entry(&with_it, path)) {
-                _ if with_it.id() == tree.id() => Presence::Whole,
-                true => Presence::Absent,
-                false => Presence::Partial,
-            })
-        };
-        match presence(&self.repository.find_commit(tip)?.tree()?)? {
-            Presence::Whole => return Ok(true),
-            Presence::Absent => return Ok(false),
-            _ if self.repository.graph_descendant_of(tip, self.commit.id())? => return Ok(true),
-            _ => {}
+    pub async fn is_merged_into(&self, tip: Oid, trailer: String) -> Result<bool> {
+        if let now @ (Presence::Whole | Presence::Absent) = self.presence_in(tip).await? {
+            return Ok(now == Presence::Whole);
         }
-        let mut history = self.repository.revwalk()?;
-        history.set_sorting(Sort::TOPOLOGICAL).and(history.push(tip)).and(history.hide(self.base.id()))?;
-        for id in history.take(MOST_SEARCHED) {
-            let commit = self.repository.find_commit(id?)?;
-            let (tree, before) = (commit.tree()?, commit.parent(0).and_then(|parent| parent.tree()).ok());
-            if before.is_some_and(|before| paths.iter().all(|path| entry(&tree, path) == entry(&before, path))) {
-                continue;
-            }
-            let names_it = String::from_utf8_lossy(commit.message_bytes()).lines().any(|line| line.trim() == trailer);
-            match presence(&tree)? {
-                Presence::Whole => return Ok(true),
-                Presence::Overwritten if names_it => return Ok(true),
-                _ => {}
-            }
+        let (change, mut merged) = (self.clone(), false);
+        for touch in read(&self.repository, move |repository| change.touches(repository, tip, &trailer)).await? {
+            merged = match self.presence_in(touch.commit).await? {
+                Presence::Whole => true,
+                Presence::Absent => false,
+                Presence::Overwritten => merged || touch.brings_the_branch || touch.names_it,
+                Presence::Partial => merged || touch.brings_the_branch,
+            };
         }
-        Ok(false)
+        Ok(merged)
     }
 }

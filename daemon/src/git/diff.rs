@@ -29,6 +29,8 @@ pub struct FileDiff {
     pub added: usize,
     pub removed: usize,
     pub binary: bool,
+    /// Such as "100644 → 100755".
+    pub mode_change: Option<String>,
     /// Unified hunks, without the file header.
     pub patch: String,
     pub truncated: bool,
@@ -51,7 +53,7 @@ pub fn changed_paths(repository: &Repository, from: &str, to: &str) -> Result<Ve
 }
 
 /// As [`changed_paths`], with the names exactly as they are on disk.
-pub(super) fn changed_files(repository: &Repository, from: &Tree<'_>, to: &Tree<'_>) -> Result<Vec<PathBuf>> {
+pub fn changed_files(repository: &Repository, from: &Tree<'_>, to: &Tree<'_>) -> Result<Vec<PathBuf>> {
     let diff = repository.diff_tree_to_tree(Some(from), Some(to), None)?;
     Ok(diff.deltas().filter_map(|delta| delta.new_file().path().map(Into::into)).collect())
 }
@@ -68,7 +70,10 @@ pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDif
             Delta::Renamed => FileChange::Renamed,
             _ => FileChange::Modified,
         };
+        let [old_mode, new_mode] = [delta.old_file(), delta.new_file()].map(|file| u32::from(file.mode()));
         let mut file = FileDiff {
+            mode_change: (old_mode != new_mode && old_mode != 0 && new_mode != 0)
+                .then(|| format!("{old_mode:o} → {new_mode:o}")),
             path: name(delta.new_file()),
             old_path: (change == FileChange::Renamed).then(|| name(delta.old_file())),
             change,

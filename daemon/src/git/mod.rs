@@ -13,9 +13,9 @@ use git2::{BranchType, FileMode, Oid, Repository, StatusOptions};
 
 pub use self::{
     checkout::{Advance, checkouts_of},
-    combine::{Change, Combination, has_conflict_markers},
-    diff::{FileChange, FileDiff, changed_paths, diff},
-    extras::{checkout_warnings, is_installed},
+    combine::{Change, Combination, is_unresolved},
+    diff::{FileChange, FileDiff, changed_files, changed_paths, diff},
+    extras::{checkout_warnings, is_installed, submodules},
     program::Git,
     worktree::Worktree,
 };

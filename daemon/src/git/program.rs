@@ -65,17 +65,31 @@ impl Git {
         self
     }
 
-    pub async fn run(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+    pub async fn run(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        self.finish(arguments, false).await.map(|(_, printed)| printed.trim_end_matches('\n').to_owned())
+    }
+
+    /// For a command that answers no by printing its result and exiting with 1.
+    pub async fn verdict(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<(bool, String)> {
+        self.finish(arguments, true).await
+    }
+
+    async fn finish(
+        mut self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        may_say_no: bool,
+    ) -> Result<(bool, String)> {
         let finished = tokio::time::timeout(TIME_LIMIT, self.0.args(arguments).output()).await;
         let output = finished.unwrap_or_else(|elapsed| Err(elapsed.into())).map_err(|cause| {
             let cwd = self.0.as_std().get_current_dir().unwrap_or(".".as_ref()).display();
             ErrorKind::Failed.because(format!("Could not run git in {cwd}: {cause}. Check that both exist."))
         })?;
-        if !output.status.success() {
+        let says_no = may_say_no && output.status.code() == Some(1) && !output.stdout.is_empty();
+        if !output.status.success() && !says_no {
             let said = String::from_utf8_lossy(&output.stderr);
             return Err(ErrorKind::Failed.because(format!("git failed: {}. Mend that, then retry.", said.trim())));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+        Ok((!says_no, String::from_utf8_lossy(&output.stdout).into_owned()))
     }
 
     /// For a command that was given `-z`.

@@ -1,61 +1,63 @@
-//! The ledger: what you owe, and whose move everything is.
+//! The ledger: what is owed, under which Focus item, and whose move everything is.
 
+pub(crate) mod focuses;
+pub(crate) mod obligations;
 mod today;
 
-use rusqlite::params;
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde_json::json;
 
-pub use self::today::{ItemKind, Today, TodayItem};
+pub(crate) use self::today::{compute, dismiss, item};
+pub use self::{
+    focuses::{Expectation, ExpectationState, Focus, FocusState},
+    obligations::{Evidence, Obligation, Party, Resolution, Status},
+    today::{ItemKind, Today, TodayItem},
+};
 use crate::{
-    Daemon, ErrorKind, Result,
-    audit::{self, Actor},
-    error::required_text,
-    store::{Text, Tx, new_id},
+    Daemon, Result,
+    audit::Actor,
+    records::{Body, Patch, editing, events::Batch},
+    spoken,
+    store::Tx,
 };
 
-const LONGEST_NOTE: usize = 10_000;
+const LONGEST_TITLE: usize = 10_000;
 
-pub(crate) fn checked_note(text: &str) -> Result<String> {
-    required_text("note", text, LONGEST_NOTE)
+/// The user's wall clock.
+pub fn local(at: Timestamp) -> DateTime {
+    TimeZone::system().to_datetime(at)
 }
 
-pub(crate) fn add(tx: &Tx<'_>, title: &str, actor: &Actor) -> Result<TodayItem> {
-    let id = new_id(12);
-    tx.execute("INSERT INTO obligations (id, title, created_at) VALUES (?, ?, ?)", params![id, title, Text(tx.now)])?;
-    audit::append(tx, audit::LEDGER, actor, "note_added", json!({"note": id, "digest": audit::digest(&(&id, title))}))?;
-    Ok(TodayItem { id, kind: ItemKind::Note, title: title.to_owned(), detail: None, created_at: tx.now })
+/// Something that Wilco found for the user to do.
+pub(crate) fn add_to_do(tx: &Tx<'_>, title: &str) -> Result<()> {
+    let title = title.chars().take(LONGEST_TITLE).collect();
+    Batch::by_wilco(tx)?.add(Body::Obligation(Obligation { title, ..Obligation::default() })).map(drop)
 }
 
 impl Daemon {
-    /// Returns once the note is durable.
+    /// One to-do of the user's, due on any date that it names. Returns once it is durable.
     pub async fn add_note(&self, text: &str, actor: Actor) -> Result<TodayItem> {
-        let title = checked_note(text)?;
-        self.store.write(move |tx| add(tx, &title, &actor)).await
+        let due = spoken::due_date(text, local(self.store.now())).map(|due| due.date);
+        let fields = [("kind", json!("obligation")), ("title", json!(text)), ("due", json!(due))];
+        let body = self.drafted(fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()).await?;
+        let add = move |tx: &Tx<'_>| {
+            Ok(TodayItem::of_record(&editing::add_all(&Batch::by_user(tx, &actor)?, vec![body])?[0]))
+        };
+        self.store.write(add).await
     }
 
     pub async fn resolve_note(&self, id: String, actor: Actor) -> Result<()> {
-        let sql = "UPDATE obligations SET resolved_at = ? WHERE id = ? AND resolved_at IS NULL";
-        let resolve = move |tx: &Tx<'_>| match tx.execute(sql, params![Text(tx.now), id])? {
-            0 => Err(ErrorKind::NotFound.because("There is no such open note. `wilco today` lists them.")),
-            _ => audit::append(tx, audit::LEDGER, &actor, "note_resolved", json!({"note": id})),
+        let resolve = move |tx: &Tx<'_>| {
+            item(tx, &id)?;
+            editing::change(
+                &Batch::by_user(tx, &actor)?,
+                &id,
+                &Patch::from_iter([("status".into(), "resolved".into())]),
+            )
         };
-        self.store.write(resolve).await
+        self.store.write(resolve).await.map(drop)
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use crate::testing::{Scratch, user};
-
-    #[tokio::test]
-    async fn a_note_is_kept_as_written_until_it_is_resolved() {
-        let Scratch { daemon, .. } = &Scratch::new("");
-        let text = "'); DROP TABLE obligations; -- <b>提出</b>";
-        let note = daemon.add_note(text, user()).await.unwrap();
-        assert_eq!(daemon.today().await.unwrap().blue[0].title, text);
-        daemon.resolve_note(note.id.clone(), user()).await.unwrap();
-        assert!(daemon.today().await.unwrap().blue.is_empty());
-        assert!(daemon.resolve_note(note.id, user()).await.is_err());
-        assert!(daemon.add_note(" \n", user()).await.unwrap_err().message.contains("empty"));
-    }
-}
+mod tests;

@@ -21,6 +21,7 @@ use crate::{
     audit::{self, Actor},
     error::required_text,
     git::{self, Git},
+    grounding::Depth,
     store::{Json, Tx, new_id, rows},
 };
 
@@ -79,7 +80,7 @@ impl Project {
     }
 }
 
-fn all(db: &Connection) -> Result<Vec<Project>> {
+pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
     let read = |row: &Row<'_>| {
         let (path, Json(verify)): (String, _) = (row.get("path")?, row.get("verify")?);
         Ok(Project {
@@ -92,6 +93,15 @@ fn all(db: &Connection) -> Result<Vec<Project>> {
         })
     };
     rows(db, "SELECT * FROM projects ORDER BY name", [], read)
+}
+
+pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
+    let wanted = id_or_name.trim().to_lowercase();
+    let found = all(db)?.into_iter().find(|project| project.id == wanted || project.name.to_lowercase() == wanted);
+    found.ok_or_else(|| {
+        ErrorKind::NotFound
+            .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))
+    })
 }
 
 /// Adding a folder again replaces what was accepted about it.
@@ -150,13 +160,8 @@ impl Daemon {
     }
 
     pub(crate) async fn project(&self, id_or_name: &str) -> Result<Project> {
-        let projects = self.projects().await?;
-        let wanted = id_or_name.trim().to_lowercase();
-        let found = projects.into_iter().find(|project| project.id == wanted || project.name.to_lowercase() == wanted);
-        found.ok_or_else(|| {
-            ErrorKind::NotFound
-                .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))
-        })
+        let name = id_or_name.to_owned();
+        self.store.read(move |db| find(db, &name)).await
     }
 
     /// Checks a folder and writes nothing.
@@ -175,7 +180,8 @@ impl Daemon {
     pub async fn add_project(&self, NewProject { path, verify, terms }: NewProject, actor: Actor) -> Result<Project> {
         terms.check(&verify)?;
         let accepted = ProjectPreview { verify, terms, ..self.inspect_project(&path).await? };
-        self.store.write(move |tx| save(tx, accepted, &actor)).await
+        let project = self.store.write(move |tx| save(tx, accepted, &actor)).await?;
+        self.learn(&project.id, Depth::Full).await.map(|_| project)
     }
 
     /// For work that is not code: a new repository in the data folder.

@@ -23,6 +23,7 @@ pub struct Settings {
     /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
     pub problem: Option<Error>,
     pub dialog: Option<ApiModel>,
+    pub thinking: Option<ApiModel>,
     pub agent: Option<Agent>,
     pub sandbox: Confine,
     pub projects: Projects,
@@ -32,7 +33,11 @@ pub struct Settings {
     pub voice: Voice,
     pub remote_recogniser: Option<RemoteSpeech>,
     pub remote_voice: Option<RemoteSpeech>,
+    pub memory: Memory,
     pub store_transcript: bool,
+    pub store_audio: bool,
+    /// Zero keeps it until it is deleted.
+    pub audio_retention_days: u16,
     pub dispatch_enabled: bool,
     /// Knows the configured keys and the token by value.
     pub redactor: Redactor,
@@ -54,6 +59,7 @@ struct File {
     providers: Providers,
     voice: Voice,
     privacy: Privacy,
+    memory: Memory,
     gate0: Gate0,
     sandbox: Confine,
     projects: Projects,
@@ -66,6 +72,7 @@ struct File {
 #[derive(Default, Deserialize)]
 struct Models {
     dialog: Option<Slot>,
+    thinking: Option<Slot>,
     dev: Option<Agent>,
 }
 
@@ -88,8 +95,25 @@ struct Provider {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default)]
 struct Privacy {
     store_transcript: Option<bool>,
+    store_audio: bool,
+    audio_retention_days: u16,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub context_tokens: usize,
+    /// Zero switches the countdown off.
+    pub countdown_seconds: u8,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { context_tokens: 1500, countdown_seconds: 5 }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -108,7 +132,8 @@ impl Settings {
         let read = unreadable.map_or_else(|| Self::read(home, &secrets), |cause| Err(invalid(&home.secrets(), cause)));
         let settings = read.unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
         // A mistake in either file must not let the keys be spoken.
-        let (token, key) = (home.token(), settings.dialog.as_ref().and_then(|model| model.api_key.as_ref()));
+        let (token, key) =
+            (home.token(), settings.dialog.iter().chain(&settings.thinking).filter_map(|model| model.api_key.as_ref()));
         let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
         let agent_keys = settings.agent.iter().flat_map(|agent| &agent.keys);
         let redactor = Redactor::new(
@@ -124,16 +149,16 @@ impl Settings {
     fn read(home: &Home, secrets: &Secrets) -> Result<Self> {
         let in_config = |cause| invalid(&home.config(), cause);
         let file: File = read_toml(&home.config()).map_err(in_config)?;
-        let dialog = file
-            .models
-            .dialog
-            .map(|Slot::Api { via, model }| file.providers.model(&via, model, secrets))
-            .transpose()
-            .map_err(in_config)?;
+        let resolve = |slot: Option<Slot>| {
+            slot.map(|Slot::Api { via, model }| file.providers.model(&via, model, secrets))
+                .transpose()
+                .map_err(in_config)
+        };
         Ok(Self {
             problem: None,
             redactor: Redactor::default(),
-            dialog,
+            dialog: resolve(file.models.dialog)?,
+            thinking: resolve(file.models.thinking)?,
             agent: file.models.dev.map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
             sandbox: file.sandbox,
             projects: file.projects,
@@ -147,6 +172,9 @@ impl Settings {
             remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
             voice: file.voice,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
+            store_audio: file.privacy.store_audio,
+            audio_retention_days: file.privacy.audio_retention_days,
+            memory: file.memory,
             dispatch_enabled: file.gate0.enabled != Some(false) && file.gate0.bypass != Some(true),
         })
     }

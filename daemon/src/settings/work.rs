@@ -114,6 +114,9 @@ pub struct Params {
     pub parallel_tasks: std::num::NonZeroU8,
     #[serde(deserialize_with = "amount")]
     pub callback_resolution_timeout_min: f64,
+    #[serde(deserialize_with = "amount")]
+    pub foundation_budget_min: f64,
+    pub foundation_budget_tokens: usize,
     pub enabled_project_types: Vec<ProjectKind>,
 }
 
@@ -127,6 +130,8 @@ impl Default for Params {
             proposed_ttl_hours: 24.0,
             parallel_tasks: std::num::NonZeroU8::MIN.saturating_add(3),
             callback_resolution_timeout_min: 30.0,
+            foundation_budget_min: 5.0,
+            foundation_budget_tokens: 200_000,
             enabled_project_types: vec![ProjectKind::Coding, ProjectKind::Writing],
         }
     }

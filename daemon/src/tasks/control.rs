@@ -63,8 +63,12 @@ pub(super) fn steer(tx: &Tx<'_>, id: &str, text: &str, actor: &Actor) -> Result<
 
 /// The worktree and the branch are kept.
 pub(super) fn void(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<Task> {
+    let work = find(tx, id)?.work;
+    if work.signed.is_some_and(|signed| signed.commit.is_some()) {
+        return Err(ErrorKind::Conflict.because("The merge is already landing. Revert it afterwards if you must."));
+    }
     // Its agent may still be there, and has to be stopped like any other.
-    if find(tx, id)?.work.parked {
+    if work.parked {
         take_step(tx, id, Step::Unpark, None, actor)?;
     }
     take_step(tx, id, Step::Void, None, actor)

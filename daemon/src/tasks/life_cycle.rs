@@ -76,7 +76,7 @@ impl TaskState {
             (CancelSettled, Step::Revive) => Queued,
             (Running, Step::Fail) => Failed,
             (Running, Step::Stopped) => Queued,
-            (Running, Step::Void) => CancelRequested,
+            (Running | Merging, Step::Void) => CancelRequested,
             (CancelRequested, Step::Settle | Step::Block | Step::Fail | Step::Stopped) => CancelSettled,
             (ReadyForReview, Step::Approve) => ReviewApprovedWaitingMerge,
             (ReadyForReview | Blocked | Failed, Step::RequestChanges) => Queued,

@@ -62,6 +62,7 @@ use crate::{
     cards::{self, Answer, Card, Channel, Subject},
     gate::Gate,
     git::Worktree,
+    ledger, memory,
     projects::Project,
     store::{Json, Text, Tx, new_id, rows},
 };
@@ -174,7 +175,17 @@ pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> 
     )?;
     let body =
         json!({"task": id, "card": receipt, "pack_digest": audit::digest(pack), "acknowledged": pack.confinement});
-    audit::append(tx, audit::TASKS, actor, "task_created", body)
+    audit::append(tx, audit::TASKS, actor, "task_created", body)?;
+    memory::artifacts::keep_plan(tx, &id, pack)
+}
+
+/// Every task's id, with whether its programs may be running and whether its agent was given this memory.
+pub(crate) fn told_of(db: &Connection, memory: &str) -> Result<Vec<(String, bool, bool)>> {
+    let facts = |task: Task| {
+        let is_running = task.has_agent() || (task.state.is_under_way() && task.state != TaskState::Queued);
+        (task.id, is_running, task.work.memories.contains(memory))
+    };
+    Ok(select(db, "", [])?.into_iter().map(facts).collect())
 }
 
 /// What an answer to a task's card does to the task.
@@ -228,9 +239,18 @@ fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &
     }
     let lines: Vec<&str> = [state.in_words()].into_iter().chain(task.reason.as_deref()).collect();
     log::append(tx, id, LogKind::State, &lines.join("\n"))?;
+    if !state.is_under_way() {
+        ledger::dismiss(tx, id, false)?;
+    }
+    if state == TaskState::TaskDone {
+        ledger::obligations::task_delivered(tx, id)?;
+    }
     callbacks::resolve_for_task(tx, id)?;
     if state.calls_back(step) {
         callbacks::enqueue(tx, id, None)?;
+    }
+    if step == Step::Park {
+        callbacks::share_deliveries(tx, id)?;
     }
     let body = json!({"task": id, "round": task.round, "step": step, "state": state, "commit": task.commit});
     audit::append(tx, audit::TASKS, actor, "task_step", body)?;

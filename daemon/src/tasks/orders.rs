@@ -44,10 +44,7 @@ impl Daemon {
             *commit = self.task_to_approve(id.clone()).await?.commit;
         }
         let propose = move |tx: &Tx<'_>| {
-            // A rehearsal, so that nobody is asked to confirm what would be refused.
-            tx.execute_batch("SAVEPOINT rehearsal")?;
-            carry_out(tx, &id, &order, &Actor::daemon())?;
-            tx.execute_batch("ROLLBACK TO rehearsal")?;
+            tx.rehearse(|| carry_out(tx, &id, &order, &Actor::daemon()))?;
             cards::withdraw(tx, |open| matches!(open, Subject::Order { task, .. } if *task == id))?;
             let pack = find(tx, &id)?.pack;
             cards::raise(tx, Subject::Order { task: id, project_name: pack.project_name, goal: pack.goal, order })

@@ -31,11 +31,20 @@ impl<'a> Round<'a> {
             return Err(Setback::Held(Hold::WeakerConfinement { gaps: confinement.gaps }));
         }
 
-        let (known, target, knowledge) =
-            (task.work.base.clone(), task.pack.target.clone(), daemon.home.knowledge(&project.id));
+        let (ids, remembered): (Vec<_>, Vec<_>) =
+            daemon.memory_for_an_agent(project.id.clone()).await?.into_iter().unzip();
+        if !ids.iter().all(|id| task.work.memories.contains(id)) {
+            record(daemon, task, move |work| work.memories.extend(ids)).await?;
+        }
+        let (known, target, home, id) =
+            (task.work.base.clone(), task.pack.target.clone(), daemon.home.clone(), project.id.clone());
         let look = move |repository: &git2::Repository| {
             let base = known.map_or_else(|| git::tip(repository, &target), Ok)?;
-            Ok((prompt::background(repository, &base, &knowledge), repository.commondir().to_owned(), base))
+            Ok((
+                prompt::background(repository, &base, &home, &id, &remembered),
+                repository.commondir().to_owned(),
+                base,
+            ))
         };
         let (background, git_dir, base) = git::read(&project.path, look).await?;
         let worktree = task.locate_worktree(&project, &base).await?;

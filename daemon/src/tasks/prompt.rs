@@ -1,15 +1,16 @@
 //! What the agent is told.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use git2::Repository;
 
 use super::{Task, VerifyResult, review::claims::HOW_TO_REPORT};
-use crate::{git, projects::VerifyCommand};
+use crate::{Home, git, grounding, projects::VerifyCommand};
 
 /// Enough of a failed check's output to see the error.
 const QUOTED_OUTPUT: usize = 4000;
 const LONGEST_BACKGROUND: usize = 48 * 1024;
+const MOST_CONFLICTS_TOLD: usize = 50;
 const QUESTION: &str = "QUESTION:";
 
 fn list(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -18,17 +19,23 @@ fn list(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> Stri
 }
 
 /// The repository's instructions, which the launch profiles keep the agent from loading, and the project's knowledge.
-pub fn background(repository: &Repository, base: &str, knowledge: &Path) -> String {
+pub fn background(repository: &Repository, base: &str, home: &Home, project: &str, remembered: &[String]) -> String {
     let own = ["AGENTS.md", "CLAUDE.md"]
         .map(|name| (format!("The repository's {name}"), git::text_at(repository, base, name)));
-    let mut notes: Vec<_> = fs::read_dir(knowledge).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    let mut notes: Vec<_> =
+        fs::read_dir(home.knowledge(project)).into_iter().flatten().flatten().map(|file| file.path()).collect();
     notes.retain(|file| file.extension().is_some_and(|ending| ending == "md"));
     notes.sort();
-    let known = notes.iter().map(|file| ("What is known about the project".to_owned(), fs::read_to_string(file).ok()));
+    let known = notes
+        .iter()
+        .map(|file| fs::read_to_string(file).ok())
+        .chain(grounding::for_an_agent(home, project).into_iter().map(Some));
+    let known = known.map(|text| ("What is known about the project".to_owned(), text));
     let mut sections: Vec<_> =
         own.into_iter().chain(known).filter_map(|(heading, text)| Some((heading, text?))).collect();
     sections.dedup_by(|a, b| a.1 == b.1);
     let all: String = sections.iter().map(|(heading, text)| format!("\n{heading}:\n\n{}\n", text.trim())).collect();
+    let all = list("Remembered, the latest first:", remembered) + &all;
     match all.floor_char_boundary(LONGEST_BACKGROUND) {
         end if end < all.len() => format!("{}\n(Cut short here.)\n", &all[..end]),
         _ => all,
@@ -87,12 +94,13 @@ pub fn after_refusals(refusals: &[String]) -> String {
     format!("{}\nGo on with the task. If it is finished or cannot be, say so.", list("These were refused:", refusals))
 }
 
-pub fn after_conflict(target: &str, files: &[String]) -> String {
+pub fn after_conflict(target: &str, files: &[String], messages: &[String]) -> String {
     format!(
         "Your work was combined with the newer {target}, and these files conflict: {}. Resolve each so that both \
-         changes keep their intent, and leave no conflict markers. A file without markers was deleted on one side, is \
-         not text, or clashed with a folder and now ends in ~conflict.",
-        files.join(", ")
+         changes keep their intent. Between markers, the first side is {target}'s. Leave no markers, and no file \
+         whose name ends in ~ and a commit id.{}",
+        files.join(", "),
+        list("Git says:", messages.iter().take(MOST_CONFLICTS_TOLD))
     )
 }
 

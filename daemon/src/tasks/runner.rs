@@ -182,12 +182,10 @@ impl Round<'_> {
             (self.worktree.path.clone(), self.daemon.task(self.task.id.clone()).await?.work.conflicts);
         let has_markers = move |file: &String| {
             let is_plain = worktree.join(file).symlink_metadata().is_ok_and(|file| file.is_file());
-            is_plain && std::fs::read(worktree.join(file)).is_ok_and(|bytes| git::has_conflict_markers(&bytes))
+            is_plain && std::fs::read(worktree.join(file)).is_ok_and(|bytes| git::is_unresolved(file, &bytes))
         };
         match crate::blocking(move || Ok(conflicts.into_iter().find(has_markers))).await? {
-            Some(file) => Err(Setback::Blocked(format!(
-                "A conflict is unresolved. Retry to have the markers in {file} dealt with."
-            ))),
+            Some(file) => Err(Setback::Blocked(format!("A conflict is unresolved. Retry to have {file} dealt with."))),
             None => Ok(()),
         }
     }
@@ -214,6 +212,8 @@ impl Round<'_> {
         }
         // The target may have brought new dependencies.
         if combination.is_some() {
+            // If this is cut short, what it wrote must not be taken for the task's work.
+            record(self.daemon, self.task, |work| work.verifying = true).await?;
             self.run_setup().await?;
             record(self.daemon, self.task, |work| (work.combination, work.conflicts) = (None, Vec::new())).await?;
         }

@@ -1,6 +1,6 @@
 //! What a task remembers between rounds, restarts and cards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,8 @@ pub(crate) struct Work {
 
     /// The agent's preset, and its id for the conversation.
     pub session: Option<(String, String)>,
+    /// The ids of those that were in a prompt.
+    pub memories: BTreeSet<String>,
     /// Among the agent's steps.
     pub step: usize,
     /// Changes that the user asked for in review, oldest first.
@@ -73,6 +75,8 @@ pub(crate) struct Work {
     pub combined: bool,
     /// Set only while it is being merged.
     pub signed: Option<Signed>,
+    /// The round in which a hook has already changed the signed tree.
+    pub reworked_in: Option<u32>,
     pub kept: bool,
 
     pub cleaned: bool,

@@ -10,6 +10,7 @@ mod tests;
 
 use std::{fmt, sync::Arc};
 
+use rules::Hide;
 pub use stream::RedactingStream;
 
 /// Text that has passed the redactor.
@@ -68,7 +69,13 @@ impl Redactor {
     }
 
     pub fn stream(&self) -> RedactingStream {
-        RedactingStream::new(self.known.clone())
+        RedactingStream::new(self.known.clone(), Hide::Everything)
+    }
+
+    /// For text that is to be stored rather than spoken, so paths and numbers stay. None if it holds no credential.
+    pub fn without_credentials(&self, text: &str) -> Option<String> {
+        let mut stream = RedactingStream::new(self.known.clone(), Hide::Credentials);
+        Some(stream.push(text).0 + stream.finish().as_str()).filter(|masked| masked != text)
     }
 }
 

@@ -99,3 +99,16 @@ proptest! {
         prop_assert_eq!(streamed(pieces.clone()), Redactor::default().redact(&pieces.concat()));
     }
 }
+
+#[test]
+fn stored_text_loses_its_credentials_and_nothing_else() {
+    let redactor = Redactor::new(["plainsecret"]);
+    let (commit, long) = ("3f9a07c2b1de3f9a07c2b1de3f9a07c2b1de3f9a", "a".repeat(20).replace('a', "tea-").repeat(40));
+    let kept = format!(
+        "Ring 0044 20 7946 0000 or a@b.io on /srv/my app/x,\n\trevert {commit}, see https://d.io/1xKq9Zr7Lm3Vb8Tn5Wc2Yh {long}"
+    );
+    assert_eq!(redactor.without_credentials(&kept), None);
+    let masked =
+        redactor.without_credentials("Use sk-invented0Key, plainsecret, password: hunter2 and 1xKq9Zr7Lm3Vb8Tn5Wc2Yh");
+    assert_eq!(masked.unwrap(), "Use a credential, a credential, password: a credential and a credential");
+}

@@ -3,12 +3,14 @@
 mod codec;
 mod echo;
 mod microphone;
+mod recorder;
 mod resample;
 mod vad;
 pub mod wav;
 
 pub use codec::{Codec, Decoder, Encoder, Format};
 pub(crate) use microphone::Microphone;
+pub(crate) use recorder::Recorder;
 pub use resample::{Resampler, resample};
 pub use vad::{Detector, FRAME, FRAME_MS, VadKind};
 use wilco_engines::to_i16;

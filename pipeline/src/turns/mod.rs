@@ -99,6 +99,11 @@ pub enum Output {
         text: String,
     },
     Draft(String),
+    /// The speech of a turn so far, as a WAV file. Only a line that is asked to record makes these.
+    Recording {
+        turn: u32,
+        wav: Vec<u8>,
+    },
     /// Start on an answer. Until [`Output::Act`] it must have no effect.
     Think {
         thought: u32,

@@ -1,6 +1,6 @@
 //! Does a call's business with the daemon on a task of its own, so that audio never waits for the disk.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use tokio::sync::mpsc;
 use wilco_brain::Layer;
@@ -8,8 +8,11 @@ use wilco_daemon::{
     Daemon, Result,
     audit::Actor,
     callbacks::Callback,
-    cards::{Answer, Card, CardOutcome},
+    cards::{Answer, Card, CardOutcome, SpokenAnswer},
+    grounding::{Depth, Knowledge, Progress},
     ledger::Today,
+    memory::{Needles, Said},
+    projects::Project,
     tasks::Review,
 };
 
@@ -17,15 +20,38 @@ use wilco_daemon::{
 const QUEUE: usize = 256;
 
 pub enum Errand {
-    Tap { card: String, answer: Answer, edited: Option<String> },
+    Tap {
+        card: String,
+        answer: Answer,
+        edited: Option<String>,
+    },
     Save(Vec<(u32, serde_json::Value)>),
     CallbackHeard(String),
     Acknowledge(String),
     AcknowledgeTask(String),
     HoldCalls(Option<f64>),
-    Brief { task: String, layer: Layer },
-    AddHotWord { word: String, misheard_as: String },
+    Brief {
+        task: String,
+        layer: Layer,
+    },
+    AddHotWord {
+        word: String,
+        misheard_as: String,
+    },
     FetchClosingStatus,
+    CountedDown(SpokenAnswer),
+    SaveAudio {
+        exchange: u32,
+        wav: Vec<u8>,
+    },
+    Nominate(Vec<Said>),
+    /// Brings its knowledge up to date, and favours its terms.
+    TakeInHand(Option<String>),
+    Learn(String),
+    FetchLearned {
+        project: String,
+        name: String,
+    },
 }
 
 pub enum News {
@@ -37,7 +63,16 @@ pub enum News {
     Held(Option<jiff::Timestamp>),
     Briefing(Box<Review>, Layer),
     HotWords(Vec<String>),
-    Tapped(Card, Answer),
+    Projects(Vec<Project>),
+    Forgotten(Needles),
+    Learning(BTreeMap<String, Progress>),
+    /// At the user's request.
+    LearningBegan(Progress),
+    Learned {
+        name: String,
+        knowledge: Box<Knowledge>,
+    },
+    Answered(Card, Answer),
     ClosingStatus(Today),
     Failed(wilco_daemon::Error),
 }
@@ -47,18 +82,24 @@ struct Clerk {
     session: String,
     news: mpsc::Sender<News>,
     cards_shown: HashSet<String>,
+    project: Option<String>,
+    forgettings_told: usize,
 }
 
 /// Errands are done in order, and all of them, even if the call ends first.
 pub fn hire(daemon: Daemon, session: String) -> (mpsc::Sender<Errand>, mpsc::Receiver<News>) {
     let ((errands, to_do), (news, inbox)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
-    tokio::spawn(Clerk { daemon, session, news, cards_shown: HashSet::new() }.work(to_do));
+    let forgettings_told = daemon.forgotten().len();
+    tokio::spawn(
+        Clerk { daemon, session, news, cards_shown: HashSet::new(), project: None, forgettings_told }.work(to_do),
+    );
     (errands, inbox)
 }
 
 impl Clerk {
     async fn work(mut self, mut errands: mpsc::Receiver<Errand>) {
-        let mut changes = self.daemon.changes();
+        let (mut changes, mut learning) = (self.daemon.changes(), self.daemon.learning());
+        learning.mark_changed();
         let mut outcome = self.look().await;
         loop {
             if let Err(error) = outcome {
@@ -73,6 +114,12 @@ impl Clerk {
                     self.tell(News::Changed).await;
                     self.look().await
                 }
+                _ = learning.changed() => {
+                    let all = learning.borrow_and_update().clone();
+                    let all_ended = all.is_empty();
+                    self.tell(News::Learning(all)).await;
+                    if all_ended { self.tell_hot_words().await } else { Ok(()) }
+                }
             };
         }
     }
@@ -82,6 +129,7 @@ impl Clerk {
     }
 
     async fn look(&mut self) -> Result<()> {
+        self.tell_forgotten().await;
         // Callbacks are read first and told last, so that the card of an approval is never behind its call.
         let (callbacks, open) = (self.daemon.unheard_callbacks().await?, self.daemon.open_cards().await?);
         let closed: Vec<String> =
@@ -97,15 +145,27 @@ impl Clerk {
             }
         }
         self.tell(News::Callbacks(callbacks)).await;
-        self.tell(News::HotWords(self.daemon.hot_words().await?)).await;
+        self.tell(News::Projects(self.daemon.projects().await?)).await;
+        self.tell_hot_words().await
+    }
+
+    async fn tell_hot_words(&self) -> Result<()> {
+        self.tell(News::HotWords(self.daemon.hot_words(self.project.as_deref()).await?)).await;
         Ok(())
     }
 
-    async fn run(&self, errand: Errand) -> Result<()> {
+    async fn tell_forgotten(&mut self) {
+        for needles in self.daemon.forgotten().into_iter().skip(self.forgettings_told) {
+            self.forgettings_told += 1;
+            self.tell(News::Forgotten(needles)).await;
+        }
+    }
+
+    async fn run(&mut self, errand: Errand) -> Result<()> {
         match errand {
             Errand::Tap { card, answer, edited } => {
                 let card = self.daemon.answer_by_tap(card, answer, edited, Actor::user(&self.session)).await?;
-                self.tell(News::Tapped(card, answer)).await;
+                self.tell(News::Answered(card, answer)).await;
             }
             Errand::Save(exchanges) => {
                 for (number, content) in exchanges {
@@ -124,7 +184,28 @@ impl Clerk {
                 self.daemon.acknowledge_task(task).await?;
                 self.tell(News::Briefing(review.into(), layer)).await;
             }
-            Errand::AddHotWord { word, misheard_as } => self.daemon.add_hot_word(word, misheard_as).await?,
+            Errand::AddHotWord { word, misheard_as } => {
+                self.daemon.add_hot_word(word, misheard_as, Actor::user(&self.session)).await?
+            }
+            Errand::CountedDown(answer) => {
+                let card = self.daemon.answer_by_words(answer, Actor::user(&self.session)).await?;
+                self.tell(News::Answered(card, Answer::Accept)).await;
+            }
+            Errand::SaveAudio { exchange, wav } => self.daemon.save_audio(&self.session, exchange, wav).await?,
+            Errand::Nominate(said) => self.daemon.nominate(self.session.clone(), said).await?,
+            Errand::TakeInHand(project) => {
+                self.project = project;
+                if let Some(project) = &self.project {
+                    self.daemon.learn(project, Depth::Refresh).await?;
+                }
+                self.tell_hot_words().await?;
+            }
+            Errand::Learn(project) => {
+                self.tell(News::LearningBegan(self.daemon.learn(&project, Depth::Full).await?)).await
+            }
+            Errand::FetchLearned { project, name } => {
+                self.tell(News::Learned { name, knowledge: self.daemon.knowledge(&project).await?.into() }).await;
+            }
             Errand::FetchClosingStatus => self.tell(News::ClosingStatus(self.daemon.today().await?)).await,
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod actor;
 mod clerk;
+mod commentary;
 mod floor;
 mod socket;
 mod unprompted;

@@ -32,7 +32,7 @@ impl Unprompted {
 
     /// Takes the daemon's list. Returns the callbacks that are new or due again.
     pub fn update(&mut self, pending: Vec<Callback>) -> Vec<Callback> {
-        let calling = |call: &Callback| (call.id.clone(), call.restarts(), call.quiet.is_some());
+        let calling = |call: &Callback| (call.id.clone(), call.restarts(), call.is_put_off());
         let known: Vec<_> = self.pending.iter().map(calling).collect();
         let new: Vec<Callback> = pending.iter().filter(|call| !known.contains(&calling(call))).cloned().collect();
         self.attempts.retain(|id, _| pending.iter().any(|call| call.id == *id));
@@ -74,6 +74,6 @@ impl Unprompted {
     /// Most urgent first.
     pub fn unsaid(&self) -> impl Iterator<Item = &Callback> {
         let may_try = |call: &Callback| self.attempts.get(&call.id).is_some_and(|&made| made < MOST_ATTEMPTS);
-        self.pending.iter().filter(move |call| !self.silent && call.quiet.is_none() && may_try(call))
+        self.pending.iter().filter(move |call| !self.silent && !call.is_put_off() && may_try(call))
     }
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use wilco_daemon::{
     cards::{Answer, Card, Subject},
     projects::{Mode, VerifyCommand},
+    records::Edit,
     tasks::{Limits, Order, Pack},
 };
 
@@ -46,7 +47,13 @@ impl Command {
 
 pub fn describe(subject: &Subject) -> String {
     match subject {
-        Subject::Note { text } => format!("A note: {text}\n"),
+        Subject::Note { text, .. } => format!("A note: {text}\n"),
+        Subject::Edit { text, edit, .. } => match edit {
+            Edit::Change { patch, .. } => format!("Change {text}: {}\n", Value::Object(patch.clone())),
+            Edit::Dismiss { .. } => format!("Dismiss: {text}\n"),
+            Edit::Forget { .. } | Edit::ForgetWords { .. } => format!("Forget for good: {text}\n"),
+            Edit::Undo { .. } => format!("Undo the last change to: {text}\n"),
+        },
         Subject::Pack { pack } => describe_pack(pack),
         Subject::Approval { project_name, action, reason, .. } => {
             format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")

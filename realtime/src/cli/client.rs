@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use reqwest::{Method, Url};
+use reqwest::Url;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wilco_daemon::{Home, new_id};
@@ -36,23 +36,30 @@ impl Client {
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T> {
-        self.send(self.request(Method::GET, path)?).await
+        self.send(self.http.get(self.url(path)?)).await
+    }
+
+    /// With a query string, in which a missing value is left out.
+    pub async fn find<T: DeserializeOwned>(&self, path: &[&str], query: &[(&str, Option<&str>)]) -> Result<T> {
+        let mut url = self.url(path)?;
+        url.query_pairs_mut().extend_pairs(query.iter().filter_map(|(key, value)| Some((key, (*value)?))));
+        self.send(self.http.get(url)).await
     }
 
     pub async fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
-        self.send(self.request(Method::POST, path)?.json(body)).await
+        self.send(self.http.post(self.url(path)?).json(body)).await
     }
 
-    fn request(&self, method: Method, path: &[&str]) -> Result<reqwest::RequestBuilder> {
+    fn url(&self, path: &[&str]) -> Result<Url> {
         let mut url = Url::parse(&format!("http://127.0.0.1:{}/v1", self.port))?;
         url.path_segments_mut().into_iter().for_each(|mut segments| _ = segments.extend(path));
-        Ok(self.http.request(method, url).bearer_auth(&self.token))
+        Ok(url)
     }
 
     async fn send<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T> {
         const LOST: &str =
             "the daemon stopped answering, so this may or may not have happened. Check with `wilco status`";
-        let response = request.send().await.ok().context(LOST)?;
+        let response = request.bearer_auth(&self.token).send().await.ok().context(LOST)?;
         if !response.status().is_success() {
             let status = response.status();
             let unexplained = |_| Problem::new("failed", format!("the daemon answered {status}"));

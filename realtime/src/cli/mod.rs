@@ -6,8 +6,10 @@ mod calls;
 mod cards;
 mod client;
 mod ledger;
+mod memory;
 mod passkeys;
 mod projects;
+mod records;
 mod review;
 mod service;
 mod speech;
@@ -57,6 +59,23 @@ enum Command {
     },
     /// List every open item, by whose move it is
     Today,
+    /// Focus items, obligations and expectations
+    #[command(subcommand)]
+    Ledger(ledger::Command),
+    /// What Wilco remembers about you and your projects
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// Plans, decisions and research, with their versions
+    #[command(subcommand)]
+    Artifact(memory::ArtifactCommand),
+    /// Take back your last change to the ledger or memory
+    Undo,
+    /// Write the ledger and memory as JSON and Markdown
+    Export {
+        /// A new or empty folder
+        #[arg(default_value = "wilco-export")]
+        folder: PathBuf,
+    },
     /// The repositories that Wilco may work on
     #[command(subcommand)]
     Project(projects::Command),
@@ -116,6 +135,11 @@ impl Cli {
             Command::Open => service::open(&context).await?,
             Command::Note { text } => ledger::note(&context, text.join(" ")).await?,
             Command::Today => ledger::today(&context).await?,
+            Command::Ledger(command) => command.run(&context).await?,
+            Command::Memory(command) => command.run(&context).await?,
+            Command::Artifact(command) => command.run(&context).await?,
+            Command::Undo => ledger::undo(&context).await?,
+            Command::Export { folder } => ledger::export(&context, &folder).await?,
             Command::Project(command) => command.run(&context).await?,
             Command::Task(command) => command.run(&context).await?,
             Command::Card(command) => command.run(&context).await?,

@@ -1,13 +1,16 @@
 //! `project`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+use wilco_daemon::grounding::Knowledge;
 use wilco_daemon::projects::{Mode, NewProject, Project, ProjectKind, ProjectPreview, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, printable, section};
-use crate::wire::{ManagedProject, ProjectPath};
+use crate::wire::{KnowledgeExport, ManagedProject, ProjectPath};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -17,6 +20,34 @@ pub enum Command {
     New { name: String },
     /// List the projects
     List,
+    /// Read a project again, and wait for the result
+    Learn { project: String },
+    /// Print what is known about a project
+    Knowledge { project: String },
+    /// Copy that knowledge into the repository's .wilco/knowledge
+    ExportKnowledge {
+        project: String,
+        /// Also point to it from AGENTS.md
+        #[arg(long)]
+        pointer: bool,
+    },
+}
+
+async fn learn(context: &Context, client: &Client, project: &str) -> Result<()> {
+    client.post::<Value>(&["projects", project, "learn"], &json!({})).await?;
+    let bar = ProgressBar::new_spinner();
+    let knowledge = loop {
+        let knowledge: Knowledge = client.get(&["projects", project, "knowledge"]).await?;
+        let Some(progress) = &knowledge.progress else { break knowledge };
+        bar.set_message(format!("{:?}: {} files", progress.stage, progress.files));
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    };
+    bar.finish_and_clear();
+    let (None, Some(manifest)) = (&knowledge.problem, &knowledge.manifest) else {
+        bail!(knowledge.problem.unwrap_or_default())
+    };
+    let partial = if manifest.partial { " The budget ran out first, so this is partial." } else { "" };
+    context.print(manifest, format!("Generation {}, from {} files.{partial}", manifest.generation, manifest.files))
 }
 
 #[derive(Args)]
@@ -107,6 +138,20 @@ impl Command {
         match self {
             Self::Add(add) => added(add.run(&client).await?),
             Self::New { name } => added(client.post(&["projects", "managed"], &ManagedProject { name }).await?),
+            Self::Learn { project } => learn(context, &client, &project).await,
+            Self::Knowledge { project } => {
+                let knowledge: Knowledge = client.get(&["projects", &project, "knowledge"]).await?;
+                let text = knowledge.documents.values().map(String::as_str).collect::<Vec<_>>().join("\n");
+                context.print(
+                    &knowledge,
+                    if text.is_empty() { "It has not been read. Run `wilco project learn`." } else { &text },
+                )
+            }
+            Self::ExportKnowledge { project, pointer } => {
+                let files: Vec<PathBuf> =
+                    client.post(&["projects", &project, "knowledge", "export"], &KnowledgeExport { pointer }).await?;
+                context.print(&files, section("Written", files.iter().map(|file| file.display().to_string())))
+            }
             Self::List => {
                 let projects: Vec<Project> = client.get(&["projects"]).await?;
                 let text: String =

@@ -9,9 +9,17 @@ use super::{section, tasks::headline};
 
 pub fn evidence(review: &Review) -> String {
     let files = review.files.iter().map(|file| {
+        let mode = file.mode_change.as_ref().map(|change| format!(", mode {change}")).unwrap_or_default();
         let note =
             [(file.binary, ", binary"), (file.truncated, ", cut short")].into_iter().find(|(applies, _)| *applies);
-        format!("\n=== {} (+{} -{}{})\n{}", file.path, file.added, file.removed, note.unwrap_or_default().1, file.patch)
+        format!(
+            "\n=== {} (+{} -{}{mode}{})\n{}",
+            file.path,
+            file.added,
+            file.removed,
+            note.unwrap_or_default().1,
+            file.patch
+        )
     });
     let verdict = |passed| if passed { "passed" } else { "FAILED" };
     let checks = review.verify.iter().enumerate().map(|(index, check)| {

@@ -57,6 +57,8 @@ impl Up {
         let (brain, loader) = (Brain::new(daemon.desk(), daemon.settings())?, Loader::new(daemon.settings())?);
         let console_address = format!("http://localhost:{port}");
         let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.narrator()), console_address };
+        tokio::spawn(daemon.clone().run_grounding(brain.architect()));
+        tokio::spawn(daemon.clone().run_upkeep());
         let router = server::router(App {
             courier: courier.clone(),
             daemon: daemon.clone(),

@@ -2,7 +2,7 @@
 
 use axum::{
     Json, Router,
-    extract::{Path, Query, State},
+    extract::{Path, State},
     routing::{get, post},
 };
 use serde::{Deserialize, Serialize};
@@ -11,9 +11,9 @@ use wilco_daemon::audit::Actor;
 
 use super::{
     App,
-    problem::{Body, Refusal},
+    problem::{Body, Parameters, Refusal},
 };
-use crate::wire::{CallHold, CardAnswer, ManagedProject, NewNote, ProjectPath, Status};
+use crate::wire::{CallHold, CardAnswer, ManagedProject, ProjectPath, Status};
 
 pub type S = State<App>;
 pub type Id = Path<String>;
@@ -21,12 +21,7 @@ pub type Id = Path<String>;
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/status", get(status))
-        .route("/today", get(async |app: S| answer(app.daemon.today().await)))
-        .route("/notes", post(async |app: S, Body(NewNote { text })| answer(app.daemon.add_note(&text, user()).await)))
-        .route(
-            "/notes/{id}/resolve",
-            post(async |app: S, Path(id): Id| nothing(app.daemon.resolve_note(id, user()).await)),
-        )
+        .merge(super::records::routes())
         .route("/cards", get(async |app: S| answer(app.daemon.open_cards().await)))
         .route("/cards/{id}/answer", post(answer_card))
         .route("/projects", get(async |app: S| answer(app.daemon.projects().await)))
@@ -52,7 +47,7 @@ pub fn routes() -> Router<App> {
         .route("/passkeys", get(async |app: S| answer(app.daemon.passkeys().await)))
         .route(
             "/audit/{scope}",
-            get(async |app: S, Path(scope): Id, Query(Page { from })| {
+            get(async |app: S, Path(scope): Id, Parameters(Page { from })| {
                 answer(app.daemon.audit_entries(scope, from).await)
             }),
         )

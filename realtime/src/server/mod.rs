@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod console;
 mod problem;
+mod records;
 mod signing;
 mod tasks;
 

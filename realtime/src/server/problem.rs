@@ -3,8 +3,8 @@
 use axum::{
     Json,
     body::Bytes,
-    extract::{FromRequest, Request},
-    http::StatusCode,
+    extract::{FromRequest, FromRequestParts, Query, Request},
+    http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
 use serde::de::DeserializeOwned;
@@ -42,6 +42,19 @@ impl IntoResponse for Refusal {
 
 pub async fn no_such_route() -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, "not_found", "There is no such route. docs/protocol.md lists them.")
+}
+
+/// A query string.
+pub struct Parameters<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Parameters<T> {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        let invalid =
+            |cause: String| Refusal::new(StatusCode::BAD_REQUEST, "invalid", format!("{cause}. See docs/protocol.md."));
+        Query::try_from_uri(&parts.uri).map(|query| Self(query.0)).map_err(|error| invalid(error.body_text()))
+    }
 }
 
 /// A JSON body, whatever its declared type. An empty one is `{}`.

@@ -52,6 +52,20 @@ async fn fifty_progress_events_one_ready_event_and_a_restart_make_one_push() {
 }
 
 #[tokio::test]
+async fn an_approval_is_pushed_once_without_its_command_although_its_task_then_parks() {
+    let mut wilco = Wilco::new(&Wilco::agent(json!([{"run": "npm install left-pad"}]))).await;
+    let mut pushes = with_pushes(&wilco).await;
+    wilco.up().await;
+    wilco.project("shop").await;
+    let id = wilco.start_task("shop").await;
+    wilco.calls_when(|calls| calls[0]["state"] == "notified").await;
+    wilco.crash_and_restart().await;
+    wilco.expect_state(&id, "blocked", &["waiting for your approval"]).await;
+    let [push] = &pushed(&wilco, &mut pushes).await[..] else { panic!("there should be one push") };
+    assert!(push["priority"] == 4 && !push.to_string().contains("left-pad"), "{push}");
+}
+
+#[tokio::test]
 async fn held_calls_make_no_sound_and_come_as_one_briefing_most_urgent_first() {
     let steps = json!([paint(), {"when": "Goal: Ask", "say": "QUESTION: Which blue?"}]);
     let mut wilco = Wilco::with_models(&Wilco::agent(steps)).await;

@@ -8,7 +8,12 @@ use crate::support::{Approved, Wilco, assert_says, paint, write_program};
 async fn a_hook_that_rejects_stops_the_merge_and_one_that_passes_sees_it_staged() {
     let task = Approved::new(json!([paint()]), &[]).await;
     let hook = |name: &str, script| write_program(&task.shop.join(".git/hooks").join(name), script);
-    hook("pre-commit", "git diff --cached | grep '^+blue' && echo 'A secret was found' && exit 1");
+    hook(
+        "pre-commit",
+        "for one in \"$(git rev-parse --git-dir)\"/hooks/more/* .git/hooks/own; do [ ! -x \"$one\" ] || \"$one\" || exit; done",
+    );
+    assert_says(&task.plan().await["warnings"], &["names a path in .git/"]);
+    hook("more/scan", "git diff --cached | grep '^+blue' && echo 'A secret was found' && exit 1");
     hook("post-commit", "exit 1");
     assert_eq!(task.plan().await["hooks"], json!(["pre-commit"]));
     task.sign_and_expect("merge_failed", &["pre-commit", "A secret was found"]).await;
@@ -88,4 +93,20 @@ async fn a_hook_that_changes_the_tree_voids_the_signature_and_its_work_is_review
         task.sign_and_expect("task_done", &[]).await;
         assert_eq!(task.read("colour.txt"), "blue\ntidy\n");
     }
+}
+
+#[tokio::test]
+async fn a_hook_that_always_changes_the_tree_ends_the_signing_and_one_that_hangs_can_be_voided() {
+    let task = Approved::new(json!([paint()]), &[]).await;
+    write_program(&task.shop.join(".git/hooks/pre-commit"), "echo stamp >> colour.txt");
+    task.sign_and_expect("ready_for_review", &["signature is void"]).await;
+    task.approve().await;
+    task.sign_and_expect("merge_failed", &["changed the files again", "by hand"]).await;
+
+    write_program(&task.shop.join(".git/hooks/pre-commit"), "touch began; sleep 999");
+    task.sign().await.unwrap();
+    task.wilco.wait_for_file(&task.id, "began").await;
+    task.wilco.run(&["task", "void", &task.id]).await;
+    task.expect("cancel_settled", &[]).await;
+    assert_eq!(task.git("log --format=%s").await, "Start");
 }

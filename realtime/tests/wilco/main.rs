@@ -9,6 +9,8 @@ mod control;
 mod conversation;
 mod dialog_model;
 mod hooks;
+mod ledger;
+mod memory;
 mod merge;
 mod passkeys;
 mod projects;

@@ -100,7 +100,7 @@ async fn a_conflict_or_a_red_combination_goes_back_to_the_agent_as_a_new_round()
     let steps = json!([
         {"unless": "The last attempt", "run": "echo blue > colour.txt; echo edited > gone.txt"},
         {"when": "these files conflict: colour.txt, gone.txt", "run": "cp colour.txt seen.txt"},
-        {"when": "markers in colour.txt", "write": "colour.txt", "text": "greenish blue\n"},
+        {"when": "have colour.txt dealt with", "write": "colour.txt", "text": "greenish blue\n"},
         {"when": "Mend the work, not the check", "write": "trim.txt", "text": "white\n"},
     ]);
     let task = Approved::new(steps, &[("gone.txt", "one\n")]).await;
@@ -108,13 +108,10 @@ async fn a_conflict_or_a_red_combination_goes_back_to_the_agent_as_a_new_round()
     task.commit("colour.txt", "green\n").await;
     task.wilco.run(&["task", "combine", &task.id]).await;
     task.expect("blocked", &["conflict is unresolved"]).await;
-    assert_eq!(
-        task.wilco.read(&task.id, "seen.txt").unwrap(),
-        "<<<<<<< main\ngreen\n=======\nblue\n>>>>>>> this task\n"
-    );
+    assert_says(task.wilco.read(&task.id, "seen.txt").unwrap(), &["<<<<<<< ", "\ngreen\n=======\nblue\n>>>>>>> "]);
     assert_eq!(task.git("status --short").await, "");
     task.wilco.run(&["task", "retry", &task.id]).await;
-    assert_eq!(task.expect("ready_for_review", &["resolved a conflict with main"]).await["round"], 2);
+    assert_eq!(task.expect("ready_for_review", &["conflict with main went to the agent"]).await["round"], 2);
     task.approve().await;
 
     task.commit("verify.sh", "grep blue colour.txt && grep white trim.txt\n").await;
@@ -123,6 +120,60 @@ async fn a_conflict_or_a_red_combination_goes_back_to_the_agent_as_a_new_round()
     task.approve().await;
     task.sign_and_expect("task_done", &[]).await;
     assert_eq!(["colour.txt", "trim.txt"].map(|file| task.read(file)), ["greenish blue\n", "white\n"]);
+}
+
+#[tokio::test]
+async fn what_git_calls_a_conflict_never_keeps_the_approval_or_counts_as_merged() {
+    for (adds, on_main, state) in [
+        ("deploy", "WRITE deploy/f; WRITE deploy.md", "blocked"),
+        ("x/g", "rm -r x; WRITE x", "blocked"),
+        ("x/g", "mv x y", "ready_for_review"),
+    ] {
+        let steps = json!([{"unless": "The last attempt", "write": adds, "text": "the task's\n"}]);
+        let task = Approved::new(steps, &[("x/f", "one\n"), ("verify.sh", "true")]).await;
+        for line in on_main.split("; ") {
+            match line.strip_prefix("WRITE ") {
+                Some(file) => task.write(file, "mine\n"),
+                None => drop(task.git(line).await),
+            }
+        }
+        task.git("add -A").await;
+        task.git("commit -m Mine").await;
+        assert_says(task.wilco.fail(&["task", "merged", &task.id]).await, &["does not hold"]);
+        task.wilco.run(&["task", "combine", &task.id]).await;
+        assert_eq!(task.expect(state, &["conflict"]).await["round"], 2, "{on_main}");
+    }
+}
+
+#[tokio::test]
+async fn a_combination_keeps_modes_and_after_a_restart_takes_nothing_that_setup_wrote() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let setup = "[ -e later.txt ] || exit 0; echo junk > made.tmp; echo junk > later.txt; mkdir ~/.cache/once && sleep 999; true";
+    let shop = wilco.project_with("shop", &[], &["--setup", setup]).await;
+    let mut task = Approved::start(wilco, shop).await;
+    task.git("update-index --chmod=+x colour.txt").await;
+    task.commit("later.txt", "mine\n").await;
+    task.git("checkout .").await;
+    task.wilco.run(&["task", "combine", &task.id]).await;
+    task.wilco.wait_for_file(&task.id, "made.tmp").await;
+    task.wilco.crash_and_restart().await;
+    task.expect("review_approved_waiting_merge", &[]).await;
+    assert_eq!(task.wilco.changed(&task.id).await, ["colour.txt"]);
+    task.sign_and_expect("task_done", &[]).await;
+    assert_says(task.git("ls-tree main colour.txt").await, &["100755"]);
+}
+
+#[tokio::test]
+async fn a_combination_waits_for_a_submodule_commit_that_is_not_here() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let (library, shop) = (wilco.repository("library", &[]).await, wilco.repository("shop", &[]).await);
+    wilco.git(&shop, &["-c", "protocol.file.allow=always", "submodule", "add", library.to_str().unwrap(), "lib"]).await;
+    wilco.git(&shop, &["commit", "-m", "Library"]).await;
+    wilco.add(&shop, &["--verify", "sh verify.sh"]).await;
+    let task = Approved::start(wilco, shop).await;
+    task.git(&format!("update-index --cacheinfo 160000,{},lib", "1".repeat(40))).await;
+    task.git("commit -m Bump").await;
+    assert_says(task.wilco.fail(&["task", "combine", &task.id]).await, &["newer lib", "git submodule update"]);
 }
 
 #[tokio::test]
@@ -209,6 +260,7 @@ async fn a_merge_by_hand_is_recognised_in_every_form_unless_it_was_undone() {
         ("checkout TASK colour.txt; commit -m Half".to_owned(), false),
         ("switch -c release; merge TASK".to_owned(), false),
         (later.to_owned(), false),
+        (format!("merge --squash TASK; commit -m Squashed; revert --no-edit HEAD; {later}"), false),
     ] {
         let task = Approved::new(json!([paint(), {"write": "new.txt", "text": "new\n"}]), &[]).await;
         for line in by_hand.replace("TASK", &format!("wilco/{}", task.id)).split("; ") {

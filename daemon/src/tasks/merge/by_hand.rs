@@ -37,14 +37,13 @@ impl Daemon {
 
     pub(super) async fn deliver_if_merged(&self, task: &Task) -> Result<Option<Task>> {
         let (proof, project) = (task.require_approved()?.clone(), self.project(&task.pack.project).await?);
-        let (target, trailer) = (task.pack.target.clone(), task.trailer());
-        let holds_it = move |repository: &Repository| {
-            let change = Change::new(repository, &proof.base, &proof.commit)?;
-            tips(repository, &target)?
-                .into_iter()
-                .try_fold(false, |found, tip| Ok(found || change.is_merged_into(tip, &trailer)?))
-        };
-        if !git::read(&project.path, holds_it).await? {
+        let (target, change) = (task.pack.target.clone(), Change::new(&project.path, &proof.base, &proof.commit)?);
+        let mut is_merged = false;
+        for tip in git::read(&project.path, move |repository| tips(repository, &target)).await? {
+            is_merged =
+                is_merged || (tip.to_string() != proof.base && change.is_merged_into(tip, task.trailer()).await?);
+        }
+        if !is_merged {
             return Ok(None);
         }
         let (id, commit) = (task.id.clone(), task.commit.clone());

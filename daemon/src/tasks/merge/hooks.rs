@@ -5,7 +5,7 @@
 
 use std::{
     fs, io,
-    os::unix::fs::PermissionsExt,
+    os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
 };
 
@@ -60,6 +60,18 @@ impl Hooks {
 
     pub fn are_defined_by(&self, file: &Path) -> bool {
         self.sources().iter().any(|source| file.starts_with(source))
+    }
+
+    /// In a worktree `.git` is a file, so a hook that looks for something in it finds nothing, and may pass.
+    pub fn blind_spots(&self) -> impl Iterator<Item = String> {
+        let looks_there = |name: &&&str| {
+            fs::read_to_string(self.folder.join(name)).is_ok_and(|script| {
+                script.lines().any(|line| line.contains(".git/") && !line.trim_start().starts_with('#'))
+            })
+        };
+        self.present.iter().filter(looks_there).map(|name| {
+            format!("Your {name} hook names a path in .git/, which it will not find here. Merge by hand if that part matters.")
+        })
     }
 
     pub fn require_sandbox(&self, sandbox: Sandbox) -> Result<()> {
@@ -136,6 +148,12 @@ impl Hooks {
                 .iter()
                 .try_for_each(|(name, text)| fs::write(folder.join(name), format!("{text}\n")))
                 .map_err(failed)?;
+            // A hook may look for more hooks beside the repository.
+            for shared in ["hooks", "info"] {
+                remove_tree(&folder.join(shared))
+                    .and_then(|()| symlink(real.commondir().join(shared), folder.join(shared)))
+                    .map_err(failed)?;
+            }
             fs::copy(index, folder.join("index")).map(drop).map_err(failed)
         };
         git::read(&self.checkout, build).await?;

@@ -75,6 +75,7 @@ impl Landing<'_> {
         if target_tip(&self.project, self.task).await? == self.terms.onto {
             return Ok(false);
         }
+        combining::require_fit(&self.project, self.task).await?;
         let id = self.task.id.clone();
         let give_way = move |tx: &Tx<'_>| {
             void_signature(tx, &id, "the target moved")?;
@@ -92,7 +93,8 @@ impl Landing<'_> {
         }
         record(self.daemon, self.task, |work| work.verifying = true).await?;
         let verdict = Hooks::of(&self.project.path).await?.run(&round, &self.terms).await;
-        if !matches!(verdict, Ok(Verdict::ChangedTheTree)) {
+        let did_before = self.task.work.reworked_in == Some(self.task.round);
+        if did_before || !matches!(verdict, Ok(Verdict::ChangedTheTree)) {
             round.tidy_after_checks().await?;
         }
         match verdict? {
@@ -100,6 +102,9 @@ impl Landing<'_> {
             Verdict::Refused(hook) => {
                 Err(stopped_by("Your hook", &hook, "Ask for changes, or add a tool that it lacks to sandbox.readable"))
             }
+            Verdict::ChangedTheTree if did_before => Err(Setback::Blocked(
+                "Your hooks changed the files again, so no signature can hold. Merge it by hand.".into(),
+            )),
             Verdict::ChangedTheTree => {
                 let id = self.task.id.clone();
                 Ok(self.daemon.store.write(move |tx| send_back_for_review(tx, &id)).await.map(|()| None)?)
@@ -114,7 +119,9 @@ impl Landing<'_> {
         let commit = git.run(["commit-tree", signing, "-p", onto, "-m", message, tree]).await?;
         let made = Some(commit.clone());
         let remember = move |work: &mut Work| work.signed.iter_mut().for_each(|signed| signed.commit.clone_from(&made));
-        record(self.daemon, self.task, remember).await.map(|_| commit)
+        // From here on it cannot be voided, but it may just have been.
+        let signed = record(self.daemon, self.task, remember).await?.work.signed;
+        signed.map(|_| commit).ok_or_else(|| ErrorKind::Conflict.because("The task was voided, so nothing was merged."))
     }
 
     /// The target has been read back, and holds `commit`.
@@ -131,7 +138,7 @@ impl Landing<'_> {
             let body = json!({"task": id, "commit": commit, "checkout_updated": report.is_none()});
             audit::append(tx, audit::TASKS, &daemon, "merged", body)?;
             // A delivered task leaves the Today page, and this must not leave with it.
-            report.iter().try_for_each(|report| ledger::add(tx, report, &daemon).map(drop))?;
+            report.iter().try_for_each(|report| ledger::add_to_do(tx, report))?;
             take_step(tx, &id, Step::Deliver, report, &daemon).map(drop)
         };
         self.daemon.store.write(deliver).await
@@ -171,8 +178,9 @@ fn send_back_for_review(tx: &Tx<'_>, id: &str) -> Result<()> {
     void_signature(tx, id, "a hook changed the tree")?;
     take_step(tx, id, Step::Rework, None, &Actor::daemon())?;
     let notice = "A hook changed the files, so your signature is void. Review them again.";
-    let kept = |Task { work, .. }: &mut Task| {
-        (work.verifying, work.only_verify, work.notice) = (false, true, Some(notice.into()))
+    let kept = |Task { work, round, .. }: &mut Task| {
+        (work.verifying, work.only_verify, work.notice, work.reworked_in) =
+            (false, true, Some(notice.into()), Some(*round));
     };
     amend(tx, id, kept).map(drop)
 }

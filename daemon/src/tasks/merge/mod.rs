@@ -105,7 +105,7 @@ impl Daemon {
         let (target, hooks) = (task.pack.target.clone(), Hooks::of(&project.path).await?);
         let target_moved = target_tip(&project, &task).await.map(|tip| tip != proof.base);
         let fit = match target_moved.clone() {
-            Ok(true) => require_unchanged(&project, &task).await,
+            Ok(true) => combining::require_fit(&project, &task).await,
             Ok(false) => {
                 async {
                     require_unchanged(&project, &task).await?;
@@ -128,7 +128,12 @@ impl Daemon {
             target_moved: target_moved == Ok(true),
             obstacle: fit.and(hooks.require_sandbox(task.pack.confinement.sandbox)).err().map(|error| error.message),
             signs: signs_commits(&project).await?,
-            warnings: changed.iter().filter(|file| hooks.are_defined_by(&project.path.join(file))).map(warn).collect(),
+            warnings: changed
+                .iter()
+                .filter(|file| hooks.are_defined_by(&project.path.join(file)))
+                .map(warn)
+                .chain(hooks.blind_spots())
+                .collect(),
             hooks: hooks.names(),
             push_command: format!("git -C {folder} push --set-upstream {remote} {}", task.branch),
         })

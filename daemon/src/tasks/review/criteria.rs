@@ -111,6 +111,7 @@ mod tests {
             added: 1,
             removed: 0,
             binary: false,
+            mode_change: None,
             patch: String::new(),
             truncated: false,
         };

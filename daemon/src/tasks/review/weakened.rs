@@ -132,6 +132,7 @@ mod tests {
             added: 0,
             removed: 0,
             binary: false,
+            mode_change: None,
             patch: patch.into(),
             truncated: false,
         }

@@ -12,6 +12,9 @@ const LONGEST_TEXT: usize = 20_000;
 
 impl Call {
     pub(super) fn on_message(&mut self, message: ClientMessage) {
+        if !matches!(message, ClientMessage::Played { .. } | ClientMessage::Unknown) {
+            self.stop_countdown();
+        }
         match message {
             ClientMessage::Hello { protocol, mode, audio, .. } => {
                 if let Err(problem) = self.hello(protocol, mode, audio) {
@@ -53,6 +56,10 @@ impl Call {
                 self.open_session();
                 self.line.send(Event::Hush { tag: None });
                 self.errand(Errand::Brief { task, layer });
+            }
+            ClientMessage::About { project, focus } => {
+                self.conversation.talk_about(project, focus);
+                self.follow_project();
             }
             ClientMessage::Unknown => {}
         }
@@ -119,11 +126,14 @@ impl Call {
             self.follow_floor();
         }
         self.line.send(Event::SessionOpen(true));
+        self.suspended = false;
+        self.follow_project();
     }
 
     pub(super) fn follow_floor(&mut self) {
         if self.holds_floor != self.seat.holds() {
             self.holds_floor = !self.holds_floor;
+            self.stop_countdown();
             self.apply_mode();
             self.line.send(Event::SessionOpen(false));
             self.socket.send(ServerMessage::Floor { held: self.holds_floor });

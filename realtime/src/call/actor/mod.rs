@@ -2,6 +2,7 @@
 //! and `news` the daemon's.
 
 mod client;
+mod countdown;
 mod news;
 mod speech;
 
@@ -15,6 +16,7 @@ use wilco_pipeline::{Event, Line, Mode, audio::Format};
 
 use super::{
     clerk::{self, Errand},
+    commentary::Commentary,
     floor::Seat,
     socket::{Incoming, Socket},
     unprompted::Unprompted,
@@ -22,7 +24,7 @@ use super::{
 use crate::{
     server::App,
     voice,
-    wire::{ClientMessage, PROTOCOL},
+    wire::{ClientMessage, PROTOCOL, ServerMessage},
 };
 
 /// When this many cues are unread, the brain waits.
@@ -37,6 +39,10 @@ struct Call {
     conversation: Conversation,
     consent: Consent,
     unprompted: Unprompted,
+    commentary: Commentary,
+    /// The project whose knowledge this session has brought up to date.
+    in_hand: Option<String>,
+    suspended: bool,
     errands: mpsc::Sender<Errand>,
     cues: mpsc::Sender<(u32, Cue)>,
     seat: Seat,
@@ -73,11 +79,16 @@ pub async fn run(app: App, socket: WebSocket) {
     let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
     let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
     let mut engine_notices = app.engine_notices.subscribe();
+    let conversation = Conversation::resume(app.brain.clone(), &session, saved);
+    conversation.set_projects(app.daemon.projects().await.unwrap_or_default());
     let mut call = Call {
         socket,
         session,
         line: Line::new(voice::line_options(app.daemon.settings())),
-        conversation: Conversation::resume(app.brain.clone(), saved),
+        conversation,
+        commentary: Commentary::default(),
+        in_hand: None,
+        suspended: false,
         consent: Consent::default(),
         unprompted: Unprompted::new(app.daemon.settings().calls.announce == Announce::Chime),
         errands,
@@ -97,10 +108,12 @@ pub async fn run(app: App, socket: WebSocket) {
         call.line.set_engines(engines);
     }
     call.on_message(hello);
+    call.follow_project();
     loop {
         call.drain_line();
         let speak_up_at =
             call.unprompted.due_at(Instant::now()).filter(|_| call.line.has_voice() && call.line.is_quiet());
+        let counted_down_at = call.consent.countdown().map(|(_, at)| at);
         tokio::select! {
             incoming = call.socket.receive() => match incoming {
                 Some(Incoming::Message(message)) => call.on_message(message),
@@ -114,11 +127,13 @@ pub async fn run(app: App, socket: WebSocket) {
             () = call.seat.changed() => call.follow_floor(),
             Ok(()) = voice.changed() => voice.borrow().engines.iter().for_each(|engines| call.line.set_engines(engines.clone())),
             () = tokio::time::sleep_until(speak_up_at.unwrap_or_else(Instant::now).into()), if speak_up_at.is_some() => call.speak_up(),
+            () = tokio::time::sleep_until(counted_down_at.unwrap_or_else(Instant::now).into()), if counted_down_at.is_some() => call.end_countdown(),
         }
     }
     // Records how much of an unfinished reply was heard.
     call.line.send(Event::Hush { tag: None });
     call.drain_line();
+    call.errand(Errand::Nominate(call.conversation.take_said()));
 }
 
 /// Returns the first message, and the session that it resumes or a new one.
@@ -144,6 +159,22 @@ impl Call {
         if !unsaved.is_empty() {
             self.errand(Errand::Save(unsaved));
         }
+    }
+
+    fn follow_project(&mut self) {
+        let project = self.conversation.project();
+        if project != self.in_hand && !self.suspended {
+            self.in_hand.clone_from(&project);
+            self.errand(Errand::TakeInHand(project.clone()));
+            self.socket.send(ServerMessage::InHand { project });
+        }
+    }
+
+    fn suspend(&mut self) {
+        self.line.send(Event::SessionOpen(false));
+        (self.suspended, self.in_hand) = (true, None);
+        self.errand(Errand::Nominate(self.conversation.take_said()));
+        self.socket.send(ServerMessage::Suspended);
     }
 
     fn errand(&mut self, errand: Errand) {

@@ -1,7 +1,9 @@
 //! What changed in the daemon.
 
+use std::{collections::BTreeMap, time::Instant};
+
 use wilco_brain::CallText;
-use wilco_daemon::{callbacks::Callback, cards::Card};
+use wilco_daemon::{callbacks::Callback, cards::Card, grounding::Progress};
 use wilco_pipeline::Mode;
 
 use super::{Call, Errand, Purpose};
@@ -17,6 +19,9 @@ impl Call {
             News::Changed => self.socket.send(ServerMessage::Changed),
             News::Card(card) => self.socket.send(ServerMessage::Card(card)),
             News::CardClosed(Card { id, title, .. }, outcome) => {
+                if self.consent.countdown().is_some_and(|(card, _)| card == id) {
+                    self.stop_countdown();
+                }
                 self.hush(|purpose| purpose.announces.as_ref().is_some_and(|announcement| announcement.card == id));
                 self.socket.send(ServerMessage::CardClosed { id, outcome, title });
             }
@@ -26,7 +31,23 @@ impl Call {
                 self.conversation.told_about(&review.task.id, true);
                 self.state(None, narrator.layer(&review, layer), Purpose::default());
             }
-            News::Tapped(card, answer) => self.state(None, narrator.answered(&card, answer).into(), Purpose::default()),
+            News::Answered(card, answer) => {
+                self.state(None, narrator.answered(&card, answer).into(), Purpose::default())
+            }
+            News::Projects(projects) => {
+                self.conversation.set_projects(projects);
+                self.follow_project();
+            }
+            News::Forgotten(needles) => {
+                self.conversation.forget_words(&needles);
+                self.repeatable = None;
+            }
+            News::Learning(all) => self.on_learning(all),
+            News::LearningBegan(progress) => {
+                self.commentary.asked_for(&progress, Instant::now());
+                self.state(None, narrator.learning(&progress), Purpose::default());
+            }
+            News::Learned { name, knowledge } => self.remark(narrator.learned(&name, &knowledge)),
             News::ClosingStatus(today) if self.line.is_quiet() => {
                 self.state(
                     None,
@@ -40,19 +61,35 @@ impl Call {
         }
     }
 
+    fn on_learning(&mut self, all: BTreeMap<String, Progress>) {
+        let (worth_saying, ended) = self.commentary.update(&all, Instant::now());
+        if let Some(progress) = worth_saying {
+            self.remark(self.conversation.narrator().learning(progress));
+        }
+        ended.into_iter().for_each(|(project, name)| self.errand(Errand::FetchLearned { project, name }));
+        self.socket.send(ServerMessage::Learning { projects: all.into_values().collect() });
+    }
+
+    /// For a quiet moment of an open voice session. The screen shows it anyway.
+    fn remark(&mut self, text: String) {
+        if self.line.has_voice() && !self.suspended {
+            self.unprompted.notice = Some(text);
+        }
+    }
+
     fn on_callbacks(&mut self, pending: Vec<Callback>) {
         let (new, narrator) = (self.unprompted.update(pending), self.conversation.narrator());
         let all_gone = |purpose: &Purpose| purpose.callbacks.iter().all(|(id, _)| !self.unprompted.is_pending(id));
         let outdated: Vec<_> =
             self.purposes.values().filter(|p| all_gone(p)).filter_map(|p| p.callbacks.first().cloned()).collect();
         self.hush(|purpose| purpose.callbacks.first().is_some_and(|first| outdated.contains(first)));
-        let is_only_shown = |call: &&Callback| !self.line.has_voice() || self.unprompted.silent || call.quiet.is_some();
+        let is_only_shown = |call: &&Callback| !self.line.has_voice() || self.unprompted.silent || call.is_put_off();
         new.first().filter(is_only_shown).inspect(|call| self.conversation.told_about(&call.task.id, false));
         for callback in new {
-            let sound = match callback.quiet {
-                Some(_) => CallSound::None,
-                None if self.unprompted.silent => CallSound::Chime,
-                None => CallSound::Speech,
+            let sound = match (callback.is_put_off(), self.unprompted.silent) {
+                (true, _) => CallSound::None,
+                (false, true) => CallSound::Chime,
+                (false, false) => CallSound::Speech,
             };
             let text = self.app.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
             let reason = callback.reason();

@@ -14,6 +14,9 @@ use crate::wire::{self, ServerMessage};
 
 impl Call {
     pub(super) fn on_output(&mut self, output: Output) {
+        if matches!(output, Output::Activity(Activity::Hearing) | Output::Commit { .. }) {
+            self.stop_countdown();
+        }
         let message = match output {
             Output::Caption { turn, text } => ServerMessage::Transcript { turn, text, r#final: false },
             Output::Commit { turn, new_words, text } => {
@@ -24,7 +27,11 @@ impl Call {
                     self.errand(Errand::Acknowledge(callback));
                 }
                 self.conversation.user_said(turn, text);
+                self.follow_project();
                 ServerMessage::Transcript { turn, text: new_words, r#final: true }
+            }
+            Output::Recording { turn, wav } => {
+                return self.errand(Errand::SaveAudio { exchange: self.conversation.exchange(turn), wav });
             }
             Output::Draft(text) => ServerMessage::Draft { text },
             Output::Reply { utterance, text } => ServerMessage::Reply { utterance, text },
@@ -73,6 +80,7 @@ impl Call {
             Cue::Announce(_) | Cue::Close(_) => {}
             Cue::HotWord { word, misheard_as } => self.errand(Errand::AddHotWord { word, misheard_as }),
             Cue::Acknowledge { task } => self.errand(Errand::AcknowledgeTask(task)),
+            Cue::Learn { project } => self.errand(Errand::Learn(project)),
             Cue::HoldCalls(minutes) => self.errand(Errand::HoldCalls(minutes)),
             Cue::Replay(otherwise) => {
                 let (utterance, announces) = self.repeatable.clone().unzip();
@@ -125,8 +133,14 @@ impl Call {
         if !purpose.aside {
             self.repeatable = Some((utterance, purpose.announces.clone()));
         }
+        self.stop_countdown();
         match purpose.announces {
-            Some(announcement) => self.consent.announced(announcement.card, whole && announcement.by_voice, now),
+            Some(announcement) => {
+                self.consent.announced(announcement.card, whole && announcement.by_voice, now);
+                if voiced && announcement.counts_down {
+                    self.start_countdown();
+                }
+            }
             None => self.consent.moved_on(),
         }
         if !heard.is_empty() {
@@ -136,8 +150,7 @@ impl Call {
             self.on_callbacks_played(purpose.callbacks, &heard, whole);
         }
         if purpose.closes_session && (whole || self.line.is_quiet()) {
-            self.line.send(Event::SessionOpen(false));
-            self.socket.send(ServerMessage::Suspended);
+            self.suspend();
         }
     }
 }

@@ -40,6 +40,7 @@ impl Answer {
 
 pub struct Model {
     pub config: String,
+    answers: Arc<Mutex<VecDeque<Answer>>>,
     requests: Arc<Mutex<Vec<Value>>>,
 }
 
@@ -48,11 +49,11 @@ impl Model {
     pub async fn answering(answers: impl IntoIterator<Item = Answer>) -> Self {
         let (answers, requests) =
             (Arc::new(Mutex::new(VecDeque::from_iter(answers))), Arc::<Mutex<Vec<Value>>>::default());
-        let seen = requests.clone();
+        let (seen, left) = (requests.clone(), answers.clone());
         let chat = async move |headers: HeaderMap, Json(mut request): Json<Value>| {
             request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
             seen.lock().unwrap().push(request);
-            let mut answers = answers.lock().unwrap();
+            let mut answers = left.lock().unwrap();
             let Answer(status, body) = &answers[0];
             let response = (*status, [("content-type", "text/event-stream")], body.clone());
             if answers.len() > 1 {
@@ -62,8 +63,13 @@ impl Model {
         };
         Self {
             config: Self::config_for(&serve(Router::new().route("/v1/chat/completions", post(chat))).await),
+            answers,
             requests,
         }
+    }
+
+    pub fn now_answering(&self, answers: impl IntoIterator<Item = Answer>) {
+        *self.answers.lock().unwrap() = answers.into_iter().collect();
     }
 
     /// Ends in the provider's table, so that a key can be appended.

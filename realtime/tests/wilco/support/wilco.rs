@@ -48,7 +48,10 @@ impl Wilco {
 
     pub fn configure(&self, config: &str) {
         // Otherwise the tests would fail at night.
-        fs::write(self.home().join("config.toml"), format!("{config}\n[dnd]\nwindow = \"\"\n")).unwrap();
+        let never_quiet = "[dnd]\nwindow = \"\"";
+        // Otherwise a slow machine would accept cards.
+        let no_countdown = if config.contains("[memory]") { "" } else { "[memory]\ncountdown_seconds = 0" };
+        fs::write(self.home().join("config.toml"), format!("{config}\n{never_quiet}\n{no_countdown}\n")).unwrap();
     }
 
     pub async fn running(config: &str) -> Self {

@@ -4,11 +4,13 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 
-use crate::words::{CHINESE, ENGLISH};
+use super::LANGUAGES;
 
 #[derive(Deserialize)]
 pub struct AmountWords {
-    numbers: BTreeMap<String, f64>,
+    ones: Vec<String>,
+    tens: Vec<String>,
+    fractions: BTreeMap<String, f64>,
     /// The length of each unit.
     minutes: BTreeMap<String, f64>,
     fillers: Vec<String>,
@@ -23,11 +25,14 @@ enum Token {
 
 static TOKENS: LazyLock<Vec<(&'static str, Token)>> = LazyLock::new(|| {
     let tokens = |words: &'static AmountWords| {
-        let numbers = words.numbers.iter().map(|(word, value)| (word.as_str(), Token::Number(*value)));
+        let whole = words.ones.iter().zip(1..).chain(words.tens.iter().zip((20..).step_by(10)));
+        let whole = whole.flat_map(|(forms, value)| forms.split(' ').map(move |word| (word, f64::from(value))));
+        let fractions = words.fractions.iter().map(|(word, value)| (word.as_str(), *value));
+        let numbers = whole.chain(fractions).map(|(word, value)| (word, Token::Number(value)));
         let units = words.minutes.iter().map(|(word, value)| (word.as_str(), Token::Unit(*value)));
         numbers.chain(units).chain(words.fillers.iter().map(|word| (word.as_str(), Token::Filler)))
     };
-    [&ENGLISH.amounts, &CHINESE.amounts].into_iter().flat_map(tokens).collect()
+    LANGUAGES.iter().map(|words| &words.amounts).flat_map(tokens).collect()
 });
 
 /// None if any word is not one of an amount.
@@ -48,6 +53,21 @@ fn tokens(text: &str) -> Option<Vec<Token>> {
         rest = rest[length..].trim_start_matches([' ', '-', ',', '.']);
     }
     Some(found)
+}
+
+/// Matches what [`whole_number`] reads.
+pub fn number_pattern() -> String {
+    let is_whole = |token: &Token| matches!(token, Token::Number(value) if *value >= 1.0);
+    let mut words: Vec<&str> = TOKENS.iter().filter(|(_, token)| is_whole(token)).map(|(word, _)| *word).collect();
+    words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+    format!(r"[0-9]+|(?:{0})(?:[ -]?(?:{0}))?|an?\b", words.join("|"))
+}
+
+/// A lone "a" is one.
+pub fn whole_number(text: &str) -> Option<i64> {
+    let numbers =
+        tokens(text)?.into_iter().filter_map(|token| if let Token::Number(value) = token { Some(value) } else { None });
+    Some(numbers.reduce(|a, b| a + b).unwrap_or(1.0) as i64)
 }
 
 /// Such as "half an hour", "an hour and a half" or "四十五分钟".

@@ -1,5 +1,7 @@
 //! The dialog model's tools. Their schemas and descriptions come from the argument types.
 
+mod records;
+
 use std::sync::LazyLock;
 
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -7,19 +9,17 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use wilco_daemon::{Desk, cards::Card, tasks::NewTask};
 
+use self::records::{
+    ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject,
+};
 use crate::{
+    Conversation,
+    entries::Entries,
     interview::{LEAST_LIKENESS, named_in},
     model::ToolCall,
 };
 
 const MOST_LISTED: usize = 30;
-
-/// Propose a to-do for the user's ledger. The user then confirms it on a card.
-#[derive(Deserialize, JsonSchema)]
-struct Note {
-    /// The to-do, in the user's own words.
-    text: String,
-}
 
 /// List the open items of the ledger, by whose move it is.
 #[derive(Deserialize, JsonSchema)]
@@ -47,11 +47,16 @@ struct ProposePack {
 pub enum Outcome {
     Data(Value),
     Proposed(Box<Card>),
+    /// To go on one card with the rest of the round's.
+    Entries(Entries),
 }
 
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub desk: &'a Desk,
+    pub conversation: &'a Conversation,
+    pub turn: u32,
+    pub said: &'a str,
     /// The user's last few turns, as they said them.
     pub words: &'a [String],
 }
@@ -60,14 +65,6 @@ trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &'static str;
 
     async fn run(self, setting: Setting<'_>) -> wilco_daemon::Result<Outcome>;
-}
-
-impl Tool for Note {
-    const NAME: &'static str = "note";
-
-    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
-        desk.propose_note(&self.text).await.map(|card| Outcome::Proposed(card.into()))
-    }
 }
 
 impl Tool for Today {
@@ -90,7 +87,7 @@ impl Tool for TaskStatus {
 
     async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         let tasks = desk.unfinished_tasks().await?.into_iter().take(MOST_LISTED).map(|task| {
-            json!({"project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(), "reason": task.reason})
+            json!({"id": task.id, "project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(), "reason": task.reason})
         });
         Ok(Outcome::Data(tasks.collect()))
     }
@@ -107,7 +104,7 @@ impl Tool for ListProjects {
 impl Tool for ProposePack {
     const NAME: &'static str = "propose_pack";
 
-    async fn run(self, Setting { desk, words }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
+    async fn run(self, Setting { desk, words, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
         let Self { project, goal, acceptance } = self;
         let project = named_in(&project, &desk.projects().await?, LEAST_LIKENESS).map_or(project, |found| found.id);
         desk.propose_pack(NewTask { project, goal, acceptance, words: Some(words.to_vec()), ..NewTask::default() })
@@ -131,7 +128,21 @@ macro_rules! tools {
     };
 }
 
-tools!(Note, Today, TaskStatus, ListProjects, ProposePack);
+tools!(
+    Note,
+    Today,
+    TaskStatus,
+    ListProjects,
+    ProposePack,
+    ListLedger,
+    ChangeItem,
+    OpenFocus,
+    Remember,
+    Recall,
+    SaveArtifact,
+    SearchProject,
+    ReadProject
+);
 
 fn definition<T: Tool>() -> Value {
     let mut schema = SchemaSettings::draft07()

@@ -1,0 +1,277 @@
+//! Turns about the ledger and memory that code understands: editing, resolving, undoing, remembering, forgetting.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wilco_daemon::{
+    Result,
+    memory::{About, kind_of, letters, share_of_words},
+    records::{Body, Edit, Proposer, Record, Shelf},
+    spoken::due_date,
+};
+
+use super::{Awaiting, Conversation};
+use crate::{
+    Cue, Stage,
+    entries::{Entries, fields},
+    interview::{LEAST_LIKENESS, named_in},
+    reflexes::capitalised,
+    words::{CHINESE, ENGLISH},
+};
+
+/// Of the words that name an item, so many must be in its title.
+const LEAST_SHARE: f64 = 0.6;
+
+/// The first that matches, and names something that exists, is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wish {
+    Undo,
+    Recall,
+    Remember,
+    Forget,
+    Learn,
+    OpenFocus,
+    CloseFocus,
+    AbandonFocus,
+    ShelveFocus,
+    ResumeFocus,
+    ArchiveFocus,
+    Expect,
+    Done,
+    Drop,
+    NotApplicable,
+    Started,
+    Blocked,
+    Defer,
+    Move,
+    Rename,
+    Confirm,
+    Dismiss,
+}
+
+#[derive(Deserialize)]
+pub struct WishWords {
+    it: Vec<String>,
+    #[serde(flatten)]
+    patterns: BTreeMap<Wish, Vec<String>>,
+}
+
+static RULES: LazyLock<Vec<(Wish, Regex)>> = LazyLock::new(|| {
+    let rules = [&*ENGLISH, &*CHINESE].into_iter().flat_map(|words| {
+        let whole = |rule: &String| format!(r"(?is)^{}(?:{rule})[\s.!?。！？]*$", words.reflexes.lead_in);
+        words.wishes.patterns.iter().flat_map(move |(wish, rules)| rules.iter().map(move |rule| (*wish, whole(rule))))
+    });
+    rules.map(|(wish, rule)| (wish, Regex::new(&rule).expect("the built-in patterns are valid"))).collect()
+});
+
+pub fn warm() {
+    LazyLock::force(&RULES);
+}
+
+fn is_it(name: &str) -> bool {
+    name.is_empty() || ENGLISH.wishes.it.iter().chain(&CHINESE.wishes.it).any(|word| word.eq_ignore_ascii_case(name))
+}
+
+/// Those that fit the name best. More than one is a tie.
+fn best_named<T>(name: &str, items: Vec<T>, title: impl Fn(&T) -> &str) -> Vec<T> {
+    let fit = |item: &T| share_of_words(name, title(item)) + f64::from(u8::from(letters(name) == letters(title(item))));
+    let best = items.iter().map(fit).fold(LEAST_SHARE, f64::max);
+    items.into_iter().filter(|item| fit(item) >= best).collect()
+}
+
+impl Conversation {
+    /// Returns false if the turn is about something else.
+    pub(super) async fn grant_wish(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+        let plain = text.trim().replace('’', "'");
+        for (wish, found) in RULES.iter().filter_map(|(wish, rule)| Some((*wish, rule.captures(&plain)?))) {
+            let [item, to] = ["item", "to"].map(|group| found.name(group).map_or("", |found| found.as_str().trim()));
+            if self.try_wish(wish, turn, text, [item, to], stage).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn try_wish(&self, wish: Wish, turn: u32, text: &str, [item, to]: [&str; 2], stage: &Stage) -> Result<bool> {
+        let (desk, project) = (&self.brain.desk, self.project_for(text));
+        let entry = |entry: Value| Entries { fields: vec![fields(entry)], doubtful_date: false };
+        match wish {
+            Wish::Undo => self.put_edit(Edit::Undo { batch: None }, stage).await?,
+            Wish::Recall => return self.recall(turn, item, project, stage).await,
+            Wish::Forget => return self.forget(turn, item, project, stage).await,
+            Wish::Remember => self.put_entries(turn, entry(self.memory(turn, text, &capitalised(to))), stage).await?,
+            Wish::Learn => {
+                let named = named_in(item, &self.state().projects, LEAST_LIKENESS).map(|project| project.id);
+                let Some(project) = named.or(project.filter(|_| is_it(item))) else { return Ok(false) };
+                if stage.may_act().await {
+                    stage.cue(Cue::Learn { project }).await;
+                }
+            }
+            Wish::OpenFocus => {
+                let projects = Vec::from_iter(self.project_named(text));
+                self.put_entries(
+                    turn,
+                    entry(json!({"kind": "focus", "title": capitalised(to), "projects": projects})),
+                    stage,
+                )
+                .await?;
+            }
+            Wish::Dismiss => {
+                let today = desk.today().await?;
+                let found =
+                    best_named(item, [today.orange, today.blue, today.green, today.gray].concat(), |item| &item.title);
+                let Some(first) = found.first() else { return Ok(false) };
+                self.put_edit(Edit::Dismiss { id: first.id.clone() }, stage).await?;
+            }
+            _ => return self.edit_by_name(wish, turn, [item, to], stage).await,
+        }
+        Ok(true)
+    }
+
+    async fn edit_by_name(&self, wish: Wish, turn: u32, [item, to]: [&str; 2], stage: &Stage) -> Result<bool> {
+        use Shelf::{Expectations, Focuses, Obligations};
+        let due = due_date(to, self.brain.desk.local_time()).map(|due| due.date);
+        let (shelves, patch): (&[Shelf], Value) = match wish {
+            Wish::CloseFocus => (&[Focuses], json!({"state": "closed"})),
+            Wish::AbandonFocus => (&[Focuses], json!({"state": "abandoned"})),
+            Wish::ShelveFocus => (&[Focuses], json!({"state": "dormant"})),
+            Wish::ResumeFocus => (&[Focuses], json!({"state": "active"})),
+            Wish::ArchiveFocus => (&[Focuses], json!({"state": "archived"})),
+            Wish::Expect => (&[Focuses], Value::Null),
+            Wish::Done => (&[Obligations, Expectations], json!({"status": "resolved", "resolution": "done"})),
+            Wish::Drop => (&[Obligations, Expectations], json!({"status": "resolved", "resolution": "abandoned"})),
+            Wish::NotApplicable => {
+                (&[Obligations, Expectations], json!({"status": "resolved", "resolution": "not_applicable"}))
+            }
+            Wish::Started => (&[Obligations], json!({"status": "in_progress"})),
+            Wish::Blocked => (&[Obligations], json!({"status": "blocked"})),
+            Wish::Defer if to.is_empty() || due.is_some() => {
+                (&[Obligations], json!({"status": "deferred", "due": due}))
+            }
+            Wish::Move if due.is_some() => (&[Obligations], json!({"due": due})),
+            Wish::Rename => (&[Obligations, Expectations, Focuses], json!({"title": capitalised(to)})),
+            Wish::Confirm => (&[Obligations, Expectations, Focuses], json!({"unconfirmed": false})),
+            _ => return Ok(false),
+        };
+        let Record { id, body, .. } = match &self.records_named(item, shelves).await?[..] {
+            [] => return Ok(false),
+            [only] => only.clone(),
+            several => {
+                stage.say(self.narrator().ask_which(several)).await;
+                return Ok(true);
+            }
+        };
+        let patch = match (wish, body) {
+            (Wish::Expect, _) => {
+                let fields = vec![fields(json!({"kind": "expectation", "title": capitalised(to), "focus": id}))];
+                return self.put_entries(turn, Entries { fields, doubtful_date: false }, stage).await.map(|()| true);
+            }
+            (Wish::Done, Body::Expectation(_)) => json!({"state": "met"}),
+            (Wish::Drop | Wish::NotApplicable, Body::Expectation(_)) => json!({"state": "dropped"}),
+            _ => patch,
+        };
+        self.put_edit(Edit::Change { id, patch: fields(patch) }, stage).await.map(|()| true)
+    }
+
+    /// "It" is what was last changed, unless the talk has moved to a task or to the model.
+    async fn records_named(&self, name: &str, shelves: &[Shelf]) -> Result<Vec<Record>> {
+        let mut all = Vec::new();
+        for shelf in shelves {
+            all.extend(self.brain.desk.records(*shelf).await?);
+        }
+        if !is_it(name) {
+            return Ok(best_named(name, all, |record| record.body.title()));
+        }
+        let moved_on = self.is_on_a_task() || self.state().model_spoke_last;
+        let last = self.brain.desk.last_changed().await?.filter(|_| !moved_on);
+        Ok(all.into_iter().filter(|record| Some(&record.id) == last.as_ref()).collect())
+    }
+
+    /// A preference is the user's everywhere, and a fact is a project's only if they named it.
+    pub(crate) fn memory(&self, turn: u32, said: &str, text: &str) -> Value {
+        let project = match kind_of(text) {
+            About::Decision => self.project_for(said),
+            _ => self.project_named(said),
+        };
+        json!({"kind": "memory", "text": text, "about": kind_of(text), "project": project, "source": self.source(turn)})
+    }
+
+    async fn recall(&self, turn: u32, subject: &str, project: Option<String>, stage: &Stage) -> Result<bool> {
+        let name = self
+            .state()
+            .projects
+            .iter()
+            .find(|known| Some(&known.id) == project.as_ref())
+            .map(|known| known.name.to_lowercase());
+        let subject = subject.to_lowercase();
+        let without_it =
+            name.map(|name| subject.replace(&name, "").replace("project", "")).filter(|rest| !letters(rest).is_empty());
+        let found = self.brain.desk.recall(without_it.unwrap_or(subject), project).await?;
+        if found.is_empty() && self.brain.model.is_some() {
+            return Ok(false);
+        }
+        self.state().recalled = found.first().map(|record| (turn, record.id.clone()));
+        stage.say(self.narrator().recalled(&found)).await;
+        Ok(true)
+    }
+
+    /// "This" is what the last turn recalled or recorded, or else its own words.
+    async fn forget(&self, turn: u32, name: &str, project: Option<String>, stage: &Stage) -> Result<bool> {
+        let desk = &self.brain.desk;
+        let edit = if is_it(name) {
+            let (before, recalled) = {
+                let state = self.state();
+                (state.history.last_remark(turn), state.recalled.clone())
+            };
+            let last = match desk.last_changed().await? {
+                Some(id) => desk.record(id).await.ok(),
+                None => None,
+            };
+            let is_from = |record: &Record| {
+                before.as_ref().is_none_or(|(_, text)| share_of_words(record.body.title(), text) >= LEAST_SHARE)
+            };
+            let recalled =
+                recalled.filter(|(when, _)| before.as_ref().is_some_and(|(turn, _)| turn == when)).map(|(_, id)| id);
+            match recalled.or(last.filter(is_from).map(|record| record.id)) {
+                Some(id) => Some(Edit::Forget { id }),
+                None => before.map(|(_, text)| Edit::ForgetWords { text }),
+            }
+        } else {
+            let mut found = desk.recall(name.to_owned(), project).await?;
+            found.extend(self.records_named(name, &[Shelf::Candidates, Shelf::Obligations, Shelf::HotWords]).await?);
+            found.into_iter().next().map(|record| Edit::Forget { id: record.id })
+        };
+        match edit {
+            Some(edit) => self.put_edit(edit, stage).await?,
+            None => stage.say(self.narrator().recalled(&[])).await,
+        }
+        Ok(true)
+    }
+
+    pub(super) async fn put_entries(&self, turn: u32, entries: Entries, stage: &Stage) -> Result<()> {
+        if stage.may_act().await {
+            // A note in the middle of the fixed questions does not end them.
+            if self.state().awaiting == Awaiting::Note {
+                self.state().awaiting = Awaiting::Nothing;
+            }
+            self.state().history.edit(Some(turn)).recorded = true;
+            let card = self
+                .brain
+                .desk
+                .propose_entries(entries.fields, self.session.to_string(), entries.doubtful_date)
+                .await?;
+            self.announce(&card, stage).await;
+        }
+        Ok(())
+    }
+
+    async fn put_edit(&self, edit: Edit, stage: &Stage) -> Result<()> {
+        if stage.may_act().await {
+            self.announce(&self.brain.desk.propose_edit(edit, Proposer::User).await?, stage).await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Which project and Focus item the talk is about. Memory is read from that project only.
+
+use wilco_daemon::{
+    Result,
+    memory::{Needles, Said, Source},
+    projects::Project,
+    records::{Body, Shelf},
+};
+
+use super::Conversation;
+use crate::{
+    entries::{Circumstances, Entries},
+    interview::named_in,
+};
+
+impl Conversation {
+    pub fn set_projects(&self, projects: Vec<Project>) {
+        self.state().projects = projects;
+    }
+
+    /// The user has chosen on screen. Each is an id.
+    pub fn talk_about(&self, project: Option<String>, focus: Option<String>) {
+        let mut state = self.state();
+        (state.project, state.focus) = (project, focus);
+    }
+
+    /// The one last named or chosen, or else the only one.
+    pub fn project(&self) -> Option<String> {
+        let state = self.state();
+        let is_meant = |project: &&Project| state.projects.len() == 1 || state.project.as_ref() == Some(&project.id);
+        state.projects.iter().find(is_meant).map(|project| project.id.clone())
+    }
+
+    pub(crate) fn project_named(&self, text: &str) -> Option<String> {
+        named_in(text, &self.state().projects, 1.0).map(|project| project.id)
+    }
+
+    /// For a turn that may not be committed yet.
+    pub(crate) fn project_for(&self, text: &str) -> Option<String> {
+        self.project_named(text).or_else(|| self.project())
+    }
+
+    pub(crate) fn source(&self, turn: u32) -> Source {
+        Source { session: Some(self.session.to_string()), exchange: Some(self.exchange(turn)), ..Source::default() }
+    }
+
+    /// A turn's number in the session, which may be older than this connection.
+    pub fn exchange(&self, turn: u32) -> u32 {
+        self.state().history.number(turn)
+    }
+
+    /// The items in `text`, which the user said or a model made of `said`.
+    pub(crate) async fn entries(&self, turn: u32, said: &str, text: &str) -> Result<Entries> {
+        let mut focuses = self.brain.desk.records(Shelf::Focuses).await?;
+        focuses.retain(|record| matches!(&record.body, Body::Focus(focus) if focus.state.goes_on()));
+        let chosen = self.state().focus.clone();
+        let project = self.project_for(said);
+        let around = Circumstances {
+            now: self.brain.desk.local_time(),
+            chosen_focus: chosen.as_deref().filter(|id| focuses.iter().any(|focus| focus.id == *id)),
+            focuses: &focuses,
+            project: project.as_deref(),
+            source: self.source(turn),
+        };
+        Ok(Entries::of(text, &around))
+    }
+
+    /// The user's turns since the last call, for nomination.
+    pub fn take_said(&self) -> Vec<Said> {
+        self.state().history.take_said()
+    }
+
+    pub fn forget_words(&self, needles: &Needles) {
+        self.state().history.scrub(needles);
+    }
+}

@@ -1,0 +1,188 @@
+//! What Wilco says about the ledger, memory and learning a project.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use serde::Deserialize;
+use serde_json::Value;
+use wilco_daemon::{
+    grounding::{Knowledge, Progress, Stage},
+    ledger::local,
+    memory::{MemoryStatus, Origin},
+    records::{Body, Edit, Record},
+    word_for,
+};
+
+use super::{LONGEST_TITLE, Narrator, fill, shortened};
+
+const MOST_RECALLED: usize = 2;
+
+#[derive(Deserialize)]
+pub struct RecordPhrases {
+    weekdays: Vec<String>,
+    months: Vec<String>,
+    date: String,
+    due: String,
+    /// By the kind of record.
+    one: BTreeMap<String, String>,
+    several: String,
+    gathered: String,
+    held: String,
+    /// By a field, or by a field and its new value.
+    changes: BTreeMap<String, String>,
+    other_change: String,
+    affects: String,
+    confirm_change: String,
+    confirm_dismiss: String,
+    confirm_forget: String,
+    confirm_undo: String,
+    changed: String,
+    forgotten: String,
+    undone: String,
+    ask_which: String,
+    /// By origin.
+    recalled: BTreeMap<String, String>,
+    recalled_elsewhere: String,
+    recalled_artifact: String,
+    nothing_recalled: String,
+    learning: String,
+    learning_progress: String,
+    studying: String,
+    learned: String,
+    learned_in_part: String,
+    learning_failed: String,
+}
+
+impl Narrator {
+    fn date(&self, date: Date) -> String {
+        let p = self.records;
+        let (weekday, month) =
+            (&p.weekdays[date.weekday().to_monday_zero_offset() as usize], &p.months[date.month() as usize - 1]);
+        fill(&p.date, &[("weekday", weekday), ("month", month), ("day", &date.day().to_string())])
+    }
+
+    pub(super) fn put_entries(&self, text: &str, entries: &[Body], doubtful_date: bool) -> String {
+        let p = self.records;
+        let item = |body: &Body| match body {
+            Body::Obligation(obligation) if doubtful_date && let Some(due) = obligation.due => {
+                fill(&p.due, &[("text", &self.read_back(&obligation.title)), ("date", &self.date(due))])
+            }
+            body => self.read_back(body.title()),
+        };
+        match entries {
+            [] => fill(&p.one["obligation"], &[("text", &self.read_back(text))]),
+            [only] => {
+                fill(&p.one[serde_json::json!(only)["kind"].as_str().unwrap_or_default()], &[("text", &item(only))])
+            }
+            all => {
+                let items: Vec<String> = all.iter().map(item).collect();
+                fill(
+                    &p.several,
+                    &[("count", &all.len().to_string()), ("items", &self.list(items.iter().map(String::as_str)))],
+                )
+            }
+        }
+    }
+
+    pub(super) fn gathered(&self, count: usize) -> String {
+        fill(&self.records.gathered, &[("count", &count.to_string())])
+    }
+
+    pub(super) fn entries_kept(&self, entries: &[Body]) -> &'static str {
+        let is_held = |body: &Body| matches!(body, Body::Memory(memory) if memory.status == MemoryStatus::Candidate);
+        if entries.iter().any(is_held) { &self.records.held } else { &self.phrases.noted }
+    }
+
+    /// None if it has a change that words would not convey.
+    pub(super) fn put_edit(&self, text: &str, edit: &Edit, affects: usize) -> Option<String> {
+        let (p, text) = (self.records, self.read_back(text));
+        let change = |(key, value): (&String, &Value)| {
+            let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let said = word
+                .parse()
+                .ok()
+                .filter(|_| key == "due")
+                .map_or_else(|| self.read_back(&word), |date| self.date(date));
+            let phrase = p.changes.get(&format!("{key} {word}")).or_else(|| p.changes.get(key))?;
+            Some(fill(phrase, &[("value", &said)]))
+        };
+        let (phrase, changes) = match edit {
+            Edit::Change { patch, .. } => {
+                let said =
+                    patch.iter().filter(|(key, _)| *key != "status" || !patch.contains_key("resolution")).map(change);
+                (
+                    &p.confirm_change,
+                    said.collect::<Option<Vec<_>>>()?.into_iter().filter(|words| !words.is_empty()).collect(),
+                )
+            }
+            Edit::Dismiss { .. } => (&p.confirm_dismiss, Vec::new()),
+            Edit::Forget { .. } | Edit::ForgetWords { .. } => (&p.confirm_forget, Vec::new()),
+            Edit::Undo { .. } => (&p.confirm_undo, Vec::new()),
+        };
+        let affects = if affects == 0 { String::new() } else { fill(&p.affects, &[("count", &affects.to_string())]) };
+        let changes = if changes.is_empty() { p.other_change.clone() } else { changes.join(&self.phrases.separator) };
+        Some(fill(phrase, &[("text", &text), ("changes", &changes), ("affects", &affects)]))
+    }
+
+    pub(super) fn edited(&self, edit: &Edit) -> &'static str {
+        match edit {
+            Edit::Change { .. } | Edit::Dismiss { .. } => &self.records.changed,
+            Edit::Forget { .. } | Edit::ForgetWords { .. } => &self.records.forgotten,
+            Edit::Undo { .. } => &self.records.undone,
+        }
+    }
+
+    pub(crate) fn ask_which(&self, records: &[Record]) -> String {
+        let titles = records.iter().map(|record| shortened(record.body.title(), LONGEST_TITLE));
+        fill(&self.records.ask_which, &[("items", &self.list(titles))])
+    }
+
+    /// Each with where it came from, and when.
+    pub(crate) fn recalled(&self, found: &[Record]) -> String {
+        let p = self.records;
+        let sentence = |record: &Record| {
+            let (phrase, file) = match &record.body {
+                Body::Memory(memory) => {
+                    let origin = if memory.source.file.is_some() { Origin::Repository } else { memory.source.origin };
+                    (p.recalled.get(&word_for(&origin)).unwrap_or(&p.recalled_elsewhere), memory.source.file.as_deref())
+                }
+                _ => (&p.recalled_artifact, None),
+            };
+            let date = self.date(local(record.created_at).date());
+            fill(
+                phrase,
+                &[("date", &date), ("file", file.unwrap_or_default()), ("text", &self.read_back(record.body.title()))],
+            )
+        };
+        let sentences: Vec<String> = found.iter().take(MOST_RECALLED).map(sentence).collect();
+        if found.is_empty() { p.nothing_recalled.clone() } else { sentences.join(" ") }
+    }
+
+    pub fn learning(&self, progress: &Progress) -> String {
+        let (p, name) = (self.records, ("project", progress.name.as_str()));
+        match (progress.stage, progress.seconds_left) {
+            (Stage::Studying, _) => fill(&p.studying, &[name]),
+            (Stage::Listing, Some(left @ 1..)) => fill(
+                &p.learning_progress,
+                &[name, ("files", &progress.files.to_string()), ("seconds", &left.to_string())],
+            ),
+            _ => fill(&p.learning, &[name]),
+        }
+    }
+
+    pub fn learned(&self, project: &str, knowledge: &Knowledge) -> String {
+        let p = self.records;
+        let phrase = match &knowledge.manifest {
+            Some(manifest) if knowledge.problem.is_none() && manifest.partial => &p.learned_in_part,
+            Some(_) if knowledge.problem.is_none() => &p.learned,
+            _ => &p.learning_failed,
+        };
+        fill(
+            phrase,
+            &[
+                ("project", project),
+                ("files", &knowledge.manifest.as_ref().map(|m| m.files.to_string()).unwrap_or_default()),
+            ],
+        )
+    }
+}

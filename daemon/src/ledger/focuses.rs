@@ -1,0 +1,149 @@
+//! Focus items: the things that go on, with what "done right" means for each.
+
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{LONGEST_TITLE, Obligation, Resolution, Status};
+use crate::{
+    ErrorKind, Result,
+    error::required_text,
+    projects,
+    records::{self, Body, Record, Shelf, events::Batch},
+    store::word_for,
+};
+
+const LONGEST_NAME: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Focus {
+    pub title: String,
+    /// Such as "work" or "home".
+    pub space: Option<String>,
+    pub projects: Vec<String>,
+    pub state: FocusState,
+    pub unconfirmed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FocusState {
+    /// Nothing hangs under it yet.
+    #[default]
+    Captured,
+    Active,
+    Dormant,
+    Closed,
+    Abandoned,
+    Archived,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Expectation {
+    pub title: String,
+    pub focus: String,
+    pub state: ExpectationState,
+    pub unconfirmed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ExpectationState {
+    #[default]
+    Open,
+    Met,
+    Dropped,
+}
+
+impl Expectation {
+    pub fn is_open(&self) -> bool {
+        self.state == ExpectationState::Open
+    }
+}
+
+impl FocusState {
+    pub fn goes_on(self) -> bool {
+        matches!(self, Self::Captured | Self::Active | Self::Dormant)
+    }
+
+    fn may_become(self, next: Self) -> bool {
+        match next {
+            _ if next == self => true,
+            Self::Captured => false,
+            Self::Active => true,
+            Self::Dormant | Self::Closed | Self::Abandoned => self.goes_on(),
+            Self::Archived => !self.goes_on(),
+        }
+    }
+}
+
+/// With their ids, oldest first.
+pub fn all(db: &Connection) -> Result<Vec<(String, Focus)>> {
+    let focus = |Record { id, body, .. }| if let Body::Focus(focus) = body { Some((id, focus)) } else { None };
+    Ok(records::on(db, Shelf::Focuses)?.into_iter().filter_map(focus).collect())
+}
+
+/// By its id, or else its title. Of several, the latest that goes on.
+pub fn named(db: &Connection, name: &str) -> Result<(String, Focus)> {
+    let wanted = name.trim().to_lowercase();
+    let found = all(db)?.into_iter().filter(|(id, focus)| *id == wanted || focus.title.to_lowercase() == wanted);
+    let missing = || ErrorKind::NotFound.because(format!("There is no Focus item {name:?}. Open one first."));
+    found.max_by_key(|(_, focus)| focus.state.goes_on()).ok_or_else(missing)
+}
+
+pub fn open_under(db: &Connection, focus: &str) -> Result<Vec<Record>> {
+    Ok(records::on(db, Shelf::Obligations)?.into_iter().filter(|record| record.body.focus() == Some(focus)).collect())
+}
+
+/// A new obligation makes it active. Returns its id.
+pub fn take_on(batch: &Batch<'_>, name: &str) -> Result<String> {
+    match named(batch.tx, name)? {
+        (id, Focus { state: FocusState::Active, .. }) => Ok(id),
+        (id, focus) if focus.state.goes_on() => {
+            Ok(batch.put(&id, Body::Focus(Focus { state: FocusState::Active, ..focus }))?.id)
+        }
+        (_, Focus { title, state, .. }) => {
+            Err(ErrorKind::Conflict.because(format!("{title} is {}. Make it active again first.", word_for(&state))))
+        }
+    }
+}
+
+/// Abandoning one abandons what is open under it.
+pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Focus) -> Result<Focus> {
+    new.title = required_text("title", &new.title, LONGEST_NAME)?;
+    new.space = new
+        .space
+        .filter(|space| !space.trim().is_empty())
+        .map(|s| required_text("space", &s, LONGEST_NAME))
+        .transpose()?;
+    new.projects = new.projects.iter().map(|name| Ok(projects::find(batch.tx, name)?.id)).collect::<Result<_>>()?;
+    new.projects.dedup();
+    let Some(Record { id, body: Body::Focus(old), .. }) = before else { return Ok(new) };
+    let (open, [from, to]) = (open_under(batch.tx, id)?, [old.state, new.state].map(|state| word_for(&state)));
+    if !old.state.may_become(new.state) {
+        return Err(ErrorKind::Conflict
+            .because(format!("It is {from}, so it cannot become {to}. Close it, or make it active.")));
+    }
+    if new.state == FocusState::Closed && !open.is_empty() {
+        let count = open.len();
+        return Err(
+            ErrorKind::Conflict.because(format!("It still has open items: {count}. Resolve them, or abandon it."))
+        );
+    }
+    for Record { id, body, .. } in open.into_iter().filter(|_| new.state == FocusState::Abandoned) {
+        let Body::Obligation(open) = body else { continue };
+        let resolution = Some(Resolution::Abandoned);
+        batch.put(&id, Body::Obligation(Obligation { status: Status::Resolved, resolution, ..open }))?;
+    }
+    Ok(new)
+}
+
+pub fn checked_expectation(db: &Connection, new: Expectation) -> Result<Expectation> {
+    Ok(Expectation {
+        title: required_text("expectation", &new.title, LONGEST_TITLE)?,
+        focus: named(db, &new.focus)?.0,
+        ..new
+    })
+}

@@ -1,0 +1,64 @@
+//! M2: plans, decisions and research. Each change to one is a new version.
+
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Origin, Source};
+use crate::{
+    Result,
+    error::required_text,
+    projects,
+    records::{Body, events::Batch},
+    store::Tx,
+    tasks::Pack,
+};
+
+const LONGEST_TITLE: usize = 200;
+const LONGEST_TEXT: usize = 200_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Artifact {
+    pub title: String,
+    pub category: ArtifactCategory,
+    pub project: Option<String>,
+    /// Markdown.
+    pub text: String,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ArtifactCategory {
+    Plan,
+    Decision,
+    Research,
+    #[default]
+    Note,
+}
+
+pub fn checked(db: &Connection, new: Artifact) -> Result<Artifact> {
+    Ok(Artifact {
+        title: required_text("title", &new.title, LONGEST_TITLE)?,
+        text: required_text("artifact", &new.text, LONGEST_TEXT)?,
+        project: new.project.map(|name| projects::find(db, &name).map(|project| project.id)).transpose()?,
+        ..new
+    })
+}
+
+/// A signed pack is the record of what was agreed.
+pub fn keep_plan(tx: &Tx<'_>, task: &str, pack: &Pack) -> Result<()> {
+    let masked = |text: String| wilco_redact::Redactor::default().without_credentials(&text).unwrap_or(text);
+    let list = |items: Vec<&String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
+    let (steps, criteria) =
+        (list(pack.steps.iter().map(|step| &step.text).collect()), list(pack.acceptance.iter().collect()));
+    let plan = Artifact {
+        title: masked(pack.goal.lines().next().unwrap_or_default().to_owned()).chars().take(LONGEST_TITLE).collect(),
+        category: ArtifactCategory::Plan,
+        project: Some(pack.project.clone()),
+        text: masked(format!("{}\n\nSteps:\n\n{steps}\nAccepted when:\n\n{criteria}", pack.goal)),
+        source: Source { origin: Origin::User, task: Some(task.to_owned()), ..Source::default() },
+    };
+    Batch::by_wilco(tx)?.add(Body::Artifact(plan)).map(drop)
+}

@@ -1,0 +1,150 @@
+//! What a model is told for one turn: slices of M0, M1, M2 and the ledger, within a budget, from one project at most.
+
+use jiff::Timestamp;
+use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{About, Origin, files::on_one_line, index};
+use crate::{
+    Daemon, Result, audit,
+    ledger::{self, focuses},
+    projects,
+    records::{self, Body, Record, Shelf},
+    store::word_for,
+};
+
+const LATEST: u32 = 10;
+const MOST_OPEN_ITEMS: usize = 12;
+const LONGEST_LINE: usize = 300;
+const MOST_FOR_AN_AGENT: u32 = 30;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(rename = "TurnContext")]
+pub struct Context {
+    /// The same exactly when the text is.
+    pub version: String,
+    pub project: Option<String>,
+    /// Empty if nothing is known.
+    pub text: String,
+    /// An estimate.
+    pub tokens: usize,
+}
+
+/// About four letters, or one Chinese character, to a token.
+pub(crate) fn tokens(text: &str) -> usize {
+    text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<usize>().div_ceil(4)
+}
+
+fn line(record: &Record) -> String {
+    let date = ledger::local(record.updated_at).date();
+    let whose = |origin| {
+        if origin == Origin::User { "the user".to_owned() } else { format!("third party: {}", word_for(&origin)) }
+    };
+    match &record.body {
+        Body::Memory(memory) => format!("({}, {date}) {}", whose(memory.source.origin), memory.text),
+        Body::Artifact(a) => format!(
+            "({} {}, {}, {date}) {}: {}",
+            word_for(&a.category),
+            record.id,
+            whose(a.source.origin),
+            a.title,
+            a.text
+        ),
+        body => body.title().to_owned(),
+    }
+}
+
+/// Most needed first.
+fn sections(
+    db: &Connection,
+    project: Option<&str>,
+    query: &str,
+    now: Timestamp,
+) -> Result<Vec<(&'static str, Vec<String>)>> {
+    let lines = |records: Vec<Record>| records.iter().map(line).collect::<Vec<_>>();
+    let scopes: Vec<_> = [None].into_iter().chain(project.map(Some)).collect();
+    let (mine, foreign): (Vec<_>, Vec<_>) = focuses::all(db)?.into_iter().partition(|(_, focus)| {
+        focus.projects.is_empty() || focus.projects.iter().any(|id| Some(id.as_str()) == project)
+    });
+    let today = ledger::compute(db, now)?;
+    let zones = [
+        ("waits for the user", today.orange),
+        ("the user's", today.blue),
+        ("Wilco's", today.green),
+        ("someone else's", today.gray),
+    ];
+    let open = zones.into_iter().flat_map(|(whose, items)| items.into_iter().map(move |item| (whose, item)));
+    let open = open.filter(|(_, item)| {
+        item.kind == ledger::ItemKind::Note && foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id))
+    });
+    let open = open.take(MOST_OPEN_ITEMS).map(|(whose, item)| {
+        format!("({whose}{}) {}", item.due.map(|due| format!(", due {due}")).unwrap_or_default(), item.title)
+    });
+    let expected = records::on(db, Shelf::Expectations)?.into_iter().filter_map(|record| {
+        let Body::Expectation(expected) = record.body else { return None };
+        let (_, focus) =
+            mine.iter().find(|(id, focus)| *id == expected.focus && focus.state.goes_on() && expected.is_open())?;
+        Some(format!("({}) {}", focus.title, expected.title))
+    });
+    Ok(vec![
+        ("Remembered on this subject", lines(index::search(db, query, &scopes, false)?)),
+        ("The user's profile", lines(records::latest(db, Shelf::Trusted, "", LATEST)?)),
+        (
+            "Latest in this project",
+            lines(project.map_or(Ok(Vec::new()), |id| records::latest(db, Shelf::Trusted, id, LATEST))?),
+        ),
+        ("Open items", open.collect()),
+        ("Expectations", expected.collect()),
+    ])
+}
+
+/// Each section may take half of what is left, so that a full one cannot crowd out the rest.
+fn fit(heading: String, sections: Vec<(&str, Vec<String>)>, budget: usize) -> String {
+    let (mut text, mut used) = (String::new(), Vec::new());
+    for (name, lines) in sections {
+        let (room, mut section) = (budget.saturating_sub(tokens(&heading) + tokens(&text)) / 2, format!("\n{name}:\n"));
+        let empty = section.len();
+        for line in lines {
+            let line = format!("- {}\n", on_one_line(&line[..line.floor_char_boundary(LONGEST_LINE)]));
+            if !used.contains(&line) && tokens(&section) + tokens(&line) <= room {
+                section += &line;
+                used.push(line);
+            }
+        }
+        text += if section.len() > empty { &section } else { "" };
+    }
+    if text.is_empty() { text } else { heading + &text }
+}
+
+impl Daemon {
+    pub async fn context(&self, project: Option<String>, query: String) -> Result<Context> {
+        let (now, budget, home) = (self.store.now(), self.settings.memory.context_tokens, self.home.clone());
+        let assemble = move |db: &Connection| {
+            let project = project.map(|name| projects::find(db, &name)).transpose()?;
+            let mut sections = sections(db, project.as_ref().map(|project| project.id.as_str()), &query, now)?;
+            let mut heading = format!("Today is {}.\n", ledger::local(now).date().strftime("%A %F"));
+            if let Some(project) = &project {
+                heading += &format!("The project in hand is {}.\n", project.name);
+                sections
+                    .insert(3, ("From its repository (third party)", crate::grounding::summary(&home, &project.id)));
+            }
+            let text = fit(heading, sections, budget);
+            let digest = audit::digest(&text);
+            let version = digest[digest.len() - 12..].to_owned();
+            Ok(Context { version, project: project.map(|project| project.id), tokens: tokens(&text), text })
+        };
+        self.store.read(assemble).await
+    }
+
+    /// The user's preferences and decisions, and all that is trusted about the project, as ids and lines.
+    pub(crate) async fn memory_for_an_agent(&self, project: String) -> Result<Vec<(String, String)>> {
+        let read = move |db: &Connection| {
+            let mut found = records::latest(db, Shelf::Trusted, "", MOST_FOR_AN_AGENT)?;
+            found.retain(|record| matches!(&record.body, Body::Memory(memory) if memory.about != About::Fact));
+            found.extend(records::latest(db, Shelf::Trusted, &project, MOST_FOR_AN_AGENT)?);
+            Ok(found.iter().map(|record| (record.id.clone(), line(record))).collect())
+        };
+        self.store.read(read).await
+    }
+}

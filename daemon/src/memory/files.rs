@@ -1,0 +1,114 @@
+//! Memory and artifacts as Markdown in the data folder. The files are for reading: the events are the truth.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use rusqlite::Connection;
+use wilco_agents::confine::remove_tree;
+
+use super::{About, Origin};
+use crate::{
+    Daemon, Error, Result, blocking, ledger, projects,
+    records::{self, Body, Record, Shelf, events},
+    store::{rows, word_for},
+};
+
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn memory_page<'a>(name: &str, records: impl Iterator<Item = &'a Record>) -> String {
+    let mut sections = [
+        ("Preferences", About::Preference),
+        ("Decisions", About::Decision),
+        ("Facts", About::Fact),
+        ("Hot words", About::HotWord),
+    ]
+    .map(|(heading, about)| (heading, about, String::new()));
+    for record in records {
+        let Body::Memory(memory) = &record.body else { continue };
+        let whose =
+            if memory.source.origin == Origin::User { "you".to_owned() } else { word_for(&memory.source.origin) };
+        let (source, date) = (memory.source.file.as_ref().unwrap_or(&whose), ledger::local(record.created_at).date());
+        let line = format!("- {} ({source}, {date}, {})\n", on_one_line(&memory.text), record.id);
+        sections
+            .iter_mut()
+            .filter(|(_, about, _)| *about == memory.about)
+            .for_each(|(.., lines)| lines.push_str(&line));
+    }
+    let filled = sections.iter().filter(|(.., lines)| !lines.is_empty());
+    format!("# {name}\n{}", filled.map(|(heading, _, lines)| format!("\n## {heading}\n\n{lines}")).collect::<String>())
+}
+
+pub fn artifact_page(body: &Body) -> Option<String> {
+    let Body::Artifact(artifact) = body else { return None };
+    Some(format!("# {}\n\n{}\n", on_one_line(&artifact.title), artifact.text))
+}
+
+/// What the events after `since` have made out of date.
+#[derive(Default)]
+struct Stale {
+    /// By file name and heading.
+    memory: Vec<(String, String, Vec<Record>)>,
+    artifacts: Vec<(String, Vec<events::Event>)>,
+    up_to: i64,
+}
+
+fn stale(db: &Connection, since: i64) -> Result<Stale> {
+    let sql = "SELECT DISTINCT iif(body ->> 'kind' = 'artifact', record, NULL), ifnull(body ->> 'project', '') FROM events \
+               WHERE body ->> 'kind' IN ('memory', 'artifact') AND record IN (SELECT record FROM events WHERE sequence > ?)";
+    let (mut stale, mut scopes) = (Stale { up_to: events::last_sequence(db)?, ..Stale::default() }, BTreeSet::new());
+    for (artifact, scope) in rows::<(Option<String>, String)>(db, sql, [since], |row| row.try_into())? {
+        match artifact {
+            Some(id) => stale.artifacts.push((id.clone(), events::history(db, &id)?)),
+            None => drop(scopes.insert(scope)),
+        }
+    }
+    for scope in scopes {
+        let mut in_use = [Shelf::Trusted, Shelf::HotWords]
+            .map(|shelf| records::latest(db, shelf, &scope, u32::MAX))
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .concat();
+        in_use.reverse();
+        let (file, name) =
+            if scope.is_empty() { ("profile", "Profile".into()) } else { (&*scope, projects::find(db, &scope)?.name) };
+        stale.memory.push((format!("{file}.md"), name, in_use));
+    }
+    Ok(stale)
+}
+
+fn write(folder: &Path, name: &str, text: &str) -> Result<()> {
+    fs::create_dir_all(folder)
+        .and_then(|()| fs::write(folder.join(name), text))
+        .map_err(|cause| Error::disk(folder, cause))
+}
+
+impl Daemon {
+    /// Those that are out of date, or all of them from nothing.
+    pub(crate) async fn write_memory_files(&self, all: bool) -> Result<()> {
+        let mut written_up_to = self.memory_files.lock().await;
+        let since = if all { 0 } else { *written_up_to };
+        let (Stale { memory, artifacts, up_to }, root) =
+            (self.store.read(move |db| stale(db, since)).await?, self.home.root().to_owned());
+        let clear = |folder: &Path| remove_tree(folder).map_err(|cause| Error::disk(folder, cause));
+        blocking(move || {
+            ["memory", "artifacts"].iter().filter(|_| since == 0).try_for_each(|folder| clear(&root.join(folder)))?;
+            for (file, name, records) in memory {
+                let note = "\nWilco writes this file again, so change memory through Wilco.\n";
+                write(&root.join("memory"), &file, &(memory_page(&name, records.iter()) + note))?;
+            }
+            for (id, versions) in artifacts {
+                let (folder, is_gone) =
+                    (root.join("artifacts").join(id), versions.last().is_some_and(|last| last.body.is_none()));
+                clear(&folder)?;
+                let pages =
+                    versions.iter().filter(|_| !is_gone).filter_map(|event| artifact_page(event.body.as_ref()?));
+                pages.zip(1..).try_for_each(|(page, version)| write(&folder, &format!("v{version}.md"), &page))?;
+            }
+            Ok(())
+        })
+        .await?;
+        *written_up_to = up_to;
+        Ok(())
+    }
+}

@@ -1,0 +1,229 @@
+//! A hard forget: afterwards the words are in no file that Wilco keeps, nor in the database's slack or log.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+use wilco_agents::confine::remove_tree;
+
+use super::{
+    Artifact, Memory, Needles, Source, letters,
+    needles::{FORGOTTEN, rewrite},
+};
+use crate::{
+    Daemon, Error, ErrorKind, Home, Result,
+    audit::{self, Actor},
+    blocking, ledger,
+    records::{self, Body, events, projection},
+    store::{Json, Tx, rows},
+    tasks,
+};
+
+const DOCUMENTS: [(&str, &str); 4] = [("events", "body"), ("cards", "subject"), ("tasks", "pack"), ("tasks", "work")];
+const TEXTS: [(&str, &str); 2] = [("tasks", "reason"), ("task_log", "text")];
+const SHORTEST_WORDS: usize = 12;
+const LARGEST_SEARCHED: u64 = 64 << 20;
+
+#[derive(Debug, Default, Serialize, Deserialize, TS)]
+pub struct Forgotten {
+    /// Work of yours or of a running agent that holds the words, which Wilco does not alter.
+    pub remaining: Vec<PathBuf>,
+}
+
+/// Kept until the files have been dealt with, so that a crash cannot leave the job half done.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    record: String,
+    texts: Vec<String>,
+    turns: Vec<(String, u32)>,
+}
+
+/// The database's part. [`Daemon::finish_forgetting`] must follow.
+pub fn begin(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
+    let mut order = Order { record: id.to_owned(), texts: Vec::new(), turns: Vec::new() };
+    let versions: Vec<Body> = events::history(tx, id)?.into_iter().filter_map(|event| event.body).collect();
+    if versions.is_empty() {
+        return records::find(tx, id).map(drop);
+    }
+    if !records::select(tx, "record ->> 'focus' = ? LIMIT 1", [id])?.is_empty() {
+        return Err(ErrorKind::Conflict.because("Items still hang under it. Move or forget them first."));
+    }
+    for body in versions {
+        order.texts.push(body.title().to_owned());
+        if let Body::Memory(Memory { text, source, .. }) | Body::Artifact(Artifact { text, source, .. }) = body {
+            let Source { quote, session, exchange, .. } = source;
+            // What a hot word was misheard as is an ordinary word.
+            order.texts.extend([text].into_iter().chain(quote.filter(|_| session.is_some())));
+            order.turns.extend(session.zip(exchange));
+        }
+    }
+    erase(tx, &order, actor)
+}
+
+/// A word or two would be erased from everything else that happens to hold them.
+pub fn checked_words(text: &str) -> Result<String> {
+    let too_short =
+        || ErrorKind::Invalid.because("That is too short to erase safely. Name a memory to forget instead.");
+    Some(text.to_owned()).filter(|text| letters(text).len() >= SHORTEST_WORDS).ok_or_else(too_short)
+}
+
+pub fn begin_with_words(tx: &Tx<'_>, text: &str, actor: &Actor) -> Result<()> {
+    erase(tx, &Order { record: String::new(), texts: vec![checked_words(text)?], turns: Vec::new() }, actor)
+}
+
+fn erase(tx: &Tx<'_>, order: &Order, actor: &Actor) -> Result<()> {
+    let id = &order.record;
+    tx.execute("INSERT INTO chores VALUES ('forget', ?)", [Json(order)])?;
+    if tx.execute("UPDATE events SET body = NULL WHERE record = ?", [id])? > 0 {
+        events::Batch::by_wilco(tx)?.append(id, None)?;
+    }
+    let needles = Needles::of(&order.texts);
+    for (table, column) in DOCUMENTS {
+        overwrite(tx, table, column, |text| {
+            let mut document: Value = serde_json::from_str(text).ok()?;
+            needles.scrub(&mut document).then(|| document.to_string())
+        })?;
+    }
+    TEXTS
+        .into_iter()
+        .try_for_each(|(table, column)| overwrite(tx, table, column, |text| needles.removed_from(text)))?;
+    projection::rebuild(tx)?;
+    audit::append(tx, audit::LEDGER, actor, "record_forgotten", json!({"record": id}))
+}
+
+fn overwrite(db: &Connection, table: &str, column: &str, replace: impl Fn(&str) -> Option<String>) -> Result<()> {
+    let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, i64>(0)?, replace(row.get_ref(1)?.as_str()?)));
+    for (rowid, new) in rows(db, &format!("SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL"), [], read)?
+    {
+        if let Some(new) = new {
+            db.execute(&format!("UPDATE {table} SET {column} = ? WHERE rowid = ?"), params![new, rowid])?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the turns that held the words.
+fn scrub_transcripts(db: &Connection, order: &Order, needles: &Needles) -> Result<Vec<(String, u32)>> {
+    let mut touched = order.turns.clone();
+    let all: Vec<(String, u32, Json<Value>)> =
+        rows(db, "SELECT session, number, content FROM exchanges", [], |row| row.try_into())?;
+    for (session, number, Json(mut content)) in all {
+        // In the turn that it came from, the user may have put it in other words.
+        let is_its_source = order.turns.contains(&(session.clone(), number));
+        let blanked = is_its_source
+            && rewrite(&mut content, "", &|key, _| ["user", "heard"].contains(&key).then(|| FORGOTTEN.into()));
+        if needles.scrub_exchange(&mut content) || blanked {
+            db.execute(
+                "UPDATE exchanges SET content = ? WHERE session = ? AND number = ?",
+                params![Json(content), session, number],
+            )?;
+            touched.push((session, number));
+        }
+    }
+    Ok(touched)
+}
+
+/// With `ignoring`, what git ignores is left out.
+fn files_holding(folder: &Path, needles: &Needles, ignoring: bool) -> Vec<(PathBuf, String)> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(ignoring).hidden(false).parents(false).max_filesize(Some(LARGEST_SEARCHED));
+    let files = walk.filter_entry(|entry| entry.file_name() != ".git").build().flatten();
+    let files =
+        files.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())).map(ignore::DirEntry::into_path);
+    let without = |path: PathBuf| Some((needles.removed_from(&String::from_utf8_lossy(&fs::read(&path).ok()?))?, path));
+    files.filter_map(without).map(|(text, path)| (path, text)).collect()
+}
+
+/// `tasks` are ids, with whether an agent is at work and whether it was told the memory.
+fn scrub_files(
+    home: &Home,
+    needles: &Needles,
+    turns: &[(String, u32)],
+    tasks: &[(String, bool, bool)],
+) -> Result<Vec<PathBuf>> {
+    for (path, text) in files_holding(&home.knowledge(""), needles, false) {
+        fs::write(&path, text).map_err(|cause| Error::disk(&path, cause))?;
+    }
+    let (mut remaining, mut doomed) =
+        (Vec::new(), Vec::from_iter(turns.iter().map(|(session, turn)| home.recording(session, *turn))));
+    for (task, is_running, was_told) in tasks {
+        // An agent may keep its conversation in a form that cannot be searched.
+        if home.cell(task).exists() && (*was_told || !files_holding(&home.cell(task), needles, false).is_empty()) {
+            if *is_running { &mut remaining } else { &mut doomed }.push(home.cell(task));
+        }
+    }
+    for path in doomed.iter().filter(|path| path.exists()) {
+        if path.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
+            .map_err(|cause| Error::disk(path, cause))?;
+    }
+    let work = [home.worktree(""), home.managed_projects()].map(|folder| files_holding(&folder, needles, true));
+    Ok(remaining.into_iter().chain(work.into_iter().flatten().map(|(path, _)| path)).collect())
+}
+
+impl Daemon {
+    pub async fn forget(&self, id: String, actor: Actor) -> Result<Forgotten> {
+        let _one_at_a_time = self.forgetting.lock().await;
+        self.store.write(move |tx| begin(tx, &id, &actor)).await?;
+        self.carry_out_forgetting().await
+    }
+
+    /// Does nothing unless a hard forget has begun.
+    pub(crate) async fn finish_forgetting(&self) -> Result<Forgotten> {
+        let _one_at_a_time = self.forgetting.lock().await;
+        self.carry_out_forgetting().await
+    }
+
+    async fn carry_out_forgetting(&self) -> Result<Forgotten> {
+        let read = |db: &Connection| {
+            rows(db, "SELECT rowid, detail FROM chores WHERE name = 'forget'", [], |row| row.try_into())
+        };
+        let mut forgotten = Forgotten::default();
+        for (chore, Json(order)) in self.store.read::<Vec<(i64, Json<Order>)>>(read).await? {
+            let (needles, home) = (Needles::of(&order.texts), self.home.clone());
+            // From here on, a call that still remembers the words cannot save them again.
+            self.forgotten.send_modify(|all| all.push(needles.clone()));
+            let in_use = needles.clone();
+            let scrub =
+                move |tx: &Tx<'_>| Ok((scrub_transcripts(tx, &order, &in_use)?, tasks::told_of(tx, &order.record)?));
+            let (turns, tasks) = self.store.write(scrub).await?;
+            let remaining = blocking(move || scrub_files(&home, &needles, &turns, &tasks)).await?;
+            self.write_memory_files(true).await?;
+            let places: Vec<String> = remaining.iter().map(|path| path.display().to_string()).collect();
+            let done = move |tx: &Tx<'_>| {
+                tx.execute("UPDATE chores SET name = 'compact', detail = NULL WHERE rowid = ?", [chore])?;
+                let to_do = format!(
+                    "Words that were forgotten still stand in work that Wilco does not alter: {}",
+                    places.join(", ")
+                );
+                if places.is_empty() { Ok(()) } else { ledger::add_to_do(tx, &to_do) }
+            };
+            self.store.write(done).await?;
+            forgotten.remaining.extend(remaining);
+        }
+        self.store.read(compact_if_due).await.map(|()| forgotten)
+    }
+
+    /// All that has been forgotten since Wilco started, oldest first.
+    pub fn forgotten(&self) -> Vec<Needles> {
+        self.forgotten.borrow().clone()
+    }
+}
+
+/// Writes the database afresh and empties its log, since both keep old content.
+fn compact_if_due(db: &Connection) -> Result<()> {
+    if !db.prepare_cached("SELECT 1 FROM chores WHERE name = 'compact'")?.exists([])? {
+        return Ok(());
+    }
+    db.execute_batch("VACUUM")?;
+    if db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))? {
+        let message =
+            "Another program is reading wilco.db, so its log still holds the words. Close it, and Wilco will finish.";
+        return Err(ErrorKind::Conflict.because(message));
+    }
+    Ok(db.execute_batch("DELETE FROM chores WHERE name = 'compact'")?)
+}

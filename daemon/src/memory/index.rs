@@ -1,0 +1,121 @@
+//! Search over trusted memories and artifacts.
+//!
+//! Each term carries its scope, so that no query can reach another project's words. Chinese is indexed as pairs of
+//! characters, so that a two-character word is found. Only each term's newest hits are ranked, so that the time does
+//! not grow with the memory.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
+
+use rusqlite::{Connection, params};
+use rust_stemmers::{Algorithm, Stemmer};
+use wilco_redact::is_han;
+
+use crate::{
+    Daemon, Result,
+    records::{self, Body, Record, Shelf},
+    spoken::VOCABULARY,
+    store::rows,
+};
+
+const MOST_TERMS: usize = 12;
+const HITS_PER_TERM: u32 = 12;
+const MOST_FOUND: usize = 10;
+
+static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
+
+/// Lower-case letters and digits only.
+pub fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Each once, in order.
+fn terms(text: &str) -> Vec<String> {
+    let characters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();
+    let runs = characters.chunk_by(|a, b| (is_han(*a), a.is_alphanumeric()) == (is_han(*b), b.is_alphanumeric()));
+    let words = runs
+        .filter(|run| run[0].is_alphanumeric())
+        .flat_map(|run| run.windows(if is_han(run[0]) { run.len().min(2) } else { run.len() }).map(String::from_iter));
+    let mut seen = HashSet::new();
+    let telling = words.filter(|word| !VOCABULARY.common.contains(word));
+    telling.map(|word| STEMMER.stem(&word).into_owned()).filter(|term| seen.insert(term.clone())).collect()
+}
+
+/// How much of `text` is also in `other`, from 0 to 1, leaving out common words.
+pub fn share_of_words(text: &str, other: &str) -> f64 {
+    let (own, other) = (terms(text), HashSet::<String>::from_iter(terms(other)));
+    own.iter().filter(|term| other.contains(*term)).count() as f64 / own.len().max(1) as f64
+}
+
+fn scoped(scope: Option<&str>, term: &str) -> String {
+    format!("{}x{term}", scope.unwrap_or_default())
+}
+
+fn searchable(body: &Body) -> Option<String> {
+    match body {
+        Body::Artifact(artifact) => Some(format!("{}\n{}", artifact.title, artifact.text)),
+        body => (body.shelf() == Shelf::Trusted).then(|| body.title().to_owned()),
+    }
+}
+
+pub fn add(db: &Connection, number: i64, body: &Body) -> Result<()> {
+    if let Some(text) = searchable(body) {
+        let terms: Vec<String> = terms(&text).iter().map(|term| scoped(body.project(), term)).collect();
+        db.prepare_cached("INSERT INTO recall (rowid, terms) VALUES (?, ?)")?
+            .execute(params![number, terms.join(" ")])?;
+    }
+    Ok(())
+}
+
+pub fn remove(db: &Connection, number: i64, body: &Body) -> Result<()> {
+    if searchable(body).is_some() {
+        db.prepare_cached("DELETE FROM recall WHERE rowid = ?")?.execute([number])?;
+    }
+    Ok(())
+}
+
+/// Best first, and of equals the newest. `thorough` also finds an old record that has all the terms, however common.
+pub fn search(db: &Connection, query: &str, scopes: &[Option<&str>], thorough: bool) -> Result<Vec<Record>> {
+    let mut wanted = terms(query);
+    wanted.drain(..wanted.len().saturating_sub(MOST_TERMS));
+    let hits = |terms: &[String]| {
+        let all_of = |scope: &Option<&str>| {
+            terms.iter().map(|term| format!("\"{}\"", scoped(*scope, term))).collect::<Vec<_>>().join(" ")
+        };
+        let sql = "SELECT rowid FROM recall WHERE recall MATCH ? ORDER BY rowid DESC LIMIT ?";
+        let each =
+            scopes.iter().map(|scope| rows(db, sql, params![all_of(scope), HITS_PER_TERM], |row| row.get::<_, i64>(0)));
+        each.collect::<Result<Vec<_>>>().map(|found| found.concat())
+    };
+    let by_term = wanted.chunks(1).map(hits).collect::<Result<Vec<_>>>()?;
+    let with_all = if thorough && wanted.len() > 1 { hits(&wanted)? } else { Vec::new() };
+    let mut found = Vec::new();
+    for number in by_term.iter().flatten().chain(&with_all).collect::<BTreeSet<_>>().into_iter().rev() {
+        let Some(record) = records::select(db, "number = ?", [number])?.pop() else { continue };
+        // An artifact is too long to read again for each turn.
+        let own = terms(record.body.title());
+        let has = |(term, hits): &(&String, &Vec<i64>)| {
+            own.contains(term) || hits.contains(number) || with_all.contains(number)
+        };
+        let rarity = |(_, hits): (&String, &Vec<i64>)| 1.0 / (2.0 + hits.len() as f64).ln();
+        found.push((wanted.iter().zip(&by_term).filter(has).map(rarity).sum::<f64>(), record));
+    }
+    found.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(found.into_iter().take(MOST_FOUND).map(|(_, record)| record).collect())
+}
+
+impl Daemon {
+    /// What the user's profile and this one project hold on a subject.
+    pub async fn recall(&self, subject: String, project: Option<String>) -> Result<Vec<Record>> {
+        let recall = move |db: &Connection| {
+            let project = project.map(|name| crate::projects::find(db, &name)).transpose()?.map(|project| project.id);
+            let scopes: Vec<_> = [None].into_iter().chain(project.as_deref().map(Some)).collect();
+            let mut found = search(db, &subject, &scopes, true)?;
+            found.retain(|record| share_of_words(&subject, &searchable(&record.body).unwrap_or_default()) >= 0.5);
+            Ok(found)
+        };
+        self.store.read(recall).await
+    }
+}

@@ -1,0 +1,104 @@
+//! The way from candidate to trusted. This is a safety boundary: text from elsewhere must not become the user's word.
+
+use rusqlite::Connection;
+
+use super::{About, Memory, MemoryStatus, Origin, fingerprint, index, letters, share_of_words};
+use crate::{
+    Daemon, ErrorKind, Result,
+    error::required_text,
+    projects,
+    records::{self, Body, Record, events::Batch},
+    spoken::VOCABULARY,
+};
+
+pub const UNCONFIRMED: &str = "Its card was not answered.";
+const LONGEST: usize = 2000;
+/// The share of words that two memories on one subject have in common.
+const RESEMBLANCE: f64 = 0.5;
+
+/// From its wording.
+pub fn kind_of(text: &str) -> About {
+    match () {
+        () if VOCABULARY.preference.is_match(text) => About::Preference,
+        () if VOCABULARY.decision.is_match(text) => About::Decision,
+        () => About::Fact,
+    }
+}
+
+pub fn checked(db: &Connection, before: Option<&Record>, mut new: Memory) -> Result<Memory> {
+    new.text = required_text("memory", &new.text, LONGEST)?;
+    new.project = new.project.map(|name| projects::find(db, &name).map(|project| project.id)).transpose()?;
+    let is_about_the_user = new.project.is_none()
+        || matches!(new.about, About::Preference | About::HotWord)
+        || VOCABULARY.about_the_user.is_match(&new.text);
+    if new.source.origin != Origin::User && is_about_the_user {
+        return Err(ErrorKind::Forbidden.because(
+            "Only your own words can say what you like, what you allow, or where your credentials are. Say it yourself.",
+        ));
+    }
+    if let Some(Record { body: Body::Memory(old), .. }) = before {
+        if old.status != new.status && (old.status == MemoryStatus::Forgotten || new.status == MemoryStatus::Candidate)
+        {
+            return Err(
+                ErrorKind::Conflict.because("A memory cannot go back to that. Undo the change, or say it again.")
+            );
+        }
+        new.held_because.take_if(|_| new.status != MemoryStatus::Candidate);
+    }
+    Ok(new)
+}
+
+fn why_held(memory: &Memory) -> Option<&'static str> {
+    match memory.source.origin {
+        _ if memory.about == About::HotWord => None,
+        _ if VOCABULARY.side_effect.is_match(&memory.text) => Some("It speaks of a command or an action with effects."),
+        Origin::User => None,
+        Origin::Repository if memory.about == About::Fact && kind_of(&memory.text) == About::Fact => None,
+        _ => Some("It is not in your own words."),
+    }
+}
+
+/// The same words are kept once. What was rejected comes back only if the user themselves says it again.
+pub fn admit(batch: &Batch<'_>, memory: Memory) -> Result<Record> {
+    let mut memory = checked(batch.tx, None, memory)?;
+    memory.held_because = why_held(&memory).map(str::to_owned).or(memory.held_because);
+    memory.status = if memory.held_because.is_some() { MemoryStatus::Candidate } else { MemoryStatus::Trusted };
+    let is_their_word = memory.source.origin == Origin::User && batch.is_the_users();
+    let known = records::select(batch.tx, "fingerprint = ?", [fingerprint(&Body::Memory(memory.clone()))])?.pop();
+    match known {
+        Some(known @ Record { body: Body::Memory(Memory { status: MemoryStatus::Trusted, .. }), .. }) => Ok(known),
+        Some(known) if !is_their_word => Ok(known),
+        Some(known) => batch.put(&known.id, Body::Memory(memory)),
+        None => {
+            let scope = [memory.project.as_deref()];
+            let similar = if memory.about == About::Decision {
+                index::search(batch.tx, &memory.text, &scope, false)?
+            } else {
+                Vec::new()
+            };
+            let resembles = |old: &Record| matches!(&old.body, Body::Memory(old) if share_of_words(&memory.text, &old.text) >= RESEMBLANCE);
+            memory.resembles = similar.into_iter().find(resembles).map(|old| old.id);
+            batch.add(Body::Memory(memory))
+        }
+    }
+}
+
+impl Daemon {
+    /// It is from the repository only if the committed file that it names really says so.
+    pub(crate) async fn with_source_checked(&self, mut memory: Memory) -> Memory {
+        let text = letters(&memory.text);
+        let (project, file) = (memory.project.clone(), memory.source.file.clone());
+        let is_there = async {
+            let (project, file) = (self.project(&project?).await.ok()?, file?);
+            let read = move |r: &git2::Repository| {
+                Ok(crate::git::text_at(r, &r.head()?.peel_to_commit()?.id().to_string(), &file))
+            };
+            Some(letters(&crate::git::read(&project.path, read).await.ok()??).contains(&text))
+        };
+        if memory.source.origin == Origin::Repository && is_there.await != Some(true) {
+            (memory.source.origin, memory.source.file) = (Origin::Import, None);
+        }
+        memory.source.quote.take_if(|_| !self.settings.store_transcript);
+        memory
+    }
+}

@@ -1,0 +1,70 @@
+//! What the daemon understands of people's own words. The words themselves are in `words/`.
+
+mod amounts;
+mod dates;
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use regex::Regex;
+use serde::Deserialize;
+
+pub use self::{
+    amounts::minutes,
+    dates::{Due, due_date},
+};
+
+#[derive(Deserialize)]
+pub(crate) struct Words {
+    pub accept: Vec<String>,
+    pub reject: Vec<String>,
+    pub courtesy: Vec<String>,
+    amounts: amounts::AmountWords,
+    dates: dates::DateWords,
+    memory: MemoryWords,
+}
+
+#[derive(Deserialize)]
+struct MemoryWords {
+    common: String,
+    decision: String,
+    preference: String,
+    about_the_user: String,
+    side_effect: String,
+}
+
+/// Of every language at once.
+pub(crate) struct Vocabulary {
+    pub common: HashSet<String>,
+    pub decision: Regex,
+    pub preference: Regex,
+    pub about_the_user: Regex,
+    pub side_effect: Regex,
+}
+
+pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
+    let files = [include_str!("../../words/en.toml"), include_str!("../../words/zh.toml")];
+    files.map(|file| toml::from_str(file).expect("the built-in word files are valid"))
+});
+
+pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let any =
+        |pick: fn(&MemoryWords) -> &str| pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"));
+    Vocabulary {
+        common: LANGUAGES.iter().flat_map(|words| words.memory.common.split_whitespace()).map(str::to_owned).collect(),
+        decision: any(|words| &words.decision),
+        preference: any(|words| &words.preference),
+        about_the_user: any(|words| &words.about_the_user),
+        side_effect: any(|words| &words.side_effect),
+    }
+});
+
+/// Without regard to case. A word ends where ASCII does, so that English stands out of Chinese with no space.
+fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?i){}", text.replace(r"\b", r"(?-u:\b)"))).expect("the built-in patterns are valid")
+}
+
+/// Builds the patterns ahead of the first turn that needs them.
+pub fn warm() {
+    LazyLock::force(&VOCABULARY);
+    dates::warm();
+}
