@@ -40,7 +40,12 @@ function InUse({ project }: Props): ReactNode {
   return (
     <Section title={t.memory.trusted}>
       <QuickAdd draft={`memory.${project}`} label={t.memory.newMemory} add={add}>
-        <select aria-label={t.memory.about} value={about} onChange={({ target }) => setAbout(target.value as About)}>
+        <select
+          className="memory-kind"
+          aria-label={t.memory.about}
+          value={about}
+          onChange={({ target }) => setAbout(target.value as About)}
+        >
           {STATEMENTS.map((kind) => (
             <option key={kind} value={kind}>
               {t.memory.abouts[kind]}

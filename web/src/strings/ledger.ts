@@ -64,7 +64,7 @@ export const ledger = {
     noSpace: "In no space",
     projects: "Projects",
     open: "Open it",
-    openItems: (items: number) => count(items, "open obligation"),
+    openItems: (items: number) => (items === 0 ? "Nothing open" : count(items, "open obligation")),
     ended: "Closed, abandoned and archived",
     back: "All Focus items",
     talk: "Talk about it",

@@ -72,7 +72,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <h2>{name}</h2>
           <p className="muted">{meaning}</p>
         </div>
-        {task.reason && !task.question && <p className="verbatim">{task.reason}</p>}
+        {task.reason && !task.question && <Reason text={task.reason} endsInOutput={task.state === "merge_failed"} />}
         <TaskCards cards={cards} />
         {!reviewing && actions}
         {(task.state === "task_done" || task.state === "cancel_settled") && <Clean task={task} />}
@@ -93,6 +93,17 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           {actions}
         </section>
       )}
+    </>
+  );
+}
+
+/** A failed merge gives its cause in a line, and then what the hook or git printed. */
+function Reason({ text, endsInOutput }: { text: string; endsInOutput: boolean }): ReactNode {
+  const [cause, ...output] = endsInOutput ? text.trimEnd().split("\n") : [text];
+  return (
+    <>
+      <p className="verbatim">{cause}</p>
+      {output.length > 0 && <pre>{output.join("\n")}</pre>}
     </>
   );
 }
