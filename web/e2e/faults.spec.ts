@@ -49,3 +49,19 @@ test("a dead model, too long a text and a wrong folder each show their cause", a
   await expect(page.getByRole("alert")).toContainText(/git/);
   await expect(page.getByLabel("Folder of a git repository")).toHaveValue(folder);
 });
+
+test("a console on an insecure origin says why it has no microphone", async ({ daemon, user, page }) => {
+  await daemon.start();
+  // Nothing is looked up or sent to this name: the test answers for it, from the daemon on loopback.
+  const origin = "http://wilco.test/";
+  await page.route(`${origin}**`, async (route) => {
+    const url = route.request().url().replace(origin, daemon.url);
+    const headers = { Authorization: `Bearer ${daemon.token}` };
+    await route.fulfill({ response: await page.request.get(url, { headers }) });
+  });
+  await page.routeWebSocket(/wilco\.test/, () => {});
+  await page.goto(`${origin}#token=${daemon.token}`);
+  expect(await page.evaluate(() => isSecureContext)).toBe(false);
+  await user.button("Start call").click();
+  await expect(page.getByRole("alert")).toContainText(/plain HTTP.*Open it over HTTPS, or run wilco open/);
+});

@@ -150,6 +150,21 @@ test("a merge that a hook refuses says why, keeps the message and can be signed 
   expect(git(daemon, "log -1 --format=%s main")).toBe("Greet properly");
 });
 
+test("a merge is voided while its hook still runs", async ({ daemon, user, page }) => {
+  await approve(daemon, user, page);
+  await enrol(daemon, user, page);
+  const hook = join(daemon.scratch, "shop/.git/hooks/pre-commit");
+  writeFileSync(hook, "#!/bin/sh\nexec sleep 120\n", { mode: 0o755 });
+  await user.button("Check again").click();
+  await expect(page.getByRole("group", { name: "Sign and merge" })).toContainText("pre-commit");
+  await user.button("Sign and merge").click();
+  await user.reaches("Merging");
+  await user.button("Void").click();
+  await user.button("Void the task").click();
+  await user.reaches("Voided");
+  expect(git(daemon, "log -1 --format=%s main")).toBe("Start");
+});
+
 test("a main that moved is combined, verified again and then signed", async ({ daemon, user, page }) => {
   await approve(daemon, user, page);
   await enrol(daemon, user, page);

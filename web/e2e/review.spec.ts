@@ -159,3 +159,11 @@ test("of a 5,000-line diff only the part in view is laid out, and a refetch leav
     .poll(async () => (await daemon.request<Review>(`tasks/${task.id}/review`)).comments)
     .toContainEqual(expect.objectContaining({ line: 4990, quote: "price 4990", text: "Too dear" }));
 });
+
+test("a file that only became executable says so in the diff", async ({ daemon, user, page }) => {
+  daemon.configure(scriptedAgent([MEND, { run: "chmod +x open.sh" }]));
+  await startShop(daemon, { "open.sh": "echo open\n" });
+  await openTask(daemon, user, page, await finishedTask(daemon));
+  await expect(page.locator("summary").filter({ hasText: "open.sh" })).toContainText("Mode 100644 → 100755");
+  await expect(page.locator("summary").filter({ hasText: "greeting.txt" })).not.toContainText("Mode 1");
+});

@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { createServer, type AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import type { LedgerRecord } from "../../src/wire";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
 const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
@@ -51,10 +52,13 @@ export class Daemon {
     Object.assign(this.env, { WILCO_MODELS: join(this.scratch, "models"), HF_ENDPOINT: endpoint });
   }
 
-  /** There are no quiet hours, so that the time of day decides nothing. */
-  configure(toml: string, { callbacks = "" } = {}) {
+  /** There are no quiet hours and no countdown, so that neither the time of day nor a slow machine decides anything. */
+  configure(toml: string, { callbacks = "", countdownSeconds = 0 } = {}) {
     const calls = `[dnd]\nwindow = ""\n[callbacks]\ndesktop = false\n${callbacks}\n`;
-    writeFileSync(join(this.home, "config.toml"), `${toml}\n${calls}`);
+    writeFileSync(
+      join(this.home, "config.toml"),
+      `${toml}\n${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
+    );
   }
 
   setSecrets(lines: string) {
@@ -99,6 +103,12 @@ export class Daemon {
     const response = await this.send(path, body);
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return (await response.json()) as T;
+  }
+
+  /** Adds one record, and returns its id. */
+  async add(entry: object) {
+    const [{ id }] = await this.request<[LedgerRecord]>("records", { entries: [entry] });
+    return id;
   }
 
   /** Runs a `wilco` command as the user would. */

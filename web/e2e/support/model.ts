@@ -18,11 +18,11 @@ export class ScriptedModel {
   });
 
   /** Starts the endpoint and returns the settings that point at it. */
-  async listen() {
+  async listen({ slot = "dialog" } = {}) {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
     const { port } = this.server.address() as AddressInfo;
     return `[models]
-dialog = { provider = "api", via = "local", model = "scripted" }
+${slot} = { provider = "api", via = "local", model = "scripted" }
 [providers.api.local]
 base_url = "http://127.0.0.1:${port}/v1"
 family = "gpt"

@@ -26,7 +26,6 @@ export async function finishedTask(daemon: Daemon, more = {}) {
 
 /** Opens a task in a console whose sound is off. */
 export async function openTask(daemon: Daemon, user: User, page: Page, { id }: Task) {
-  await user.open(daemon);
-  await user.button("Sound off").click();
+  await user.openSilent(daemon);
   await page.goto(`${daemon.url}#/tasks/${id}`);
 }

@@ -38,12 +38,45 @@ export class User {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  card(name: "Note" | "Decision pack" | "Approval" | "Next step" | "Changed checks" | "Needs changes") {
+  card(
+    name:
+      | "Note"
+      | "Decision pack"
+      | "Approval"
+      | "Next step"
+      | "Changed checks"
+      | "Needs changes"
+      | "Change"
+      | "Forget for good",
+  ) {
     return this.page.getByRole("article", { name, exact: true });
   }
 
   zone(name: string) {
     return this.page.getByRole("region", { name });
+  }
+
+  /** The row of a list that holds these words. */
+  row(words: string) {
+    return this.page.getByRole("main").getByRole("listitem").filter({ hasText: words });
+  }
+
+  /** Unfolds a row's actions, and chooses one. */
+  async act(title: string, action: string) {
+    await this.button(`Actions for: ${title}`).click();
+    await this.row(title).getByRole("button", { name: action, exact: true }).click();
+  }
+
+  /** Undoes the last change, once it reads like this. */
+  async undo(change: string) {
+    await expect(this.zone("Last change")).toContainText(change);
+    await this.button("Undo").click();
+  }
+
+  /** Opens the console with its sound off. */
+  async openSilent(daemon: Daemon) {
+    await this.open(daemon);
+    await this.button("Sound off").click();
   }
 
   async open(daemon: Daemon) {

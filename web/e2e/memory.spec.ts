@@ -1,0 +1,177 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Project } from "../src/wire";
+import { startShop } from "./support/shop";
+import { expect, test } from "./support/test";
+
+test("candidates are approved or rejected, and what is in use is found and changed", async ({ daemon, user, page }) => {
+  await startShop(daemon);
+  const decision = { kind: "memory", about: "decision", project: "shop" };
+  const [older, newer, rumour] = ["Orders are stored in MySQL", "Orders are stored in SQLite", "Prices include tax"];
+  await daemon.add({ ...decision, text: older });
+  for (const text of [newer, rumour]) await daemon.add({ ...decision, text, source: { origin: "agent" } });
+  await user.openSilent(daemon);
+  await expect(page.getByRole("navigation").getByRole("img", { name: "2 to approve" })).toBeVisible();
+  await user.visit("Memory");
+  await expect(user.row(newer)).toContainText(new RegExp(`shop.*From an agent.*not in your own words.*${older}`));
+  await user.expectAccessible();
+  await user.button("That is no longer true").click();
+  await expect(user.row(newer)).not.toContainText(older);
+  await user.row(newer).getByRole("button", { name: "Approve" }).click();
+  await user.row(rumour).getByRole("button", { name: "Reject" }).click();
+  await expect(user.zone("To approve")).toContainText("Nothing waits");
+  await expect(user.zone("In use")).toContainText("Nothing yet");
+
+  await page.getByLabel("Memory of").selectOption("shop");
+  await expect(user.zone("In use").getByRole("listitem")).toHaveText([new RegExp(newer)]);
+  await expect(page.getByRole("group", { name: "No longer true" })).toContainText(older);
+  await expect(page.getByRole("group", { name: "Rejected or softly forgotten" })).toContainText(rumour);
+  await page.getByLabel("New hot word").fill("Zustand");
+  await page.keyboard.press("Enter");
+  await expect(user.zone("Hot words").getByRole("listitem")).toContainText("Zustand");
+  await user.act(newer, "Edit");
+  await page.getByRole("textbox", { name: "Memory" }).fill(`${newer}, for now`);
+  await user.button("Save").click();
+
+  await page.getByRole("searchbox").fill("orders stored");
+  await page.keyboard.press("Enter");
+  await expect(user.zone("Found").getByRole("listitem")).toHaveText([/SQLite, for now/]);
+  await page.getByLabel("Memory of").selectOption("Your profile");
+  await expect(user.zone("Found")).toContainText("Nothing matches");
+
+  const [download] = await Promise.all([page.waitForEvent("download"), user.button("Download memory.md").click()]);
+  expect(download.suggestedFilename()).toBe("memory.md");
+  expect(readFileSync(await download.path(), "utf8")).toContain("SQLite, for now");
+});
+
+test("a hard forget asks first, names what remains, and takes the words off the page", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  await daemon.start();
+  const secret = "my sister is moving to Tromsø";
+  const { path } = await daemon.request<Project>("projects/managed", { name: "Letters" });
+  writeFileSync(join(path, "letter.md"), `Dear Ann, ${secret}.\n`);
+  await user.openSilent(daemon);
+  await user.type(`Remember that ${secret}`);
+  await user.button("Keep it").click();
+  await expect(user.conversation).toContainText("Accepted");
+  await user.input.fill(`Tell Ann that ${secret} soon`);
+
+  await user.visit("Memory");
+  await user.act("My sister is moving to Tromsø", "Forget for good");
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText(/cannot be undone.*Backups keep/);
+  await user.expectAccessible();
+  await expect(user.button("Keep it")).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(dialog).toBeHidden();
+  await user.button("Forget for good").click();
+  await user.button("Forget it").click();
+  await expect(dialog).toContainText(/It is forgotten.*letter\.md/);
+  await user.button("Close").click();
+  await expect(page.locator("body")).not.toContainText("Tromsø");
+
+  await user.visit("Talk");
+  await expect(user.conversation).toContainText("[forgotten]");
+  await expect(user.conversation).not.toContainText("Tromsø");
+  await expect(user.input).toHaveValue("Tell Ann that [forgotten] soon");
+  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("Tromsø");
+  expect(JSON.stringify(await daemon.request("export"))).not.toContain("Tromsø");
+});
+
+test("a forget that is asked for in the talk takes the words out of it", async ({ daemon, user }) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.type("Remember that my sister is moving to Tromsø");
+  await user.button("Keep it").click();
+  await expect(user.conversation).toContainText("Accepted");
+  await user.type("Forget this");
+  await expect(user.card("Forget for good")).toContainText(/Tromsø.*cannot be undone/);
+  await user.button("Forget it").click();
+  await expect(user.conversation).toContainText("[forgotten]");
+  await expect(user.conversation).not.toContainText("Tromsø");
+});
+
+test("an artifact is text, keeps its versions, and an unsaved one outlasts a reload", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Artifacts");
+  await user.button("New artifact").click();
+  const first = "# Fonts\n\n<img src=x> Serif, for now.";
+  const text = page.getByRole("textbox", { name: "Text" });
+  await page.getByLabel("Title").fill("Typography");
+  await text.fill(first);
+  await page.reload();
+  await expect(text).toHaveValue(first);
+  await user.button("Add").click();
+  const article = page.getByRole("article", { name: "Typography" });
+  await expect(article).toHaveText(first);
+
+  await user.button("Edit").click();
+  await text.fill("Sans, after all.");
+  await user.button("Save as a new version").click();
+  await expect(article).toHaveText("Sans, after all.");
+  const versions = page.getByRole("combobox", { name: "Versions" });
+  await expect(versions.getByRole("option")).toHaveText([/Version 2/, /Version 1/]);
+  await versions.selectOption({ index: 1 });
+  await expect(article).toHaveText(first);
+  await user.expectAccessible();
+  await user.button("Make it the latest").click();
+  await expect(versions.locator(":checked")).toContainText("Version 3");
+  await expect(article).toHaveText(first);
+
+  await user.visit("Artifacts");
+  await page.getByRole("searchbox").fill("italic");
+  await expect(page.getByRole("main")).toContainText("No artifact holds");
+  await page.getByRole("searchbox").fill("serif");
+  await page.getByRole("link", { name: "Typography" }).click();
+  await user.button("Forget for good").click();
+  await user.button("Forget it").click();
+  await user.button("Close").click();
+  await expect(page.getByRole("main")).toContainText("No artifacts yet");
+});
+
+test("a project's knowledge is read, learned again and exported only on request", async ({ daemon, user, page }) => {
+  await startShop(daemon, { "README.md": "# Shop\n\nSells <b>teapots</b>.\n" });
+  await user.openSilent(daemon);
+  await user.visit("Projects");
+  const shop = page.getByRole("article", { name: "shop" });
+  await expect(shop).toContainText("Generation 1 · 3 files");
+  await user.button("Read and export").click();
+  await expect(page.getByRole("document", { name: "core.md" })).toContainText("Sells <b>teapots</b>");
+  await user.expectAccessible();
+
+  daemon.shell("cd shop && echo 'Sells kettles too.' >> README.md && git commit -q -am 'Sell kettles'");
+  await user.button("Learn it again").click();
+  await expect(page.getByRole("document", { name: "core.md" })).toContainText("kettles");
+  expect(daemon.shell("git -C shop status --porcelain")).toBe("");
+
+  await user.button("Export into the repository").click();
+  await expect(shop.getByRole("status")).toContainText(".wilco/knowledge/core.md");
+  expect(daemon.shell("git -C shop status --porcelain")).toBe("?? .wilco/\n");
+  await page.getByLabel("Also point to it").check();
+  await user.button("Export into the repository").click();
+  await expect(shop.getByRole("status")).toContainText("AGENTS.md");
+  expect(daemon.shell("cat shop/AGENTS.md")).toContain(".wilco/knowledge");
+});
+
+test("learning shows on every page until the thinking model has answered", async ({ daemon, model, user, page }) => {
+  daemon.configure(await model.listen({ slot: "thinking" }));
+  let release = () => {};
+  model.answer([new Promise<void>((resolve) => (release = resolve)), "- The check reads the greeting. [check.sh]"]);
+  await startShop(daemon);
+  await user.openSilent(daemon);
+  await user.visit("Today");
+  await expect(page.getByRole("navigation")).toContainText(/Learning shop.*architecture/);
+  await user.visit("Projects");
+  await expect(user.button("Learn it again")).toBeDisabled();
+  release();
+  await expect(page.getByRole("navigation")).not.toContainText("Learning");
+  await expect(user.button("Learn it again")).toBeEnabled();
+});
