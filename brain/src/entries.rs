@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    memory::{About, Source, kind_of, letters},
+    memory::{About, Source, kind_of, letters, share_of_words},
     records::{Patch, Record},
     spoken::due_date,
 };
@@ -25,6 +25,9 @@ pub struct EntryWords {
     someone_elses: Vec<String>,
     wilcos: String,
     under_focus: String,
+    hands_on: String,
+    personal: String,
+    negation: String,
 }
 
 struct Rules {
@@ -34,6 +37,9 @@ struct Rules {
     someone_elses: Vec<Regex>,
     wilcos: Regex,
     under_focus: Regex,
+    hands_on: Regex,
+    personal: Regex,
+    negation: Regex,
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
@@ -48,12 +54,29 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         begins_an_item: either(|words| &words.begins_an_item),
         someone_elses: both.iter().flat_map(|words| &words.someone_elses).map(|text| rule(text)).collect(),
         wilcos: either(|words| &words.wilcos),
+        hands_on: either(|words| &words.hands_on),
+        personal: either(|words| &words.personal),
+        negation: either(|words| &words.negation),
         under_focus: either(|words| &words.under_focus),
     }
 });
 
 pub fn warm() {
     LazyLock::force(&RULES);
+}
+
+pub fn is_personal(text: &str) -> bool {
+    RULES.personal.is_match(text)
+}
+
+pub fn negations(text: &str) -> usize {
+    RULES.negation.find_iter(text).count()
+}
+
+/// Whether a model's text is what the user said in one of these turns, and not its opposite.
+pub fn are_own_words(text: &str, turns: &[String]) -> bool {
+    const LEAST_SHARE: f64 = 0.75;
+    turns.iter().any(|said| share_of_words(text, said) >= LEAST_SHARE && negations(text) == negations(said))
 }
 
 /// What a turn's entries have in common.
@@ -86,7 +109,11 @@ fn items(text: &str) -> Vec<&str> {
             let is_whole = before.trim().contains(|c: char| c == ' ' || !c.is_ascii());
             let begins =
                 RULES.begins_an_item.is_match(after) || RULES.someone_elses.iter().any(|rule| rule.is_match(after));
-            if is_whole && begins && (RULES.begins_an_item.is_match(before) || !gap.as_str().trim().eq(",")) {
+            if is_whole
+                && begins
+                && !RULES.hands_on.is_match(before)
+                && (RULES.begins_an_item.is_match(before) || !gap.as_str().trim().eq(","))
+            {
                 items.push(before);
                 start = gap.end();
             }
@@ -113,13 +140,15 @@ impl Entries {
         let mut entries = Self::default();
         for item in items(text) {
             let (title, due) = (capitalised(item), due_date(item, around.now));
-            if kind_of(item) == About::Decision && !RULES.begins_an_item.is_match(item) {
+            if kind_of(item) == About::Decision && due.is_none() && !RULES.begins_an_item.is_match(item) {
                 let memory = json!({"kind": "memory", "text": title, "about": About::Decision, "project": around.project, "source": around.source});
                 entries.fields.push(fields(memory));
                 continue;
             }
             let waiting_on =
                 RULES.someone_elses.iter().find_map(|rule| Some(rule.captures(item)?.get(1)?.as_str().trim()));
+            let waiting_on =
+                waiting_on.filter(|who| who.contains(' ') || !is_personal(who) && !who.eq_ignore_ascii_case("we"));
             let owner = match waiting_on {
                 Some(_) => "other",
                 None if RULES.wilcos.is_match(item) => "wilco",
@@ -142,6 +171,7 @@ mod tests {
         for (text, expected) in [
             ("Call Ada, buy stamps and renew the domain.", &["Call Ada", "buy stamps", "renew the domain"][..]),
             ("Buy bread and butter", &["Buy bread and butter"]),
+            ("Ask Bob to review it and sign the contract", &["Ask Bob to review it and sign the contract"]),
             ("Write and send the report", &["Write and send the report"]),
             ("On Friday, call the dentist", &["On Friday, call the dentist"]),
             ("Stamps; the domain, and also milk", &["Stamps", "the domain", "milk"]),
@@ -150,6 +180,20 @@ mod tests {
         ] {
             assert_eq!(items(text), expected);
         }
+    }
+
+    #[test]
+    fn a_promise_stays_the_users_to_do_and_a_negation_is_not_their_word() {
+        let now = "2027-01-27T15:00".parse().unwrap();
+        let around = Circumstances { now, focuses: &[], chosen_focus: None, project: None, source: Source::default() };
+        for said in ["I promised Sam the report", "We decided to meet on Monday", "Dinner, going with Sam"] {
+            assert_eq!(Entries::of(said, &around).fields[0]["owner"], "you", "{said}");
+        }
+        let said = ["I do not allow the agent to push".to_owned()];
+        assert!(
+            are_own_words("I don't allow the agent to push", &said)
+                && !are_own_words("I allow the agent to push", &said)
+        );
     }
 
     #[test]

@@ -54,7 +54,7 @@ pub struct Daemon {
     /// The last event that the Markdown files reflect.
     memory_files: Arc<Mutex<i64>>,
     forgetting: Arc<Mutex<()>>,
-    forgotten: watch::Sender<Vec<memory::Needles>>,
+    forgotten: watch::Sender<Vec<(Timestamp, memory::Needles)>>,
     _only_instance: Arc<File>,
 }
 

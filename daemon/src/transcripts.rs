@@ -34,7 +34,7 @@ impl Daemon {
         let daemon = self.clone();
         self.store
             .write_quietly(move |tx| {
-                daemon.forgotten().iter().for_each(|needles| _ = needles.scrub_exchange(&mut content));
+                daemon.just_forgotten().iter().for_each(|needles| _ = needles.scrub_exchange(&mut content));
                 Ok(tx.execute(sql, params![session, number, Json(content), Text(tx.now)]).map(drop)?)
             })
             .await

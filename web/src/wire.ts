@@ -138,7 +138,7 @@ export type Decision = { text: string, reason: string | null, round: number, };
 
 export type Dismissal = { dismissed: boolean, };
 
-export type Edit = { "what": "change", id: string, patch: Record<string, unknown>, } | { "what": "dismiss", id: string, } | { "what": "forget", id: string, } | { "what": "forget_words", text: string, } | { "what": "undo", batch: number | null, };
+export type Edit = { "what": "change", id: string, patch: Record<string, unknown>, } | { "what": "dismiss", id: string, } | { "what": "forget", id: string, } | { "what": "forget_words", text: string, card: string | null, } | { "what": "undo", batch: number | null, };
 
 export type Enrolment = { name: string, 
 /**

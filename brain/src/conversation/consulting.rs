@@ -8,7 +8,7 @@ use wilco_daemon::cards::Card;
 use super::Conversation;
 use crate::{
     Cue, Stage,
-    entries::Entries,
+    entries::{Entries, are_own_words},
     model::{Model, ModelError, ToolCall},
     tools::{self, Outcome, Setting},
 };
@@ -51,7 +51,11 @@ impl Conversation {
             }
             // Code reads the card out, so that what is agreed to is what is on it.
             if let Some(card) = self.run_tools(calls, turn, text).await {
-                self.announce(&card, stage).await;
+                let mut announcement = self.narrator().announce(&card);
+                // Silence is no consent to words that the user never said.
+                announcement.counts_down &= are_own_words(&card.title, &[text.to_owned()]);
+                self.state().model_spoke_last = false;
+                stage.cue(Cue::Announce(announcement)).await;
                 return Ok(());
             }
         }
@@ -82,7 +86,10 @@ impl Conversation {
         let mut for_entries = on_a_card;
         if results.contains(&None) {
             match self.brain.desk.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await {
-                Ok(card) => drop(proposed.get_or_insert(card)),
+                Ok(card) => {
+                    self.state().last_entries = Some((turn, card.id.clone()));
+                    proposed.get_or_insert(card);
+                }
                 Err(error) => for_entries = json!({"error": error.message}),
             }
         }

@@ -49,6 +49,8 @@ struct State {
     focus: Option<String>,
     /// The turn that last recalled something, and its record.
     recalled: Option<(u32, String)>,
+    /// The turn that last raised a card of entries, and that card.
+    last_entries: Option<(u32, String)>,
     /// Turns in a row that had no words, or that corrected the one before.
     mishearings: u32,
 }

@@ -15,14 +15,14 @@ use wilco_daemon::{
 use super::{Awaiting, Conversation};
 use crate::{
     Cue, Stage,
-    entries::{Entries, fields},
+    entries::{Entries, fields, is_personal, negations},
     interview::{LEAST_LIKENESS, named_in},
     reflexes::capitalised,
     words::{CHINESE, ENGLISH},
 };
 
 /// Of the words that name an item, so many must be in its title.
-const LEAST_SHARE: f64 = 0.6;
+const LEAST_SHARE: f64 = 0.75;
 
 /// The first that matches, and names something that exists, is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -88,7 +88,8 @@ impl Conversation {
         let plain = text.trim().replace('’', "'");
         for (wish, found) in RULES.iter().filter_map(|(wish, rule)| Some((*wish, rule.captures(&plain)?))) {
             let [item, to] = ["item", "to"].map(|group| found.name(group).map_or("", |found| found.as_str().trim()));
-            if self.try_wish(wish, turn, text, [item, to], stage).await? {
+            let denies_it = matches!(wish, Wish::Done | Wish::Started) && negations(&plain) > 0;
+            if !denies_it && self.try_wish(wish, turn, text, [item, to], stage).await? {
                 return Ok(true);
             }
         }
@@ -148,9 +149,8 @@ impl Conversation {
             }
             Wish::Started => (&[Obligations], json!({"status": "in_progress"})),
             Wish::Blocked => (&[Obligations], json!({"status": "blocked"})),
-            Wish::Defer if to.is_empty() || due.is_some() => {
-                (&[Obligations], json!({"status": "deferred", "due": due}))
-            }
+            Wish::Defer if to.is_empty() => (&[Obligations], json!({"status": "deferred"})),
+            Wish::Defer if due.is_some() => (&[Obligations], json!({"status": "deferred", "due": due})),
             Wish::Move if due.is_some() => (&[Obligations], json!({"due": due})),
             Wish::Rename => (&[Obligations, Expectations, Focuses], json!({"title": capitalised(to)})),
             Wish::Confirm => (&[Obligations, Expectations, Focuses], json!({"unconfirmed": false})),
@@ -190,11 +190,12 @@ impl Conversation {
         Ok(all.into_iter().filter(|record| Some(&record.id) == last.as_ref()).collect())
     }
 
-    /// A preference is the user's everywhere, and a fact is a project's only if they named it.
+    /// What is about the user goes to their profile, unless they named a project. The rest is the project's in hand.
     pub(crate) fn memory(&self, turn: u32, said: &str, text: &str) -> Value {
         let project = match kind_of(text) {
-            About::Decision => self.project_for(said),
-            _ => self.project_named(said),
+            About::Preference => self.project_named(said),
+            About::Fact if is_personal(text) => self.project_named(said),
+            _ => self.project_for(said),
         };
         json!({"kind": "memory", "text": text, "about": kind_of(text), "project": project, "source": self.source(turn)})
     }
@@ -213,7 +214,7 @@ impl Conversation {
         if found.is_empty() && self.brain.model.is_some() {
             return Ok(false);
         }
-        self.state().recalled = found.first().map(|record| (turn, record.id.clone()));
+        self.recalled(turn, &found);
         stage.say(self.narrator().recalled(&found)).await;
         Ok(true)
     }
@@ -226,18 +227,13 @@ impl Conversation {
                 let state = self.state();
                 (state.history.last_remark(turn), state.recalled.clone())
             };
-            let last = match desk.last_changed().await? {
-                Some(id) => desk.record(id).await.ok(),
-                None => None,
-            };
-            let is_from = |record: &Record| {
-                before.as_ref().is_none_or(|(_, text)| share_of_words(record.body.title(), text) >= LEAST_SHARE)
-            };
-            let recalled =
-                recalled.filter(|(when, _)| before.as_ref().is_some_and(|(turn, _)| turn == when)).map(|(_, id)| id);
-            match recalled.or(last.filter(is_from).map(|record| record.id)) {
-                Some(id) => Some(Edit::Forget { id }),
-                None => before.map(|(_, text)| Edit::ForgetWords { text }),
+            let of_that_turn =
+                |(when, id): (u32, String)| before.as_ref().filter(|(turn, _)| *turn == when).map(|_| id);
+            let card = self.state().last_entries.clone().and_then(of_that_turn);
+            match (recalled.and_then(of_that_turn), before.clone()) {
+                (Some(id), _) => Some(Edit::Forget { id }),
+                (None, Some((_, text))) => Some(Edit::ForgetWords { text, card }),
+                (None, None) => desk.last_changed().await?.map(|id| Edit::Forget { id }),
             }
         } else {
             let mut found = desk.recall(name.to_owned(), project).await?;
@@ -246,9 +242,15 @@ impl Conversation {
         };
         match edit {
             Some(edit) => self.put_edit(edit, stage).await?,
+            None if self.brain.model.is_some() => return Ok(false),
             None => stage.say(self.narrator().recalled(&[])).await,
         }
         Ok(true)
+    }
+
+    /// So that "forget that" can mean it.
+    pub(crate) fn recalled(&self, turn: u32, found: &[Record]) {
+        self.state().recalled = found.first().map(|record| (turn, record.id.clone()));
     }
 
     pub(super) async fn put_entries(&self, turn: u32, entries: Entries, stage: &Stage) -> Result<()> {
@@ -263,6 +265,7 @@ impl Conversation {
                 .desk
                 .propose_entries(entries.fields, self.session.to_string(), entries.doubtful_date)
                 .await?;
+            self.state().last_entries = Some((turn, card.id.clone()));
             self.announce(&card, stage).await;
         }
         Ok(())

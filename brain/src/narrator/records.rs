@@ -71,6 +71,9 @@ impl Narrator {
         };
         match entries {
             [] => fill(&p.one["obligation"], &[("text", &self.read_back(text))]),
+            [only @ Body::Memory(memory)] if memory.project.is_some() => {
+                fill(&p.one["project_memory"], &[("text", &item(only))])
+            }
             [only] => {
                 fill(&p.one[serde_json::json!(only)["kind"].as_str().unwrap_or_default()], &[("text", &item(only))])
             }

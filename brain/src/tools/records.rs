@@ -6,15 +6,13 @@ use serde_json::{Value, json};
 use wilco_daemon::{
     Result,
     ledger::local,
-    memory::{Memory, Origin, Source, kind_of, share_of_words},
-    records::{Edit, Proposer, Shelf},
+    memory::{Memory, Origin, Source, kind_of},
+    records::{Body, Edit, Patch, Proposer, Shelf},
 };
 
 use super::{MOST_LISTED, Outcome, Setting, Tool};
-use crate::entries::{Entries, fields};
+use crate::entries::{Entries, are_own_words, fields};
 
-/// Of a memory's words, so many must be the user's own for it to count as theirs.
-const OWN_WORDS: f64 = 0.75;
 const LONGEST_RECALLED: usize = 4000;
 
 /// Propose to-dos for the user's ledger. The user then confirms them on a card.
@@ -50,6 +48,12 @@ pub struct ChangeItem {
     title: Option<String>,
     /// A date as the user said it.
     due: Option<String>,
+    /// Who owes it from now on: "user", "wilco", or another person's name.
+    owner: Option<String>,
+    /// The title of the Focus item to move it under.
+    focus: Option<String>,
+    /// For a Focus item.
+    space: Option<String>,
     /// For an obligation: open, in_progress, waiting, deferred, blocked, done, abandoned, not_applicable or superseded.
     /// For a Focus item: active, dormant, closed, abandoned or archived. For an expectation: open, met or dropped.
     status: Option<String>,
@@ -101,6 +105,15 @@ fn entries(all: impl IntoIterator<Item = Value>) -> Outcome {
     Outcome::Entries(Entries { fields: all.into_iter().map(fields).collect(), doubtful_date: false })
 }
 
+fn owned_by(name: Option<&str>) -> Patch {
+    fields(match name.map(str::to_lowercase).as_deref() {
+        None | Some("") => Value::Null,
+        Some("user" | "you" | "me") => json!({"owner": "you"}),
+        Some("wilco") => json!({"owner": "wilco"}),
+        Some(_) => json!({"owner": "other", "waiting_on": name}),
+    })
+}
+
 fn no_project() -> Outcome {
     Outcome::Data(json!({"error": "No project is in hand. Ask the user which one they mean."}))
 }
@@ -110,18 +123,14 @@ impl Tool for Note {
 
     async fn run(self, Setting { conversation, turn, said, .. }: Setting<'_>) -> Result<Outcome> {
         let mut entries = conversation.entries(turn, said, &self.text).await?;
-        let owner = self.owner.filter(|name| !["", "user", "you", "me"].contains(&name.to_lowercase().as_str()));
         for entry in &mut entries.fields {
-            if entry["kind"] == "memory" && share_of_words(entry["text"].as_str().unwrap_or_default(), said) < OWN_WORDS
+            if entry["kind"] == "memory"
+                && !are_own_words(entry["text"].as_str().unwrap_or_default(), &[said.to_owned()])
             {
                 entry["source"]["origin"] = json!(Origin::Model);
             }
             entry.extend(self.focus.iter().map(|focus| ("focus".to_owned(), json!(focus))));
-            entry.extend(fields(match &owner {
-                Some(name) if name.eq_ignore_ascii_case("wilco") => json!({"owner": "wilco"}),
-                Some(name) => json!({"owner": "other", "waiting_on": name}),
-                None => Value::Null,
-            }));
+            entry.extend(owned_by(self.owner.as_deref()));
         }
         Ok(Outcome::Entries(entries))
     }
@@ -130,11 +139,21 @@ impl Tool for Note {
 impl Tool for ListLedger {
     const NAME: &'static str = "list_ledger";
 
-    async fn run(self, Setting { desk, .. }: Setting<'_>) -> Result<Outcome> {
-        let mut listed = Vec::new();
+    async fn run(self, Setting { desk, conversation, said, .. }: Setting<'_>) -> Result<Outcome> {
+        let (project, mut foreign, mut listed) = (conversation.project_for(said), Vec::new(), Vec::new());
         for shelf in [Shelf::Focuses, Shelf::Expectations, Shelf::Obligations] {
             for record in desk.records(shelf).await?.into_iter().take(2 * MOST_LISTED) {
                 let mut item = fields(json!(record.body));
+                let is_elsewhere = match &record.body {
+                    Body::Focus(focus) => {
+                        !focus.projects.is_empty() && focus.projects.iter().all(|id| Some(id) != project.as_ref())
+                    }
+                    _ => foreign.iter().any(|id: &String| item["focus"] == *id),
+                };
+                if is_elsewhere {
+                    foreign.push(record.id);
+                    continue;
+                }
                 item.retain(|_, value| !value.is_null() && *value != false);
                 item.insert("id".into(), record.id.into());
                 listed.push(Value::Object(item));
@@ -172,7 +191,8 @@ impl Tool for ChangeItem {
             status if is_an_obligation => json!({"status": status}),
             state => json!({"state": state}),
         });
-        patch.extend(fields(json!({"title": self.title, "due": self.due})));
+        patch.extend(fields(json!({"title": self.title, "due": self.due, "focus": self.focus, "space": self.space})));
+        patch.extend(owned_by(self.owner.as_deref()));
         if let Some(id) = self.evidence {
             let shelf = desk.record(id.clone()).await.map(|record| record.body.shelf());
             let kind = shelf.map_or("task", |shelf| if shelf == Shelf::Artifacts { "artifact" } else { "event" });
@@ -188,7 +208,7 @@ impl Tool for Remember {
 
     /// Code decides whose words they are, since the model may have read them in a file.
     async fn run(self, Setting { desk, conversation, turn, said, words }: Setting<'_>) -> Result<Outcome> {
-        if self.file.is_none() && share_of_words(&self.text, &words.join(" ")) >= OWN_WORDS {
+        if self.file.is_none() && are_own_words(&self.text, words) {
             return Ok(entries([conversation.memory(turn, said, &self.text)]));
         }
         let source = Source {
@@ -212,8 +232,10 @@ impl Tool for Remember {
 impl Tool for Recall {
     const NAME: &'static str = "recall";
 
-    async fn run(self, Setting { desk, conversation, said, .. }: Setting<'_>) -> Result<Outcome> {
-        let found = desk.recall(self.subject, conversation.project_for(said)).await?.into_iter().map(|record| {
+    async fn run(self, Setting { desk, conversation, turn, said, .. }: Setting<'_>) -> Result<Outcome> {
+        let found = desk.recall(self.subject, conversation.project_for(said)).await?;
+        conversation.recalled(turn, &found);
+        let found = found.into_iter().map(|record| {
             let body = json!(record.body);
             let text: String = body["text"].as_str().unwrap_or_default().chars().take(LONGEST_RECALLED).collect();
             let (source, date) = (&body["source"], local(record.created_at).date());

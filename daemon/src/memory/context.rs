@@ -76,7 +76,9 @@ fn sections(
     ];
     let open = zones.into_iter().flat_map(|(whose, items)| items.into_iter().map(move |item| (whose, item)));
     let open = open.filter(|(_, item)| {
-        item.kind == ledger::ItemKind::Note && foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id))
+        item.kind == ledger::ItemKind::Note
+            && !item.unconfirmed
+            && foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id))
     });
     let open = open.take(MOST_OPEN_ITEMS).map(|(whose, item)| {
         format!("({whose}{}) {}", item.due.map(|due| format!(", due {due}")).unwrap_or_default(), item.title)

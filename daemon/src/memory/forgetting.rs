@@ -1,10 +1,12 @@
 //! A hard forget: afterwards the words are in no file that Wilco keeps, nor in the database's slack or log.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 
+use jiff::SignedDuration;
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,15 +20,21 @@ use super::{
 use crate::{
     Daemon, Error, ErrorKind, Home, Result,
     audit::{self, Actor},
-    blocking, ledger,
-    records::{self, Body, events, projection},
+    blocking,
+    cards::{self, Card, Subject},
+    ledger,
+    records::{self, Body, Event, events, projection},
     store::{Json, Tx, rows},
     tasks,
 };
 
 const DOCUMENTS: [(&str, &str); 4] = [("events", "body"), ("cards", "subject"), ("tasks", "pack"), ("tasks", "work")];
 const TEXTS: [(&str, &str); 2] = [("tasks", "reason"), ("task_log", "text")];
-const SHORTEST_WORDS: usize = 12;
+/// In bytes of letters.
+const DISTINCTIVE: usize = 20;
+const MOST_LOOKED_BACK: u32 = 500;
+/// Long enough for every call to have heard of it.
+const SETTLING: SignedDuration = SignedDuration::from_mins(1);
 const LARGEST_SEARCHED: u64 = 64 << 20;
 
 #[derive(Debug, Default, Serialize, Deserialize, TS)]
@@ -36,69 +44,101 @@ pub struct Forgotten {
 }
 
 /// Kept until the files have been dealt with, so that a crash cannot leave the job half done.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Order {
-    record: String,
+    records: Vec<String>,
     texts: Vec<String>,
     turns: Vec<(String, u32)>,
 }
 
-/// The database's part. [`Daemon::finish_forgetting`] must follow.
-pub fn begin(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
-    let mut order = Order { record: id.to_owned(), texts: Vec::new(), turns: Vec::new() };
-    let versions: Vec<Body> = events::history(tx, id)?.into_iter().filter_map(|event| event.body).collect();
-    if versions.is_empty() {
-        return records::find(tx, id).map(drop);
-    }
-    if !records::select(tx, "record ->> 'focus' = ? LIMIT 1", [id])?.is_empty() {
-        return Err(ErrorKind::Conflict.because("Items still hang under it. Move or forget them first."));
-    }
-    for body in versions {
-        order.texts.push(body.title().to_owned());
+impl Order {
+    fn take_in(&mut self, body: Body) {
+        self.texts.push(body.title().to_owned());
         if let Body::Memory(Memory { text, source, .. }) | Body::Artifact(Artifact { text, source, .. }) = body {
             let Source { quote, session, exchange, .. } = source;
             // What a hot word was misheard as is an ordinary word.
-            order.texts.extend([text].into_iter().chain(quote.filter(|_| session.is_some())));
-            order.turns.extend(session.zip(exchange));
+            self.texts.extend([text].into_iter().chain(quote.filter(|_| session.is_some())));
+            self.turns.extend(session.zip(exchange));
         }
     }
-    erase(tx, &order, actor)
+
+    /// For whatever is still in use. A word or two, such as "login page", stands in other things by chance.
+    fn distinctive(&self) -> Needles {
+        Needles::of(&Vec::from_iter(self.texts.iter().filter(|text| letters(text).len() >= DISTINCTIVE).cloned()))
+    }
 }
 
-/// A word or two would be erased from everything else that happens to hold them.
-pub fn checked_words(text: &str) -> Result<String> {
-    let too_short =
-        || ErrorKind::Invalid.because("That is too short to erase safely. Name a memory to forget instead.");
-    Some(text.to_owned()).filter(|text| letters(text).len() >= SHORTEST_WORDS).ok_or_else(too_short)
+/// The database's part. [`Daemon::finish_forgetting`] must follow.
+pub fn begin(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
+    if events::history(tx, id)?.iter().all(|event| event.body.is_none()) {
+        return records::find(tx, id).map(drop);
+    }
+    erase(tx, Order { records: vec![id.to_owned()], ..Order::default() }, actor)
 }
 
-pub fn begin_with_words(tx: &Tx<'_>, text: &str, actor: &Actor) -> Result<()> {
-    erase(tx, &Order { record: String::new(), texts: vec![checked_words(text)?], turns: Vec::new() }, actor)
+/// For something that was said, with all that came of the card that it raised.
+pub fn begin_with_words(tx: &Tx<'_>, text: &str, card: Option<&str>, actor: &Actor) -> Result<()> {
+    let mut order = Order { texts: vec![text.to_owned()], ..Order::default() };
+    if let Some((Card { subject: Subject::Note { entries, .. }, created_at, .. }, _)) =
+        card.map(|id| cards::find(tx, id)).transpose()?
+    {
+        let is_from_it = |event: &Event| {
+            let is_same = |entry: &Body| event.body.as_ref().is_some_and(|body| body.title() == entry.title().trim());
+            event.at >= created_at && entries.iter().any(is_same)
+        };
+        let latest = events::select(tx, "1 ORDER BY sequence DESC LIMIT ?", [MOST_LOOKED_BACK])?;
+        order.records =
+            BTreeSet::from_iter(latest.into_iter().filter(is_from_it).map(|event| event.record)).into_iter().collect();
+        entries.into_iter().for_each(|entry| order.take_in(entry));
+    }
+    erase(tx, order, actor)
 }
 
-fn erase(tx: &Tx<'_>, order: &Order, actor: &Actor) -> Result<()> {
-    let id = &order.record;
-    tx.execute("INSERT INTO chores VALUES ('forget', ?)", [Json(order)])?;
-    if tx.execute("UPDATE events SET body = NULL WHERE record = ?", [id])? > 0 {
+fn erase(tx: &Tx<'_>, mut order: Order, actor: &Actor) -> Result<()> {
+    for id in order.records.clone() {
+        if records::select(tx, "record ->> 'focus' = ?", [&id])?.iter().any(|under| !order.records.contains(&under.id))
+        {
+            return Err(ErrorKind::Conflict.because("Items still hang under it. Move or forget them first."));
+        }
+        events::history(tx, &id)?.into_iter().filter_map(|event| event.body).for_each(|body| order.take_in(body));
+    }
+    tx.execute("INSERT INTO chores VALUES ('forget', ?)", [Json(&order)])?;
+    for id in &order.records {
+        tx.execute("UPDATE events SET body = NULL WHERE record = ?", [id])?;
         events::Batch::by_wilco(tx)?.append(id, None)?;
     }
-    let needles = Needles::of(&order.texts);
-    for (table, column) in DOCUMENTS {
-        overwrite(tx, table, column, |text| {
-            let mut document: Value = serde_json::from_str(text).ok()?;
-            needles.scrub(&mut document).then(|| document.to_string())
-        })?;
-    }
+    let is_ordered = |title: &str| order.texts.iter().any(|text| text == title);
+    cards::withdraw(tx, |open| match open {
+        Subject::Note { entries, .. } => entries.iter().all(|entry| is_ordered(entry.title())),
+        Subject::Edit { text, .. } => is_ordered(text),
+        _ => false,
+    })?;
+    let (all, distinctive) = (Needles::of(&order.texts), order.distinctive());
+    let scrub = |needles: &Needles, text: &str| {
+        let mut document: Value = serde_json::from_str(text).ok()?;
+        needles.scrub(&mut document).then(|| document.to_string())
+    };
+    overwrite(tx, "cards", "subject", "outcome IS NOT NULL", |text| scrub(&all, text))?;
+    DOCUMENTS
+        .into_iter()
+        .try_for_each(|(table, column)| overwrite(tx, table, column, "1", |text| scrub(&distinctive, text)))?;
     TEXTS
         .into_iter()
-        .try_for_each(|(table, column)| overwrite(tx, table, column, |text| needles.removed_from(text)))?;
+        .try_for_each(|(table, column)| overwrite(tx, table, column, "1", |text| distinctive.removed_from(text)))?;
     projection::rebuild(tx)?;
-    audit::append(tx, audit::LEDGER, actor, "record_forgotten", json!({"record": id}))
+    audit::append(tx, audit::LEDGER, actor, "forgotten", json!({"records": order.records}))
 }
 
-fn overwrite(db: &Connection, table: &str, column: &str, replace: impl Fn(&str) -> Option<String>) -> Result<()> {
+fn overwrite(
+    db: &Connection,
+    table: &str,
+    column: &str,
+    condition: &str,
+    replace: impl Fn(&str) -> Option<String>,
+) -> Result<()> {
     let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, i64>(0)?, replace(row.get_ref(1)?.as_str()?)));
-    for (rowid, new) in rows(db, &format!("SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL"), [], read)?
+    for (rowid, new) in
+        rows(db, &format!("SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL AND {condition}"), [], read)?
     {
         if let Some(new) = new {
             db.execute(&format!("UPDATE {table} SET {column} = ? WHERE rowid = ?"), params![new, rowid])?;
@@ -186,12 +226,12 @@ impl Daemon {
         for (chore, Json(order)) in self.store.read::<Vec<(i64, Json<Order>)>>(read).await? {
             let (needles, home) = (Needles::of(&order.texts), self.home.clone());
             // From here on, a call that still remembers the words cannot save them again.
-            self.forgotten.send_modify(|all| all.push(needles.clone()));
-            let in_use = needles.clone();
+            self.forgotten.send_modify(|all| all.push((self.store.now(), needles.clone())));
+            let distinctive = order.distinctive();
             let scrub =
-                move |tx: &Tx<'_>| Ok((scrub_transcripts(tx, &order, &in_use)?, tasks::told_of(tx, &order.record)?));
+                move |tx: &Tx<'_>| Ok((scrub_transcripts(tx, &order, &needles)?, tasks::told_of(tx, &order.records)?));
             let (turns, tasks) = self.store.write(scrub).await?;
-            let remaining = blocking(move || scrub_files(&home, &needles, &turns, &tasks)).await?;
+            let remaining = blocking(move || scrub_files(&home, &distinctive, &turns, &tasks)).await?;
             self.write_memory_files(true).await?;
             let places: Vec<String> = remaining.iter().map(|path| path.display().to_string()).collect();
             let done = move |tx: &Tx<'_>| {
@@ -210,7 +250,13 @@ impl Daemon {
 
     /// All that has been forgotten since Wilco started, oldest first.
     pub fn forgotten(&self) -> Vec<Needles> {
-        self.forgotten.borrow().clone()
+        self.forgotten.borrow().iter().map(|(_, needles)| needles.clone()).collect()
+    }
+
+    /// What a call may still hold, and try to save.
+    pub(crate) fn just_forgotten(&self) -> Vec<Needles> {
+        let since = self.store.now() - SETTLING;
+        self.forgotten.borrow().iter().filter(|(at, _)| *at >= since).map(|(_, needles)| needles.clone()).collect()
     }
 }
 

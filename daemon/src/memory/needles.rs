@@ -79,7 +79,10 @@ impl Needles {
         rewrite(exchange, "", &|key, text| match key {
             "id" | "name" | "type" | "project" | "context" => None,
             // They must stay JSON for the model's server.
-            "arguments" => self.touch(text).then(|| "{}".to_owned()),
+            "arguments" => {
+                let mut unescaped = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
+                rewrite(&mut unescaped, "", &|_, text| self.touch(text).then(String::new)).then(|| "{}".to_owned())
+            }
             _ => self.touch(text).then(|| FORGOTTEN.to_owned()),
         })
     }
@@ -111,6 +114,7 @@ mod tests {
             Needles::of(&["Open".into(), "搬去 İzmir".into(), "The merger with Initech closes in early March".into()]);
         let mut document = json!({"status": "open", "title": "OPEN, not reopened", "words": ["我要搬去İZMIR了"]});
         assert!(needles.scrub(&mut document));
+        assert!(needles.scrub_exchange(&mut json!({"arguments": r#"{"text": "\u642c\u53bb \u0130zmir"}"#})));
         assert_eq!(
             document,
             json!({"status": "open", "title": "[forgotten], not reopened", "words": ["我要[forgotten]了"]})

@@ -18,7 +18,7 @@ pub struct Said {
     pub project: Option<String>,
 }
 
-fn sentences(text: &str) -> impl Iterator<Item = &str> {
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let by_stop = text.split_inclusive(". ").flat_map(|part| part.split_inclusive(['。', '！', '!', '?', '？', '\n']));
     by_stop.map(str::trim).filter(|sentence| !sentence.ends_with(['?', '？']))
 }
@@ -30,7 +30,7 @@ impl Daemon {
             LENGTHS.contains(&sentence.len())
                 && kind_of(sentence) != About::Fact
                 && self.settings.redactor.without_credentials(sentence).is_none()
-                && !self.forgotten().iter().any(|needles| needles.touch(sentence))
+                && !self.just_forgotten().iter().any(|needles| needles.touch(sentence))
         };
         let mut nominees = Vec::new();
         for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings.store_transcript) {

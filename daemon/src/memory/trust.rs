@@ -84,7 +84,7 @@ pub fn admit(batch: &Batch<'_>, memory: Memory) -> Result<Record> {
 }
 
 impl Daemon {
-    /// It is from the repository only if the committed file that it names really says so.
+    /// It is from the repository only if the committed file that it names has it as a whole sentence.
     pub(crate) async fn with_source_checked(&self, mut memory: Memory) -> Memory {
         let text = letters(&memory.text);
         let (project, file) = (memory.project.clone(), memory.source.file.clone());
@@ -93,7 +93,12 @@ impl Daemon {
             let read = move |r: &git2::Repository| {
                 Ok(crate::git::text_at(r, &r.head()?.peel_to_commit()?.id().to_string(), &file))
             };
-            Some(letters(&crate::git::read(&project.path, read).await.ok()??).contains(&text))
+            // A part of a sentence can say the opposite of the whole.
+            let file = crate::git::read(&project.path, read).await.ok()??.replace("\r\n", "\n");
+            let is_it = |passage: &str| {
+                super::nomination::sentences(&super::files::on_one_line(passage)).any(|one| letters(one) == text)
+            };
+            Some(file.split("\n\n").flat_map(|paragraph| paragraph.split("\n- ")).any(is_it))
         };
         if memory.source.origin == Origin::Repository && is_there.await != Some(true) {
             (memory.source.origin, memory.source.file) = (Origin::Import, None);

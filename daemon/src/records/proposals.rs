@@ -36,9 +36,10 @@ pub enum Edit {
     Forget {
         id: String,
     },
-    /// The same, for something that was only said.
+    /// The same, for something that was said, and the card of entries that it raised.
     ForgetWords {
         text: String,
+        card: Option<String>,
     },
     /// The batch is filled in when the card is raised.
     Undo {
@@ -88,7 +89,7 @@ pub fn carry_out(tx: &Tx<'_>, edit: &Edit, actor: &Actor) -> Result<()> {
         Edit::Change { id, patch } => editing::change(&Batch::by_user(tx, actor)?, id, patch).map(drop),
         Edit::Dismiss { id } => ledger::dismiss(tx, id, true),
         Edit::Forget { id } => forgetting::begin(tx, id, actor),
-        Edit::ForgetWords { text } => forgetting::begin_with_words(tx, text, actor),
+        Edit::ForgetWords { text, card } => forgetting::begin_with_words(tx, text, card.as_deref(), actor),
         Edit::Undo { batch } => events::undo(tx, *batch, actor).map(drop),
     }
 }
@@ -134,7 +135,7 @@ fn raise_edit(tx: &Tx<'_>, mut edit: Edit, proposer: Proposer) -> Result<Card> {
         }
         Edit::Dismiss { id } => (ledger::item(tx, id)?.1.title, 0),
         Edit::Forget { id } => (find(tx, id)?.body.title().to_owned(), 0),
-        Edit::ForgetWords { text } => (forgetting::checked_words(text)?, 0),
+        Edit::ForgetWords { text, .. } => (text.clone(), 0),
         Edit::Change { id, patch } => {
             let (before, after) = (find(tx, id)?, tx.rehearse(|| editing::change(&Batch::by_wilco(tx)?, id, patch))?);
             if proposer == Proposer::Model {
@@ -176,7 +177,7 @@ impl Daemon {
         if let Edit::Change { id, patch } = &mut edit {
             *patch = self.cleaned(patch.clone(), matches!(self.record(id.clone()).await?.body, Body::Memory(_)))?;
         }
-        if let Edit::ForgetWords { text } = &mut edit {
+        if let Edit::ForgetWords { text, .. } = &mut edit {
             *text = self.masked(text.clone());
         }
         self.store.write(move |tx| raise_edit(tx, edit, proposer)).await

@@ -19,6 +19,9 @@ pub struct DateWords {
     /// From Monday, and from January. Each is a pattern.
     weekdays: Vec<String>,
     months: Vec<String>,
+    past: String,
+    shifted: String,
+    qualified: String,
     rules: BTreeMap<Rule, String>,
 }
 
@@ -40,6 +43,8 @@ enum Rule {
     InDays,
     InWeeks,
     InMonths,
+    DaysFromNow,
+    WeeksFromNow,
     MonthAndDay,
     DayAndMonth,
     DayOfMonth,
@@ -58,6 +63,9 @@ pub struct Due {
 struct Language {
     weekdays: Vec<Regex>,
     months: Vec<Regex>,
+    past: Regex,
+    shifted: Regex,
+    qualified: Regex,
     rules: Vec<(Rule, Regex)>,
 }
 
@@ -70,7 +78,8 @@ static PATTERNS: LazyLock<[Language; 2]> = LazyLock::new(|| {
             pattern(&rule.replace("{number}", &format!("(?<number>{})", amounts::number_pattern())))
         };
         let rules = dates.rules.iter().map(|(rule, text)| (*rule, filled(text))).collect();
-        Language { weekdays: each(&dates.weekdays), months: each(&dates.months), rules }
+        let [past, shifted, qualified] = [&dates.past, &dates.shifted, &dates.qualified].map(|text| pattern(text));
+        Language { past, shifted, qualified, weekdays: each(&dates.weekdays), months: each(&dates.months), rules }
     })
 });
 
@@ -100,8 +109,8 @@ impl Language {
             Rule::NextMonth => (months(1)?.first_of_month(), true),
             Rule::EndOfWeek => (days((4 - since_monday).max(0))?, true),
             Rule::EndOfMonth => (today.last_of_month(), false),
-            Rule::InDays => (days(number()?)?, false),
-            Rule::InWeeks => (days(number()?.checked_mul(7)?)?, false),
+            Rule::InDays | Rule::DaysFromNow => (days(number()?)?, false),
+            Rule::InWeeks | Rule::WeeksFromNow => (days(number()?.checked_mul(7)?)?, false),
             Rule::InMonths => (months(number()?)?, false),
             Rule::MonthAndDay | Rule::DayAndMonth => {
                 let (month, day) = (place(&self.months, "month")? as i8 + 1, i8::try_from(number()?).ok()?);
@@ -134,8 +143,16 @@ pub fn due_date(text: &str, now: DateTime) -> Option<Due> {
             let (words, after) = found.get(0).map(|whole| (whole.range(), &text[whole.end()..]))?;
             // "The Friday report" names a thing, and "Friday's report" does too.
             let may_be_a_name = found.name("bare").is_some() && after.contains(char::is_alphanumeric);
-            let read = language.read(rule, &found, now).filter(|_| !after.starts_with(['\'', '’']));
-            all.extend(read.map(|(date, doubtful)| Due { date, doubtful: doubtful || may_be_a_name, words }));
+            let before = &text[..words.start];
+            let is_altered = language.shifted.is_match(before) || language.qualified.is_match(after);
+            let read = language
+                .read(rule, &found, now)
+                .filter(|_| !after.starts_with(['\'', '’']) && !language.past.is_match(before));
+            all.extend(read.map(|(date, doubtful)| Due {
+                date,
+                doubtful: doubtful || may_be_a_name || is_altered,
+                words,
+            }));
         }
     }
     all.sort_by_key(|due| (due.words.start, std::cmp::Reverse(due.words.end)));
@@ -180,6 +197,13 @@ mod tests {
             ("两周后", "2027-02-10"),
             ("十二月二十五号", "2027-12-25?"),
             ("3月8日", "2027-03-08"),
+            ("a week from today", "2027-02-03"),
+            ("two weeks from now", "2027-02-10"),
+            ("a week from tomorrow", "2027-01-28?"),
+            ("on Monday the 18th", "2027-02-01?"),
+            ("下下周一", "2027-02-01?"),
+            ("Ask about last Monday", ""),
+            ("上周三的会", ""),
             ("Read today's news", ""),
             ("It may be the second door", ""),
             ("February 30", ""),

@@ -179,11 +179,11 @@ pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> 
     memory::artifacts::keep_plan(tx, &id, pack)
 }
 
-/// Every task's id, with whether its programs may be running and whether its agent was given this memory.
-pub(crate) fn told_of(db: &Connection, memory: &str) -> Result<Vec<(String, bool, bool)>> {
+/// Every task's id, with whether its programs may be running and whether its agent was given one of these.
+pub(crate) fn told_of(db: &Connection, memories: &[String]) -> Result<Vec<(String, bool, bool)>> {
     let facts = |task: Task| {
         let is_running = task.has_agent() || (task.state.is_under_way() && task.state != TaskState::Queued);
-        (task.id, is_running, task.work.memories.contains(memory))
+        (task.id, is_running, memories.iter().any(|id| task.work.memories.contains(id)))
     };
     Ok(select(db, "", [])?.into_iter().map(facts).collect())
 }

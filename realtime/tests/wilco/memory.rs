@@ -60,6 +60,29 @@ async fn after_a_hard_forget_no_byte_of_the_data_folder_holds_the_words() {
 }
 
 #[tokio::test]
+async fn forget_this_takes_all_that_the_last_turn_raised_and_a_short_note_takes_nothing_else_along() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    wilco.run(&["note", "Pay tax by March"]).await;
+    for (said, answer) in [
+        ("Remember that my biopsy is at Zanzibar clinic", Some("no")),
+        ("Note this: phone Zanzibar", None),
+        ("Note this: call Zanzibar, and pay Zanzibar", Some("yes")),
+        ("Note this: tax", Some("yes")),
+    ] {
+        for turn in [Some(said), answer, Some("Forget this.")].into_iter().flatten() {
+            call.ask(turn).await;
+        }
+        assert_eq!(call.ask("yes").await, "Forgotten.");
+        assert_eq!(files_holding(&wilco.home(), "zanzibar"), [] as [PathBuf; 0], "{said}");
+        assert_eq!(
+            (wilco.titles("blue").await, wilco.get("/v1/cards").await),
+            (vec!["Pay tax by March".into()], json!([]))
+        );
+    }
+}
+
+#[tokio::test]
 async fn audio_is_written_only_when_asked_for_and_goes_with_what_was_said() {
     for store_audio in [false, true] {
         let wilco = Wilco::with_voice(&format!("[privacy]\nstore_audio = {store_audio}")).await;
