@@ -2,7 +2,7 @@ import { refresh, refreshKnowledge } from "../api/queries";
 import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
-import { eraseFromPage } from "../records/erase";
+import { eraseAfter } from "../records/erase";
 import { t } from "../strings";
 import type { Answer, AudioFormat, Card, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
 import { CallAudio } from "./audio";
@@ -302,7 +302,7 @@ class Call {
       case "card_closed": {
         const card = cards.find(({ id }) => id === message.id);
         if (message.outcome !== "accepted" || !forgets(card)) return;
-        return eraseFromPage([card.text], card.edit.what === "forget" ? card.edit.id : undefined);
+        return eraseAfter(card);
       }
       case "learning":
         return void refreshKnowledge(message.projects.map(({ project }) => project));

@@ -46,6 +46,8 @@ impl Call {
             News::LearningBegan(progress) => {
                 self.commentary.asked_for(&progress, Instant::now());
                 self.state(None, narrator.learning(&progress), Purpose::default());
+                // A quick one can be over before its progress is next looked at.
+                self.socket.send(ServerMessage::Learning { projects: vec![progress] });
             }
             News::Learned { name, knowledge } => self.remark(narrator.learned(&name, &knowledge)),
             News::ClosingStatus(today) if self.line.is_quiet() => {
