@@ -2,14 +2,16 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
 use git2::{Oid, Repository, RepositoryState};
+use tempfile::TempDir;
 
 use super::{Git, diff::changed_files};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 const MOST_NAMED: usize = 10;
 
@@ -65,16 +67,35 @@ impl Advance<'_> {
         super::read(self.folder, list).await
     }
 
-    async fn differing(&self, flags: &[&str], commit: &str) -> Result<Vec<PathBuf>> {
+    async fn differing(git: Git, flags: &[&str], commit: &str) -> Result<Vec<PathBuf>> {
         let command = ["--no-optional-locks", "diff", "-z", "--name-only", "--no-renames", "--ignore-submodules"];
-        let listed = self.git().list(command.iter().chain(flags).chain(&[commit, "--"])).await?;
+        let listed = git.list(command.iter().chain(flags).chain(&[commit, "--"])).await?;
         Ok(listed.into_iter().map(Into::into).collect())
+    }
+
+    /// Even a dry run locks the index, and the user's own git would then fail.
+    async fn copy_of_index(&self) -> Result<TempDir> {
+        let copy = |repository: &Repository| {
+            let index = repository.path().join("index");
+            let copy = || {
+                let (folder, mut original) = (tempfile::tempdir()?, File::open(&index)?);
+                let mut file = File::create(folder.path().join("index"))?;
+                io::copy(&mut original, &mut file)?;
+                // By this time git knows which entries are too fresh to trust.
+                file.set_modified(original.metadata()?.modified()?).map(|()| folder)
+            };
+            copy().map_err(|cause| Error::disk(&index, cause))
+        };
+        super::read(self.folder, copy).await
     }
 
     /// Refuses, by name, if it would touch a file that is edited, staged, untracked or ignored.
     pub async fn check(&self) -> Result<()> {
-        let paths = self.paths().await?;
-        let edited = [self.differing(&[], self.from).await?, self.differing(&["--cached"], self.from).await?].concat();
+        let (paths, copy) = (self.paths().await?, self.copy_of_index().await?);
+        let git = || self.git().with_index(&copy.path().join("index"));
+        let edited =
+            [Self::differing(git(), &[], self.from).await?, Self::differing(git(), &["--cached"], self.from).await?]
+                .concat();
         let folder = self.folder.to_owned();
         let in_the_way = crate::blocking(move || Ok(overlap(&folder, &paths, edited))).await?;
         if !in_the_way.is_empty() {
@@ -88,18 +109,20 @@ impl Advance<'_> {
             )));
         }
         // Git also knows of edits that it was told to overlook. It needs current file times to judge.
-        let _ = self.git().run(["update-index", "-q", "--refresh"]).await;
-        let dry_run = self.git().run(["read-tree", "-n", "-m", "-u", self.from, self.to]).await;
+        let _ = git().run(["update-index", "-q", "--refresh"]).await;
+        let dry_run = git().run(["read-tree", "-n", "-m", "-u", self.from, self.to]).await;
         dry_run.map(drop).map_err(|e| ErrorKind::Conflict.because(format!("In {}, {e}", self.folder.display())))
     }
 
     pub async fn is_done(&self) -> Result<bool> {
-        let behind: BTreeSet<PathBuf> = self.differing(&["--cached"], self.to).await?.into_iter().collect();
+        let behind: BTreeSet<PathBuf> =
+            Self::differing(self.git(), &["--cached"], self.to).await?.into_iter().collect();
         Ok(self.paths().await?.iter().all(|(path, _)| !behind.contains(path)))
     }
 
     pub async fn run(&self) -> Result<()> {
         self.check().await?;
+        let _ = self.git().outliving_the_daemon().run(["update-index", "-q", "--refresh"]).await;
         self.git().outliving_the_daemon().run(["read-tree", "-m", "-u", self.from, self.to]).await.map(drop)
     }
 }

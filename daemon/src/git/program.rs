@@ -39,6 +39,11 @@ impl Git {
         git
     }
 
+    pub fn with_index(mut self, index: &Path) -> Self {
+        self.0.env("GIT_INDEX_FILE", index);
+        self
+    }
+
     pub fn with_settings(mut self, settings: &[(String, String)]) -> Self {
         self.0.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (index, (key, value)) in settings.iter().enumerate() {

@@ -19,6 +19,11 @@ async fn a_merge_keeps_unrelated_edits_and_names_that_are_not_ascii() {
     assert_says(&briefing["walkthrough"], &["colour.txt; résumé 提出.md"]);
     ["b.txt", "c.txt", "new.txt"].iter().for_each(|file| task.write(file, "unsaved\n"));
     task.git("add c.txt").await;
+    // Looking must not write the index, even to refresh a file's time.
+    let touched = fs::File::options().write(true).open(task.shop.join("colour.txt")).unwrap();
+    touched.set_modified(std::time::UNIX_EPOCH).unwrap();
+    let index = fs::read(task.shop.join(".git/index")).unwrap();
+    assert!(task.plan().await["obstacle"].is_null() && fs::read(task.shop.join(".git/index")).unwrap() == index);
 
     task.sign_and_expect("task_done", &[]).await;
     assert_eq!(["colour.txt", "résumé 提出.md", "b.txt"].map(|file| task.read(file)), ["blue\n", "cv\n", "unsaved\n"]);
