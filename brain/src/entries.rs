@@ -43,10 +43,8 @@ struct Rules {
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
-    let (rule, both) = (
-        |text: &str| Regex::new(&format!("(?i){text}")).expect("the built-in patterns are valid"),
-        [&ENGLISH.entries, &CHINESE.entries],
-    );
+    let (rule, both) =
+        (|text: &str| wilco_daemon::pattern(&format!("(?i){text}")), [&ENGLISH.entries, &CHINESE.entries]);
     let either = |pick: fn(&EntryWords) -> &str| rule(&both.map(pick).join("|"));
     Rules {
         always_between: either(|words| &words.always_between),

@@ -109,7 +109,7 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
         ];
         rules.map(|(rule, make)| (format!("(?is)^{}{rule}$", p.lead_in), make))
     });
-    rules.map(|(rule, make)| (Regex::new(&rule).expect("the built-in patterns are valid"), make)).collect()
+    rules.map(|(rule, make)| (wilco_daemon::pattern(&rule), make)).collect()
 });
 
 fn order(order: Order) -> Reflex {
@@ -117,7 +117,7 @@ fn order(order: Order) -> Reflex {
 }
 
 static CORRECTIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let rule = |p: &Patterns| Regex::new(&format!("(?i)^{}$", p.correction)).expect("the built-in patterns are valid");
+    let rule = |p: &Patterns| wilco_daemon::pattern(&format!("(?i)^{}$", p.correction));
     [&ENGLISH.reflexes, &CHINESE.reflexes].map(rule)
 });
 

@@ -20,6 +20,11 @@ pub(crate) fn in_user_home(path: &Path) -> PathBuf {
     user_home.join(path.strip_prefix("~").unwrap_or(path)).components().collect()
 }
 
+/// Whether it, or a folder between it and `root`, is a link, which a repository could have pointed anywhere.
+pub(crate) fn is_behind_a_link(root: &Path, path: &Path) -> bool {
+    path.ancestors().take_while(|above| *above != root).any(Path::is_symlink)
+}
+
 impl Home {
     pub fn new(root: &Path) -> Self {
         Self { root: crate::gate::resolve(&std::env::current_dir().unwrap_or_default(), root) }

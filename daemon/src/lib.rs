@@ -15,6 +15,7 @@ mod home;
 pub mod ledger;
 pub mod memory;
 pub mod passkeys;
+mod patterns;
 pub mod projects;
 pub mod records;
 pub mod settings;
@@ -33,8 +34,9 @@ pub use wilco_agents::confine::serve_as_helper;
 
 pub use crate::{
     desk::Desk,
-    error::{Error, ErrorKind, Result},
+    error::{Error, ErrorKind, Result, root_cause},
     home::Home,
+    patterns::pattern,
     store::{new_id, word_for},
 };
 use crate::{settings::Settings, store::Store};
@@ -45,7 +47,7 @@ pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 pub struct Daemon {
     home: Arc<Home>,
     store: Store,
-    settings: Arc<Settings>,
+    settings: watch::Sender<Arc<Settings>>,
     token: Arc<str>,
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
@@ -64,13 +66,13 @@ impl Daemon {
     /// Tasks' programs run under `keeper`, an executable whose `main` starts with [`serve_as_helper`].
     pub fn open(home: Home, clock: Clock, keeper: &Path) -> Result<Self> {
         let lock = home.claim()?;
-        let store = Store::open(&home.database(), clock)?;
         let token = home.token_or_create()?.into();
         let settings = Settings::load(&home);
+        let store = Store::open(&home.database(), clock, settings.redactor.clone())?;
         Ok(Self {
             home: home.into(),
             store,
-            settings: settings.into(),
+            settings: watch::Sender::new(settings.into()),
             token,
             keeper: keeper.into(),
             consoles: Default::default(),
@@ -92,8 +94,9 @@ impl Daemon {
         &self.token
     }
 
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    /// As they are now.
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.borrow().clone()
     }
 
     /// Fires after each committed change that a person could see.

@@ -16,6 +16,7 @@ use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
+use wilco_redact::Redactor;
 
 use crate::{Clock, Error, ErrorKind, Result};
 
@@ -37,12 +38,14 @@ pub struct Store {
     jobs: mpsc::Sender<Job>,
     changes: watch::Sender<()>,
     clock: Clock,
+    redactor: Redactor,
 }
 
 /// One transaction, in which everything happens at the same moment.
 pub struct Tx<'a> {
     transaction: Transaction<'a>,
     pub now: Timestamp,
+    pub redactor: Redactor,
 }
 
 impl Deref for Tx<'_> {
@@ -64,7 +67,7 @@ impl Tx<'_> {
 }
 
 impl Store {
-    pub fn open(path: &Path, clock: Clock) -> Result<Self> {
+    pub fn open(path: &Path, clock: Clock, redactor: Redactor) -> Result<Self> {
         let mut connection = Connection::open(path).map_err(|cause| Error::disk(path, cause))?;
         let version: u32 =
             connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|e| Error::disk(path, e))?;
@@ -89,7 +92,7 @@ impl Store {
             }
         };
         thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| Error::disk(path, cause))?;
-        Ok(Self { jobs, changes: watch::Sender::new(()), clock })
+        Ok(Self { jobs, changes: watch::Sender::new(()), clock, redactor })
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -133,10 +136,13 @@ impl Store {
         watchers: Option<watch::Sender<()>>,
         work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let clock = self.clock.clone();
+        let (clock, redactor) = (self.clock.clone(), self.redactor.clone());
         self.run(move |connection| {
-            let tx =
-                Tx { transaction: connection.transaction_with_behavior(TransactionBehavior::Immediate)?, now: clock() };
+            let tx = Tx {
+                transaction: connection.transaction_with_behavior(TransactionBehavior::Immediate)?,
+                now: clock(),
+                redactor,
+            };
             let value = work(&tx)?;
             tx.transaction.commit()?;
             watchers.inspect(|watchers| watchers.send_replace(()));
@@ -249,14 +255,14 @@ mod tests {
         let path = folder.path().join("wilco.db");
         Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
         let before = std::fs::read(&path).unwrap();
-        assert!(Store::open(&path, clock()).err().unwrap().message.contains("newer Wilco"));
+        assert!(Store::open(&path, clock(), Redactor::default()).err().unwrap().message.contains("newer Wilco"));
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }
 
     #[tokio::test]
     async fn a_failed_write_leaves_nothing_and_tells_nobody() {
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(&folder.path().join("wilco.db"), clock()).unwrap();
+        let store = Store::open(&folder.path().join("wilco.db"), clock(), Redactor::default()).unwrap();
         let changes = store.changes();
         let failed = store.write(|tx| {
             tx.execute("INSERT INTO dismissals VALUES ('a', 'b')", [])?;

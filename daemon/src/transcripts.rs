@@ -17,13 +17,13 @@ use crate::{
 impl Daemon {
     /// Adds or replaces one exchange, without credentials, unless `privacy.store_transcript` is off.
     pub async fn save_exchange(&self, session: String, number: u32, mut content: Value) -> Result<()> {
-        if !self.settings.store_transcript {
+        if !self.settings().store_transcript {
             return Ok(());
         }
         let sql = "INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?)";
         let is_said = |key: &str| ["user", "heard", "arguments"].contains(&key);
         rewrite(&mut content, "", &|key, text| match self
-            .settings
+            .settings()
             .redactor
             .without_credentials(text)
             .filter(|_| is_said(key))
@@ -42,7 +42,7 @@ impl Daemon {
 
     /// One turn's speech as a WAV file, only if `privacy.store_audio` is on.
     pub async fn save_audio(&self, session: &str, exchange: u32, wav: Vec<u8>) -> Result<()> {
-        if !self.settings.store_audio {
+        if !self.settings().store_audio {
             return Ok(());
         }
         let path = self.home.recording(session, exchange);
@@ -55,7 +55,7 @@ impl Daemon {
     }
 
     pub(crate) async fn expire_audio(&self) -> Result<()> {
-        let (days, folder) = (self.settings.audio_retention_days, self.home.root().join("audio"));
+        let (days, folder) = (self.settings().audio_retention_days, self.home.root().join("audio"));
         let oldest = SystemTime::now() - Duration::from_secs(86_400 * u64::from(days));
         blocking(move || {
             let is_old = |file: &fs::DirEntry| {

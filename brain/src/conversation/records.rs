@@ -64,7 +64,7 @@ static RULES: LazyLock<Vec<(Wish, Regex)>> = LazyLock::new(|| {
         let whole = |rule: &String| format!(r"(?is)^{}(?:{rule})[\s.!?。！？]*$", words.reflexes.lead_in);
         words.wishes.patterns.iter().flat_map(move |(wish, rules)| rules.iter().map(move |rule| (*wish, whole(rule))))
     });
-    rules.map(|(wish, rule)| (wish, Regex::new(&rule).expect("the built-in patterns are valid"))).collect()
+    rules.map(|(wish, rule)| (wish, wilco_daemon::pattern(&rule))).collect()
 });
 
 pub fn warm() {

@@ -56,6 +56,12 @@ pub fn digest(value: &impl Serialize) -> String {
     format!("sha256:{}", hex::encode(Sha256::digest(sorted_json(value))))
 }
 
+/// The last so many digits of the digest, at most 64.
+pub fn short_digest(value: &impl Serialize, digits: usize) -> String {
+    let digest = digest(value);
+    digest[digest.len() - digits..].to_owned()
+}
+
 fn sorted_json(value: &impl Serialize) -> String {
     let mut value = serde_json::to_value(value).expect("our types have string keys");
     value.sort_all_objects();

@@ -7,7 +7,7 @@ mod entry;
 use rusqlite::{OptionalExtension, params};
 use serde_json::Value;
 
-pub use self::entry::{Entry, Principal, digest};
+pub use self::entry::{Entry, Principal, digest, short_digest};
 use crate::{
     Daemon, Result,
     store::{Json, Tx, rows},

@@ -37,8 +37,8 @@ impl Daemon {
     }
 
     pub(super) fn notifiers(&self) -> Vec<Notifier> {
-        let desktop = (self.settings.calls.desktop && desktop::is_present()).then_some(Notifier::Desktop);
-        desktop.into_iter().chain(self.settings.calls.ntfy.as_ref().map(|_| Notifier::Ntfy)).collect()
+        let desktop = (self.settings().calls.desktop && desktop::is_present()).then_some(Notifier::Desktop);
+        desktop.into_iter().chain(self.settings().calls.ntfy.as_ref().map(|_| Notifier::Ntfy)).collect()
     }
 }
 

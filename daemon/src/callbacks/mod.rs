@@ -152,7 +152,7 @@ fn amend(tx: &Tx<'_>, id: &str, change: impl FnOnce(&mut Escalation)) -> Result<
 impl Daemon {
     /// The calls that nobody has heard or acknowledged, most urgent first.
     pub async fn unheard_callbacks(&self) -> Result<Vec<Callback>> {
-        let (window, now) = (self.settings.calls.window, self.store.now());
+        let (window, now) = (self.settings().calls.window, self.store.now());
         let mut callbacks = self.store.read(move |db| open(db, &Hours::read(db, window, now)?)).await?;
         callbacks.retain(|call| !call.escalation.heard && call.escalation.state != CallState::Acked);
         Ok(callbacks)

@@ -1,7 +1,5 @@
 //! Pushes through an ntfy server.
 
-use std::error::Error;
-
 use reqwest::{Client, StatusCode, redirect::Policy};
 use serde_json::{Value, json};
 
@@ -40,7 +38,6 @@ pub async fn push(server: &Ntfy, notice: &Notice) -> Result<(), String> {
 }
 
 fn unreachable(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-    format!("The server could not be reached: {}. Check it, and NTFY_SERVER in .env.", cause.unwrap_or(&error))
+    let cause = crate::root_cause(&error.without_url());
+    format!("The server could not be reached: {cause}. Check it, and NTFY_SERVER in .env.")
 }

@@ -58,7 +58,7 @@ impl From<Callback> for OutboxEntry {
 
 impl Daemon {
     pub async fn outbox(&self) -> Result<Outbox> {
-        let (window, now, notifiers) = (self.settings.calls.window, self.store.now(), self.notifiers());
+        let (window, now, notifiers) = (self.settings().calls.window, self.store.now(), self.notifiers());
         let read = move |db: &rusqlite::Connection| {
             let hours = Hours::read(db, window, now)?;
             let calls = open(db, &hours)?.into_iter().map(Into::into).collect();

@@ -137,7 +137,7 @@ impl Daemon {
         let length = length.filter(|length| length.is_positive() && *length <= LONGEST_HOLD).ok_or_else(|| {
             ErrorKind::Invalid.because("Calls can be held for up to 30 days. Give a time within that.")
         })?;
-        let window = self.settings.calls.window;
+        let window = self.settings().calls.window;
         let hold = move |tx: &Tx<'_>| {
             wish(tx, true, tx.now + length)?;
             Ok(Hours::read(tx, window, tx.now)?.quiet(Window::default()).map_or(tx.now, |quiet| quiet.until))
@@ -147,7 +147,7 @@ impl Daemon {
 
     /// Ends a hold, and lifts the daily window for as long as it still has to run.
     pub async fn resume_calls(&self) -> Result<()> {
-        let window = self.settings.calls.window;
+        let window = self.settings().calls.window;
         self.store.write(move |tx| wish(tx, false, window.first_free(tx.now, &TimeZone::system()))).await
     }
 }

@@ -71,7 +71,7 @@ impl Daemon {
         deadline: Instant,
     ) -> Result<()> {
         let (daemon, root, folder) = (self.clone(), project.path.clone(), self.home.knowledge(&project.id));
-        let (budget, knowledge) = (self.settings.params.foundation_budget_tokens.min(MOST_TOKENS), folder.clone());
+        let (budget, knowledge) = (self.settings().params.foundation_budget_tokens.min(MOST_TOKENS), folder.clone());
         let gather = move || {
             let mut material = generations::documents(&knowledge).remove(documents::INVENTORY).unwrap_or_default();
             let (mut shown, key_files) = (BTreeSet::new(), documents::key_files(&files));

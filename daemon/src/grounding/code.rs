@@ -18,7 +18,7 @@ fn cut(line: &str) -> &str {
 
 impl Daemon {
     pub(crate) fn masked(&self, text: String) -> String {
-        self.settings.redactor.without_credentials(&text).unwrap_or(text)
+        self.settings().redactor.masked(text)
     }
 
     /// File names and lines that hold `text`, in any case.

@@ -25,10 +25,9 @@ fn with_pointer(text: &str) -> String {
     if text.contains(BEGIN) { text.to_owned() } else { format!("{text}{gap}{block}") }
 }
 
-/// Never through a link, which the repository could have pointed anywhere.
 fn write(root: &Path, file: &str, text: impl FnOnce(&Path) -> io::Result<String>) -> Result<PathBuf> {
     let path = root.join(file);
-    if path.ancestors().take_while(|above| *above != root).any(Path::is_symlink) {
+    if crate::home::is_behind_a_link(root, &path) {
         return Err(ErrorKind::Conflict
             .because(format!("{} is behind a link, so it was left alone. Replace the link.", path.display())));
     }

@@ -121,7 +121,7 @@ impl Daemon {
     pub(super) async fn ground(&self, project: &str, depth: Depth, architect: Option<&dyn Architect>) -> Result<()> {
         let project = self.project(project).await?;
         project.require_in_place()?;
-        let deadline = Instant::now() + Duration::from_secs_f64(60.0 * self.settings.params.foundation_budget_min);
+        let deadline = Instant::now() + Duration::from_secs_f64(60.0 * self.settings().params.foundation_budget_min);
         let (daemon, own) = (self.clone(), project.clone());
         let studies =
             git::read(&project.path, move |repository| daemon.read_project(&own, repository, depth, deadline)).await?;
@@ -169,7 +169,7 @@ impl Daemon {
         }
         report(Stage::Reading, listing.files.len());
         let (whole, mut budget) =
-            (self.read_key_files(root, &listing.files), self.settings.params.foundation_budget_tokens);
+            (self.read_key_files(root, &listing.files), self.settings().params.foundation_budget_tokens);
         let mut excerpts = Vec::new();
         for Excerpt { role, path, text } in &whole {
             let text: String = text.chars().take(EXCERPT).collect();

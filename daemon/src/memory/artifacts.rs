@@ -49,7 +49,7 @@ pub fn checked(db: &Connection, new: Artifact) -> Result<Artifact> {
 
 /// A signed pack is the record of what was agreed.
 pub fn keep_plan(tx: &Tx<'_>, task: &str, pack: &Pack) -> Result<()> {
-    let masked = |text: String| wilco_redact::Redactor::default().without_credentials(&text).unwrap_or(text);
+    let masked = |text: String| tx.redactor.masked(text);
     let list = |items: Vec<&String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     let (steps, criteria) =
         (list(pack.steps.iter().map(|step| &step.text).collect()), list(pack.acceptance.iter().collect()));

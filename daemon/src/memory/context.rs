@@ -121,7 +121,7 @@ fn fit(heading: String, sections: Vec<(&str, Vec<String>)>, budget: usize) -> St
 
 impl Daemon {
     pub async fn context(&self, project: Option<String>, query: String) -> Result<Context> {
-        let (now, budget, home) = (self.store.now(), self.settings.memory.context_tokens, self.home.clone());
+        let (now, budget, home) = (self.store.now(), self.settings().memory.context_tokens, self.home.clone());
         let assemble = move |db: &Connection| {
             let project = project.map(|name| projects::find(db, &name)).transpose()?;
             let mut sections = sections(db, project.as_ref().map(|project| project.id.as_str()), &query, now)?;
@@ -132,8 +132,7 @@ impl Daemon {
                     .insert(3, ("From its repository (third party)", crate::grounding::summary(&home, &project.id)));
             }
             let text = fit(heading, sections, budget);
-            let digest = audit::digest(&text);
-            let version = digest[digest.len() - 12..].to_owned();
+            let version = audit::short_digest(&text, 12);
             Ok(Context { version, project: project.map(|project| project.id), tokens: tokens(&text), text })
         };
         self.store.read(assemble).await

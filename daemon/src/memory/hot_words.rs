@@ -15,7 +15,7 @@ const MOST_IN_USE: u32 = 16;
 impl Daemon {
     /// A correction back the other way replaces the first. A secret is not kept, since hot words may go to a vendor.
     pub async fn add_hot_word(&self, word: String, misheard_as: String, actor: Actor) -> Result<()> {
-        let is_secret = |text: &&String| self.settings.redactor.redact(text).as_str() != *text;
+        let is_secret = |text: &&String| self.settings().redactor.redact(text).as_str() != *text;
         // Favouring "yes" would make the recogniser hear consent in noise.
         if [&word, &misheard_as].iter().any(is_secret) || closed_answer(&word).is_some() {
             return Ok(());

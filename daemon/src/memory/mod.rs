@@ -97,6 +97,5 @@ pub enum Origin {
 /// The same for the same words in the same scope.
 pub(crate) fn fingerprint(body: &Body) -> Option<String> {
     let Body::Memory(memory) = body else { return None };
-    let digest = audit::digest(&(&memory.project, memory.about == About::HotWord, letters(&memory.text)));
-    Some(digest[digest.len() - 24..].to_owned())
+    Some(audit::short_digest(&(&memory.project, memory.about == About::HotWord, letters(&memory.text)), 24))
 }

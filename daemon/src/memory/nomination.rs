@@ -29,11 +29,11 @@ impl Daemon {
         let is_fit = |sentence: &&str| {
             LENGTHS.contains(&sentence.len())
                 && kind_of(sentence) != About::Fact
-                && self.settings.redactor.without_credentials(sentence).is_none()
+                && self.settings().redactor.without_credentials(sentence).is_none()
                 && !self.just_forgotten().iter().any(|needles| needles.touch(sentence))
         };
         let mut nominees = Vec::new();
-        for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings.store_transcript) {
+        for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings().store_transcript) {
             nominees.extend(sentences(text).filter(is_fit).map(|sentence| Memory {
                 text: sentence.to_owned(),
                 about: kind_of(sentence),

@@ -103,7 +103,7 @@ impl Daemon {
         if memory.source.origin == Origin::Repository && is_there.await != Some(true) {
             (memory.source.origin, memory.source.file) = (Origin::Import, None);
         }
-        memory.source.quote.take_if(|_| !self.settings.store_transcript);
+        memory.source.quote.take_if(|_| !self.settings().store_transcript);
         memory
     }
 }

@@ -43,7 +43,8 @@ pub fn inode(folder: &Path) -> Option<i64> {
 
 impl Daemon {
     fn is_within_roots(&self, folder: &Path) -> bool {
-        let mut roots = self.settings.projects.roots.iter().map(PathBuf::as_path).chain([Path::new("~")]);
+        let settings = self.settings();
+        let mut roots = settings.projects.roots.iter().map(PathBuf::as_path).chain([Path::new("~")]);
         roots.any(|root| folder.starts_with(resolve(Path::new("/"), &in_user_home(root))))
     }
 

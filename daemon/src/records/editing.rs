@@ -85,7 +85,8 @@ impl Daemon {
         let quotes = source.into_iter().filter_map(|(_, source)| source.get_mut("quote")).map(|quote| (false, quote));
         let own = own.into_iter().filter(|(key, _)| ["title", "text", "waiting_on", "space"].contains(&key.as_str()));
         for (is_the_memory, value) in own.map(|(_, value)| (is_a_memory, value)).chain(quotes) {
-            let Some(masked) = value.as_str().and_then(|text| self.settings.redactor.without_credentials(text)) else {
+            let Some(masked) = value.as_str().and_then(|text| self.settings().redactor.without_credentials(text))
+            else {
                 continue;
             };
             if is_the_memory {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod env_file;
+mod live;
 mod voice;
 mod work;
 
@@ -181,7 +182,7 @@ impl Settings {
 }
 
 fn invalid(path: &Path, cause: String) -> Error {
-    ErrorKind::Settings.because(format!("{}: {cause}. Correct it, then restart Wilco.", path.display()))
+    ErrorKind::Settings.because(format!("{}: {cause}. Correct it and save it.", path.display()))
 }
 
 struct Secrets(BTreeMap<String, String>);

@@ -9,7 +9,7 @@ use jiff::{
 use regex::{Captures, Regex};
 use serde::Deserialize;
 
-use super::{LANGUAGES, amounts, pattern};
+use super::{LANGUAGES, amounts, words_pattern};
 
 /// Before this hour, "tomorrow" may mean the day that has only just begun.
 const END_OF_NIGHT: i8 = 4;
@@ -71,14 +71,15 @@ struct Language {
 
 static PATTERNS: LazyLock<[Language; 2]> = LazyLock::new(|| {
     LANGUAGES.each_ref().map(|super::Words { dates, .. }| {
-        let each = |names: &[String]| names.iter().map(|name| pattern(&format!("^(?:{name})$"))).collect();
+        let each = |names: &[String]| names.iter().map(|name| words_pattern(&format!("^(?:{name})$"))).collect();
         let filled = |rule: &String| {
             let rule = rule.replace("{weekday}", &format!("(?<weekday>{})", dates.weekdays.join("|")));
             let rule = rule.replace("{month}", &format!("(?<month>{})", dates.months.join("|")));
-            pattern(&rule.replace("{number}", &format!("(?<number>{})", amounts::number_pattern())))
+            words_pattern(&rule.replace("{number}", &format!("(?<number>{})", amounts::number_pattern())))
         };
         let rules = dates.rules.iter().map(|(rule, text)| (*rule, filled(text))).collect();
-        let [past, shifted, qualified] = [&dates.past, &dates.shifted, &dates.qualified].map(|text| pattern(text));
+        let [past, shifted, qualified] =
+            [&dates.past, &dates.shifted, &dates.qualified].map(|text| words_pattern(text));
         Language { past, shifted, qualified, weekdays: each(&dates.weekdays), months: each(&dates.months), rules }
     })
 });

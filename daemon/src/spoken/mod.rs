@@ -47,8 +47,9 @@ pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
 });
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let any =
-        |pick: fn(&MemoryWords) -> &str| pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"));
+    let any = |pick: fn(&MemoryWords) -> &str| {
+        words_pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"))
+    };
     Vocabulary {
         common: LANGUAGES.iter().flat_map(|words| words.memory.common.split_whitespace()).map(str::to_owned).collect(),
         decision: any(|words| &words.decision),
@@ -59,8 +60,8 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 });
 
 /// Without regard to case. A word ends where ASCII does, so that English stands out of Chinese with no space.
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?i){}", text.replace(r"\b", r"(?-u:\b)"))).expect("the built-in patterns are valid")
+fn words_pattern(text: &str) -> Regex {
+    crate::pattern(&format!("(?i){}", text.replace(r"\b", r"(?-u:\b)")))
 }
 
 /// Builds the patterns ahead of the first turn that needs them.

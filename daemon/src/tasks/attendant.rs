@@ -52,7 +52,7 @@ pub struct Attendant<'a> {
 
 impl<'a> Attendant<'a> {
     pub fn new(daemon: &'a Daemon, task: &'a Task, agent: &'a settings::Agent) -> Self {
-        let rates = Rates { tokens: agent.prices, dollar: daemon.settings.budget.dollar() };
+        let rates = Rates { tokens: agent.prices, dollar: daemon.settings().budget.dollar() };
         let meter = Meter::new(task.pack.limits.clone(), rates, task.work.spent_before, task.spent);
         let (waiting, park_at, untold, saying, said) = Default::default();
         Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, saying, said }
@@ -174,7 +174,7 @@ impl<'a> Attendant<'a> {
                 self.untold.extend((!agent.refuse(request, &refusal)).then_some(refusal));
             }
             Verdict::Ask(card) => {
-                let wait = Duration::from_secs_f64(self.daemon.settings.params.approval_wait_seconds);
+                let wait = Duration::from_secs_f64(self.daemon.settings().params.approval_wait_seconds);
                 self.park_at.get_or_insert(Instant::now() + wait);
                 self.waiting.push((card, request, case));
                 self.daemon.store.announce_change();

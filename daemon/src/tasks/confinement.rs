@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_agents::confine::{Attempt, Cell, Link, Reach, Sandbox, remove_tree};
 
-use crate::{Daemon, Error, Result, git, home::in_user_home, new_id, projects::Project};
+use crate::{Daemon, Error, Result, git, home::in_user_home, new_id, projects::Project, settings::Agent};
 
 /// In the user's home. They can be read, since builds need them.
 const TOOLS: &str = ".gitconfig .config/git/config .config/git/ignore .cargo/bin .cargo/config.toml .rustup .nvm .volta \
@@ -44,8 +44,7 @@ impl Daemon {
             links: CACHES.split_whitespace().map(|name| Link::kept(name, &caches)).collect(),
             ..Cell::default()
         };
-        let chosen = self.settings.sandbox.readable.iter().map(|path| in_user_home(path));
-        for target in TOOLS.split_whitespace().map(|name| user_home.join(name)).chain(chosen) {
+        for target in self.tools() {
             match target.strip_prefix(&user_home) {
                 Ok(name) => cell.links.push(Link { name: name.to_owned(), target, reach: Reach::Read }),
                 Err(_) => cell.readable.push(target),
@@ -53,10 +52,16 @@ impl Daemon {
         }
         cell.readable.extend(std::env::var_os("RUSTUP_HOME").map(PathBuf::from));
         cell.env.extend(
-            self.settings.sandbox.env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))),
+            self.settings().sandbox.env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))),
         );
         cell.admit_programs(&[]);
         cell
+    }
+
+    /// What programs need to read in the user's home, or in the other places that are hidden.
+    pub(crate) fn tools(&self) -> Vec<PathBuf> {
+        let usual = TOOLS.split_whitespace().map(PathBuf::from);
+        usual.chain(self.settings().sandbox.readable.clone()).map(|path| in_user_home(&path)).collect()
     }
 
     /// Picks the best sandbox that starts, and finds what it lets through.
@@ -69,10 +74,10 @@ impl Daemon {
         let (_unix, tcp) = props.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
         let (gaps, attempts): (Vec<&str>, Vec<Attempt>) =
             self.forbidden(&git_dir, &props.socket, &tcp).into_iter().unzip();
-        let chosen = self.settings.sandbox.kind;
+        let chosen = self.settings().sandbox.kind;
         for &sandbox in if chosen.is_some() { chosen.as_slice() } else { Sandbox::CANDIDATES } {
             let mut cell = self.cell(sandbox, project, &git_dir, &name);
-            self.furnish_for_agent(&mut cell, &Default::default());
+            self.settings().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
             match cell.try_from_inside(&attempts).await {
                 Ok(succeeded) => {
                     let open = gaps.into_iter().zip(succeeded).filter_map(|(gap, open)| open.then_some(gap));
@@ -99,18 +104,17 @@ impl Daemon {
         attempts.extend(loopback.map(|address| ("use the network during verify", Attempt::Network(address))));
         attempts
     }
+}
 
-    pub(super) fn furnish_for_agent(&self, cell: &mut Cell, session: &wilco_agents::Session) {
-        let Some(agent) = &self.settings.agent else { return };
-        let user_home = in_user_home("~".as_ref());
-        agent.preset().furnish(cell, session, &user_home, &cell.folder.join("state"));
-        for target in agent.state.iter().map(|path| in_user_home(path)) {
-            let name = target.strip_prefix(&user_home).unwrap_or("state".as_ref()).to_owned();
-            cell.links.push(Link { name, target, reach: Reach::Login });
-        }
-        cell.env.extend(agent.env.clone());
-        cell.admit_programs(&agent.command);
+pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &Agent, session: &wilco_agents::Session) {
+    let user_home = in_user_home("~".as_ref());
+    agent.preset().furnish(cell, session, &user_home, &cell.folder.join("state"));
+    for target in agent.state.iter().map(|path| in_user_home(path)) {
+        let name = target.strip_prefix(&user_home).unwrap_or("state".as_ref()).to_owned();
+        cell.links.push(Link { name, target, reach: Reach::Login });
     }
+    cell.env.extend(agent.env.clone());
+    cell.admit_programs(&agent.command);
 }
 
 /// What the canary runs in and aims at. Dropping it removes them.

@@ -82,7 +82,7 @@ pub(super) fn retry(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<Task> {
 
 impl Daemon {
     pub async fn steer(&self, id: String, text: String, actor: Actor) -> Result<Steered> {
-        let live = self.settings.agent.as_ref().is_some_and(|agent| agent.preset().protocol.steers_live());
+        let live = self.settings().agent.as_ref().is_some_and(|agent| agent.preset().protocol.steers_live());
         let write = move |tx: &Tx<'_>| {
             let how = match (steer(tx, &id, &text, &actor)?, live) {
                 (true, true) => Steering::Live,

@@ -122,7 +122,7 @@ fn terms_for(project: &Project, request: &NewTask) -> Result<Terms> {
 
 impl Daemon {
     pub(super) async fn build_pack(&self, request: NewTask) -> Result<Pack> {
-        self.settings.require_valid()?;
+        self.settings().require_valid()?;
         let (goal, acceptance) =
             (required_text("goal", &request.goal, LONGEST_TEXT)?, texts("acceptance criterion", &request.acceptance)?);
         if acceptance.is_empty() {
@@ -131,7 +131,7 @@ impl Daemon {
             );
         }
         let project = self.project(&request.project).await?;
-        if !self.settings.params.enabled_project_types.contains(&project.terms.kind) {
+        if !self.settings().params.enabled_project_types.contains(&project.terms.kind) {
             let (name, kind) = (&project.name, word_for(&project.terms.kind));
             return Err(ErrorKind::Conflict.because(format!(
                 "{name} is a {kind} project, which is switched off. Add it to params.enabled_project_types."
@@ -149,7 +149,7 @@ impl Daemon {
         let mut steps = texts("step", request.steps.as_deref().unwrap_or_default())?;
         steps.extend(steps.is_empty().then(|| goal.clone()));
         let review = PackStep { owner: Owner::User, text: format!("Review the change and merge it into {target}") };
-        let usual = Limits::from_settings(&self.settings.params, &self.settings.budget);
+        let usual = Limits::from_settings(&self.settings().params, &self.settings().budget);
         Ok(Pack {
             confinement: self.prove_confinement(&project).await?,
             project: project.id,
@@ -175,7 +175,7 @@ impl Daemon {
             target,
             protected: terms.protected,
             warnings,
-            expires_at: self.store.now().checked_add(hours(self.settings.params.proposed_ttl_hours)).ok(),
+            expires_at: self.store.now().checked_add(hours(self.settings().params.proposed_ttl_hours)).ok(),
         })
     }
 
@@ -195,7 +195,7 @@ impl Daemon {
             Ok((target, warnings))
         };
         let (target, mut warnings) = git::read(&project.path, look).await?;
-        match self.settings.agent.as_ref().map(|agent| agent.preset()) {
+        match self.settings().agent.as_ref().map(|agent| agent.preset()) {
             None => warnings.push("No coding agent is set, so the task will wait for one.".into()),
             Some(preset) if preset.tested_with.is_some() => {}
             Some(preset) => warnings.extend(preset.gaps.iter().map(|gap| format!("{}: {gap}", preset.title))),

@@ -132,11 +132,9 @@ async fn gate_zero(daemon: &Daemon, task: &Task, confinement: serde_json::Value)
     Ok(daemon.store.write_quietly(passed).await?)
 }
 
-/// Never through a link, which the repository could have pointed anywhere.
 fn copy(source: &Path, worktree: &Path, file: &str) -> Result<()> {
     let target = worktree.join(file);
-    let through_link = target.ancestors().take_while(|above| *above != worktree).any(Path::is_symlink);
-    let copy = || match through_link {
+    let copy = || match crate::home::is_behind_a_link(worktree, &target) {
         true => Err(std::io::Error::other("its place in the worktree is behind a link")),
         false => fs::create_dir_all(target.parent().unwrap_or(worktree)).and_then(|()| fs::copy(source, &target)),
     };

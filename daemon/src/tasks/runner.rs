@@ -10,6 +10,7 @@ use wilco_agents::{
 use super::{
     Hold, LogKind, Task, VerifyResult, Work, amend,
     attendant::Attendant,
+    confinement::furnish_for_agent,
     frozen, prompt,
     review::{claims, sections, weakened},
     verify,
@@ -101,18 +102,18 @@ pub async fn run_round(daemon: &Daemon, task: &Task, agent: &settings::Agent) ->
 }
 
 impl Round<'_> {
-    fn agent_cell(&self) -> (Cell, Session) {
+    fn agent_cell(&self, agent: &settings::Agent) -> (Cell, Session) {
         let (worktree, repository) = (self.worktree.path.clone(), self.repository.clone());
         let session = Session { worktree, repository, resume: None, confined: self.cell.sandbox != Sandbox::None };
         let mut cell = Cell { network: true, ..self.cell.clone() };
-        self.daemon.furnish_for_agent(&mut cell, &session);
+        furnish_for_agent(&mut cell, agent, &session);
         (cell, session)
     }
 
     async fn check_version(&self, agent: &settings::Agent) -> Result<(), Setback> {
         let Some(pinned) = &agent.version else { return Ok(()) };
         let argv = [&agent.command[..], &["--version".to_owned()]].concat();
-        let said = wilco_agents::run_to_end(&self.agent_cell().0, &argv, VERSION_LIMIT).await?.output;
+        let said = wilco_agents::run_to_end(&self.agent_cell(agent).0, &argv, VERSION_LIMIT).await?.output;
         if said.split_whitespace().any(|word| word.trim_start_matches('v') == pinned.trim_start_matches('v')) {
             return Ok(());
         }
@@ -126,7 +127,7 @@ impl Round<'_> {
     async fn work(&self, chosen: &settings::Agent, attendant: &mut Attendant<'_>, more: &str) -> Result<(), Setback> {
         let begin = |work: &mut Work| (work.instructions_given, work.only_verify) = (work.instructions.len(), false);
         let task = record(self.daemon, self.task, begin).await?;
-        let ((cell, session), preset) = (self.agent_cell(), chosen.preset());
+        let ((cell, session), preset) = (self.agent_cell(chosen), chosen.preset());
         let budget =
             attendant.meter.dollars_left().filter(|_| chosen.env.keys().any(|name| name.ends_with("_API_KEY")));
         let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();

@@ -71,7 +71,7 @@ impl Daemon {
     /// Expires old packs, and sets aside tasks that have waited too long for the user.
     pub(super) async fn age(&self) -> Result<()> {
         // Invalid settings may hide a longer limit.
-        let limit = self.settings.problem.is_none().then(|| hours(self.settings.params.park_aging_hours));
+        let limit = self.settings().problem.is_none().then(|| hours(self.settings().params.park_aging_hours));
         let age = move |tx: &Tx<'_>| {
             let too_old = |task: &Task| limit.is_some_and(|limit| tx.now.duration_since(task.updated_at) > limit);
             let lapsed: Vec<Task> = unfinished(tx)?
@@ -119,16 +119,16 @@ impl Daemon {
 
     /// What to run, or why the task must wait. A parked task holds up its own project only.
     fn job_for(&self, task: &Task, busy: &[Task]) -> Result<Job, String> {
-        self.settings.require_valid().map_err(|error| error.message)?;
+        self.settings().require_valid().map_err(|error| error.message)?;
         let running = busy.iter().filter(|other| !other.work.parked).count();
-        let reason = match &self.settings.agent {
-            _ if !self.settings.dispatch_enabled => "Dispatch is switched off under [gate0] in config.toml.",
+        let reason = match &self.settings().agent {
+            _ if !self.settings().dispatch_enabled => "Dispatch is switched off under [gate0] in config.toml.",
             _ if task.work.combining => return Ok(Job::Combine),
-            None => "No coding agent is set. Add [models.dev] to config.toml, then restart Wilco.",
+            None => "No coding agent is set. Choose one on the Models page, or under [models.dev] in config.toml.",
             _ if busy.iter().any(|other| other.pack.project == task.pack.project) => {
                 "Another task is running in this project."
             }
-            _ if running >= self.settings.params.parallel_tasks.get().into() => {
+            _ if running >= self.settings().params.parallel_tasks.get().into() => {
                 "As many tasks are running as may run at once."
             }
             Some(agent) => return Ok(Job::Round(agent.clone().into())),

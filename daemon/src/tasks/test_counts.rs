@@ -6,12 +6,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::pattern;
+
 /// No summary is longer, so the rest of a line is not kept.
 const LONGEST_LINE: usize = 1000;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the built-in patterns are valid")
-}
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {

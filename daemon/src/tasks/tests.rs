@@ -73,3 +73,15 @@ async fn an_approved_task_ages_unless_its_branch_is_kept() {
     let states: Vec<_> = daemon.tasks().await.unwrap().iter().map(|task| task.state).collect();
     assert_eq!(states, [TaskState::ReviewApprovedWaitingMerge, TaskState::CancelSettled]);
 }
+
+#[tokio::test]
+async fn a_plan_is_kept_without_a_key_that_was_added_while_wilco_ran() {
+    let scratch = Scratch::new("");
+    std::fs::write(scratch.daemon.home().secrets(), "KEY=plainsecret").unwrap();
+    scratch.daemon.reload_settings().await.unwrap();
+    let request = NewTask { goal: "Log in with plainsecret".into(), ..request(&scratch).await };
+    scratch.daemon.start_task(request, user()).await.unwrap();
+    let plan = scratch.daemon.desk().records(crate::records::Shelf::Artifacts).await.unwrap().remove(0);
+    assert_eq!(plan.body.title(), "Log in with a credential");
+    assert!(!json!(plan).to_string().contains("plainsecret"));
+}

@@ -10,6 +10,7 @@ mod tests;
 
 use std::{fmt, sync::Arc};
 
+use arc_swap::ArcSwap;
 use rules::Hide;
 pub use stream::RedactingStream;
 
@@ -47,7 +48,7 @@ impl fmt::Display for Redacted {
 /// Hides secrets by their shape, and the user's configured keys by their value.
 #[derive(Clone, Default)]
 pub struct Redactor {
-    known: Arc<[String]>,
+    known: Arc<ArcSwap<Vec<String>>>,
 }
 
 impl Redactor {
@@ -55,10 +56,23 @@ impl Redactor {
     const SHORTEST_KNOWN_SECRET: usize = 8;
 
     pub fn new<'a>(known_secrets: impl IntoIterator<Item = &'a str>) -> Self {
-        let words = known_secrets.into_iter().flat_map(str::split_whitespace);
+        let redactor = Self::default();
+        redactor.add(known_secrets);
+        redactor
+    }
+
+    /// Takes on what `other` knows, here and in every clone. A replaced key stays hidden.
+    pub fn learn_from(&self, other: &Self) {
+        self.add(other.known.load().iter().map(String::as_str));
+    }
+
+    fn add<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+        let words = secrets.into_iter().flat_map(str::split_whitespace);
         let mut known: Vec<_> = words.filter(|w| w.len() >= Self::SHORTEST_KNOWN_SECRET).map(str::to_owned).collect();
-        known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        Self { known: known.into() }
+        known.extend(self.known.load().iter().cloned());
+        known.sort_by(|a, b| (b.len(), a).cmp(&(a.len(), b)));
+        known.dedup();
+        self.known.store(known.into());
     }
 
     pub fn redact(&self, text: &str) -> Redacted {
@@ -69,13 +83,17 @@ impl Redactor {
     }
 
     pub fn stream(&self) -> RedactingStream {
-        RedactingStream::new(self.known.clone(), Hide::Everything)
+        RedactingStream::new(self.known.load_full(), Hide::Everything)
     }
 
     /// For text that is to be stored rather than spoken, so paths and numbers stay. None if it holds no credential.
     pub fn without_credentials(&self, text: &str) -> Option<String> {
-        let mut stream = RedactingStream::new(self.known.clone(), Hide::Credentials);
+        let mut stream = RedactingStream::new(self.known.load_full(), Hide::Credentials);
         Some(stream.push(text).0 + stream.finish().as_str()).filter(|masked| masked != text)
+    }
+
+    pub fn masked(&self, text: String) -> String {
+        self.without_credentials(&text).unwrap_or(text)
     }
 }
 

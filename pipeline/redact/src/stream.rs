@@ -25,7 +25,7 @@ enum Context {
 }
 
 pub struct RedactingStream {
-    known: Arc<[String]>,
+    known: Arc<Vec<String>>,
     say: &'static Placeholders,
     hide: Hide,
     context: Context,
@@ -37,7 +37,7 @@ pub struct RedactingStream {
 }
 
 impl RedactingStream {
-    pub(crate) fn new(known: Arc<[String]>, hide: Hide) -> Self {
+    pub(crate) fn new(known: Arc<Vec<String>>, hide: Hide) -> Self {
         let (word, number, released) = Default::default();
         Self { known, say: &ENGLISH, hide, context: Context::Plain, word, number, last_han: ' ', released }
     }

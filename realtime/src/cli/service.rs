@@ -54,11 +54,12 @@ impl Up {
         }
         let (port, listeners) = listen(self.port).await?;
         let access = Arc::new(Access { token: daemon.token().to_owned(), port });
-        let (brain, loader) = (Brain::new(daemon.desk(), daemon.settings())?, Loader::new(daemon.settings())?);
+        let (brain, loader) = (Brain::new(daemon.desk(), &daemon.settings())?, Loader::new(&daemon.settings())?);
         let console_address = format!("http://localhost:{port}");
         let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.narrator()), console_address };
         tokio::spawn(daemon.clone().run_grounding(brain.architect()));
         tokio::spawn(daemon.clone().run_upkeep());
+        tokio::spawn(daemon.clone().follow_settings());
         let router = server::router(App {
             courier: courier.clone(),
             daemon: daemon.clone(),

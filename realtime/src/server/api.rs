@@ -38,7 +38,7 @@ pub fn routes() -> Router<App> {
             "/projects/managed",
             post(async |app: S, Body(ManagedProject { name })| answer(app.daemon.create_project(&name, user()).await)),
         )
-        .route("/agents", get(async |app: S| Json(wilco_daemon::agents::presets(app.daemon.settings()))))
+        .route("/agents", get(async |app: S| Json(wilco_daemon::agents::presets(&app.daemon.settings()))))
         .route("/packs", post(async |app: S, Body(task)| answer(app.daemon.propose_pack(task).await)))
         .route("/tasks", get(async |app: S| answer(app.daemon.tasks().await)))
         .route("/tasks", post(async |app: S, Body(task)| answer(app.daemon.start_task(task, user()).await)))

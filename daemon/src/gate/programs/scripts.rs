@@ -13,10 +13,9 @@ use crate::gate::{
 pub fn grade(walk: &mut Walk<'_>, language: Language, scripts: &[&Arg], cwd: &Path) {
     static AWK_EFFECTS: LazyLock<Regex> = LazyLock::new(|| {
         let effects = r"system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|\bprint(?s:.)*[>|]";
-        Regex::new(effects).expect("the pattern is valid")
+        crate::pattern(effects)
     });
-    static JQ_EFFECTS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\$\s*ENV|(^|[^.\w])(env|import|include)\b").expect("the pattern is valid"));
+    static JQ_EFFECTS: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"\$\s*ENV|(^|[^.\w])(env|import|include)\b"));
     let script = scripts.iter().map(|script| script.text.as_str()).collect::<Vec<_>>().join("\n");
     let only_prints = match language {
         Language::Sed => sed(walk, &mut script.chars().peekable(), cwd).is_some(),

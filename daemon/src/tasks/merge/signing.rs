@@ -106,7 +106,7 @@ impl Daemon {
         port: u16,
         actor: Actor,
     ) -> Result<Challenge> {
-        self.settings.require_valid()?;
+        self.settings().require_valid()?;
         let task = self.task(id).await?;
         let message = request.message.unwrap_or_else(|| task.commit_message()).replace("\r\n", "\n").replace('\0', "");
         let message = required_text("commit message", &message, LONGEST_TEXT)?;

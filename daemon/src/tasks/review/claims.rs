@@ -16,7 +16,7 @@ pub const HOW_TO_REPORT: [&str; 2] = [
 ];
 
 fn line_that_starts(rest: &str) -> Regex {
-    Regex::new(&format!(r"(?im)^[ *#>_-]*{rest}$")).expect("the built-in patterns are valid")
+    crate::pattern(&format!(r"(?im)^[ *#>_-]*{rest}$"))
 }
 
 static CRITERION: LazyLock<Regex> =

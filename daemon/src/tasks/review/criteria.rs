@@ -15,8 +15,7 @@ const SHORTEST_NAME: usize = 5;
 
 static ALL_TESTS_PASS: LazyLock<Regex> = LazyLock::new(|| {
     let english = r"(?i)^(all )?(the )?(existing )?(tests|checks|test suite) (still |all |must |should )?(pass(es)?|(are|is|stays?) green)\W*$";
-    Regex::new(&format!(r"{english}|^(所有|全部|现有)?测试(全部|都|仍然)?通过\W*$"))
-        .expect("the built-in pattern is valid")
+    crate::pattern(&format!(r"{english}|^(所有|全部|现有)?测试(全部|都|仍然)?通过\W*$"))
 });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

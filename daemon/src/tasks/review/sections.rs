@@ -84,8 +84,7 @@ pub fn of(repository: &Repository, files: &[FileDiff], base: &str, commit: &str)
         let whole_file = parts.is_empty().then(|| (String::new(), file.change, String::new(), None));
         let unshown = whole_file.is_some().then_some(&new);
         for part in parts.into_iter().chain(whole_file) {
-            let ids = (0..).map(|twin| audit::digest(&(&file.path, &part, unshown, twin)));
-            let mut ids = ids.map(|digest| digest[digest.len() - 12..].to_owned());
+            let mut ids = (0..).map(|twin| audit::short_digest(&(&file.path, &part, unshown, twin), 12));
             let id = ids.find(|id| sections.iter().all(|section| section.id != *id)).unwrap_or_default();
             let (heading, change, text, before) = part;
             sections.push(Section { id, path: file.path.clone(), heading, change, text, before, ruling: None });

@@ -8,12 +8,10 @@ use ts_rs::TS;
 
 use crate::git::{FileChange, FileDiff};
 
+use crate::pattern;
+
 const MOST_EXAMPLES: usize = 5;
 const LONGEST_EXAMPLE: usize = 200;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the built-in patterns are valid")
-}
 
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(^|/)(tests?|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|tests?\.\w+)$|([._](test|spec)s?|Tests?)\.\w+$")

@@ -84,7 +84,7 @@ pub async fn run(app: App, socket: WebSocket) {
     let mut call = Call {
         socket,
         session,
-        line: Line::new(voice::line_options(app.daemon.settings())),
+        line: Line::new(voice::line_options(&app.daemon.settings())),
         conversation,
         commentary: Commentary::default(),
         in_hand: None,

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use wilco_brain::CallText;
-use wilco_daemon::{callbacks::Callback, cards::Card, grounding::Progress};
+use wilco_daemon::{callbacks::Callback, cards::Card, grounding::Progress, memory::letters};
 use wilco_pipeline::Mode;
 
 use super::{Call, Errand, Purpose};
@@ -117,7 +117,6 @@ impl Call {
     /// The reason comes first, so someone who cuts in on a lone callback has been told. Of several, only those whose
     /// own words were played count.
     pub(super) fn on_callbacks_played(&mut self, covers: Vec<(String, String)>, heard: &str, whole: bool) {
-        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
         let (alone, redactor) = (covers.len() == 1, self.app.daemon.settings().redactor.clone());
         for (id, words) in covers {
             if alone || whole || letters(heard).contains(&letters(redactor.redact(&words).as_str())) {
