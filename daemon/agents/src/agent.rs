@@ -127,7 +127,7 @@ impl Agent {
     }
 }
 
-fn tells_of_limit(text: &str) -> bool {
+pub(crate) fn tells_of_limit(text: &str) -> bool {
     static NOTICE: LazyLock<Regex> = LazyLock::new(|| {
         let ways = [
             r"(hit|reached|exceeded|exhausted) (your|a|the) [\w -]{0,24}(limit|quota|capacity)",

@@ -6,6 +6,7 @@ mod drivers;
 mod json_lines;
 mod presets;
 mod process;
+pub mod reasoning;
 
 use std::path::PathBuf;
 

@@ -40,7 +40,7 @@ pub struct Preset {
     budget_flag: Option<String>,
     env: BTreeMap<String, String>,
     files: BTreeMap<String, String>,
-    login: Vec<String>,
+    pub(crate) login: Vec<String>,
     settings: Vec<String>,
     state: Vec<String>,
     masks: Vec<String>,

@@ -32,7 +32,7 @@ impl ProcessTree {
     }
 
     /// A keeper that has been waited for has no id, so a number that was reused is never signalled.
-    fn ask_to_stop(&self) {
+    pub fn ask_to_stop(&self) {
         if let Some(keeper) = self.keeper.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
             let _ = kill_process(keeper, Signal::TERM);
         }

@@ -137,16 +137,24 @@ impl Cell {
 
     /// Lets it read the programs on its `PATH`, and the files that the user's own command line names.
     pub fn admit_programs(&mut self, command: &[String]) {
-        let path = self.env.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
-        let folders: Vec<PathBuf> = env::split_paths(&path).filter(|folder| folder.is_absolute()).collect();
-        let found = command.first().and_then(|name| folders.iter().map(|f| f.join(name)).find(|file| file.is_file()));
+        let found = command.first().and_then(|name| self.find_program(name));
         let named = command.iter().map(PathBuf::from).filter(|file| file.is_absolute() && file.is_file());
         for file in named.chain(found) {
             let real = file.canonicalize().unwrap_or_else(|_| file.clone());
             let packages = real.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
             self.readable.extend([packages.unwrap_or(&real).to_owned(), file]);
         }
-        self.readable.extend(folders);
+        self.readable.extend(self.search_path());
+    }
+
+    pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let named = Some(PathBuf::from(name)).filter(|file| file.is_absolute());
+        named.into_iter().chain(self.search_path().iter().map(|folder| folder.join(name))).find(|file| file.is_file())
+    }
+
+    fn search_path(&self) -> Vec<PathBuf> {
+        let path = self.env.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
+        env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
     }
 }
 

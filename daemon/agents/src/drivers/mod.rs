@@ -76,15 +76,15 @@ fn client() -> Value {
     json!({"name": "wilco", "version": env!("CARGO_PKG_VERSION")})
 }
 
-fn text_of(value: &Value) -> String {
+pub fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn error_text(error: &Value) -> String {
+pub fn error_text(error: &Value) -> String {
     text_of(error.get("message").unwrap_or(error))
 }
 
-fn tokens(usage: &Value, [input, output]: [&str; 2]) -> Option<Usage> {
+pub fn tokens(usage: &Value, [input, output]: [&str; 2]) -> Option<Usage> {
     Some(Usage { input_tokens: usage[input].as_u64()?, output_tokens: usage[output].as_u64()?, cost: None })
 }
 
