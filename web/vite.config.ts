@@ -1,10 +1,16 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
+import { firstLoadBudget } from "./first-load.ts";
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), firstLoadBudget(250_000)],
   // The content security policy refuses data: scripts, so nothing may be inlined.
-  build: { assetsInlineLimit: 0, modulePreload: { polyfill: false } },
+  // `light-dark()` must reach the browser as written, for the theme switch to work.
+  build: {
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+  },
   // The limit only catches a hang.
-  test: { include: ["src/**/*.test.ts"], testTimeout: 60_000 },
+  test: { include: ["src/**/*.test.ts"], setupFiles: "src/strings/test-setup.ts", testTimeout: 60_000 },
 });

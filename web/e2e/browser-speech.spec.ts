@@ -103,6 +103,7 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
   await user.button("Turn off").click();
   await expect(user.callBar).not.toContainText("Browser speech is on");
   expect(await listening()).toBe(false);
+  await user.button("Call options").click();
   await user.button("Browser speech").click();
   await user.button("Use browser speech").click();
   await page.reload();

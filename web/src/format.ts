@@ -26,6 +26,10 @@ export function clockTime(iso: string, now = new Date()): string {
   return date.toLocaleString(t.locale, { weekday, hour: "numeric", minute: "2-digit" });
 }
 
+export function dateAndTime(iso: string): string {
+  return new Date(iso).toLocaleString(t.locale, { dateStyle: "medium", timeStyle: "medium" });
+}
+
 export function longDate(iso: string): string {
   return new Date(iso).toLocaleDateString(t.locale, { dateStyle: "medium" });
 }

@@ -7,6 +7,7 @@ import "./styles/controls.css";
 import { watchToken } from "./api/access";
 import { onLocalhost } from "./api/localhost";
 import { queryClient } from "./api/queries";
+import { applyPreferences } from "./preferences/preferences";
 import { App } from "./shell/App";
 import { recall } from "./storage";
 
@@ -15,6 +16,11 @@ const moved = onLocalhost(location.href, recall("localStorage", "token"));
 if (moved) location.replace(moved);
 else if (root) {
   watchToken();
+  await applyPreferences().catch((error: unknown) => {
+    // With no language loaded, this is said in each.
+    root.textContent = "Check that Wilco is running, then reload the page. 请确认 Wilco 正在运行，然后刷新页面。";
+    throw error;
+  });
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>

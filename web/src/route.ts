@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-const LISTED = ["today", "focus", "memory", "artifacts", "tasks", "calls", "projects", "passkeys"] as const;
+const LISTED = ["today", "focus", "memory", "artifacts", "tasks", "audit", "calls", "projects", "passkeys"] as const;
 
 export type Page = "talk" | (typeof LISTED)[number];
 export type Route = { page: Page | "missing"; id?: string; part?: "diff" | "briefing" };
@@ -12,6 +12,7 @@ export const links = {
   memory: "#/memory",
   artifacts: "#/artifacts",
   tasks: "#/tasks",
+  audit: "#/audit",
   calls: "#/calls",
   projects: "#/projects",
   passkeys: "#/passkeys",

@@ -10,6 +10,8 @@ const BANNERS = {
   "Ready for your review": /ready for your review/i,
 };
 
+export const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 390, height: 844 } };
+
 /** What a person does at the console. */
 export class User {
   constructor(
@@ -94,6 +96,18 @@ export class User {
 
   async visit(name: string) {
     await this.page.getByRole("navigation").getByRole("link", { name }).click();
+  }
+
+  /** Goes to an address within the console, and waits until the page has its data. */
+  async goTo(daemon: Daemon, route: string) {
+    const left = await this.page.getByRole("main").elementHandle();
+    const address = `${daemon.url}#/${route}`;
+    if (this.page.url() !== address) {
+      await this.page.goto(address);
+      await left?.waitForElementState("hidden");
+    }
+    await expect(this.page.getByRole("heading", { level: 1 })).toBeAttached();
+    await expect(this.page.locator(".loading")).toHaveCount(0);
   }
 
   /** Unfolds one of the merge panel's three ways. */

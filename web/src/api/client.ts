@@ -1,3 +1,4 @@
+import type { AuditEntry, Scope } from "../audit/chain";
 import type { Entry, Patch, Shelved } from "../records/kinds";
 import { t } from "../strings";
 import type * as wire from "../wire";
@@ -96,6 +97,7 @@ export const api = {
   addPasskey: (created: wire.Signature) => request<wire.Passkey>("passkeys", created),
   removePasskey: (id: string, vouch: wire.Signature) =>
     request<object>(`passkeys/${encodeURIComponent(id)}/remove`, vouch),
+  audit: (scope: Scope, from: number) => request<AuditEntry[]>(`audit/${scope}?from=${from}`),
   outbox: () => request<wire.Outbox>("callbacks"),
   acknowledge: (id: string) => request<object>(`callbacks/${encodeURIComponent(id)}/ack`, {}),
   holdCalls: (hold: wire.CallHold) => request<wire.Outbox>("callbacks/hold", hold),

@@ -29,10 +29,9 @@ export function ArtifactForm({ record, close }: { record?: RecordOf<"artifact">;
     const [added] = await api.addRecord({ kind: "artifact", ...fields });
     return added && goTo(links.artifact(added.id));
   };
-  const finish = (): void => {
+  const discard = (): void => {
     setTitle(null);
     setText(null);
-    close();
   };
   return (
     <div className="panel padded">
@@ -40,7 +39,8 @@ export function ArtifactForm({ record, close }: { record?: RecordOf<"artifact">;
         submitLabel={record ? t.artifacts.saveVersion : t.common.add}
         incomplete={title.trim() === "" || text.trim() === ""}
         save={save}
-        close={finish}
+        close={close}
+        discard={discard}
         leave={close}
       >
         <TextField autoFocus label={t.artifacts.title} value={title} set={setTitle} />

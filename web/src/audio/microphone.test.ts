@@ -56,3 +56,15 @@ test("an unplugged microphone is reported", async () => {
   track.onended();
   expect(failed.mock.calls).toEqual([["lost"]]);
 });
+
+test("the system's microphone stands in for a chosen one that is gone", async () => {
+  const getUserMedia = vi.fn(device().grant).mockRejectedValueOnce(new DOMException("", "OverconstrainedError"));
+  const { microphone, failed } = rig(getUserMedia);
+  await microphone.open("headset");
+  expect(getUserMedia.mock.calls).toMatchObject([
+    [{ audio: { deviceId: { exact: "headset" } } }],
+    [{ audio: { deviceId: undefined } }],
+  ]);
+  expect(microphone.stream).not.toBeNull();
+  expect(failed).not.toHaveBeenCalled();
+});

@@ -22,6 +22,18 @@ function faultOf(error: unknown): MicrophoneFault {
   return (error instanceof Error && FAULTS[error.name]) || "unknown";
 }
 
+/** The system's microphone stands in for a chosen one that is unplugged. */
+async function capture(device: string): Promise<MediaStream> {
+  // Chromium takes a mere preference for no choice at all.
+  const deviceId = device ? { exact: device } : undefined;
+  try {
+    return await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1, echoCancellation: true, deviceId } });
+  } catch (error) {
+    if (device && faultOf(error) === "missing") return capture("");
+    throw error;
+  }
+}
+
 export class Microphone {
   stream: MediaStream | null = null;
   /** The latest request. One that `close` overtook must not leave the device open. */
@@ -29,12 +41,12 @@ export class Microphone {
 
   constructor(private readonly events: MicrophoneEvents) {}
 
-  async open(): Promise<void> {
+  async open(device = ""): Promise<void> {
     if (this.request) return;
     const request = (this.request = Symbol());
     this.events.changed("opening", null);
     try {
-      const stream = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1, echoCancellation: true } });
+      const stream = await capture(device);
       if (this.request !== request) return stream.getTracks().forEach((track) => track.stop());
       this.stream = stream;
       stream.getTracks().forEach((track) => (track.onended = () => this.fail("lost")));

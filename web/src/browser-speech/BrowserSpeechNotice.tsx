@@ -8,10 +8,9 @@ import type { VoiceStatus } from "../wire";
 import { recognitionClass } from "./listener";
 import { canSynthesise } from "./reader";
 
-const words = t.browserSpeech;
-
 /** What the browser's speech would send away. Null if the browser has none. */
-function disclosure(): (typeof words.disclosures)["both"] | null {
+function disclosure(): { offer: string; label: string } | null {
+  const words = t.browserSpeech;
   if (recognitionClass()) return words.disclosures.both;
   return canSynthesise() ? words.disclosures.synthesisOnly : null;
 }
@@ -19,6 +18,7 @@ function disclosure(): (typeof words.disclosures)["both"] | null {
 /** The offer of the browser's speech. It is made unasked only while the daemon has no voice. */
 export function BrowserSpeechOffer({ voice }: { voice: VoiceStatus | undefined }): ReactNode {
   const choice = useCall((state) => state.browserSpeech);
+  const words = t.browserSpeech;
   const offer = disclosure()?.offer;
   const needed = offer && (voice?.state === "failed" || voice?.state === "downloading");
   if (choice !== "considering" && !(choice === "unasked" && needed)) return null;
@@ -35,6 +35,7 @@ export function BrowserSpeechLabel(): ReactNode {
   const language = useCall((state) => state.browserLanguage);
   const on = useCall((state) => state.browserSpeech === "on");
   if (!on) return null;
+  const words = t.browserSpeech;
   return (
     <Notice tone="orange" icon={Globe} text={disclosure()?.label ?? words.missing}>
       {recognitionClass() && (

@@ -4,6 +4,7 @@ import { Microphone, type MicrophoneFault } from "../audio/microphone";
 import { loudness, type Samples } from "../audio/pcm";
 import type { Speaker } from "../audio/speaker";
 import { messageOf } from "../format";
+import { usePreferences } from "../preferences/preferences";
 import { t } from "../strings";
 import type { AudioFormat } from "../wire";
 import type { CallSocket } from "./socket";
@@ -75,7 +76,13 @@ export class CallAudio {
 
   openMicrophone(): void {
     window.clearTimeout(this.linger);
-    void this.microphone.open();
+    void this.microphone.open(usePreferences.getState().microphone);
+  }
+
+  changeMicrophone(): void {
+    if (useCall.getState().microphone === "closed") return;
+    this.microphone.close();
+    void this.microphone.open(usePreferences.getState().microphone);
   }
 
   closeMicrophone(): void {

@@ -2,6 +2,7 @@ import { refresh, refreshKnowledge } from "../api/queries";
 import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
+import { prefer } from "../preferences/preferences";
 import { eraseAfter } from "../records/erase";
 import { t } from "../strings";
 import type { Answer, AudioFormat, Card, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
@@ -69,6 +70,12 @@ class Call {
     this.withSound(() => (state().conversation.suspended ? this.hello() : this.declare()));
   }
 
+  /** An open microphone changes over at once, and the call goes on. */
+  chooseMicrophone(id: string): void {
+    prefer("microphone", id);
+    this.audio.changeMicrophone();
+  }
+
   setSoundOff(soundOff: boolean): void {
     set({ soundOff });
     if (soundOff) {
@@ -95,11 +102,11 @@ class Call {
     this.withSound(() => this.hello());
   }
 
-  startTalking(): void {
+  startTalking({ latched = false } = {}): void {
     const { holding, handsFree } = state();
     if (holding || handsFree || !this.socket.isOpen) return;
     this.stopSpeaking();
-    set({ holding: true, soundOff: false, problem: null });
+    set({ holding: true, latched, soundOff: false, problem: null });
     if (inBrowser()) return;
     this.openMicrophone();
     this.withSound(() => {

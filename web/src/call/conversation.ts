@@ -21,6 +21,8 @@ export type Conversation = {
   /** The ids of what the talk is about. The user chooses them, and naming a project changes it too. */
   about: { project: string | null; focus: string | null };
   activity: Activity;
+  /** From the end of the last spoken turn to the first audio of its answer. */
+  delayMs: number | null;
   hasFloor: boolean;
   suspended: boolean;
 };
@@ -34,6 +36,7 @@ export const emptyConversation: Conversation = {
   learning: [],
   about: { project: null, focus: null },
   activity: "idle",
+  delayMs: null,
   hasFloor: true,
   suspended: false,
 };
@@ -98,6 +101,8 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     }
     case "activity":
       return { ...state, activity: message.activity };
+    case "timing":
+      return { ...state, delayMs: message.first_audio_ms };
     case "floor":
       return { ...state, hasFloor: message.held };
     case "suspended":

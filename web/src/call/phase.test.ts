@@ -12,6 +12,7 @@ test.each<[string, Partial<CallState>, boolean]>([
   ["opening", { browserSpeech: "on" }, true],
   ["lost", { connection: "lost" }, true],
   ["opening", { microphone: "opening" }, true],
+  ["recording", { holding: true, latched: true }, true],
   ["muted", { muted: true }, true],
   ["suspended", { conversation: { ...emptyConversation, suspended: true } }, true],
   ["elsewhere", { conversation: { ...emptyConversation, hasFloor: false } }, true],

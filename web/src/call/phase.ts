@@ -7,6 +7,7 @@ export type Phase =
   | "noVoice"
   | "opening"
   | "holding"
+  | "recording"
   | "hearing"
   | "thinking"
   | "speaking"
@@ -24,7 +25,7 @@ export function phaseOf(state: CallState, voiceReady: boolean): Phase {
   if (!conversation.hasFloor) return "elsewhere";
   if (!voiceReady && !inBrowser && (holding || handsFree)) return "noVoice";
   if (microphone === "opening" && (holding || handsFree)) return "opening";
-  if (holding) return "holding";
+  if (holding) return state.latched ? "recording" : "holding";
   if (browser.speaking) return "speaking";
   if (browser.caption !== "") return "hearing";
   if (conversation.activity !== "idle") return conversation.activity;

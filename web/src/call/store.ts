@@ -10,6 +10,8 @@ export type CallState = {
   handsFree: boolean;
   muted: boolean;
   holding: boolean;
+  /** While `holding`: a tap began the turn, and another must end it. */
+  latched: boolean;
   microphone: MicrophoneState;
   soundOff: boolean;
   /** False until a gesture has let the page make sound. */
@@ -28,6 +30,7 @@ export const useCall = create<CallState>(() => ({
   handsFree: false,
   muted: false,
   holding: false,
+  latched: false,
   microphone: "closed",
   soundOff: recall("localStorage", "sound") === "off",
   audible: false,

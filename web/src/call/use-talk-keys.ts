@@ -25,12 +25,15 @@ export function useTalkKeys(): void {
       if (!event.repeat) call.startTalking();
     };
     const released = ({ code, shiftKey }: KeyboardEvent): void => {
-      if (code === "Space") call.stopTalking(shiftKey ? "edit" : "send");
+      if (code === "Space" && !useCall.getState().latched) call.stopTalking(shiftKey ? "edit" : "send");
+    };
+    // The release would go to another window, and the microphone would stay live.
+    const left = (): void => {
+      if (!useCall.getState().latched) call.stopTalking("cancel");
     };
     window.addEventListener("keydown", pressed, options);
     window.addEventListener("keyup", released, options);
-    // The release would go to another window, and the microphone would stay live.
-    window.addEventListener("blur", () => call.stopTalking("cancel"), options);
+    window.addEventListener("blur", left, options);
     return () => listeners.abort();
   }, []);
 }

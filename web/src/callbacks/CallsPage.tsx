@@ -7,6 +7,7 @@ import { dropCallbacks } from "../call/callbacks";
 import { clockTime, shortTime } from "../format";
 import { links } from "../route";
 import { t } from "../strings";
+import { named } from "../strings/named";
 import { Loaded } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
@@ -51,7 +52,7 @@ function Entry({ call }: { call: OutboxEntry }): ReactNode {
           <a href={links.briefing(task)}>{goal}</a>
         </h2>
         <p className="muted small">
-          {[t.calls.reasons[reason] ?? reason, project_name, shortTime(created_at), ...reached].join(" · ")}
+          {[named(t.calls.reasons, reason), project_name, shortTime(created_at), ...reached].join(" · ")}
         </p>
       </div>
       <div className="row">

@@ -30,12 +30,19 @@ export function showCard(id: string): void {
 /** The open cards. The newest comes first, since that is the one a spoken yes would answer. */
 export function CardTray(): ReactNode {
   const cards = useCall((state) => state.conversation.cards);
+  const newest = cards.at(-1);
   return (
-    <aside className="tray" aria-label={t.cards.label} aria-live="polite">
-      {cards.toReversed().map((card) => (
-        <OpenCard key={card.id} card={card} />
-      ))}
-    </aside>
+    <>
+      {/* Only its name is announced: a whole decision pack would take minutes to read out. */}
+      <div className="visually-hidden" aria-live="polite">
+        {newest && <p key={newest.id}>{t.cards.arrived(wordsFor(newest).name)}</p>}
+      </div>
+      <aside className="tray" aria-label={t.cards.label}>
+        {cards.toReversed().map((card) => (
+          <OpenCard key={card.id} card={card} />
+        ))}
+      </aside>
+    </>
   );
 }
 

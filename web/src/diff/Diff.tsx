@@ -1,7 +1,7 @@
 import { MessageSquare } from "lucide-react";
 import { memo, useEffect, useState, type ReactNode } from "react";
 import { useRoute } from "../route";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import type { FileDiff, Comment } from "../wire";
@@ -34,6 +34,7 @@ function filesThatFit(files: FileDiff[]): Set<string> {
 }
 
 export const Diff = memo(function Diff({ task, files, comments, takesComments, folded }: Props): ReactNode {
+  useLanguage();
   const { part } = useRoute();
   useEffect(() => {
     if (part === "diff") showDiff();

@@ -1,5 +1,5 @@
 import { memo, useMemo, useState, type CSSProperties, type KeyboardEvent, type ReactNode } from "react";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import type { FileDiff, Comment } from "../wire";
 import { isAt, parsePatch, placeOf, type PatchLine } from "./patch";
 import { Thread } from "./Thread";
@@ -64,6 +64,7 @@ type ChunkProps = Omit<Props, "file"> & {
 };
 
 const Chunk = memo(function Chunk(props: ChunkProps): ReactNode {
+  useLanguage();
   const { task, path, lines, tabStop, comments, takesComments, writingAt, writeAt } = props;
   const rows = lines.flatMap((line, index) => {
     const row = <Row key={index} line={line} tabStop={line === tabStop} writeAt={takesComments ? writeAt : null} />;
@@ -92,6 +93,7 @@ const Chunk = memo(function Chunk(props: ChunkProps): ReactNode {
 type RowProps = { line: PatchLine; tabStop: boolean; writeAt: ((line: PatchLine) => void) | null };
 
 const Row = memo(function Row({ line, tabStop, writeAt }: RowProps): ReactNode {
+  useLanguage();
   const place = placeOf(line);
   // Drawn by the style sheet, which keeps them out of a copied selection.
   const numbers = { className: "numbers", "data-before": line.before, "data-after": line.after };

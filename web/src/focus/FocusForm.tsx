@@ -7,6 +7,7 @@ import { goTo, links } from "../route";
 import { t } from "../strings";
 import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
+import { useDraftFields } from "../ui/use-draft-fields";
 import type { Focus } from "../wire";
 
 type Fields = Pick<Focus, "title" | "space" | "projects">;
@@ -14,8 +15,7 @@ type Fields = Pick<Focus, "title" | "space" | "projects">;
 /** Changes `record`, or else opens a new one and goes to it. */
 export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close: () => void }): ReactNode {
   const [initial] = useState<Fields>(record ?? { title: "", space: null, projects: [] });
-  const [fields, setFields] = useState(initial);
-  const set = (changed: Partial<Fields>): void => setFields({ ...fields, ...changed });
+  const [fields, set, discard] = useDraftFields(`focus.${record?.id ?? "new"}`, initial);
   const projects = useQuery(queries.projects).data ?? [];
   const spaces = new Set(useQuery(queries.shelf("focuses")).data?.flatMap(({ space }) => space ?? []));
   const spacesId = useId();
@@ -33,6 +33,7 @@ export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close
         incomplete={fields.title.trim() === ""}
         save={save}
         close={close}
+        discard={discard}
       >
         <div className="row fields">
           <TextField

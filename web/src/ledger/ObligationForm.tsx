@@ -4,6 +4,7 @@ import { difference, type RecordOf } from "../records/kinds";
 import { t } from "../strings";
 import { Choice, TextArea, TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
+import { useDraftFields } from "../ui/use-draft-fields";
 import type { Obligation, ObligationStatus } from "../wire";
 import { useFocusOptions } from "./use-focus-options";
 
@@ -20,8 +21,7 @@ export function ObligationForm(props: {
 }): ReactNode {
   const { record, focus = null, close } = props;
   const [initial] = useState<Fields>(record ?? { ...BLANK, focus });
-  const [fields, setFields] = useState(initial);
-  const set = (changed: Partial<Fields>): void => setFields({ ...fields, ...changed });
+  const [fields, set, discard] = useDraftFields(`obligation.${record?.id ?? `under.${focus}`}`, initial);
   const focuses = useFocusOptions(t.obligation.noFocus, initial.focus);
   const save = (): Promise<unknown> => {
     const typed = { ...fields, due: fields.due?.trim() || null };
@@ -39,6 +39,7 @@ export function ObligationForm(props: {
       incomplete={fields.title.trim() === ""}
       save={save}
       close={close}
+      discard={discard}
     >
       <Title autoFocus label={words.title} value={fields.title} set={(title) => set({ title })} />
       <div className="row fields">

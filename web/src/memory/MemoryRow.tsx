@@ -11,11 +11,12 @@ import { t } from "../strings";
 import { Choice, TextArea } from "../ui/Fields";
 import { Form } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
+import { useDraftFields } from "../ui/use-draft-fields";
 import type { MemoryStatus } from "../wire";
 
 type Props = { memory: RecordOf<"memory"> };
 
-const CHANGES: Record<MemoryStatus, [string, Patch][]> = {
+const changes = (): Record<MemoryStatus, [string, Patch][]> => ({
   candidate: [],
   trusted: [
     [t.memory.invalidate, { status: "invalid" }],
@@ -23,7 +24,7 @@ const CHANGES: Record<MemoryStatus, [string, Patch][]> = {
   ],
   invalid: [[t.memory.restore, { status: "trusted" }]],
   forgotten: [],
-};
+});
 
 export function MemoryRow({ memory, showsScope }: Props & { showsScope?: boolean }): ReactNode {
   const { id, text, about, project, status, source, held_because, resembles } = memory;
@@ -82,7 +83,7 @@ function MemoryActions({ memory, close }: Props & { close: () => void }): ReactN
   const [editing, setEditing] = useState(false);
   if (editing) return <MemoryForm memory={memory} close={close} />;
   return (
-    <Actions record={memory} changes={CHANGES[memory.status]} close={close}>
+    <Actions record={memory} changes={changes()[memory.status]} close={close}>
       {memory.status !== "forgotten" && (
         <button className="compact" onClick={() => setEditing(true)}>
           {t.common.edit}
@@ -94,35 +95,30 @@ function MemoryActions({ memory, close }: Props & { close: () => void }): ReactN
 
 function MemoryForm({ memory, close }: Props & { close: () => void }): ReactNode {
   const [initial] = useState(memory);
-  const [fields, setFields] = useState(memory);
+  const [fields, set, discard] = useDraftFields(`memory.${memory.id}`, initial);
   const scopes = useProjectOptions(t.memory.profile);
   return (
     <Form
       incomplete={fields.text.trim() === ""}
       save={() => api.changeRecord(memory.id, difference(initial, fields))}
       close={close}
+      discard={discard}
     >
-      <TextArea
-        autoFocus
-        rows={2}
-        label={t.memory.text}
-        value={fields.text}
-        set={(text) => setFields({ ...fields, text })}
-      />
+      <TextArea autoFocus rows={2} label={t.memory.text} value={fields.text} set={(text) => set({ text })} />
       <div className="row fields">
         <Choice
           className="narrow"
           label={t.memory.about}
           options={t.memory.abouts}
           value={fields.about}
-          set={(about) => setFields({ ...fields, about })}
+          set={(about) => set({ about })}
         />
         <Choice
           className="narrow"
           label={t.memory.belongsTo}
           options={scopes}
           value={fields.project ?? ""}
-          set={(id) => setFields({ ...fields, project: id || null })}
+          set={(id) => set({ project: id || null })}
         />
       </div>
     </Form>

@@ -8,6 +8,7 @@ import { Commands } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
+import { useDraft } from "../ui/use-draft";
 import type { Project } from "../wire";
 import { Agents } from "./Agents";
 import { FolderPicker } from "./FolderPicker";
@@ -19,7 +20,7 @@ import "./projects.css";
 type Panel = "picker" | "managed";
 
 export function ProjectsPage(): ReactNode {
-  const [path, setPath] = useState("");
+  const [path, setPath] = useDraft("project.path");
   const [opened, setOpened] = useState<Panel | null>(null);
   const pick = useRef<HTMLButtonElement>(null);
   const projects = useQuery(queries.projects);
@@ -39,7 +40,7 @@ export function ProjectsPage(): ReactNode {
   };
   const close = (): void => {
     inspect.reset();
-    setPath("");
+    setPath(null);
     setOpened(null);
     pick.current?.focus();
   };

@@ -2,7 +2,7 @@ import { Check } from "lucide-react";
 import { memo, useRef, useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import { NoteForm } from "../ui/NoteForm";
 import { Failure } from "../ui/Notice";
 import { Section } from "../ui/Section";
@@ -13,6 +13,7 @@ type Props = { task: string; sections: Written[]; takesRulings: boolean };
 
 /** Writing has no tests, so the user rules on each section. */
 export const Sections = memo(function Sections({ task, sections, takesRulings }: Props): ReactNode {
+  useLanguage();
   if (sections.length === 0) return null;
   return (
     <Section title={t.sections.title} hint={takesRulings ? t.sections.hint : undefined}>

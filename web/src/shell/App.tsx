@@ -3,6 +3,8 @@ import { useEffect, useRef, type ReactNode } from "react";
 import { useAccess } from "../api/access";
 import { ArtifactPage } from "../artifacts/ArtifactPage";
 import { ArtifactsPage } from "../artifacts/ArtifactsPage";
+import { AuditPage } from "../audit/AuditPage";
+import { BoardPage } from "../board/BoardPage";
 import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
@@ -15,21 +17,23 @@ import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ForgetDialog } from "../records/Forget";
 import { useRoute, type Route } from "../route";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import { About } from "../talk/About";
 import { Composer } from "../talk/Composer";
 import { TalkPage } from "../talk/TalkPage";
 import { TaskPage } from "../tasks/TaskPage";
-import { TasksPage } from "../tasks/TasksPage";
 import { TodayPage } from "../today/TodayPage";
 import { Page } from "../ui/Page";
 import { Prose } from "../ui/Prose";
 import { CallBar } from "./CallBar";
+import { Captions } from "./Captions";
 import { Nav } from "./Nav";
 import { Notices } from "./Notices";
+import { SkipLink } from "./SkipLink";
 import "./shell.css";
 
 export function App(): ReactNode {
+  useLanguage();
   const { token, refused } = useAccess();
   if (token && !refused) return <Console token={token} />;
   return (
@@ -53,23 +57,32 @@ function Console({ token }: { token: string }): ReactNode {
     call.connect(token);
     return () => call.disconnect();
   }, [token]);
+  const name = page === "missing" ? t.nav.missing : t.nav.pages[page];
   useEffect(() => {
-    document.title = page === "talk" || page === "missing" ? t.product : `${t.nav.pages[page]} · ${t.product}`;
-    main.current?.focus({ preventScroll: true });
-  }, [page, id]);
+    document.title = page === "talk" ? t.product : `${name} · ${t.product}`;
+  }, [page, name]);
+  const place = `${page}/${id}`;
+  const lastPlace = useRef(place);
+  useEffect(() => {
+    // Not on arrival, when the first Tab should find the skip links.
+    if (place !== lastPlace.current) main.current?.focus({ preventScroll: true });
+    lastPlace.current = place;
+  }, [place]);
 
   return (
     <div className="shell">
+      <SkipLink to="page" label={t.nav.skipToPage} />
+      <SkipLink to="call" label={t.nav.skipToCall} />
       <Nav current={page} />
       <Notices />
-      <main key={`${page}/${id}`} ref={main} tabIndex={0}>
+      <main key={place} id="page" ref={main} aria-label={name} tabIndex={0}>
         <CurrentPage page={page} id={id} />
       </main>
       <CardTray />
-      <section className="dock" aria-label={t.call.label}>
+      <section className="dock" id="call" tabIndex={-1} aria-label={t.call.label}>
         <BrowserSpeechLabel />
         {page === "talk" && <About />}
-        {page === "talk" && <Composer />}
+        {page === "talk" ? <Composer /> : <Captions />}
         <CallBar />
       </section>
       <ForgetDialog />
@@ -90,7 +103,9 @@ function CurrentPage({ page, id }: Route): ReactNode {
     case "artifacts":
       return id ? <ArtifactPage id={id} /> : <ArtifactsPage />;
     case "tasks":
-      return id ? <TaskPage id={id} /> : <TasksPage />;
+      return id ? <TaskPage id={id} /> : <BoardPage />;
+    case "audit":
+      return <AuditPage />;
     case "projects":
       return <ProjectsPage />;
     case "calls":

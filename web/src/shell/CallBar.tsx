@@ -1,18 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, Globe, Mic, MicOff, Phone, PhoneOff, Square, Volume2, VolumeX } from "lucide-react";
+import { ArrowUp, Check, Mic, MicOff, Phone, PhoneOff, Square, Volume2, VolumeX } from "lucide-react";
 import type { PointerEvent, ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { phaseOf } from "../call/phase";
 import { useCall, useLevel, type CallState } from "../call/store";
+import { usePreferences } from "../preferences/preferences";
 import { t } from "../strings";
+import { CallOptions } from "./CallOptions";
 import "./call-bar.css";
 
 const METER_BARS = [0.45, 0.75, 1, 0.75, 0.45];
 
-function hintOf({ holding, handsFree, muted, soundOff, microphone, browser, browserSpeech }: CallState): string {
+function hintOf({
+  holding,
+  latched,
+  handsFree,
+  muted,
+  soundOff,
+  microphone,
+  browser,
+  browserSpeech,
+}: CallState): string {
   const { hints } = t.call;
-  if (holding) return hints.holding;
+  if (holding) return latched ? hints.recording : hints.holding;
   if (browser.speaking) return hints.browserSpeaking;
   if (handsFree && !muted && browserSpeech === "on") return hints.browserHandsFree;
   if (handsFree) return muted ? hints.muted : hints.handsFree;
@@ -25,13 +36,23 @@ export function CallBar(): ReactNode {
   const { handsFree, muted, holding, soundOff, audible, browser, browserSpeech } = state;
   const inBrowser = browserSpeech === "on";
   const phase = phaseOf(state, useQuery(queries.status).data?.voice.state === "ready");
+  const recording = holding && state.latched;
+  const toggles = usePreferences((preferences) => preferences.talkButton === "toggle");
+  const { delayMs } = state.conversation;
   const offline = state.connection !== "open";
   return (
     <div className="call-bar">
       <div className="call-state" data-phase={phase}>
         <Meter />
         <div>
-          <p className="phase">{t.call.phases[phase]}</p>
+          <p className="phase">
+            {t.call.phases[phase]}{" "}
+            {delayMs !== null && (
+              <span className="delay" title={t.call.delayMeaning}>
+                {t.call.delay(t.units.delay(delayMs))}
+              </span>
+            )}
+          </p>
           {audible || soundOff || offline || inBrowser ? (
             <p className="hint">{hintOf(state)}</p>
           ) : (
@@ -41,16 +62,7 @@ export function CallBar(): ReactNode {
           )}
         </div>
       </div>
-      {!inBrowser && (
-        <button
-          className="quiet icon-only"
-          aria-label={t.browserSpeech.name}
-          title={t.browserSpeech.name}
-          onClick={() => useCall.setState({ browserSpeech: "considering" })}
-        >
-          <Globe />
-        </button>
-      )}
+      <CallOptions />
       <button
         className="quiet icon-only"
         aria-label={t.call.soundOff}
@@ -72,19 +84,41 @@ export function CallBar(): ReactNode {
               {browser.speaking ? t.call.stopSpeaking : t.call.endTurn}
             </button>
           </>
+        ) : toggles ? (
+          <ToggleButton recording={recording} disabled={offline} />
         ) : (
           <HoldButton holding={holding} disabled={offline} />
         )}
-        <button
-          className={handsFree ? "danger" : "primary"}
-          disabled={offline && !handsFree}
-          onClick={() => (handsFree ? call.hangUp() : call.startHandsFree())}
-        >
-          {handsFree ? <PhoneOff /> : <Phone />}
-          {handsFree ? t.call.hangUp : t.call.start}
-        </button>
+        {recording ? (
+          <>
+            <button onClick={() => call.stopTalking("edit")}>{t.call.finish.edit}</button>
+            <button onClick={() => call.stopTalking("cancel")}>{t.call.finish.cancel}</button>
+          </>
+        ) : (
+          <button
+            className={handsFree ? "danger" : "primary"}
+            disabled={offline && !handsFree}
+            onClick={() => (handsFree ? call.hangUp() : call.startHandsFree())}
+          >
+            {handsFree ? <PhoneOff /> : <Phone />}
+            {handsFree ? t.call.hangUp : t.call.start}
+          </button>
+        )}
       </div>
     </div>
+  );
+}
+
+function ToggleButton({ recording, disabled }: { recording: boolean; disabled: boolean }): ReactNode {
+  return (
+    <button
+      className={recording ? "primary" : undefined}
+      disabled={disabled}
+      onClick={() => (recording ? call.stopTalking("send") : call.startTalking({ latched: true }))}
+    >
+      {recording ? <ArrowUp /> : <Mic />}
+      {recording ? t.call.finish.send : t.call.tap}
+    </button>
   );
 }
 

@@ -7,34 +7,49 @@ import {
   Ellipsis,
   FileText,
   FolderGit2,
-  GitPullRequest,
   KeyRound,
+  ScrollText,
+  SquareKanban,
   Sun,
   type LucideIcon,
 } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
 import { CallsMarks } from "../callbacks/CallsMarks";
+import { Switches } from "../preferences/Switches";
 import { Learning } from "../projects/Learning";
 import { links, type Page, type Route } from "../route";
-import { t } from "../strings";
+import { t, type Strings } from "../strings";
+import { useDisclosure } from "../ui/use-disclosure";
+import "./nav.css";
 
 type Destination = [Page, LucideIcon];
 
 const DAILY: Destination[] = [
   ["talk", AudioLines],
   ["today", Sun],
+  ["tasks", SquareKanban],
   ["focus", Crosshair],
-  ["tasks", GitPullRequest],
-  ["memory", Brain],
 ];
 /** A narrow screen folds these away. */
-const OTHERS: Destination[] = [
-  ["artifacts", FileText],
-  ["calls", Bell],
-  ["projects", FolderGit2],
-  ["passkeys", KeyRound],
+const GROUPS: [keyof Strings["nav"]["groups"], Destination[]][] = [
+  [
+    "records",
+    [
+      ["memory", Brain],
+      ["artifacts", FileText],
+      ["audit", ScrollText],
+    ],
+  ],
+  [
+    "setup",
+    [
+      ["projects", FolderGit2],
+      ["calls", Bell],
+      ["passkeys", KeyRound],
+    ],
+  ],
 ];
 
 export function Nav({ current }: { current: Route["page"] }): ReactNode {
@@ -42,34 +57,47 @@ export function Nav({ current }: { current: Route["page"] }): ReactNode {
   const candidates = useQuery(queries.shelf("candidates")).data?.length ?? 0;
   const version = useQuery(queries.status).data?.version;
   const learning = useCall((state) => state.conversation.learning);
-  const [unfolded, setUnfolded] = useState(false);
+  const [unfolded, opener, fold] = useDisclosure();
+  const foldOnEscape = ({ key }: KeyboardEvent): void => {
+    if (unfolded && key === "Escape") fold();
+  };
+  const toApprove = <Count items={candidates} label={t.nav.candidates(candidates)} />;
   const link = ([page, Icon]: Destination): ReactNode => (
     <a
       key={page}
       href={links[page]}
       aria-current={page === current ? "page" : undefined}
-      onClick={() => setUnfolded(false)}
+      onClick={unfolded ? fold : undefined}
     >
       <Icon />
       {t.nav.pages[page]}
       {page === "today" && <Count items={waiting} label={t.nav.waiting(waiting)} />}
-      {page === "memory" && <Count items={candidates} label={t.nav.candidates(candidates)} />}
+      {page === "memory" && toApprove}
       {page === "calls" && <CallsMarks />}
     </a>
   );
   return (
-    <nav className="nav" aria-label={t.nav.label}>
+    <nav className="nav" aria-label={t.nav.label} onKeyDown={foldOnEscape}>
       <p className="brand">
         <img src="/icon.svg" alt="" />
         {t.product}
       </p>
       {DAILY.map(link)}
-      <button className="more quiet" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+      <button className="more quiet" {...opener}>
         <Ellipsis />
         {t.nav.more}
+        {toApprove}
         <CallsMarks />
       </button>
-      {OTHERS.map(link)}
+      <div className="folded">
+        {GROUPS.map(([group, destinations]) => (
+          <div key={group} role="group" aria-labelledby={`nav-${group}`}>
+            <p id={`nav-${group}`}>{t.nav.groups[group]}</p>
+            {destinations.map(link)}
+          </div>
+        ))}
+        <Switches />
+      </div>
       <footer>
         {learning.map((progress) => (
           <Learning key={progress.project} progress={progress} />

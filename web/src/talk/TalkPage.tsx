@@ -3,11 +3,12 @@ import { AudioLines, Check, X } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
-import { splitAtHeard, type Entry } from "../call/conversation";
+import type { Entry } from "../call/conversation";
 import { useCall } from "../call/store";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import { Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
+import { Spoken } from "./Spoken";
 import "./talk.css";
 
 export function TalkPage(): ReactNode {
@@ -45,6 +46,7 @@ function Welcome(): ReactNode {
 }
 
 const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
+  useLanguage();
   switch (entry.kind) {
     case "user":
       return (
@@ -61,30 +63,20 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
           </p>
         </div>
       );
-    case "wilco": {
-      const { heard, unheard } = splitAtHeard(entry);
+    case "wilco":
       return (
         <div className="from-wilco">
           <img src="/icon.svg" alt={t.product} />
           <p className="verbatim">
-            {heard}
-            {unheard && (
-              <>
-                <span className="visually-hidden">{t.talk.unheard}</span>
-                <s>{unheard}</s> <span className="badge tone-gray">{t.talk.interrupted}</span>
-              </>
-            )}
+            <Spoken entry={entry} />
           </p>
         </div>
       );
-    }
     case "outcome":
       return (
         <p className="outcome">
           {entry.outcome === "accepted" ? <Check /> : <X />}
-          <span>
-            {t.talk.outcomes[entry.outcome]}: {entry.card.title}
-          </span>
+          <span>{t.common.labelled(t.talk.outcomes[entry.outcome], entry.card.title)}</span>
         </p>
       );
   }

@@ -23,6 +23,7 @@ import { Steering } from "./Steering";
 import { TaskActions } from "./TaskActions";
 import { TaskCards } from "./TaskCards";
 import { useVerdict } from "./use-verdict";
+import "./tasks.css";
 
 export function TaskPage({ id }: { id: string }): ReactNode {
   return (

@@ -1,5 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, Hand, Hourglass, ListTodo, type LucideIcon } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
@@ -8,16 +7,12 @@ import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { QuickAdd } from "../ui/QuickAdd";
+import { ZONE_ICONS } from "../ui/zones";
 import type { Today, TodayItem } from "../wire";
 import { Item } from "./Item";
 import "./today.css";
 
-const ZONES: [keyof Today, LucideIcon][] = [
-  ["orange", Hand],
-  ["blue", ListTodo],
-  ["green", Bot],
-  ["gray", Hourglass],
-];
+const ZONES = Object.keys(ZONE_ICONS) as (keyof Today)[];
 
 export function TodayPage(): ReactNode {
   return (
@@ -29,14 +24,15 @@ export function TodayPage(): ReactNode {
         add={(text) => api.addNote({ text })}
       />
       <Loaded query={useQuery(queries.today)}>
-        {(today) => ZONES.map(([zone, icon]) => <Zone key={zone} zone={zone} icon={icon} items={today[zone]} />)}
+        {(today) => ZONES.map((zone) => <Zone key={zone} zone={zone} items={today[zone]} />)}
       </Loaded>
       <UndoBar />
     </Page>
   );
 }
 
-function Zone({ zone, icon: Icon, items }: { zone: keyof Today; icon: LucideIcon; items: TodayItem[] }): ReactNode {
+function Zone({ zone, items }: { zone: keyof Today; items: TodayItem[] }): ReactNode {
+  const Icon = ZONE_ICONS[zone];
   const { title, hint, empty } = t.today.zones[zone];
   const [showsDismissed, setShowsDismissed] = useState(false);
   const inSight = items.filter((item) => !item.dismissed);

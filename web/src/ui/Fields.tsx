@@ -1,3 +1,4 @@
+import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
 type Shared<Value> = { label: string; value: Value; set: (value: Value) => void; className?: string };
@@ -20,13 +21,14 @@ export function TextArea({ label, set, className, ...area }: Shared<string> & Co
   );
 }
 
-/** `options` are values with their names. */
+/** `options` are values with their names. An `icon` stands in for the label on screen. */
 export function Choice<Value extends string>(
-  props: Shared<Value> & { options: Partial<Record<Value, string>> },
+  props: Shared<Value> & { options: Partial<Record<Value, string>>; icon?: LucideIcon },
 ): ReactNode {
   return (
     <label className={props.className}>
-      {props.label}
+      {props.icon && <props.icon />}
+      {props.icon ? <span className="visually-hidden">{props.label}</span> : props.label}
       <select value={props.value} onChange={({ target }) => props.set(target.value as Value)}>
         {Object.entries(props.options).map(([value, name]) => (
           <option key={value} value={value}>

@@ -10,6 +10,8 @@ type Props = {
   save: () => Promise<unknown>;
   /** Once it is saved or cancelled. */
   close: () => void;
+  /** Drops the draft, just before `close`. */
+  discard?: () => void;
   /** For Esc, if that should keep what was typed. */
   leave?: () => void;
   children: ReactNode;
@@ -21,11 +23,16 @@ export function Form({
   incomplete = false,
   save,
   close,
-  leave = close,
+  discard,
+  leave,
   children,
 }: Props): ReactNode {
+  const finish = (): void => {
+    discard?.();
+    close();
+  };
   // Closed before the refresh, which may take the form off the page.
-  const write = useWrite(() => save().then(close));
+  const write = useWrite(() => save().then(finish));
   const disabled = write.isPending || incomplete;
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
@@ -33,14 +40,14 @@ export function Form({
   };
   const shortcut = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "Escape") leave();
+    if (event.key === "Escape") (leave ?? finish)();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
   };
   return (
     <form className="stack" onSubmit={submit} onKeyDown={shortcut}>
       {children}
       <Failure error={write.error} />
-      <SubmitRow label={submitLabel} disabled={disabled} cancel={close} />
+      <SubmitRow label={submitLabel} disabled={disabled} cancel={finish} />
     </form>
   );
 }

@@ -1,12 +1,15 @@
-import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useCall } from "../call/store";
 import { t } from "../strings";
 import { Notice } from "./Notice";
 
-type Props<T> = { query: UseQueryResult<T>; children: (data: T) => ReactNode };
+type Query<T> = { data: T | undefined; isPending: boolean; error: Error | null; refetch: () => Promise<unknown> };
+type Props<T> = { query: Query<T>; children: (data: T) => ReactNode };
 
 /** A query's data once there is any. If a later fetch fails, the older data stays under the message. */
 export function Loaded<T>({ query, children }: Props<T>): ReactNode {
+  // A lost connection has its own notice, and heals by itself.
+  const explained = useCall((state) => state.connection === "lost") && query.data !== undefined;
   return (
     <>
       {query.isPending && (
@@ -14,7 +17,7 @@ export function Loaded<T>({ query, children }: Props<T>): ReactNode {
           {t.common.loading}
         </p>
       )}
-      {query.error && (
+      {query.error && !explained && (
         <Notice tone="red" text={query.error.message}>
           <button onClick={() => void query.refetch()}>{t.common.tryAgain}</button>
         </Notice>

@@ -1,12 +1,25 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-export function Page(props: { title: string; subtitle: string; children?: ReactNode }): ReactNode {
+type Props = {
+  title: string;
+  subtitle: string;
+  /** A control beside the title. */
+  aside?: ReactNode;
+  /** For columns side by side, which a line of text would be too narrow for. */
+  wide?: boolean;
+  children?: ReactNode;
+};
+
+export function Page(props: Props): ReactNode {
   return (
-    <div className="page">
-      <header>
-        <h1>{props.title}</h1>
-        <p className="muted">{props.subtitle}</p>
+    <div className={props.wide ? "page wide" : "page"}>
+      <header className="row">
+        <div className="grow">
+          <h1>{props.title}</h1>
+          <p className="muted">{props.subtitle}</p>
+        </div>
+        {props.aside}
       </header>
       {props.children}
     </div>

@@ -1,4 +1,4 @@
-import type { Origin, RecordBody } from "../wire";
+import type { Origin, RecordBody } from "../../wire";
 import { count } from "./count";
 
 export const records = {

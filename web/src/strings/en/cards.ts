@@ -1,9 +1,10 @@
-import type { Confinement, ExecutionMode, Hold, Order, Owner, Pack } from "../wire";
+import type { Confinement, ExecutionMode, Hold, Order, Owner, Pack } from "../../wire";
 import { count } from "./count";
 
 export const cards = {
   cards: {
     label: "Waiting for your answer",
+    arrived: (name: string) => `New card: ${name}`,
     kinds: {
       note: { name: "Note", accept: "Add to Today", reject: "Discard" },
       pack: { name: "Decision pack", accept: "Sign and start", reject: "Decline" },

@@ -1,7 +1,7 @@
-import type { CallState, Notifier } from "../wire";
+import type { CallState, Notifier } from "../../wire";
 import { count } from "./count";
 
-const reasons: Record<string, string> = {
+const reasons = {
   approval: "Needs your approval",
   blocked: "Blocked",
   failed: "Failed",

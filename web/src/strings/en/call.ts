@@ -1,8 +1,8 @@
-import type { MicrophoneFault } from "../audio/microphone";
-import type { ListeningFault } from "../browser-speech/listener";
-import type { ReadingFault } from "../browser-speech/reader";
-import type { Phase } from "../call/phase";
-import type { CardOutcome } from "../wire";
+import type { MicrophoneFault } from "../../audio/microphone";
+import type { ListeningFault } from "../../browser-speech/listener";
+import type { ReadingFault } from "../../browser-speech/reader";
+import type { Phase } from "../../call/phase";
+import type { CardOutcome, TalkAction } from "../../wire";
 
 export const call = {
   microphone: {
@@ -25,6 +25,7 @@ export const call = {
       noVoice: "Voice is not ready",
       opening: "Opening the microphone…",
       holding: "Listening while you hold",
+      recording: "Listening until you send",
       hearing: "Hearing you",
       thinking: "Thinking",
       speaking: "Speaking",
@@ -36,6 +37,7 @@ export const call = {
     hints: {
       idle: "Hold Space to talk",
       holding: "Let go to send, with Shift to edit. Esc cancels.",
+      recording: "Nothing is answered until you send. Esc cancels.",
       lingering: "Microphone open; sent only while you hold",
       handsFree: "Talk over Wilco to interrupt",
       browserHandsFree: "Wilco listens when it is not speaking",
@@ -47,6 +49,20 @@ export const call = {
     start: "Start call",
     hangUp: "Hang up",
     hold: "Hold to talk",
+    tap: "Tap to talk",
+    finish: { send: "Send it", edit: "Edit first", cancel: "Discard" } satisfies Record<TalkAction, string>,
+    delay: (time: string) => `Answered in ${time}`,
+    delayMeaning: "From the end of your last spoken turn until Wilco's first sound was ready",
+    captions: "Captions",
+    noCaptions: "What is said appears here.",
+    options: {
+      label: "Call options",
+      microphone: "Microphone",
+      systemMicrophone: "The system's choice",
+      unnamed: "The browser lists your microphones once you have allowed one. Start a call first.",
+      talkButton: "Talk button",
+      talkButtons: { hold: "Hold, and let go to send", toggle: "Tap to start, tap to send" },
+    },
     mute: "Mute",
     unmute: "Unmute",
     endTurn: "I'm done",

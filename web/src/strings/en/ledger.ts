@@ -1,4 +1,4 @@
-import type { ExpectationState, FocusState, ObligationStatus, Party, Resolution, Today } from "../wire";
+import type { ExpectationState, FocusState, ObligationStatus, Party, Resolution, Today } from "../../wire";
 import { count } from "./count";
 
 export const ledger = {

@@ -1,8 +1,9 @@
-import type { LogKind, Steering, TaskState } from "../wire";
+import type { Column } from "../../board/columns";
+import type { LogKind, Steering, TaskState } from "../../wire";
 
 export const tasks = {
   tasks: {
-    subtitle: "Work handed to your coding agent, newest first.",
+    subtitle: "Work handed to your coding agent, by whose move it is.",
     emptyTitle: "No tasks yet",
     emptyHint: "Add a project, then tell Wilco “I want a change”. A task starts when you sign its decision pack.",
     emptyAction: "Go to Projects",
@@ -65,6 +66,15 @@ export const tasks = {
     branch: "Branch",
     commit: "Commit",
     worktree: "Worktree",
+  },
+  board: {
+    allProjects: "All projects",
+    columns: {
+      waiting: { title: "Waiting for you", empty: "Nothing needs you." },
+      merge: { title: "Yours to merge", empty: "Approved work waits here." },
+      working: { title: "In hand", empty: "Nothing is running." },
+      finished: { title: "Finished", empty: "Nothing has finished yet." },
+    } satisfies Record<Column, unknown>,
   },
   steering: {
     label: "Steer the agent",

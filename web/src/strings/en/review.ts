@@ -1,6 +1,6 @@
-import type { Place } from "../diff/patch";
-import type { Standing } from "../review/standing";
-import type { FileChange, Layer, TestCounts, TestWarning } from "../wire";
+import type { Place } from "../../diff/patch";
+import type { Standing } from "../../review/standing";
+import type { FileChange, Layer, TestCounts, TestWarning } from "../../wire";
 import { count } from "./count";
 
 const lineName = ({ side, line }: Place): string => `${side === "old" ? "removed " : ""}line ${line}`;

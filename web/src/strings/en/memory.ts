@@ -1,4 +1,4 @@
-import type { About, ArtifactCategory, LearningStage, MemoryStatus } from "../wire";
+import type { About, ArtifactCategory, LearningStage, MemoryStatus } from "../../wire";
 import { count } from "./count";
 
 export const memory = {

@@ -1,4 +1,4 @@
-import type { Page } from "../route";
+import type { Page } from "../../route";
 import { count } from "./count";
 
 export const shell = {
@@ -14,6 +14,7 @@ export const shell = {
     edit: "Edit",
     showMore: "Show more",
     dismiss: "Dismiss",
+    labelled: (label: string, text: string) => `${label}: ${text}`,
     copy: "Copy",
     copied: "Copied",
     copyFailed: "The browser refused to copy. Select the command and copy it by hand.",
@@ -21,6 +22,8 @@ export const shell = {
   units: {
     seconds: (seconds: number) => `${Math.round(seconds)}\u00a0s`,
     minutes: (minutes: number) => `${minutes.toLocaleString("en", { maximumFractionDigits: 1 })}\u00a0min`,
+    delay: (ms: number) =>
+      `${(ms / 1000).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 })}\u00a0s`,
     turns: (turns: number) => count(turns, "turn"),
   },
   nav: {
@@ -32,16 +35,27 @@ export const shell = {
       memory: "Memory",
       artifacts: "Artifacts",
       tasks: "Tasks",
+      audit: "Audit",
       calls: "Calls",
       projects: "Projects",
       passkeys: "Passkeys",
     } satisfies Record<Page, string>,
+    groups: { records: "Records", setup: "Setup" },
+    skipToPage: "Skip to the page",
+    skipToCall: "Skip to the call",
     waiting: (items: number) => `${items} waiting for you`,
     candidates: (items: number) => `${items} to approve`,
     more: "More",
     missing: "No such page",
     missingHint: "The address may be mistyped. Choose a page from the menu.",
     version: (version: string) => `Version ${version}`,
+  },
+  preferences: {
+    theme: "Theme",
+    themes: { system: "System theme", light: "Light", dark: "Dark" },
+    language: "Language",
+    languages: { browser: "Auto language", en: "English", zh: "简体中文" },
+    languageFailed: "That language could not be fetched. Check that `wilco up` is running, then reload the page.",
   },
   access: {
     noToken: "This browser is not signed in",

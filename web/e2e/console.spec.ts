@@ -1,0 +1,132 @@
+import { acknowledgeCalls, startBusyDay } from "./support/busy-day";
+import { expect, test } from "./support/test";
+import { SIZES } from "./support/user";
+
+test("every page is accessible in both themes, and fits a phone", async ({ daemon, user, page }) => {
+  const pages = await startBusyDay(daemon);
+  const hosts = new Set<string>();
+  page.on("request", (request) => hosts.add(new URL(request.url()).host));
+  await user.openSilent(daemon);
+  for (const [colorScheme, size] of [
+    ["light", SIZES.desktop],
+    ["dark", SIZES.phone],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    for (const [name, route] of Object.entries(pages)) {
+      await test.step(`${name}, ${colorScheme}`, async () => {
+        await user.goTo(daemon, route);
+        await user.expectAccessible();
+        const spare = (element: Element) => element.scrollWidth - element.clientWidth;
+        expect([await page.getByRole("main").evaluate(spare), await page.locator("html").evaluate(spare)]).toEqual([
+          0, 0,
+        ]);
+      });
+    }
+    await acknowledgeCalls(daemon);
+  }
+  await page.getByRole("navigation").getByRole("button", { name: "More" }).click();
+  await user.expectAccessible();
+  expect([...hosts]).toEqual([new URL(daemon.url).host]);
+});
+
+test("the theme follows the system until one is chosen", async ({ daemon, user, page }) => {
+  await daemon.start({ waitForVoice: false });
+  await user.open(daemon);
+  const isDark = () =>
+    page.locator("body").evaluate((body) => Number(/\d+/.exec(getComputedStyle(body).backgroundColor)) < 128);
+  expect(await isDark()).toBe(false);
+  await page.emulateMedia({ colorScheme: "dark" });
+  expect(await isDark()).toBe(true);
+  await page.getByLabel("Theme").selectOption("Light");
+  expect(await isDark()).toBe(false);
+  await page.reload();
+  await expect(page.getByLabel("Theme")).toHaveValue("light");
+  expect(await isDark()).toBe(false);
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.getByLabel("Theme").selectOption("Dark");
+  expect(await isDark()).toBe(true);
+});
+
+test.describe("in a Chinese browser", () => {
+  test.use({ locale: "zh-CN" });
+
+  test("the console is Chinese, and changes language without ending the call", async ({
+    daemon,
+    user,
+    traffic,
+    page,
+  }) => {
+    await daemon.start();
+    await daemon.add({ kind: "obligation", title: "订搬家的车", due: "2099-03-29" });
+    const languages: string[] = [];
+    page.on("request", (request) => languages.push(...(/assets\/(en|zh)-/.exec(request.url())?.slice(1) ?? [])));
+    await page.goto(`${daemon.url}#token=${daemon.token}`);
+    await user.button("关闭声音").click();
+    await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
+    await user.button("帮我记一下，周五给牙医打电话").click();
+    await user.button("加入今天").click();
+    await expect(user.conversation).toContainText("已接受：");
+    await user.visit("今天");
+    await expect(page).toHaveTitle("今天 · Wilco");
+    await expect(user.zone("你要做的")).toContainText("给牙医打电话");
+    await expect(user.row("订搬家的车")).toContainText("2099年3月29日");
+    await user.expectAccessible();
+    expect(languages).toEqual(["zh"]);
+
+    await user.visit("对话");
+    await user.button("开始通话").click();
+    await page.getByLabel("语言").selectOption("English");
+    await expect(user.conversation).toContainText("Accepted: ");
+    await expect(user.button("Hang up")).toBeVisible();
+    await expect(page.locator("html")).toHaveAttribute("lang", "en");
+    expect(traffic.sockets).toBe(1);
+    await page.reload();
+    await user.visit("Today");
+    await expect(user.row("订搬家的车")).toContainText("Mar 29, 2099");
+    expect(languages).toEqual(["zh", "en", "en"]);
+  });
+});
+
+test("the keyboard skips to the page or the call, and follows a link", async ({ daemon, user, page }) => {
+  await daemon.start({ waitForVoice: false });
+  await user.open(daemon);
+  await page.keyboard.press("Tab");
+  await expect(page.getByRole("link", { name: "Skip to the page" })).toBeInViewport();
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("main", { name: "Talk" })).toBeFocused();
+  await page.getByRole("link", { name: "Skip to the call" }).press("Enter");
+  await page.keyboard.press("Tab");
+  await expect(user.input).toBeFocused();
+  await page.getByRole("link", { name: "Audit" }).press("Enter");
+  await expect(page.getByRole("main", { name: "Audit" })).toBeFocused();
+});
+
+test("a form keeps its draft through a lost connection, another page and a reload", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Focus");
+  await user.button("New Focus item").click();
+  await page.getByLabel("Title").fill("Move house");
+  await daemon.stop();
+  await expect(user.notices).toContainText("connection to Wilco is lost");
+  await page.getByLabel("Space").fill("Home");
+  await user.button("Open it").click();
+  await expect(page.getByRole("alert")).toContainText("not answering");
+  await daemon.start();
+  await daemon.add({ kind: "focus", title: "Spring launch" });
+  await expect(user.notices).not.toContainText("is lost");
+  await expect(user.row("Spring launch")).toBeVisible();
+  await expect(page.getByLabel("Title")).toHaveValue("Move house");
+
+  await user.visit("Today");
+  await page.reload();
+  await user.visit("Focus");
+  await user.button("New Focus item").click();
+  await user.button("Open it").click();
+  await user.reaches("Move house");
+  await user.visit("Focus");
+  await expect(user.zone("Home")).toContainText("Move house");
+  await user.button("New Focus item").click();
+  await expect(page.getByLabel("Title")).toHaveValue("");
+});

@@ -1,0 +1,9 @@
+import { defineConfig } from "@playwright/test";
+import tests from "../../playwright.config";
+
+export default defineConfig(tests, {
+  testDir: ".",
+  testMatch: "take.ts",
+  outputDir: "../../test-results/screenshots",
+  timeout: 900_000,
+});

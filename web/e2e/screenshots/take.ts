@@ -1,0 +1,68 @@
+import type { Browser } from "@playwright/test";
+import { join } from "node:path";
+import { acknowledgeCalls, startBusyDay } from "../support/busy-day";
+import { test } from "../support/test";
+import { SIZES } from "../support/user";
+
+const LOOKS = [
+  ["light", "en"],
+  ["dark", "en"],
+  ["light", "zh"],
+] as const;
+const SHEETS = { desktop: { columns: 3, rows: 3, width: 660 }, phone: { columns: 6, rows: 3, width: 300 } };
+
+/** Tiles pictures, so that many can be looked over at once. */
+async function contactSheets(browser: Browser, pictures: Buffer[], size: keyof typeof SIZES, path: string) {
+  const { columns, rows, width } = SHEETS[size];
+  const sheet = await browser.newPage();
+  for (let number = 1; pictures.length > 0; number++) {
+    const images = pictures
+      .splice(0, columns * rows)
+      .map((picture) => `<img width=${width} src="data:image/png;base64,${picture.toString("base64")}">`);
+    const grid = `display:inline-grid;grid-template-columns:repeat(${columns},auto);gap:6px;background:#888`;
+    await sheet.setContent(`<div style="${grid}">${images.join("")}</div>`);
+    await sheet.locator("div").screenshot({ path: `${path}-${number}.png` });
+  }
+  await sheet.close();
+}
+
+test("pictures of every page", async ({ daemon, user, page, browser }, { project: { outputDir } }) => {
+  const pages = await startBusyDay(daemon);
+  await acknowledgeCalls(daemon);
+  await user.openSilent(daemon);
+  for (const size of ["desktop", "phone"] as const) {
+    for (const [theme, language] of LOOKS) {
+      const look = `${size}-${theme}-${language}`;
+      const pictures: Buffer[] = [];
+      const take = async (name: string) =>
+        pictures.push(await page.screenshot({ path: join(outputDir, look, `${name}.png`), animations: "disabled" }));
+      await page.setViewportSize(SIZES[size]);
+      await page.emulateMedia({ colorScheme: theme });
+      await page.evaluate((language) => localStorage.setItem("wilco.language", language), language);
+      await page.reload();
+      for (const [name, route] of Object.entries(pages)) {
+        await user.goTo(daemon, route);
+        await take(name);
+      }
+
+      await user.goTo(daemon, pages.talk);
+      for (const words of language === "zh"
+        ? ["进展怎么样", "记一下，买邮票"]
+        : ["Status", "Note this for me, buy stamps"]) {
+        await page.getByRole("textbox").fill(words);
+        await page.keyboard.press("Enter");
+      }
+      await page.locator(".card").waitFor();
+      await take("conversation");
+      await user.goTo(daemon, pages.board);
+      await page.locator(".call-actions .primary").click();
+      await page.locator("[data-phase=listening]").waitFor();
+      await take("in-a-call");
+      await page.locator(".card-answers button").first().click();
+      await page.locator(size === "phone" ? ".more" : ".call-bar > [popovertarget]").click();
+      await take("menu");
+      await contactSheets(browser, pictures, size, join(outputDir, look));
+    }
+  }
+  console.log(`The pictures are in ${outputDir}.`);
+});

@@ -1,0 +1,51 @@
+import { ChevronDown } from "lucide-react";
+import type { ReactNode } from "react";
+import { dateAndTime } from "../format";
+import { t } from "../strings";
+import { named } from "../strings/named";
+import { Fact } from "../ui/Facts";
+import { useDisclosure } from "../ui/use-disclosure";
+import type { AuditEntry } from "./chain";
+import type { Subject } from "./use-audit";
+import { kindName, outcomeOf } from "./wording";
+
+export function AuditRow({ entry, subjects }: { entry: AuditEntry; subjects: Map<unknown, Subject> }): ReactNode {
+  const { sequence, kind, body, principal, recorded_at } = entry;
+  const [open, opener] = useDisclosure();
+  const subject = subjects.get(body.task ?? body.record ?? body.project);
+  const outcome = outcomeOf(entry);
+  return (
+    <li className="audit-entry">
+      <span className="sequence muted small">{sequence}</span>
+      <div className="item-text">
+        <div className="row">
+          <strong>{kindName(kind)}</strong>
+          {outcome && <span className={`badge ${outcome.tone}`}>{outcome.text}</span>}
+        </div>
+        {typeof body.why === "string" && <p className="small">{body.why}</p>}
+        <p className="muted small">
+          {subject && <>{subject.link ? <a href={subject.link}>{subject.name}</a> : subject.name} · </>}
+          {named(t.audit.actors, principal.kind)} · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
+        </p>
+      </div>
+      <button className="quiet icon-only" aria-label={t.audit.details(sequence)} {...opener}>
+        <ChevronDown />
+      </button>
+      {open && (
+        <dl className="facts">
+          {Object.entries(body).map(([field, value]) => (
+            <Fact key={field} label={field}>
+              <code>{typeof value === "string" ? value : JSON.stringify(value)}</code>
+            </Fact>
+          ))}
+          <Fact label={t.audit.connection}>
+            <code>{entry.connection_id}</code>
+          </Fact>
+          <Fact label={t.audit.hash}>
+            <code>{entry.entry_hash}</code>
+          </Fact>
+        </dl>
+      )}
+    </li>
+  );
+}

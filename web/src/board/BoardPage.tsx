@@ -1,0 +1,43 @@
+import { useQuery } from "@tanstack/react-query";
+import { SquareKanban } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { queries } from "../api/queries";
+import { useProjectOptions } from "../records/hooks";
+import { links } from "../route";
+import { t } from "../strings";
+import { Choice } from "../ui/Fields";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { Empty, Page } from "../ui/Page";
+import { Board } from "./Board";
+import "./board.css";
+
+export function BoardPage(): ReactNode {
+  const status = useQuery(queries.status).data;
+  const [project, setProject] = useState("");
+  const projects = useProjectOptions(t.board.allProjects);
+  const several = Object.keys(projects).length > 2;
+  return (
+    <Page
+      wide
+      title={t.nav.pages.tasks}
+      subtitle={t.tasks.subtitle}
+      aside={several && <Choice label={t.pack.project} options={projects} value={project} set={setProject} />}
+    >
+      {status?.agent === null && <Notice text={t.talk.noAgent} />}
+      <Loaded query={useQuery(queries.tasks)}>
+        {(tasks) =>
+          tasks.length > 0 ? (
+            <Board tasks={tasks.filter(({ pack }) => project === "" || pack.project === project)} />
+          ) : (
+            <Empty icon={SquareKanban} title={t.tasks.emptyTitle} hint={t.tasks.emptyHint}>
+              <a className="button" href={links.projects}>
+                {t.tasks.emptyAction}
+              </a>
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,49 @@
+import { create } from "zustand";
+import { recall, remember } from "../storage";
+import { languageFor, loadLanguage, t, useLanguage } from "../strings";
+
+const CHOICES = {
+  theme: ["system", "light", "dark"],
+  language: ["browser", "en", "zh"],
+  talkButton: ["hold", "toggle"],
+} as const;
+
+type Choices = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
+/** What this browser remembers. `microphone` is a device's id, or empty for the system's choice. */
+export type Preferences = Choices & { microphone: string };
+
+function chosen<Name extends keyof Choices>(name: Name): Choices[Name] {
+  const stored = recall("localStorage", name);
+  return (CHOICES[name].find((choice) => choice === stored) ?? CHOICES[name][0]) as Choices[Name];
+}
+
+export const usePreferences = create<Preferences>(() => ({
+  theme: chosen("theme"),
+  language: chosen("language"),
+  talkButton: chosen("talkButton"),
+  microphone: recall("localStorage", "microphone") ?? "",
+}));
+
+export function prefer<Name extends keyof Preferences>(name: Name, value: Preferences[Name]): void {
+  usePreferences.setState({ [name]: value });
+  remember("localStorage", name, value);
+}
+
+function load(choice: Preferences["language"]): Promise<void> {
+  return loadLanguage(choice === "browser" ? languageFor(navigator.languages) : choice);
+}
+
+/** Keeps the choice even if its words cannot be fetched now, so that a reload brings them. */
+export function preferLanguage(choice: Preferences["language"]): Promise<void> {
+  prefer("language", choice);
+  return load(choice);
+}
+
+/** Sets the page's theme and language, now and whenever they change. Resolves once there are words to show. */
+export function applyPreferences(): Promise<void> {
+  const root = document.documentElement;
+  root.dataset.theme = usePreferences.getState().theme;
+  usePreferences.subscribe(({ theme }) => (root.dataset.theme = theme));
+  useLanguage.subscribe(() => (root.lang = t.locale));
+  return load(usePreferences.getState().language);
+}

@@ -1,0 +1,3 @@
+import { loadLanguage } from ".";
+
+await loadLanguage("en");

@@ -1,0 +1,45 @@
+import type { Strings } from "..";
+
+export const callbacks: Pick<Strings, "calls"> = {
+  calls: {
+    subtitle: "Wilco 为什么回呼你，以及怎样联系到你。",
+    list: "未处理的回呼",
+    emptyTitle: "没有需要回呼的事",
+    emptyHint: "任务受阻、失败或可以验收时，Wilco 会回呼你。",
+    reasons: {
+      approval: "需要你审批",
+      blocked: "受阻",
+      failed: "失败",
+      paused_step_boundary: "在步骤之间暂停",
+      ready_for_review: "等你验收",
+      review_approved_waiting_merge: "等你签名",
+      merge_failed: "合并失败",
+      task_done: "已交付",
+    },
+    states: { pending: "尚未联系上", notified: "已通知", acked: "已确认", resolved: "已解决" },
+    heard: "已在控制台听到",
+    sentBy: { desktop: "已在桌面显示", ntfy: "已通过 ntfy 推送" },
+    failure: (notifier, attempts, retry) => `${notifier}失败 ${attempts} 次。下次尝试：${retry}。`,
+    failing: "有一条通知没能发出",
+    doNotDisturb: "勿扰",
+    notQuiet: "回呼已开启",
+    quiet: { held: (until) => `暂停至 ${until}`, window: (until) => `勿扰时段至 ${until}` },
+    quietHint: "在此之前 Wilco 不会出声，之后再就仍未处理的事回呼你。",
+    window: (window) =>
+      `${window ? `勿扰时段为 ${window}。` : "没有设置勿扰时段。"}可在 \`config.toml\` 的 \`[dnd]\` 下设置 \`window\`。`,
+    hold: "暂停一小时",
+    resume: "恢复回呼",
+    away: "你不在时",
+    awayHint: "没有打开控制台，或控制台的回呼无人应答时使用。",
+    notifiers: { desktop: "桌面通知", ntfy: "手机推送（ntfy）" },
+    howToSetUp: {
+      desktop: "运行 Wilco 的电脑需要有桌面会话，且 `[callbacks]` 下的 `desktop` 保持开启。",
+      ntfy: "在 Wilco 数据目录的 `.env` 中填入一个足够长的随机 `NTFY_TOPIC`，再到 ntfy 应用中订阅它。",
+    },
+    setUp: "已配置",
+    notSetUp: "未配置",
+    test: "发送测试通知",
+    testSent: "测试通知已发送",
+    testFailed: "测试失败",
+  },
+};

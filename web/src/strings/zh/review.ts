@@ -1,0 +1,95 @@
+import type { Strings } from "..";
+import type { Place } from "../../diff/patch";
+
+const lineName = ({ side, line }: Place): string => `${side === "old" ? "已删除的" : ""}第 ${line} 行`;
+
+export const review: Pick<
+  Strings,
+  "briefing" | "testWarnings" | "criteria" | "decisions" | "checks" | "sections" | "proof" | "diff"
+> = {
+  briefing: {
+    title: "简报",
+    listen: "收听",
+    listenTo: { sentence: "收听摘要", walkthrough: "收听详细讲解", decisions: "收听所做的决定" },
+    more: "详细说说",
+    less: "收起",
+  },
+  testWarnings: {
+    title: "测试可能被削弱了",
+    kinds: {
+      file_deleted: () => "删除了一个测试文件",
+      tests_removed: (tests) => `移除了 ${tests} 个测试`,
+      tests_skipped: (tests) => `新跳过了 ${tests} 个测试`,
+      assertions_removed: (assertions) => `移除了 ${assertions} 条断言`,
+      assertions_changed: (assertions) => `修改了 ${assertions} 条断言`,
+      fewer_tests_ran: (tests) => `运行的测试比改动前少 ${tests} 个`,
+      too_long_to_read: () => "有一处测试改动太长，Wilco 没能读完",
+    },
+  },
+  criteria: {
+    standings: { passed: "检查已通过", failed: "检查未通过", claimed: "仅有代理的说法", unknown: "未知" },
+    output: "检查的输出",
+    changed: "改动：",
+    claim: "代理的说法（未经核实）：",
+    verdicts: { met: "已满足", not_met: "未满足", unsure: "不确定" },
+    pointsTo: "它提到了",
+    noEvidence: "这一条没有对应的检查，代理也没有说明。请根据改动自行判断。",
+  },
+  decisions: {
+    title: "代理所做的决定",
+    hint: "以下是代理的自述。推翻某个决定会发起修改请求。",
+    reason: (reason) => `理由：${reason}`,
+    noReason: "它没有给出理由。",
+    overturn: "推翻",
+    overturnNamed: (decision) => `推翻：${decision}`,
+    request: (decision) => `推翻这个决定：“${decision}”。`,
+  },
+  checks: {
+    counts: ({ passed, failed, skipped }) =>
+      `${passed + failed} 个测试中 ${passed} 个通过${skipped > 0 ? `，另有 ${skipped} 个跳过` : ""}`,
+    noCount: "测试数量未知",
+  },
+  sections: {
+    title: "章节",
+    hint: "请逐节判定。全部接受后才能验收通过。",
+    standings: { open: "等你判定", accepted: "已接受", refused: "待重写" },
+    before: "改动前的内容",
+    accept: "接受",
+    refuse: "要求重写",
+    noteLabel: "这一节需要怎么改？",
+    saveNote: "保存意见",
+    editNote: "编辑意见",
+    note: (note) => `你的意见：${note}`,
+    tally: (accepted, sections) => `共 ${sections} 节，已接受 ${accepted} 节`,
+  },
+  proof: {
+    title: "完工凭证",
+    hint: "由 Wilco 在完工时亲自记录。文件树与此不符，就会拒绝合并。",
+    task: "任务",
+    settled: "完工时间",
+    base: "基准提交",
+    commit: "已验证的提交",
+    tree: "文件树",
+    pack_digest: "决策包的摘要",
+    verify_digest: "检查的摘要",
+    log_cursor: "日志位置",
+  },
+  diff: {
+    title: "改动",
+    none: "没有已提交的改动。",
+    hint: (files, takesComments) =>
+      `共 ${files} 个文件。${takesComments ? "点击行号即可评论，方向键可在各行之间移动。" : ""}`,
+    commentOn: (place) => `评论${lineName(place)}`,
+    commentLabel: (place) => `你对${lineName(place)}的评论`,
+    addComment: "添加评论",
+    removeComment: "删除",
+    comments: (comments) => `${comments} 条评论`,
+    unsent: (comments) => `${comments} 条评论，将随“需要修改”一并发送`,
+    fileList: "改动的文件",
+    changes: { added: "新增", modified: "修改", deleted: "删除", renamed: "重命名" },
+    mode: (change) => `文件模式 ${change}`,
+    binary: "二进制文件，不予显示。",
+    noLines: "没有改动任何行。",
+    truncated: "差异过长，已被截断。验收之前请用 git 查看其余部分。",
+  },
+};
