@@ -130,3 +130,14 @@ test("a form keeps its draft through a lost connection, another page and a reloa
   await user.button("New Focus item").click();
   await expect(page.getByLabel("Title")).toHaveValue("");
 });
+
+test("a page that cannot be drawn says so, and leaves the call and the other pages", async ({ daemon, user, page }) => {
+  await daemon.start({ waitForVoice: false });
+  await page.route("**/v1/tasks", (route) => route.fulfill({ json: [{ id: "odd", state: "running" }] }));
+  await user.open(daemon);
+  await page.getByRole("link", { name: "Tasks" }).press("Enter");
+  await expect(page.getByRole("alert")).toContainText("This page could not be shown");
+  await expect(user.callBar).toContainText("Ready");
+  await page.getByRole("link", { name: "Today" }).press("Enter");
+  await expect(user.zone("Yours to do")).toBeVisible();
+});

@@ -56,10 +56,12 @@ test("a turn tapped on and off is captioned on another page, with its delay", as
   await page.getByLabel("Talk button").selectOption("Tap to start, tap to send");
   await page.keyboard.press("Escape");
   await user.visit("Today");
-  await user.sayHolding("note", () => user.button("Tap to talk").click());
+  await user.button("Tap to talk").hover();
+  const tap = () => page.mouse.down().then(() => page.mouse.up());
+  await user.sayHolding("note", tap);
   await page.getByLabel("New note").press("Space");
   await expect(user.callBar).toContainText("Listening until you send");
-  await user.button("Send it").click();
+  await tap();
   const captions = page.getByRole("group", { name: "Captions" });
   await expect(captions).toContainText(words("You note this for me"));
   await expect(captions).toContainText(/Wilco.*dentist/i);

@@ -38,7 +38,10 @@ test("pictures of every page", async ({ daemon, user, page, browser }, { project
         pictures.push(await page.screenshot({ path: join(outputDir, look, `${name}.png`), animations: "disabled" }));
       await page.setViewportSize(SIZES[size]);
       await page.emulateMedia({ colorScheme: theme });
-      await page.evaluate((language) => localStorage.setItem("wilco.language", language), language);
+      await page.evaluate((language) => {
+        localStorage.setItem("wilco.language", language);
+        localStorage.setItem("wilco.sound", "off");
+      }, language);
       await page.reload();
       for (const [name, route] of Object.entries(pages)) {
         await user.goTo(daemon, route);
@@ -51,6 +54,7 @@ test("pictures of every page", async ({ daemon, user, page, browser }, { project
         : ["Status", "Note this for me, buy stamps"]) {
         await page.getByRole("textbox").fill(words);
         await page.keyboard.press("Enter");
+        await page.locator(".from-user", { hasText: words }).locator("~ .from-wilco").first().waitFor();
       }
       await page.locator(".card").waitFor();
       await take("conversation");
@@ -59,6 +63,7 @@ test("pictures of every page", async ({ daemon, user, page, browser }, { project
       await page.locator("[data-phase=listening]").waitFor();
       await take("in-a-call");
       await page.locator(".card-answers button").first().click();
+      await page.locator(".card").waitFor({ state: "detached" });
       await page.locator(size === "phone" ? ".more" : ".call-bar > [popovertarget]").click();
       await take("menu");
       await contactSheets(browser, pictures, size, join(outputDir, look));

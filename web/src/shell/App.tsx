@@ -29,6 +29,7 @@ import { CallBar } from "./CallBar";
 import { Captions } from "./Captions";
 import { Nav } from "./Nav";
 import { Notices } from "./Notices";
+import { PageGuard } from "./PageGuard";
 import { SkipLink } from "./SkipLink";
 import "./shell.css";
 
@@ -76,7 +77,9 @@ function Console({ token }: { token: string }): ReactNode {
       <Nav current={page} />
       <Notices />
       <main key={place} id="page" ref={main} aria-label={name} tabIndex={0}>
-        <CurrentPage page={page} id={id} />
+        <PageGuard>
+          <CurrentPage page={page} id={id} />
+        </PageGuard>
       </main>
       <CardTray />
       <section className="dock" id="call" tabIndex={-1} aria-label={t.call.label}>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowUp, Check, Mic, MicOff, Phone, PhoneOff, Square, Volume2, VolumeX } from "lucide-react";
+import { ArrowUp, Check, Mic, MicOff, PencilLine, Phone, PhoneOff, Square, Volume2, VolumeX, X } from "lucide-react";
 import type { PointerEvent, ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
@@ -90,10 +90,7 @@ export function CallBar(): ReactNode {
           <HoldButton holding={holding} disabled={offline} />
         )}
         {recording ? (
-          <>
-            <button onClick={() => call.stopTalking("edit")}>{t.call.finish.edit}</button>
-            <button onClick={() => call.stopTalking("cancel")}>{t.call.finish.cancel}</button>
-          </>
+          <OtherEndings />
         ) : (
           <button
             className={handsFree ? "danger" : "primary"}
@@ -119,6 +116,21 @@ function ToggleButton({ recording, disabled }: { recording: boolean; disabled: b
       {recording ? <ArrowUp /> : <Mic />}
       {recording ? t.call.finish.send : t.call.tap}
     </button>
+  );
+}
+
+/** As wide as the button that they replace, so that the second tap lands where the first did. */
+function OtherEndings(): ReactNode {
+  const { edit, cancel } = t.call.finish;
+  return (
+    <div className="endings">
+      <button aria-label={edit} title={edit} onClick={() => call.stopTalking("edit")}>
+        <PencilLine />
+      </button>
+      <button aria-label={cancel} title={cancel} onClick={() => call.stopTalking("cancel")}>
+        <X />
+      </button>
+    </div>
   );
 }
 

@@ -26,6 +26,7 @@ test("only names and code are left without Chinese", () => {
       "obligation.owners.wilco",
       "preferences.languages.en",
       "product",
+      "spending.of",
       "audit.actors.service",
     ].sort(),
   );

@@ -67,6 +67,8 @@ export const shell = {
     unexpected: (status: number) =>
       `Wilco gave an answer that this page cannot read (HTTP ${status}). Reload the page.`,
     audio: (cause: string) => `The browser's audio failed (${cause}). Reload the page; typing still works.`,
+    page: (cause: string) =>
+      `This page could not be shown (${cause}). The other pages still work; reload to try again.`,
     releasedEarly: "The microphone was not open yet. Keep holding while you speak, then let go.",
   },
   notices: {

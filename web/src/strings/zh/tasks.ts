@@ -85,7 +85,7 @@ export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | 
     time: "工作时长",
     turns: "轮次",
     cost: "费用",
-    of: (spent, limit) => `${spent}，上限 ${limit}`,
+    of: (spent, limit) => `${spent} / ${limit}`,
     unknown: (cap) => `未知（上限\u00a0${cap}）`,
     renewed: "以上是累计值。每次重试或要求修改，上限都会重新计算。",
   },
