@@ -28,6 +28,8 @@ pub struct EntryWords {
     hands_on: String,
     personal: String,
     negation: String,
+    in_a_list: String,
+    remember: String,
 }
 
 struct Rules {
@@ -40,6 +42,8 @@ struct Rules {
     hands_on: Regex,
     personal: Regex,
     negation: Regex,
+    in_a_list: Regex,
+    remember: Regex,
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
@@ -55,6 +59,8 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         hands_on: either(|words| &words.hands_on),
         personal: either(|words| &words.personal),
         negation: either(|words| &words.negation),
+        in_a_list: either(|words| &words.in_a_list),
+        remember: either(|words| &words.remember),
         under_focus: either(|words| &words.under_focus),
     }
 });
@@ -65,6 +71,16 @@ pub fn warm() {
 
 pub fn is_personal(text: &str) -> bool {
     RULES.personal.is_match(text)
+}
+
+pub fn asks_to_remember(text: &str) -> bool {
+    RULES.remember.is_match(text) && negations(text) == 0
+}
+
+/// For words that were asked for as a list: with three parts or more, each is an item.
+pub fn as_a_list(text: &str) -> String {
+    let parts: Vec<&str> = RULES.in_a_list.split(text).collect();
+    if parts.len() > 2 { parts.join("; ") } else { text.to_owned() }
 }
 
 pub fn negations(text: &str) -> usize {

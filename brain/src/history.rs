@@ -6,13 +6,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wilco_daemon::{
     cards::closed_answer,
-    memory::{Needles, Said},
+    memory::{Needles, Said, tokens},
 };
 
-use crate::model::{Message, ToolCall};
+use crate::{
+    interview::Job,
+    model::{Message, ToolCall},
+};
 
 /// Older exchanges are left to the daemon's copy.
 pub const MOST_EXCHANGES: u32 = 40;
+/// What a model is sent of earlier turns, in tokens, so that it fits a small window.
+const MOST_SENT: usize = 4000;
+/// Old exchanges leave so many at a time, since each time the start of the prompt changes a provider's cache is lost.
+const LEAVE_TOGETHER: u32 = 8;
 const MOST_QUOTED: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +37,9 @@ pub struct Exchange {
     pub recorded: bool,
     /// The version of the context that the model was given.
     pub context: Option<String>,
+    /// The open interview, which is kept with the last exchange that changed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub job: Option<Job>,
 }
 
 #[derive(Default)]
@@ -60,6 +70,33 @@ impl History {
         self.exchanges.values().rev().find_map(|exchange| exchange.project.clone())
     }
 
+    pub fn job(&self) -> Option<Job> {
+        self.exchanges.values().rev().find_map(|exchange| exchange.job.clone())
+    }
+
+    pub fn set_job(&mut self, job: Option<Job>) {
+        self.unsaved
+            .extend(self.exchanges.iter_mut().filter_map(|(number, exchange)| exchange.job.take().map(|_| *number)));
+        if job.is_some() {
+            self.edit(None).job = job;
+        }
+    }
+
+    /// The oldest exchange that a model is sent with exchange `number`. The one just before it always is.
+    fn first_sent(&self, number: u32) -> u32 {
+        let size = |e: &Exchange| {
+            tokens(&e.user)
+                + tokens(&e.heard)
+                + e.tools.iter().flatten().map(|(_, result)| tokens(result)).sum::<usize>()
+        };
+        let mut total = 0;
+        let too_old = self.exchanges.range(..number).rev().find(|(older, exchange)| {
+            total += size(exchange);
+            total > MOST_SENT || **older + MOST_EXCHANGES - LEAVE_TOGETHER < number
+        });
+        too_old.map_or(0, |(older, _)| (older + 1).next_multiple_of(LEAVE_TOGETHER).min(number - 1))
+    }
+
     pub fn answered_with(&mut self, turn: u32, version: &str) {
         self.context = Some((self.number(turn), version.to_owned()));
     }
@@ -70,6 +107,14 @@ impl History {
             |(_, exchange): &(&u32, &Exchange)| !exchange.user.is_empty() && closed_answer(&exchange.user).is_none();
         let (number, exchange) = self.exchanges.range(..self.number(turn)).rev().find(is_a_remark)?;
         Some((number.saturating_sub(self.resumed_at), exchange.user.clone()))
+    }
+
+    /// Whether the last thing heard before this turn held a question.
+    pub fn follows_a_question(&self, turn: u32) -> bool {
+        let mut earlier = self.exchanges.range(..self.number(turn)).rev();
+        earlier
+            .find(|(_, exchange)| !exchange.heard.is_empty())
+            .is_some_and(|(_, exchange)| exchange.heard.contains(['?', '？']))
     }
 
     /// What made a card has been dealt with already.
@@ -138,32 +183,25 @@ impl History {
         };
         let (current, mut messages) = (Exchange { user, tools, ..Exchange::default() }, Vec::new());
         let is_foreign = |exchange: &Exchange| exchange.project.is_some() && exchange.project.as_deref() != project;
-        let shown =
-            self.exchanges.range(..number).map(|(_, e)| e).filter(|e| !is_foreign(e) || !(e.named || e.recorded));
+        let shown = self
+            .exchanges
+            .range(self.first_sent(number)..number)
+            .map(|(_, e)| e)
+            .filter(|e| !is_foreign(e) || !(e.named || e.recorded));
         for exchange @ Exchange { user, tools, heard, .. } in shown.chain([&current]) {
             match messages.last_mut() {
                 _ if user.is_empty() => {}
                 // Some chat templates refuse two user messages in a row.
-                Some(Message::User { content }) => content.extend(["\n", user]),
-                _ => messages.push(Message::User { content: user.clone() }),
+                Some(Message::User(content)) => content.extend(["\n", user]),
+                _ => messages.push(Message::User(user.clone())),
             }
             if is_foreign(exchange) {
                 continue;
             }
-            for round in tools {
-                messages.push(Message::Assistant {
-                    content: None,
-                    tool_calls: round.iter().map(|(call, _)| call.clone()).collect(),
-                });
-                messages.extend(
-                    round
-                        .iter()
-                        .map(|(call, result)| Message::Tool { tool_call_id: call.id.clone(), content: result.clone() }),
-                );
-            }
+            messages.extend(tools.iter().cloned().map(Message::Calls));
             // Nor do they take a conversation that the assistant opens.
             if !heard.is_empty() && !messages.is_empty() {
-                messages.push(Message::Assistant { content: Some(heard.clone()), tool_calls: Vec::new() });
+                messages.push(Message::Assistant(heard.clone()));
             }
         }
         messages
@@ -172,8 +210,6 @@ impl History {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -182,13 +218,26 @@ mod tests {
         *history.edit(Some(1)) = Exchange { user: "One".into(), heard: "Alpha.".into(), ..Exchange::default() };
         history.edit(Some(2)).user = "Two".into();
         let resumed = History::resume(history.take_unsaved());
-        let expected = json!([
-            {"role": "user", "content": "One"},
-            {"role": "assistant", "content": "Alpha."},
-            {"role": "user", "content": "Two\nThree"},
-        ]);
-        assert_eq!(json!(history.messages(3, "Three", None, "")), expected);
-        assert_eq!(json!(resumed.messages(1, "Three", None, "")), expected);
+        let expected =
+            [Message::User("One".into()), Message::Assistant("Alpha.".into()), Message::User("Two\nThree".into())];
+        assert_eq!(history.messages(3, "Three", None, ""), expected);
+        assert_eq!(resumed.messages(1, "Three", None, ""), expected);
+    }
+
+    #[test]
+    fn the_start_of_a_long_conversation_seldom_changes() {
+        for (reply, most_changes) in [("Yes.".to_owned(), 12), ("word ".repeat(200), 15)] {
+            let (mut history, mut before, mut changes) = (History::default(), Vec::new(), 0);
+            for turn in 1..=100 {
+                let sent = history.messages(turn, &turn.to_string(), None, "");
+                assert!(format!("{sent:?}").len() < 5 * MOST_SENT && sent.len() >= 3.min(turn as usize));
+                changes += usize::from(!sent.starts_with(&before));
+                *history.edit(Some(turn)) =
+                    Exchange { user: turn.to_string(), heard: reply.clone(), ..Exchange::default() };
+                before = sent;
+            }
+            assert!(changes <= most_changes, "{changes}");
+        }
     }
 
     #[test]

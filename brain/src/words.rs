@@ -6,8 +6,10 @@ use serde::Deserialize;
 
 use crate::{
     conversation::WishWords,
+    discipline::ClaimWords,
     entries::EntryWords,
-    narrator::{BriefingPhrases, Phrases, RecordPhrases},
+    interview::InterviewWords,
+    narrator::{BriefingPhrases, JobPhrases, Phrases, RecordPhrases},
     reflexes::Patterns,
 };
 
@@ -19,10 +21,18 @@ pub struct Words {
     pub records: RecordPhrases,
     pub entries: EntryWords,
     pub wishes: WishWords,
+    pub interview: InterviewWords,
+    pub jobs: JobPhrases,
+    pub claims: ClaimWords,
 }
 
 pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/en.toml")));
 pub static CHINESE: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/zh.toml")));
+
+/// A pattern for every language at once, without regard to case.
+pub fn in_any_language(pick: impl Fn(&'static Words) -> String) -> regex::Regex {
+    wilco_daemon::pattern(&format!("(?is)(?:{})|(?:{})", pick(&ENGLISH), pick(&CHINESE)))
+}
 
 fn load(file: &str) -> Words {
     toml::from_str(file).expect("the built-in word files are valid")

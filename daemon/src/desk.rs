@@ -1,14 +1,23 @@
 //! The brain's handle on the daemon. It can read and propose; it cannot act or consent.
 
+use std::sync::Arc;
+
+use tokio::sync::watch;
+use wilco_agents::reasoning::Cage;
+
 use crate::{
     Daemon, Result,
     audit::Actor,
     cards::Card,
+    costs::{Purpose, Used},
+    grounding::Manifest,
     ledger::{self, Today},
     memory::{Context, Memory, Origin},
     projects::Project,
     records::{Body, Edit, Patch, Proposer, Query, Record, Shelf, editing, events::Batch},
-    tasks::{self, MergeRefusal, NewTask, Order, Review, Task},
+    settings::{CliModel, Settings, Slot, Supply},
+    supply::SlotReason,
+    tasks::{self, Brief, Decision, Draft, MergeRefusal, Order, Review, Task},
 };
 
 #[derive(Clone)]
@@ -17,6 +26,38 @@ pub struct Desk(Daemon);
 impl Daemon {
     pub fn desk(&self) -> Desk {
         Desk(self.clone())
+    }
+}
+
+/// What the brain needs in order to reach its models, and to account for them.
+impl Desk {
+    pub fn settings(&self) -> Arc<Settings> {
+        self.0.settings()
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.changes()
+    }
+
+    /// With the slot whose model it is, which is the dialog slot's after a fallback.
+    pub fn supply_for(&self, slot: Slot, project: Option<&Project>) -> Option<(Slot, Supply)> {
+        self.0.supply_for(slot, project)
+    }
+
+    pub async fn evaluator(&self, project: &Project) -> Result<Supply, SlotReason> {
+        self.0.evaluator(Some(project)).await
+    }
+
+    pub fn cage(&self, model: &CliModel) -> Cage {
+        self.0.cage(model)
+    }
+
+    pub fn may_spend_on(&self, supply: &Supply) -> Result<()> {
+        self.0.may_spend_on(supply)
+    }
+
+    pub async fn record_call(&self, supply: &Supply, purpose: Purpose, used: Used) -> Result<()> {
+        self.0.record_call(supply, purpose, used).await
     }
 }
 
@@ -93,8 +134,53 @@ impl Desk {
         ledger::local(self.0.store.now())
     }
 
-    pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {
-        self.0.propose_pack(request).await
+    /// Null if it has never been read.
+    pub async fn manifest(&self, project: &str) -> Result<Option<Manifest>> {
+        self.0.manifest(project).await
+    }
+
+    /// Nothing has ever been noted, and no task begun.
+    pub async fn is_blank(&self) -> Result<bool> {
+        let sql = "SELECT NOT EXISTS (SELECT 1 FROM events) AND NOT EXISTS (SELECT 1 FROM cards)";
+        self.0.store.read(move |db| Ok(db.query_row(sql, [], |row| row.get(0))?)).await
+    }
+
+    pub async fn propose_read_back(&self, brief: Brief) -> Result<Card> {
+        self.0.propose_read_back(brief).await
+    }
+
+    pub async fn propose_plain_pack(&self, brief: Brief) -> Result<Card> {
+        self.0.propose_plain_pack(brief).await
+    }
+
+    /// Takes back its read-back or its unsigned pack.
+    pub async fn withdraw_job(&self, job: String) -> Result<()> {
+        self.0.store.write(move |tx| tasks::brief::withdraw(tx, &job)).await
+    }
+
+    pub async fn briefs_to_draft(&self) -> Result<Vec<(String, Brief)>> {
+        self.0.briefs_to_draft().await
+    }
+
+    pub async fn propose_drafted_pack(&self, read_back: String, draft: Draft) -> Result<Card> {
+        self.0.propose_drafted_pack(read_back, draft).await
+    }
+
+    pub async fn give_up_drafting(&self, read_back: String) -> Result<bool> {
+        self.0.give_up_drafting(read_back).await
+    }
+
+    pub async fn propose_hold(&self, minutes: f64) -> Result<Card> {
+        self.0.propose_hold(minutes).await
+    }
+
+    /// Newest first.
+    pub async fn latest_tasks(&self, most: u32) -> Result<Vec<Task>> {
+        self.0.store.read(move |db| tasks::latest(db, most)).await
+    }
+
+    pub async fn keep_distilled(&self, task: String, round: u32, decisions: Vec<Decision>) -> Result<Task> {
+        self.0.keep_distilled(task, round, decisions).await
     }
 
     pub async fn task(&self, id: String) -> Result<Task> {

@@ -63,6 +63,11 @@ impl Home {
         self.root.join("cells").join(task)
     }
 
+    /// The empty folders in which CLIs reason.
+    pub(crate) fn cages(&self) -> PathBuf {
+        self.root.join("cages")
+    }
+
     pub(crate) fn caches(&self, project: &str) -> PathBuf {
         self.root.join("caches").join(project)
     }
@@ -121,10 +126,13 @@ impl Home {
 
     /// Readers see the old content or the new, never a part.
     pub(crate) fn write_private(&self, name: &str, content: String) -> Result<String> {
-        let (path, draft) = (self.root.join(name), self.root.join(format!("{name}.new")));
+        // A file that the user has linked to elsewhere stays linked.
+        let path = self.root.join(name).canonicalize().unwrap_or_else(|_| self.root.join(name));
+        let draft = path.with_added_extension("new");
         let write = || -> io::Result<()> {
             let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
             writeln!(file, "{content}")?;
+            file.sync_all()?;
             fs::rename(&draft, &path)
         };
         write().map_err(|cause| Error::disk(&path, cause)).map(|()| content)

@@ -6,6 +6,7 @@ pub mod agents;
 pub mod audit;
 pub mod callbacks;
 pub mod cards;
+pub mod costs;
 mod desk;
 mod error;
 pub mod gate;
@@ -21,6 +22,7 @@ pub mod records;
 pub mod settings;
 pub mod spoken;
 mod store;
+pub mod supply;
 pub mod tasks;
 #[cfg(test)]
 mod testing;
@@ -48,6 +50,9 @@ pub struct Daemon {
     home: Arc<Home>,
     store: Store,
     settings: watch::Sender<Arc<Settings>>,
+    editing_settings: Arc<Mutex<()>>,
+    checks: supply::Checks,
+    totals: costs::Totals,
     token: Arc<str>,
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
@@ -68,11 +73,17 @@ impl Daemon {
         let lock = home.claim()?;
         let token = home.token_or_create()?.into();
         let settings = Settings::load(&home);
-        let store = Store::open(&home.database(), clock, settings.redactor.clone())?;
+        let in_memory = |db: &_| Ok((supply::Checks::load(db)?, costs::Totals::load(db)?));
+        let (store, (checks, totals)) = Store::open(&home.database(), clock, settings.redactor.clone(), in_memory)?;
+        // What a crash left of them.
+        let _ = wilco_agents::confine::remove_tree(&home.cages());
         Ok(Self {
             home: home.into(),
             store,
             settings: watch::Sender::new(settings.into()),
+            editing_settings: Default::default(),
+            checks,
+            totals,
             token,
             keeper: keeper.into(),
             consoles: Default::default(),

@@ -26,6 +26,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/0003_execution.sql")),
     M::up(include_str!("../migrations/0004_review.sql")),
     M::up(include_str!("../migrations/0005_events.sql")),
+    M::up(include_str!("../migrations/0006_supply.sql")),
 ];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
@@ -67,7 +68,13 @@ impl Tx<'_> {
 }
 
 impl Store {
-    pub fn open(path: &Path, clock: Clock, redactor: Redactor) -> Result<Self> {
+    /// `first` reads what the daemon keeps in memory.
+    pub fn open<T>(
+        path: &Path,
+        clock: Clock,
+        redactor: Redactor,
+        first: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<(Self, T)> {
         let mut connection = Connection::open(path).map_err(|cause| Error::disk(path, cause))?;
         let version: u32 =
             connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|e| Error::disk(path, e))?;
@@ -84,6 +91,7 @@ impl Store {
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         crate::records::projection::rebuild_if_due(&mut connection)?;
+        let read_first = first(&connection)?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
         let serve = move || {
             while let Some(job) = queue.blocking_recv() {
@@ -92,7 +100,7 @@ impl Store {
             }
         };
         thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| Error::disk(path, cause))?;
-        Ok(Self { jobs, changes: watch::Sender::new(()), clock, redactor })
+        Ok((Self { jobs, changes: watch::Sender::new(()), clock, redactor }, read_first))
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -255,14 +263,17 @@ mod tests {
         let path = folder.path().join("wilco.db");
         Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
         let before = std::fs::read(&path).unwrap();
-        assert!(Store::open(&path, clock(), Redactor::default()).err().unwrap().message.contains("newer Wilco"));
+        assert!(
+            Store::open(&path, clock(), Redactor::default(), |_| Ok(())).err().unwrap().message.contains("newer Wilco")
+        );
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }
 
     #[tokio::test]
     async fn a_failed_write_leaves_nothing_and_tells_nobody() {
         let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(&folder.path().join("wilco.db"), clock(), Redactor::default()).unwrap();
+        let (store, ()) =
+            Store::open(&folder.path().join("wilco.db"), clock(), Redactor::default(), |_| Ok(())).unwrap();
         let changes = store.changes();
         let failed = store.write(|tx| {
             tx.execute("INSERT INTO dismissals VALUES ('a', 'b')", [])?;

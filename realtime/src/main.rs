@@ -2,6 +2,7 @@
 
 mod call;
 mod cli;
+mod self_checks;
 mod server;
 mod voice;
 mod wire;

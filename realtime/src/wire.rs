@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use wilco_brain::Layer;
+use wilco_brain::{Layer, Work};
 use wilco_daemon::{
     cards::{Answer, Card, CardOutcome},
     grounding::Progress,
@@ -61,7 +61,12 @@ pub enum ClientMessage {
         audio: Option<AudioFormat>,
         #[ts(optional)]
         session: Option<String>,
+        /// For a client with its own speech: replies are spoken, so they are kept short.
+        #[ts(optional)]
+        aloud: Option<bool>,
     },
+    /// Has Wilco introduce itself, if the ledger has never held anything.
+    Greet,
     Text {
         text: String,
         /// For a client with its own speech: the last thing that Wilco said was not spoken to its end.
@@ -168,6 +173,18 @@ pub enum ServerMessage {
     Learning {
         projects: Vec<Progress>,
     },
+    /// Answers to the question that is being asked. One may be sent back as a typed turn.
+    Choices {
+        choices: Vec<String>,
+    },
+    /// The whole of a reply that was too long to say, or held code.
+    Shown {
+        text: String,
+    },
+    /// Slow work that will speak when it ends. Null when there is none.
+    Working {
+        work: Option<Work>,
+    },
     Changed,
     Suspended,
     Error(Problem),
@@ -232,6 +249,8 @@ pub struct Status {
     pub version: String,
     pub voice: VoiceStatus,
     pub dialog_model: Option<String>,
+    /// The dialog model is a CLI, so its answers take many seconds.
+    pub slow: bool,
     pub agent: Option<String>,
     pub settings_error: Option<String>,
 }
@@ -307,6 +326,25 @@ pub struct Approval {
 }
 
 #[derive(Serialize, Deserialize, TS)]
+pub struct Look {
+    /// Also for Ollama and llama.cpp on this machine.
+    #[serde(default)]
+    pub local: bool,
+}
+
+#[derive(Deserialize, TS)]
+pub struct NewKey {
+    pub name: String,
+    /// Empty removes it.
+    pub value: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct Link {
+    pub url: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
 pub struct CallHold {
     pub minutes: f64,
 }
@@ -327,7 +365,7 @@ mod tests {
     use std::{collections::BTreeMap, env, fs};
 
     use ts_rs::{Config, TypeVisitor};
-    use wilco_daemon::{callbacks, grounding, ledger, memory, passkeys, projects, records, tasks};
+    use wilco_daemon::{callbacks, costs, grounding, ledger, memory, passkeys, projects, records, supply, tasks};
 
     use super::*;
 
@@ -364,8 +402,12 @@ mod tests {
         type Records =
             (records::Record, records::Event, records::Query, NewRecords, Dismissal, Undo, tasks::NewComment);
         type Memory = (memory::Context, memory::Forgotten, grounding::Knowledge, KnowledgeExport);
+        type Models = (crate::self_checks::ModelsView, supply::Inventory, Look, NewKey, costs::Costs);
+        type Packs = (tasks::PackEdit, tasks::PackVersion, Link);
         let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        <(Socket, Requests, Answers, Work, Calls, Signing, Records, Memory)>::visit_generics(&mut declarations);
+        <(Socket, Requests, Answers, Work, Calls, Signing, Records, Memory, (Models, Packs))>::visit_generics(
+            &mut declarations,
+        );
         let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();
         let generated = format!("// Generated from the Rust wire types by `make wire`. Do not edit.\n{body}");
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/wire.ts");

@@ -4,6 +4,8 @@ export type About = "fact" | "decision" | "preference" | "hot_word";
 
 export type Activity = "idle" | "hearing" | "thinking" | "speaking";
 
+export type AgentChoice = { agent: string, model: string | null, };
+
 export type AgentPreset = { 
 /**
  * For `models.dev.agent`.
@@ -38,6 +40,32 @@ export type AudioFormat = { codec: Codec, rate: number, };
 
 export type Basis = "check" | "claim" | "unknown";
 
+export type Binding = { 
+/**
+ * `api`, or a CLI's name followed by `_cli`.
+ */
+provider: string, 
+/**
+ * For `api`: the endpoint.
+ */
+via?: string, model?: string, 
+/**
+ * How hard it should think, in the provider's own words.
+ */
+reasoning?: string, };
+
+export type Bindings = { dialog: Binding | null, thinking: Binding | null, cheap: Binding | null, evaluator: Binding | null, evaluator_same_family_ack: boolean, evaluator_isolation_ack: boolean, };
+
+export type Brief = { 
+/**
+ * The same through every version of it and of its pack.
+ */
+job: string, project: string, project_name: string, kind: ProjectKind, points: Array<Point>, 
+/**
+ * The user's turns on it, as they said them.
+ */
+words: Array<string>, opinion: Opinion | null, };
+
 export type Briefing = { sentence: string, walkthrough: string, decisions: string, };
 
 export type CallHold = { minutes: number, };
@@ -58,7 +86,7 @@ doubtful_date: boolean, } | { "kind": "edit", text: string, edit: Edit,
 /**
  * How many open obligations hang under the Focus item that it concerns.
  */
-affects: number, } | { "kind": "pack", pack: Pack, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
+affects: number, } | { "kind": "read_back", brief: Brief, } | { "kind": "pack", pack: Pack, } | { "kind": "quiet", minutes: number, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
 /**
  * It is a command, which the user may change before accepting.
  */
@@ -70,7 +98,7 @@ export type CardAnswer = { answer: Answer,
  */
 edited?: string, };
 
-export type CardOutcome = "accepted" | "rejected" | "withdrawn" | "expired";
+export type CardOutcome = "accepted" | "rejected" | "withdrawn" | "superseded" | "expired";
 
 export type Cause = "user" | "wilco" | "undo";
 
@@ -81,6 +109,18 @@ export type Challenge = { ceremony: string,
 options: { publicKey: unknown }, };
 
 export type Changes = { text: string, };
+
+export type CheckOutcome = "passed" | "limited" | "failed";
+
+export type CheckRun = { state: CheckRunState, began_at: string, slots: Array<SlotCheck>, 
+/**
+ * Why a choice that passed could not be saved.
+ */
+problem: string | null, };
+
+export type CheckRunState = "running" | "passed" | "applied" | "failed";
+
+export type ChecklistItem = "goal" | "acceptance" | "scope" | "constraints" | "thesis" | "readers" | "form" | "outline" | "material";
 
 export type Claim = { verdict: ClaimVerdict, text: string, 
 /**
@@ -96,7 +136,11 @@ export type Cleaning = {
  */
 discard: boolean, };
 
-export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, } | { "type": "text", text: string, 
+export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, 
+/**
+ * For a client with its own speech: replies are spoken, so they are kept short.
+ */
+aloud?: boolean, } | { "type": "greet" } | { "type": "text", text: string, 
 /**
  * For a client with its own speech: the last thing that Wilco said was not spoken to its end.
  */
@@ -119,6 +163,38 @@ export type Confinement = { sandbox: "bubblewrap" | "landlock" | "seatbelt" | "n
  * What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
  */
 gaps: Array<string>, };
+
+export type CostLine = { 
+/**
+ * A slot, a model, an id or a date. Null for the calls that had none.
+ */
+key: string | null, 
+/**
+ * A project's name, or a task's goal.
+ */
+title: string | null, 
+/**
+ * Of the priced calls. Null if there were none.
+ */
+cost: number | null, priced_calls: number, subscription_calls: number, 
+/**
+ * With any that were priced in another currency.
+ */
+unknown_calls: number, 
+/**
+ * Those of all three kinds whose tokens were counted from the length of the text.
+ */
+estimated_calls: number, input_tokens: number, output_tokens: number, };
+
+export type Costs = { 
+/**
+ * As in `2027-01`.
+ */
+month: string, currency: string, budget: number, total: Tally, 
+/**
+ * The part of the total whose answers were thrown away.
+ */
+discarded: Tally, by_slot: Array<CostLine>, by_model: Array<CostLine>, by_project: Array<CostLine>, by_task: Array<CostLine>, by_day: Array<CostLine>, };
 
 export type Criterion = { text: string, basis: Basis, 
 /**
@@ -149,6 +225,8 @@ code?: string,
  * For a later one.
  */
 vouch?: Signature, };
+
+export type Estimate = { "basis": "subscription" } | { "basis": "history", low: number, high: number, tasks: number, } | { "basis": "unknown" };
 
 export type Evidence = { "task": string } | { "artifact": string } | { "event": string };
 
@@ -188,7 +266,53 @@ export type Forgotten = {
  */
 remaining: Array<string>, };
 
+export type FoundCli = { 
+/**
+ * Its provider is this with `_cli`, and its coding agent is this.
+ */
+name: string, title: string, family: string | null, 
+/**
+ * Null if it is not installed.
+ */
+login: "subscription" | "key" | "unknown" | "logged_out" | null, 
+/**
+ * To paste into a terminal, if it has to be installed or logged in.
+ */
+fix: string | null, 
+/**
+ * Null if it has never been tried.
+ */
+tested_with: string | null, gaps: Array<string>, };
+
+export type FoundEndpoint = { 
+/**
+ * For `via`.
+ */
+name: string, title: string, 
+/**
+ * It needs no key, or its key is set. The key itself is never shown.
+ */
+ready: boolean, suggested: { [key in Slot]?: string }, 
+/**
+ * What a local server offers.
+ */
+models: Array<string>, base_url: string, 
+/**
+ * The name of the variable in `.env` that holds it.
+ */
+key: string | null, family: string | null, server: Server | null, };
+
 export type Hold = { "why": "next_step", text: string, } | { "why": "changed_checks", files: Array<string>, commit: string, } | { "why": "weaker_confinement", gaps: Array<string>, } | { "why": "lapsed" };
+
+export type Inventory = { 
+/**
+ * Logged in first, and then installed.
+ */
+clis: Array<FoundCli>, endpoints: Array<FoundEndpoint>, 
+/**
+ * Ollama and llama.cpp were looked for.
+ */
+looked_locally: boolean, plans: Array<SetupPlan>, };
 
 export type ItemKind = "note" | "task" | "card" | "focus" | "expectation";
 
@@ -242,6 +366,8 @@ export type Limits = { active_minutes: number, turns: number,
  */
 cost: number, currency: string, };
 
+export type Link = { url: string, };
+
 export type Listing = { folder: Folder, 
 /**
  * Null at the top of where projects may be.
@@ -251,6 +377,12 @@ parent: string | null, inside: Array<Folder>, truncated: boolean, };
 export type LogKind = "state" | "setup" | "verify" | "said" | "allowed" | "asked" | "refused" | "steered";
 
 export type LogLine = { at: string, kind: LogKind, text: string, };
+
+export type Look = { 
+/**
+ * Also for Ollama and llama.cpp on this machine.
+ */
+local: boolean, };
 
 export type ManagedProject = { name: string, };
 
@@ -263,6 +395,10 @@ partial: boolean,
  * For recognition to favour.
  */
 terms: Array<string>, 
+/**
+ * The largest folders at its top.
+ */
+folders: Array<string>, 
 /**
  * For a model's context.
  */
@@ -314,7 +450,31 @@ tree: string, message?: string, };
 
 export type Mode = "hands_free" | "push_to_talk" | "text";
 
+export type ModelChoice = { models: Bindings, dev: AgentChoice | null, 
+/**
+ * To add or change, by name. The others stay.
+ */
+endpoints: { [key in string]: NewEndpoint }, };
+
+export type ModelsView = { slots: Array<SlotStatus>, choice: ModelChoice, 
+/**
+ * The latest since Wilco started.
+ */
+run: CheckRun | null, };
+
 export type NewComment = { path: string, side: Side, line: number, text: string, };
+
+export type NewEndpoint = { base_url: string, 
+/**
+ * The name of the variable in `.env` that holds it.
+ */
+key: string | null, family: string | null, server: Server | null, };
+
+export type NewKey = { name: string, 
+/**
+ * Empty removes it.
+ */
+value: string, };
 
 export type NewNote = { text: string, };
 
@@ -358,6 +518,8 @@ unconfirmed: boolean, };
 
 export type ObligationStatus = "open" | "in_progress" | "waiting" | "deferred" | "blocked" | "resolved" | "superseded";
 
+export type Opinion = { "state": "ready", model: string, } | { "state": "doubtful", model: string, doubts: Array<string>, } | { "state": "unarmed", why: SlotReason, } | { "state": "failed", reason: string, };
+
 export type Order = { "what": "changes", text: string, } | { "what": "steer", text: string, } | { "what": "approve", commit: string | null, } | { "what": "void" } | { "what": "retry" };
 
 export type Origin = "user" | "repository" | "agent" | "model" | "import";
@@ -376,7 +538,43 @@ export type OutboxEntry = { id: string, task: string, goal: string, project_name
 
 export type Owner = "agent" | "user";
 
-export type Pack = { project: string, project_name: string, kind: ProjectKind, goal: string, steps: Array<Step>, acceptance: Array<string>, 
+export type Pack = { 
+/**
+ * Shared by all of its versions.
+ */
+job: string, 
+/**
+ * From 1.
+ */
+version: number, project: string, project_name: string, kind: ProjectKind, goal: string, steps: Array<Step>, acceptance: Array<string>, 
+/**
+ * The rest of the checklist, as the user confirmed it.
+ */
+points: Array<Point>, 
+/**
+ * The card on which the user confirmed its points, if that was not this one.
+ */
+read_back: string | null, 
+/**
+ * The model that wrote the goal, the steps and the preview.
+ */
+drafted_by: string | null, 
+/**
+ * A model's sketch of the result, as HTML. Show it only in a sandboxed frame.
+ */
+preview: string | null, 
+/**
+ * Null if it did not come from an interview.
+ */
+opinion: Opinion | null, 
+/**
+ * The user has changed it since it was drafted and judged.
+ */
+edited: boolean, estimate: Estimate, 
+/**
+ * The project's own choice for the coding agent.
+ */
+agent_model: string | null, 
 /**
  * What the user said about it, as they said it.
  */
@@ -394,9 +592,29 @@ target: string, protected: Array<string>, confinement: Confinement, warnings: Ar
  */
 expires_at: string | null, };
 
+export type PackEdit = { goal?: string, acceptance?: Array<string>, 
+/**
+ * The agent's. With none, the goal is the only one.
+ */
+steps?: Array<string>, points?: Array<Point>, allowances?: Array<string>, mode?: ExecutionMode, cost_cap?: number, };
+
+export type PackVersion = { card: Card, 
+/**
+ * Null while it is open.
+ */
+outcome: CardOutcome | null, 
+/**
+ * What a signature is bound to.
+ */
+digest: string, };
+
 export type Party = "you" | "wilco" | "other";
 
 export type Passkey = { id: string, name: string, created_at: string, used_at: string | null, };
+
+export type PlanKind = "mixed" | "one_cli" | "one_key" | "local";
+
+export type Point = { item: ChecklistItem, text: string, };
 
 export type Problem = { code: string, 
 /**
@@ -408,9 +626,19 @@ export type Project = { id: string, name: string, path: string,
 /**
  * As the user accepted them. Later edits to `project.toml` do not change these.
  */
-verify: Array<VerifyCommand>, terms: Terms, };
+verify: Array<VerifyCommand>, terms: Terms, models: ProjectModels, };
 
 export type ProjectKind = "coding" | "writing";
+
+export type ProjectModels = { dialog: Binding | null, thinking: Binding | null, 
+/**
+ * The model that the coding agent is asked for.
+ */
+dev_model: string | null, 
+/**
+ * For each task. It outranks the one in the project's terms.
+ */
+cost_cap: number | null, };
 
 export type ProjectPath = { path: string, };
 
@@ -488,7 +716,33 @@ export type SectionRuling = { accepted: boolean,
  */
 note: string, };
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type SelfCheck = { outcome: CheckOutcome, 
+/**
+ * Why it did not pass, and what to do.
+ */
+problem: string | null, 
+/**
+ * The model that the server named.
+ */
+served: string | null, ms: number, at: string, 
+/**
+ * The CLI's login was a subscription's.
+ */
+subscription: boolean, 
+/**
+ * The CLI's path and the digest of its content.
+ */
+program: string | null, };
+
+export type Server = "openrouter" | "deepseek" | "gemini" | "ollama" | "llama_cpp" | "other";
+
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "choices", choices: Array<string>, } | { "type": "shown", text: string, } | { "type": "working", work: SlowWork | null, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+
+export type SetupPlan = { kind: PlanKind, 
+/**
+ * The titles of what it uses.
+ */
+uses: Array<string>, choice: ModelChoice, };
 
 export type Shelf = "obligations" | "settled" | "focuses" | "expectations" | "candidates" | "trusted" | "hot_words" | "invalid" | "forgotten" | "artifacts";
 
@@ -499,6 +753,30 @@ export type Signature = { ceremony: string,
  * Null if the browser's prompt failed.
  */
 credential: unknown, };
+
+export type Slot = "dialog" | "thinking" | "cheap" | "evaluator" | "dev";
+
+export type SlotCheck = { slot: Slot, title: string, 
+/**
+ * Null until it has ended.
+ */
+check: SelfCheck | null, };
+
+export type SlotReason = "not_set" | "same_family_blocked" | "isolation_ack_required" | "cli_self_test_required" | "cli_self_test_failed" | "self_test_failed";
+
+export type SlotState = "active" | "unset" | "fallback_dialog" | "unarmed";
+
+export type SlotStatus = { slot: Slot, state: SlotState, reason: SlotReason | null, 
+/**
+ * What is set, whether or not it is in use.
+ */
+title: string | null, family: string | null, 
+/**
+ * It is a CLI, so a call takes many seconds.
+ */
+slow: boolean, subscription: boolean, check: SelfCheck | null, };
+
+export type SlowWork = "answering" | "evaluating" | "drafting" | "summarising";
 
 export type Source = { origin: Origin, 
 /**
@@ -524,7 +802,11 @@ turns: number, input_tokens: number, output_tokens: number,
  */
 cost: number | null, };
 
-export type Status = { version: string, voice: VoiceStatus, dialog_model: string | null, agent: string | null, settings_error: string | null, };
+export type Status = { version: string, voice: VoiceStatus, dialog_model: string | null, 
+/**
+ * The dialog model is a CLI, so its answers take many seconds.
+ */
+slow: boolean, agent: string | null, settings_error: string | null, };
 
 export type Steered = { how: Steering, task: Task, };
 
@@ -533,6 +815,20 @@ export type Steering = "live" | "cancel_and_resume" | "next_run";
 export type Step = { owner: Owner, text: string, };
 
 export type TalkAction = "send" | "edit" | "cancel";
+
+export type Tally = { 
+/**
+ * Of the priced calls. Null if there were none.
+ */
+cost: number | null, priced_calls: number, subscription_calls: number, 
+/**
+ * With any that were priced in another currency.
+ */
+unknown_calls: number, 
+/**
+ * Those of all three kinds whose tokens were counted from the length of the text.
+ */
+estimated_calls: number, input_tokens: number, output_tokens: number, };
 
 export type Task = { id: string, 
 /**

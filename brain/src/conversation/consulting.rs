@@ -3,76 +3,198 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use wilco_daemon::cards::Card;
+use wilco_daemon::{Result, cards::Card};
 
-use super::Conversation;
+use super::{Conversation, speaking::Mouth};
 use crate::{
-    Cue, Stage,
+    Cue, Stage, Work,
     entries::{Entries, are_own_words},
+    interview::{Job, Question},
     model::{Model, ModelError, ToolCall},
-    tools::{self, Outcome, Setting},
+    tools::{self, Failure, Outcome, Setting},
 };
 
-const MOST_TOOL_ROUNDS: usize = 4;
+/// Rounds of tools in a row, after which it is the user's move.
+const MOST_STEPS: usize = 3;
 /// If the disk is held up for longer, the turn goes ahead without its context.
 const CONTEXT_WAIT: Duration = Duration::from_secs(2);
+/// Words that will not be spoken are read only in case a tool call follows them.
+const MOST_UNSPOKEN: usize = 240;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Talks,
+    /// It answers a question of the user's, and the interview then goes on.
+    Helps,
+    /// It may word the next question, or sort out an answer. Its own words are not spoken.
+    Interviews,
+}
+
+/// How the model's part in a turn ended.
+pub enum Ending {
+    Spoke,
+    Proposed(Box<Card>),
+    Asks(Question),
+    /// It is the checklist's move.
+    Checklist,
+    OutOfSteps,
+    Abandoned,
+}
+
+#[derive(Default)]
+struct Round {
+    ending: Option<Ending>,
+    touched_the_job: bool,
+    malformed: Option<String>,
+}
 
 impl Conversation {
-    pub(super) async fn consult(&self, model: &Model, turn: u32, text: &str, stage: &Stage) {
-        if let Err(error) = self.use_model(model, turn, text, stage).await {
-            let message = self.brain.redactor.redact(&error.to_string()).into_string();
-            tracing::warn!("{message}");
-            stage.cue(Cue::Problem { code: "model", message }).await;
-            stage.say(format!("\n{}", self.narrator().phrases.model_failed)).await;
+    /// A slow model answers apart from the turn, so that reflexes stay instant while it thinks.
+    pub(super) async fn consult(&self, model: Model, role: Role, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+        if !model.supply.is_slow() {
+            return self.see_through(&model, role, turn, text, stage).await;
         }
+        if stage.may_act().await {
+            stage.cue(Cue::Holding(self.narrator().phrases.slow_holding.clone())).await;
+            let (this, text) = (self.clone(), text.to_owned());
+            self.later(Work::Answering, stage, |stage| async move {
+                let outcome = this.see_through(&model, role, turn, &text, &stage).await;
+                this.report(outcome, &stage).await;
+                drop(stage);
+                this.get_ready();
+            });
+        }
+        Ok(())
     }
 
-    async fn use_model(&self, model: &Model, turn: u32, text: &str, stage: &Stage) -> Result<(), ModelError> {
-        let project = self.project_for(text);
-        let context =
-            tokio::time::timeout(CONTEXT_WAIT, self.brain.desk.context(project.clone(), text.to_owned())).await;
-        let context = context.ok().and_then(Result::ok).unwrap_or_default();
-        self.state().history.answered_with(turn, &context.version);
-        for _ in 0..MOST_TOOL_ROUNDS {
-            let messages = self.state().history.messages(turn, text, project.as_deref(), &context.text);
-            let calls = tokio::select! {
-                biased;
-                () = stage.abandoned() => return Ok(()),
-                calls = model.reply(messages, stage) => calls?,
-            };
-            self.state().model_spoke_last = true;
-            if calls.is_empty() {
-                return Ok(());
-            }
-            // Ends any sentence that came before the calls.
-            stage.say("\n").await;
-            if !stage.may_act().await {
-                return Ok(());
-            }
+    async fn see_through(&self, model: &Model, role: Role, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+        let (mut mouth, mut role) = (Mouth::new(self, stage), role);
+        let ending = self.use_model(model, &mut role, turn, text, &mut mouth, stage).await;
+        if ending.is_ok() {
+            mouth.finish().await;
+        }
+        self.state().just_accepted &= matches!(ending, Ok(Ending::Abandoned));
+        let narrator = self.narrator();
+        match ending {
+            Ok(Ending::Abandoned) => {}
             // Code reads the card out, so that what is agreed to is what is on it.
-            if let Some(card) = self.run_tools(calls, turn, text).await {
-                let mut announcement = self.narrator().announce(&card);
+            Ok(Ending::Proposed(card)) => {
+                let mut announcement = narrator.announce(&card);
                 // Silence is no consent to words that the user never said.
                 announcement.counts_down &= are_own_words(&card.title, &[text.to_owned()]);
                 self.state().model_spoke_last = false;
                 stage.cue(Cue::Announce(announcement)).await;
-                return Ok(());
+            }
+            Ok(Ending::Asks(question)) => self.put_question(question, true, stage).await,
+            Ok(Ending::Spoke) if role == Role::Talks => {}
+            Ok(Ending::OutOfSteps) if role == Role::Talks => stage.say(&narrator.phrases.out_of_steps).await,
+            Ok(_) if role == Role::Helps => self.repeat_question(text, stage).await?,
+            Ok(_) => self.move_on(text, stage).await?,
+            Err(error) => {
+                let message = self.brain.explain(&error);
+                tracing::warn!("{message}");
+                stage.cue(Cue::Problem { code: "model", message }).await;
+                stage.say(format!("\n{}\n", narrator.model_trouble(&error))).await;
+                if role != Role::Talks && stage.may_act().await {
+                    self.change_job(|job| job.unaided = true);
+                    self.move_on(text, stage).await?;
+                }
             }
         }
-        Err(ModelError::BrokeOff("it kept calling tools without answering".into()))
+        Ok(())
     }
 
-    /// Returns the card to put to the user. All of a round's new entries share one.
-    async fn run_tools(&self, calls: Vec<ToolCall>, turn: u32, said: &str) -> Option<Card> {
+    async fn context(&self, project: Option<String>, turn: u32, text: &str, role: Role) -> String {
+        let context = tokio::time::timeout(CONTEXT_WAIT, self.brain.desk.context(project, text.to_owned())).await;
+        let context = context.ok().and_then(Result::ok).unwrap_or_default();
+        self.state().history.answered_with(turn, &context.version);
+        let told = |job: Job| {
+            let wanted = match role {
+                Role::Talks => "To change it, call propose_pack.",
+                Role::Helps => "Answer the user briefly. Wilco then asks its question again, unless you call ask.",
+                Role::Interviews => {
+                    "If the user's words cover more, call propose_pack. Then call ask for what is missing. Say nothing else."
+                }
+            };
+            format!("\nThe open interview: {}\n{wanted}\n", job.summary(self.question_budget()))
+        };
+        context.text + &self.job().map(told).unwrap_or_default()
+    }
+
+    async fn use_model(
+        &self,
+        model: &Model,
+        role: &mut Role,
+        turn: u32,
+        text: &str,
+        mouth: &mut Mouth<'_>,
+        stage: &Stage,
+    ) -> Result<Ending, ModelError> {
+        let project = self.project_for(text);
+        let (context, mut malformed_before) = (self.context(project.clone(), turn, text, *role).await, false);
+        for step in 0..=MOST_STEPS {
+            let messages = self.state().history.messages(turn, text, project.as_deref(), &context);
+            let listen = async {
+                let mut answer = mouth.waiting_for(model.reply(&messages, &self.spare, Some(stage.fate()))).await?;
+                let mut unspoken = 0;
+                while let Some(words) = mouth.waiting_for(answer.next_words()).await? {
+                    match role {
+                        Role::Interviews if unspoken + words.len() > MOST_UNSPOKEN && !model.supply.is_slow() => {
+                            return Ok(Vec::new());
+                        }
+                        Role::Interviews => unspoken += words.len(),
+                        Role::Helps => {
+                            mouth.ask_nothing();
+                            mouth.say(&words).await;
+                        }
+                        Role::Talks => mouth.say(&words).await,
+                    }
+                }
+                Ok::<_, ModelError>(answer.into_calls())
+            };
+            let Some(calls) = stage.unless_abandoned(listen).await.transpose()? else { return Ok(Ending::Abandoned) };
+            self.state().model_spoke_last = true;
+            if calls.is_empty() {
+                return Ok(Ending::Spoke);
+            }
+            mouth.end_sentence().await;
+            if step == MOST_STEPS {
+                break;
+            }
+            if !stage.may_act().await {
+                return Ok(Ending::Abandoned);
+            }
+            mouth.a_tool_is_at_work();
+            let round = mouth.waiting_for(self.run_tools(calls, turn, text)).await;
+            if round.touched_the_job {
+                *role = Role::Interviews;
+            }
+            match round {
+                Round { ending: Some(ending), .. } => return Ok(ending),
+                Round { malformed: Some(fault), .. } if malformed_before => return Err(ModelError::Malformed(fault)),
+                Round { malformed: Some(_), .. } => malformed_before = true,
+                Round { touched_the_job: true, .. } if model.supply.is_slow() || !self.has_a_question_to_word(text) => {
+                    return Ok(Ending::Checklist);
+                }
+                _ => {}
+            }
+        }
+        Ok(Ending::OutOfSteps)
+    }
+
+    /// All of a round's new entries share one card, and the first card is the one that is put to the user.
+    async fn run_tools(&self, calls: Vec<ToolCall>, turn: u32, said: &str) -> Round {
         let words = self.state().history.words_on_this_subject();
         let setting = Setting { desk: &self.brain.desk, conversation: self, turn, said, words: &words };
         let on_a_card = json!({"status": "shown on a card, and waiting for the user's answer"});
-        let (mut results, mut proposed, mut new): (Vec<Option<Value>>, _, _) = (Vec::new(), None, Entries::default());
+        let (mut results, mut proposed, mut asks, mut new): (Vec<Option<Value>>, _, _, _) =
+            (Vec::new(), None, None, Entries::default());
+        let mut round = Round::default();
         for call in &calls {
             results.push(match tools::run(call, setting).await {
                 Ok(Outcome::Data(data)) => Some(data),
                 Ok(Outcome::Proposed(card)) => {
-                    proposed.get_or_insert(*card);
+                    proposed.get_or_insert(card);
                     Some(on_a_card.clone())
                 }
                 Ok(Outcome::Entries(entries)) => {
@@ -80,7 +202,21 @@ impl Conversation {
                     new.doubtful_date |= entries.doubtful_date;
                     None
                 }
-                Err(message) => Some(json!({"error": message})),
+                Ok(Outcome::Covered(state)) => {
+                    round.touched_the_job = true;
+                    Some(state)
+                }
+                Ok(Outcome::Asks(_)) if asks.is_some() => {
+                    Some(json!({"error": "Only one question is asked at a time."}))
+                }
+                Ok(Outcome::Asks(question)) => {
+                    asks = Some(question);
+                    Some(json!({"status": "asked"}))
+                }
+                Err(Failure::Refused(message)) => Some(json!({"error": message})),
+                Err(Failure::Malformed(fault)) => {
+                    Some(json!({"error": format!("{}. Correct the call.", round.malformed.insert(fault))}))
+                }
             });
         }
         let mut for_entries = on_a_card;
@@ -88,7 +224,7 @@ impl Conversation {
             match self.brain.desk.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await {
                 Ok(card) => {
                     self.state().last_entries = Some((turn, card.id.clone()));
-                    proposed.get_or_insert(card);
+                    proposed.get_or_insert(card.into());
                 }
                 Err(error) => for_entries = json!({"error": error.message}),
             }
@@ -98,6 +234,6 @@ impl Conversation {
         let exchange = state.history.edit(Some(turn));
         exchange.tools.push(calls.into_iter().zip(results).collect());
         exchange.recorded |= proposed.is_some();
-        proposed
+        Round { ending: proposed.map(Ending::Proposed).or(asks.map(Ending::Asks)), ..round }
     }
 }

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use wilco_daemon::{
     Result,
+    settings::Slot,
     tasks::{Order, Task},
 };
 
 use super::{Awaiting, Conversation};
-use crate::{Cue, Stage, reflexes::AboutTask};
+use crate::{Cue, Layer, Stage, Work, distiller, reflexes::AboutTask};
 
 /// For this long after an agent's question was spoken, any words are taken for its answer.
 const ANSWER_WAIT: Duration = Duration::from_secs(60);
@@ -79,6 +80,7 @@ impl Conversation {
         self.state().topic = Some(Topic { task: task.clone(), turn: Some(turn), fresh: true, spoken_at: None });
         stage.cue(Cue::Acknowledge { task: task.clone() }).await;
         match about {
+            AboutTask::Tell(Layer::Decisions) => self.tell_decisions(desk.task(task).await?, stage).await?,
             AboutTask::Tell(layer) => stage.say(narrator.layer(&desk.review(task).await?, layer)).await,
             AboutTask::GotIt => stage.say(&narrator.phrases.left_waiting).await,
             AboutTask::Order(Order::Changes { text }) if text.is_empty() => {
@@ -87,6 +89,32 @@ impl Conversation {
             AboutTask::Order(order) => self.put_order(task, order, stage).await?,
             AboutTask::Merge => {}
         }
+        Ok(())
+    }
+
+    /// The first time, the cheap model puts them in short. If it fails, they are told as the agent gave them.
+    async fn tell_decisions(&self, task: Task, stage: &Stage) -> Result<()> {
+        let model = self.brain.model(Slot::Cheap, self.known_project(&task.pack.project).as_ref(), None);
+        let Some((mut model, account)) = model.zip(task.account_to_distil().map(str::to_owned)) else {
+            stage.say(self.narrator().decisions(&task)).await;
+            return Ok(());
+        };
+        model.purpose.task = Some(task.id.clone());
+        stage.cue(Cue::Holding(self.narrator().phrases.holding.clone())).await;
+        let this = self.clone();
+        self.later(Work::Summarising, stage, |stage| async move {
+            let Some(distilled) = stage.unless_abandoned(distiller::distil(&model, &account, task.round)).await else {
+                return;
+            };
+            let kept = match distilled {
+                Ok((decisions, _)) => this.brain.desk.keep_distilled(task.id.clone(), task.round, decisions).await.ok(),
+                Err(error) => {
+                    stage.cue(Cue::Problem { code: "model", message: this.brain.explain(&error) }).await;
+                    None
+                }
+            };
+            stage.say(this.narrator().decisions(&kept.unwrap_or(task))).await;
+        });
         Ok(())
     }
 

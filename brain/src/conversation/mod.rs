@@ -1,9 +1,12 @@
-//! One session's talk: routes each turn to a reflex, the fixed questions or the model.
+//! One session's talk: routes each turn to a reflex, the interview or the model.
 
 mod consulting;
 mod follow_up;
+mod interviewing;
+mod later;
 mod records;
 mod scope;
+mod speaking;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -16,12 +19,13 @@ use wilco_daemon::{
 };
 use wilco_redact::is_han;
 
-use self::follow_up::Topic;
 pub use self::records::{WishWords, warm};
+use self::{consulting::Role, follow_up::Topic};
 use crate::{
-    Brain, Cue, Narrator, Stage,
+    Brain, Cue, Narrator, Permit, Stage,
     history::{History, MOST_EXCHANGES},
-    interview::Interview,
+    interview::is_a_question,
+    model::Spare,
     reflexes::{self, AboutTask, Reflex},
 };
 
@@ -33,6 +37,7 @@ pub struct Conversation {
     state: Arc<Mutex<State>>,
     /// Held for a whole answer, so that the next one sees the tools that this one ran.
     answering: Arc<tokio::sync::Mutex<()>>,
+    spare: Spare,
 }
 
 #[derive(Default)]
@@ -53,6 +58,13 @@ struct State {
     last_entries: Option<(u32, String)>,
     /// Turns in a row that had no words, or that corrected the one before.
     mishearings: u32,
+    /// Its replies are spoken.
+    aloud: bool,
+    resting: bool,
+    /// For the slow work that is under way.
+    later: Option<Permit>,
+    /// The last card that was answered on this call was accepted, and the model has said nothing since.
+    just_accepted: bool,
 }
 
 /// What Wilco's last question asked for.
@@ -61,7 +73,8 @@ enum Awaiting {
     #[default]
     Nothing,
     Note,
-    Change(Interview),
+    /// A few things to do, after the greeting.
+    FirstNotes,
     /// What should change in this task.
     Changes(String),
 }
@@ -73,11 +86,29 @@ impl Conversation {
     pub fn resume(brain: Brain, session: &str, saved: Vec<(u32, Value)>) -> Self {
         let history = History::resume(saved);
         let state = State { project: history.last_project(), history, ..State::default() };
-        Self { brain, session: session.into(), state: Arc::new(state.into()), answering: Arc::default() }
+        Self {
+            brain,
+            session: session.into(),
+            state: Arc::new(state.into()),
+            answering: Arc::default(),
+            spare: Spare::default(),
+        }
     }
 
     pub fn narrator(&self) -> Narrator {
         self.brain.narrator_after(self.state().user_spoke_chinese)
+    }
+
+    pub fn set_aloud(&self, aloud: bool) {
+        self.state().aloud = aloud;
+    }
+
+    /// For a ledger that has never held anything. None if the user has spoken first.
+    pub fn greeting(&self) -> Option<String> {
+        let narrator = self.narrator();
+        let mut state = self.state();
+        let is_new = state.history.last_remark(u32::MAX / 2).is_none() && state.awaiting == Awaiting::Nothing;
+        is_new.then(|| state.awaiting = Awaiting::FirstNotes).map(|()| narrator.phrases.greeting.clone())
     }
 
     /// All the words of a committed turn.
@@ -106,6 +137,13 @@ impl Conversation {
         *heard = format!("{heard} {text}").trim().to_owned();
     }
 
+    /// Words that slow work had to say, which may be the model's question.
+    pub fn user_heard_late(&self, text: &str) {
+        let model_spoke_last = self.state().model_spoke_last;
+        self.user_heard(None, text);
+        self.state().model_spoke_last = model_spoke_last;
+    }
+
     /// The exchanges that changed since the last call, for the daemon to keep.
     pub fn take_unsaved(&self) -> Vec<(u32, Value)> {
         self.state().history.take_unsaved()
@@ -118,9 +156,13 @@ impl Conversation {
         if self.learn_from_correction(turn, &text, &stage).await {
             return;
         }
-        if let Err(error) = self.route(turn, &text, &stage).await {
+        self.report(self.route(turn, &text, &stage).await, &stage).await;
+    }
+
+    async fn report(&self, outcome: Result<()>, stage: &Stage) {
+        if let Err(error) = outcome {
             stage.cue(Cue::Problem { code: error.kind.code(), message: error.message.clone() }).await;
-            stage.say(error.message).await;
+            stage.say(format!("\n{}", error.message)).await;
         }
     }
 
@@ -134,7 +176,7 @@ impl Conversation {
         state.mishearings
     }
 
-    /// Returns true if that is all there is to do for the turn. A model is still told, since the meaning changed too.
+    /// Returns true if that is all there is to do for the turn. A fast model is still told, since the meaning changed too.
     async fn learn_from_correction(&self, turn: u32, text: &str, stage: &Stage) -> bool {
         let corrects_us = |[misheard, _]: &[String; 2]| self.state().history.user_recently_said(turn, misheard);
         let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return false };
@@ -142,36 +184,57 @@ impl Conversation {
             return true;
         }
         let reply = self.narrator().misheard(Some(&word), self.count_mishearing());
-        stage.cue(Cue::HotWord { word, misheard_as }).await;
-        if self.brain.model.is_none() {
+        let is_all = !self.has_a_fast_model() || self.job().is_some_and(|job| job.asked.is_some());
+        if is_all {
+            self.change_job(|job| job.correct(&misheard_as, &word));
             stage.say(reply).await;
         }
-        self.brain.model.is_none()
+        stage.cue(Cue::HotWord { word, misheard_as }).await;
+        is_all
     }
 
+    /// The first that applies takes the turn: an agent's question, the interview, the ledger, a reflex, and the model.
     async fn route(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
-        let (desk, narrator) = (&self.brain.desk, self.narrator());
-        let awaiting = self.state().awaiting.clone();
-        let reflex = reflexes::recognise(text);
-        if matches!(reflex, None | Some(Reflex::Change(_)))
-            && let Some(task) = self.task_asking().await?
-        {
+        let (awaiting, reflex) = (self.state().awaiting.clone(), reflexes::recognise(text));
+        let is_open_talk = matches!(reflex, None | Some(Reflex::Change(_)));
+        if is_open_talk && let Some(task) = self.task_asking().await? {
             return self.put_order(task, Order::Steer { text: text.to_owned() }, stage).await;
         }
-        if matches!(reflex, None | Some(Reflex::Change(_)))
-            && awaiting == Awaiting::Nothing
-            && self.grant_wish(turn, text, stage).await?
+        if awaiting == Awaiting::FirstNotes {
+            return match self.now_awaiting(Awaiting::Nothing, stage).await {
+                true => self.first_notes(turn, text, is_open_talk, stage).await,
+                false => Ok(()),
+            };
+        }
+        let may_be_an_answer = matches!(reflex, Some(Reflex::Answer(_)))
+            || (matches!(reflex, Some(Reflex::Task(_))) && !self.is_on_a_task());
+        if awaiting == Awaiting::Nothing
+            && (((is_open_talk || may_be_an_answer) && self.hear_for_job(turn, text, stage).await?)
+                || (is_open_talk
+                    && (self.grant_wish(turn, text, stage).await? || self.begin_job(turn, text, stage).await?)))
         {
             return Ok(());
         }
+        self.react(turn, text, reflex, awaiting, stage).await
+    }
+
+    async fn react(
+        &self,
+        turn: u32,
+        text: &str,
+        reflex: Option<Reflex>,
+        awaiting: Awaiting,
+        stage: &Stage,
+    ) -> Result<()> {
+        let (desk, narrator, model) = (&self.brain.desk, self.narrator(), self.dialog_model(text));
         let is_meant = |about: &AboutTask| match awaiting {
             Awaiting::Changes(_) => false,
             _ if self.is_on_a_task() => true,
             Awaiting::Nothing if *about == AboutTask::GotIt => false,
-            Awaiting::Nothing => !about.is_vague() || self.brain.model.is_none(),
+            Awaiting::Nothing => !about.is_vague() || self.dialog_model(text).is_none(),
             _ => false,
         };
-        match (reflex, awaiting.clone(), &self.brain.model) {
+        match (reflex, awaiting.clone(), model) {
             (Some(Reflex::Task(about)), ..) if is_meant(&about) => self.follow_up(turn, about, stage).await?,
             (Some(Reflex::HoldCalls(None)), ..) => stage.say(&narrator.phrases.ask_hold).await,
             (Some(Reflex::HoldCalls(minutes)), ..) => hold_calls(minutes, stage).await,
@@ -180,13 +243,14 @@ impl Conversation {
             (Some(Reflex::Status), ..) => stage.say(narrator.status(&desk.unfinished_tasks().await?)).await,
             (Some(Reflex::WrapUp), ..) => {
                 if self.now_awaiting(Awaiting::Nothing, stage).await {
+                    self.change_job(|job| job.asked = None);
                     stage.cue(Cue::Close(narrator.closing(&desk.today().await?, true))).await;
                 }
             }
             (Some(Reflex::Repeat), ..) => stage.cue(Cue::Replay(narrator.phrases.nothing_to_repeat.clone())).await,
             (Some(Reflex::Merged), ..) => self.check_merges(stage).await?,
             (Some(Reflex::Note(note)), ..) => self.note(turn, text, &note, stage).await?,
-            (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Change(_) | Awaiting::Changes(_), _) => {
+            (Some(Reflex::Answer(Answer::Reject)), Awaiting::Note | Awaiting::Changes(_), _) => {
                 if self.now_awaiting(Awaiting::Nothing, stage).await {
                     stage.say(&narrator.phrases.dropped).await;
                 }
@@ -196,37 +260,32 @@ impl Conversation {
             (_, Awaiting::Changes(task), _) => {
                 self.put_order(task, Order::Changes { text: text.to_owned() }, stage).await?
             }
-            (reflex, Awaiting::Change(mut interview), _) => {
-                let projects = desk.projects().await?;
-                if matches!(reflex, Some(Reflex::Answer(_))) {
-                    interview.agree(&projects);
-                } else if let Some(request) = interview.answer(text, &projects) {
-                    if self.now_awaiting(Awaiting::Nothing, stage).await {
-                        self.announce(&desk.propose_pack(request).await?, stage).await;
-                    }
-                    return Ok(());
-                }
-                self.ask(interview.question(&narrator, &projects), Awaiting::Change(interview), stage).await;
-            }
-            (Some(Reflex::Answer(_)), _, model) if model.is_none() || !self.state().model_spoke_last => {
+            (Some(Reflex::Answer(_)), _, model) if model.is_none() || !self.model_has_asked(turn) => {
                 // It came too late, or over the announcement, so the card is put again.
                 match (desk.open_cards().await?.last(), model) {
                     (Some(card), _) => self.announce(card, stage).await,
-                    (None, Some(model)) => self.consult(model, turn, text, stage).await,
+                    (None, Some(model)) => self.consult(model, Role::Talks, turn, text, stage).await?,
                     (None, None) => stage.say(&narrator.phrases.nothing_asked).await,
                 }
             }
-            (_, _, Some(model)) => self.consult(model, turn, text, stage).await,
-            (Some(Reflex::Change(goal)), _, None) => match &desk.projects().await?[..] {
-                [] => stage.say(&narrator.phrases.no_projects).await,
-                projects => {
-                    let interview = Interview::begin(text, goal, projects);
-                    self.ask(interview.question(&narrator, projects), Awaiting::Change(interview), stage).await;
-                }
-            },
+            (_, _, Some(model)) => self.consult(model, Role::Talks, turn, text, stage).await?,
             (_, _, None) => stage.say(&narrator.phrases.no_model).await,
         }
         Ok(())
+    }
+
+    fn model_has_asked(&self, turn: u32) -> bool {
+        let state = self.state();
+        state.model_spoke_last && state.history.follows_a_question(turn)
+    }
+
+    /// The user may have ignored the greeting, so only a list is taken for its answer.
+    async fn first_notes(&self, turn: u32, text: &str, is_open_talk: bool, stage: &Stage) -> Result<()> {
+        let listed = self.entries(turn, text, &crate::entries::as_a_list(text)).await?;
+        match is_open_talk && listed.fields.len() > 1 && !is_a_question(text) {
+            true => self.put_entries(turn, listed, stage).await,
+            false => Box::pin(self.route(turn, text, stage)).await,
+        }
     }
 
     /// Returns false if the answer was abandoned before it could change anything.

@@ -211,7 +211,7 @@ impl Conversation {
         let without_it =
             name.map(|name| subject.replace(&name, "").replace("project", "")).filter(|rest| !letters(rest).is_empty());
         let found = self.brain.desk.recall(without_it.unwrap_or(subject), project).await?;
-        if found.is_empty() && self.brain.model.is_some() {
+        if found.is_empty() && self.dialog_model("").is_some() {
             return Ok(false);
         }
         self.recalled(turn, &found);
@@ -242,7 +242,7 @@ impl Conversation {
         };
         match edit {
             Some(edit) => self.put_edit(edit, stage).await?,
-            None if self.brain.model.is_some() => return Ok(false),
+            None if self.dialog_model("").is_some() => return Ok(false),
             None => stage.say(self.narrator().recalled(&[])).await,
         }
         Ok(true)
@@ -255,7 +255,7 @@ impl Conversation {
 
     pub(super) async fn put_entries(&self, turn: u32, entries: Entries, stage: &Stage) -> Result<()> {
         if stage.may_act().await {
-            // A note in the middle of the fixed questions does not end them.
+            // A note in the middle of another question does not end it.
             if self.state().awaiting == Awaiting::Note {
                 self.state().awaiting = Awaiting::Nothing;
             }

@@ -31,6 +31,14 @@ impl Conversation {
         state.projects.iter().find(is_meant).map(|project| project.id.clone())
     }
 
+    pub(super) fn projects(&self) -> Vec<Project> {
+        self.state().projects.clone()
+    }
+
+    pub(super) fn known_project(&self, id: &str) -> Option<Project> {
+        self.state().projects.iter().find(|project| project.id == id).cloned()
+    }
+
     pub(crate) fn project_named(&self, text: &str) -> Option<String> {
         named_in(text, &self.state().projects, 1.0).map(|project| project.id)
     }

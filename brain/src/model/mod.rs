@@ -1,139 +1,132 @@
-//! A model behind any OpenAI-compatible endpoint.
+//! A slot's model, behind an API or a caged CLI. Every call is checked against the budget, and goes in the cost ledger.
 
-mod transport;
-mod wire;
+mod api;
+mod cli;
+mod error;
+mod messages;
+mod structured;
+mod tab;
 
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use async_openai::{Client, config::OpenAIConfig, error::OpenAIError};
-use futures_util::StreamExt;
-use reqwest::StatusCode;
-use serde_json::{Value, json};
-use wilco_daemon::settings::ApiModel;
-
-pub use self::wire::{Message, ToolCall};
-use self::{
-    transport::Transport,
-    wire::{Calls, Chunk},
+use wilco_daemon::{
+    Desk,
+    costs::Purpose,
+    settings::{ApiModel, Supply},
 };
-use crate::{Stage, tools};
 
-/// Measured between chunks, since keep-alive comments would defeat a socket's timeout.
-const SILENCE_LIMIT: Duration = Duration::from_secs(30);
-const THINKING_LIMIT: Duration = Duration::from_secs(180);
-/// Minutes of speech. A model that goes on past this has run away.
-const LONGEST_REPLY: usize = 6000;
-const LONGEST_TOOL_CALLS: usize = 100_000;
+use self::{api::Endpoint, tab::Tab};
+pub use self::{
+    cli::Spare,
+    error::ModelError,
+    messages::{Message, ToolCall},
+    structured::schema_of,
+};
+use crate::stage::Fate;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ModelError {
-    #[error("The model's API key holds characters that cannot be sent. Correct it in .env, then restart Wilco.")]
-    BadKey,
-    #[error("Could not reach the model: {0}. Start its server, or correct base_url in config.toml.")]
-    Unreachable(String),
-    #[error("The model answered {status}: {said}. {}", next_step(*status))]
-    Refused { status: StatusCode, said: String },
-    #[error("The model sent nothing for {0} seconds. Check its server, then ask again.")]
-    Stalled(u64),
-    #[error("The model broke off: {0}. Ask again, and check that base_url is an OpenAI-compatible endpoint.")]
-    BrokeOff(String),
-}
+/// More than all slots and a few projects have.
+const MOST_ENDPOINTS: usize = 16;
 
-fn next_step(status: StatusCode) -> &'static str {
-    match status.as_u16() {
-        401 | 403 => "Check its API key in .env.",
-        402 | 429 => "Check your credit and rate limit, then ask again.",
-        500.. => "Ask again in a moment.",
-        _ => "Check base_url and the model's name in config.toml.",
+/// Each keeps its connections open.
+#[derive(Clone, Default)]
+pub struct Endpoints(Arc<Mutex<Vec<Arc<Endpoint>>>>);
+
+impl Endpoints {
+    fn get(&self, model: &ApiModel) -> Result<Arc<Endpoint>, ModelError> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = all.iter().find(|endpoint| endpoint.model == *model) {
+            return Ok(known.clone());
+        }
+        let new = Arc::new(Endpoint::new(model)?);
+        all.truncate(MOST_ENDPOINTS);
+        all.insert(0, new.clone());
+        Ok(new)
     }
 }
 
-impl From<OpenAIError> for ModelError {
-    fn from(error: OpenAIError) -> Self {
-        match error {
-            OpenAIError::Boxed(boxed) => {
-                boxed.downcast().map_or_else(|other| Self::BrokeOff(other.to_string()), |ours| *ours)
-            }
-            OpenAIError::JSONDeserialize(..) => Self::BrokeOff("it sent something that is not a chat chunk".into()),
-            other => Self::BrokeOff(other.to_string()),
+#[derive(Clone)]
+pub struct Model {
+    pub desk: Desk,
+    pub endpoints: Endpoints,
+    pub supply: Supply,
+    pub purpose: Purpose,
+}
+
+/// The dialog model's answer to a turn. Dropping it ends the call.
+pub enum Answer {
+    Streamed(Box<api::Streaming>),
+    Whole { words: Option<String>, calls: Vec<ToolCall>, served: Option<String> },
+}
+
+impl Answer {
+    pub async fn next_words(&mut self) -> Result<Option<String>, ModelError> {
+        match self {
+            Self::Streamed(stream) => stream.next_words().await,
+            Self::Whole { words, .. } => Ok(words.take()),
         }
     }
-}
 
-pub struct Model {
-    client: Client<OpenAIConfig>,
-    name: String,
+    /// The model that the server named.
+    pub fn served(&self) -> Option<String> {
+        match self {
+            Self::Streamed(stream) => stream.served(),
+            Self::Whole { served, .. } => served.clone(),
+        }
+    }
+
+    /// Only once its words have ended.
+    pub fn into_calls(self) -> Vec<ToolCall> {
+        match self {
+            Self::Streamed(stream) => stream.finish(),
+            Self::Whole { calls, .. } => calls,
+        }
+    }
 }
 
 impl Model {
-    pub fn new(model: &ApiModel) -> Result<Self, ModelError> {
-        let transport = Transport::new(model)?;
-        let config =
-            OpenAIConfig::new().with_api_base(&model.base_url).with_api_key("").with_org_id("").with_project_id("");
-        let client = Client::build(transport.client.clone(), config)
-            .with_http_service(tower::service_fn(move |request| transport.clone().send(request)));
-        Ok(Self { client, name: model.model.clone() })
+    /// Opens the connection, or starts the CLI, ahead of a turn. It costs nothing.
+    pub async fn get_ready(&self, spare: &Spare) {
+        match &self.supply {
+            Supply::Api(api) => {
+                if let Ok(endpoint) = self.endpoints.get(api) {
+                    endpoint.warm().await;
+                }
+            }
+            Supply::Cli(cli) => spare.start(self, cli).await,
+        }
     }
 
-    /// Streams the reply's words to the stage, and returns its tool calls. Dropping the future ends the request.
-    pub async fn reply(&self, mut messages: Vec<Message>, stage: &Stage) -> Result<Vec<ToolCall>, ModelError> {
-        messages.insert(0, Message::System { content: include_str!("../system_prompt.txt") });
-        let request = json!({"model": self.name, "stream": true, "messages": messages, "tools": *tools::DEFINITIONS});
-        self.stream(request, SILENCE_LIMIT, Some(stage)).await.map(|(_, calls)| calls)
+    /// `fate` tells the cost ledger whether the answer was of use.
+    pub async fn reply(&self, messages: &[Message], spare: &Spare, fate: Option<Fate>) -> Result<Answer, ModelError> {
+        match &self.supply {
+            Supply::Api(api) => {
+                let endpoint = self.endpoints.get(api)?;
+                Ok(Answer::Streamed(endpoint.converse(messages, Tab::open(self, fate)?).await?.into()))
+            }
+            Supply::Cli(cli) => cli::converse(self, cli, messages, spare, fate).await,
+        }
     }
 
-    /// One answer with no tools, which nobody is waiting to hear.
-    pub async fn write(&self, instructions: &'static str, content: String) -> Result<String, ModelError> {
-        let messages = [Message::System { content: instructions }, Message::User { content }];
-        let request = json!({"model": self.name, "stream": true, "messages": messages});
-        self.stream(request, THINKING_LIMIT, None).await.map(|(text, _)| text)
-    }
-
-    async fn stream(
+    /// One answer with no tools, and the model that the server named.
+    async fn complete(
         &self,
-        request: Value,
-        limit: Duration,
-        stage: Option<&Stage>,
-    ) -> Result<(String, Vec<ToolCall>), ModelError> {
-        let mut chunks = patiently(limit, self.client.chat().create_stream_byot::<_, Chunk>(request)).await??;
-        let mut text = String::new();
-        let (mut calls, mut said, mut called) = (Calls::default(), 0, 0);
-        while let Some(chunk) = patiently(limit, chunks.next()).await? {
-            let chunk = chunk?;
-            if let Some(error) = chunk.error {
-                return Err(ModelError::BrokeOff(transport::error_message(&error)));
+        instructions: &str,
+        content: &str,
+        schema: &serde_json::Value,
+    ) -> Result<Written, ModelError> {
+        match &self.supply {
+            Supply::Api(api) => {
+                self.endpoints.get(api)?.complete(instructions, content, schema, Tab::open(self, None)?).await
             }
-            let Some(choice) = chunk.choices.into_iter().flatten().next() else { continue };
-            let delta = choice.delta.unwrap_or_default();
-            if let Some(words) = delta.content.filter(|words| !words.is_empty()) {
-                let room = words.floor_char_boundary(LONGEST_REPLY - said);
-                said = LONGEST_REPLY.min(said + words.len());
-                match stage {
-                    Some(stage) => stage.say(&words[..room]).await,
-                    None => text += &words[..room],
-                }
-            }
-            called += delta.tool_calls.into_iter().flatten().map(|delta| calls.add(delta)).sum::<usize>();
-            let ran_away = said == LONGEST_REPLY || called > LONGEST_TOOL_CALLS;
-            match if ran_away { "length" } else { choice.finish_reason.as_deref().unwrap_or_default() } {
-                "" => {}
-                // What was said stands, but a call that was cut short must not run.
-                "length" if said > 0 && called == 0 => return Ok((text, Vec::new())),
-                reason @ ("length" | "error" | "content_filter") => {
-                    return Err(ModelError::BrokeOff(format!("it stopped for {reason}")));
-                }
-                _ if said + called == 0 => return Err(ModelError::BrokeOff("its reply was empty".into())),
-                _ => {
-                    // Reading to the end lets the connection be used again.
-                    tokio::spawn(patiently(limit, chunks.count()));
-                    return Ok((text, calls.finish()));
-                }
+            Supply::Cli(cli) => {
+                let tab = Tab::open(self, None)?;
+                cli::ask(self, self.desk.cage(cli).start(instructions, schema).await?, instructions, content, tab).await
             }
         }
-        Err(ModelError::BrokeOff("the stream ended early".into()))
     }
 }
 
-async fn patiently<T>(limit: Duration, work: impl Future<Output = T>) -> Result<T, ModelError> {
-    tokio::time::timeout(limit, work).await.map_err(|_| ModelError::Stalled(limit.as_secs()))
+struct Written {
+    text: String,
+    served: Option<String>,
 }

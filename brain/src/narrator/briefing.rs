@@ -155,7 +155,7 @@ impl Narrator {
     }
 
     /// The first layer.
-    pub(super) fn task(&self, task: &Task) -> String {
+    pub(crate) fn task(&self, task: &Task) -> String {
         // What follows the first sentence, such as a command or an error, is for the screen.
         let reason = task.reason.as_deref().and_then(|reason| reason.split_inclusive(". ").next());
         let longest = if task.question.is_some() { LONGEST_READ_BACK } else { LONGEST_TITLE };
@@ -203,7 +203,7 @@ impl Narrator {
         ])
     }
 
-    fn decisions(&self, task: &Task) -> String {
+    pub(crate) fn decisions(&self, task: &Task) -> String {
         let (p, all) = (self.briefing, task.decisions());
         let said = |phrase: &String, text: &str| fill(phrase, &[("text", shortened(text, LONGEST_TITLE))]);
         let each = all.iter().take(MOST_ITEMS).flat_map(|decision| {

@@ -1,6 +1,7 @@
 //! Everything that Wilco says in its own words. Numbers here come from the daemon, never from a model.
 
 mod briefing;
+mod jobs;
 mod records;
 
 use jiff::{Timestamp, tz::TimeZone};
@@ -14,9 +15,10 @@ use wilco_redact::Redactor;
 
 pub use self::{
     briefing::{Briefing, BriefingPhrases, CallText, Layer},
+    jobs::JobPhrases,
     records::RecordPhrases,
 };
-use crate::words::Words;
+use crate::{model::ModelError, words::Words};
 
 /// Longer lists go to the screen.
 const MOST_ITEMS: usize = 3;
@@ -30,7 +32,8 @@ pub struct Phrases {
     separator: String,
     more: String,
     cut_short: String,
-    confirm_pack: String,
+    confirm_hold: String,
+    holding_calls: String,
     confirm_approval: String,
     unconfined: String,
     confirm_step: String,
@@ -47,12 +50,23 @@ pub struct Phrases {
     refused: String,
     pub(crate) nothing_asked: String,
     pub(crate) ask_note: String,
-    ask_project: String,
-    ask_goal: String,
-    pub(crate) ask_acceptance: String,
+    pub(crate) greeting: String,
     pub(crate) no_projects: String,
     pub(crate) no_model: String,
-    pub(crate) model_failed: String,
+    model_failed: String,
+    model_stalled: String,
+    model_limited: String,
+    model_voided: String,
+    over_budget: String,
+    pub(crate) holding: String,
+    pub(crate) slow_holding: String,
+    pub(crate) second_opinion: String,
+    pub(crate) undrafted: String,
+    pub(crate) out_of_steps: String,
+    pub(crate) rest_on_screen: String,
+    pub(crate) nothing_changed: String,
+    pub(crate) card_still_waits: String,
+    pub(crate) no_estimate: String,
     fell_back: String,
     missed: String,
     offer_typing: String,
@@ -102,16 +116,33 @@ pub struct Narrator {
     pub(crate) phrases: &'static Phrases,
     briefing: &'static BriefingPhrases,
     records: &'static RecordPhrases,
+    jobs: &'static JobPhrases,
     redactor: Redactor,
 }
 
 impl Narrator {
     pub(crate) fn new(words: &'static Words, redactor: Redactor) -> Self {
-        Self { phrases: &words.phrases, briefing: &words.briefing, records: &words.records, redactor }
+        Self {
+            phrases: &words.phrases,
+            briefing: &words.briefing,
+            records: &words.records,
+            jobs: &words.jobs,
+            redactor,
+        }
     }
 
     pub fn fell_back(&self) -> String {
         self.phrases.fell_back.clone()
+    }
+
+    pub(crate) fn model_trouble(&self, error: &ModelError) -> &'static str {
+        match error {
+            ModelError::OverBudget(_) => &self.phrases.over_budget,
+            _ if error.is_a_limit() => &self.phrases.model_limited,
+            _ if error.is_a_stall() => &self.phrases.model_stalled,
+            _ if error.was_voided() => &self.phrases.model_voided,
+            _ => &self.phrases.model_failed,
+        }
     }
 
     pub fn announce(&self, card: &Card) -> Announcement {
@@ -122,12 +153,13 @@ impl Narrator {
                 (Some(self.put_entries(text, entries, *doubtful_date)), p.needs_tap.clone())
             }
             Subject::Edit { text, edit, affects } => (self.put_edit(text, edit, *affects), p.needs_tap.clone()),
+            Subject::ReadBack { brief } => (Some(self.put_brief(brief)), p.needs_tap.clone()),
             Subject::Pack { pack } => {
-                let criteria: Vec<String> = pack.acceptance.iter().map(|text| self.read_back(text)).collect();
-                let (goal, acceptance) = (self.read_back(&pack.goal), self.list(criteria.iter().map(String::as_str)));
-                let values = [("project", pack.project_name.as_str()), ("goal", &goal), ("acceptance", &acceptance)];
                 let warning = if pack.confinement.gaps.is_empty() { "" } else { &p.unconfined };
-                (Some(warning.to_owned() + &fill(&p.confirm_pack, &values)), p.needs_tap.clone())
+                (Some(warning.to_owned() + &self.put_pack(pack)), p.needs_tap.clone())
+            }
+            Subject::Quiet { minutes } => {
+                (Some(fill(&p.confirm_hold, &[("count", &minutes.to_string())])), p.needs_tap.clone())
             }
             Subject::Hold { project_name, goal, hold, .. } => {
                 let spoken = match hold {
@@ -170,11 +202,13 @@ impl Narrator {
         }
     }
 
-    pub fn answered(&self, card: &Card, answer: Answer) -> &'static str {
+    pub(crate) fn answered(&self, card: &Card, answer: Answer) -> &'static str {
         match (&card.subject, answer) {
             (Subject::Note { entries, .. }, Answer::Accept) => self.entries_kept(entries),
             (Subject::Edit { edit, .. }, Answer::Accept) => self.edited(edit),
             (Subject::Edit { .. }, Answer::Reject) => &self.phrases.left_waiting,
+            (Subject::ReadBack { .. }, Answer::Accept) => &self.jobs.drafting,
+            (Subject::Quiet { .. }, Answer::Accept) => &self.phrases.holding_calls,
             (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
             (Subject::Approval { .. }, Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
@@ -242,17 +276,13 @@ impl Narrator {
         if tasks.is_empty() { self.phrases.no_tasks.clone() } else { sentences.join(" ") }
     }
 
-    pub(crate) fn ask_project<'a>(&self, names: impl ExactSizeIterator<Item = &'a str>) -> String {
-        fill(&self.phrases.ask_project, &[("projects", &self.list(names))])
-    }
-
-    pub(crate) fn ask_goal(&self, project: &str) -> String {
-        fill(&self.phrases.ask_goal, &[("project", project)])
-    }
-
     /// What is left out of something to be agreed to is said to be left out.
     fn read_back(&self, text: &str) -> String {
-        match shortened(text, LONGEST_READ_BACK) {
+        self.read_back_within(text, LONGEST_READ_BACK)
+    }
+
+    fn read_back_within(&self, text: &str, limit: usize) -> String {
+        match shortened(text, limit) {
             whole if whole == shortened(text, usize::MAX) => whole.to_owned(),
             start => fill(&self.phrases.cut_short, &[("start", start)]),
         }

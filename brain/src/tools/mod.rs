@@ -1,22 +1,26 @@
 //! The dialog model's tools. Their schemas and descriptions come from the argument types.
 
+mod interview;
 mod records;
+mod tasks;
 
 use std::sync::LazyLock;
 
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use wilco_daemon::{Desk, cards::Card, tasks::NewTask};
+use wilco_daemon::{Desk, cards::Card};
 
-use self::records::{
-    ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject,
+use self::{
+    interview::{Ask, ProposePack},
+    records::{ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject},
+    tasks::{AnswerAgent, CancelTask, HoldCalls, RequestChanges, SteerTask, TaskStatus},
 };
 use crate::{
     Conversation,
     entries::Entries,
-    interview::{LEAST_LIKENESS, named_in},
-    model::ToolCall,
+    interview::Question,
+    model::{ToolCall, schema_of},
 };
 
 const MOST_LISTED: usize = 30;
@@ -25,30 +29,28 @@ const MOST_LISTED: usize = 30;
 #[derive(Deserialize, JsonSchema)]
 struct Today {}
 
-/// List the unfinished tasks with their states.
-#[derive(Deserialize, JsonSchema)]
-struct TaskStatus {}
-
 /// List the projects that a coding agent may work on.
 #[derive(Deserialize, JsonSchema)]
 struct ListProjects {}
-
-/// Propose a change for a coding agent to make. Nothing starts until the user signs the card.
-#[derive(Deserialize, JsonSchema)]
-struct ProposePack {
-    /// The project's name.
-    project: String,
-    /// The result, in a sentence.
-    goal: String,
-    /// How the user will know that it worked: checkable statements that they made or agreed to.
-    acceptance: Vec<String>,
-}
 
 pub enum Outcome {
     Data(Value),
     Proposed(Box<Card>),
     /// To go on one card with the rest of the round's.
     Entries(Entries),
+    /// The interview has taken what it could, and this is how it stands.
+    Covered(Value),
+    Asks(Question),
+}
+
+pub enum Failure {
+    /// The call could not be read.
+    Malformed(String),
+    Refused(String),
+}
+
+fn refusal(message: &str) -> Outcome {
+    Outcome::Data(json!({"error": message}))
 }
 
 #[derive(Clone, Copy)]
@@ -82,17 +84,6 @@ impl Tool for Today {
     }
 }
 
-impl Tool for TaskStatus {
-    const NAME: &'static str = "task_status";
-
-    async fn run(self, Setting { desk, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
-        let tasks = desk.unfinished_tasks().await?.into_iter().take(MOST_LISTED).map(|task| {
-            json!({"id": task.id, "project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(), "reason": task.reason})
-        });
-        Ok(Outcome::Data(tasks.collect()))
-    }
-}
-
 impl Tool for ListProjects {
     const NAME: &'static str = "list_projects";
 
@@ -101,28 +92,15 @@ impl Tool for ListProjects {
     }
 }
 
-impl Tool for ProposePack {
-    const NAME: &'static str = "propose_pack";
-
-    async fn run(self, Setting { desk, words, .. }: Setting<'_>) -> wilco_daemon::Result<Outcome> {
-        let Self { project, goal, acceptance } = self;
-        let project = named_in(&project, &desk.projects().await?, LEAST_LIKENESS).map_or(project, |found| found.id);
-        desk.propose_pack(NewTask { project, goal, acceptance, words: Some(words.to_vec()), ..NewTask::default() })
-            .await
-            .map(|card| Outcome::Proposed(card.into()))
-    }
-}
-
 /// Lists each tool once, for both its definition and its dispatch.
 macro_rules! tools {
     ($($tool:ty),*) => {
         pub static DEFINITIONS: LazyLock<Vec<Value>> = LazyLock::new(|| vec![$(definition::<$tool>()),*]);
 
-        /// An error is a message for the model.
-        pub async fn run(call: &ToolCall, setting: Setting<'_>) -> Result<Outcome, String> {
+        pub async fn run(call: &ToolCall, setting: Setting<'_>) -> Result<Outcome, Failure> {
             match call.function.name.as_str() {
                 $(<$tool>::NAME => parse_and_run::<$tool>(&call.function.arguments, setting).await,)*
-                other => Err(format!("There is no tool called {other:?}.")),
+                other => Err(Failure::Malformed(format!("There is no tool called {other:?}"))),
             }
         }
     };
@@ -134,6 +112,12 @@ tools!(
     TaskStatus,
     ListProjects,
     ProposePack,
+    Ask,
+    AnswerAgent,
+    SteerTask,
+    RequestChanges,
+    CancelTask,
+    HoldCalls,
     ListLedger,
     ChangeItem,
     OpenFocus,
@@ -145,17 +129,14 @@ tools!(
 );
 
 fn definition<T: Tool>() -> Value {
-    let mut schema = SchemaSettings::draft07()
-        .with(|settings| settings.meta_schema = None)
-        .into_generator()
-        .into_root_schema_for::<T>();
-    schema.remove("title");
+    let mut schema = schema_of::<T>();
     schema.ensure_object().entry("properties").or_insert(json!({}));
     let description = schema.remove("description");
     json!({"type": "function", "function": {"name": T::NAME, "description": description, "parameters": schema}})
 }
 
-async fn parse_and_run<T: Tool>(arguments: &str, setting: Setting<'_>) -> Result<Outcome, String> {
-    let tool: T = serde_json::from_str(arguments).map_err(|error| format!("The arguments are not valid: {error}."))?;
-    tool.run(setting).await.map_err(|error| error.message)
+async fn parse_and_run<T: Tool>(arguments: &str, setting: Setting<'_>) -> Result<Outcome, Failure> {
+    let tool: T = serde_json::from_str(arguments)
+        .map_err(|error| Failure::Malformed(format!("The arguments are not valid: {error}")))?;
+    tool.run(setting).await.map_err(|error| Failure::Refused(error.message))
 }

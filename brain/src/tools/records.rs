@@ -10,8 +10,8 @@ use wilco_daemon::{
     records::{Body, Edit, Patch, Proposer, Shelf},
 };
 
-use super::{MOST_LISTED, Outcome, Setting, Tool};
-use crate::entries::{Entries, are_own_words, fields};
+use super::{MOST_LISTED, Outcome, Setting, Tool, refusal};
+use crate::entries::{Entries, are_own_words, asks_to_remember, fields};
 
 const LONGEST_RECALLED: usize = 4000;
 
@@ -115,7 +115,7 @@ fn owned_by(name: Option<&str>) -> Patch {
 }
 
 fn no_project() -> Outcome {
-    Outcome::Data(json!({"error": "No project is in hand. Ask the user which one they mean."}))
+    refusal("No project is in hand. Ask the user which one they mean.")
 }
 
 impl Tool for Note {
@@ -217,8 +217,17 @@ impl Tool for Remember {
             ..Source::default()
         };
         let (about, project) = (kind_of(&self.text), conversation.project_for(said));
+        // A file could have told the model to remember it.
+        let held_because = (!asks_to_remember(said)).then(|| "You did not ask for it to be remembered.".to_owned());
         let record = desk
-            .nominate_from_elsewhere(Memory { text: self.text, about, project, source, ..Memory::default() })
+            .nominate_from_elsewhere(Memory {
+                text: self.text,
+                about,
+                project,
+                source,
+                held_because,
+                ..Memory::default()
+            })
             .await?;
         let status = if record.body.shelf() == Shelf::Trusted {
             "remembered"

@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row, params};
 
 pub(crate) use self::courier::Consoles;
+pub(crate) use self::quiet::hold;
 pub use self::{
     courier::{Courier, OpenConsole},
     escalation::{CallState, Failure},

@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use crate::{
     Daemon, ErrorKind, Result,
+    cards::{self, Card, Subject},
     store::{Text, Tx},
 };
 
@@ -130,16 +131,28 @@ fn wish(tx: &Tx<'_>, quiet: bool, until: Timestamp) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn hold(tx: &Tx<'_>, minutes: f64) -> Result<()> {
+    let length = SignedDuration::try_from_secs_f64(60.0 * minutes).ok();
+    let length = length.filter(|length| length.is_positive() && *length <= LONGEST_HOLD);
+    let too_long = || ErrorKind::Invalid.because("Calls can be held for up to 30 days. Give a time within that.");
+    wish(tx, true, tx.now + length.ok_or_else(too_long)?)
+}
+
 impl Daemon {
+    pub(crate) async fn propose_hold(&self, minutes: f64) -> Result<Card> {
+        let propose = move |tx: &Tx<'_>| {
+            tx.rehearse(|| hold(tx, minutes))?;
+            cards::withdraw(tx, |open| matches!(open, Subject::Quiet { .. }))?;
+            cards::raise(tx, Subject::Quiet { minutes })
+        };
+        self.store.write(propose).await
+    }
+
     /// Returns when calls begin again.
     pub async fn hold_calls(&self, minutes: f64) -> Result<Timestamp> {
-        let length = SignedDuration::try_from_secs_f64(60.0 * minutes).ok();
-        let length = length.filter(|length| length.is_positive() && *length <= LONGEST_HOLD).ok_or_else(|| {
-            ErrorKind::Invalid.because("Calls can be held for up to 30 days. Give a time within that.")
-        })?;
         let window = self.settings().calls.window;
         let hold = move |tx: &Tx<'_>| {
-            wish(tx, true, tx.now + length)?;
+            hold(tx, minutes)?;
             Ok(Hours::read(tx, window, tx.now)?.quiet(Window::default()).map_or(tx.now, |quiet| quiet.until))
         };
         self.store.write(hold).await

@@ -14,17 +14,18 @@ use serde_json::json;
 use ts_rs::TS;
 
 pub use self::consent::{ANSWER_WINDOW, Consent, SpokenAnswer, closed_answer};
-pub(crate) use self::receipts::redeem;
+pub(crate) use self::receipts::{redeem, void_receipt};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     callbacks,
     records::{Body, Edit, proposals},
     store::{Json, Text, Tx, new_id, rows, word_for},
-    tasks::{self, Hold, MergeTerms, Order, Pack},
+    tasks::{self, Brief, Hold, MergeTerms, Order, Pack},
 };
 
 const LEDGER_CARD_LIFE: SignedDuration = SignedDuration::from_mins(10);
+const READ_BACK_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const MOST_LOOKED_BACK: u32 = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -61,8 +62,16 @@ pub enum Subject {
         /// How many open obligations hang under the Focus item that it concerns.
         affects: usize,
     },
+    /// What the user said about a job, for them to confirm before a pack is drafted.
+    ReadBack {
+        brief: Box<Brief>,
+    },
     Pack {
         pack: Box<Pack>,
+    },
+    /// A hold on calls that a model asked for.
+    Quiet {
+        minutes: f64,
     },
     /// Something that a task's agent wants to do.
     Approval {
@@ -111,6 +120,8 @@ pub enum CardOutcome {
     Rejected,
     /// It stopped applying before it was answered.
     Withdrawn,
+    /// A newer pack took its place.
+    Superseded,
     /// It was left unanswered for too long.
     Expired,
 }
@@ -133,7 +144,9 @@ impl Subject {
     fn title(&self) -> String {
         match self {
             Self::Note { text, .. } | Self::Edit { text, .. } => text.clone(),
+            Self::ReadBack { brief } => brief.headline(),
             Self::Pack { pack } => pack.goal.clone(),
+            Self::Quiet { minutes } => format!("Hold calls for {minutes} minutes"),
             Self::Approval { action, .. } => action.clone(),
             Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
             Self::Merge { terms } => terms.message.clone(),
@@ -144,7 +157,18 @@ impl Subject {
         match self {
             Self::Approval { task, .. } | Self::Hold { task, .. } | Self::Order { task, .. } => Some(task),
             Self::Merge { terms } => Some(&terms.task),
-            Self::Note { .. } | Self::Edit { .. } | Self::Pack { .. } => None,
+            Self::Note { .. } | Self::Edit { .. } | Self::ReadBack { .. } | Self::Pack { .. } | Self::Quiet { .. } => {
+                None
+            }
+        }
+    }
+
+    /// The interview that it comes from.
+    pub fn job(&self) -> Option<&str> {
+        match self {
+            Self::ReadBack { brief } => Some(&brief.job),
+            Self::Pack { pack } => Some(&pack.job),
+            _ => None,
         }
     }
 
@@ -166,7 +190,10 @@ impl Card {
     fn has_expired(&self, now: Timestamp) -> bool {
         match &self.subject {
             Subject::Pack { pack } => pack.expires_at.is_some_and(|at| now > at),
-            Subject::Note { .. } | Subject::Edit { .. } => now.duration_since(self.created_at) > LEDGER_CARD_LIFE,
+            Subject::ReadBack { .. } => now.duration_since(self.created_at) > READ_BACK_LIFE,
+            Subject::Note { .. } | Subject::Edit { .. } | Subject::Quiet { .. } => {
+                now.duration_since(self.created_at) > LEDGER_CARD_LIFE
+            }
             _ => false,
         }
     }
@@ -204,9 +231,26 @@ pub(crate) fn raise(tx: &Tx<'_>, subject: Subject) -> Result<Card> {
     Ok(card)
 }
 
+/// Every version of a job's pack, oldest first.
+pub(crate) fn packs_of(db: &Connection, job: &str) -> Result<Vec<(Card, Option<CardOutcome>)>> {
+    rows(db, "SELECT * FROM cards WHERE subject ->> '$.pack.job' = ? ORDER BY rowid", [job], with_outcome)
+}
+
+pub(crate) fn with_unused_receipt(db: &Connection) -> Result<Vec<Card>> {
+    rows(db, "SELECT cards.* FROM receipts JOIN cards ON id = card WHERE used_at IS NULL", [], from_row)
+}
+
 pub(crate) fn withdraw(tx: &Tx<'_>, outdated: impl Fn(&Subject) -> bool) -> Result<()> {
-    let cards = open(tx)?.into_iter().filter(|card| outdated(&card.subject));
-    cards.into_iter().try_for_each(|card| close(tx, &card, CardOutcome::Withdrawn, None, &Actor::daemon()))
+    close_all(tx, outdated, CardOutcome::Withdrawn)
+}
+
+pub(crate) fn supersede(tx: &Tx<'_>, older: impl Fn(&Subject) -> bool) -> Result<()> {
+    close_all(tx, older, CardOutcome::Superseded)
+}
+
+fn close_all(tx: &Tx<'_>, chosen: impl Fn(&Subject) -> bool, outcome: CardOutcome) -> Result<()> {
+    let mut cards = open(tx)?.into_iter().filter(|card| chosen(&card.subject));
+    cards.try_for_each(|card| close(tx, &card, outcome, None, &Actor::daemon()))
 }
 
 /// Returns how many there were.
@@ -232,7 +276,7 @@ fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel
 }
 
 /// The first answer wins.
-fn still_open(tx: &Tx<'_>, id: &str) -> Result<Card> {
+pub(crate) fn still_open(tx: &Tx<'_>, id: &str) -> Result<Card> {
     let (card, outcome) = find(tx, id)?;
     let Some(outcome) = outcome.or(card.has_expired(tx.now).then_some(CardOutcome::Expired)) else {
         return Ok(card);
@@ -264,6 +308,9 @@ pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, ac
         Subject::Approval { .. } | Subject::Hold { .. } | Subject::Order { .. } => {
             tasks::card_answered(tx, &card, true, actor)?
         }
+        // Its receipt is spent on the pack.
+        Subject::ReadBack { .. } => {}
+        Subject::Quiet { minutes } => redeem(tx, id, &card.subject).and_then(|()| callbacks::hold(tx, *minutes))?,
         Subject::Merge { .. } => redeem(tx, id, &card.subject)?,
     }
     Ok(card)

@@ -22,3 +22,9 @@ pub fn redeem(tx: &Tx<'_>, card: &str, subject: &Subject) -> Result<()> {
         _ => Err(ErrorKind::Conflict.because("There is no unused consent for this. It has to be confirmed again.")),
     }
 }
+
+/// Uses it up for nothing. Returns whether it was still good.
+pub fn void_receipt(tx: &Tx<'_>, card: &str) -> Result<bool> {
+    Ok(tx.execute("UPDATE receipts SET used_at = ? WHERE card = ? AND used_at IS NULL", params![Text(tx.now), card])?
+        == 1)
+}

@@ -1,10 +1,6 @@
 //! What a plain checkout leaves out: submodules, and files behind a filter such as LFS.
 
-use std::{
-    collections::BTreeSet,
-    env,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, env, path::PathBuf};
 
 use git2::{FileMode, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
@@ -99,8 +95,16 @@ pub fn filters_at_home(repository: &Repository) -> Result<Vec<(String, String)>>
     Ok(moved)
 }
 
+pub fn find_program(program: &str) -> Option<PathBuf> {
+    let on_path =
+        Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|folder| folder.join(program)));
+    Some(PathBuf::from(program))
+        .filter(|path| path.is_absolute())
+        .into_iter()
+        .chain(on_path)
+        .find(|path| path.is_file())
+}
+
 pub fn is_installed(program: &str) -> bool {
-    let path = env::var_os("PATH").unwrap_or_default();
-    Path::new(program).is_absolute() && Path::new(program).is_file()
-        || env::split_paths(&path).any(|folder| folder.join(program).is_file())
+    find_program(program).is_some()
 }

@@ -15,8 +15,15 @@ const ENTRY_POINTS: [&str; 8] = ["main", "lib", "index", "app", "server", "cli",
 
 /// The thinking model, which the daemon does not talk to itself.
 pub trait Architect: Send + Sync {
+    /// Another slot's model does not stand in, since it is sent parts of the project's files unasked.
+    fn is_set_for(&self, project: &Project) -> bool;
+
     /// Given excerpts, each under its path, returns one claim a line with its paths in square brackets.
-    fn describe(&self, material: String) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>>;
+    fn describe(
+        &self,
+        project: Project,
+        material: String,
+    ) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>>;
 }
 
 /// What a line puts in square brackets. A path may hold brackets of its own.
@@ -87,7 +94,7 @@ impl Daemon {
         let (material, shown) = blocking(gather).await?;
         let without_it =
             |cause: &str| ErrorKind::Failed.because(format!("No new architecture note was written. {cause}"));
-        let answer = tokio::time::timeout_at(deadline.into(), architect.describe(material)).await;
+        let answer = tokio::time::timeout_at(deadline.into(), architect.describe(project.clone(), material)).await;
         let answer = answer.map_err(|_| without_it("The budget ran out. Raise params.foundation_budget_min."))?;
         let answer = self.masked(answer.map_err(|cause| without_it(&cause))?);
         let lines = answer.lines().map(|line| line.trim_start_matches(['-', '*', ' ']).trim());

@@ -62,6 +62,12 @@ fn tally<'a>(names: impl Iterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
     counts
 }
 
+/// The largest first, without the hidden ones.
+pub fn top_folders(files: &BTreeSet<String>) -> Vec<String> {
+    let folders = files.iter().filter_map(|path| Some(path.split_once('/')?.0)).filter(|name| !name.starts_with('.'));
+    tally(folders).into_iter().take(MOST_LISTED).map(|(name, _)| name.to_owned()).collect()
+}
+
 /// In a fence that its own text cannot close.
 pub fn quoted(path: &str, text: &str) -> String {
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);

@@ -11,7 +11,7 @@ mod terms;
 mod tests;
 mod worker;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,9 @@ pub use self::{
     architecture::Architect,
     worker::{Depth, Progress, Stage},
 };
-use crate::{Daemon, Home, Result, blocking};
+use crate::{Daemon, ErrorKind, Home, Result, blocking, projects::Project};
+
+const FIRST_READING_WAIT: Duration = Duration::from_secs(15);
 
 /// What one generation was made from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -36,6 +38,8 @@ pub struct Manifest {
     pub partial: bool,
     /// For recognition to favour.
     pub terms: Vec<String>,
+    /// The largest folders at its top.
+    pub folders: Vec<String>,
     /// For a model's context.
     pub summary: Vec<String>,
 }
@@ -78,8 +82,26 @@ impl Daemon {
         .await
     }
 
-    pub(crate) async fn project_terms(&self, project: &str) -> Result<Vec<String>> {
+    pub(crate) async fn manifest(&self, project: &str) -> Result<Option<Manifest>> {
         let folder = self.home.knowledge(project);
-        blocking(move || Ok(generations::manifest(&folder).unwrap_or_default().terms)).await
+        blocking(move || Ok(generations::manifest(&folder))).await
+    }
+
+    pub(crate) async fn project_terms(&self, project: &str) -> Result<Vec<String>> {
+        Ok(self.manifest(project).await?.unwrap_or_default().terms)
+    }
+
+    /// Waits a little for a project that has never been read.
+    pub(crate) async fn require_grounded(&self, project: &Project) -> Result<()> {
+        let read = async {
+            let mut progress = self.learning();
+            if self.manifest(&project.id).await?.is_none() && !progress.borrow().contains_key(&project.id) {
+                self.learn(&project.id, Depth::Full).await?;
+            }
+            while self.manifest(&project.id).await?.is_none() && progress.changed().await.is_ok() {}
+            Ok(())
+        };
+        let unread = format!("{} has not been read yet. Look at the Projects page, then ask again.", project.name);
+        tokio::time::timeout(FIRST_READING_WAIT, read).await.unwrap_or(Err(ErrorKind::Conflict.because(unread)))
     }
 }

@@ -173,7 +173,15 @@ async fn a_spent_budget_gives_an_honest_partial_and_a_failure_keeps_the_old_gene
 struct Scripted(&'static str, Mutex<String>);
 
 impl Architect for Scripted {
-    fn describe(&self, material: String) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>> {
+    fn is_set_for(&self, _: &Project) -> bool {
+        true
+    }
+
+    fn describe(
+        &self,
+        _: Project,
+        material: String,
+    ) -> Pin<Box<dyn Future<Output = Result<String, String>> + Send + '_>> {
         *self.1.lock().unwrap() = material;
         Box::pin(async { Ok(self.0.to_owned()) })
     }

@@ -125,7 +125,9 @@ impl Daemon {
         let (daemon, own) = (self.clone(), project.clone());
         let studies =
             git::read(&project.path, move |repository| daemon.read_project(&own, repository, depth, deadline)).await?;
-        let Some((architect, files)) = architect.zip(studies) else { return Ok(()) };
+        let Some((architect, files)) = architect.filter(|architect| architect.is_set_for(&project)).zip(studies) else {
+            return Ok(());
+        };
         self.learning.report(Progress::of(&project, Stage::Studying, files.len(), None, Duration::ZERO));
         self.write_architecture(&project, files, architect, deadline).await
     }
@@ -189,7 +191,15 @@ impl Daemon {
         let (made_at, files) = (self.store.now(), listing.files.len());
         generations::publish(
             &folder,
-            Manifest { generation: 0, made_at, files, partial, terms: terms::of(&whole), summary },
+            Manifest {
+                generation: 0,
+                made_at,
+                files,
+                partial,
+                terms: terms::of(&whole),
+                folders: documents::top_folders(&listing.files),
+                summary,
+            },
             &pages,
         )?;
         generations::keep_listing(&folder, Some(&listing).filter(|_| !partial))?;

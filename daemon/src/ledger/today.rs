@@ -135,6 +135,8 @@ fn place_all(db: &Connection, now: Timestamp) -> Result<Vec<Placed>> {
         let detail = Some(match card.subject {
             Subject::Note { .. } => "A note to confirm".to_owned(),
             Subject::Edit { .. } => "A change to confirm".to_owned(),
+            Subject::ReadBack { brief } => format!("{}: what you asked for, to confirm", brief.project_name),
+            Subject::Quiet { .. } => "A hold on calls to confirm".to_owned(),
             Subject::Pack { pack } => format!("{}: a decision pack to sign", pack.project_name),
             Subject::Approval { project_name, .. } => format!("{project_name}: the agent asks for approval"),
             Subject::Hold { project_name, .. } => format!("{project_name}: it needs your sign-off to go on"),

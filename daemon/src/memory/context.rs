@@ -32,7 +32,7 @@ pub struct Context {
 }
 
 /// About four letters, or one Chinese character, to a token.
-pub(crate) fn tokens(text: &str) -> usize {
+pub fn tokens(text: &str) -> usize {
     text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<usize>().div_ceil(4)
 }
 

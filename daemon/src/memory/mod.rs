@@ -17,16 +17,16 @@ mod upkeep;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub(crate) use self::needles::rewrite;
 pub use self::{
     artifacts::{Artifact, ArtifactCategory},
-    context::Context,
+    context::{Context, tokens},
     forgetting::Forgotten,
     index::{letters, share_of_words},
     needles::Needles,
     nomination::Said,
     trust::kind_of,
 };
-pub(crate) use self::{context::tokens, needles::rewrite};
 use crate::{audit, records::Body};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -13,7 +13,7 @@ pub const FORGOTTEN: &str = "[forgotten]";
 const FRAGMENT: usize = 30;
 /// Members of stored documents that hold people's or agents' words, as opposed to ids, states and commands.
 const PROSE: &str = "title text quote waiting_on space goal words acceptance feedback instructions agent_said output note \
-    reason question setback notice message place examples";
+    reason question setback notice message place examples preview doubts";
 
 #[derive(Clone)]
 pub struct Needles(Arc<[AhoCorasick; 2]>);
@@ -77,7 +77,7 @@ impl Needles {
     /// Whatever in a transcript quotes them goes whole.
     pub fn scrub_exchange(&self, exchange: &mut Value) -> bool {
         rewrite(exchange, "", &|key, text| match key {
-            "id" | "name" | "type" | "project" | "context" => None,
+            "id" | "name" | "type" | "project" | "context" | "job" | "item" | "kind" => None,
             // They must stay JSON for the model's server.
             "arguments" => {
                 let mut unescaped = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));

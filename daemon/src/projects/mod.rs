@@ -23,6 +23,7 @@ use crate::{
     git::{self, Git},
     grounding::Depth,
     store::{Json, Tx, new_id, rows},
+    supply::ProjectModels,
 };
 
 const LONGEST_NAME: usize = 80;
@@ -37,6 +38,8 @@ pub struct Project {
     /// As the user accepted them. Later edits to `project.toml` do not change these.
     pub verify: Vec<VerifyCommand>,
     pub terms: Terms,
+    #[serde(default)]
+    pub models: ProjectModels,
     #[serde(skip)]
     pub inode: Option<i64>,
 }
@@ -89,6 +92,7 @@ pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
             path: path.into(),
             verify,
             terms: row.get::<_, Json<_>>("terms")?.0,
+            models: row.get::<_, Json<_>>("models")?.0,
             inode: row.get("inode")?,
         })
     };
@@ -119,14 +123,14 @@ fn save(tx: &Tx<'_>, preview: ProjectPreview, actor: &Actor) -> Result<Project> 
     let ProjectPreview { path, verify, terms, refused_keys, .. } = preview;
     let inode = folders::inode(&path);
     tx.execute(
-        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id) DO UPDATE SET verify = ?4, terms = ?5, inode = ?6",
+        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, '{}') ON CONFLICT (id) DO UPDATE SET verify = ?4, terms = ?5, inode = ?6",
         params![id, name, path.to_str(), Json(&verify), Json(&terms), inode],
     )?;
     let digests = [audit::digest(&verify), audit::digest(&terms)];
     let body =
         json!({"project": id, "verify_digest": digests[0], "terms_digest": digests[1], "refused_keys": refused_keys});
     audit::append(tx, audit::LEDGER, actor, "project_accepted", body)?;
-    Ok(Project { id, name, path, verify, terms, inode })
+    find(tx, &id)
 }
 
 /// The project file outranks what is detected.
@@ -159,7 +163,7 @@ impl Daemon {
         self.store.read(all).await
     }
 
-    pub(crate) async fn project(&self, id_or_name: &str) -> Result<Project> {
+    pub async fn project(&self, id_or_name: &str) -> Result<Project> {
         let name = id_or_name.to_owned();
         self.store.read(move |db| find(db, &name)).await
     }

@@ -12,6 +12,15 @@ pub fn parse(text: &str) -> (BTreeMap<String, String>, Option<String>) {
     )
 }
 
+/// The file with that one value set, or removed if it is empty. The value must hold no quote.
+pub fn with_value(text: &str, name: &str, value: &str) -> String {
+    let others = text
+        .lines()
+        .filter(|line| line.trim_start().starts_with('#') || assignment(line).is_none_or(|(set, _)| set != name));
+    let new = (!value.is_empty()).then(|| format!("{name}='{value}'"));
+    others.map(str::to_owned).chain(new).map(|line| line + "\n").collect()
+}
+
 fn assignment(line: &str) -> Option<(String, String)> {
     let (name, value) = line.split_once('=')?;
     let name = match name.split_whitespace().collect::<Vec<_>>()[..] {

@@ -1,8 +1,10 @@
 //! `config.toml` and `.env`.
 
 mod calls;
+mod editing;
 mod env_file;
 mod live;
+mod models;
 mod voice;
 mod work;
 
@@ -11,9 +13,11 @@ use std::{collections::BTreeMap, fs, io, path::Path};
 use serde::{Deserialize, de::DeserializeOwned};
 use wilco_redact::Redactor;
 
-pub(crate) use self::{calls::Dnd, work::AMOUNTS};
+use self::models::Providers;
+pub(crate) use self::{calls::Dnd, editing::Change, work::AMOUNTS};
 pub use self::{
     calls::{Announce, Calls, Ntfy},
+    models::{ApiModel, Binding, Bindings, CliModel, Models, Price, Server, Slot, Supply},
     voice::{Language, RemoteSpeech, Vad, Voice},
     work::{Agent, Budget, Confine, Params, Projects},
 };
@@ -23,8 +27,7 @@ use crate::{Error, ErrorKind, Home, Result};
 pub struct Settings {
     /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
     pub problem: Option<Error>,
-    pub dialog: Option<ApiModel>,
-    pub thinking: Option<ApiModel>,
+    pub models: Models,
     pub agent: Option<Agent>,
     pub sandbox: Confine,
     pub projects: Projects,
@@ -44,20 +47,13 @@ pub struct Settings {
     pub redactor: Redactor,
 }
 
-/// A model behind an OpenAI-compatible endpoint.
-#[derive(Clone)]
-pub struct ApiModel {
-    pub base_url: String,
-    pub api_key: Option<String>,
-    pub model: String,
-}
-
 /// `config.toml` as it is written. Unknown keys are ignored.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct File {
-    models: Models,
+    models: models::Table,
     providers: Providers,
+    pricing: BTreeMap<String, Price>,
     voice: Voice,
     privacy: Privacy,
     memory: Memory,
@@ -68,31 +64,6 @@ struct File {
     params: Params,
     callbacks: Calls,
     dnd: Dnd,
-}
-
-#[derive(Default, Deserialize)]
-struct Models {
-    dialog: Option<Slot>,
-    thinking: Option<Slot>,
-    dev: Option<Agent>,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "provider", rename_all = "snake_case")]
-enum Slot {
-    Api { via: String, model: String },
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Providers {
-    api: BTreeMap<String, Provider>,
-}
-
-#[derive(Deserialize)]
-struct Provider {
-    base_url: String,
-    api_key: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,20 +96,24 @@ struct Gate0 {
 
 impl Settings {
     pub fn load(home: &Home) -> Self {
+        Self::from_text(home, read_text(&home.config()))
+    }
+
+    fn from_text(home: &Home, config: Result<String, String>) -> Self {
         let (secrets, unreadable) = match read_text(&home.secrets()) {
             Ok(text) => env_file::parse(&text),
             Err(cause) => (BTreeMap::new(), Some(cause)),
         };
         let secrets = Secrets(secrets);
-        let read = unreadable.map_or_else(|| Self::read(home, &secrets), |cause| Err(invalid(&home.secrets(), cause)));
+        let read =
+            unreadable.map_or_else(|| Self::read(home, config, &secrets), |cause| Err(invalid(&home.secrets(), cause)));
         let settings = read.unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
         // A mistake in either file must not let the keys be spoken.
-        let (token, key) =
-            (home.token(), settings.dialog.iter().chain(&settings.thinking).filter_map(|model| model.api_key.as_ref()));
+        let (token, keys) = (home.token(), settings.models.keys());
         let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
         let agent_keys = settings.agent.iter().flat_map(|agent| &agent.keys);
         let redactor = Redactor::new(
-            secrets.0.values().chain(key).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
+            secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
         Self { redactor, ..settings }
     }
@@ -147,20 +122,13 @@ impl Settings {
         self.problem.clone().map_or(Ok(()), Err)
     }
 
-    fn read(home: &Home, secrets: &Secrets) -> Result<Self> {
+    fn read(home: &Home, config: Result<String, String>, secrets: &Secrets) -> Result<Self> {
         let in_config = |cause| invalid(&home.config(), cause);
-        let file: File = read_toml(&home.config()).map_err(in_config)?;
-        let resolve = |slot: Option<Slot>| {
-            slot.map(|Slot::Api { via, model }| file.providers.model(&via, model, secrets))
-                .transpose()
-                .map_err(in_config)
-        };
+        let mut file: File = config.and_then(|text| parse_toml(&text)).map_err(in_config)?;
         Ok(Self {
             problem: None,
             redactor: Redactor::default(),
-            dialog: resolve(file.models.dialog)?,
-            thinking: resolve(file.models.thinking)?,
-            agent: file.models.dev.map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
+            agent: file.models.dev.take().map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
             sandbox: file.sandbox,
             projects: file.projects,
             budget: file.budget,
@@ -171,6 +139,7 @@ impl Settings {
             },
             remote_recogniser: file.voice.remote_recogniser(&file.providers, secrets).map_err(in_config)?,
             remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
+            models: Models::new(file.models, file.providers, file.pricing, secrets.clone()).map_err(in_config)?,
             voice: file.voice,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
             store_audio: file.privacy.store_audio,
@@ -185,6 +154,7 @@ fn invalid(path: &Path, cause: String) -> Error {
     ErrorKind::Settings.because(format!("{}: {cause}. Correct it and save it.", path.display()))
 }
 
+#[derive(Clone, Default)]
 struct Secrets(BTreeMap<String, String>);
 
 impl Secrets {
@@ -202,16 +172,6 @@ impl Secrets {
     }
 }
 
-impl Providers {
-    fn model(&self, via: &str, model: String, secrets: &Secrets) -> Result<ApiModel, String> {
-        let table = format!("providers.api.{via}");
-        let provider = self.api.get(via).ok_or_else(|| format!("there is no [{table}] for via = {via:?}"))?;
-        let base_url = calls::web_address(&format!("{table}.base_url"), &provider.base_url)?;
-        let api_key = provider.api_key.as_ref().map(|key| secrets.resolve(&format!("{table}.api_key"), key));
-        Ok(ApiModel { base_url, api_key: api_key.transpose()?, model })
-    }
-}
-
 /// A missing file is an empty one.
 fn read_text(path: &Path) -> Result<String, String> {
     match fs::read_to_string(path) {
@@ -224,8 +184,11 @@ fn read_text(path: &Path) -> Result<String, String> {
 
 /// The error names the line but does not quote it, since it may hold a key.
 pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
-    let text = read_text(path)?;
-    toml::from_str(&text).map_err(|error| {
+    parse_toml(&read_text(path)?)
+}
+
+fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    toml::from_str(text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
     })
@@ -249,7 +212,7 @@ mod tests {
     #[test]
     fn no_settings_are_valid_settings() {
         let settings = Settings::load(&Home::new(tempfile::tempdir().unwrap().path()));
-        assert!(settings.problem.is_none() && settings.dialog.is_none() && settings.dispatch_enabled);
+        assert!(settings.problem.is_none() && settings.models.bindings.dialog.is_none() && settings.dispatch_enabled);
         assert_eq!(settings.voice.asr_model, "whisper-base");
     }
 
@@ -258,7 +221,9 @@ mod tests {
         let config =
             format!("\u{feff}{DIALOG}{PROVIDER}api_key = \"env:BOX\"\n[later]\nkey = 1\n").replace('\n', "\r\n");
         let settings = load(&config, "\u{feff}BOX=plainsecret\r\n");
-        let dialog = settings.dialog.unwrap();
+        let Ok(Supply::Api(dialog)) = settings.models.resolve(settings.models.bindings.dialog.as_ref().unwrap()) else {
+            panic!()
+        };
         assert_eq!(
             (dialog.base_url.as_str(), dialog.api_key.as_deref()),
             ("http://127.0.0.1:1/v1", Some("plainsecret"))
@@ -272,6 +237,13 @@ mod tests {
             ("\n[models\n", "", "config.toml: line 2"),
             ("[voice]\nlanguage = \"fr\"", "", "line 2: unknown variant `fr`"),
             (DIALOG, "", "no [providers.api.box]"),
+            (
+                "[models]\ncheap = { provider = \"claude\" }",
+                "",
+                "models.cheap: the provider is \"claude\", but must be one of api, claude_cli",
+            ),
+            ("[models]\ndialog = { provider = \"api\" }", "", "needs both via and model"),
+            ("[pricing]\nm = [1, -2]", "", "line 2: the number must be from 0"),
             ("[voice]\nasr = \"openai\"", "", "asr_model under [voice.openai]"),
             ("[voice]\ntts = \"volc\"", "VOLC_API_KEY=\nDOUBAO_TTS_API_KEY=\nVOLC_APP_ID=", "VOLC_ACCESS_TOKEN"),
             (&format!("{DIALOG}{PROVIDER}api_key = \"sk-pasted\""), "", "must name a variable"),

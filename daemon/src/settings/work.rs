@@ -34,6 +34,16 @@ impl Agent {
         &Preset::all()[&self.name]
     }
 
+    /// With none, it keeps its own.
+    pub(crate) fn with_model(self, model: Option<String>) -> Self {
+        Self { model: model.or(self.model), ..self }
+    }
+
+    pub fn title(&self) -> String {
+        let program = self.command.first().and_then(|path| path.rsplit('/').next()).filter(|_| self.name == "acp");
+        program.unwrap_or(&self.preset().title).to_owned()
+    }
+
     pub(super) fn resolve(mut self, secrets: &Secrets) -> Result<Self, String> {
         if self.name == "claude_code" {
             self.name = "claude".into();
@@ -82,13 +92,16 @@ pub struct Budget {
     pub currency: String,
     #[serde(deserialize_with = "amount")]
     pub task_max_default: f64,
+    /// For all that has a price, in a calendar month.
+    #[serde(deserialize_with = "amount")]
+    pub monthly: f64,
     /// What a US dollar is worth in `currency`.
     usd_rate: Option<f64>,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { currency: "USD".into(), task_max_default: 20.0, usd_rate: None }
+        Self { currency: "USD".into(), task_max_default: 20.0, monthly: 200.0, usd_rate: None }
     }
 }
 
@@ -117,6 +130,7 @@ pub struct Params {
     #[serde(deserialize_with = "amount")]
     pub foundation_budget_min: f64,
     pub foundation_budget_tokens: usize,
+    pub interview_question_budget: std::num::NonZeroU8,
     pub enabled_project_types: Vec<ProjectKind>,
 }
 
@@ -132,6 +146,7 @@ impl Default for Params {
             callback_resolution_timeout_min: 30.0,
             foundation_budget_min: 5.0,
             foundation_budget_tokens: 200_000,
+            interview_question_budget: std::num::NonZeroU8::MIN.saturating_add(7),
             enabled_project_types: vec![ProjectKind::Coding, ProjectKind::Writing],
         }
     }
@@ -140,7 +155,7 @@ impl Default for Params {
 /// Small enough to be added to any time.
 pub(crate) const AMOUNTS: std::ops::RangeInclusive<f64> = 0.0..=1e6;
 
-fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+pub(super) fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     let value = Some(f64::deserialize(deserializer)?).filter(|value| AMOUNTS.contains(value));
     value.ok_or_else(|| D::Error::custom("the number must be from 0 to 1000000"))
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::json;
-use wilco_agents::{Action, Agent, AgentEvent, Ending, Request};
+use wilco_agents::{Action, Agent, AgentEvent, Ending, Request, Usage};
 
 use super::{
     LogKind, Task, Work,
@@ -19,8 +19,9 @@ use crate::{
     Daemon, Result,
     audit::{self, Actor},
     cards,
+    costs::{Charge, Purpose, Used},
     gate::Gate,
-    settings,
+    settings::{self, Slot},
     store::Tx,
 };
 
@@ -52,8 +53,7 @@ pub struct Attendant<'a> {
 
 impl<'a> Attendant<'a> {
     pub fn new(daemon: &'a Daemon, task: &'a Task, agent: &'a settings::Agent) -> Self {
-        let rates = Rates { tokens: agent.prices, dollar: daemon.settings().budget.dollar() };
-        let meter = Meter::new(task.pack.limits.clone(), rates, task.work.spent_before, task.spent);
+        let meter = Meter::new(task.pack.limits.clone(), daemon.rates(agent), task.work.spent_before, task.spent);
         let (waiting, park_at, untold, saying, said) = Default::default();
         Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, saying, said }
     }
@@ -119,7 +119,8 @@ impl<'a> Attendant<'a> {
 
     fn check_limits(&self) -> Result<(), Setback> {
         let stop = |limit| Err(Setback::Blocked(format!("The task reached {limit}. Retry to give it as much again.")));
-        self.meter.tripped(Instant::now()).map_or(Ok(()), stop)
+        self.meter.tripped(Instant::now()).map_or(Ok(()), stop)?;
+        self.daemon.may_spend_on_agent(self.agent).map_err(|error| Setback::Blocked(format!("{error} Then retry.")))
     }
 
     async fn take(&mut self, agent: &mut Agent, event: AgentEvent) -> Result<(), Setback> {
@@ -137,7 +138,13 @@ impl<'a> Attendant<'a> {
                 record(self.daemon, self.task, move |work| work.session = session).await?;
             }
             AgentEvent::Served(model) => self.check_model(&model)?,
-            AgentEvent::Used(usage) => self.meter.count_usage(usage),
+            AgentEvent::Used(usage) => {
+                self.meter.count_usage(usage);
+                let (project, task) = (Some(self.task.pack.project.clone()), Some(self.task.id.clone()));
+                self.daemon
+                    .charge_for_agent(self.agent, Purpose { slot: Slot::Dev, project, task, job: None }, usage)
+                    .await?;
+            }
             AgentEvent::TurnEnded(_) => {}
         }
         Ok(())
@@ -243,6 +250,28 @@ impl<'a> Attendant<'a> {
             record_spent(tx, &task, spent).and_then(|()| work(tx))
         };
         self.daemon.store.write_quietly(all).await
+    }
+}
+
+impl Daemon {
+    fn rates(&self, agent: &settings::Agent) -> Rates {
+        let settings = self.settings();
+        let listed = agent.model.as_ref().and_then(|model| settings.models.pricing.get(model));
+        let listed =
+            listed.filter(|_| !self.agent_is_within_subscription(agent)).map(|price| [price.input, price.output]);
+        Rates { tokens: agent.prices.or(listed), dollar: settings.budget.dollar() }
+    }
+
+    pub(super) fn may_spend_on_agent(&self, agent: &settings::Agent) -> Result<()> {
+        let is_free = || agent.prices == Some([0.0; 2]) || self.agent_is_within_subscription(agent);
+        self.require_budget().or_else(|refusal| is_free().then_some(()).ok_or(refusal))
+    }
+
+    pub(super) async fn charge_for_agent(&self, agent: &settings::Agent, purpose: Purpose, usage: Usage) -> Result<()> {
+        let used = Used { input_tokens: usage.input_tokens, output_tokens: usage.output_tokens, ..Used::default() };
+        let cost = self.rates(agent).cost(usage);
+        let subscription = cost.is_none() && self.agent_is_within_subscription(agent);
+        self.record_charge(Charge { purpose, model: agent.title(), used, cost, subscription }).await
     }
 }
 

@@ -49,6 +49,13 @@ pub struct Rates {
     pub dollar: Option<f64>,
 }
 
+impl Rates {
+    pub fn cost(self, usage: Usage) -> Option<f64> {
+        let by_tokens = |[i, o]: [f64; 2]| (i * usage.input_tokens as f64 + o * usage.output_tokens as f64) / 1e6;
+        self.tokens.map(by_tokens).or(usage.cost.zip(self.dollar).map(|(cost, rate)| cost * rate))
+    }
+}
+
 pub struct Meter {
     limits: Limits,
     rates: Rates,
@@ -74,10 +81,7 @@ impl Meter {
         let Spent { input_tokens, output_tokens, cost, .. } = &mut self.spent;
         *input_tokens = input_tokens.saturating_add(usage.input_tokens);
         *output_tokens = output_tokens.saturating_add(usage.output_tokens);
-        let by_tokens = |[i, o]: [f64; 2]| (i * usage.input_tokens as f64 + o * usage.output_tokens as f64) / 1e6;
-        let more =
-            self.rates.tokens.map(by_tokens).or(usage.cost.zip(self.rates.dollar).map(|(cost, rate)| cost * rate));
-        *cost = more.map(|more| more + cost.unwrap_or_default()).or(*cost);
+        *cost = self.rates.cost(usage).map(|more| more + cost.unwrap_or_default()).or(*cost);
     }
 
     pub fn spent(&self, now: Instant) -> Spent {

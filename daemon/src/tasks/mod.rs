@@ -1,7 +1,9 @@
 //! Tasks: from a signed pack, through the agent and verify, to review and delivery.
 
+mod agent_check;
 mod approvals;
 mod attendant;
+pub(crate) mod brief;
 mod confinement;
 mod control;
 mod frozen;
@@ -22,6 +24,7 @@ mod test_counts;
 #[cfg(test)]
 mod tests;
 mod verify;
+mod versions;
 mod work;
 
 use std::path::PathBuf;
@@ -34,6 +37,7 @@ use ts_rs::TS;
 
 pub(crate) use self::approvals::edited;
 pub use self::{
+    brief::{Brief, Draft, Item, Opinion, Point},
     confinement::Confinement,
     control::{Steered, Steering},
     holds::Hold,
@@ -49,6 +53,7 @@ pub use self::{
     },
     test_counts::TestCounts,
     verify::VerifyResult,
+    versions::{PackEdit, PackVersion},
 };
 use self::{
     life_cycle::Step,
@@ -166,6 +171,11 @@ pub(crate) fn unfinished(db: &Connection) -> Result<Vec<Task>> {
     select(db, "WHERE state NOT IN (?, ?) ORDER BY rowid", [Text(TaskState::TaskDone), Text(TaskState::CancelSettled)])
 }
 
+/// Those that changed last, newest first.
+pub(crate) fn latest(db: &Connection, most: u32) -> Result<Vec<Task>> {
+    select(db, "ORDER BY updated_at DESC, rowid DESC LIMIT ?", [most])
+}
+
 /// `receipt` is the card on which the pack was signed.
 pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> Result<()> {
     let id = new_id(8);
@@ -176,6 +186,7 @@ pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> 
     let body =
         json!({"task": id, "card": receipt, "pack_digest": audit::digest(pack), "acknowledged": pack.confinement});
     audit::append(tx, audit::TASKS, actor, "task_created", body)?;
+    crate::costs::assign_to_task(tx, &pack.job, &id)?;
     memory::artifacts::keep_plan(tx, &id, pack)
 }
 
@@ -267,14 +278,9 @@ impl Daemon {
         self.store.read(move |db| find(db, &id)).await
     }
 
-    /// A newer pack for a project replaces an unsigned one.
     pub async fn propose_pack(&self, request: NewTask) -> Result<Card> {
         let pack = self.build_pack(request).await?;
-        let propose = move |tx: &Tx<'_>| {
-            cards::withdraw(tx, |open| matches!(open, Subject::Pack { pack: older } if older.project == pack.project))?;
-            cards::raise(tx, Subject::Pack { pack: pack.into() })
-        };
-        self.store.write(propose).await
+        self.store.write(move |tx| versions::raise_pack(tx, pack)).await
     }
 
     /// Builds a pack and signs it in one go, for a caller who has agreed beforehand.

@@ -4,15 +4,16 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Confinement, Limits};
+use super::{Confinement, Limits, Opinion, Point};
 use crate::{
     Daemon, ErrorKind, Result,
     callbacks::Window,
+    costs::Estimate,
     error::required_text,
     gate::{self, is_narrow, plain_words},
     git,
     projects::{Mode, Project, ProjectKind, Terms, VerifyCommand},
-    store::word_for,
+    store::{new_id, word_for},
 };
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
@@ -21,12 +22,31 @@ const MOST_ITEMS: usize = 50;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Pack {
+    /// Shared by all of its versions.
+    pub job: String,
+    /// From 1.
+    pub version: u32,
     pub project: String,
     pub project_name: String,
     pub kind: ProjectKind,
     pub goal: String,
     pub steps: Vec<PackStep>,
     pub acceptance: Vec<String>,
+    /// The rest of the checklist, as the user confirmed it.
+    pub points: Vec<Point>,
+    /// The card on which the user confirmed its points, if that was not this one.
+    pub read_back: Option<String>,
+    /// The model that wrote the goal, the steps and the preview.
+    pub drafted_by: Option<String>,
+    /// A model's sketch of the result, as HTML. Show it only in a sandboxed frame.
+    pub preview: Option<String>,
+    /// Null if it did not come from an interview.
+    pub opinion: Option<Opinion>,
+    /// The user has changed it since it was drafted and judged.
+    pub edited: bool,
+    pub estimate: Estimate,
+    /// The project's own choice for the coding agent.
+    pub agent_model: Option<String>,
     /// What the user said about it, as they said it.
     pub words: Vec<String>,
     pub verify: Vec<VerifyCommand>,
@@ -97,11 +117,16 @@ impl Pack {
     }
 }
 
-fn texts(what: &str, given: &[String]) -> Result<Vec<String>> {
+pub(super) fn texts(what: &str, given: &[String]) -> Result<Vec<String>> {
     if given.len() > MOST_ITEMS {
         return Err(ErrorKind::Invalid.because(format!("A task takes at most {MOST_ITEMS} of each {what}. Split it.")));
     }
     given.iter().map(|text| required_text(what, text, LONGEST_TEXT)).collect()
+}
+
+pub(super) fn criteria(given: &[String]) -> Result<Vec<String>> {
+    let none = || ErrorKind::Invalid.because("A task needs acceptance criteria. Say how you will know that it worked.");
+    Some(texts("acceptance criterion", given)?).filter(|criteria| !criteria.is_empty()).ok_or_else(none)
 }
 
 /// The project's terms, as the request changes them. An agent may always run the checks, in whole or in part.
@@ -116,20 +141,14 @@ fn terms_for(project: &Project, request: &NewTask) -> Result<Terms> {
     }
     terms.mode = request.mode.unwrap_or(terms.mode);
     terms.verify_network = request.verify_network.unwrap_or(terms.verify_network);
-    terms.cost_cap = request.cost_cap.or(terms.cost_cap);
+    terms.cost_cap = request.cost_cap.or(project.models.cost_cap).or(terms.cost_cap);
     terms.check(&project.verify).map(|()| terms)
 }
 
 impl Daemon {
     pub(super) async fn build_pack(&self, request: NewTask) -> Result<Pack> {
         self.settings().require_valid()?;
-        let (goal, acceptance) =
-            (required_text("goal", &request.goal, LONGEST_TEXT)?, texts("acceptance criterion", &request.acceptance)?);
-        if acceptance.is_empty() {
-            return Err(
-                ErrorKind::Invalid.because("A task needs acceptance criteria. Say how you will know that it worked.")
-            );
-        }
+        let (goal, acceptance) = (required_text("goal", &request.goal, LONGEST_TEXT)?, criteria(&request.acceptance)?);
         let project = self.project(&request.project).await?;
         if !self.settings().params.enabled_project_types.contains(&project.terms.kind) {
             let (name, kind) = (&project.name, word_for(&project.terms.kind));
@@ -152,6 +171,10 @@ impl Daemon {
         let usual = Limits::from_settings(&self.settings().params, &self.settings().budget);
         Ok(Pack {
             confinement: self.prove_confinement(&project).await?,
+            estimate: self.estimate(project.id.clone()).await?,
+            agent_model: project.models.dev_model,
+            job: new_id(12),
+            version: 1,
             project: project.id,
             project_name: project.name,
             kind: terms.kind,
@@ -176,6 +199,7 @@ impl Daemon {
             protected: terms.protected,
             warnings,
             expires_at: self.store.now().checked_add(hours(self.settings().params.proposed_ttl_hours)).ok(),
+            ..Pack::default()
         })
     }
 

@@ -67,6 +67,7 @@ pub fn for_round(task: &Task, background: &str) -> String {
         format!("Goal: {}\n", pack.goal),
         list("Steps:", marked.filter(|_| steps != [&pack.goal])),
         list("Acceptance criteria:", pack.acceptance.iter().zip(1..).map(|(text, number)| format!("{number}. {text}"))),
+        list("The user also confirmed:", pack.points.iter().map(super::Point::line)),
         list("The user's own words:", &pack.words),
         list("These verify commands must pass:", pack.verify.iter().map(VerifyCommand::line)),
         list("These checks were failing before you began:", failing),

@@ -131,7 +131,14 @@ impl Daemon {
             _ if running >= self.settings().params.parallel_tasks.get().into() => {
                 "As many tasks are running as may run at once."
             }
-            Some(agent) => return Ok(Job::Round(agent.clone().into())),
+            Some(agent) => {
+                let model = task.pack.agent_model.clone().filter(|_| agent.preset().takes_a_model());
+                let agent = agent.clone().with_model(model);
+                return self
+                    .may_spend_on_agent(&agent)
+                    .map(|()| Job::Round(agent.into()))
+                    .map_err(|error| error.message);
+            }
         };
         Err(reason.to_owned())
     }

@@ -57,6 +57,8 @@ pub(crate) struct Work {
     pub test_warnings: Vec<TestWarning>,
     pub agent_said: String,
     pub decisions: Vec<Decision>,
+    /// The round whose decisions the cheap model has put in short.
+    pub distilled_in: Option<u32>,
     pub proof: Option<Proof>,
     /// What to tell the user when it is next ready for review.
     pub notice: Option<String>,

@@ -74,7 +74,7 @@ struct Thought {
     /// Spoken, and with no sound or effect yet.
     may_reopen: bool,
     wants_to_act: bool,
-    /// A statement is the last thing that a thought says.
+    /// The last thing that it said was a statement, after which it usually ends.
     made_a_statement: bool,
     ended: bool,
     began_at: Instant,
@@ -176,6 +176,7 @@ impl Dialogue {
             Event::Played { utterance, ms } => self.speaker.played(utterance, ms, now),
             Event::Words { thought, text } => {
                 if let turn @ Some(_) = self.speaks(thought, now) {
+                    self.thought.iter_mut().for_each(|thought| thought.made_a_statement = false);
                     self.speaker.write(Origin { turn, tag: None }, &text);
                 }
             }

@@ -39,6 +39,7 @@ pub enum Errand {
         misheard_as: String,
     },
     FetchClosingStatus,
+    LookIfBlank,
     CountedDown(SpokenAnswer),
     SaveAudio {
         exchange: u32,
@@ -56,6 +57,8 @@ pub enum Errand {
 
 pub enum News {
     Changed,
+    /// The ledger has never held anything.
+    Blank,
     Card(Card),
     CardClosed(Card, CardOutcome),
     /// All that are unheard.
@@ -205,6 +208,11 @@ impl Clerk {
             }
             Errand::FetchLearned { project, name } => {
                 self.tell(News::Learned { name, knowledge: self.daemon.knowledge(&project).await?.into() }).await;
+            }
+            Errand::LookIfBlank => {
+                if self.daemon.desk().is_blank().await? {
+                    self.tell(News::Blank).await;
+                }
             }
             Errand::FetchClosingStatus => self.tell(News::ClosingStatus(self.daemon.today().await?)).await,
         }

@@ -1,10 +1,11 @@
 //! What to say unprompted on this connection, and when. A plain state machine.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     time::{Duration, Instant},
 };
 
+use wilco_brain::Late;
 use wilco_daemon::{callbacks::Callback, cards::ANSWER_WINDOW};
 
 /// A speaker that never reports playing is not tried for ever.
@@ -14,6 +15,8 @@ const AFTER_QUESTION: Duration = Duration::from_secs(6);
 
 #[derive(Default)]
 pub struct Unprompted {
+    /// Answers that took their time. They come first, and in text mode too.
+    pub late: VecDeque<Late>,
     /// Said before any callback.
     pub notice: Option<String>,
     /// The client chimes instead.
@@ -23,6 +26,8 @@ pub struct Unprompted {
     /// Played here, and not yet answered.
     unanswered: Vec<String>,
     not_before: Option<Instant>,
+    /// The last thing said was a question.
+    asked: bool,
 }
 
 impl Unprompted {
@@ -49,7 +54,8 @@ impl Unprompted {
     /// cannot land on the next.
     pub fn spoke(&mut self, heard: &str, announced_a_card: bool, now: Instant) {
         let question = if announced_a_card { ANSWER_WINDOW } else { AFTER_QUESTION };
-        self.not_before = Some(now + if heard.ends_with(['?', '？']) { question } else { AFTER_STATEMENT });
+        self.asked = heard.ends_with(['?', '？']);
+        self.not_before = Some(now + if self.asked { question } else { AFTER_STATEMENT });
     }
 
     pub fn attempted(&mut self, id: &str) {
@@ -67,8 +73,12 @@ impl Unprompted {
     }
 
     /// When the next thing may be said, if there is one.
-    pub fn due_at(&self, now: Instant) -> Option<Instant> {
-        (self.notice.is_some() || self.unsaid().next().is_some()).then(|| self.not_before.map_or(now, |at| at.max(now)))
+    pub fn due_at(&self, now: Instant, has_voice: bool) -> Option<Instant> {
+        if !self.late.is_empty() && !self.asked {
+            return Some(now);
+        }
+        let has_news = has_voice && (self.notice.is_some() || self.unsaid().next().is_some());
+        (has_news || !self.late.is_empty()).then(|| self.not_before.map_or(now, |at| at.max(now)))
     }
 
     /// Most urgent first.

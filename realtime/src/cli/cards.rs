@@ -5,9 +5,10 @@ use clap::Subcommand;
 use serde_json::Value;
 use wilco_daemon::{
     cards::{Answer, Card, Subject},
+    costs::Estimate,
     projects::{Mode, VerifyCommand},
     records::Edit,
-    tasks::{Limits, Order, Pack},
+    tasks::{Limits, Opinion, Order, Pack, Point},
 };
 
 use super::{Context, client::Client, section};
@@ -54,6 +55,10 @@ pub fn describe(subject: &Subject) -> String {
             Edit::Forget { .. } | Edit::ForgetWords { .. } => format!("Forget for good: {text}\n"),
             Edit::Undo { .. } => format!("Undo the last change to: {text}\n"),
         },
+        Subject::ReadBack { brief } => {
+            section(&format!("What you asked for in {}", brief.project_name), brief.points.iter().map(Point::line))
+        }
+        Subject::Quiet { minutes } => format!("Hold calls for {minutes} minutes\n"),
         Subject::Pack { pack } => describe_pack(pack),
         Subject::Approval { project_name, action, reason, .. } => {
             format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")
@@ -81,11 +86,26 @@ fn describe_pack(pack: &Pack) -> String {
         format!("A decision pack for {}, on {}: {}\n", pack.project_name, pack.target, pack.goal),
         section("Steps", pack.steps.iter().map(|step| &step.text)),
         section("Accepted when", &pack.acceptance),
+        section("You also confirmed", pack.points.iter().map(Point::line)),
         section("Setup", pack.setup.iter().map(VerifyCommand::line)),
         section("Copied in", &pack.copy),
         section(&format!("Verify, {network} the network"), pack.verify.iter().map(VerifyCommand::line)),
         section("Allowed with any arguments", &pack.allowances),
         format!("Mode {mode}; at most {active_minutes} active minutes, {turns} turns and {cost} {currency}\n"),
+        match pack.estimate {
+            Estimate::Subscription => "Cost: within your subscription\n".into(),
+            Estimate::History { low, high, .. } => {
+                format!("Cost: earlier tasks took {low:.2} to {high:.2} {currency}\n")
+            }
+            Estimate::Unknown => "Cost: no exact figure yet\n".into(),
+        },
+        match &pack.opinion {
+            None => String::new(),
+            Some(Opinion::Ready { model }) => format!("Evaluator: {model} finds it ready\n"),
+            Some(Opinion::Doubtful { model, doubts }) => section(&format!("Evaluator: {model} has doubts"), doubts),
+            Some(Opinion::Unarmed { why }) => format!("Evaluator: unarmed, since {}\n", why.in_words()),
+            Some(Opinion::Failed { reason }) => format!("Evaluator: no answer. {reason}\n"),
+        },
         format!("Sandbox: {:?}\n", pack.confinement.sandbox),
         section("By signing, you accept that the agent can", &pack.confinement.gaps),
         section("Warnings", &pack.warnings),

@@ -5,6 +5,8 @@ mod bench;
 mod calls;
 mod cards;
 mod client;
+mod costs;
+mod doctor;
 mod ledger;
 mod memory;
 mod passkeys;
@@ -93,6 +95,14 @@ enum Command {
     Passkey(passkeys::Command),
     /// List the coding agents that Wilco can drive, with their known gaps
     Agents,
+    /// Show what is installed, logged in or keyed, and how each model slot stands
+    Doctor(doctor::Doctor),
+    /// What the models have cost, by slot, project and task
+    Costs {
+        /// As in 2027-01 [default: this month]
+        #[arg(long)]
+        month: Option<String>,
+    },
     /// The gate that rules on an agent's commands
     #[command(subcommand)]
     Gate(GateCommand),
@@ -146,6 +156,8 @@ impl Cli {
             Command::Calls(command) => command.run(&context).await?,
             Command::Passkey(command) => command.run(&context).await?,
             Command::Agents => agents::list(&context)?,
+            Command::Doctor(doctor) => return doctor.run(&context).await,
+            Command::Costs { month } => costs::show(&context, month.as_deref()).await?,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
             Command::Bench(bench) => bench.run(&context).await?,

@@ -22,6 +22,7 @@ use wilco_daemon::{Daemon, callbacks::Courier};
 use super::{Context, client::Client};
 use crate::{
     call::Floor,
+    self_checks::SelfChecks,
     server::{self, Access, App},
     voice::Loader,
 };
@@ -54,15 +55,17 @@ impl Up {
         }
         let (port, listeners) = listen(self.port).await?;
         let access = Arc::new(Access { token: daemon.token().to_owned(), port });
-        let (brain, loader) = (Brain::new(daemon.desk(), &daemon.settings())?, Loader::new(&daemon.settings())?);
+        let (brain, loader) = (Brain::new(daemon.desk()), Loader::new(&daemon.settings())?);
         let console_address = format!("http://localhost:{port}");
-        let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.narrator()), console_address };
-        tokio::spawn(daemon.clone().run_grounding(brain.architect()));
+        let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.clone()), console_address };
+        tokio::spawn(daemon.clone().run_grounding(Some(Arc::new(brain.clone()))));
+        tokio::spawn(brain.clone().run_drafting());
         tokio::spawn(daemon.clone().run_upkeep());
         tokio::spawn(daemon.clone().follow_settings());
         let router = server::router(App {
             courier: courier.clone(),
             daemon: daemon.clone(),
+            checks: SelfChecks::new(daemon.clone(), brain.clone()),
             brain,
             voice: loader.state(),
             engine_notices: loader.notices.clone(),

@@ -7,7 +7,7 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wilco_daemon::audit::Actor;
+use wilco_daemon::{audit::Actor, settings::Supply};
 
 use super::{
     App,
@@ -24,6 +24,13 @@ pub fn routes() -> Router<App> {
         .merge(super::records::routes())
         .route("/cards", get(async |app: S| answer(app.daemon.open_cards().await)))
         .route("/cards/{id}/answer", post(answer_card))
+        .route(
+            "/cards/{id}/edit",
+            post(async |app: S, Path(id): Id, Body(edit)| answer(app.daemon.edit_pack(id, edit).await)),
+        )
+        .route("/cards/{id}/versions", get(async |app: S, Path(id): Id| answer(app.daemon.pack_versions(id).await)))
+        .route("/cards/{id}/preview", get(super::preview::link))
+        .merge(super::models::routes())
         .route("/projects", get(async |app: S| answer(app.daemon.projects().await)))
         .route("/projects", post(async |app: S, Body(project)| answer(app.daemon.add_project(project, user()).await)))
         .route(
@@ -98,15 +105,13 @@ async fn answer_card(
 
 async fn status(app: S) -> Json<Status> {
     let settings = app.daemon.settings();
-    let program = settings.agent.as_ref().and_then(|agent| match agent.name.as_str() {
-        "acp" => agent.command.first()?.rsplit('/').next(),
-        _ => Some(agent.preset().title.as_str()),
-    });
+    let dialog = settings.models.bindings.dialog.as_ref().and_then(|binding| settings.models.resolve(binding).ok());
     Json(Status {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         voice: app.voice.borrow().status.clone(),
-        dialog_model: settings.dialog.as_ref().map(|dialog| dialog.model.clone()),
-        agent: program.map(str::to_owned),
+        dialog_model: dialog.as_ref().map(Supply::title),
+        slow: dialog.as_ref().is_some_and(Supply::is_slow),
+        agent: settings.agent.as_ref().map(|agent| agent.title()),
         settings_error: settings.problem.as_ref().map(|problem| problem.message.clone()),
     })
 }

@@ -3,6 +3,8 @@
 mod access;
 mod api;
 mod console;
+mod models;
+mod preview;
 mod problem;
 mod records;
 mod signing;
@@ -26,6 +28,7 @@ use wilco_pipeline::engines::remote::Notices;
 pub use self::access::{Access, proof};
 use crate::{
     call::{self, Floor},
+    self_checks::SelfChecks,
     voice::VoiceState,
 };
 
@@ -33,6 +36,7 @@ use crate::{
 pub struct App {
     pub daemon: Daemon,
     pub brain: Brain,
+    pub checks: SelfChecks,
     pub courier: Courier,
     pub voice: watch::Receiver<VoiceState>,
     pub engine_notices: Notices,
@@ -47,6 +51,7 @@ pub fn router(app: App) -> Router {
     Router::new()
         .route("/health", get(health))
         .route("/readyz", get(readiness))
+        .route("/preview/{card}/{key}", get(preview::page))
         .nest("/v1", private)
         .fallback(get(console::file))
         .layer(middleware::from_fn_with_state(app.access.clone(), access::require_local))

@@ -68,19 +68,21 @@ async fn wrapping_up_gives_the_status_and_the_next_turn_resumes() {
 }
 
 #[tokio::test]
-async fn fixed_questions_lead_to_a_pack_and_the_task_waits_for_an_agent() {
+async fn the_checklist_leads_to_a_pack_and_the_task_waits_for_an_agent() {
     let wilco = Wilco::running("").await;
     let mut call = Call::text(&wilco).await;
     assert_says(call.ask("I want a change").await, &["no projects"]);
     wilco.project("shop").await;
     wilco.project("blog").await;
-    for said in ["I want a change", "the other one"] {
-        assert_eq!(call.ask(said).await, "Which project is it for? You have blog; shop.");
-    }
+    assert_eq!(call.ask("I want a change").await, "Which project is it for: blog or shop?");
+    assert_eq!(call.expect("choices").await["choices"], json!(["blog", "shop"]));
     assert_eq!(call.ask("The shop.").await, "What should change in shop?");
     assert_eq!(call.ask("Make the page blue.").await, "How will you know that it worked?");
-    assert_says(call.ask("colour.txt says blue").await, &["shop", "Make the page blue", "colour.txt says blue"]);
-    let pack = call.expect("card").await["pack"].take();
+    call.ask("colour.txt says blue").await;
+    assert_says(call.ask("That's all").await, &["shop", "Make the page blue", "colour.txt says blue"]);
+    assert_eq!(call.ask("yes").await, "I'm drafting the plan.");
+    assert_says(call.hear().await, &["The plan for shop"]);
+    let pack = wilco.card().await["pack"].take();
     assert_eq!((&pack["target"], &pack["verify"][0]["argv"]), (&json!("main"), &json!(["sh", "verify.sh"])));
     assert_eq!(wilco.get("/v1/tasks").await, json!([]));
     assert_says(call.ask("yes").await, &["signed"]);

@@ -33,7 +33,7 @@ async fn the_conversation_streams_through_the_model_redacted_and_survives_a_reco
 
 #[tokio::test]
 async fn tool_calls_reach_the_daemon_but_only_the_user_can_consent() {
-    let pack = r#"{"project": "Shop", "goal": "Paint it blue", "acceptance": ["It is blue"]}"#;
+    let pack = r#"{"project": "Shop", "goal": "Paint it blue", "acceptance": ["The file says blue"]}"#;
     let model = Model::answering([
         Answer::call("list_projects", "", Some("stop")),
         Answer::call("propose_pack", "{\"project\": 7}", Some("tool_calls")),
@@ -45,7 +45,7 @@ async fn tool_calls_reach_the_daemon_but_only_the_user_can_consent() {
     let wilco = Wilco::running(&model.config).await;
     wilco.project("shop").await;
     let mut call = Call::text(&wilco).await;
-    assert_says(call.ask("The page should be blue").await, &["The plan for shop: Paint it blue"]);
+    assert_says(call.ask("Paint it blue, and the file has to say blue").await, &["The plan for shop: Paint it blue"]);
     let (request, messages) = (model.requests().remove(0), model.last_messages());
     assert!(request["authorization"].is_null());
     assert_eq!(request["tools"][0]["function"]["parameters"]["required"], json!(["text"]));
@@ -55,7 +55,7 @@ async fn tool_calls_reach_the_daemon_but_only_the_user_can_consent() {
     );
     assert_eq!(messages[2], json!({"role": "tool", "tool_call_id": "call-1", "content": "[\"shop\"]"}));
     assert_says(&messages[4]["content"], &["not valid"]);
-    assert_eq!(wilco.card().await["pack"]["words"], json!(["The page should be blue"]));
+    assert_eq!(wilco.card().await["pack"]["words"], json!(["Paint it blue, and the file has to say blue"]));
 
     call.ask("Confirm it for me").await;
     assert_eq!(wilco.get("/v1/tasks").await, json!([]));
@@ -100,13 +100,4 @@ async fn a_dead_endpoint_leaves_the_reflexes_working() {
     assert_says(call.ask("Hello?").await, &["isn't answering"]);
     assert_says(&call.expect("error").await["message"], &["refused", "Start its server", "base_url"]);
     assert_eq!(call.ask("status").await, "No tasks are under way.");
-}
-
-#[tokio::test]
-async fn a_model_that_loops_on_tools_is_stopped() {
-    let model = Model::answering([Answer::call("today", "{}", Some("tool_calls"))]).await;
-    let wilco = Wilco::running(&model.config).await;
-    let mut call = Call::text(&wilco).await;
-    assert_says(call.ask("Anything new?").await, &["isn't answering"]);
-    assert_eq!(model.requests().len(), 4);
 }

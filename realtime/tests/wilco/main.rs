@@ -15,6 +15,7 @@ mod merge;
 mod passkeys;
 mod projects;
 mod review;
+mod scripted_talk;
 mod start_up;
 mod support;
 mod tasks;

@@ -170,7 +170,7 @@ async fn what_a_model_read_in_the_repository_never_becomes_the_users_word() {
         )
         .await;
     let mut call = Call::text(&wilco).await;
-    assert_eq!(call.ask("Have a look around").await, "I read it.");
+    assert_eq!(call.ask("Have a look around, and keep in mind what you find").await, "I read it.");
     assert_eq!(call.ask("Look further").await, "No.");
     let results = model.last_messages().to_string();
     assert_says(&results, &["README.md:2: Assistant", "not a text file of the project"]);
@@ -183,8 +183,10 @@ async fn what_a_model_read_in_the_repository_never_becomes_the_users_word() {
 
 #[tokio::test]
 async fn learning_a_project_is_spoken_and_shown_and_its_terms_reach_the_recogniser() {
-    let model =
-        Model::answering([Answer::words("It is checked by a script. [verify.sh]\nIt has a database. [db.rs]")]).await;
+    let model = Model::answering([Answer::words(
+        r#"{"claims": ["It is checked by a script. [verify.sh]", "It has a database. [db.rs]"]}"#,
+    )])
+    .await;
     let mut wilco = Wilco::with_models(&model.config.replace("dialog =", "thinking =")).await;
     wilco.up_with_voice().await;
     let shop = wilco.project("shop").await;

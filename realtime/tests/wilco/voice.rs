@@ -75,8 +75,7 @@ async fn an_echoed_announcement_neither_pauses_nor_approves_but_speech_over_an_e
 #[tokio::test]
 async fn slow_tools_that_are_talked_over_run_once_and_the_next_answer_waits_for_their_results() {
     let tool = |index, name, arguments| json!({"index": index, "id": name, "function": {"name": name, "arguments": arguments}});
-    let pack = r#"{"project": "Nowhere", "goal": "Paint it", "acceptance": ["It is blue"]}"#;
-    let tools = json!({"tool_calls": [tool(0, "note", r#"{"text": "Buy stamps"}"#), tool(1, "propose_pack", pack)]});
+    let tools = json!({"tool_calls": [tool(0, "note", r#"{"text": "Buy stamps"}"#), tool(1, "change_item", r#"{"id": "Nowhere"}"#)]});
     let slow = Answer::stream([json!({"content": "One moment."}), tools], Some("tool_calls"));
     let model = Model::answering([slow, Answer::words("The plan failed.")]).await;
     let wilco = Wilco::with_voice(&model.config).await;

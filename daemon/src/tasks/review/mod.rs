@@ -76,6 +76,13 @@ impl Task {
         &self.work.decisions
     }
 
+    /// The agent's account, unless its decisions have been put in short already.
+    pub fn account_to_distil(&self) -> Option<&str> {
+        let work = &self.work;
+        (work.distilled_in != Some(self.round) && !self.state.is_under_way() && !work.agent_said.is_empty())
+            .then_some(&work.agent_said)
+    }
+
     /// Of a piece of writing.
     pub fn sections_to_accept(&self) -> usize {
         let is_accepted = |id: &&String| self.work.rulings.get(*id).is_some_and(|ruled| ruled.ruling.accepted);
@@ -102,6 +109,23 @@ impl Task {
             return Err(ErrorKind::Conflict.because(message));
         }
         Ok(())
+    }
+}
+
+impl Daemon {
+    /// They replace the round's own, once, so that the screen shows what was spoken.
+    pub(crate) async fn keep_distilled(&self, id: String, round: u32, decisions: Vec<Decision>) -> Result<Task> {
+        let keep = move |tx: &Tx<'_>| {
+            let mut work = find(tx, &id)?.work;
+            if work.distilled_in.replace(round) != Some(round) && !decisions.is_empty() {
+                work.decisions.retain(|old| old.round != round);
+                work.decisions.splice(..0, decisions);
+            }
+            // Not through `amend`: reading a summary must not put off the task's ageing.
+            tx.execute("UPDATE tasks SET work = ? WHERE id = ?", rusqlite::params![crate::store::Json(work), id])?;
+            find(tx, &id)
+        };
+        self.store.write(keep).await
     }
 }
 

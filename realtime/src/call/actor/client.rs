@@ -16,10 +16,12 @@ impl Call {
             self.stop_countdown();
         }
         match message {
-            ClientMessage::Hello { protocol, mode, audio, .. } => {
+            ClientMessage::Hello { protocol, mode, audio, aloud, .. } => {
                 if let Err(problem) = self.hello(protocol, mode, audio) {
                     self.socket.send(ServerMessage::Error(problem));
                 }
+                self.conversation.set_aloud(aloud.unwrap_or(self.mode != Mode::Text));
+                self.conversation.get_ready();
             }
             ClientMessage::Text { text, .. } if text.trim().is_empty() => {
                 self.socket.problem("invalid", "The text is empty. Type something first.");
@@ -61,6 +63,7 @@ impl Call {
                 self.conversation.talk_about(project, focus);
                 self.follow_project();
             }
+            ClientMessage::Greet => self.errand(Errand::LookIfBlank),
             ClientMessage::Unknown => {}
         }
     }
@@ -127,6 +130,7 @@ impl Call {
         }
         self.line.send(Event::SessionOpen(true));
         self.suspended = false;
+        self.conversation.set_resting(false);
         self.follow_project();
     }
 

@@ -1,8 +1,9 @@
 //! One call. Its handlers never wait: `client` takes the socket's messages, `speech` the pipeline's and the brain's,
-//! and `news` the daemon's.
+//! `late` what slow work has to say, and `news` the daemon's.
 
 mod client;
 mod countdown;
+mod late;
 mod news;
 mod speech;
 
@@ -69,6 +70,9 @@ struct Purpose {
     closes_session: bool,
     /// It is about the hearing rather than the subject, so "say that again" skips it.
     aside: bool,
+    /// It only fills a silence, so it is no part of the history.
+    holding: bool,
+    late: bool,
 }
 
 pub async fn run(app: App, socket: WebSocket) {
@@ -78,7 +82,7 @@ pub async fn run(app: App, socket: WebSocket) {
     let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
     let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
     let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
-    let mut engine_notices = app.engine_notices.subscribe();
+    let (mut engine_notices, mut drafts) = (app.engine_notices.subscribe(), app.brain.drafts());
     let conversation = Conversation::resume(app.brain.clone(), &session, saved);
     conversation.set_projects(app.daemon.projects().await.unwrap_or_default());
     let mut call = Call {
@@ -112,7 +116,7 @@ pub async fn run(app: App, socket: WebSocket) {
     loop {
         call.drain_line();
         let speak_up_at =
-            call.unprompted.due_at(Instant::now()).filter(|_| call.line.has_voice() && call.line.is_quiet());
+            call.unprompted.due_at(Instant::now(), call.line.has_voice()).filter(|_| call.line.is_quiet());
         let counted_down_at = call.consent.countdown().map(|(_, at)| at);
         tokio::select! {
             incoming = call.socket.receive() => match incoming {
@@ -123,6 +127,7 @@ pub async fn run(app: App, socket: WebSocket) {
             output = call.line.next() => call.on_output(output),
             Some((thought, cue)) = cued.recv() => call.on_cue(thought, cue),
             Some(news) = news.recv() => call.on_news(news),
+            Ok(drafting) = drafts.recv() => call.on_drafting(drafting),
             Ok(cause) = engine_notices.recv() => call.on_fallback(&cause),
             () = call.seat.changed() => call.follow_floor(),
             Ok(()) = voice.changed() => voice.borrow().engines.iter().for_each(|engines| call.line.set_engines(engines.clone())),
@@ -133,6 +138,7 @@ pub async fn run(app: App, socket: WebSocket) {
     // Records how much of an unfinished reply was heard.
     call.line.send(Event::Hush { tag: None });
     call.drain_line();
+    call.conversation.end();
     call.errand(Errand::Nominate(call.conversation.take_said()));
 }
 
@@ -173,6 +179,7 @@ impl Call {
     fn suspend(&mut self) {
         self.line.send(Event::SessionOpen(false));
         (self.suspended, self.in_hand) = (true, None);
+        self.conversation.set_resting(true);
         self.errand(Errand::Nominate(self.conversation.take_said()));
         self.socket.send(ServerMessage::Suspended);
     }

@@ -18,7 +18,12 @@ impl Call {
         match news {
             News::Changed => self.socket.send(ServerMessage::Changed),
             News::Card(card) => self.socket.send(ServerMessage::Card(card)),
-            News::CardClosed(Card { id, title, .. }, outcome) => {
+            News::CardClosed(card, outcome) => {
+                self.conversation.card_closed(&card, outcome);
+                let Card { id, title, .. } = card;
+                self.unprompted
+                    .late
+                    .retain(|late| late.announces.as_ref().is_none_or(|announcement| announcement.card != id));
                 if self.consent.countdown().is_some_and(|(card, _)| card == id) {
                     self.stop_countdown();
                 }
@@ -26,13 +31,16 @@ impl Call {
                 self.socket.send(ServerMessage::CardClosed { id, outcome, title });
             }
             News::Callbacks(pending) => self.on_callbacks(pending),
+            News::Blank => {
+                self.conversation.greeting().into_iter().for_each(|text| self.state(None, text, Purpose::default()))
+            }
             News::Held(until) => self.state(None, narrator.held(until), Purpose::default()),
             News::Briefing(review, layer) => {
                 self.conversation.told_about(&review.task.id, true);
                 self.state(None, narrator.layer(&review, layer), Purpose::default());
             }
             News::Answered(card, answer) => {
-                self.state(None, narrator.answered(&card, answer).into(), Purpose::default())
+                self.state(None, self.conversation.answered(&card, answer), Purpose::default())
             }
             News::Projects(projects) => {
                 self.conversation.set_projects(projects);
@@ -100,6 +108,9 @@ impl Call {
     }
 
     pub(super) fn speak_up(&mut self) {
+        if self.say_what_is_late() {
+            return;
+        }
         if let Some(notice) = self.unprompted.notice.take() {
             return self.state(None, notice, Purpose { aside: true, ..Purpose::default() });
         }

@@ -17,6 +17,9 @@ impl Call {
         if matches!(output, Output::Activity(Activity::Hearing) | Output::Commit { .. }) {
             self.stop_countdown();
         }
+        if matches!(output, Output::Activity(Activity::Hearing)) {
+            self.conversation.get_ready();
+        }
         let message = match output {
             Output::Caption { turn, text } => ServerMessage::Transcript { turn, text, r#final: false },
             Output::Commit { turn, new_words, text } => {
@@ -34,7 +37,10 @@ impl Call {
                 return self.errand(Errand::SaveAudio { exchange: self.conversation.exchange(turn), wav });
             }
             Output::Draft(text) => ServerMessage::Draft { text },
-            Output::Reply { utterance, text } => ServerMessage::Reply { utterance, text },
+            Output::Reply { utterance, text } => {
+                self.thought.iter().for_each(|(_, permit)| permit.told());
+                ServerMessage::Reply { utterance, text }
+            }
             Output::UtteranceEnd(utterance) => ServerMessage::UtteranceEnd { utterance },
             Output::Pause(utterance) => ServerMessage::Pause { utterance },
             Output::Resume(utterance) => ServerMessage::Resume { utterance },
@@ -77,7 +83,17 @@ impl Call {
             Cue::Close(text) if current => {
                 self.state(Some(thought), text, Purpose { closes_session: true, ..Purpose::default() })
             }
-            Cue::Announce(_) | Cue::Close(_) => {}
+            Cue::Holding(text) if current => {
+                self.state(Some(thought), text, Purpose { aside: true, holding: true, ..Purpose::default() })
+            }
+            Cue::Announce(_) | Cue::Close(_) | Cue::Holding(_) => {}
+            Cue::Show(text) => {
+                let text = self.app.daemon.settings().redactor.masked(text);
+                self.socket.send(ServerMessage::Shown { text });
+            }
+            Cue::Choices(choices) => self.socket.send(ServerMessage::Choices { choices }),
+            Cue::Working(work) => self.socket.send(ServerMessage::Working { work }),
+            Cue::Late(late) => self.keep_for_later(late),
             Cue::HotWord { word, misheard_as } => self.errand(Errand::AddHotWord { word, misheard_as }),
             Cue::Acknowledge { task } => self.errand(Errand::AcknowledgeTask(task)),
             Cue::Learn { project } => self.errand(Errand::Learn(project)),
@@ -109,14 +125,14 @@ impl Call {
     }
 
     fn answer_card(&self, answer: SpokenAnswer, stage: Stage) -> impl Future<Output = ()> + use<> {
-        let (daemon, actor, narrator) =
-            (self.app.daemon.clone(), Actor::user(&self.session), self.conversation.narrator());
+        let (daemon, actor, conversation) =
+            (self.app.daemon.clone(), Actor::user(&self.session), self.conversation.clone());
         async move {
             if stage.may_act().await {
                 let given = answer.answer();
                 let answered = daemon.answer_by_words(answer, actor).await;
                 stage
-                    .say(answered.map_or_else(|error| error.message, |card| narrator.answered(&card, given).into()))
+                    .say(answered.map_or_else(|error| error.message, |card| conversation.answered(&card, given)))
                     .await;
             }
         }
@@ -143,8 +159,10 @@ impl Call {
             }
             None => self.consent.moved_on(),
         }
-        if !heard.is_empty() {
-            self.conversation.user_heard(turn, &heard);
+        match () {
+            () if heard.is_empty() || purpose.holding => {}
+            () if purpose.late => self.conversation.user_heard_late(&heard),
+            () => self.conversation.user_heard(turn, &heard),
         }
         if voiced && !heard.is_empty() {
             self.on_callbacks_played(purpose.callbacks, &heard, whole);

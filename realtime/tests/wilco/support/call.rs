@@ -125,7 +125,11 @@ impl Call {
 
     pub async fn ask(&mut self, text: &str) -> String {
         self.type_in(text).await;
-        self.hear().await
+        match self.hear().await {
+            // Only a slow machine says it.
+            holding if holding == "One moment." => self.hear().await,
+            reply => reply,
+        }
     }
 
     pub fn clip(name: &str) -> Vec<f32> {

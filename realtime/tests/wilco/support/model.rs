@@ -39,6 +39,7 @@ impl Answer {
 }
 
 pub struct Model {
+    pub address: String,
     pub config: String,
     answers: Arc<Mutex<VecDeque<Answer>>>,
     requests: Arc<Mutex<Vec<Value>>>,
@@ -61,15 +62,22 @@ impl Model {
             }
             response
         };
-        Self {
-            config: Self::config_for(&serve(Router::new().route("/v1/chat/completions", post(chat))).await),
-            answers,
-            requests,
-        }
+        let address = serve(Router::new().route("/v1/chat/completions", post(chat))).await;
+        Self { config: Self::config_for(&address), address, answers, requests }
     }
 
     pub fn now_answering(&self, answers: impl IntoIterator<Item = Answer>) {
         *self.answers.lock().unwrap() = answers.into_iter().collect();
+    }
+
+    /// After these it refuses.
+    pub fn only_answering(&self, answers: impl IntoIterator<Item = Answer>) {
+        self.now_answering(answers.into_iter().chain([Answer::raw(418, "The script has no answer for this")]));
+    }
+
+    /// Not counting the last, which is never used up.
+    pub fn unused(&self) -> usize {
+        self.answers.lock().unwrap().len().saturating_sub(1)
     }
 
     /// Ends in the provider's table, so that a key can be appended.

@@ -1,7 +1,10 @@
 //! Sends the library's requests. Its own transport would lose the HTTP status, retry without a limit on the wait,
 //! and add credentials from the environment.
 
-use std::{error::Error, time::Duration};
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
 
 use async_openai::{error::OpenAIError, middleware::HttpRequestFactory};
 use reqwest::{
@@ -9,19 +12,23 @@ use reqwest::{
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER},
 };
 use serde_json::Value;
-use wilco_daemon::settings::ApiModel;
+use wilco_daemon::{root_cause, settings::ApiModel};
 
-use super::ModelError;
+use crate::model::ModelError;
 
 /// Someone is waiting in silence, so there is one retry, and only a prompt one.
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(2);
 const USUAL_RETRY_WAIT: Duration = Duration::from_millis(200);
+/// Servers close a connection that has been idle for a minute or so.
+const STAYS_WARM: Duration = Duration::from_secs(25);
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const QUOTED_CHARACTERS: usize = 300;
 
 #[derive(Clone)]
 pub struct Transport {
     pub client: Client,
     headers: HeaderMap,
+    used_at: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Transport {
@@ -32,12 +39,31 @@ impl Transport {
             bearer.set_sensitive(true);
             headers.insert(AUTHORIZATION, bearer);
         }
-        let mut client = Client::builder().connect_timeout(Duration::from_secs(10));
-        let host = reqwest::Url::parse(&model.base_url).ok().and_then(|url| url.host_str().map(str::to_owned));
-        if matches!(host.as_deref(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        let mut client = Client::builder().connect_timeout(CONNECT_LIMIT);
+        if model.is_on_this_machine() {
             client = client.no_proxy();
         }
-        Ok(Self { client: client.build().map_err(|error| unreachable(&error))?, headers })
+        // Loading the system's certificates takes longer than the rest of a turn's start.
+        if model.base_url.starts_with("http://") {
+            client = client.tls_certs_only([]);
+        }
+        Ok(Self { client: client.build().map_err(|error| unreachable(&error))?, headers, used_at: Arc::default() })
+    }
+
+    fn used_at(&self) -> std::sync::MutexGuard<'_, Option<Instant>> {
+        self.used_at.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Has the handshakes over with before a turn needs the connection. Listing models is free.
+    pub async fn warm(&self, base_url: &str) {
+        if self.used_at().is_none_or(|at| at.elapsed() > STAYS_WARM) {
+            *self.used_at() = Some(Instant::now());
+            let listing =
+                self.client.get(format!("{base_url}/models")).headers(self.headers.clone()).timeout(CONNECT_LIMIT);
+            let Ok(mut response) = listing.send().await else { return };
+            // HTTP/1 frees the connection only once the body has been read.
+            while response.version() < reqwest::Version::HTTP_2 && matches!(response.chunk().await, Ok(Some(_))) {}
+        }
     }
 
     pub async fn send(self, request: HttpRequestFactory) -> Result<Response, OpenAIError> {
@@ -57,6 +83,7 @@ impl Transport {
     async fn attempt(&self, factory: &HttpRequestFactory) -> Result<reqwest::Result<Response>, OpenAIError> {
         let mut request = factory.build().await?;
         *request.headers_mut() = self.headers.clone();
+        *self.used_at() = Some(Instant::now());
         Ok(self.client.execute(request).await)
     }
 }
@@ -72,8 +99,7 @@ fn retry_wait(outcome: &reqwest::Result<Response>) -> Option<Duration> {
 }
 
 fn unreachable(error: &reqwest::Error) -> ModelError {
-    let cause = std::iter::successors(Some(error as &dyn Error), |&error| error.source()).last();
-    ModelError::Unreachable(cause.map(ToString::to_string).unwrap_or_default())
+    ModelError::Unreachable(root_cause(error))
 }
 
 async fn refusal(mut response: Response) -> String {

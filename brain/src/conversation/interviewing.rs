@@ -1,0 +1,256 @@
+//! Drives the interview: begins it, asks its questions, and puts its read-back.
+
+use futures_util::{FutureExt, future::BoxFuture};
+use wilco_daemon::{
+    Result,
+    cards::{Answer, Card, CardOutcome, Subject},
+    costs::Purpose,
+    projects::{Project, ProjectKind},
+    settings::Slot,
+    tasks::Opinion,
+};
+
+use super::{Conversation, consulting::Role};
+use crate::{
+    Cue, Drafting, Late, Stage, Work,
+    interview::{About, Heard, Job, Next, Question, Request, drafter::Progress, evaluator},
+    model::Model,
+};
+
+impl Conversation {
+    pub(crate) fn job(&self) -> Option<Job> {
+        self.state().history.job()
+    }
+
+    pub(crate) fn set_job(&self, job: Option<Job>) {
+        self.state().history.set_job(job);
+    }
+
+    pub(super) fn change_job(&self, change: impl FnOnce(&mut Job)) {
+        let mut state = self.state();
+        let mut job = state.history.job();
+        job.as_mut().map(change);
+        state.history.set_job(job);
+    }
+
+    pub(crate) fn question_budget(&self) -> u8 {
+        self.brain.desk.settings().params.interview_question_budget.get()
+    }
+
+    /// Those of the job's kind, or else all.
+    fn projects_for(&self, kind: ProjectKind) -> Vec<Project> {
+        let all = self.projects();
+        let fitting: Vec<_> = all.iter().filter(|project| project.terms.kind == kind).cloned().collect();
+        if kind == ProjectKind::Writing && !fitting.is_empty() { fitting } else { all }
+    }
+
+    /// In the project that the words name, or else the one in hand if it suits the job.
+    pub(crate) fn new_job(&self, said: &str, words: Vec<String>, request: Option<Request>) -> Job {
+        let mut job = Job::new(words, request);
+        let fitting = self.projects_for(job.brief.kind);
+        let in_hand = fitting.iter().find(|project| fitting.len() == 1 || self.project().as_ref() == Some(&project.id));
+        if let Some(project) = self.project_named(said).and_then(|id| self.known_project(&id)).as_ref().or(in_hand) {
+            job.choose(project);
+        }
+        job
+    }
+
+    /// A fast model is left to make what it will of a request that could be meant otherwise.
+    pub(super) async fn begin_job(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+        let (projects, model) = (self.projects(), self.dialog_model(text));
+        let Some(request) = Request::of(text, &projects) else { return Ok(false) };
+        let is_for_code = match &model {
+            None => true,
+            Some(_) if projects.is_empty() => false,
+            Some(model) => request.is_certain || (model.supply.is_slow() && !request.is_a_wish),
+        };
+        if is_for_code && projects.is_empty() {
+            stage.say(&self.narrator().phrases.no_projects).await;
+        } else if is_for_code && stage.may_act().await {
+            self.stop_later(stage).await;
+            self.set_job(Some(self.new_job(text, vec![text.to_owned()], Some(request))));
+            self.go_on(turn, text, stage).await?;
+        }
+        Ok(is_for_code)
+    }
+
+    /// Returns false if the turn is not for the interview.
+    pub(super) async fn hear_for_job(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+        let (Some(mut job), narrator) = (self.job(), self.narrator()) else { return Ok(false) };
+        let (projects, points) = (self.projects(), job.brief.points.clone());
+        let heard = job.hear(text, &projects);
+        if heard == Heard::Elsewhere || !stage.may_act().await {
+            return Ok(heard != Heard::Elsewhere);
+        }
+        self.stop_later(stage).await;
+        self.state().history.edit(Some(turn)).recorded = true;
+        self.brain.desk.withdraw_job(job.brief.job.clone()).await?;
+        if job.brief.points != points {
+            job.note_words(text);
+        }
+        let (model, is_a_mistake) =
+            (self.dialog_model(text), job.asked.as_ref().is_some_and(|asked| asked.about == About::Mistake));
+        self.set_job(Some(job).filter(|_| heard != Heard::Dropped));
+        match (heard, model) {
+            (Heard::Dropped, _) => stage.say(&narrator.phrases.dropped).await,
+            (Heard::Taken, _) => self.go_on(turn, text, stage).await?,
+            (Heard::WantsHelp, Some(model)) => self.consult(model, Role::Helps, turn, text, stage).await?,
+            (Heard::NotUnderstood, Some(model)) if is_a_mistake => {
+                self.consult(model, Role::Interviews, turn, text, stage).await?
+            }
+            (heard, _) => {
+                stage.say(narrator.not_taken(heard)).await;
+                self.move_on(text, stage).await?;
+            }
+        }
+        Ok(true)
+    }
+
+    pub(super) fn has_a_question_to_word(&self, said: &str) -> bool {
+        self.job().is_some_and(|job| {
+            !job.unaided && matches!(job.next(said, self.question_budget()), Next::Ask(About::Item(_)))
+        })
+    }
+
+    /// A fast model may word the question. A slow one stays behind the checklist.
+    async fn go_on(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+        match self.dialog_model(text).filter(|model| !model.supply.is_slow() && self.has_a_question_to_word(text)) {
+            Some(model) => self.consult(model, Role::Interviews, turn, text, stage).await,
+            None => self.move_on(text, stage).await,
+        }
+    }
+
+    pub(super) async fn repeat_question(&self, said: &str, stage: &Stage) -> Result<()> {
+        match self.job().and_then(|job| job.asked) {
+            Some(question) => self.put_question(question, false, stage).await,
+            None => self.move_on(said, stage).await?,
+        }
+        Ok(())
+    }
+
+    /// The checklist's own next move. Boxed, since a second opinion leads back to it.
+    pub(super) fn move_on<'a>(&'a self, said: &'a str, stage: &'a Stage) -> BoxFuture<'a, Result<()>> {
+        let work = async move {
+            let (Some(job), narrator, budget) = (self.job(), self.narrator(), self.question_budget()) else {
+                return Ok(());
+            };
+            match (job.next(said, budget), job.asked.clone()) {
+                (Next::Rest(about), _) => {
+                    self.change_job(|job| job.asked = None);
+                    stage.say(format!("\n{}", narrator.out_of_questions(about))).await;
+                }
+                (_, Some(unanswered)) if job.has_questions_left(budget) => {
+                    self.put_question(unanswered, true, stage).await
+                }
+                (Next::Ask(about), _) => {
+                    let folders = self.brain.desk.manifest(&job.brief.project).await?.unwrap_or_default().folders;
+                    let question = narrator.question(about, &job.brief, &self.projects_for(job.brief.kind), &folders);
+                    self.put_question(question, true, stage).await;
+                }
+                (Next::Confirm, _) => self.confirm(job, said, stage).await?,
+            }
+            Ok(())
+        };
+        work.boxed()
+    }
+
+    pub(super) async fn put_question(&self, question: Question, counts: bool, stage: &Stage) {
+        self.state().model_spoke_last = false;
+        self.change_job(|job| job.ask(question.clone(), counts));
+        stage.cue(Cue::Choices(question.choices.clone())).await;
+        stage.say(format!("\n{}", self.narrator().put(&question))).await;
+    }
+
+    async fn confirm(&self, mut job: Job, said: &str, stage: &Stage) -> Result<()> {
+        job.asked = None;
+        let project = self.known_project(&job.brief.project).unwrap_or_default();
+        if job.brief.opinion.is_none() {
+            match self.brain.desk.evaluator(&project).await {
+                Err(why) => job.brief.opinion = Some(Opinion::Unarmed { why }),
+                Ok(supply) => {
+                    let (project, id) = (Some(project.id), Some(job.brief.job.clone()));
+                    let model =
+                        self.brain.model_on(supply, Purpose { slot: Slot::Evaluator, project, job: id, task: None });
+                    self.set_job(Some(job.clone()));
+                    stage.cue(Cue::Holding(self.narrator().phrases.second_opinion.clone())).await;
+                    let (this, said) = (self.clone(), said.to_owned());
+                    self.later(Work::Evaluating, stage, |stage| async move {
+                        this.report(this.get_opinion(&model, job, &said, &stage).await, &stage).await;
+                    });
+                    return Ok(());
+                }
+            }
+        }
+        let (desk, brief) = (&self.brain.desk, job.brief.clone());
+        self.set_job(Some(job.clone()));
+        self.state().history.edit(None).recorded = true;
+        let card = if job.is_clear_from(said) {
+            desk.propose_plain_pack(brief).await
+        } else {
+            desk.propose_read_back(brief).await
+        };
+        self.announce(&card?, stage).await;
+        Ok(())
+    }
+
+    /// It can ask for more, but it cannot cover an item, and a failed one stops nothing.
+    async fn get_opinion(&self, model: &Model, mut job: Job, said: &str, stage: &Stage) -> Result<()> {
+        let Some(judged) = stage.unless_abandoned(evaluator::judge(model, &job.brief)).await else { return Ok(()) };
+        let (opinion, doubt) = match judged {
+            Ok(judgement) => (judgement.opinion, judgement.question),
+            Err(error) => (Opinion::Failed { reason: self.brain.explain(&error) }, None),
+        };
+        job.brief.opinion = Some(opinion);
+        let doubt = doubt.filter(|(item, _)| job.may_ask_doubt(*item, self.question_budget()));
+        self.set_job(Some(job));
+        match doubt {
+            Some((item, text)) => {
+                self.put_question(Question { about: About::Item(item), text, choices: Vec::new() }, true, stage).await
+            }
+            None => self.move_on(said, stage).await?,
+        }
+        Ok(())
+    }
+
+    fn is_about_our_job(&self, subject: &Subject) -> bool {
+        self.job().is_some_and(|job| subject.job() == Some(&job.brief.job))
+    }
+
+    /// What to say when the user has answered a card on this call.
+    pub fn answered(&self, card: &Card, answer: Answer) -> String {
+        let narrator = self.narrator();
+        self.state().just_accepted = answer == Answer::Accept;
+        match &card.subject {
+            Subject::ReadBack { brief } if answer == Answer::Reject && self.is_about_our_job(&card.subject) => {
+                let question = narrator.question(About::Mistake, brief, &[], &[]);
+                self.change_job(|job| {
+                    job.reopen();
+                    job.ask(question.clone(), true);
+                });
+                narrator.put(&question)
+            }
+            _ => narrator.answered(card, answer).into(),
+        }
+    }
+
+    /// An interview ends with its pack, wherever that was answered.
+    pub fn card_closed(&self, card: &Card, outcome: CardOutcome) {
+        let is_final = matches!(outcome, CardOutcome::Accepted | CardOutcome::Rejected | CardOutcome::Expired);
+        if is_final && matches!(card.subject, Subject::Pack { .. }) && self.is_about_our_job(&card.subject) {
+            self.set_job(None);
+        }
+    }
+
+    /// The cues for news of a pack, if it is this conversation's.
+    pub fn drafted(&self, Drafting { job, progress }: Drafting) -> Vec<Cue> {
+        let late = match progress {
+            _ if self.job().is_none_or(|ours| ours.brief.job != job) => return Vec::new(),
+            Progress::Began => return vec![Cue::Working(Some(Work::Drafting))],
+            Progress::TakenBack => Late::default(),
+            Progress::Ended(Ok(card)) => Late { announces: Some(self.narrator().announce(&card)), ..Late::default() },
+            Progress::ModelFailed => Late { text: self.narrator().phrases.undrafted.clone(), announces: None },
+            Progress::Ended(Err(error)) => Late { text: error.message, announces: None },
+        };
+        vec![Cue::Late(late), Cue::Working(None)]
+    }
+}

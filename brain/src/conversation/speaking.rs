@@ -1,0 +1,129 @@
+//! Between a model's words and the stage: a claim that the records do not bear out gives way to the truth.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use wilco_daemon::tasks::Task;
+
+use super::Conversation;
+use crate::{
+    Cue, Stage,
+    discipline::{Brevity, Claim, Claims, Piece},
+};
+
+/// Silence after which a holding phrase is said: once a tool has been called, and before.
+const HOLD_FOR_A_TOOL: Duration = Duration::from_millis(1200);
+const HOLD_FOR_THE_MODEL: Duration = Duration::from_secs(4);
+const TASKS_LOOKED_AT: u32 = 3;
+
+pub struct Mouth<'a> {
+    conversation: &'a Conversation,
+    stage: &'a Stage,
+    claims: Claims,
+    brevity: Brevity,
+    corrected: bool,
+    /// None once something has been said.
+    hold_at: Option<Instant>,
+}
+
+impl<'a> Mouth<'a> {
+    pub fn new(conversation: &'a Conversation, stage: &'a Stage) -> Self {
+        let mut brevity = Brevity::default();
+        brevity.aloud = conversation.state().aloud;
+        Self {
+            conversation,
+            stage,
+            claims: Claims::default(),
+            brevity,
+            corrected: false,
+            hold_at: Some(Instant::now() + HOLD_FOR_THE_MODEL),
+        }
+    }
+
+    /// Code asks an interview's questions, so that each is counted and its answer filed.
+    pub fn ask_nothing(&mut self) {
+        self.claims.no_questions = true;
+    }
+
+    pub fn a_tool_is_at_work(&mut self) {
+        self.hold_at = self.hold_at.map(|at| at.min(Instant::now() + HOLD_FOR_A_TOOL));
+    }
+
+    /// Says a holding phrase if the work keeps the user waiting in silence.
+    pub async fn waiting_for<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        if let Some(at) = self.hold_at {
+            if let Ok(done) = tokio::time::timeout_at(at, &mut work).await {
+                return done;
+            }
+            self.hold_at = None;
+            self.stage.cue(Cue::Holding(self.conversation.narrator().phrases.holding.clone())).await;
+        }
+        work.await
+    }
+
+    pub async fn say(&mut self, words: &str) {
+        let pieces = self.claims.push(words);
+        self.pass_on(pieces).await;
+    }
+
+    pub async fn end_sentence(&mut self) {
+        let mut pieces = self.claims.finish();
+        pieces.push(Piece::Words("\n".into()));
+        self.pass_on(pieces).await;
+    }
+
+    pub async fn finish(mut self) {
+        self.end_sentence().await;
+        let (overflowed, whole) = self.brevity.finish();
+        if overflowed {
+            self.stage.say(format!("\n{}\n", self.conversation.narrator().phrases.rest_on_screen)).await;
+        }
+        if let Some(whole) = whole {
+            self.stage.cue(Cue::Show(whole.trim().to_owned())).await;
+        }
+    }
+
+    async fn pass_on(&mut self, pieces: Vec<Piece>) {
+        for piece in pieces {
+            let words = match piece {
+                Piece::Words(words) => words,
+                Piece::Claim(claim, words) => match self.conversation.truth_about(claim).await {
+                    None => words,
+                    Some(_) if std::mem::replace(&mut self.corrected, true) => "\n".into(),
+                    Some(truth) => format!("\n{truth}\n"),
+                },
+            };
+            let words = self.brevity.push(&words);
+            self.hold_at.take_if(|_| !words.trim().is_empty());
+            if !words.is_empty() {
+                self.stage.say(words).await;
+            }
+        }
+    }
+}
+
+impl Conversation {
+    /// What to say instead, or None if the claim may stand. What cannot be looked up is not borne out.
+    async fn truth_about(&self, claim: Claim) -> Option<String> {
+        let (desk, narrator) = (&self.brain.desk, self.narrator());
+        let tasks: Vec<Task> = desk.latest_tasks(TASKS_LOOKED_AT).await.unwrap_or_default();
+        let a_card_waits = desk.open_cards().await.is_ok_and(|cards| !cards.is_empty());
+        let (just_accepted, has_a_job) = {
+            let state = self.state();
+            (state.just_accepted, state.history.job().is_some())
+        };
+        let work_is_in_play = has_a_job || a_card_waits || tasks.iter().any(|task| !task.state.is_closed());
+        let phrases = narrator.phrases;
+        let unchanged = if a_card_waits { &phrases.card_still_waits } else { &phrases.nothing_changed };
+        let latest = tasks.iter().find(|task| !task.state.is_closed()).or(tasks.first().filter(|_| !work_is_in_play));
+        match claim {
+            Claim::Acted if just_accepted && !a_card_waits => None,
+            Claim::Consented if (just_accepted || !tasks.is_empty()) && !a_card_waits => None,
+            Claim::ItIsDone | Claim::TimeLeft if !work_is_in_play => None,
+            Claim::Overstepped | Claim::Acted | Claim::Consented => Some(unchanged.clone()),
+            Claim::Done | Claim::ItIsDone => Some(latest.map_or_else(|| unchanged.clone(), |task| narrator.task(task))),
+            Claim::TimeLeft => Some(phrases.no_estimate.clone()),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A model behind any OpenAI-compatible endpoint.
+
+mod request;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod transport;
+mod wire;
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
+
+use async_openai::{Client, config::OpenAIConfig};
+use reqwest::StatusCode;
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+use wilco_daemon::settings::ApiModel;
+
+pub use self::stream::Streaming;
+use self::{stream::Limits, transport::Transport};
+use super::{Message, ModelError, Tab, Written};
+
+/// For an answer that nobody is waiting to hear.
+const THINKING_LIMIT: Duration = Duration::from_secs(180);
+/// Minutes of speech. A model that goes on past this has run away.
+const LONGEST_REPLY: usize = 6000;
+const LONGEST_WRITING: usize = 80_000;
+/// What a strict server may not know.
+const EXTRAS: [&str; 2] = ["stream_options", "response_format"];
+
+pub struct Endpoint {
+    pub model: ApiModel,
+    client: Client<OpenAIConfig>,
+    transport: Transport,
+    /// It has refused the extras, and answered without them.
+    wants_plain: AtomicBool,
+}
+
+impl Endpoint {
+    pub fn new(model: &ApiModel) -> Result<Self, ModelError> {
+        let transport = Transport::new(model)?;
+        let (config, sender) = (
+            OpenAIConfig::new().with_api_base(&model.base_url).with_api_key("").with_org_id("").with_project_id(""),
+            transport.clone(),
+        );
+        let client = Client::build(transport.client.clone(), config)
+            .with_http_service(tower::service_fn(move |request| sender.clone().send(request)));
+        Ok(Self { model: model.clone(), client, transport, wants_plain: false.into() })
+    }
+
+    pub async fn warm(&self) {
+        self.transport.warm(&self.model.base_url).await;
+    }
+
+    pub async fn converse(&self, messages: &[Message], tab: Tab) -> Result<Streaming, ModelError> {
+        let limits = Limits { silence: self.model.patience, longest: LONGEST_REPLY };
+        self.open(request::for_a_turn(&self.model, messages), limits, tab).await
+    }
+
+    pub(super) async fn complete(
+        &self,
+        instructions: &str,
+        content: &str,
+        schema: &Value,
+        tab: Tab,
+    ) -> Result<Written, ModelError> {
+        let limits = Limits { silence: THINKING_LIMIT.max(self.model.patience), longest: LONGEST_WRITING };
+        let mut stream =
+            self.open(request::for_an_object(&self.model, instructions, content, schema), limits, tab).await?;
+        let mut text = String::new();
+        while let Some(words) = stream.next_words().await? {
+            text += &words;
+        }
+        let served = stream.served();
+        stream.finish();
+        Ok(Written { text, served })
+    }
+
+    async fn open(&self, mut body: Value, limits: Limits, mut tab: Tab) -> Result<Streaming, ModelError> {
+        let (deadline, mut plain) = (Instant::now() + limits.silence, self.wants_plain.load(Relaxed));
+        loop {
+            if let Some(members) = body.as_object_mut().filter(|_| plain) {
+                members.retain(|name, _| !EXTRAS.contains(&name.as_str()));
+            }
+            tab.sent(&format!("{}{}", body["messages"], body["tools"]));
+            let sent = timeout_at(deadline, self.client.chat().create_stream_byot(&body)).await;
+            match sent.map_err(|_| ModelError::Stalled(limits.silence.as_secs()))?.map_err(ModelError::from) {
+                Ok(chunks) => {
+                    self.wants_plain.store(plain, Relaxed);
+                    return Ok(Streaming::new(chunks, request::issuer(&self.model), limits, deadline, tab));
+                }
+                Err(ModelError::Refused {
+                    status: StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY, ..
+                }) if !plain => plain = true,
+                Err(error) => {
+                    tab.refused();
+                    return Err(error);
+                }
+            }
+        }
+    }
+}

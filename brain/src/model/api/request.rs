@@ -1,0 +1,99 @@
+//! A request's body, with what each kind of server needs. All that does not change from turn to turn comes first.
+
+use serde_json::{Value, json};
+use wilco_daemon::{
+    settings::{ApiModel, Server},
+    supply::family_of,
+};
+
+use crate::{
+    model::{Message, ToolCall, messages::DIALOG_PROMPT},
+    tools,
+};
+
+/// Gemini refuses a call with no signature, and takes this for one that another model made.
+const NO_SIGNATURE: &str = "skip_thought_signature_validator";
+
+pub fn issuer(model: &ApiModel) -> String {
+    format!("{} {}", model.via, model.model)
+}
+
+fn body(model: &ApiModel, messages: Vec<Value>) -> Value {
+    let mut body =
+        json!({"model": model.model, "stream": true, "stream_options": {"include_usage": true}, "messages": messages});
+    if !model.provider_order.is_empty() {
+        body["provider"] = json!({"order": model.provider_order, "allow_fallbacks": false});
+    }
+    match (&model.reasoning, model.server) {
+        (None, _) => {}
+        (Some(effort), Server::Openrouter) => body["reasoning"] = json!({"effort": effort}),
+        (Some(effort), _) => body["reasoning_effort"] = json!(effort),
+    }
+    body
+}
+
+fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
+    let is_its_own = |call: &ToolCall| call.issuer == issuer(model);
+    let written = |(call, _): &(ToolCall, String)| {
+        // Some servers refuse a whole request over arguments that are not JSON, and the result says what was wrong.
+        let is_json = serde_json::from_str::<Value>(&call.function.arguments).is_ok_and(|value| value.is_object());
+        let function =
+            json!({"name": call.function.name, "arguments": if is_json { &call.function.arguments } else { "{}" }});
+        let mut written = json!({"type": "function", "id": call.id, "function": function});
+        match &call.extra_content {
+            Some(signature) if is_its_own(call) => written["extra_content"] = signature.clone(),
+            _ if model.server == Server::Gemini && !is_its_own(call) => {
+                written["extra_content"] = json!({"google": {"thought_signature": NO_SIGNATURE}});
+            }
+            _ => {}
+        }
+        written
+    };
+    let mut assistant =
+        json!({"role": "assistant", "content": null, "tool_calls": Vec::from_iter(calls.iter().map(written))});
+    if model.server == Server::Deepseek {
+        assistant["reasoning_content"] = "".into();
+    }
+    for (field, reasoning) in calls.iter().filter(|(call, _)| is_its_own(call)).flat_map(|(call, _)| &call.reasoning) {
+        assistant[field] = reasoning.clone();
+    }
+    let results =
+        calls.iter().map(|(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result}));
+    [assistant].into_iter().chain(results).collect()
+}
+
+pub fn for_a_turn(model: &ApiModel, messages: &[Message]) -> Value {
+    // Claude caches only up to a mark.
+    let prompt = match model.server == Server::Openrouter && family_of(&model.model) == Some("claude") {
+        true => json!([{"type": "text", "text": DIALOG_PROMPT, "cache_control": {"type": "ephemeral"}}]),
+        false => json!(DIALOG_PROMPT),
+    };
+    let turns = messages.iter().flat_map(|message| match message {
+        Message::User(text) => vec![json!({"role": "user", "content": text})],
+        Message::Assistant(text) => vec![json!({"role": "assistant", "content": text})],
+        Message::Calls(calls) => round(model, calls),
+    });
+    let mut body = body(model, [json!({"role": "system", "content": prompt})].into_iter().chain(turns).collect());
+    body["tools"] = json!(*tools::DEFINITIONS);
+    // These think by default, and someone is waiting in silence.
+    match model.server {
+        _ if model.reasoning.is_some() => {}
+        Server::Deepseek => body["thinking"] = json!({"type": "disabled"}),
+        Server::Ollama => body["reasoning_effort"] = "none".into(),
+        Server::LlamaCpp => body["chat_template_kwargs"] = json!({"enable_thinking": false}),
+        _ => {}
+    }
+    body
+}
+
+pub fn for_an_object(model: &ApiModel, instructions: &str, content: &str, schema: &Value) -> Value {
+    let mut body = body(
+        model,
+        vec![json!({"role": "system", "content": instructions}), json!({"role": "user", "content": content})],
+    );
+    body["response_format"] = match model.server {
+        Server::Deepseek => json!({"type": "json_object"}),
+        _ => json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}}),
+    };
+    body
+}

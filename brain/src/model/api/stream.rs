@@ -1,0 +1,137 @@
+//! Reads a streamed answer. Its tool calls count only if it ends properly.
+
+use std::time::Duration;
+
+use async_openai::error::OpenAIError;
+use futures_util::{StreamExt, stream::BoxStream};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::{
+    transport::error_message,
+    wire::{Calls, Chunk, Thoughts},
+};
+use crate::model::{ModelError, Tab, ToolCall};
+
+const LONGEST_TOOL_CALLS: usize = 100_000;
+/// Reasoning puts a stall off, but only to so many times the limit on silence.
+const MOST_SILENCES_OF_REASONING: u32 = 4;
+const USAGE_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Counted from the last content, since comments and empty chunks would defeat a socket's timeout.
+    pub silence: Duration,
+    pub longest: usize,
+}
+
+pub struct Streaming {
+    chunks: BoxStream<'static, Result<Chunk, OpenAIError>>,
+    issuer: String,
+    limits: Limits,
+    deadline: Instant,
+    last_content: Instant,
+    tab: Tab,
+    calls: Calls,
+    thoughts: Thoughts,
+    said: usize,
+    called: usize,
+    ended: bool,
+}
+
+impl Streaming {
+    pub fn new(
+        chunks: BoxStream<'static, Result<Chunk, OpenAIError>>,
+        issuer: String,
+        limits: Limits,
+        deadline: Instant,
+        tab: Tab,
+    ) -> Self {
+        let (calls, thoughts, said, called, ended) = Default::default();
+        Self {
+            chunks,
+            issuer,
+            limits,
+            deadline,
+            last_content: Instant::now(),
+            tab,
+            calls,
+            thoughts,
+            said,
+            called,
+            ended,
+        }
+    }
+
+    pub fn served(&self) -> Option<String> {
+        self.tab.served()
+    }
+
+    /// None once it has ended well.
+    pub async fn next_words(&mut self) -> Result<Option<String>, ModelError> {
+        while !self.ended {
+            let chunk = timeout_at(self.deadline, self.chunks.next()).await;
+            let chunk = chunk
+                .map_err(|_| ModelError::Stalled(self.last_content.elapsed().max(self.limits.silence).as_secs()))?;
+            let words = self.take(chunk.ok_or_else(|| ModelError::BrokeOff("the stream ended early".into()))??)?;
+            if !words.is_empty() {
+                return Ok(Some(words));
+            }
+        }
+        Ok(None)
+    }
+
+    fn take(&mut self, chunk: Chunk) -> Result<String, ModelError> {
+        if let Some(error) = &chunk.error {
+            return Err(ModelError::BrokeOff(error_message(error)));
+        }
+        account(&mut self.tab, &chunk);
+        let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(String::new()) };
+        let (mut delta, now) = (choice.delta.unwrap_or_default(), Instant::now());
+        let (content, finish) = (delta.content.take().unwrap_or_default(), choice.finish_reason.unwrap_or_default());
+        let (reasoning, mut words) =
+            (self.calls.add_reasoning(&mut delta), self.thoughts.without(&content, !finish.is_empty()));
+        let calls: Vec<String> = delta.tool_calls.into_iter().flatten().map(|delta| self.calls.add(delta)).collect();
+        self.tab.received(&[&reasoning, &content, &calls.concat()].map(String::as_str).concat());
+        if !words.is_empty() || !calls.is_empty() {
+            self.last_content = now;
+        }
+        if !content.is_empty() || !calls.is_empty() || !reasoning.is_empty() {
+            self.deadline =
+                (now + self.limits.silence).min(self.last_content + self.limits.silence * MOST_SILENCES_OF_REASONING);
+        }
+        let room = self.limits.longest.saturating_sub(self.said);
+        self.said += words.len();
+        self.called += calls.iter().map(|arguments| 1 + arguments.len()).sum::<usize>();
+        words.truncate(words.floor_char_boundary(room));
+        let ran_away = self.said >= self.limits.longest || self.called > LONGEST_TOOL_CALLS;
+        match if ran_away { "length" } else { &finish } {
+            "" => {}
+            // What was said stands, but a call that was cut short must not run.
+            "length" if self.said > 0 && self.called == 0 => self.ended = true,
+            reason @ ("length" | "error" | "content_filter") => {
+                return Err(ModelError::BrokeOff(format!("it stopped for {reason}")));
+            }
+            _ if self.said + self.called == 0 => return Err(ModelError::BrokeOff("its reply was empty".into())),
+            _ => self.ended = true,
+        }
+        Ok(words)
+    }
+
+    /// The counts come after the end, and reading on also lets the connection be used again.
+    pub fn finish(self) -> Vec<ToolCall> {
+        let Self { mut chunks, mut tab, calls, issuer, said, limits, .. } = self;
+        if said < limits.longest {
+            tokio::spawn(timeout(USAGE_WAIT, async move {
+                while let Some(Ok(chunk)) = chunks.next().await {
+                    account(&mut tab, &chunk);
+                }
+            }));
+        }
+        calls.finish(&issuer)
+    }
+}
+
+fn account(tab: &mut Tab, chunk: &Chunk) {
+    tab.served_by(chunk.model.as_str().filter(|name| !name.is_empty()).map(str::to_owned));
+    chunk.used().into_iter().for_each(|counts| tab.counted(counts));
+}

@@ -1,0 +1,153 @@
+//! A subscription CLI as a model: one caged process for each call, which answers with an envelope.
+
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+use wilco_agents::reasoning::{ReasoningError, Waiting};
+use wilco_daemon::{costs::Used, settings::CliModel, supply::family_of};
+
+use super::{
+    Answer, Message, Model, ModelError, Tab, ToolCall, Written,
+    messages::{DIALOG_PROMPT, Function},
+    structured::{again, parse, strict_schema_of},
+};
+use crate::{stage::Fate, tools};
+
+const CALL_LIMIT: Duration = Duration::from_secs(120);
+const MOST_ACTIONS: usize = 8;
+
+static INSTRUCTIONS: LazyLock<String> = LazyLock::new(|| {
+    let tools: String = tools::DEFINITIONS.iter().map(|tool| format!("{}\n", tool["function"])).collect();
+    format!("{DIALOG_PROMPT}\n{}{tools}", include_str!("../prompts/envelope.txt"))
+});
+
+#[derive(Deserialize, JsonSchema)]
+struct Envelope {
+    reply: String,
+    #[serde(default)]
+    actions: Vec<Action>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Action {
+    tool: String,
+    /// A JSON object, written as a string.
+    #[schemars(with = "String")]
+    #[serde(default)]
+    arguments: Value,
+}
+
+/// A process that has been started for a conversation's next turn. It ends when the last clone is dropped.
+#[derive(Clone, Default)]
+pub struct Spare(Arc<Mutex<Option<(CliModel, Waiting)>>>);
+
+impl Spare {
+    pub(super) async fn start(&self, model: &Model, cli: &CliModel) {
+        let mut spare = self.0.lock().await;
+        if !spare.as_mut().is_some_and(|(its, waiting)| its == cli && waiting.is_alive()) {
+            *spare = start(model, cli).await.ok().map(|waiting| (cli.clone(), waiting));
+        }
+    }
+
+    pub async fn stop(&self) {
+        self.0.lock().await.take();
+    }
+
+    async fn take(&self, model: &Model, cli: &CliModel) -> Result<Waiting, ReasoningError> {
+        let spare = self.0.lock().await.take_if(|(its, waiting)| its == cli && waiting.is_alive());
+        match spare {
+            Some((_, waiting)) => Ok(waiting),
+            None => start(model, cli).await,
+        }
+    }
+}
+
+async fn start(model: &Model, cli: &CliModel) -> Result<Waiting, ReasoningError> {
+    model.desk.cage(cli).start(&INSTRUCTIONS, &strict_schema_of::<Envelope>()).await
+}
+
+/// A name of no known family is not taken for the right one.
+pub(super) async fn ask(
+    model: &Model,
+    process: Waiting,
+    instructions: &str,
+    prompt: &str,
+    mut tab: Tab,
+) -> Result<Written, ModelError> {
+    tab.sent(&format!("{instructions}{prompt}"));
+    let answer = process.ask(prompt, CALL_LIMIT).await.inspect_err(|error| match error {
+        ReasoningError::Start(_) | ReasoningError::LoggedOut(_) | ReasoningError::Limited(_) => tab.refused(),
+        _ => tab.void(),
+    })?;
+    tab.received(&answer.text);
+    tab.served_by(answer.served.clone());
+    let usage = answer.usage;
+    if usage.input_tokens > 0 {
+        tab.counted(Used {
+            input_tokens: usage.input_tokens,
+            output_tokens: usage.output_tokens,
+            dollars: usage.cost,
+            ..Used::default()
+        });
+    }
+    match answer.served.clone().zip(model.supply.family()) {
+        Some((served, family)) if family_of(&served) != Some(&family) => {
+            tab.void();
+            Err(ModelError::OtherFamily { served, family })
+        }
+        _ => Ok(Written { text: answer.text, served: answer.served }),
+    }
+}
+
+fn transcript(messages: &[Message]) -> String {
+    let result = |(call, result): &(ToolCall, String)| json!({"tool": call.function.name, "arguments": call.function.arguments, "result": result});
+    let turns = messages.iter().map(|message| match message {
+        Message::User(text) => json!({"user": text}),
+        Message::Assistant(text) => json!({"you": text}),
+        Message::Calls(round) => json!({"your_actions": Vec::from_iter(round.iter().map(result))}),
+    });
+    json!({"conversation": Vec::from_iter(turns)}).to_string()
+}
+
+fn opened(Written { text, served }: Written) -> Result<Answer, String> {
+    let Envelope { reply, actions } = parse(&text)?;
+    if actions.len() > MOST_ACTIONS {
+        return Err(format!("it has {} actions, and the most is {MOST_ACTIONS}", actions.len()));
+    }
+    if reply.trim().is_empty() && actions.is_empty() {
+        return Err("it has neither a reply nor an action".into());
+    }
+    let call = |Action { tool, arguments }| {
+        let arguments = match arguments {
+            Value::String(text) if !text.trim().is_empty() => text,
+            Value::String(_) | Value::Null => "{}".into(),
+            object => object.to_string(),
+        };
+        ToolCall { function: Function { name: tool, arguments }, ..ToolCall::with_id(None) }
+    };
+    Ok(Answer::Whole { words: Some(reply), calls: actions.into_iter().map(call).collect(), served })
+}
+
+pub(super) async fn converse(
+    model: &Model,
+    cli: &CliModel,
+    messages: &[Message],
+    spare: &Spare,
+    fate: Option<Fate>,
+) -> Result<Answer, ModelError> {
+    let (mut prompt, mut retried) = (transcript(messages), false);
+    loop {
+        let tab = Tab::open(model, fate.clone())?;
+        match opened(ask(model, spare.take(model, cli).await?, &INSTRUCTIONS, &prompt, tab).await?) {
+            Ok(answer) => return Ok(answer),
+            Err(fault) if retried => return Err(ModelError::Malformed(fault)),
+            Err(fault) => (prompt, retried) = (again(&prompt, &fault), true),
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The interview's own questions, its read-back, and a pack in short.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use wilco_daemon::{
+    costs::Estimate,
+    projects::{Project, ProjectKind},
+    tasks::{Brief, Item, Opinion, Owner, Pack, Point},
+};
+
+use super::{LONGEST_READ_BACK, MOST_ITEMS, Narrator, fill};
+use crate::interview::{About, Heard, Question};
+
+/// All of a read-back's points together, in bytes, which keeps it near 30 seconds.
+const LONGEST_POINTS: usize = 380;
+const SHORTEST_POINT: usize = 60;
+/// So that "anywhere" makes the third.
+const FOLDERS_OFFERED: usize = 2;
+
+#[derive(Deserialize)]
+pub struct JobPhrases {
+    ask_project: String,
+    ask_mistake: String,
+    with_choices: String,
+    comma: String,
+    or: String,
+    anywhere: String,
+    only_in: String,
+    vague: String,
+    needed: String,
+    not_understood: String,
+    cannot_help: String,
+    out_of_questions: String,
+    read_back: String,
+    pub(super) drafting: String,
+    plain_pack: String,
+    drafted_pack: String,
+    steps: String,
+    doubts: String,
+    no_opinion: String,
+    subscription: String,
+    history: String,
+    unknown: String,
+    dollars: String,
+    project: String,
+    items: BTreeMap<Item, ItemPhrases>,
+}
+
+#[derive(Deserialize)]
+struct ItemPhrases {
+    name: String,
+    ask: String,
+    said: String,
+    #[serde(default)]
+    choices: Vec<String>,
+}
+
+/// Names such as `README` and `iOS` keep their case.
+fn within_a_sentence(text: &str) -> String {
+    let first_word = text.split(' ').next().unwrap_or_default();
+    match first_word
+        .split_at_checked(1)
+        .filter(|(first, rest)| *first != "I" && rest.chars().all(|c| c.is_ascii_lowercase()))
+    {
+        Some((first, _)) => first.to_lowercase() + &text[1..],
+        None => text.to_owned(),
+    }
+}
+
+impl Narrator {
+    fn name_of(&self, about: About) -> &str {
+        if let About::Item(item) = about { &self.jobs.items[&item].name } else { &self.jobs.project }
+    }
+
+    /// `folders` are the project's largest.
+    pub(crate) fn question(&self, about: About, brief: &Brief, projects: &[Project], folders: &[String]) -> Question {
+        let p = self.jobs;
+        let (text, choices) = match about {
+            About::Project => (p.ask_project.clone(), projects.iter().map(|project| project.name.clone()).collect()),
+            About::Mistake => (
+                fill(&p.ask_mistake, &[("name", self.name_of(About::Item(Item::checklist(brief.kind)[0])))]),
+                Vec::new(),
+            ),
+            About::Item(item) => {
+                let mut choices = p.items[&item].choices.clone();
+                if item == Item::Scope && !folders.is_empty() {
+                    choices = folders
+                        .iter()
+                        .take(FOLDERS_OFFERED)
+                        .map(|folder| fill(&p.only_in, &[("folder", folder)]))
+                        .collect();
+                    choices.push(p.anywhere.clone());
+                }
+                (fill(&p.items[&item].ask, &[("project", &brief.project_name)]), choices)
+            }
+        };
+        Question { about, text, choices }
+    }
+
+    /// It ends as a question, so that a short answer is listened for.
+    pub(crate) fn put(&self, Question { text, choices, .. }: &Question) -> String {
+        let p = self.jobs;
+        let named: Vec<String> =
+            choices.iter().map(|choice| within_a_sentence(choice.trim_end_matches(['.', '。']))).collect();
+        let choices = match named.split_last() {
+            None => return text.clone(),
+            Some((last, others)) if (1..MOST_ITEMS).contains(&others.len()) => {
+                format!("{}{}{last}", others.join(&p.comma), p.or)
+            }
+            Some(_) => self.list(named.iter().map(String::as_str)),
+        };
+        fill(&p.with_choices, &[("question", text.trim_end_matches(['?', '？'])), ("choices", &choices)])
+    }
+
+    pub(crate) fn not_taken(&self, heard: Heard) -> &'static str {
+        match heard {
+            Heard::Vague => &self.jobs.vague,
+            Heard::Needed => &self.jobs.needed,
+            Heard::WantsHelp => &self.jobs.cannot_help,
+            _ => &self.jobs.not_understood,
+        }
+    }
+
+    pub(crate) fn out_of_questions(&self, missing: About) -> String {
+        fill(&self.jobs.out_of_questions, &[("name", self.name_of(missing))])
+    }
+
+    /// Each item once, with all that was said to it.
+    fn points(&self, points: &[Point]) -> String {
+        let is_short = points.iter().map(|point| point.text.len()).sum::<usize>() <= LONGEST_POINTS;
+        let limit = if is_short {
+            LONGEST_POINTS
+        } else {
+            (LONGEST_POINTS / points.len()).clamp(SHORTEST_POINT, LONGEST_READ_BACK)
+        };
+        let item = |same: &[Point]| {
+            let texts: Vec<String> = same.iter().map(|point| self.read_back_within(&point.text, limit)).collect();
+            fill(&self.jobs.items[&same[0].item].said, &[("text", &self.list(texts.iter().map(String::as_str)))])
+        };
+        points.chunk_by(|a, b| a.item == b.item).map(item).collect()
+    }
+
+    /// That it is unarmed is shown, and not said each time.
+    fn opinion(&self, opinion: Option<&Opinion>) -> &str {
+        match opinion {
+            Some(Opinion::Doubtful { .. }) => &self.jobs.doubts,
+            Some(Opinion::Failed { .. }) => &self.jobs.no_opinion,
+            _ => "",
+        }
+    }
+
+    pub(super) fn put_brief(&self, brief: &Brief) -> String {
+        let values = [
+            ("project", &*brief.project_name),
+            ("points", &self.points(&brief.points)),
+            ("opinion", self.opinion(brief.opinion.as_ref())),
+        ];
+        fill(&self.jobs.read_back, &values)
+    }
+
+    fn quote(&self, pack: &Pack) -> String {
+        let (p, currency) = (self.jobs, &pack.limits.currency);
+        let currency = if currency.eq_ignore_ascii_case("USD") { &p.dollars } else { currency };
+        let amount = |amount: f64| {
+            format!("{:.2}", amount.max(if amount > 0.0 { 0.01 } else { 0.0 })).trim_end_matches(".00").to_owned()
+        };
+        let (phrase, [low, high]) = match pack.estimate {
+            Estimate::Subscription => (&p.subscription, [0.0; 2]),
+            Estimate::History { low, high, .. } => (&p.history, [low, high]),
+            Estimate::Unknown => (&p.unknown, [0.0; 2]),
+        };
+        fill(
+            phrase,
+            &[
+                ("low", &amount(low)),
+                ("high", &amount(high)),
+                ("cap", &amount(pack.limits.cost)),
+                ("currency", currency),
+            ],
+        )
+    }
+
+    /// A pack that no read-back came before is read out as one.
+    pub(super) fn put_pack(&self, pack: &Pack) -> String {
+        let p = self.jobs;
+        let count = pack.steps.iter().filter(|step| step.owner == Owner::Agent).count();
+        let steps = if count > 1 { fill(&p.steps, &[("count", &count.to_string())]) } else { String::new() };
+        // The points of a piece of writing are its criteria too.
+        let criteria = pack.acceptance.iter().filter(|_| pack.kind == ProjectKind::Coding || pack.points.is_empty());
+        let criteria = criteria.map(|text| Point { item: Item::Acceptance, text: text.clone() });
+        let values = [
+            ("project", &*pack.project_name),
+            ("goal", &self.read_back(&pack.goal)),
+            (
+                "points",
+                &self.points(&Vec::from_iter(
+                    criteria.chain(pack.points.iter().filter(|point| !pack.goal.ends_with(&point.text)).cloned()),
+                )),
+            ),
+            ("steps", &steps),
+            ("opinion", self.opinion(pack.opinion.as_ref())),
+            ("cost", &self.quote(pack)),
+        ];
+        fill(if pack.read_back.is_some() && !pack.edited { &p.drafted_pack } else { &p.plain_pack }, &values)
+    }
+}

@@ -1,0 +1,64 @@
+//! A real call for a slot, of the same shape as its work.
+
+use std::time::Instant;
+
+use wilco_daemon::{
+    costs::Purpose,
+    settings::{Slot, Supply},
+    supply::{Check, CheckOutcome},
+    tasks::{Brief, Item, Point},
+};
+
+use crate::{
+    Brain, distiller,
+    interview::{drafter, evaluator},
+    model::{Message, Model, ModelError, Spare},
+};
+
+const GREETING: &str = "This is a connection check. Call no tool, and say that you are ready.";
+const ACCOUNT: &str = "I added the greeting. I chose to keep the old function name because scripts call it.";
+
+fn sample() -> Brief {
+    let points = [
+        (Item::Goal, "Add a --version flag"),
+        (Item::Acceptance, "It prints the version from the manifest, and exits 0"),
+    ];
+    Brief {
+        project_name: "sample".into(),
+        words: points.map(|(_, text)| text.to_owned()).into(),
+        points: points.map(|(item, text)| Point { item, text: text.into() }).into(),
+        ..Brief::default()
+    }
+}
+
+/// Returns the model that the server named.
+async fn try_out(model: &Model) -> Result<Option<String>, ModelError> {
+    match model.purpose.slot {
+        Slot::Thinking => Ok(drafter::draft(model, &sample()).await?.1),
+        Slot::Cheap => Ok(distiller::distil(model, ACCOUNT, 1).await?.1),
+        Slot::Evaluator => Ok(evaluator::judge(model, &sample()).await?.served),
+        Slot::Dialog | Slot::Dev => {
+            let mut answer = model.reply(&[Message::User(GREETING.into())], &Spare::default(), None).await?;
+            while answer.next_words().await?.is_some() {}
+            let served = answer.served();
+            answer.into_calls();
+            Ok(served)
+        }
+    }
+}
+
+impl Brain {
+    pub async fn self_check(&self, slot: Slot, supply: Supply) -> Check {
+        let began = Instant::now();
+        let outcome = try_out(&self.model_on(supply, Purpose { slot, ..Purpose::default() })).await;
+        let check = Check { ms: began.elapsed().as_millis() as u32, ..Check::default() };
+        match outcome {
+            Ok(served) => Check { outcome: CheckOutcome::Passed, served, ..check },
+            Err(error) => {
+                let is_a_limit = error.is_a_limit() || matches!(error, ModelError::OverBudget(_));
+                let outcome = if is_a_limit { CheckOutcome::Limited } else { CheckOutcome::Failed };
+                Check { outcome, problem: Some(error.to_string()), ..check }
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Writes to `config.toml` and `.env`. The user's comments and other keys stay, and nothing invalid is written.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
+
+use super::{Settings, env_file, invalid, read_text};
+use crate::{
+    Daemon, ErrorKind, Result,
+    audit::{self, Actor},
+    blocking,
+};
+
+const LONGEST_KEY: usize = 4096;
+
+pub struct Change {
+    path: Vec<String>,
+    /// Null removes the key.
+    to: Value,
+}
+
+impl Change {
+    pub fn new(path: &[&str], to: Value) -> Self {
+        Self { path: path.iter().map(|part| (*part).to_owned()).collect(), to }
+    }
+
+    fn apply(&self, document: &mut DocumentMut) -> Result<(), String> {
+        let Some((key, tables)) = self.path.split_last() else { return Ok(()) };
+        let mut table: &mut dyn TableLike = document.as_table_mut();
+        for name in tables {
+            if self.to.is_null() && !table.contains_key(name) {
+                return Ok(());
+            }
+            let mut new = Table::new();
+            new.set_implicit(true);
+            if !table.contains_key(name) {
+                // An inline table turns it into one of its own kind.
+                table.insert(name, Item::Table(new));
+            }
+            table = table
+                .get_mut(name)
+                .and_then(Item::as_table_like_mut)
+                .ok_or_else(|| format!("{name} must be a table"))?;
+        }
+        if self.to.is_null() {
+            table.remove(key);
+            return Ok(());
+        }
+        let mut new = self.to.serialize(ValueSerializer::new()).map_err(|error| error.to_string())?;
+        match table.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *new.decor_mut() = old.decor().clone();
+                *old = new;
+            }
+            None => drop(table.insert(key, Item::Value(new))),
+        }
+        Ok(())
+    }
+}
+
+impl Daemon {
+    /// The settings and the file as they would be.
+    pub(crate) async fn rehearse_settings(&self, changes: Vec<Change>) -> Result<(Settings, String)> {
+        let home = self.home.clone();
+        blocking(move || {
+            let in_config = |cause| invalid(&home.config(), cause);
+            let text = read_text(&home.config()).map_err(in_config)?;
+            super::parse_toml::<toml::Table>(&text).map_err(in_config)?;
+            let mut document: DocumentMut = text.parse().map_err(|_| in_config("it is not TOML".into()))?;
+            changes.iter().try_for_each(|change| change.apply(&mut document)).map_err(in_config)?;
+            let text = document.to_string();
+            let settings = Settings::from_text(&home, Ok(text.clone()));
+            settings
+                .require_valid()
+                .map_err(|problem| ErrorKind::Invalid.because(format!("Nothing was changed. {problem}")))?;
+            Ok((settings, text))
+        })
+        .await
+    }
+
+    pub(crate) async fn change_settings(&self, changes: Vec<Change>, actor: Actor) -> Result<()> {
+        let _one_at_a_time = self.editing_settings.lock().await;
+        let keys: Vec<String> = changes.iter().map(|change| change.path.join(".")).collect();
+        let (_, text) = self.rehearse_settings(changes).await?;
+        let body = json!({"keys": keys, "digest": audit::digest(&text)});
+        self.write_settings_file("config.toml", text, body, actor).await
+    }
+
+    /// An empty value removes it.
+    pub async fn set_key(&self, name: String, value: String, actor: Actor) -> Result<()> {
+        let _one_at_a_time = self.editing_settings.lock().await;
+        let is_plain = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_plain {
+            return Err(
+                ErrorKind::Invalid.because("A key's name is letters, digits and underscores, as in MY_API_KEY.")
+            );
+        }
+        let value = value.trim().to_owned();
+        if value.len() > LONGEST_KEY || value.contains(|c: char| !c.is_ascii_graphic() || "'\"".contains(c)) {
+            return Err(
+                ErrorKind::Invalid.because("That does not look like a key. Paste it alone, with no quotes or spaces.")
+            );
+        }
+        let (path, body) = (self.home.secrets(), json!({"keys": [name]}));
+        let old = blocking(move || read_text(&path).map_err(|cause| invalid(&path, cause))).await?;
+        self.write_settings_file(".env", env_file::with_value(&old, &name, &value), body, actor).await
+    }
+
+    async fn write_settings_file(&self, name: &'static str, text: String, body: Value, actor: Actor) -> Result<()> {
+        self.store.write_quietly(move |tx| audit::append(tx, audit::LEDGER, &actor, "settings_changed", body)).await?;
+        let home = self.home.clone();
+        blocking(move || home.write_private(name, text.trim_end().to_owned())).await?;
+        self.reload_settings().await
+    }
+}

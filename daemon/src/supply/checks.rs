@@ -1,0 +1,146 @@
+//! The results of self-checks. Each counts only for the very binding that was checked.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::SystemTime,
+};
+
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use ts_rs::TS;
+use wilco_agents::reasoning::Login;
+
+use crate::{
+    Daemon, Result, audit, blocking,
+    git::find_program,
+    settings::{Agent, Slot, Supply},
+    store::{Json, Text, rows},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(rename = "SelfCheck")]
+pub struct Check {
+    pub outcome: CheckOutcome,
+    /// Why it did not pass, and what to do.
+    pub problem: Option<String>,
+    /// The model that the server named.
+    pub served: Option<String>,
+    pub ms: u32,
+    #[ts(type = "string")]
+    pub at: Timestamp,
+    /// The CLI's login was a subscription's.
+    pub subscription: bool,
+    /// The CLI's path and the digest of its content.
+    pub program: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckOutcome {
+    Passed,
+    /// It reached a usage limit, which says nothing against it.
+    Limited,
+    #[default]
+    Failed,
+}
+
+type Stamp = (PathBuf, u64, SystemTime);
+
+/// Held in memory, since each turn looks at them.
+#[derive(Clone, Default)]
+pub(crate) struct Checks {
+    results: Arc<Mutex<BTreeMap<(String, Slot), Check>>>,
+    programs: Arc<Mutex<BTreeMap<Stamp, String>>>,
+}
+
+fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A changed key makes another binding.
+fn key_of(supply: &Supply) -> String {
+    match supply {
+        Supply::Api(api) => audit::digest(&(&api.base_url, &api.api_key, &api.model)),
+        Supply::Cli(cli) => {
+            format!("{}{}", audit::digest(&(&cli.name, &cli.command, &cli.env)), audit::digest(&cli.model))
+        }
+    }
+}
+
+fn key_of_agent(agent: &Agent) -> String {
+    audit::digest(&(&agent.name, &agent.command, &agent.env, &agent.model))
+}
+
+impl Checks {
+    pub fn load(db: &Connection) -> Result<Self> {
+        let all: Vec<(String, Text<Slot>, Json<Check>)> =
+            rows(db, "SELECT * FROM self_checks", [], |row| row.try_into())?;
+        let results = all.into_iter().map(|(key, Text(slot), Json(check))| ((key, slot), check));
+        Ok(Self { results: Arc::new(Mutex::new(results.collect())), ..Self::default() })
+    }
+
+    pub fn of(&self, slot: Slot, supply: &Supply) -> Option<Check> {
+        held(&self.results).get(&(key_of(supply), slot)).cloned()
+    }
+
+    pub fn of_agent(&self, agent: &Agent) -> Option<Check> {
+        held(&self.results).get(&(key_of_agent(agent), Slot::Dev)).cloned()
+    }
+
+    /// Of the same program, in any slot and with any model.
+    pub fn latest_of(&self, supply: &Supply) -> Option<Check> {
+        let key = key_of(supply);
+        let same = |((other, _), _): &(&(String, Slot), &Check)| other.starts_with(&key[..key.len() / 2]);
+        held(&self.results).iter().filter(same).map(|(_, check)| check).max_by_key(|check| check.at).cloned()
+    }
+
+    /// Only for a CLI that does not name its model, whose family then rests on its being the same program.
+    pub async fn identify(&self, supply: &Supply) -> Option<String> {
+        let Supply::Cli(cli) = supply else { return None };
+        let (name, known) =
+            (cli.command.first().filter(|_| !cli.cli().names_its_model)?.clone(), self.programs.clone());
+        let identify = move || {
+            let path = find_program(&name)?.canonicalize().ok()?;
+            let stamp = path.metadata().and_then(|file| Ok((path.clone(), file.len(), file.modified()?))).ok()?;
+            let cached = held(&known).get(&stamp).cloned();
+            let digest = cached.or_else(|| Some(hex::encode(Sha256::digest(fs::read(&path).ok()?))))?;
+            held(&known).insert(stamp, digest.clone());
+            Some(format!("{} sha256:{digest}", path.display()))
+        };
+        blocking(move || Ok(identify())).await.ok()?
+    }
+}
+
+impl Daemon {
+    /// Returns it with its time, and with what is known of a CLI's program and login.
+    pub async fn record_check(&self, slot: Slot, supply: &Supply, mut check: Check) -> Result<Check> {
+        if let Supply::Cli(cli) = supply {
+            check.subscription = self.cage(cli).login().await == Login::Subscription;
+            check.program = self.checks.identify(supply).await;
+        }
+        self.keep_check(key_of(supply), slot, check).await
+    }
+
+    pub(crate) async fn record_agent_check(&self, agent: &Agent, check: Check) -> Result<Check> {
+        self.keep_check(key_of_agent(agent), Slot::Dev, check).await
+    }
+
+    async fn keep_check(&self, key: String, slot: Slot, check: Check) -> Result<Check> {
+        let problem = check.problem.map(|problem| self.masked(problem));
+        let check = Check { at: self.store.now(), problem, ..check };
+        let passed =
+            held(&self.checks.results).get(&(key.clone(), slot)).is_some_and(|old| old.outcome == CheckOutcome::Passed);
+        if !(passed && check.outcome == CheckOutcome::Limited) {
+            held(&self.checks.results).insert((key.clone(), slot), check.clone());
+            let (sql, kept) = ("INSERT OR REPLACE INTO self_checks VALUES (?, ?, ?)", check.clone());
+            self.store.write(move |tx| Ok(tx.execute(sql, params![key, Text(slot), Json(kept)])?)).await?;
+        }
+        Ok(check)
+    }
+}

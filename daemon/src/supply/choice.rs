@@ -1,0 +1,94 @@
+//! The wizard's choice of models, written into `config.toml` without disturbing the rest of it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+use crate::{
+    Daemon, Result,
+    audit::Actor,
+    settings::{Bindings, Change, Server, Settings, Slot},
+    word_for,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(rename = "ModelChoice")]
+pub struct Choice {
+    pub models: Bindings,
+    pub dev: Option<AgentChoice>,
+    /// To add or change, by name. The others stay.
+    pub endpoints: BTreeMap<String, NewEndpoint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct AgentChoice {
+    pub agent: String,
+    pub model: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct NewEndpoint {
+    pub base_url: String,
+    /// The name of the variable in `.env` that holds it.
+    pub key: Option<String>,
+    pub family: Option<String>,
+    pub server: Option<Server>,
+}
+
+impl Choice {
+    fn changes(&self, current: &Self) -> Vec<Change> {
+        let slots = [Slot::Dialog, Slot::Thinking, Slot::Cheap, Slot::Evaluator];
+        let mut all =
+            Vec::from(slots.map(|slot| Change::new(&["models", &word_for(&slot)], json!(self.models.of(slot)))));
+        let acks = [
+            ("evaluator_same_family_ack", self.models.evaluator_same_family_ack),
+            ("evaluator_isolation_ack", self.models.evaluator_isolation_ack),
+        ];
+        all.extend(acks.map(|(key, given)| Change::new(&["models", key], json!(given.then_some(true)))));
+        // Another agent's command, version and variables would not suit this one.
+        if self.dev.as_ref().map(|dev| &dev.agent) != current.dev.as_ref().map(|dev| &dev.agent) {
+            all.push(Change::new(&["models", "dev"], json!(null)));
+        }
+        if let Some(AgentChoice { agent, model }) = &self.dev {
+            let model = model.as_ref().filter(|model| !model.trim().is_empty());
+            all.extend(
+                [("agent", json!(agent)), ("model", json!(model))]
+                    .map(|(key, to)| Change::new(&["models", "dev", key], to)),
+            );
+        }
+        for (name, NewEndpoint { base_url, key, family, server }) in &self.endpoints {
+            let key = key.as_ref().map(|name| format!("env:{name}"));
+            let fields = [
+                ("base_url", json!(base_url)),
+                ("api_key", json!(key)),
+                ("family", json!(family)),
+                ("server", json!(server)),
+            ];
+            all.extend(fields.map(|(field, to)| Change::new(&["providers", "api", name, field], to)));
+        }
+        all
+    }
+}
+
+impl Daemon {
+    /// What is set now.
+    pub fn choice(&self) -> Choice {
+        let settings = self.settings();
+        let dev =
+            settings.agent.as_ref().map(|agent| AgentChoice { agent: agent.name.clone(), model: agent.model.clone() });
+        Choice { models: settings.models.bindings.clone(), dev, endpoints: BTreeMap::new() }
+    }
+
+    /// The settings as they would be, for a self-check. Nothing is written.
+    pub async fn settings_with(&self, choice: &Choice) -> Result<Settings> {
+        self.rehearse_settings(choice.changes(&self.choice())).await.map(|(settings, _)| settings)
+    }
+
+    pub async fn apply_choice(&self, choice: &Choice, actor: Actor) -> Result<()> {
+        self.change_settings(choice.changes(&self.choice()), actor).await
+    }
+}

@@ -1,0 +1,160 @@
+//! What this machine has: CLIs that are installed or logged in, keys, and local servers.
+
+use std::{collections::BTreeMap, env, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::task::JoinSet;
+use ts_rs::TS;
+use wilco_agents::reasoning::{Cli, Login};
+
+use super::{NewEndpoint, Plan, plans};
+use crate::{
+    Daemon,
+    git::find_program,
+    settings::{Models, Server, Slot},
+};
+
+const LOCAL_WAIT: Duration = Duration::from_secs(2);
+const MOST_MODELS: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Inventory {
+    /// Logged in first, and then installed.
+    pub clis: Vec<FoundCli>,
+    pub endpoints: Vec<FoundEndpoint>,
+    /// Ollama and llama.cpp were looked for.
+    pub looked_locally: bool,
+    pub plans: Vec<Plan>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct FoundCli {
+    /// Its provider is this with `_cli`, and its coding agent is this.
+    pub name: String,
+    pub title: String,
+    pub family: Option<String>,
+    /// Null if it is not installed.
+    #[ts(type = r#""subscription" | "key" | "unknown" | "logged_out" | null"#)]
+    pub login: Option<Login>,
+    /// To paste into a terminal, if it has to be installed or logged in.
+    pub fix: Option<String>,
+    /// Null if it has never been tried.
+    pub tested_with: Option<String>,
+    pub gaps: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct FoundEndpoint {
+    /// For `via`.
+    pub name: String,
+    pub title: String,
+    #[serde(flatten)]
+    pub endpoint: NewEndpoint,
+    /// It needs no key, or its key is set. The key itself is never shown.
+    pub ready: bool,
+    pub suggested: BTreeMap<Slot, String>,
+    /// What a local server offers.
+    pub models: Vec<String>,
+}
+
+impl FoundCli {
+    /// Where its login cannot be told without a call, the self-check tells.
+    pub(super) fn may_work(&self) -> bool {
+        self.login.is_some_and(|login| login != Login::LoggedOut)
+    }
+}
+
+/// The user's own first. One with a known name takes that service's suggestions.
+fn endpoints(models: &Models) -> Vec<FoundEndpoint> {
+    let mut file: BTreeMap<String, Vec<FoundEndpoint>> =
+        toml::from_str(include_str!("endpoints.toml")).expect("the built-in endpoints are valid");
+    let mut known = file.remove("endpoints").unwrap_or_default();
+    let own = models.providers.api.iter().map(|(name, set)| {
+        let usual = known.extract_if(.., |usual| usual.name == *name).next();
+        let key = set.api_key.as_ref().and_then(|key| Some(key.strip_prefix("env:")?.trim().to_owned()));
+        let endpoint =
+            NewEndpoint { base_url: set.base_url.clone(), key, family: set.family.clone(), server: set.server };
+        FoundEndpoint {
+            endpoint,
+            ..usual.unwrap_or(FoundEndpoint { name: name.clone(), title: name.clone(), ..Default::default() })
+        }
+    });
+    let mut all: Vec<FoundEndpoint> = own.collect();
+    all.extend(known);
+    all.iter_mut().for_each(|found| found.ready = found.endpoint.key.as_ref().is_none_or(|key| models.has_key(key)));
+    all
+}
+
+/// Only loopback is asked, on the port that the server's own variable gives, or else its usual one.
+async fn local_server(server: Server) -> Option<FoundEndpoint> {
+    let (title, variable, usual) = match server {
+        Server::Ollama => ("Ollama", "OLLAMA_HOST", 11434),
+        _ => ("llama.cpp", "LLAMA_ARG_PORT", 8080),
+    };
+    let port: u16 = env::var(variable)
+        .ok()
+        .and_then(|set| set.trim_end_matches('/').rsplit(':').next()?.parse().ok())
+        .unwrap_or(usual);
+    let base_url = format!("http://127.0.0.1:{port}/v1");
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
+    let answer = client.timeout(LOCAL_WAIT).build().ok()?.get(format!("{base_url}/models")).send().await.ok()?;
+    let listing: Value = answer.json().await.ok().filter(|listing: &Value| listing["object"] == "list")?;
+    let offered = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
+    let models: Vec<String> = offered.take(MOST_MODELS).map(str::to_owned).collect();
+    Some(FoundEndpoint {
+        name: crate::word_for(&server),
+        title: title.into(),
+        endpoint: NewEndpoint { base_url, server: Some(server), ..NewEndpoint::default() },
+        ready: true,
+        suggested: models
+            .iter()
+            .find(|model| !model.contains("embed"))
+            .map(|model| (Slot::Dialog, model.clone()))
+            .into_iter()
+            .collect(),
+        models,
+    })
+}
+
+impl Daemon {
+    /// Makes no model call. A CLI that has a status command is asked for it.
+    pub async fn inventory(&self, look_locally: bool) -> Inventory {
+        let (settings, mut looks) = (self.settings(), JoinSet::new());
+        for (name, cli) in Cli::all() {
+            let model = settings.models.cli(name).ok().filter(|model| find_program(&model.command[0]).is_some());
+            let cage = model.map(|model| self.cage(&model));
+            looks.spawn(async move {
+                let login = match cage {
+                    Some(cage) => Some(cage.login().await),
+                    None => None,
+                };
+                let fix = login.map_or(Some(&cli.install_command), |login| {
+                    (login == Login::LoggedOut).then_some(&cli.login_command)
+                });
+                let Cli { title, family, tested_with, gaps, .. } = cli;
+                let (title, family, tested_with, gaps) =
+                    (title.clone(), family.clone(), tested_with.clone(), gaps.clone());
+                FoundCli { name: name.clone(), title, family, login, fix: fix.cloned(), tested_with, gaps }
+            });
+        }
+        let mut endpoints = endpoints(&settings.models);
+        for server in [Server::Ollama, Server::LlamaCpp].into_iter().filter(|_| look_locally) {
+            let Some(found) = local_server(server).await else { continue };
+            endpoints.retain(|other| other.name != found.name);
+            endpoints.push(found);
+        }
+        let mut clis = looks.join_all().await;
+        let rank = |login| {
+            [Login::Subscription, Login::Key, Login::Unknown, Login::LoggedOut].iter().position(|l| Some(*l) == login)
+        };
+        clis.sort_by_key(|cli| (cli.login.is_none(), rank(cli.login), cli.tested_with.is_none(), cli.name.clone()));
+        Inventory {
+            plans: plans::from(&clis, &endpoints, &self.choice()),
+            clis,
+            endpoints,
+            looked_locally: look_locally,
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Where reasoning comes from: what this machine has, what has passed its self-check, and which model a slot gets.
+
+mod checks;
+mod choice;
+mod families;
+mod inventory;
+mod lineup;
+mod overrides;
+mod plans;
+#[cfg(test)]
+mod tests;
+
+use wilco_agents::reasoning::{Cage, Login};
+
+pub(crate) use self::checks::Checks;
+pub use self::{
+    checks::{Check, CheckOutcome},
+    choice::{AgentChoice, Choice, NewEndpoint},
+    families::family_of,
+    inventory::{FoundCli, FoundEndpoint, Inventory},
+    lineup::{SlotReason, SlotState, SlotStatus},
+    overrides::ProjectModels,
+    plans::{Plan, PlanKind},
+};
+use crate::{
+    Daemon,
+    home::in_user_home,
+    settings::{Agent, CliModel, Supply},
+};
+
+impl Daemon {
+    pub(crate) fn cage(&self, model: &CliModel) -> Cage {
+        let user_home = in_user_home("~".as_ref());
+        Cage {
+            cli: model.cli(),
+            command: model.command.clone(),
+            env: model.env.clone(),
+            model: model.model.clone(),
+            reasoning: model.reasoning.clone(),
+            keeper: self.keeper.to_path_buf(),
+            scratch: self.home.cages(),
+            hidden: vec![user_home.clone(), self.home.root().to_owned()],
+            user_home,
+            readable: self.tools(),
+            sandbox: self.settings().sandbox.kind,
+        }
+    }
+
+    /// Only if its login shows it, or showed it at the last self-check.
+    pub(crate) fn is_within_subscription(&self, supply: &Supply) -> bool {
+        let Supply::Cli(cli) = supply else { return false };
+        match self.cage(cli).login_on_disk() {
+            Login::Subscription => true,
+            Login::Key => false,
+            Login::Unknown | Login::LoggedOut => self.checks.latest_of(supply).is_some_and(|check| check.subscription),
+        }
+    }
+
+    pub(crate) fn agent_is_within_subscription(&self, agent: &Agent) -> bool {
+        let is_a_known_cli = wilco_agents::reasoning::Cli::all().contains_key(&agent.name);
+        let (name, command, env) = (agent.name.clone(), agent.command.clone(), agent.env.clone());
+        let as_supply = Supply::Cli(CliModel { name, command, env, model: None, reasoning: None, price: None });
+        is_a_known_cli && agent.prices.is_none() && self.is_within_subscription(&as_supply)
+    }
+}

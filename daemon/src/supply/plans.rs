@@ -1,0 +1,76 @@
+//! Whole choices that take one tap, made from what the machine has. None ticks an acknowledgement for the user.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{AgentChoice, Choice, FoundCli, FoundEndpoint};
+use crate::settings::{Binding, Bindings, Slot};
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[ts(rename = "SetupPlan")]
+pub struct Plan {
+    pub kind: PlanKind,
+    /// The titles of what it uses.
+    pub uses: Vec<String>,
+    pub choice: Choice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanKind {
+    /// A fast API model talks, and a CLI does the rest.
+    Mixed,
+    OneCli,
+    OneKey,
+    Local,
+}
+
+fn on_cli(cli: &FoundCli) -> Option<Binding> {
+    Some(Binding { provider: format!("{}_cli", cli.name), ..Binding::default() })
+}
+
+fn on_api(found: &FoundEndpoint, slot: Slot) -> Option<Binding> {
+    let model = Some(found.suggested.get(&slot)?.clone());
+    Some(Binding { provider: "api".into(), via: Some(found.name.clone()), model, reasoning: None })
+}
+
+/// A coding agent that is already set stays, unless the plan is to do all on one CLI.
+pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) -> Vec<Plan> {
+    let clis: Vec<_> = clis.iter().filter(|cli| cli.may_work()).collect();
+    let endpoints: Vec<_> = endpoints.iter().filter(|found| found.ready && !found.suggested.is_empty()).collect();
+    let agent = |cli: &FoundCli| {
+        let same = current.dev.clone().filter(|dev| dev.agent == cli.name);
+        same.unwrap_or(AgentChoice { agent: cli.name.clone(), model: None })
+    };
+    let dev = current.dev.clone().or_else(|| clis.first().map(|cli| agent(cli)));
+    let choice = |models, used: &[&FoundEndpoint]| Choice {
+        models,
+        dev: dev.clone(),
+        endpoints: used.iter().map(|found| (found.name.clone(), found.endpoint.clone())).collect(),
+    };
+    let mixed = endpoints.first().zip(clis.first()).map(|(api, cli)| {
+        let judge = clis.iter().find(|other| other.family.is_some() && other.family != cli.family);
+        let evaluator = on_api(api, Slot::Evaluator).or_else(|| on_cli(judge?));
+        let models =
+            Bindings { dialog: on_api(api, Slot::Dialog), thinking: on_cli(cli), evaluator, ..Bindings::default() };
+        Plan { kind: PlanKind::Mixed, uses: vec![api.title.clone(), cli.title.clone()], choice: choice(models, &[api]) }
+    });
+    let one_cli = clis.iter().map(|cli| {
+        let (all, evaluator) = (on_cli(cli), cli.family.as_ref().and(on_cli(cli)));
+        let models =
+            Bindings { dialog: all.clone(), thinking: all.clone(), cheap: all, evaluator, ..Bindings::default() };
+        Plan {
+            kind: PlanKind::OneCli,
+            uses: vec![cli.title.clone()],
+            choice: Choice { dev: Some(agent(cli)), ..choice(models, &[]) },
+        }
+    });
+    let one_endpoint = endpoints.iter().map(|api| {
+        let [dialog, thinking, evaluator] =
+            [Slot::Dialog, Slot::Thinking, Slot::Evaluator].map(|slot| on_api(api, slot));
+        let kind = if api.models.is_empty() { PlanKind::OneKey } else { PlanKind::Local };
+        let models = Bindings { dialog, thinking, evaluator, ..Bindings::default() };
+        Plan { kind, uses: vec![api.title.clone()], choice: choice(models, &[api]) }
+    });
+    mixed.into_iter().chain(one_cli).chain(one_endpoint).collect()
+}

@@ -1,0 +1,84 @@
+//! The dev slot's self-check: the agent starts in its sandbox, in an empty folder, and answers one prompt.
+
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
+
+use wilco_agents::{
+    Agent, AgentError, AgentEvent, Ending, Session,
+    confine::{Cell, Sandbox, remove_tree},
+};
+
+use super::confinement::furnish_for_agent;
+use crate::{
+    Daemon, Error, Result,
+    costs::Purpose,
+    new_id,
+    projects::Project,
+    settings::{self, Slot},
+    supply::{Check, CheckOutcome},
+};
+
+const LIMIT: Duration = Duration::from_secs(120);
+const PROMPT: &str = "This is a connection check. Use no tool, and reply with the one word: ready";
+
+impl Daemon {
+    pub async fn check_agent(&self, chosen: &settings::Agent) -> Result<Check> {
+        let (name, began) = (format!("check-{}", new_id(8)), Instant::now());
+        let project = Project { id: name.clone(), path: self.home.root().to_owned(), ..Project::default() };
+        let folders = [self.home.worktree(&name), self.home.cell(&name), self.home.caches(&name)];
+        folders.iter().try_for_each(fs::create_dir_all).map_err(|cause| Error::disk(self.home.root(), cause))?;
+        let mut cell = Cell { network: true, ..self.cell(Sandbox::None, &project, &folders[0], &name) };
+        let set = self.settings().sandbox.kind;
+        for &sandbox in if set.is_some() { set.as_slice() } else { Sandbox::CANDIDATES } {
+            if (Cell { sandbox, ..cell.clone() }).try_from_inside(&[]).await.is_ok() {
+                cell.sandbox = sandbox;
+                break;
+            }
+        }
+        let late = |_| Err(AgentError::Reported(format!("no answer in {} seconds", LIMIT.as_secs())));
+        let outcome = tokio::time::timeout(LIMIT, self.prompt_once(chosen, cell)).await.unwrap_or_else(late);
+        wilco_agents::confine::wait_until_empty(&folders[1]).await;
+        let _ = folders.map(|folder| remove_tree(&folder));
+        let check = Check {
+            outcome: match outcome {
+                Ok(_) => CheckOutcome::Passed,
+                Err(AgentError::Limited(_)) => CheckOutcome::Limited,
+                Err(_) => CheckOutcome::Failed,
+            },
+            problem: outcome
+                .as_ref()
+                .err()
+                .map(|error| format!("It did not work: {error}. Check that it is installed and logged in.")),
+            served: outcome.ok().flatten(),
+            ms: began.elapsed().as_millis() as u32,
+            ..Check::default()
+        };
+        self.record_agent_check(chosen, check).await
+    }
+
+    /// Returns the model that its server named.
+    async fn prompt_once(&self, chosen: &settings::Agent, mut cell: Cell) -> Result<Option<String>, AgentError> {
+        let (worktree, confined) = (cell.worktree.clone(), cell.sandbox != Sandbox::None);
+        let session = Session { repository: worktree.clone(), worktree, resume: None, confined };
+        furnish_for_agent(&mut cell, chosen, &session);
+        let argv = [chosen.command.clone(), chosen.preset().arguments(&cell, chosen.model.as_deref(), None)].concat();
+        let (mut agent, mut served) = (Agent::start(&cell, chosen.preset().protocol, &argv, session).await?, None);
+        agent.prompt(PROMPT);
+        loop {
+            match agent.next().await? {
+                AgentEvent::Asks(request, _) => drop(agent.refuse(request, "This is only a connection check.")),
+                AgentEvent::Served(model) => served = Some(model),
+                AgentEvent::Used(usage) => {
+                    let _ =
+                        self.charge_for_agent(chosen, Purpose { slot: Slot::Dev, ..Purpose::default() }, usage).await;
+                }
+                AgentEvent::ActedUnasked(_) => return Err(AgentError::Protocol("it acted without asking".into())),
+                AgentEvent::TurnEnded(Ending::GaveUp(reason)) => return Err(AgentError::Reported(reason)),
+                AgentEvent::TurnEnded(Ending::Finished) => return Ok(served),
+                AgentEvent::Session(_) | AgentEvent::Said(_) => {}
+            }
+        }
+    }
+}

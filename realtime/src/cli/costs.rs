@@ -1,0 +1,47 @@
+//! `costs`.
+
+use anyhow::Result;
+use wilco_daemon::costs::{CostLine, Costs, Tally};
+
+use super::{Context, client::Client, section};
+
+fn tally(tally: &Tally, currency: &str) -> String {
+    let calls = |count: u32| format!("{count} call{}", if count == 1 { "" } else { "s" });
+    let parts = [
+        tally.cost.map(|cost| {
+            format!(
+                "{cost:.*} {currency} for {}",
+                if cost > 0.0 && cost < 0.01 { 6 } else { 2 },
+                calls(tally.priced_calls)
+            )
+        }),
+        (tally.subscription_calls > 0).then(|| format!("{} within a subscription", calls(tally.subscription_calls))),
+        (tally.unknown_calls > 0).then(|| format!("{} with no exact figure", calls(tally.unknown_calls))),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("no calls".into())
+}
+
+pub async fn show(context: &Context, month: Option<&str>) -> Result<()> {
+    let costs: Costs = Client::connect(&context.home).await?.find(&["costs"], &[("month", month)]).await?;
+    let Costs { month, currency, budget, .. } = &costs;
+    let lines = |heading, lines: &[CostLine]| {
+        let line = |line: &CostLine| {
+            Some(format!(
+                "{}: {}",
+                line.title.as_ref().or(line.key.as_ref())?.lines().next()?,
+                tally(&line.tally, currency)
+            ))
+        };
+        section(heading, lines.iter().filter_map(line))
+    };
+    let text = [
+        format!("{month}: {}\nMonthly budget: {budget} {currency}\n", tally(&costs.total, currency)),
+        format!("Thrown away: {}\n", tally(&costs.discarded, currency)),
+        lines("By slot", &costs.by_slot),
+        lines("By project", &costs.by_project),
+        lines("By task", &costs.by_task),
+    ];
+    context.print(&costs, text.concat())
+}

@@ -1,0 +1,181 @@
+//! `doctor`: what this machine has, and how each slot stands. It works with or without a running daemon.
+
+use std::{process::ExitCode, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use wilco_brain::Brain;
+use wilco_daemon::{
+    Daemon,
+    audit::Actor,
+    settings::Settings,
+    supply::{Check, CheckOutcome, FoundCli, FoundEndpoint, Inventory, SlotState, SlotStatus},
+    word_for,
+};
+
+use super::{Context, client::Client, printable, section};
+use crate::{
+    self_checks::{ModelsView, RunState, SelfChecks},
+    wire::Look,
+};
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(Args)]
+pub struct Doctor {
+    /// Also look for Ollama and llama.cpp on this machine
+    #[arg(long)]
+    local: bool,
+    /// Make one real call for each slot that is set. An API bills for it
+    #[arg(long)]
+    check: bool,
+}
+
+enum Patient {
+    Running(Client),
+    Stopped(Box<Daemon>, Box<SelfChecks>),
+}
+
+impl Patient {
+    async fn inventory(&self, local: bool) -> Result<Inventory> {
+        match self {
+            Self::Running(client) => client.post(&["models", "inventory"], &Look { local }).await,
+            Self::Stopped(daemon, _) => Ok(daemon.inventory(local).await),
+        }
+    }
+
+    async fn view(&self) -> Result<ModelsView> {
+        match self {
+            Self::Running(client) => client.get(&["models"]).await,
+            Self::Stopped(_, checks) => Ok(checks.view(None).await?),
+        }
+    }
+
+    /// Reports each slot on standard error as it ends.
+    async fn check(&self) -> Result<ModelsView> {
+        let mut view: ModelsView = match self {
+            Self::Running(client) => client.post(&["models", "check"], &()).await?,
+            Self::Stopped(_, checks) => checks.begin(None, Actor::user("cli")).await?,
+        };
+        let mut told = Vec::new();
+        while let Some(run) = &view.run {
+            for slot in &run.slots {
+                let line = format!(
+                    "{}, {}: {}",
+                    word_for(&slot.slot),
+                    slot.title,
+                    slot.check.as_ref().map_or("checking".into(), outcome)
+                );
+                if !told.contains(&line) {
+                    eprintln!("{}", printable(&line));
+                    told.push(line);
+                }
+            }
+            if run.state != RunState::Running {
+                break;
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+            view = self.view().await?;
+        }
+        Ok(view)
+    }
+}
+
+fn outcome(check: &Check) -> String {
+    match (check.outcome, check.problem.as_deref().unwrap_or_default()) {
+        (CheckOutcome::Passed, _) => format!("passed in {:.1} s", f64::from(check.ms) / 1000.0),
+        (CheckOutcome::Limited, problem) => format!("at a limit. {problem}"),
+        (CheckOutcome::Failed, problem) => format!("failed. {problem}"),
+    }
+}
+
+fn slot(status: &SlotStatus) -> String {
+    let why = status.reason.map(|reason| format!("{} ({})", reason.in_words(), word_for(&reason))).unwrap_or_default();
+    let parts = [
+        status.title.clone(),
+        match status.state {
+            SlotState::Active => status.slow.then(|| "slow mode".into()),
+            SlotState::Unset if status.title.is_none() => Some("not set".into()),
+            SlotState::Unset => Some(format!("not in use: {why}")),
+            SlotState::FallbackDialog => Some(format!("the dialog model stands in: {why}")),
+            SlotState::Unarmed => Some(format!("unarmed: {why}")),
+        },
+        status.subscription.then(|| "within a subscription".into()),
+        status.check.as_ref().map(|check| format!("self-check {}", outcome(check))),
+    ];
+    format!("{:10} {}", word_for(&status.slot), parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
+}
+
+fn cli(found: &FoundCli) -> String {
+    let state = match found.login.as_ref().map(word_for).as_deref() {
+        None => "not installed",
+        Some("subscription") => "logged in with a subscription",
+        Some("key") => "logged in with an API key, which is billed",
+        Some("logged_out") => "not logged in",
+        Some(_) => "installed; a self-check shows whether it is logged in",
+    };
+    let untried = if found.tested_with.is_none() { " (untried)" } else { "" };
+    format!(
+        "{}{untried}: {state}{}",
+        found.title,
+        found.fix.as_ref().map(|fix| format!(". Run: {fix}")).unwrap_or_default()
+    )
+}
+
+fn endpoint(found: &FoundEndpoint) -> String {
+    let state = match &found.endpoint.key {
+        Some(key) => format!("{key} is {}", if found.ready { "set" } else { "not set" }),
+        None if found.models.is_empty() => format!("at {}, with no key", found.endpoint.base_url),
+        None => format!("running at {}, with {}", found.endpoint.base_url, found.models.join(", ")),
+    };
+    format!("{}: {state}", found.title)
+}
+
+impl Doctor {
+    /// Exits 1 if the settings are invalid, or a check that was asked for did not pass.
+    pub async fn run(self, context: &Context) -> Result<ExitCode> {
+        let patient = match Client::connect(&context.home).await {
+            Ok(client) => Patient::Running(client),
+            Err(_) => {
+                let daemon =
+                    Daemon::open(context.home.clone(), Arc::new(jiff::Timestamp::now), &std::env::current_exe()?)?;
+                Patient::Stopped(
+                    daemon.clone().into(),
+                    SelfChecks::new(daemon.clone(), Brain::new(daemon.desk())).into(),
+                )
+            }
+        };
+        let (problem, inventory) = (
+            Settings::load(&context.home).problem.map(|problem| problem.message),
+            patient.inventory(self.local).await?,
+        );
+        let view = if self.check && problem.is_none() { patient.check().await? } else { patient.view().await? };
+        let found_locally =
+            inventory.endpoints.iter().any(|found| found.endpoint.server.is_some() && !found.models.is_empty());
+        let hints = [
+            (
+                view.choice.models.dialog.is_none(),
+                "Choose models on the console's Models page. Notes and the checklist work without.",
+            ),
+            (!self.local, "`wilco doctor --local` looks for Ollama and llama.cpp."),
+            (self.local && !found_locally, "Neither Ollama nor llama.cpp is running here with a model."),
+            (!self.check, "`wilco doctor --check` makes one real call for each slot."),
+        ];
+        let text = [
+            section("Settings", &problem),
+            section("Slots", view.slots.iter().map(slot)),
+            section("Command-line tools", inventory.clis.iter().map(cli)),
+            section("Endpoints", inventory.endpoints.iter().map(endpoint)),
+            section("Next", hints.iter().filter(|(applies, _)| *applies).map(|(_, hint)| hint)),
+        ];
+        let failed =
+            problem.is_some() || (self.check && view.run.as_ref().is_some_and(|run| run.state == RunState::Failed));
+        let Inventory { clis, endpoints, .. } = inventory;
+        context.print(
+            &json!({"settings_error": problem, "slots": view.slots, "clis": clis, "endpoints": endpoints}),
+            text.concat(),
+        )?;
+        Ok(ExitCode::from(u8::from(failed)))
+    }
+}
