@@ -16,6 +16,7 @@ use crate::{
 };
 
 const GREETING: &str = "This is a connection check. Call no tool, and say that you are ready.";
+const NO_TOOLS: &str = "This model cannot call tools, so it only talks. Notes and the checklist work without it.";
 const ACCOUNT: &str = "I added the greeting. I chose to keep the old function name because scripts call it.";
 
 fn sample() -> Brief {
@@ -38,7 +39,9 @@ async fn try_out(model: &Model) -> Result<Option<String>, ModelError> {
         Slot::Cheap => Ok(distiller::distil(model, ACCOUNT, 1).await?.1),
         Slot::Evaluator => Ok(evaluator::judge(model, &sample()).await?.served),
         Slot::Dialog | Slot::Dev => {
-            let mut answer = model.reply(&[Message::User(GREETING.into())], &Spare::default(), None).await?;
+            let spare = Spare::default();
+            model.get_ready(&spare).await;
+            let mut answer = model.reply(&[Message::User(GREETING.into())], &spare, None).await?;
             while answer.next_words().await?.is_some() {}
             let served = answer.served();
             answer.into_calls();
@@ -49,11 +52,14 @@ async fn try_out(model: &Model) -> Result<Option<String>, ModelError> {
 
 impl Brain {
     pub async fn self_check(&self, slot: Slot, supply: Supply) -> Check {
-        let began = Instant::now();
-        let outcome = try_out(&self.model_on(supply, Purpose { slot, ..Purpose::default() })).await;
+        let (began, model) = (Instant::now(), self.model_on(supply, Purpose { slot, ..Purpose::default() }));
+        let outcome = try_out(&model).await;
         let check = Check { ms: began.elapsed().as_millis() as u32, ..Check::default() };
         match outcome {
-            Ok(served) => Check { outcome: CheckOutcome::Passed, served, ..check },
+            Ok(served) => {
+                let problem = (slot == Slot::Dialog && model.lacks_tools()).then(|| NO_TOOLS.to_owned());
+                Check { outcome: CheckOutcome::Passed, served, problem, ..check }
+            }
             Err(error) => {
                 let is_a_limit = error.is_a_limit() || matches!(error, ModelError::OverBudget(_));
                 let outcome = if is_a_limit { CheckOutcome::Limited } else { CheckOutcome::Failed };

@@ -1,8 +1,11 @@
 //! Each pinned agent, set up as a user would but pointed at the scripted model.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     models::Model,
@@ -14,6 +17,24 @@ fn installed(path: &str) -> PathBuf {
 }
 
 pub async fn start(agent: &str, sandbox: &str) -> (Wilco, Model) {
+    set_up(agent, sandbox, |command, version, more| {
+        format!("[models.dev]\nagent = '{agent}'\ncommand = [{command:?}]\nversion = {version}\n{more}")
+    })
+    .await
+}
+
+pub async fn start_as_dialog(cli: &str) -> (Wilco, Model) {
+    let config = |command: &Path, _: &Value, more: &str| {
+        let (model, env) = more.split_once('\n').unwrap();
+        format!(
+            "[models.dialog]\nprovider = '{cli}_cli'\n{model}\n[providers.cli.{cli}]\ncommand = [{command:?}]\n{env}"
+        )
+    };
+    set_up(cli, "bubblewrap", config).await
+}
+
+/// `config` is given the program, its pinned version, and two lines that set its model and its variables.
+async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str) -> String) -> (Wilco, Model) {
     let routes = fs::read_to_string("/proc/net/route").unwrap();
     assert_eq!(routes.lines().skip(1).count(), 0, "run this through `make interop`, which cuts the network");
     let (mut wilco, model) = (Wilco::new("").await, Model::default());
@@ -59,8 +80,8 @@ pub async fn start(agent: &str, sandbox: &str) -> (Wilco, Model) {
     let version = &presets.as_array().unwrap().iter().find(|preset| preset["name"] == agent).unwrap()["tested_with"];
     let node = Wilco::node();
     let config = format!(
-        "[models.dev]\nagent = '{agent}'\ncommand = [{command:?}]\nversion = {version}\n{more}\n\
-         [sandbox]\nkind = '{sandbox}'\nreadable = [{:?}]\n",
+        "{}\n[sandbox]\nkind = '{sandbox}'\nreadable = [{:?}]\n",
+        config(&command, version, &more),
         node.ancestors().nth(2).unwrap()
     );
     for (file, text) in [(file, text), (".wilco/config.toml", config), (".wilco/.env", "KEY=scripted-key".into())] {

@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod llama;
 mod models;
 mod notifiers;
+mod reasoning;
 #[expect(dead_code, unused_imports, reason = "these tests need only a part of the shared harness")]
 #[path = "../tests/wilco/support/mod.rs"]
 mod support;

@@ -21,13 +21,15 @@ pub enum Step {
     Shell(String),
     Write(String, &'static str),
     Say(&'static str),
+    /// An answer that follows the request's schema.
+    Object(Value),
     RateLimit,
 }
 
 #[derive(Clone, Default)]
 pub struct Model {
     script: Arc<Mutex<VecDeque<Step>>>,
-    /// The bodies of the requests that offered tools.
+    /// The bodies of the requests that offered tools, or were the brain's.
     pub requests: Arc<Mutex<Vec<String>>>,
 }
 
@@ -47,7 +49,8 @@ impl Model {
         let request: Value = serde_json::from_str(&body).unwrap_or_default();
         // Agents make side requests, such as for a title. Those do not advance the script.
         let tools = request["tools"].to_string();
-        let is_work = ["\"Bash\"", "\"exec_command\"", "\"run_shell_command\""].iter().any(|tool| tools.contains(tool));
+        let is_work = ["\"Bash\"", "\"exec_command\"", "\"run_shell_command\""].iter().any(|tool| tools.contains(tool))
+            || body.contains("You are Wilco");
         let mut requests = self.requests.lock().unwrap();
         requests.extend(is_work.then_some(body));
         let mut script = self.script.lock().unwrap();
@@ -75,17 +78,18 @@ impl Model {
 }
 
 /// A tool's name and input, or else text.
-fn call(step: Step, [shell, write]: [&'static str; 2]) -> Result<(&'static str, Value), &'static str> {
+fn call(step: Step, [shell, write, object]: [&'static str; 3]) -> Result<(&'static str, Value), &'static str> {
     match step {
         Step::Shell(command) => Ok((shell, json!({"command": command, "description": "A step"}))),
         Step::Write(path, text) => Ok((write, json!({"file_path": path, "content": text}))),
+        Step::Object(value) => Ok((object, value)),
         Step::Say(text) => Err(text),
         Step::RateLimit => unreachable!(),
     }
 }
 
 fn anthropic(step: Step, id: &str, model: &Value) -> Vec<Value> {
-    let (block, delta, stop) = match call(step, ["Bash", "Write"]) {
+    let (block, delta, stop) = match call(step, ["Bash", "Write", "StructuredOutput"]) {
         Ok((name, input)) => (
             json!({"type": "tool_use", "id": id, "name": name, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
@@ -107,6 +111,7 @@ fn anthropic(step: Step, id: &str, model: &Value) -> Vec<Value> {
 }
 
 fn responses(step: Step, id: &str) -> Vec<Value> {
+    let message = |text: &str| json!({"type": "message", "id": id, "role": "assistant", "content": [{"type": "output_text", "text": text}]});
     let item = match step {
         Step::Shell(command) => {
             json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": json!({"cmd": command}).to_string()})
@@ -116,9 +121,8 @@ fn responses(step: Step, id: &str) -> Vec<Value> {
             let patch = format!("*** Begin Patch\n*** Add File: {name}\n+{text}*** End Patch");
             json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
         }
-        Step::Say(text) => {
-            json!({"type": "message", "id": id, "role": "assistant", "content": [{"type": "output_text", "text": text}]})
-        }
+        Step::Say(text) => message(text),
+        Step::Object(value) => message(&value.to_string()),
         Step::RateLimit => unreachable!(),
     };
     let usage = json!({"input_tokens": 100, "output_tokens": 10, "total_tokens": 110});
@@ -130,7 +134,8 @@ fn responses(step: Step, id: &str) -> Vec<Value> {
 }
 
 fn gemini(step: Step) -> Vec<Value> {
-    let part = match call(step, ["run_shell_command", "write_file"]) {
+    let part = match call(step, ["run_shell_command", "write_file", ""]) {
+        Ok(("", object)) => json!({"text": object.to_string()}),
         Ok((name, args)) => json!({"functionCall": {"name": name, "args": args}}),
         Err(text) => json!({"text": text}),
     };
@@ -141,7 +146,7 @@ fn gemini(step: Step) -> Vec<Value> {
 }
 
 fn chat(step: Step, id: &str) -> Vec<Value> {
-    let (delta, reason) = match call(step, ["run_shell_command", "write_file"]) {
+    let (delta, reason) = match call(step, ["run_shell_command", "write_file", "structured_output"]) {
         Ok((name, input)) => {
             let function = json!({"name": name, "arguments": input.to_string()});
             (json!({"tool_calls": [{"index": 0, "id": id, "type": "function", "function": function}]}), "tool_calls")

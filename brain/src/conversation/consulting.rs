@@ -89,6 +89,11 @@ impl Conversation {
             Ok(Ending::Spoke) if role == Role::Talks => {}
             Ok(Ending::OutOfSteps) if role == Role::Talks => stage.say(&narrator.phrases.out_of_steps).await,
             Ok(_) if role == Role::Helps => self.repeat_question(text, stage).await?,
+            // Waiting for a model that only talks would slow every question down for nothing.
+            Ok(Ending::Spoke) => {
+                self.change_job(|job| job.unaided = true);
+                self.move_on(text, stage).await?;
+            }
             Ok(_) => self.move_on(text, stage).await?,
             Err(error) => {
                 let message = self.brain.explain(&error);

@@ -62,13 +62,16 @@ impl Conversation {
         let is_for_code = match &model {
             None => true,
             Some(_) if projects.is_empty() => false,
-            Some(model) => request.is_certain || (model.supply.is_slow() && !request.is_a_wish),
+            Some(model) if request.refers_back => !model.can_interview(),
+            Some(model) => request.is_certain || model.lacks_tools() || (model.supply.is_slow() && !request.is_a_wish),
         };
         if is_for_code && projects.is_empty() {
             stage.say(&self.narrator().phrases.no_projects).await;
         } else if is_for_code && stage.may_act().await {
             self.stop_later(stage).await;
-            self.set_job(Some(self.new_job(text, vec![text.to_owned()], Some(request))));
+            let words =
+                if request.refers_back { self.state().history.words_on_this_subject() } else { vec![text.to_owned()] };
+            self.set_job(Some(self.new_job(text, words, Some(request))));
             self.go_on(turn, text, stage).await?;
         }
         Ok(is_for_code)
@@ -95,7 +98,7 @@ impl Conversation {
             (Heard::Dropped, _) => stage.say(&narrator.phrases.dropped).await,
             (Heard::Taken, _) => self.go_on(turn, text, stage).await?,
             (Heard::WantsHelp, Some(model)) => self.consult(model, Role::Helps, turn, text, stage).await?,
-            (Heard::NotUnderstood, Some(model)) if is_a_mistake => {
+            (Heard::NotUnderstood, Some(model)) if is_a_mistake && !model.lacks_tools() => {
                 self.consult(model, Role::Interviews, turn, text, stage).await?
             }
             (heard, _) => {
@@ -114,7 +117,7 @@ impl Conversation {
 
     /// A fast model may word the question. A slow one stays behind the checklist.
     async fn go_on(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
-        match self.dialog_model(text).filter(|model| !model.supply.is_slow() && self.has_a_question_to_word(text)) {
+        match self.dialog_model(text).filter(|model| model.can_interview() && self.has_a_question_to_word(text)) {
             Some(model) => self.consult(model, Role::Interviews, turn, text, stage).await,
             None => self.move_on(text, stage).await,
         }

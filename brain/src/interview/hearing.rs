@@ -18,8 +18,6 @@ use crate::{
     words::{CHINESE, ENGLISH, in_any_language},
 };
 
-/// A point may be drawn from so many clauses in a row.
-const MOST_CLAUSES: usize = 4;
 /// Of a point's telling words, so many must be the user's. The read-back catches the rest.
 const LEAST_SHARE: f64 = 0.6;
 const LONGEST_PLACE: usize = 60;
@@ -28,6 +26,7 @@ const LONGEST_PLACE: usize = 60;
 pub struct InterviewWords {
     place: String,
     wish: String,
+    refers_back: String,
     writing: String,
     between_clauses: String,
     drops: String,
@@ -49,6 +48,7 @@ pub struct InterviewWords {
 struct Rules {
     place: Regex,
     wish: Regex,
+    refers_back: Regex,
     writing: Regex,
     between_clauses: Regex,
     gists: [(Regex, Gist); 5],
@@ -83,6 +83,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
     Rules {
         place: anywhere(&|words| &words.place),
         wish: anywhere(&|words| &words.wish),
+        refers_back: whole(&|words| &words.refers_back),
         writing: anywhere(&|words| &words.writing),
         between_clauses: anywhere(&|words| &words.between_clauses),
         gists: [
@@ -127,6 +128,8 @@ pub struct Request {
     pub is_certain: bool,
     /// It is a wish, which may only be thinking aloud.
     pub is_a_wish: bool,
+    /// It is for what was said before, as in "plan that".
+    pub refers_back: bool,
 }
 
 impl Request {
@@ -138,7 +141,9 @@ impl Request {
             cuts.find(|at| is_after_a_place(at) && matches!(recognise(&text[*at..]), Some(Reflex::Change(Some(_)))));
         let rest = &text[order_after_a_place.unwrap_or(0)..];
         let is_writing = RULES.writing.is_match(rest);
+        let refers_back = RULES.refers_back.is_match(rest);
         let (goal, is_a_wish) = match recognise(rest) {
+            _ if refers_back => (None, false),
             Some(Reflex::Change(goal)) => (goal, false),
             None if RULES.wish.is_match(rest) && (names_one(rest) || is_writing) => (Some(rest.to_owned()), true),
             _ => return None,
@@ -150,6 +155,7 @@ impl Request {
         Some(Self {
             is_certain: !is_a_wish && (!has_goal || has_criterion || names_one(&text)),
             is_a_wish,
+            refers_back,
             text: rest,
             has_goal,
             kind,
@@ -223,6 +229,20 @@ impl Gist {
     }
 }
 
+/// The sentences in these turns that wish for something, the latest first.
+pub fn wishes_in(turns: &[String]) -> impl Iterator<Item = &str> {
+    let sentences =
+        Vec::from_iter(turns.iter().flat_map(|turn| turn.split(['。', '！', '？']).flat_map(|part| part.split(". "))));
+    sentences
+        .into_iter()
+        .map(str::trim)
+        .filter(|sentence| {
+            RULES.wish.is_match(sentence)
+                && matches!(Request::of(sentence, &[]), None | Some(Request { has_goal: true, .. }))
+        })
+        .rev()
+}
+
 /// "Could you fix it?" is not one.
 pub fn is_a_question(text: &str) -> bool {
     RULES.question.is_match(&plain(text)) && !matches!(recognise(text), Some(Reflex::Change(_)))
@@ -257,16 +277,17 @@ pub fn is_checkable(criterion: &str) -> bool {
     !letters(&RULES.vague.replace_all(&plain(criterion), "")).is_empty()
 }
 
-/// Whether a model's text is drawn from what the user said in one of these turns, and is not its opposite.
+/// Whether a model's text is drawn from what the user said in one of these turns, and is not its opposite: no clause of
+/// it may be closer to one that the user denied than to those that they affirmed, or the other way round.
 pub fn was_said(text: &str, turns: &[String]) -> bool {
+    let keeps_its_sense = |turn: &str, clause: &str| {
+        let (alike, opposite): (Vec<&str>, Vec<&str>) =
+            RULES.between_clauses.split(turn).partition(|said| (negations(said) > 0) == (negations(clause) > 0));
+        let share = share_of_words(clause, &alike.join(" "));
+        opposite.iter().all(|said| share_of_words(clause, said) <= share)
+    };
     turns.iter().any(|turn| {
-        let clauses: Vec<&str> = RULES.between_clauses.split(turn).collect();
-        let runs = (1..=MOST_CLAUSES).flat_map(|length| clauses.windows(length).map(|run| run.join(" ")));
-        // "I don't like the red page. Could it be blue?" bears out "a blue page", which no one clause of it does.
-        let (denied, affirmed): (Vec<&str>, Vec<&str>) = clauses.iter().partition(|clause| negations(clause) > 0);
-        let share = share_of_words(text, &affirmed.join(" "));
-        let is_affirmed = negations(text) == 0 && denied.iter().all(|clause| share_of_words(text, clause) <= share);
-        (is_affirmed && share_of_words(text, turn) >= LEAST_SHARE)
-            || are_own_words(text, &Vec::from_iter(runs.chain([turn.clone()])))
+        share_of_words(text, turn) >= LEAST_SHARE
+            && RULES.between_clauses.split(text).all(|clause| keeps_its_sense(turn, clause))
     })
 }

@@ -17,7 +17,7 @@ use wilco_daemon::{
 
 use self::hearing::{Gist, is_checkable, was_said};
 pub use self::{
-    hearing::{InterviewWords, Request, is_a_question, warm},
+    hearing::{InterviewWords, Request, is_a_question, warm, wishes_in},
     naming::{LEAST_LIKENESS, named_in},
 };
 use crate::reflexes::capitalised;
@@ -34,7 +34,7 @@ pub struct Job {
     pub brief: Brief,
     /// The user's next words answer this.
     pub asked: Option<Question>,
-    /// The dialog model has failed, so the checklist goes on alone.
+    /// The dialog model has failed or was no help, so the checklist goes on alone.
     pub unaided: bool,
     /// Taken apart once the project, and so the checklist, is known.
     request: Option<Request>,

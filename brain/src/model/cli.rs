@@ -81,10 +81,14 @@ pub(super) async fn ask(
     mut tab: Tab,
 ) -> Result<Written, ModelError> {
     tab.sent(&format!("{instructions}{prompt}"));
-    let answer = process.ask(prompt, CALL_LIMIT).await.inspect_err(|error| match error {
-        ReasoningError::Start(_) | ReasoningError::LoggedOut(_) | ReasoningError::Limited(_) => tab.refused(),
-        _ => tab.void(),
-    })?;
+    // Until it has answered, since a newer turn may drop it.
+    tab.set_discarded(true);
+    let answer = process.ask(prompt, CALL_LIMIT).await;
+    if let Err(ReasoningError::Start(_) | ReasoningError::LoggedOut(_) | ReasoningError::Limited(_)) = answer {
+        tab.refused();
+    }
+    let answer = answer?;
+    tab.set_discarded(false);
     tab.received(&answer.text);
     tab.served_by(answer.served.clone());
     let usage = answer.usage;
@@ -98,7 +102,7 @@ pub(super) async fn ask(
     }
     match answer.served.clone().zip(model.supply.family()) {
         Some((served, family)) if family_of(&served) != Some(&family) => {
-            tab.void();
+            tab.set_discarded(true);
             Err(ModelError::OtherFamily { served, family })
         }
         _ => Ok(Written { text: answer.text, served: answer.served }),

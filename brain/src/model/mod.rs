@@ -96,6 +96,15 @@ impl Model {
         }
     }
 
+    pub fn lacks_tools(&self) -> bool {
+        matches!(&self.supply, Supply::Api(api) if self.endpoints.get(api).is_ok_and(|endpoint| endpoint.lacks_tools()))
+    }
+
+    /// It is quick enough, and has the tools, to take part in an interview.
+    pub fn can_interview(&self) -> bool {
+        !self.supply.is_slow() && !self.lacks_tools()
+    }
+
     /// `fate` tells the cost ledger whether the answer was of use.
     pub async fn reply(&self, messages: &[Message], spare: &Spare, fate: Option<Fate>) -> Result<Answer, ModelError> {
         match &self.supply {

@@ -19,6 +19,11 @@ impl Tab {
         Ok(Self { model: model.clone(), fate, used: None, output: String::new() })
     }
 
+    /// For a second try.
+    pub fn another(&self) -> Self {
+        Self { model: self.model.clone(), fate: self.fate.clone(), used: None, output: String::new() }
+    }
+
     /// Until the server gives its own counts, the text's length stands for them.
     pub fn sent(&mut self, request: &str) {
         self.used = Some(Used { input_tokens: tokens(request) as u64, estimated: true, ..Used::default() });
@@ -44,8 +49,8 @@ impl Tab {
         self.used.as_ref()?.served.clone()
     }
 
-    pub fn void(&mut self) {
-        self.used.iter_mut().for_each(|used| used.discarded = true);
+    pub fn set_discarded(&mut self, discarded: bool) {
+        self.used.iter_mut().for_each(|used| used.discarded = discarded);
     }
 }
 

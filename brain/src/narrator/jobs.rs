@@ -9,8 +9,8 @@ use wilco_daemon::{
     tasks::{Brief, Item, Opinion, Owner, Pack, Point},
 };
 
-use super::{LONGEST_READ_BACK, MOST_ITEMS, Narrator, fill};
-use crate::interview::{About, Heard, Question};
+use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill};
+use crate::interview::{About, Heard, Question, wishes_in};
 
 /// All of a read-back's points together, in bytes, which keeps it near 30 seconds.
 const LONGEST_POINTS: usize = 380;
@@ -84,6 +84,13 @@ impl Narrator {
             ),
             About::Item(item) => {
                 let mut choices = p.items[&item].choices.clone();
+                if item == Item::Goal {
+                    choices = wishes_in(&brief.words)
+                        .filter(|wish| wish.len() <= LONGEST_TITLE)
+                        .take(1)
+                        .map(str::to_owned)
+                        .collect();
+                }
                 if item == Item::Scope && !folders.is_empty() {
                     choices = folders
                         .iter()

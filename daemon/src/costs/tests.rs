@@ -1,1 +1,55 @@
+use super::*;
+use crate::{settings::Binding, testing::Scratch};
 
+const CONFIG: &str = "budget = { monthly = 10, currency = 'EUR', usd_rate = 0.5 }
+    pricing = { dear = { input = 2, output = 8, cached_input = 1 }, free = [0, 0] }
+    providers.api.far.base_url = 'https://example.invalid/v1'
+    providers.api.near.base_url = 'http://localhost:1/v1'";
+
+fn supply(scratch: &Scratch, via: &str, model: &str) -> Supply {
+    let binding = Binding { provider: "api".into(), via: Some(via.into()), model: Some(model.into()), reasoning: None };
+    scratch.daemon.settings().models.resolve(&binding).unwrap()
+}
+
+#[tokio::test]
+async fn a_call_is_priced_by_its_bill_or_the_table_and_is_otherwise_unknown() {
+    let scratch = Scratch::new(CONFIG);
+    let used = Used { input_tokens: 1_000_000, cached_tokens: 500_000, output_tokens: 250_000, ..Used::default() };
+    for (slot, model, used) in [
+        (Slot::Dialog, "dear", Used { discarded: true, ..used.clone() }),
+        (Slot::Thinking, "dear", Used { dollars: Some(2.0), ..used.clone() }),
+        (Slot::Cheap, "other", used.clone()),
+        (Slot::Cheap, "other", Used { dollars: Some(-9.0), input_tokens: u64::MAX, ..used }),
+    ] {
+        scratch
+            .daemon
+            .record_call(&supply(&scratch, "far", model), Purpose { slot, ..Purpose::default() }, used)
+            .await
+            .unwrap();
+    }
+    let costs = scratch.daemon.costs(None).await.unwrap();
+    let by_slot: Vec<_> = costs
+        .by_slot
+        .iter()
+        .map(|line| (line.key.as_deref().unwrap(), line.tally.cost, line.tally.unknown_calls))
+        .collect();
+    assert_eq!(by_slot, [("dialog", Some(3.5), 0), ("thinking", Some(1.0), 0), ("cheap", None, 2)]);
+    assert_eq!((costs.total.cost, costs.discarded.cost, costs.by_day.len()), (Some(4.5), Some(3.5), 1));
+    assert_eq!(scratch.daemon.costs(Some("2026-12".into())).await.unwrap().total, Tally::default());
+    assert!(scratch.daemon.costs(Some("' OR 1".into())).await.unwrap_err().message.contains("not a month"));
+}
+
+#[tokio::test]
+async fn a_used_up_budget_stops_all_that_may_cost_until_the_next_month() {
+    let scratch = Scratch::new(CONFIG);
+    let allowed = || {
+        [("far", "dear"), ("far", "other"), ("far", "free"), ("near", "other")]
+            .map(|(via, model)| scratch.daemon.may_spend_on(&supply(&scratch, via, model)).is_ok())
+    };
+    assert_eq!(allowed(), [true; 4]);
+    let used = Used { input_tokens: 5_000_000, ..Used::default() };
+    scratch.daemon.record_call(&supply(&scratch, "far", "dear"), Purpose::default(), used).await.unwrap();
+    assert_eq!(allowed(), [false, false, true, true]);
+    scratch.wait_hours(24 * 31);
+    assert_eq!(allowed(), [true; 4]);
+}

@@ -27,7 +27,7 @@ use crate::{
 #[ts(rename = "SelfCheck")]
 pub struct Check {
     pub outcome: CheckOutcome,
-    /// Why it did not pass, and what to do.
+    /// Why it did not pass, or what it cannot do although it passed.
     pub problem: Option<String>,
     /// The model that the server named.
     pub served: Option<String>,

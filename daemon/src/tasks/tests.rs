@@ -85,3 +85,28 @@ async fn a_plan_is_kept_without_a_key_that_was_added_while_wilco_ran() {
     assert_eq!(plan.body.title(), "Log in with a credential");
     assert!(!json!(plan).to_string().contains("plainsecret"));
 }
+
+#[tokio::test]
+async fn no_pack_is_drafted_without_every_critical_item_and_a_confirmed_read_back() {
+    let scratch = Scratch::new("");
+    let (daemon, project) = (&scratch.daemon, request(&scratch).await.project);
+    tokio::spawn(daemon.clone().run_grounding(None));
+    let point = |item, text: &str| Point { item, text: text.into() };
+    let mut brief = Brief {
+        job: "j".into(),
+        project,
+        points: vec![point(Item::Goal, "Paint it"), point(Item::Acceptance, " ")],
+        ..Brief::default()
+    };
+    for refusal in [daemon.propose_read_back(brief.clone()).await, daemon.propose_plain_pack(brief.clone()).await] {
+        assert!(refusal.unwrap_err().message.contains("acceptance is not covered"));
+    }
+    brief.points[1].text = "It is blue".into();
+    let read_back = daemon.propose_read_back(brief).await.unwrap().id;
+    let draft =
+        async || daemon.propose_drafted_pack(read_back.clone(), Draft::default()).await.map_err(|error| error.message);
+    assert!(draft().await.unwrap_err().contains("no unused consent"));
+    daemon.answer_by_tap(read_back.clone(), Answer::Accept, None, user()).await.unwrap();
+    assert_eq!(draft().await.unwrap().title, "Paint it");
+    assert!(draft().await.is_err() && daemon.briefs_to_draft().await.unwrap().is_empty());
+}

@@ -84,7 +84,9 @@ impl Patient {
 
 fn outcome(check: &Check) -> String {
     match (check.outcome, check.problem.as_deref().unwrap_or_default()) {
-        (CheckOutcome::Passed, _) => format!("passed in {:.1} s", f64::from(check.ms) / 1000.0),
+        (CheckOutcome::Passed, remark) => {
+            format!("passed in {:.1} s. {remark}", f64::from(check.ms) / 1000.0).trim_end_matches(['.', ' ']).into()
+        }
         (CheckOutcome::Limited, problem) => format!("at a limit. {problem}"),
         (CheckOutcome::Failed, problem) => format!("failed. {problem}"),
     }

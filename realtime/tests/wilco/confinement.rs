@@ -71,8 +71,7 @@ async fn a_sandbox_that_has_weakened_since_the_signature_needs_a_new_one() {
     wilco.expect_state(&id, "ready_for_review", &[]).await;
 
     let mut call = Call::text(&wilco).await;
-    call.ask("Fix the colour in shop").await;
-    assert_says(call.ask("It says blue").await, &["the sandbox does not hold"]);
+    assert_says(call.ask("Fix the colour in shop so that it says blue").await, &["the sandbox does not hold"]);
 }
 
 /// Leaves a process in a session of its own that ignores SIGTERM and holds a lock, and fails if one is there already.

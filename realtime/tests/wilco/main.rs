@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod api_quirks;
 mod approvals;
 mod callbacks;
+mod cli_supply;
 mod confinement;
 mod control;
 mod conversation;
@@ -12,6 +14,8 @@ mod hooks;
 mod ledger;
 mod memory;
 mod merge;
+mod models;
+mod packs;
 mod passkeys;
 mod projects;
 mod review;

@@ -73,7 +73,7 @@ impl Stage {
             models.insert(slot.to_owned(), model);
         }
         let steps = of("task").next().map(|task| match task {
-            "running" => json!([{"await": "never"}]),
+            "running" => json!([{"await": "never"}, {"await": "never", "when": "The user adds"}]),
             "asking" => json!([{"say": "QUESTION: Navy or sky blue?", "unless": "The answer"}, {"await": "never", "when": "The answer"}]),
             _ => json!([paint(), {"say": "I used 2 coats. I kept the file name because scripts read it."}]),
         });

@@ -2,8 +2,6 @@
 
 mod request;
 mod stream;
-#[cfg(test)]
-mod tests;
 mod transport;
 mod wire;
 
@@ -16,7 +14,7 @@ use async_openai::{Client, config::OpenAIConfig};
 use reqwest::StatusCode;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
-use wilco_daemon::settings::ApiModel;
+use wilco_daemon::settings::{ApiModel, Server};
 
 pub use self::stream::Streaming;
 use self::{stream::Limits, transport::Transport};
@@ -36,6 +34,8 @@ pub struct Endpoint {
     transport: Transport,
     /// It has refused the extras, and answered without them.
     wants_plain: AtomicBool,
+    /// Its server has said that this model cannot call tools.
+    lacks_tools: AtomicBool,
 }
 
 impl Endpoint {
@@ -47,16 +47,40 @@ impl Endpoint {
         );
         let client = Client::build(transport.client.clone(), config)
             .with_http_service(tower::service_fn(move |request| sender.clone().send(request)));
-        Ok(Self { model: model.clone(), client, transport, wants_plain: false.into() })
+        Ok(Self { model: model.clone(), client, transport, wants_plain: false.into(), lacks_tools: false.into() })
     }
 
+    /// llama.cpp ignores tools that a model's template has no place for, and says so only when it is asked.
     pub async fn warm(&self) {
-        self.transport.warm(&self.model.base_url).await;
+        let base_url = &self.model.base_url;
+        if self.model.server != Server::LlamaCpp {
+            let Some(mut listing) = self.transport.warm(&format!("{base_url}/models")).await else { return };
+            // HTTP/1 frees the connection only once the body has been read.
+            while listing.version() < reqwest::Version::HTTP_2 && matches!(listing.chunk().await, Ok(Some(_))) {}
+        } else if let Some(props) = self.transport.warm(&format!("{}/props", base_url.trim_end_matches("/v1"))).await {
+            let props: Value = props.json().await.unwrap_or_default();
+            self.lacks_tools.store(props["chat_template_caps"]["supports_tools"] == false, Relaxed);
+        }
+    }
+
+    pub fn lacks_tools(&self) -> bool {
+        self.lacks_tools.load(Relaxed)
     }
 
     pub async fn converse(&self, messages: &[Message], tab: Tab) -> Result<Streaming, ModelError> {
         let limits = Limits { silence: self.model.patience, longest: LONGEST_REPLY };
-        self.open(request::for_a_turn(&self.model, messages), limits, tab).await
+        let open =
+            async |tab| self.open(request::for_a_turn(&self.model, messages, !self.lacks_tools()), limits, tab).await;
+        let again = tab.another();
+        match open(tab).await {
+            // As Ollama words it.
+            Err(ModelError::Refused { said, .. })
+                if said.contains("does not support tools") && !self.lacks_tools.swap(true, Relaxed) =>
+            {
+                open(again).await
+            }
+            opened => opened,
+        }
     }
 
     pub(super) async fn complete(

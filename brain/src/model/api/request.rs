@@ -62,19 +62,23 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
     [assistant].into_iter().chain(results).collect()
 }
 
-pub fn for_a_turn(model: &ApiModel, messages: &[Message]) -> Value {
+pub fn for_a_turn(model: &ApiModel, messages: &[Message], with_tools: bool) -> Value {
+    let prompt = if with_tools { DIALOG_PROMPT } else { include_str!("../../prompts/dialog_without_tools.txt") };
     // Claude caches only up to a mark.
     let prompt = match model.server == Server::Openrouter && family_of(&model.model) == Some("claude") {
-        true => json!([{"type": "text", "text": DIALOG_PROMPT, "cache_control": {"type": "ephemeral"}}]),
-        false => json!(DIALOG_PROMPT),
+        true => json!([{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}]),
+        false => json!(prompt),
     };
     let turns = messages.iter().flat_map(|message| match message {
         Message::User(text) => vec![json!({"role": "user", "content": text})],
         Message::Assistant(text) => vec![json!({"role": "assistant", "content": text})],
-        Message::Calls(calls) => round(model, calls),
+        Message::Calls(calls) if with_tools => round(model, calls),
+        Message::Calls(_) => Vec::new(),
     });
     let mut body = body(model, [json!({"role": "system", "content": prompt})].into_iter().chain(turns).collect());
-    body["tools"] = json!(*tools::DEFINITIONS);
+    if with_tools {
+        body["tools"] = json!(*tools::DEFINITIONS);
+    }
     // These think by default, and someone is waiting in silence.
     match model.server {
         _ if model.reasoning.is_some() => {}

@@ -54,16 +54,13 @@ impl Transport {
         self.used_at.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Has the handshakes over with before a turn needs the connection. Listing models is free.
-    pub async fn warm(&self, base_url: &str) {
-        if self.used_at().is_none_or(|at| at.elapsed() > STAYS_WARM) {
-            *self.used_at() = Some(Instant::now());
-            let listing =
-                self.client.get(format!("{base_url}/models")).headers(self.headers.clone()).timeout(CONNECT_LIMIT);
-            let Ok(mut response) = listing.send().await else { return };
-            // HTTP/1 frees the connection only once the body has been read.
-            while response.version() < reqwest::Version::HTTP_2 && matches!(response.chunk().await, Ok(Some(_))) {}
+    /// Has the handshakes over with before a turn needs the connection, by asking for something that is free.
+    pub async fn warm(&self, url: &str) -> Option<Response> {
+        if self.used_at().is_some_and(|at| at.elapsed() <= STAYS_WARM) {
+            return None;
         }
+        *self.used_at() = Some(Instant::now());
+        self.client.get(url).headers(self.headers.clone()).timeout(CONNECT_LIMIT).send().await.ok()
     }
 
     pub async fn send(self, request: HttpRequestFactory) -> Result<Response, OpenAIError> {

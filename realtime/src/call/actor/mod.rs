@@ -44,6 +44,8 @@ struct Call {
     /// The project whose knowledge this session has brought up to date.
     in_hand: Option<String>,
     suspended: bool,
+    /// Slow work will have something to say, so the session is not idle.
+    working: bool,
     errands: mpsc::Sender<Errand>,
     cues: mpsc::Sender<(u32, Cue)>,
     seat: Seat,
@@ -93,6 +95,7 @@ pub async fn run(app: App, socket: WebSocket) {
         commentary: Commentary::default(),
         in_hand: None,
         suspended: false,
+        working: false,
         consent: Consent::default(),
         unprompted: Unprompted::new(app.daemon.settings().calls.announce == Announce::Chime),
         errands,

@@ -55,6 +55,7 @@ impl Call {
             Output::Missed => {
                 return self.state(None, self.conversation.missed(), Purpose { aside: true, ..Purpose::default() });
             }
+            Output::Idle if self.working => return,
             Output::Idle => return self.errand(Errand::FetchClosingStatus),
             Output::EngineFailed(cause) => {
                 let cause = self.app.daemon.settings().redactor.redact(&cause);
@@ -92,7 +93,10 @@ impl Call {
                 self.socket.send(ServerMessage::Shown { text });
             }
             Cue::Choices(choices) => self.socket.send(ServerMessage::Choices { choices }),
-            Cue::Working(work) => self.socket.send(ServerMessage::Working { work }),
+            Cue::Working(work) => {
+                self.working = work.is_some();
+                self.socket.send(ServerMessage::Working { work });
+            }
             Cue::Late(late) => self.keep_for_later(late),
             Cue::HotWord { word, misheard_as } => self.errand(Errand::AddHotWord { word, misheard_as }),
             Cue::Acknowledge { task } => self.errand(Errand::AcknowledgeTask(task)),

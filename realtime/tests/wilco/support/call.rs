@@ -139,8 +139,11 @@ impl Call {
     /// Sends the samples with silence on each side.
     pub async fn speak(&mut self, samples: &[f32]) {
         let silence = vec![0.0; RECOGNITION_RATE as usize];
-        let sound =
-            Sound { rate: RECOGNITION_RATE, samples: [&silence, samples, &silence, &silence, &silence].concat() };
+        self.send_sound(&[&silence, samples, &silence, &silence, &silence].concat()).await;
+    }
+
+    pub async fn send_sound(&mut self, samples: &[f32]) {
+        let sound = Sound { rate: RECOGNITION_RATE, samples: samples.to_vec() };
         for frame in Encoder::new(self.audio.as_ref().unwrap().0).unwrap().encode(&sound).unwrap() {
             self.send_frame(Message::binary(frame)).await;
         }

@@ -1,5 +1,6 @@
 mod approved;
 mod call;
+mod cli;
 mod model;
 mod passkey;
 mod wilco;
@@ -9,6 +10,7 @@ use std::{path::PathBuf, time::Duration};
 pub use self::{
     approved::{Approved, write_program},
     call::Call,
+    cli::Cli,
     model::{Answer, Model},
     passkey::Passkey,
     wilco::{Wilco, serve},

@@ -1,29 +1,81 @@
 //! A scripted OpenAI-compatible chat server.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeSet, VecDeque},
+    convert::Infallible,
+    net::SocketAddr,
     sync::{Arc, Mutex},
+    time::{Duration, Instant},
 };
 
-use axum::{Json, Router, http::HeaderMap, http::StatusCode, routing::post};
+use axum::{
+    Router,
+    body::{Body, Bytes},
+    extract::ConnectInfo,
+    http::HeaderMap,
+    response::Response,
+    routing::{get, post},
+};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::serve;
 
-pub struct Answer(StatusCode, String);
+#[derive(Clone, Default)]
+pub struct Answer {
+    status: u16,
+    /// None for keep-alives without end.
+    body: Option<String>,
+    retry_after: Option<u32>,
+    held: Option<watch::Receiver<()>>,
+}
 
 impl Answer {
     pub fn raw(status: u16, body: &str) -> Self {
-        Self(StatusCode::from_u16(status).unwrap(), body.to_owned())
+        Self { status, body: Some(body.to_owned()), ..Self::default() }
+    }
+
+    pub fn only_keep_alives() -> Self {
+        Self { status: 200, ..Self::default() }
+    }
+
+    /// With one more chunk.
+    pub fn then(self, chunk: Value) -> Self {
+        Self { body: self.body.map(|body| format!("{body}data: {chunk}\n\n")), ..self }
+    }
+
+    pub fn retry_after(self, seconds: u32) -> Self {
+        Self { retry_after: Some(seconds), ..self }
+    }
+
+    /// It is sent once the other half is dropped.
+    pub fn held(self) -> (Self, watch::Sender<()>) {
+        let (release, held) = watch::channel(());
+        (Self { held: Some(held), ..self }, release)
+    }
+
+    async fn send(self) -> Response {
+        if let Some(mut held) = self.held {
+            let _ = held.changed().await;
+        }
+        let keep_alives = futures_util::stream::unfold((), async |()| {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            Some((
+                Ok::<_, Infallible>(": keep-alive\n\ndata: {\"choices\": [{\"delta\": {\"content\": \"\"}}]}\n\n"),
+                (),
+            ))
+        });
+        let mut response = Response::builder().status(self.status).header("content-type", "text/event-stream");
+        if let Some(seconds) = self.retry_after {
+            response = response.header("retry-after", seconds);
+        }
+        response.body(self.body.map_or_else(|| Body::from_stream(keep_alives), Body::from)).unwrap()
     }
 
     pub fn stream(deltas: impl IntoIterator<Item = Value>, finish_reason: Option<&str>) -> Self {
         let last = json!({"delta": {}, "finish_reason": finish_reason});
         let choices = deltas.into_iter().map(|delta| json!({"delta": delta})).chain([last]);
-        Self(
-            StatusCode::OK,
-            choices.map(|choice| format!(": comment\n\ndata: {}\n\n", json!({"choices": [choice]}))).collect(),
-        )
+        choices.fold(Self::raw(200, ": comment\n\n"), |answer, choice| answer.then(json!({"choices": [choice]})))
     }
 
     /// One character a chunk.
@@ -41,33 +93,51 @@ impl Answer {
 pub struct Model {
     pub address: String,
     pub config: String,
-    answers: Arc<Mutex<VecDeque<Answer>>>,
-    requests: Arc<Mutex<Vec<Value>>>,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    answers: VecDeque<Answer>,
+    requests: Vec<Value>,
+    peers: BTreeSet<SocketAddr>,
+    asked_at: Option<Instant>,
 }
 
 impl Model {
     /// Gives the answers in order, and then the last one again.
     pub async fn answering(answers: impl IntoIterator<Item = Answer>) -> Self {
-        let (answers, requests) =
-            (Arc::new(Mutex::new(VecDeque::from_iter(answers))), Arc::<Mutex<Vec<Value>>>::default());
-        let (seen, left) = (requests.clone(), answers.clone());
-        let chat = async move |headers: HeaderMap, Json(mut request): Json<Value>| {
+        let state = Arc::new(Mutex::new(State { answers: answers.into_iter().collect(), ..State::default() }));
+        let (for_chat, for_list) = (state.clone(), state.clone());
+        let chat = async move |ConnectInfo(peer), headers: HeaderMap, body: Bytes| {
+            let (now, mut request): (_, Value) = (Instant::now(), serde_json::from_slice(&body).unwrap());
             request["authorization"] = headers.get("authorization").map(|value| value.to_str().unwrap()).into();
-            seen.lock().unwrap().push(request);
-            let mut answers = left.lock().unwrap();
-            let Answer(status, body) = &answers[0];
-            let response = (*status, [("content-type", "text/event-stream")], body.clone());
-            if answers.len() > 1 {
-                answers.pop_front();
-            }
-            response
+            let answer = {
+                let mut state = for_chat.lock().unwrap();
+                state.requests.push(request);
+                state.peers.insert(peer);
+                state.asked_at = Some(now);
+                if state.answers.len() > 1 { state.answers.pop_front().unwrap() } else { state.answers[0].clone() }
+            };
+            answer.send().await
         };
-        let address = serve(Router::new().route("/v1/chat/completions", post(chat))).await;
-        Self { config: Self::config_for(&address), address, answers, requests }
+        let list = async move |ConnectInfo(peer)| _ = for_list.lock().unwrap().peers.insert(peer);
+        let address =
+            serve(Router::new().route("/v1/chat/completions", post(chat)).route("/v1/models", get(list))).await;
+        Self { config: Self::config_for(&address), address, state }
+    }
+
+    pub fn connections(&self) -> Vec<SocketAddr> {
+        self.state.lock().unwrap().peers.iter().copied().collect()
+    }
+
+    #[allow(dead_code, reason = "only a benchmark reads it")]
+    pub fn last_asked_at(&self) -> Instant {
+        self.state.lock().unwrap().asked_at.unwrap()
     }
 
     pub fn now_answering(&self, answers: impl IntoIterator<Item = Answer>) {
-        *self.answers.lock().unwrap() = answers.into_iter().collect();
+        self.state.lock().unwrap().answers = answers.into_iter().collect();
     }
 
     /// After these it refuses.
@@ -77,7 +147,7 @@ impl Model {
 
     /// Not counting the last, which is never used up.
     pub fn unused(&self) -> usize {
-        self.answers.lock().unwrap().len().saturating_sub(1)
+        self.state.lock().unwrap().answers.len().saturating_sub(1)
     }
 
     /// Ends in the provider's table, so that a key can be appended.
@@ -88,7 +158,7 @@ impl Model {
     }
 
     pub fn requests(&self) -> Vec<Value> {
-        self.requests.lock().unwrap().clone()
+        self.state.lock().unwrap().requests.clone()
     }
 
     /// The messages of the latest request, after the system prompt.

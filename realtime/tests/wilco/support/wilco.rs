@@ -19,7 +19,9 @@ use super::{assert_says, eventually, in_repository};
 pub async fn serve(routes: axum::Router) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(async { axum::serve(listener, routes).await });
+    tokio::spawn(async {
+        axum::serve(listener, routes.into_make_service_with_connect_info::<std::net::SocketAddr>()).await
+    });
     address
 }
 

@@ -1,0 +1,138 @@
+//! Drafting, editing and previewing a pack, and what it all costs.
+
+use serde_json::{Value, json};
+
+use crate::support::{Answer, Call, Model, Wilco, assert_says, eventually, paint};
+
+const DRAFT: &str =
+    r#"{"result": "The page is blue", "steps": ["Paint it"], "preview": "<p>Blue</p><script>steal()</script>"}"#;
+
+/// Up to the read-back, with a model that only drafts.
+async fn interviewed(config: &str) -> (Wilco, Model, Call) {
+    let model = Model::answering([Answer::words(r#"{"claims": ["It has a check. [verify.sh]"]}"#)]).await;
+    let wilco = Wilco::running(&format!("{config}\n{}", model.config.replace("dialog =", "thinking ="))).await;
+    wilco.project("shop").await;
+    wilco.run(&["project", "learn", "shop"]).await;
+    let mut call = Call::text(&wilco).await;
+    for said in ["Make the page blue", "colour.txt says blue", "Only the top folder", "none"] {
+        call.ask(said).await;
+    }
+    (wilco, model, call)
+}
+
+async fn pack_card(wilco: &Wilco) -> Value {
+    eventually("a pack", async || wilco.get("/v1/cards").await.get(0).filter(|card| card["kind"] == "pack").cloned())
+        .await
+}
+
+fn route(card: &Value, end: &str) -> String {
+    format!("/v1/cards/{}/{end}", card["id"].as_str().unwrap())
+}
+
+#[tokio::test]
+async fn an_edit_makes_a_new_version_and_only_that_can_be_signed() {
+    let (wilco, model, mut call) = interviewed("").await;
+    model.now_answering([Answer::words(DRAFT)]);
+    call.ask("yes").await;
+    assert_says(call.hear().await, &["The page is blue", "cap is 20 dollars"]);
+    let first = pack_card(&wilco).await;
+    for (edit, cause) in [
+        (json!({"acceptance": []}), "acceptance"),
+        (json!({"allowances": ["sh -c"]}), "could run anything"),
+        (json!({"verify": []}), "verify"),
+    ] {
+        assert_says(wilco.post(&route(&first, "edit"), edit).await.unwrap_err(), &[cause]);
+    }
+    let second = wilco.post(&route(&first, "edit"), json!({"goal": "The page is navy", "cost_cap": 3})).await.unwrap();
+    assert_eq!((&second["pack"]["version"], &second["pack"]["preview"]), (&json!(2), &Value::Null));
+    // The yes was to what had been read out.
+    assert_says(call.ask("yes").await, &["superseded"]);
+    assert_says(wilco.post(&route(&first, "answer"), json!({"answer": "accept"})).await.unwrap_err(), &["superseded"]);
+    wilco.answer(&second, "accept").await;
+    assert_eq!(wilco.get("/v1/tasks").await[0]["pack"], second["pack"]);
+    let versions = wilco.get(&route(&second, "versions")).await;
+    assert_eq!([0, 1].map(|at| versions[at]["outcome"].clone()), ["superseded", "accepted"]);
+    assert_eq!(wilco.audited("card").await.pop().unwrap()["digest"], versions[1]["digest"]);
+}
+
+#[tokio::test]
+async fn a_confirmed_read_back_outlives_a_crash_and_its_preview_is_sandboxed() {
+    let (mut wilco, model, mut call) = interviewed("").await;
+    let ((slow, _release), asked) = (Answer::words(DRAFT).held(), model.requests().len());
+    model.now_answering([slow, Answer::words(DRAFT)]);
+    call.ask("yes").await;
+    eventually("the draft to begin", async || (model.requests().len() > asked).then_some(())).await;
+    wilco.crash_and_restart().await;
+    let url = wilco.get(&route(&pack_card(&wilco).await, "preview")).await["url"].as_str().unwrap().to_owned();
+    let fetch = async |path: &str| wilco.request(reqwest::Method::GET, path).send().await.unwrap();
+    let page = fetch(&url).await;
+    assert_says(page.headers()["content-security-policy"].to_str().unwrap(), &["sandbox;", "default-src 'none'"]);
+    assert!(page.text().await.unwrap().starts_with("<p>Blue") && !url.contains(&wilco.token));
+    assert_eq!(fetch(&format!("{}x", &url[..url.len() - 1])).await.status(), 404);
+}
+
+#[tokio::test]
+async fn a_change_of_mind_during_the_draft_leaves_no_pack_of_the_old_words() {
+    let (wilco, model, mut call) = interviewed("").await;
+    let (slow, release) = Answer::words(DRAFT).held();
+    model.now_answering([slow]);
+    call.ask("yes").await;
+    assert_eq!(call.expect("working").await["work"], "drafting");
+    assert_says(call.ask("The goal is a green page").await, &["A green page"]);
+    drop(release);
+    assert_eq!(call.expect("working").await["work"], Value::Null);
+    assert_eq!((&wilco.card().await["kind"], wilco.titles("blue").await.len()), (&json!("read_back"), 0));
+}
+
+#[tokio::test]
+async fn a_task_is_charged_its_interview_and_its_agent_and_the_budget_stops_the_next() {
+    let costs =
+        |dollars| json!({"update": {"sessionUpdate": "usage_update", "cost": {"amount": dollars, "currency": "USD"}}});
+    let agent = Wilco::agent(json!([{"write": "told.txt", "text": "{prompt}"}, paint(), costs(3.0)]));
+    let (mut wilco, model, mut call) = interviewed(&format!("budget.monthly = 7\npricing.m = [1, 1]\n{agent}")).await;
+    model.now_answering([
+        Answer::words(DRAFT).then(json!({"usage": {"prompt_tokens": 1_500_000, "completion_tokens": 500_000}}))
+    ]);
+    call.ask("yes").await;
+    call.hear().await;
+    let has_spent = async |wilco: &Wilco, least| {
+        eventually("the cost", async || {
+            Some(wilco.run(&["costs"]).await).filter(|costs| costs["total"]["cost"].as_f64() > Some(least))
+        })
+        .await
+    };
+    has_spent(&wilco, 2.0).await;
+    call.ask("yes").await;
+    let id = wilco.get("/v1/tasks").await[0]["id"].as_str().unwrap().to_owned();
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_says(wilco.read(&id, "told.txt").unwrap(), &["Goal: Make the page blue", "Scope: Only the top folder"]);
+    let report = has_spent(&wilco, 5.0).await;
+    assert_eq!((&report["by_task"][0]["key"], &report["by_task"][0]["cost"]), (&json!(id), &json!(5.0)));
+    assert_eq!((&report["by_slot"][0]["key"], &report["by_project"][0]["title"]), (&json!("dev"), &json!("shop")));
+
+    let second = wilco.start_task("shop").await;
+    let stopped = wilco.expect_state(&second, "blocked", &["budget of 7 USD"]).await;
+    assert_eq!(stopped["pack"]["estimate"], json!({"basis": "history", "low": 3.0, "high": 3.0, "tasks": 1}));
+    wilco.crash_and_restart().await;
+    wilco.run(&["task", "retry", &second]).await;
+    let waiting = wilco.task_when(&second, |task| task["reason"].is_string()).await;
+    assert_says(json!([waiting["state"], waiting["reason"]]), &["queued", "budget.monthly"]);
+}
+
+#[tokio::test]
+async fn an_early_start_that_is_thrown_away_is_still_paid_for() {
+    let model = Model::answering([Answer::words("It has none.")]).await;
+    let wilco = Wilco::with_voice(&format!("pricing.m = [1, 1]\n{}", model.config)).await;
+    let mut call = Call::hands_free(&wilco).await;
+    // The pause is too short to end the turn, and the stream waits in it until the model has been asked.
+    let question = Call::clip("question");
+    let speech_ends = question.iter().rposition(|sample| sample.abs() > 0.02).unwrap();
+    call.send_sound(&[&[0.0; 16_000], &question[..speech_ends], &[0.0; 4000]].concat()).await;
+    eventually("an early start", async || model.requests().pop()).await;
+    call.send_sound(&[&question[..], &[0.0; 48_000]].concat()).await;
+    assert_eq!(call.hear().await, "It has none.");
+    let all_are_in = |costs: &Value| costs["total"]["priced_calls"].as_u64() >= Some(model.requests().len() as u64);
+    let costs = eventually("every call", async || Some(wilco.get("/v1/costs").await).filter(all_are_in)).await;
+    assert!(costs["discarded"]["cost"].as_f64() > Some(0.0), "{costs}");
+    assert_eq!(costs["discarded"]["priced_calls"].as_u64().unwrap() + 1, costs["total"]["priced_calls"]);
+}
