@@ -96,7 +96,7 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
   expect(await spoken()).toMatch(/ready for your review/i);
   await expect.poll(() => traffic.sent.at(-1)).toMatchObject({ type: "callback_ack" });
   expect(traffic.microphoneMs).toBe(0);
-  expect(traffic.sent.findLast(({ type }) => type === "hello")).toMatchObject({ mode: "text" });
+  expect(traffic.sent.findLast(({ type }) => type === "hello")).toMatchObject({ mode: "text", aloud: true });
 
   await user.button("Start call").click();
   await expect.poll(listening).toBe(true);

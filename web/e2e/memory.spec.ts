@@ -164,7 +164,10 @@ test("a project's knowledge is read, learned again and exported only on request"
 test("learning shows on every page until the thinking model has answered", async ({ daemon, model, user, page }) => {
   daemon.configure(await model.listen({ slot: "thinking" }));
   let release = () => {};
-  model.answer([new Promise<void>((resolve) => (release = resolve)), "- The check reads the greeting. [check.sh]"]);
+  model.answer([
+    new Promise<void>((resolve) => (release = resolve)),
+    JSON.stringify({ claims: ["The check reads the greeting. [check.sh]"] }),
+  ]);
   await startShop(daemon);
   await user.openSilent(daemon);
   await user.visit("Today");

@@ -27,10 +27,16 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.say("goal");
   await traffic.heard(/how will you know/i);
   await user.say("acceptance");
+  await traffic.heard(/where may it make changes/i);
+  await user.say("no");
+  await traffic.heard(/what limits/i);
+  await user.say("no");
+  await traffic.heard(/did I get that/i);
+  await user.say("yes");
   for (const fact of [words("spelling of the greeting"), words("file says hello"), "grep hello greeting.txt", "main"]) {
     await expect(user.card("Decision pack")).toContainText(fact);
   }
-  await traffic.heard(words("spelling of the greeting"));
+  await traffic.heard(/shall I start/i);
   await user.say("yes");
 
   await expect(user.card("Approval")).toContainText("python3 -c 'print(1)'");
@@ -81,7 +87,7 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
 
   await user.visit("Talk");
   model.answer({ tool: "propose_pack", input: { project: "shop", goal: "Mend it", acceptance: ["It says hello"] } });
-  await user.type("Our greeting has a typo in it, sadly");
+  await user.type("Our greeting has a typo, sadly. Mend it, and I am happy once it says hello");
   await expect(user.card("Decision pack")).toContainText("It says hello");
   await user.expectAccessible();
   await user.button("Sign and start").click();

@@ -1,6 +1,19 @@
 import { useSyncExternalStore } from "react";
 
-const LISTED = ["today", "focus", "memory", "artifacts", "tasks", "audit", "calls", "projects", "passkeys"] as const;
+const LISTED = [
+  "today",
+  "focus",
+  "memory",
+  "artifacts",
+  "tasks",
+  "audit",
+  "calls",
+  "projects",
+  "passkeys",
+  "models",
+  "setup",
+  "costs",
+] as const;
 
 export type Page = "talk" | (typeof LISTED)[number];
 export type Route = { page: Page | "missing"; id?: string; part?: "diff" | "briefing" };
@@ -16,6 +29,9 @@ export const links = {
   calls: "#/calls",
   projects: "#/projects",
   passkeys: "#/passkeys",
+  models: "#/models",
+  setup: "#/setup",
+  costs: "#/costs",
   focusItem: (id: string): string => `#/focus/${id}`,
   artifact: (id: string): string => `#/artifacts/${id}`,
   task: (id: string): string => `#/tasks/${id}`,

@@ -101,6 +101,9 @@ export async function startBusyDay(daemon: Daemon) {
     projects: "projects",
     calls: "calls",
     passkeys: "passkeys",
+    models: "models",
+    setup: "setup",
+    costs: "costs",
   };
 }
 

@@ -10,6 +10,9 @@ import type { LedgerRecord } from "../../src/wire";
 export const checkout = resolve(import.meta.dirname, "../../..");
 const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
 
+const CLI_PROFILES = readFileSync(join(checkout, "daemon/agents/src/reasoning/clis.toml"), "utf8");
+const CLI_TABLES = [...CLI_PROFILES.matchAll(/^\[(\w+)\]$/gm)].map(([, name]) => `[providers.cli.${name}]`);
+
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -52,12 +55,21 @@ export class Daemon {
     Object.assign(this.env, { WILCO_MODELS: join(this.scratch, "models"), HF_ENDPOINT: endpoint });
   }
 
+  /** Where the look for local servers goes, instead of their usual ports. */
+  withLocalServers(ports: { ollama: number; llamaCpp: number }) {
+    Object.assign(this.env, { OLLAMA_HOST: `127.0.0.1:${ports.ollama}`, LLAMA_ARG_PORT: `${ports.llamaCpp}` });
+  }
+
   /** There are no quiet hours and no countdown, so that neither the time of day nor a slow machine decides anything. */
   configure(toml: string, { callbacks = "", countdownSeconds = 0 } = {}) {
+    // The inventory must never run a CLI that is installed on this machine.
+    const absent = CLI_TABLES.filter((table) => !toml.includes(table)).map(
+      (table) => `${table}\ncommand = ${JSON.stringify([join(this.scratch, "absent")])}\n`,
+    );
     const calls = `[dnd]\nwindow = ""\n[callbacks]\ndesktop = false\n${callbacks}\n`;
     writeFileSync(
       join(this.home, "config.toml"),
-      `${toml}\n${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
+      `${toml}\n${absent.join("")}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
     );
   }
 

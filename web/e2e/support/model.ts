@@ -3,28 +3,34 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
-type ChatRequest = { messages: { role: string; content?: string }[] };
+type ChatRequest = { model: string; messages: { role: string; content?: string }[] };
 /** Text pieces are streamed in order; a promise among them holds the stream until it resolves. */
 type Answer = (string | Promise<void>)[] | { tool: string; input: object };
 
 /** An OpenAI-compatible streaming endpoint with scripted answers. */
 export class ScriptedModel {
   readonly requests: ChatRequest[] = [];
+  authorization?: string;
   private script: (request: ChatRequest) => Answer = () => [];
   private readonly server = createServer(async (request, response) => {
+    this.authorization = request.headers.authorization;
+    if (request.method === "GET") return response.end(JSON.stringify({ object: "list", data: [{ id: "scripted" }] }));
     const body = (await json(request)) as ChatRequest;
     this.requests.push(body);
     await stream(this.script(body), response);
   });
 
+  get port() {
+    return (this.server.address() as AddressInfo).port;
+  }
+
   /** Starts the endpoint and returns the settings that point at it. */
   async listen({ slot = "dialog" } = {}) {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
-    const { port } = this.server.address() as AddressInfo;
     return `[models]
 ${slot} = { provider = "api", via = "local", model = "scripted" }
 [providers.api.local]
-base_url = "http://127.0.0.1:${port}/v1"
+base_url = "http://127.0.0.1:${this.port}/v1"
 family = "gpt"
 `;
   }

@@ -17,9 +17,26 @@ function chromium() {
   return path;
 }
 
-type Fixtures = { daemon: Daemon; model: ScriptedModel; push: PushServer; traffic: Traffic; user: User };
+type Fixtures = {
+  firstVisit: boolean;
+  daemon: Daemon;
+  model: ScriptedModel;
+  push: PushServer;
+  traffic: Traffic;
+  user: User;
+};
 
 export const test = base.extend<Fixtures, { microphoneFile: string }>({
+  firstVisit: [false, { option: true }],
+  context: async ({ context, firstVisit }, use) => {
+    const skipWizardAndGreeting = () => {
+      if (window !== top || location.protocol !== "http:") return;
+      localStorage.setItem("wilco.setup", "skipped");
+      localStorage.setItem("wilco.greeted", "yes");
+    };
+    if (!firstVisit) await context.addInitScript(skipWizardAndGreeting);
+    await use(context);
+  },
   microphoneFile: [
     async ({ browserName }, use) => {
       const folder = mkdtempSync(join(tmpdir(), `wilco-${browserName}-`));
@@ -60,7 +77,9 @@ export const test = base.extend<Fixtures, { microphoneFile: string }>({
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
-      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+      // A model's sketch is meant to be refused things.
+      const inSketch = message.location().url.includes("/preview/");
+      if (!inSketch && message.text().includes("Content Security Policy")) faults.push(message.text());
     });
     await use(new User(page, traffic, microphoneFile));
     expect(faults).toEqual([]);

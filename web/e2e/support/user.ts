@@ -43,6 +43,8 @@ export class User {
   card(
     name:
       | "Note"
+      | "Read-back"
+      | "Hold calls"
       | "Decision pack"
       | "Approval"
       | "Next step"
@@ -165,7 +167,8 @@ export class User {
   }
 
   async expectAccessible() {
-    const { violations } = await new AxeBuilder({ page: this.page }).analyze();
+    // Axe cannot run in a sketch's frame, which allows no script.
+    const { violations } = await new AxeBuilder({ page: this.page }).exclude("iframe.sketch").analyze();
     expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
   }
 

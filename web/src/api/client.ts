@@ -32,6 +32,7 @@ async function request<T>(path: string, body?: object): Promise<T> {
 
 const task = (id: string, action: string): string => `tasks/${encodeURIComponent(id)}/${action}`;
 const record = (id: string): string => `records/${encodeURIComponent(id)}`;
+const card = (id: string, action: string): string => `cards/${encodeURIComponent(id)}/${action}`;
 const project = (id: string, action: string): string => `projects/${encodeURIComponent(id)}/${action}`;
 
 function search(parameters: Record<string, string | number | undefined>): string {
@@ -61,8 +62,17 @@ export const api = {
   exportKnowledge: (id: string, options: wire.KnowledgeExport) =>
     request<string[]>(project(id, "knowledge/export"), options),
   cards: () => request<wire.Card[]>("cards"),
-  answerCard: (id: string, answer: wire.CardAnswer) =>
-    request<object>(`cards/${encodeURIComponent(id)}/answer`, answer),
+  answerCard: (id: string, answer: wire.CardAnswer) => request<object>(card(id, "answer"), answer),
+  editPack: (id: string, edit: wire.PackEdit) => request<wire.Card>(card(id, "edit"), edit),
+  packVersions: (id: string) => request<wire.PackVersion[]>(card(id, "versions")),
+  packPreview: (id: string) => request<wire.Link>(card(id, "preview")),
+  models: (project?: string) => request<wire.ModelsView>(`models?${search({ project })}`),
+  inventory: (look: wire.Look) => request<wire.Inventory>("models/inventory", look),
+  setKey: (key: wire.NewKey) => request<object>("models/keys", key),
+  chooseModels: (choice: wire.ModelChoice) => request<wire.ModelsView>("models", choice),
+  checkModels: () => request<wire.ModelsView>("models/check", {}),
+  setProjectModels: (id: string, models: wire.ProjectModels) => request<wire.Project>(project(id, "models"), models),
+  costs: (month?: string) => request<wire.Costs>(`costs?${search({ month })}`),
   projects: () => request<wire.Project[]>("projects"),
   inspectProject: (folder: wire.ProjectPath) => request<wire.ProjectPreview>("projects/inspect", folder),
   addProject: (project: wire.NewProject) => request<wire.Project>("projects", project),

@@ -11,6 +11,9 @@ export const queryClient = new QueryClient({
 const RUNNING_POLL_MS = 2000;
 /** Quiet hours begin and end by the clock. */
 const OUTBOX_POLL_MS = 30_000;
+/** A self-check's progress and a call's cost are written without a `changed` message too. */
+const CHECK_POLL_MS = 500;
+const COSTS_POLL_MS = 5000;
 /** For lists that are counted or grouped here, and so are needed whole. */
 const WHOLE_SHELF = 100_000;
 
@@ -40,6 +43,16 @@ export const queries = {
   briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),
   // Not kept once off the screen: an earlier round's tree must never be offered for signing.
   mergePlan: (id: string) => queryOptions({ queryKey: ["merge", id], queryFn: () => api.mergePlan(id), gcTime: 0 }),
+  packVersions: (card: string) => queryOptions({ queryKey: ["versions", card], queryFn: () => api.packVersions(card) }),
+  packPreview: (card: string) => queryOptions({ queryKey: ["preview", card], queryFn: () => api.packPreview(card) }),
+  models: (project?: string) =>
+    queryOptions({
+      queryKey: ["models", project],
+      queryFn: () => api.models(project),
+      refetchInterval: ({ state }) => state.data?.run?.state === "running" && CHECK_POLL_MS,
+    }),
+  costs: (month?: string) =>
+    queryOptions({ queryKey: ["costs", month], queryFn: () => api.costs(month), refetchInterval: COSTS_POLL_MS }),
   passkeys: queryOptions({ queryKey: ["passkeys"], queryFn: api.passkeys }),
   outbox: queryOptions({ queryKey: ["outbox"], queryFn: api.outbox, refetchInterval: OUTBOX_POLL_MS }),
 };

@@ -12,6 +12,8 @@ import { joinWords, onMessage, onNewSocket, type Conversation } from "./conversa
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
+type Declared = { mode: Mode; audio: AudioFormat | undefined; aloud?: true };
+
 const { getState: state, setState: set } = useCall;
 const inBrowser = (): boolean => state().browserSpeech === "on";
 const forgets = (card?: Card): card is Extract<Card, { kind: "edit" }> =>
@@ -32,7 +34,7 @@ class Call {
     stopListening: () => this.stopListening(),
   });
   private session: string | undefined;
-  private declared: { mode: Mode; audio: AudioFormat | undefined } | null = null;
+  private declared: Declared | null = null;
   /** Typed turns that the server has not echoed yet. They go back to the input box if it never does. */
   private unconfirmed: string[] = [];
   /** Actions wait for the audio engine or the encoder, and must still reach the server in order. */
@@ -168,6 +170,11 @@ class Call {
     });
   }
 
+  /** Asks for the opening words. False if the socket is down. */
+  greet(): boolean {
+    return this.socket.send({ type: "greet" });
+  }
+
   answerCard(id: string, answer: Answer): void {
     this.stopSpeaking();
     this.socket.send({ type: "card_answer", id, answer });
@@ -201,16 +208,16 @@ class Call {
     });
   }
 
-  private wanted(): { mode: Mode; audio: AudioFormat | undefined } {
+  private wanted(): Declared {
     const audio = state().soundOff || inBrowser() ? undefined : this.audio.format;
-    if (!audio) return { mode: "text", audio };
+    if (!audio) return { mode: "text", audio, aloud: (inBrowser() && !state().soundOff) || undefined };
     return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio };
   }
 
   /** Tells the server of a changed mode or audio engine. */
   private declare(): void {
-    const { mode, audio } = this.wanted();
-    if (mode !== this.declared?.mode || audio !== this.declared.audio) this.hello();
+    const { mode, audio, aloud } = this.wanted();
+    if (mode !== this.declared?.mode || audio !== this.declared.audio || aloud !== this.declared.aloud) this.hello();
     else this.sendIfHandsFree();
   }
 
@@ -268,6 +275,7 @@ class Call {
     this.audio.speaker?.setFormat(null);
     this.restoreUnconfirmed();
     set({ connection: "lost" });
+    updateConversation(() => ({ working: null }));
     // A socket does not say why it was refused. A request does, if the token is the cause.
     void refresh();
   }

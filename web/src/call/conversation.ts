@@ -1,10 +1,12 @@
-import type { Activity, Card, CardOutcome, LearningProgress, ServerMessage } from "../wire";
+import type { Activity, Card, CardOutcome, LearningProgress, ServerMessage, SlowWork } from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
 /** `heard` is set once the utterance was interrupted. */
 export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: string | null };
 export type OutcomeEntry = { kind: "outcome"; key: string; card: Card; outcome: CardOutcome };
-export type Entry = UserEntry | WilcoEntry | OutcomeEntry;
+/** The whole of a reply that was not all said. */
+export type ShownEntry = { kind: "shown"; key: string; text: string };
+export type Entry = UserEntry | WilcoEntry | ShownEntry | OutcomeEntry;
 export type Callback = Extract<ServerMessage, { type: "callback" }>;
 /** Silence for `ms` accepts the card. */
 export type Countdown = { id: string; ms: number };
@@ -17,6 +19,11 @@ export type Conversation = {
   cards: Card[];
   callbacks: Callback[];
   countdown: Countdown | null;
+  /** Likely answers to the question just asked. */
+  choices: string[];
+  working: { work: SlowWork; since: number } | null;
+  /** Numbers the shown entries, which the server does not. */
+  shownCount: number;
   learning: LearningProgress[];
   /** The ids of what the talk is about. The user chooses them, and naming a project changes it too. */
   about: { project: string | null; focus: string | null };
@@ -33,6 +40,9 @@ export const emptyConversation: Conversation = {
   cards: [],
   callbacks: [],
   countdown: null,
+  choices: [],
+  working: null,
+  shownCount: 0,
   learning: [],
   about: { project: null, focus: null },
   activity: "idle",
@@ -87,7 +97,8 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
       const entry = message.final
         ? { ...turn, text: joinWords(turn.text, message.text), caption: "" }
         : { ...turn, caption: message.text };
-      return { ...state, entries: withoutEmptyTurns(put(state.entries, entry)) };
+      const choices = message.final && message.text !== "" ? [] : state.choices;
+      return { ...state, choices, entries: withoutEmptyTurns(put(state.entries, entry)) };
     }
     case "reply": {
       const utterance = utteranceOf(state, message.utterance);
@@ -99,6 +110,16 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
       if (utterance.text === "") return state;
       return { ...state, entries: put(state.entries, { ...utterance, heard: message.heard }) };
     }
+    case "shown": {
+      const key = `shown-${state.socketNumber}-${state.shownCount}`;
+      const entries = put(state.entries, { kind: "shown", key, text: message.text });
+      return { ...state, entries, shownCount: state.shownCount + 1 };
+    }
+    case "choices":
+      return { ...state, choices: message.choices };
+    case "working":
+      if (message.work === state.working?.work) return state;
+      return { ...state, working: message.work && { work: message.work, since: Date.now() } };
     case "activity":
       return { ...state, activity: message.activity };
     case "timing":

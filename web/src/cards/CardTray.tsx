@@ -1,22 +1,34 @@
-import { CirclePause, FileSignature, Megaphone, PencilLine, ShieldQuestion, StickyNote } from "lucide-react";
+import {
+  BellOff,
+  CirclePause,
+  FileSignature,
+  ListChecks,
+  Megaphone,
+  PencilLine,
+  ShieldQuestion,
+  StickyNote,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../call/store";
 import { t } from "../strings";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Approval } from "./Approval";
+import { BriefFacts } from "./BriefFacts";
 import { Countdown } from "./Countdown";
 import { EditFacts } from "./EditFacts";
 import { HoldFacts } from "./HoldFacts";
 import { NoteFacts } from "./NoteFacts";
 import { OrderFacts } from "./OrderFacts";
-import { PackFacts } from "./PackFacts";
+import { PackCard } from "./PackCard";
 import { wordsFor } from "./wording";
 import "./cards.css";
 
 const ICONS = {
   note: StickyNote,
   edit: PencilLine,
+  read_back: ListChecks,
+  quiet: BellOff,
   pack: FileSignature,
   approval: ShieldQuestion,
   hold: CirclePause,
@@ -57,13 +69,21 @@ function OpenCard({ card }: { card: Card }): ReactNode {
       </p>
       {card.kind === "approval" ? (
         <Approval card={card} />
+      ) : card.kind === "pack" ? (
+        <PackCard card={card} />
       ) : (
         <>
           {card.kind === "note" && <NoteFacts card={card} />}
           {card.kind === "edit" && <EditFacts card={card} />}
           {card.kind === "order" && <OrderFacts card={card} />}
-          {(card.kind === "pack" || card.kind === "hold") && <h2 className="verbatim">{card.title}</h2>}
-          {card.kind === "pack" && <PackFacts pack={card.pack} />}
+          {card.kind === "hold" && <h2 className="verbatim">{card.title}</h2>}
+          {card.kind === "read_back" && <BriefFacts brief={card.brief} />}
+          {card.kind === "quiet" && (
+            <>
+              <h2>{t.cards.quietFor(card.minutes)}</h2>
+              <p className="muted">{t.cards.quietMeaning}</p>
+            </>
+          )}
           {card.kind === "hold" && <HoldFacts card={card} />}
           <Countdown card={card.id} />
           <Answers card={card} />

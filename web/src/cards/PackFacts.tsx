@@ -4,10 +4,19 @@ import { t } from "../strings";
 import { Codes, Commands, Fact } from "../ui/Facts";
 import { Notice } from "../ui/Notice";
 import type { Pack } from "../wire";
+import { Points, SecondOpinion, Words } from "./BriefFacts";
 import { Gaps } from "./Gaps";
+import { Sketch } from "./Sketch";
+import { Versions } from "./Versions";
+
+function estimateOf({ estimate, limits }: Pack): string {
+  if (estimate.basis !== "history") return t.costs.kinds[estimate.basis];
+  const range = new Set([estimate.low, estimate.high].map((cost) => money(cost, limits.currency)));
+  return t.pack.fromHistory([...range].join(" – "), estimate.tasks);
+}
 
 /** A whole decision pack, but for its goal, which is the heading above it. */
-export function PackFacts({ pack }: { pack: Pack }): ReactNode {
+export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNode {
   const { limits, confinement } = pack;
   return (
     <>
@@ -22,15 +31,7 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
         <Fact label={t.pack.target} half>
           <code>{pack.target}</code>
         </Fact>
-        {pack.words.length > 0 && (
-          <Fact label={t.pack.words}>
-            {pack.words.map((said, index) => (
-              <q key={index} className="said verbatim">
-                {said}
-              </q>
-            ))}
-          </Fact>
-        )}
+        <Words words={pack.words} />
         <Fact label={t.pack.acceptance}>
           <ul className="bullets">
             {pack.acceptance.map((criterion, index) => (
@@ -38,6 +39,8 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
             ))}
           </ul>
         </Fact>
+        <Points points={pack.points} />
+        {pack.opinion && <SecondOpinion opinion={pack.opinion} edited={pack.edited} />}
         <Fact label={t.pack.steps}>
           <ol className="steps">
             {pack.steps.map(({ owner, text }, index) => (
@@ -48,6 +51,7 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
             ))}
           </ol>
         </Fact>
+        {pack.preview !== null && <Sketch card={card} />}
         {pack.setup.length > 0 && (
           <Fact label={t.pack.setup}>
             <Commands commands={pack.setup} />
@@ -70,16 +74,26 @@ export function PackFacts({ pack }: { pack: Pack }): ReactNode {
           </Fact>
         )}
         <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
-        <Fact label={t.pack.limits}>
-          {[
-            t.units.minutes(limits.active_minutes),
-            t.units.turns(limits.turns),
-            money(limits.cost, limits.currency),
-          ].join(" · ")}
+        <Fact label={t.pack.estimate} half>
+          {estimateOf(pack)}
         </Fact>
+        <Fact label={t.pack.cap} half>
+          {money(limits.cost, limits.currency)}
+        </Fact>
+        <Fact label={t.pack.limits}>
+          {[t.units.minutes(limits.active_minutes), t.units.turns(limits.turns)].join(" · ")}
+        </Fact>
+        {pack.agent_model && <Fact label={t.pack.agentModel}>{pack.agent_model}</Fact>}
         {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}
         <Fact label={t.pack.sandbox}>{t.pack.sandboxes[confinement.sandbox]}</Fact>
+        <Fact label={t.pack.version} half>
+          {pack.edited ? t.pack.editedVersion(pack.version) : pack.version}
+        </Fact>
+        <Fact label={t.pack.draftedBy} half>
+          {pack.drafted_by ?? t.pack.undrafted}
+        </Fact>
       </dl>
+      <Versions card={card} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
+import { links } from "../route";
 import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
 import { Prose } from "../ui/Prose";
@@ -16,7 +17,7 @@ export function Agents(): ReactNode {
             <span className="muted small">{agents.find(({ chosen }) => chosen)?.title ?? t.agents.noneChosen}</span>
           </summary>
           <p className="padded muted small">
-            <Prose text={t.agents.howToChoose} />
+            <Prose text={t.agents.howToChoose} /> <a href={links.models}>{t.talk.chooseAgent}</a>
           </p>
           <ul aria-label={t.agents.title}>
             {agents.map((agent) => (

@@ -3,6 +3,7 @@ import { FolderGit2, FolderOpen, FolderPlus } from "lucide-react";
 import { useRef, useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
+import { ProjectModels } from "../models/ProjectModels";
 import { t } from "../strings";
 import { Commands } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
@@ -108,6 +109,7 @@ function Added({ project, update }: { project: Project; update: () => void }): R
       {writing && <p className="muted">{t.pack.kinds.writing}</p>}
       {(!writing || project.verify.length > 0) && <Commands commands={project.verify} />}
       <Knowledge project={project} />
+      <ProjectModels project={project} />
     </article>
   );
 }

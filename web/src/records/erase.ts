@@ -8,6 +8,7 @@ import { eraserOf } from "./needles";
 function erased(entry: Entry, erase: (text: string) => string): Entry {
   switch (entry.kind) {
     case "user":
+    case "shown":
       return { ...entry, text: erase(entry.text) };
     case "wilco":
       return { ...entry, text: erase(entry.text), heard: entry.heard && erase(entry.heard) };
@@ -19,7 +20,10 @@ function erased(entry: Entry, erase: (text: string) => string): Entry {
 /** After a hard forget: takes the words out of the conversation on screen, the drafts and what was fetched before. */
 export function eraseFromPage(texts: string[], record?: string): void {
   const erase = eraserOf(texts);
-  updateConversation(({ entries }) => ({ entries: entries.map((entry) => erased(entry, erase)) }));
+  updateConversation(({ entries, choices }) => ({
+    entries: entries.map((entry) => erased(entry, erase)),
+    choices: choices.filter((choice) => erase(choice) === choice),
+  }));
   rewriteAll("sessionStorage", (key, text) => (record && key.includes(record) ? null : erase(text)));
   useCall.setState(({ draft }) => ({ draft: erase(draft) }));
   queryClient.removeQueries({ type: "inactive" });

@@ -10,9 +10,11 @@ import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
 import { CallsPage } from "../callbacks/CallsPage";
 import { CardTray } from "../cards/CardTray";
+import { CostsPage } from "../costs/CostsPage";
 import { FocusItemPage } from "../focus/FocusItemPage";
 import { FocusPage } from "../focus/FocusPage";
 import { MemoryPage } from "../memory/MemoryPage";
+import { ModelsPage, SetupPage } from "../models/ModelsPage";
 import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ForgetDialog } from "../records/Forget";
@@ -31,6 +33,7 @@ import { Nav } from "./Nav";
 import { Notices } from "./Notices";
 import { PageGuard } from "./PageGuard";
 import { SkipLink } from "./SkipLink";
+import { useFirstVisit } from "./use-first-visit";
 import "./shell.css";
 
 export function App(): ReactNode {
@@ -54,6 +57,7 @@ function Console({ token }: { token: string }): ReactNode {
   const { page, id } = useRoute();
   const main = useRef<HTMLElement>(null);
   useTalkKeys();
+  useFirstVisit(page);
   useEffect(() => {
     call.connect(token);
     return () => call.disconnect();
@@ -115,6 +119,12 @@ function CurrentPage({ page, id }: Route): ReactNode {
       return <CallsPage />;
     case "passkeys":
       return <PasskeysPage />;
+    case "models":
+      return <ModelsPage />;
+    case "setup":
+      return <SetupPage />;
+    case "costs":
+      return <CostsPage />;
     case "missing":
       return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
   }

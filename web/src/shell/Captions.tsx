@@ -8,7 +8,7 @@ import { Spoken } from "../talk/Spoken";
 export function Captions(): ReactNode {
   const { conversation, browser, handsFree, holding, microphone } = useCall();
   if (!handsFree && !holding && microphone !== "open") return null;
-  const said = conversation.entries.filter((entry) => entry.kind !== "outcome");
+  const said = conversation.entries.filter((entry) => entry.kind === "user" || entry.kind === "wilco");
   if (browser.caption) said.push({ kind: "user", key: "caption", text: "", caption: browser.caption });
   return (
     <div className="captions" role="group" aria-label={t.call.captions}>

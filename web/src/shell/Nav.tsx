@@ -3,6 +3,8 @@ import {
   AudioLines,
   Bell,
   Brain,
+  Coins,
+  Cpu,
   Crosshair,
   Ellipsis,
   FileText,
@@ -39,12 +41,14 @@ const GROUPS: [keyof Strings["nav"]["groups"], Destination[]][] = [
     [
       ["memory", Brain],
       ["artifacts", FileText],
+      ["costs", Coins],
       ["audit", ScrollText],
     ],
   ],
   [
     "setup",
     [
+      ["models", Cpu],
       ["projects", FolderGit2],
       ["calls", Bell],
       ["passkeys", KeyRound],

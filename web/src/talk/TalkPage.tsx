@@ -1,13 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { AudioLines, Check, X } from "lucide-react";
+import { AudioLines, Check, History, X } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
 import type { Entry } from "../call/conversation";
 import { useCall } from "../call/store";
+import { links } from "../route";
 import { t, useLanguage } from "../strings";
 import { Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
+import { Choices, ModelNote, Working } from "./Prompts";
 import { Spoken } from "./Spoken";
 import "./talk.css";
 
@@ -24,6 +26,9 @@ export function TalkPage(): ReactNode {
         ))}
         {caption && <Line entry={{ kind: "user", key: "caption", text: "", caption }} />}
       </div>
+      <Choices />
+      <Working />
+      <ModelNote />
     </div>
   );
 }
@@ -39,8 +44,11 @@ function Welcome(): ReactNode {
           </li>
         ))}
       </ul>
-      {status?.dialog_model === null && <Notice text={t.talk.noModel} />}
-      {status?.agent === null && <Notice text={t.talk.noAgent} />}
+      {status?.agent === null && (
+        <Notice text={t.talk.noAgent}>
+          <a href={links.models}>{t.talk.chooseAgent}</a>
+        </Notice>
+      )}
     </Empty>
   );
 }
@@ -72,10 +80,17 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
           </p>
         </div>
       );
+    case "shown":
+      return (
+        <figure className="shown panel">
+          <figcaption className="muted small">{t.talk.shown}</figcaption>
+          <p className="verbatim">{entry.text}</p>
+        </figure>
+      );
     case "outcome":
       return (
         <p className="outcome">
-          {entry.outcome === "accepted" ? <Check /> : <X />}
+          {entry.outcome === "accepted" ? <Check /> : entry.outcome === "superseded" ? <History /> : <X />}
           <span>{t.common.labelled(t.talk.outcomes[entry.outcome], entry.card.title)}</span>
         </p>
       );

@@ -119,7 +119,7 @@ function Background({ task, folded }: { task: Task; folded?: boolean }): ReactNo
       <details className="panel" open={!folded}>
         <summary>{t.cards.kinds.pack.name}</summary>
         <div className="padded stack">
-          <PackFacts pack={task.pack} />
+          <PackFacts pack={task.pack} card={task.card} />
         </div>
       </details>
     </section>

@@ -32,6 +32,8 @@ export const audit = {
         record_changed: "Record written",
         card: "Card closed",
         project_accepted: "Project accepted",
+        project_models: "Project's models set",
+        settings_changed: "Settings changed",
         forgotten: "Forgotten for good",
       },
     } satisfies Record<Scope, unknown>,

@@ -2,7 +2,7 @@ import type { MicrophoneFault } from "../../audio/microphone";
 import type { ListeningFault } from "../../browser-speech/listener";
 import type { ReadingFault } from "../../browser-speech/reader";
 import type { Phase } from "../../call/phase";
-import type { CardOutcome, TalkAction } from "../../wire";
+import type { CardOutcome, SlowWork, TalkAction } from "../../wire";
 
 export const call = {
   microphone: {
@@ -116,6 +116,7 @@ export const call = {
       accepted: "Accepted",
       rejected: "Declined",
       withdrawn: "Withdrawn",
+      superseded: "Replaced by a newer one",
       expired: "Expired",
     } satisfies Record<CardOutcome, string>,
     about: { label: "What the talk is about", project: "Project", focus: "Focus", none: "None" },
@@ -127,8 +128,19 @@ export const call = {
       "Start a call, hold to talk, or type. Wilco keeps your list, briefs your coding agent and calls you back.",
     examplesLabel: "Things to say",
     examples: ["Note this for me, call the dentist on Friday", "What's on today?", "I want a change", "Status"],
-    noModel:
-      "No dialog model is set, so Wilco knows only fixed phrases like these. For open conversation, set `dialog` under `[models]` in `config.toml`.",
-    noAgent: "No coding agent is set, so tasks will wait. Set `agent` under `[models.dev]` in `config.toml`.",
+    noModel: "With no dialog model, Wilco knows only fixed phrases.",
+    setUp: "Set up models",
+    noAgent: "No coding agent is set, so tasks will wait.",
+    chooseAgent: "Choose an agent",
+    slow: "Slow mode",
+    slowMeaning: "A CLI answers, in 15 to 25 s a turn.",
+    choices: "Likely answers",
+    shown: "The whole reply",
+    working: {
+      answering: "Working on an answer",
+      evaluating: "Getting a second opinion",
+      drafting: "Drafting the plan",
+      summarising: "Summarising",
+    } satisfies Record<SlowWork, string>,
   },
 };

@@ -48,7 +48,8 @@ export const projects = {
   agents: {
     title: "Coding agents",
     noneChosen: "None chosen",
-    howToChoose: "To choose one, put its line under `[models.dev]` in `config.toml`, then restart Wilco.",
+    howToChoose:
+      "Choose one on the Models page, or put its line under `[models.dev]` in `config.toml`. Either applies at once.",
     chosen: "Chosen",
     installed: "Installed",
     missing: "Not installed",

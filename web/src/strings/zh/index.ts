@@ -3,9 +3,11 @@ import { audit } from "./audit";
 import { call } from "./call";
 import { callbacks } from "./callbacks";
 import { cards } from "./cards";
+import { costs } from "./costs";
 import { ledger } from "./ledger";
 import { memory } from "./memory";
 import { merge } from "./merge";
+import { models } from "./models";
 import { projects } from "./projects";
 import { records } from "./records";
 import { review } from "./review";
@@ -25,4 +27,6 @@ export const chinese: Strings = {
   ...ledger,
   ...memory,
   ...audit,
+  ...models,
+  ...costs,
 };

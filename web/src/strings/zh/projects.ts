@@ -47,7 +47,7 @@ export const projects: Pick<Strings, "projects" | "picker" | "managed" | "agents
   agents: {
     title: "编程代理",
     noneChosen: "尚未选择",
-    howToChoose: "要选用某个代理，把它的那一行写到 `config.toml` 的 `[models.dev]` 下，然后重启 Wilco。",
+    howToChoose: "可在“模型”页选择，或把它的那一行写到 `config.toml` 的 `[models.dev]` 下，两种方式都立即生效。",
     chosen: "已选用",
     installed: "已安装",
     missing: "未安装",

@@ -1,0 +1,96 @@
+import type { Card, PackVersion, Project } from "../src/wire";
+import { startShop } from "./support/shop";
+import { expect, test } from "./support/test";
+
+test("chips lead to a read-back and a pack, whose sketch is inert and whose edit is a new version", async ({
+  daemon,
+  model,
+  user,
+  page,
+}) => {
+  daemon.configure(await model.listen({ slot: "thinking" }));
+  model.answer(['{"claims": []}']);
+  await startShop(daemon, { "src/page.css": "body {}\n", "docs/guide.md": "Hi\n" });
+  await user.openSilent(daemon);
+  const chips = page.getByRole("group", { name: "Likely answers" });
+  await user.type("I want a change");
+  await expect(user.conversation).toContainText("What should change");
+  await user.type("Mend the greeting");
+  await expect(user.conversation).toContainText("How will you know");
+  await user.type("greeting.txt says hello");
+  await chips.getByRole("button", { name: /in src/i }).click();
+  await expect(user.conversation).toContainText("What limits");
+  await user.type("That's all");
+  await expect(user.card("Read-back")).toContainText(/ScopeOnly in src.*Left openConstraints.*Unarmed.*not_set/);
+  await expect(chips).toBeHidden();
+
+  let release = () => {};
+  const image = `<img src="http://127.0.0.1:${model.port}/pixel.png">`;
+  const preview = `<p>Hello</p><script>document.querySelector("p").textContent = "Ran"</script>${image}`;
+  model.answer([
+    new Promise<void>((resolve) => (release = resolve)),
+    JSON.stringify({ result: "The greeting says hello", steps: ["Mend it"], preview }),
+  ]);
+  const refused = page.waitForEvent("requestfailed", (request) => request.url().endsWith("pixel.png"));
+  await user.button("That's right").click();
+  await expect(page.getByRole("main")).toContainText(/Drafting the plan \d+\ss/);
+  release();
+  const pack = user.card("Decision pack");
+  await expect(pack).toContainText(/No exact figure yet.*Drafted byscripted/);
+  await expect(pack.locator("iframe")).toHaveAttribute("sandbox", "");
+  expect((await refused).failure()?.errorText).toMatch(/csp/i);
+  await expect(pack.frameLocator("iframe").locator("p")).toHaveText("Hello");
+  await expect(page.getByRole("timer")).toBeHidden();
+
+  await user.button("Edit").click();
+  await pack.getByLabel("Constraints").fill("No <b>new</b> files");
+  await pack.getByLabel("Cost cap").fill("3");
+  await user.button("Save as a new version").click();
+  await expect(user.conversation).toContainText("Replaced by a newer one");
+  await expect(pack).toContainText(/No <b>new<\/b> files.*Cost cap3\s.*2, edited by you.*Earlier versions1/);
+  const [{ id }] = await daemon.request<[Card]>("cards");
+  const [, { digest }] = await daemon.request<[PackVersion, PackVersion]>(`cards/${id}/versions`);
+  await expect(pack).toContainText(digest);
+  await user.expectAccessible();
+});
+
+test("a project's own model answers on screen, and its cost is kept apart from unpriced calls", async ({
+  daemon,
+  model,
+  user,
+  page,
+}) => {
+  daemon.configure(`${await model.listen()}[pricing]\npriced = { input = 3, output = 15 }\n`);
+  await startShop(daemon);
+  await user.openSilent(daemon);
+  model.answer(["Like this:\n```sh\nls <b>\n```"]);
+  await user.type("How do I list files?");
+  await expect(user.conversation.getByRole("figure")).toContainText("ls <b>");
+  await user.visit("Costs");
+  const figures = user.zone("The month").getByRole("definition");
+  await expect(figures).toHaveText(["None", "None", "1 call"]);
+
+  await user.visit("Projects");
+  await user.button("Change models").click();
+  const dialog = page.getByRole("group", { name: /^Dialog/ });
+  await dialog.getByLabel("Source").selectOption("api:local");
+  await dialog.getByLabel("Model", { exact: true }).fill("priced");
+  await page.getByLabel("Cost cap for each task").fill("5");
+  await user.button("Save").click();
+  await expect(page.getByRole("article", { name: "shop" })).toContainText("Dialog: priced · Cost cap: 5");
+  const [{ id }] = await daemon.request<[Project]>("projects");
+  await user.visit("Talk");
+  await page.getByRole("combobox", { name: "Project" }).selectOption(id);
+  model.answer({ tool: "hold_calls", input: { minutes: 90 } });
+  await user.type("I'm going into a long meeting");
+  await expect(user.card("Hold calls")).toContainText("Quiet for 90 minutes");
+  await user.button("Not now").click();
+
+  await user.visit("Costs");
+  await expect(figures).toHaveText([/^0\.0*[1-9].*1 call/, "None", "1 call"]);
+  await expect(page.getByRole("img", { name: /^Priced: on 1 day/ })).toBeVisible();
+  await expect(page.getByRole("table", { name: "By project" })).toContainText("shop");
+  await user.expectAccessible();
+  await user.button("Previous month").click();
+  await user.reaches("No calls in this month");
+});

@@ -1,0 +1,95 @@
+import type { ModelsView, Status } from "../src/wire";
+import { scriptedClaude } from "./support/cli";
+import { expect, test } from "./support/test";
+
+const KEY = "sk-test-4f9a1c77e2b04d55";
+
+test.use({ firstVisit: true });
+
+test("the wizard takes a key that never comes back, and applies only what passes", async ({
+  daemon,
+  model,
+  user,
+  traffic,
+  page,
+}) => {
+  await model.listen();
+  await daemon.start();
+  const bodies: Promise<string>[] = [];
+  page.on("response", (response) => bodies.push(response.text().catch(() => "")));
+  await user.open(daemon);
+  await user.reaches("Welcome to Wilco");
+  await user.button("Add an endpoint").click();
+  await page.getByLabel("Name", { exact: true }).fill("mine");
+  await page.getByLabel("base URL").fill(`http://127.0.0.1:${model.port}/v1`);
+  await page.getByLabel("API key, if").fill(KEY);
+  await user.button("Add").click();
+  await page.getByRole("heading", { name: "Slot by slot" }).click();
+  const slot = (name: string) => page.getByRole("group", { name: new RegExp(`^${name}`) });
+  for (const name of ["Dialog", "Thinking"]) {
+    await slot(name).getByLabel("Source").selectOption("api:mine");
+    await slot(name).getByLabel("Model", { exact: true }).fill("scripted");
+  }
+  model.answer(["Not the JSON that a draft needs."]);
+  await user.button("Check and apply").click();
+  await user.reaches("The check did not pass");
+  await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/Passed/, /Failed.+/]);
+  expect(await daemon.request<Status>("status")).toMatchObject({ dialog_model: null });
+
+  let release = () => {};
+  model.answer([new Promise<void>((resolve) => (release = resolve)), '{"result": "A flag", "steps": []}']);
+  await user.button("Check and apply").click();
+  await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/\d\ss.*Checking/, /Waiting/]);
+  release();
+  await user.reaches("Your models are ready");
+  expect(model.authorization).toBe(`Bearer ${KEY}`);
+  await expect(user.zone("In use")).toContainText("fallback_dialog");
+  expect(traffic.sent).not.toContainEqual({ type: "greet" });
+  await page.getByRole("link", { name: "Start talking" }).click();
+  await expect(user.conversation).toContainText("any three things");
+  const kept = await page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));
+  const seen = [...(await Promise.all(bodies)), ...traffic.log, kept].join();
+  expect(seen).toContain("MINE_API_KEY");
+  expect(seen).not.toContain(KEY);
+});
+
+test("looking around is remembered, and a CLI evaluator needs both ticks", async ({
+  daemon,
+  model,
+  user,
+  traffic,
+  page,
+}) => {
+  await model.listen();
+  daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
+  daemon.configure(await scriptedClaude());
+  await daemon.start();
+  await user.open(daemon);
+  await page.getByRole("link", { name: "Just look around" }).click();
+  await expect(user.conversation).toContainText("any three things");
+  await page.reload();
+  await page.getByRole("link", { name: "Set up models" }).click();
+  const plan = page.getByRole("article", { name: "All on Claude Code" });
+  await expect(plan).toContainText(/within your subscription.*15 to 25 s a turn.*stays unarmed/);
+  await expect(plan.getByRole("checkbox", { checked: false })).toHaveCount(2);
+  expect(traffic.sent).not.toContainEqual({ type: "greet" });
+  const local = page.getByRole("article", { name: "On this machine: Ollama" });
+  await expect(local).toBeHidden();
+  await user.button("Look for Ollama and llama.cpp").click();
+  await expect(local).toContainText("scripted");
+  await user.expectAccessible();
+
+  const form = page.getByRole("group", { name: "Slot by slot" });
+  await form.getByRole("heading").click();
+  for (const name of [/^Dialog/, /^Evaluator/])
+    await form.getByRole("group", { name }).getByLabel("Source").selectOption("claude_cli");
+  await form.getByLabel("of the same family").check();
+  await user.button("Check and apply").click();
+  await expect(user.zone("In use")).toContainText("isolation_ack_required");
+  expect((await daemon.request<ModelsView>("models")).choice.models).toMatchObject({
+    evaluator_same_family_ack: true,
+    evaluator_isolation_ack: false,
+  });
+  await page.getByRole("link", { name: "Start talking" }).click();
+  await expect(page.getByRole("main")).toContainText("Slow mode");
+});

@@ -1,0 +1,80 @@
+import type { ReactNode } from "react";
+import { Reason } from "../models/Slots";
+import { t } from "../strings";
+import { Fact } from "../ui/Facts";
+import type { Brief, Opinion, Point } from "../wire";
+import { CHECKLISTS } from "./checklist";
+
+const TONES = { ready: "green", doubtful: "orange", failed: "red", unarmed: "gray" };
+
+/** What an interview found, for the user to confirm. */
+export function BriefFacts({ brief }: { brief: Brief }): ReactNode {
+  const open = CHECKLISTS[brief.kind].filter((item) => brief.points.every((point) => point.item !== item));
+  return (
+    <>
+      <dl className="facts">
+        <Fact label={t.pack.project}>{brief.project_name}</Fact>
+        <Points points={brief.points} />
+        {open.length > 0 && <Fact label={t.pack.leftOpen}>{open.map((item) => t.pack.items[item]).join(" · ")}</Fact>}
+        <Words words={brief.words} />
+        {brief.opinion && <SecondOpinion opinion={brief.opinion} />}
+      </dl>
+      <p className="muted small">{t.cards.readBackMeaning}</p>
+    </>
+  );
+}
+
+export function Bullets({ lines }: { lines: string[] }): ReactNode {
+  return (
+    <ul className="bullets">
+      {lines.map((line, index) => (
+        <li key={index} className="verbatim">
+          {line}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Points({ points }: { points: Point[] }): ReactNode {
+  return Object.values(CHECKLISTS)
+    .flat()
+    .map((item) => {
+      const said = points.filter((point) => point.item === item).map(({ text }) => text);
+      return (
+        said.length > 0 && (
+          <Fact key={item} label={t.pack.items[item]}>
+            {said.length > 1 ? <Bullets lines={said} /> : <p className="verbatim">{said[0]}</p>}
+          </Fact>
+        )
+      );
+    });
+}
+
+export function Words({ words }: { words: string[] }): ReactNode {
+  if (words.length === 0) return null;
+  return (
+    <Fact label={t.pack.words}>
+      {words.map((said, index) => (
+        <q key={index} className="said verbatim">
+          {said}
+        </q>
+      ))}
+    </Fact>
+  );
+}
+
+export function SecondOpinion({ opinion, edited }: { opinion: Opinion; edited?: boolean }): ReactNode {
+  return (
+    <Fact label={t.pack.opinion}>
+      <p className="small">
+        <span className={`badge tone-${TONES[opinion.state]}`}>{t.pack.opinions[opinion.state]}</span>{" "}
+        {"model" in opinion && opinion.model}
+        {opinion.state === "failed" && opinion.reason}
+        {opinion.state === "unarmed" && <Reason reason={opinion.why} />}
+      </p>
+      {opinion.state === "doubtful" && <Bullets lines={opinion.doubts} />}
+      {edited && "model" in opinion && <p className="muted small">{t.pack.editedSince}</p>}
+    </Fact>
+  );
+}

@@ -1,0 +1,84 @@
+import { useId, type ReactNode } from "react";
+import { t } from "../strings";
+import { Choice, TextField } from "../ui/Fields";
+import type { Binding } from "../wire";
+import { sourceOf, type ModelSlot, type Sources } from "./supply";
+
+type Props = {
+  slot: ModelSlot;
+  /** What it means to choose no source. */
+  none: string;
+  sources: Sources;
+  binding: Binding | null;
+  set: (binding: Binding | null) => void;
+};
+
+/** For names that no keyboard should correct. */
+export const AS_TYPED = { autoCapitalize: "none", autoCorrect: "off", autoComplete: "off", spellCheck: false } as const;
+const EFFORTS = ["low", "medium", "high"];
+
+const keyOf = ({ provider, via }: Binding): string => (provider === "api" ? `api:${via}` : provider);
+
+export function BindingFields({ slot, none, sources, binding, set }: Props): ReactNode {
+  const id = useId();
+  const offers: [Binding, string][] = [
+    ...sources.endpoints.map(({ name, title, ready, suggested }): [Binding, string] => [
+      { provider: "api", via: name, model: suggested[slot] ?? suggested.dialog },
+      ready ? title : t.common.labelled(title, t.models.noKey),
+    ]),
+    ...sources.clis.map(({ name, title, login }): [Binding, string] => [
+      { provider: `${name}_cli` },
+      login && login !== "logged_out" ? title : t.common.labelled(title, t.models.logins[login ?? "missing"]),
+    ]),
+  ];
+  const source = binding && sourceOf(binding, sources);
+  const options: Record<string, string> = {
+    "": none,
+    ...(binding && !source && { [keyOf(binding)]: binding.via ?? binding.provider }),
+    ...Object.fromEntries(offers.map(([offer, title]) => [keyOf(offer), title])),
+  };
+  const models = source && "models" in source ? [...source.models, ...Object.values(source.suggested)] : [];
+  return (
+    <fieldset className="binding">
+      <legend>
+        {t.models.slots[slot].name} <span className="muted small">{t.models.slots[slot].purpose}</span>
+      </legend>
+      <Choice
+        label={t.models.source}
+        options={options}
+        value={binding ? keyOf(binding) : ""}
+        set={(key) => set(offers.find(([offer]) => keyOf(offer) === key)?.[0] ?? null)}
+      />
+      {binding && (
+        <>
+          <TextField
+            label={t.models.model}
+            {...AS_TYPED}
+            list={`${id}-models`}
+            placeholder={binding.provider === "api" ? t.models.required : t.models.itsOwn}
+            value={binding.model ?? ""}
+            set={(model) => set({ ...binding, model })}
+          />
+          <TextField
+            label={t.models.reasoning}
+            {...AS_TYPED}
+            list={`${id}-efforts`}
+            placeholder={t.models.itsOwn}
+            value={binding.reasoning ?? ""}
+            set={(reasoning) => set({ ...binding, reasoning })}
+          />
+          <datalist id={`${id}-models`}>
+            {[...new Set(models)].map((model) => (
+              <option key={model} value={model} />
+            ))}
+          </datalist>
+          <datalist id={`${id}-efforts`}>
+            {EFFORTS.map((effort) => (
+              <option key={effort} value={effort} />
+            ))}
+          </datalist>
+        </>
+      )}
+    </fieldset>
+  );
+}

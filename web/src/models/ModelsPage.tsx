@@ -1,0 +1,77 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState, type ReactNode } from "react";
+import { queries, refresh } from "../api/queries";
+import { links } from "../route";
+import { skipSetup } from "../shell/use-first-visit";
+import { t } from "../strings";
+import { Loaded } from "../ui/Loaded";
+import { Page } from "../ui/Page";
+import type { FoundEndpoint } from "../wire";
+import { Clis } from "./Clis";
+import { Endpoints } from "./Endpoints";
+import { Plans } from "./Plans";
+import { Run } from "./Run";
+import { SlotForm } from "./SlotForm";
+import { Slots } from "./Slots";
+import { useInventory } from "./use-inventory";
+import "./models.css";
+
+export function ModelsPage(): ReactNode {
+  return (
+    <Page title={t.nav.pages.models} subtitle={t.models.subtitle}>
+      <Models />
+    </Page>
+  );
+}
+
+export function SetupPage(): ReactNode {
+  const escape = (
+    <a className="button" href={links.talk} onClick={skipSetup}>
+      {t.models.lookAround}
+    </a>
+  );
+  return (
+    <Page title={t.models.welcome} subtitle={t.models.welcomeHint} aside={escape}>
+      <Models wizard />
+    </Page>
+  );
+}
+
+function Models({ wizard }: { wizard?: boolean }): ReactNode {
+  const view = useQuery(queries.models());
+  const inventory = useInventory();
+  const [added, setAdded] = useState<FoundEndpoint[]>([]);
+  const applied = view.data?.run?.state === "applied";
+  useEffect(() => {
+    if (applied) void refresh();
+  }, [applied]);
+  return (
+    <Loaded query={view}>
+      {(current) => (
+        <div className="models">
+          {current.run && <Run key={current.run.began_at} run={current.run} />}
+          {(!wizard || applied) && <Slots current={current} />}
+          <Loaded query={inventory}>
+            {(found) => {
+              const unsaved = added.filter(({ name }) => found.endpoints.every((other) => other.name !== name));
+              const sources = { clis: found.clis, endpoints: [...found.endpoints, ...unsaved] };
+              return (
+                <>
+                  <Plans inventory={found} current={current} />
+                  <SlotForm key={JSON.stringify(current.choice)} sources={sources} current={current} />
+                  <Clis clis={found.clis} inventory={inventory} />
+                  <Endpoints
+                    endpoints={found.endpoints}
+                    unsaved={unsaved}
+                    inventory={inventory}
+                    add={(endpoint) => setAdded([...added, endpoint])}
+                  />
+                </>
+              );
+            }}
+          </Loaded>
+        </div>
+      )}
+    </Loaded>
+  );
+}

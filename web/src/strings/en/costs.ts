@@ -1,0 +1,37 @@
+import { count } from "./count";
+
+export const costs = {
+  costs: {
+    subtitle: "What the models and agents used. A call with no price is counted, never shown as free.",
+    previous: "Previous month",
+    next: "Next month",
+    month: "The month",
+    kinds: { priced: "Priced", subscription: "Within your subscription", unknown: "No exact figure yet" },
+    calls: (calls: number) => count(calls, "call"),
+    none: "None",
+    budget: "Budget",
+    ofBudget: (spent: string, budget: string) => `${spent} of the ${budget} budget`,
+    budgetUntouched: (budget: string) => `The budget is ${budget}. Only priced calls count against it.`,
+    overBudget:
+      "The budget is used up, so calls that could be billed are refused. Raise `monthly` under `[budget]` in `config.toml`.",
+    unknownHint:
+      "Calls with no exact figure may still be billed, and do not count against the budget. Give their model a price under `[pricing]` in `config.toml`.",
+    estimated: (calls: number) => `For ${count(calls, "call")}, tokens were estimated from the length of the text.`,
+    byDay: "By day",
+    chart: (kind: string, days: number, most: string) => `${kind}: on ${count(days, "day")}, at most ${most} in a day`,
+    most: (most: string) => `at most ${most} in a day`,
+    asTable: "The days as a table",
+    day: "Day",
+    tokens: "Tokens in / out",
+    tables: {
+      by_slot: { title: "By slot", column: "Slot", none: "No slot" },
+      by_model: { title: "By model", column: "Model", none: "No model named" },
+      by_project: { title: "By project", column: "Project", none: "No project" },
+      by_task: { title: "By task", column: "Task", none: "No task" },
+    },
+    discarded: "Thrown away",
+    discardedHint: "Answers that were not used, as when you spoke on. They are part of the figures above.",
+    emptyTitle: "No calls in this month",
+    emptyHint: "Each call to a model or an agent is written here as it ends.",
+  },
+};
