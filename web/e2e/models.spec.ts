@@ -42,6 +42,7 @@ test("the wizard takes a key that never comes back, and applies only what passes
   await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/\d\ss.*Checking/, /Waiting/]);
   release();
   await user.reaches("Your models are ready");
+  await expect(page.getByRole("listitem", { name: "mine" })).toContainText("Key set");
   expect(model.authorization).toBe(`Bearer ${KEY}`);
   await expect(user.zone("In use")).toContainText("fallback_dialog");
   expect(traffic.sent).not.toContainEqual({ type: "greet" });

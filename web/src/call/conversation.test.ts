@@ -70,3 +70,13 @@ test("a countdown ends when it is stopped, when its card closes and with its soc
     onNewSocket(after(card, started)).countdown,
   ]).toEqual([null, null, null]);
 });
+
+test("choices last until the user's next turn, and slow work until it ends or the socket does", () => {
+  const choices: ServerMessage = { type: "choices", choices: ["Navy", "Sky"] };
+  expect(after(choices, reply("Which?"), caption("na")).choices).toEqual(["Navy", "Sky"]);
+  expect(after(choices, final("navy")).choices).toEqual([]);
+  const drafting: ServerMessage = { type: "working", work: "drafting" };
+  expect(after(drafting).working?.work).toBe("drafting");
+  expect(after(drafting, { type: "working", work: null }).working).toBeNull();
+  expect(onNewSocket(after(drafting)).working).toBeNull();
+});

@@ -42,9 +42,12 @@ function Models({ wizard }: { wizard?: boolean }): ReactNode {
   const inventory = useInventory();
   const [added, setAdded] = useState<FoundEndpoint[]>([]);
   const applied = view.data?.run?.state === "applied";
+  const { look } = inventory;
   useEffect(() => {
-    if (applied) void refresh();
-  }, [applied]);
+    if (!applied) return;
+    void refresh();
+    look({ local: false });
+  }, [applied, look]);
   return (
     <Loaded query={view}>
       {(current) => (
