@@ -69,13 +69,14 @@ impl Brain {
 
     /// For words outside a conversation, such as a push.
     pub fn narrator(&self) -> Narrator {
-        self.narrator_after(false)
+        self.narrator_after(false, true)
     }
 
-    fn narrator_after(&self, user_spoke_chinese: bool) -> Narrator {
+    /// A voice speaks only the language that is set, but written replies can follow the user.
+    fn narrator_after(&self, user_spoke_chinese: bool, voiced: bool) -> Narrator {
         let settings = self.desk.settings();
         let language = settings.voice.language;
-        let chinese = language == Language::Zh || (language == Language::Auto && user_spoke_chinese);
+        let chinese = language == Language::Zh || (user_spoke_chinese && (language == Language::Auto || !voiced));
         Narrator::new(if chinese { &CHINESE } else { &ENGLISH }, settings.redactor.clone())
     }
 

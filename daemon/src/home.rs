@@ -111,6 +111,19 @@ impl Home {
         self.token().map_or_else(|| self.write_private("token", new_id(64)), Ok)
     }
 
+    /// Made once, so that phones keep their trust, their pairing and their installed page.
+    pub fn lan_name(&self) -> Result<String> {
+        self.read("lan-name").map_or_else(|| self.write_private("lan-name", format!("wilco-{}.local", new_id(6))), Ok)
+    }
+
+    pub fn lan_authority(&self) -> Option<String> {
+        self.read("lan-authority")
+    }
+
+    pub fn keep_lan_authority(&self, content: String) -> Result<()> {
+        self.write_private("lan-authority", content).map(drop)
+    }
+
     /// The port that the daemon last listened on.
     pub fn port(&self) -> Option<u16> {
         self.read("port")?.parse().ok()

@@ -8,6 +8,7 @@ pub mod callbacks;
 pub mod cards;
 pub mod costs;
 mod desk;
+pub mod devices;
 mod error;
 pub mod gate;
 mod git;
@@ -53,6 +54,7 @@ pub struct Daemon {
     editing_settings: Arc<Mutex<()>>,
     checks: supply::Checks,
     totals: costs::Totals,
+    devices: devices::Devices,
     token: Arc<str>,
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
@@ -73,8 +75,9 @@ impl Daemon {
         let lock = home.claim()?;
         let token = home.token_or_create()?.into();
         let settings = Settings::load(&home);
-        let in_memory = |db: &_| Ok((supply::Checks::load(db)?, costs::Totals::load(db)?));
-        let (store, (checks, totals)) = Store::open(&home.database(), clock, settings.redactor.clone(), in_memory)?;
+        let in_memory = |db: &_| Ok((supply::Checks::load(db)?, costs::Totals::load(db)?, devices::Devices::load(db)?));
+        let (store, (checks, totals, devices)) =
+            Store::open(&home.database(), clock, settings.redactor.clone(), in_memory)?;
         // What a crash left of them.
         let _ = wilco_agents::confine::remove_tree(&home.cages());
         Ok(Self {
@@ -84,6 +87,7 @@ impl Daemon {
             editing_settings: Default::default(),
             checks,
             totals,
+            devices,
             token,
             keeper: keeper.into(),
             consoles: Default::default(),

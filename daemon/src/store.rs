@@ -27,6 +27,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/0004_review.sql")),
     M::up(include_str!("../migrations/0005_events.sql")),
     M::up(include_str!("../migrations/0006_supply.sql")),
+    M::up(include_str!("../migrations/0007_devices.sql")),
 ];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;

@@ -2,6 +2,7 @@
 
 mod call;
 mod cli;
+mod lan;
 mod self_checks;
 mod server;
 mod voice;

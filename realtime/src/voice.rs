@@ -79,8 +79,24 @@ impl Loader {
         self.state.subscribe()
     }
 
+    /// Loads the engines again whenever their settings change. Open calls keep the old ones until then.
+    pub async fn keep_loaded(mut self, mut changes: watch::Receiver<Arc<Settings>>) {
+        loop {
+            self.load().await;
+            let differs = |new: &Arc<Settings>| {
+                new.problem.is_none()
+                    && (&new.voice, &new.remote_recogniser, &new.remote_voice)
+                        != (&self.settings, &self.remote_recogniser, &self.remote_voice)
+            };
+            let Ok(new) = changes.wait_for(differs).await.map(|new| new.clone()) else { return };
+            (self.settings, self.remote_recogniser, self.remote_voice) =
+                (new.voice.clone(), new.remote_recogniser.clone(), new.remote_voice.clone());
+            self.state.send_replace(VoiceStatus::Loading.into());
+        }
+    }
+
     /// Loads and warms both engines, and publishes how that went.
-    pub async fn load_for_calls(self) {
+    async fn load(&self) {
         let loaded = async { anyhow::Ok(Engines { recogniser: self.recogniser().await?, voice: self.voice().await? }) };
         self.state.send_replace(match loaded.await {
             Ok(engines) => {

@@ -38,6 +38,12 @@ export type ArtifactCategory = "plan" | "decision" | "research" | "note";
 
 export type AudioFormat = { codec: Codec, rate: number, };
 
+export type AuditEntry = { scope: string, sequence: number, kind: string, 
+/**
+ * UTC, in whole seconds.
+ */
+recorded_at: string, connection_id: string, principal: Principal, body: Record<string, unknown>, previous_hash: string | null, entry_hash: string, preimage_version: string, };
+
 export type Basis = "check" | "claim" | "unknown";
 
 export type Binding = { 
@@ -130,6 +136,8 @@ files: Array<string>, };
 
 export type ClaimVerdict = "met" | "not_met" | "unsure";
 
+export type Claimed = { credential: string, code: string, };
+
 export type Cleaning = { 
 /**
  * Remove it even if it holds unmerged work.
@@ -140,7 +148,11 @@ export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, aud
 /**
  * For a client with its own speech: replies are spoken, so they are kept short.
  */
-aloud?: boolean, } | { "type": "greet" } | { "type": "text", text: string, 
+aloud?: boolean, 
+/**
+ * The page's, such as `zh`. Written replies begin in it.
+ */
+language?: string, } | { "type": "ping" } | { "type": "greet" } | { "type": "text", text: string, 
 /**
  * For a client with its own speech: the last thing that Wilco said was not spoken to its end.
  */
@@ -211,6 +223,18 @@ files: Array<string>,
 output: Array<string>, claim: Claim | null, };
 
 export type Decision = { text: string, reason: string | null, round: number, };
+
+export type Device = { id: string, 
+/**
+ * As the device gave it.
+ */
+name: string, paired_at: string, seen_at: string | null, };
+
+export type DevicesView = { 
+/**
+ * Null without `--lan`.
+ */
+lan: LanView | null, devices: Array<Device>, request: PairingRequest | null, };
 
 export type Dismissal = { dismissed: boolean, };
 
@@ -292,7 +316,11 @@ name: string, title: string,
 /**
  * It needs no key, or its key is set. The key itself is never shown.
  */
-ready: boolean, suggested: { [key in Slot]?: string }, 
+ready: boolean, 
+/**
+ * It is in `config.toml` already, so a project can use it.
+ */
+configured: boolean, suggested: { [key in Slot]?: string }, 
 /**
  * What a local server offers.
  */
@@ -313,6 +341,18 @@ clis: Array<FoundCli>, endpoints: Array<FoundEndpoint>,
  * Ollama and llama.cpp were looked for.
  */
 looked_locally: boolean, plans: Array<SetupPlan>, };
+
+export type Invitation = { links: Array<InvitationLink>, 
+/**
+ * Short enough to type.
+ */
+ticket: string, expires_at: string, };
+
+export type InvitationLink = { url: string, 
+/**
+ * SVG.
+ */
+qr: string, };
 
 export type ItemKind = "note" | "task" | "card" | "focus" | "expectation";
 
@@ -339,6 +379,16 @@ export type KnowledgeExport = {
  * Also point to it from `AGENTS.md`.
  */
 pointer: boolean, };
+
+export type LanView = { 
+/**
+ * The stable name's first. One by address lasts only as long as the address.
+ */
+urls: Array<string>, 
+/**
+ * SHA-256, of Wilco's authority. Null with the user's own certificate.
+ */
+fingerprint: string | null, };
 
 export type Layer = "sentence" | "walkthrough" | "decisions";
 
@@ -608,6 +658,28 @@ outcome: CardOutcome | null,
  */
 digest: string, };
 
+export type PairingAnswer = { accept: boolean, };
+
+export type PairingClaim = { ticket: string, name: string, };
+
+export type PairingInfo = { 
+/**
+ * Null if there is no certificate to install.
+ */
+fingerprint: string | null, };
+
+export type PairingPoll = { credential: string, };
+
+export type PairingProgress = { state: PairingState, };
+
+export type PairingRequest = { id: string, name: string, address: string, 
+/**
+ * The device shows the same.
+ */
+code: string, expires_at: string, };
+
+export type PairingState = "waiting" | "paired" | "refused";
+
 export type Party = "you" | "wilco" | "other";
 
 export type Passkey = { id: string, name: string, created_at: string, used_at: string | null, };
@@ -615,6 +687,8 @@ export type Passkey = { id: string, name: string, created_at: string, used_at: s
 export type PlanKind = "mixed" | "one_cli" | "one_key" | "local";
 
 export type Point = { item: ChecklistItem, text: string, };
+
+export type Principal = { kind: string, id: string, via: Array<Principal>, };
 
 export type Problem = { code: string, 
 /**
@@ -718,7 +792,7 @@ note: string, };
 
 export type SelfCheck = { outcome: CheckOutcome, 
 /**
- * Why it did not pass, and what to do.
+ * Why it did not pass, or what it cannot do although it passed.
  */
 problem: string | null, 
 /**
@@ -736,7 +810,17 @@ program: string | null, };
 
 export type Server = "openrouter" | "deepseek" | "gemini" | "ollama" | "llama_cpp" | "other";
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "choices", choices: Array<string>, } | { "type": "shown", text: string, } | { "type": "working", work: SlowWork | null, } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "choices", choices: Array<string>, } | { "type": "shown", text: string, } | { "type": "working", work: SlowWork | null, } | { "type": "pong" } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+
+export type SettingsForm = { 
+/**
+ * What is in force, by its key in the file.
+ */
+values: Record<string, string | number | boolean | null>, 
+/**
+ * Whether each is set in `.env`. Their values are never shown.
+ */
+keys: { [key in string]: boolean }, file: string, problem: string | null, };
 
 export type SetupPlan = { kind: PlanKind, 
 /**
@@ -806,7 +890,11 @@ export type Status = { version: string, voice: VoiceStatus, dialog_model: string
 /**
  * The dialog model is a CLI, so its answers take many seconds.
  */
-slow: boolean, agent: string | null, settings_error: string | null, };
+slow: boolean, agent: string | null, 
+/**
+ * The name of the paired device that asked. Null on this machine.
+ */
+device: string | null, settings_error: string | null, };
 
 export type Steered = { how: Steering, task: Task, };
 

@@ -215,6 +215,11 @@ impl Conversation {
         Ok(())
     }
 
+    /// For a client that has just connected.
+    pub fn open_choices(&self) -> Option<Vec<String>> {
+        Some(self.job()?.asked?.choices)
+    }
+
     fn is_about_our_job(&self, subject: &Subject) -> bool {
         self.job().is_some_and(|job| subject.job() == Some(&job.brief.job))
     }

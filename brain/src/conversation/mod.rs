@@ -60,6 +60,7 @@ struct State {
     mishearings: u32,
     /// Its replies are spoken.
     aloud: bool,
+    voiced: bool,
     resting: bool,
     /// For the slow work that is under way.
     later: Option<Permit>,
@@ -96,11 +97,15 @@ impl Conversation {
     }
 
     pub fn narrator(&self) -> Narrator {
-        self.brain.narrator_after(self.state().user_spoke_chinese)
+        let state = self.state();
+        self.brain.narrator_after(state.user_spoke_chinese, state.voiced)
     }
 
-    pub fn set_aloud(&self, aloud: bool) {
-        self.state().aloud = aloud;
+    /// `voiced` by Wilco's own voice, and `aloud` by that or the client's. `in_chinese` holds until the user has spoken.
+    pub fn set_client(&self, voiced: bool, aloud: bool, in_chinese: bool) {
+        let mut state = self.state();
+        (state.voiced, state.aloud) = (voiced, aloud);
+        state.user_spoke_chinese |= in_chinese;
     }
 
     /// For a ledger that has never held anything. None if the user has spoken first.

@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use wilco_daemon::{
     Result,
     cards::Card,
-    memory::share_of_words,
+    memory::{letters, share_of_words},
     settings::Slot,
     tasks::{Brief, Draft},
 };
@@ -24,7 +24,6 @@ const MOST_STEPS: usize = 6;
 const LONGEST_RESULT: usize = 240;
 /// So much of the result must be in the user's points, and of their goal in it. Otherwise their goal stands.
 const LEAST_SHARE: f64 = 0.5;
-const REPEATS: f64 = 0.9;
 const LONGEST_STEP: usize = 4000;
 
 #[derive(Clone, Debug)]
@@ -57,20 +56,20 @@ pub async fn draft(model: &Model, brief: &Brief) -> Result<(Draft, Option<String
     material["project"]["known"] = known.map(|context| context.text).unwrap_or_default().into();
     let (Written { result, mut steps, preview }, served) =
         model.structured(include_str!("../prompts/drafter.txt"), &material.to_string()).await?;
-    // A small model lists the criteria and limits as steps, and each step would stop for a signature.
-    let repeats_a_point =
-        |step: &String| brief.points.iter().skip(1).any(|point| share_of_words(step, &point.text) >= REPEATS);
-    steps.retain(|step| !step.trim().is_empty() && !repeats_a_point(step));
+    // A small model lists what it was given as steps, and each step would stop for a signature.
+    let mut given = brief.points.iter().map(|point| &point.text).chain(&brief.words);
+    steps.retain(|step| !step.trim().is_empty());
+    let is_a_copy =
+        steps.len() > 1 && given.any(|text| steps.iter().skip(1).any(|step| letters(step) == letters(text)));
     let said =
         format!("{} {}", brief.project_name, Vec::from_iter(brief.points.iter().map(|point| &*point.text)).join(" "));
     // Leaving out some of the steps would make another plan.
-    if steps.len() > MOST_STEPS || steps.iter().any(|step| step.chars().count() > LONGEST_STEP) {
+    if is_a_copy || steps.len() > MOST_STEPS || steps.iter().any(|step| step.chars().count() > LONGEST_STEP) {
         steps.clear();
     }
     let result = Some(result.trim().to_owned()).filter(|result| {
-        result.chars().count() <= LONGEST_RESULT
-            && share_of_words(result, &said) >= LEAST_SHARE
-            && !makes_a_claim(result)
+        let share = share_of_words(result, &said).min(share_of_words(&brief.headline(), result));
+        result.chars().count() <= LONGEST_RESULT && share >= LEAST_SHARE && !makes_a_claim(result)
     });
     let preview = Some(preview).filter(|page| page.contains("</"));
     Ok((Draft { result, steps, preview, by: Some(model.supply.title()), warning: None }, served))

@@ -31,7 +31,7 @@ struct Doubt {
 
 pub struct Judgement {
     pub opinion: Opinion,
-    /// The gravest doubt.
+    /// The gravest doubt, as one question.
     pub question: Option<(Item, String)>,
     pub served: Option<String>,
 }
@@ -62,7 +62,10 @@ pub async fn judge(model: &Model, brief: &Brief) -> Result<Judgement, ModelError
     let checklist = Item::checklist(brief.kind);
     let question = doubts.first().map(|Doubt { item, question }| {
         let named = checklist.iter().find(|known| json!(known) == item.to_lowercase());
-        (*named.unwrap_or(&checklist[0]), question.trim().to_owned())
+        (
+            *named.unwrap_or(&checklist[0]),
+            question.split_inclusive(['?', '？']).next().unwrap_or_default().trim().to_owned(),
+        )
     });
     let (model, doubts) = (model.supply.title(), doubts.into_iter().map(|doubt| doubt.question).collect());
     Ok(Judgement {

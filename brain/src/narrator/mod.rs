@@ -272,7 +272,7 @@ impl Narrator {
 
     pub(crate) fn status(&self, tasks: &[Task]) -> String {
         let mut sentences: Vec<_> = tasks.iter().take(MOST_ITEMS).map(|task| self.task(task)).collect();
-        sentences.extend(self.more(tasks.len()));
+        sentences.extend(self.more(tasks.len()).map(|more| crate::reflexes::capitalised(&more) + "."));
         if tasks.is_empty() { self.phrases.no_tasks.clone() } else { sentences.join(" ") }
     }
 

@@ -3,17 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use ts_rs::TS;
 
 pub const PREIMAGE_VERSION: &str = "sayfirst-control-plane/evidence/v1";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Principal {
     pub kind: String,
     pub id: String,
     pub via: Vec<Principal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "AuditEntry")]
 pub struct Entry {
     pub scope: String,
     pub sequence: i64,
@@ -22,6 +24,7 @@ pub struct Entry {
     pub recorded_at: String,
     pub connection_id: String,
     pub principal: Principal,
+    #[ts(type = "Record<string, unknown>")]
     pub body: Value,
     pub previous_hash: Option<String>,
     pub entry_hash: String,

@@ -18,6 +18,15 @@ pub const TASKS: &str = "tasks";
 /// Notes and projects.
 pub const LEDGER: &str = "ledger";
 
+/// Oldest first, unless `before` is given.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default)]
+pub struct Page {
+    pub from: i64,
+    pub before: Option<i64>,
+    pub kind: Option<String>,
+}
+
 /// Who an entry is about.
 #[derive(Clone, Debug)]
 pub struct Actor {
@@ -36,6 +45,12 @@ impl Actor {
     /// The holder of the token, on a call's session or on `http`.
     pub fn user(connection: &str) -> Self {
         Self::new("user", "owner", connection)
+    }
+
+    pub fn on_device(device: &str, connection: &str) -> Self {
+        let mut actor = Self::user(connection);
+        actor.principal.via.push(Self::new("device", device, connection).principal);
+        actor
     }
 
     pub(crate) fn agent(task: &str) -> Self {
@@ -83,8 +98,11 @@ pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: 
 
 impl Daemon {
     /// Up to 100 entries, in order.
-    pub async fn audit_entries(&self, scope: String, from_sequence: i64) -> Result<Vec<Entry>> {
-        let sql = "SELECT * FROM audit WHERE scope = ? AND sequence >= ? ORDER BY sequence LIMIT 100";
+    pub async fn audit_entries(&self, scope: String, Page { from, before, kind }: Page) -> Result<Vec<Entry>> {
+        let sql = format!(
+            "SELECT * FROM audit WHERE scope = ?1 AND sequence >= ?2 AND sequence < ?3 AND kind = coalesce(?4, kind) ORDER BY sequence {} LIMIT 100",
+            if before.is_some() { "DESC" } else { "ASC" }
+        );
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Entry {
                 scope: row.get("scope")?,
@@ -99,7 +117,7 @@ impl Daemon {
                 preimage_version: row.get("preimage_version")?,
             })
         };
-        self.store.read(move |db| rows(db, sql, params![scope, from_sequence], read)).await
+        self.store.read(move |db| rows(db, &sql, params![scope, from, before.unwrap_or(i64::MAX), kind], read)).await
     }
 }
 
@@ -114,7 +132,7 @@ mod tests {
         for text in ["private one", "private two"] {
             scratch.daemon.add_note(text, user()).await.unwrap();
         }
-        let entries = scratch.daemon.audit_entries(LEDGER.into(), 1).await.unwrap();
+        let entries = scratch.daemon.audit_entries(LEDGER.into(), Default::default()).await.unwrap();
         assert_eq!(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>(), [1, 2]);
         assert_eq!((&entries[0].previous_hash, &entries[1].previous_hash), (&None, &Some(entries[0].hash())));
         assert!(!serde_json::to_string(&entries).unwrap().contains("private"));

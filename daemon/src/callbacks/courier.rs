@@ -48,6 +48,8 @@ pub struct Courier {
     pub wording: Arc<dyn Wording>,
     /// Such as `http://localhost:47100`.
     pub console_address: String,
+    /// Where a push leads, unless the settings say otherwise.
+    pub lan_address: Option<String>,
 }
 
 /// One pass over the outbox.
@@ -132,7 +134,8 @@ impl Courier {
         page: &str,
     ) -> Result<(), String> {
         let settings = self.daemon.settings();
-        let phone = settings.calls.phone_address.as_ref().filter(|_| notifier == Notifier::Ntfy);
+        let phone =
+            settings.calls.phone_address.as_ref().or(self.lan_address.as_ref()).filter(|_| notifier == Notifier::Ntfy);
         let link = format!("{}/#/{page}", phone.unwrap_or(&self.console_address));
         let [title, body] = words.map(|text| settings.redactor.redact(&text));
         let notice = Notice { id, title, body, loudness, link };

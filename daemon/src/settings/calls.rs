@@ -1,6 +1,6 @@
 //! `[callbacks]`, `[dnd]`, and the ntfy keys of `.env`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Secrets;
 use crate::callbacks::Window;
@@ -18,7 +18,7 @@ pub struct Calls {
     pub ntfy: Option<Ntfy>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Announce {
     Speech,

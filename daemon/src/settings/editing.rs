@@ -102,6 +102,16 @@ impl Daemon {
                 ErrorKind::Invalid.because("That does not look like a key. Paste it alone, with no quotes or spaces.")
             );
         }
+        let config = self.home.config();
+        let config = blocking(move || Ok(read_text(&config).unwrap_or_default())).await?;
+        let is_named = config.lines().any(|line| {
+            !line.trim_start().starts_with('#')
+                && ["\"", "'"].iter().any(|end| line.contains(&format!("env:{name}{end}")))
+        });
+        if value.is_empty() && is_named {
+            return Err(ErrorKind::Conflict
+                .because(format!("config.toml names {name}. Replace the key, or remove it there first.")));
+        }
         let (path, body) = (self.home.secrets(), json!({"keys": [name]}));
         let old = blocking(move || read_text(&path).map_err(|cause| invalid(&path, cause))).await?;
         self.write_settings_file(".env", env_file::with_value(&old, &name, &value), body, actor).await

@@ -3,6 +3,8 @@
 mod calls;
 mod editing;
 mod env_file;
+mod form;
+mod lan;
 mod live;
 mod models;
 mod voice;
@@ -17,6 +19,8 @@ use self::models::Providers;
 pub(crate) use self::{calls::Dnd, editing::Change, work::AMOUNTS};
 pub use self::{
     calls::{Announce, Calls, Ntfy},
+    form::Form,
+    lan::Lan,
     models::{ApiModel, Binding, Bindings, CliModel, Models, Price, Server, Slot, Supply},
     voice::{Language, RemoteSpeech, Vad, Voice},
     work::{Agent, Budget, Confine, Params, Projects},
@@ -34,6 +38,7 @@ pub struct Settings {
     pub budget: Budget,
     pub params: Params,
     pub calls: Calls,
+    pub lan: Lan,
     pub voice: Voice,
     pub remote_recogniser: Option<RemoteSpeech>,
     pub remote_voice: Option<RemoteSpeech>,
@@ -64,6 +69,7 @@ struct File {
     params: Params,
     callbacks: Calls,
     dnd: Dnd,
+    lan: Lan,
 }
 
 #[derive(Default, Deserialize)]
@@ -129,6 +135,7 @@ impl Settings {
             problem: None,
             redactor: Redactor::default(),
             agent: file.models.dev.take().map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
+            lan: file.lan.resolve().map_err(in_config)?,
             sandbox: file.sandbox,
             projects: file.projects,
             budget: file.budget,
@@ -251,6 +258,8 @@ mod tests {
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
             ("[models.dev]\nagent = \"clod\"", "", "must be one of acp, claude"),
             ("[params]\nactive_minutes = -1", "", "line 2: the number must be from 0"),
+            ("[lan]\ntailnet_hosts = [\"*.ts.net\"]", "", "no scheme, port or wildcard"),
+            ("[lan]\ncertificate = \"a.pem\"", "", "go together"),
             ("[dnd]\nwindow = \"late\"", "", "line 2: the window must be two different times"),
             ("", "NTFY_TOPIC=ntfy.sh/mine", ".env: NTFY_TOPIC must be only"),
             ("", "NTFY_TOPIC=mine\nNTFY_SERVER=ntfy.sh", "NTFY_SERVER must start with"),

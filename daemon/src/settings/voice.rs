@@ -1,6 +1,6 @@
 //! The `[voice]` table.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{ApiModel, Providers, Secrets};
 
@@ -43,7 +43,7 @@ enum Engine {
     Volc,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     #[default]
@@ -80,7 +80,7 @@ struct Volc {
 }
 
 /// A recogniser or a voice on another machine. A recogniser has no use for `voice` and `rate`.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum RemoteSpeech {
     OpenAi { api: ApiModel, voice: String, rate: u32 },
     Volcano { endpoint: String, resource: String, app_id: Option<String>, key: String, voice: String },

@@ -96,7 +96,7 @@ pub struct Budget {
     #[serde(deserialize_with = "amount")]
     pub monthly: f64,
     /// What a US dollar is worth in `currency`.
-    usd_rate: Option<f64>,
+    pub(super) usd_rate: Option<f64>,
 }
 
 impl Default for Budget {

@@ -54,6 +54,8 @@ pub struct FoundEndpoint {
     pub endpoint: NewEndpoint,
     /// It needs no key, or its key is set. The key itself is never shown.
     pub ready: bool,
+    /// It is in `config.toml` already, so a project can use it.
+    pub configured: bool,
     pub suggested: BTreeMap<Slot, String>,
     /// What a local server offers.
     pub models: Vec<String>,
@@ -78,6 +80,7 @@ fn endpoints(models: &Models) -> Vec<FoundEndpoint> {
             NewEndpoint { base_url: set.base_url.clone(), key, family: set.family.clone(), server: set.server };
         FoundEndpoint {
             endpoint,
+            configured: true,
             ..usual.unwrap_or(FoundEndpoint { name: name.clone(), title: name.clone(), ..Default::default() })
         }
     });
@@ -108,6 +111,7 @@ async fn local_server(server: Server) -> Option<FoundEndpoint> {
         title: title.into(),
         endpoint: NewEndpoint { base_url, server: Some(server), ..NewEndpoint::default() },
         ready: true,
+        configured: false,
         suggested: models
             .iter()
             .find(|model| !model.contains("embed"))
@@ -143,7 +147,8 @@ impl Daemon {
         for server in [Server::Ollama, Server::LlamaCpp].into_iter().filter(|_| look_locally) {
             let Some(found) = local_server(server).await else { continue };
             endpoints.retain(|other| other.name != found.name);
-            endpoints.push(found);
+            endpoints
+                .push(FoundEndpoint { configured: settings.models.providers.api.contains_key(&found.name), ..found });
         }
         let mut clis = looks.join_all().await;
         let rank = |login| {

@@ -150,6 +150,7 @@ async fn a_choice_is_written_into_any_layout_and_leaves_the_rest_alone() {
         scratch.daemon.set_key("BOX_KEY".into(), " a$b#c \n".into(), user()).await.unwrap();
         scratch.daemon.apply_choice(&choice, user()).await.unwrap();
         assert_eq!(scratch.daemon.choice(), Choice { endpoints: Default::default(), ..choice });
+        assert!(scratch.daemon.set_key("BOX_KEY".into(), String::new(), user()).await.is_err());
         let Some((_, Supply::Api(api))) = scratch.daemon.supply_for(Slot::Dialog, None) else { panic!() };
         assert_eq!(
             (api.api_key.as_deref(), scratch.daemon.settings().agent.as_ref().unwrap().version.as_deref()),

@@ -83,6 +83,7 @@ pub enum News {
 struct Clerk {
     daemon: Daemon,
     session: String,
+    actor: Actor,
     news: mpsc::Sender<News>,
     cards_shown: HashSet<String>,
     project: Option<String>,
@@ -90,11 +91,12 @@ struct Clerk {
 }
 
 /// Errands are done in order, and all of them, even if the call ends first.
-pub fn hire(daemon: Daemon, session: String) -> (mpsc::Sender<Errand>, mpsc::Receiver<News>) {
+pub fn hire(daemon: Daemon, session: String, actor: Actor) -> (mpsc::Sender<Errand>, mpsc::Receiver<News>) {
     let ((errands, to_do), (news, inbox)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
     let forgettings_told = daemon.forgotten().len();
     tokio::spawn(
-        Clerk { daemon, session, news, cards_shown: HashSet::new(), project: None, forgettings_told }.work(to_do),
+        Clerk { daemon, session, actor, news, cards_shown: HashSet::new(), project: None, forgettings_told }
+            .work(to_do),
     );
     (errands, inbox)
 }
@@ -167,7 +169,7 @@ impl Clerk {
     async fn run(&mut self, errand: Errand) -> Result<()> {
         match errand {
             Errand::Tap { card, answer, edited } => {
-                let card = self.daemon.answer_by_tap(card, answer, edited, Actor::user(&self.session)).await?;
+                let card = self.daemon.answer_by_tap(card, answer, edited, self.actor.clone()).await?;
                 self.tell(News::Answered(card, answer)).await;
             }
             Errand::Save(exchanges) => {
@@ -188,10 +190,10 @@ impl Clerk {
                 self.tell(News::Briefing(review.into(), layer)).await;
             }
             Errand::AddHotWord { word, misheard_as } => {
-                self.daemon.add_hot_word(word, misheard_as, Actor::user(&self.session)).await?
+                self.daemon.add_hot_word(word, misheard_as, self.actor.clone()).await?
             }
             Errand::CountedDown(answer) => {
-                let card = self.daemon.answer_by_words(answer, Actor::user(&self.session)).await?;
+                let card = self.daemon.answer_by_words(answer, self.actor.clone()).await?;
                 self.tell(News::Answered(card, Answer::Accept)).await;
             }
             Errand::SaveAudio { exchange, wav } => self.daemon.save_audio(&self.session, exchange, wav).await?,

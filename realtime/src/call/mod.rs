@@ -21,5 +21,6 @@ const LARGEST_MESSAGE: usize = 4 << 20;
 pub async fn upgrade(State(app): State<App>, upgrade: WebSocketUpgrade) -> Response {
     // The default read buffer is large, and is zeroed for every frame.
     let upgrade = upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(8192);
-    upgrade.on_upgrade(|socket| actor::run(app, socket))
+    let device = crate::server::device();
+    upgrade.on_upgrade(|socket| actor::run(app, socket, device))
 }

@@ -17,6 +17,9 @@ const WRITE_LIMIT: Duration = Duration::from_secs(30);
 /// Keeps idle connections open, and finds the dead ones.
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
+/// A phone that was locked or changed network has answered no ping for this long.
+const GONE_AFTER: Duration = Duration::from_secs(50);
+
 pub enum Incoming {
     Message(ClientMessage),
     Audio(axum::body::Bytes),
@@ -26,13 +29,15 @@ pub struct Socket {
     incoming: SplitStream<WebSocket>,
     /// None once the client has fallen behind.
     outgoing: Option<mpsc::Sender<Message>>,
+    /// Only for a client whose connection can vanish without closing.
+    heard_at: Option<time::Instant>,
 }
 
 impl Socket {
-    pub fn new(socket: WebSocket) -> Self {
+    pub fn new(socket: WebSocket, is_remote: bool) -> Self {
         let ((sink, incoming), (outgoing, unsent)) = (socket.split(), mpsc::channel(UNSENT_LIMIT));
         tokio::spawn(write(sink, unsent));
-        Self { incoming, outgoing: Some(outgoing) }
+        Self { incoming, outgoing: Some(outgoing), heard_at: is_remote.then(time::Instant::now) }
     }
 
     /// None when the call is over. A malformed frame is answered here. Cancel-safe.
@@ -41,7 +46,9 @@ impl Socket {
             let frame = tokio::select! {
                 frame = self.incoming.next() => frame?,
                 () = self.outgoing.as_ref()?.closed() => return None,
+                () = time::sleep_until(self.heard_at.unwrap_or_else(time::Instant::now) + GONE_AFTER), if self.heard_at.is_some() => return None,
             };
+            self.heard_at = self.heard_at.map(|_| time::Instant::now());
             match frame {
                 Ok(Message::Binary(bytes)) => return Some(Incoming::Audio(bytes)),
                 Ok(Message::Text(text)) => match serde_json::from_str(&text) {

@@ -6,6 +6,7 @@ mod calls;
 mod cards;
 mod client;
 mod costs;
+mod devices;
 mod doctor;
 mod ledger;
 mod memory;
@@ -93,6 +94,15 @@ enum Command {
     /// The passkeys that sign merges
     #[command(subcommand)]
     Passkey(passkeys::Command),
+    /// Pair a phone, by a QR code in this terminal
+    Pair {
+        /// Use this machine's address, for a phone that cannot find it by name
+        #[arg(long)]
+        by_address: bool,
+    },
+    /// The paired phones
+    #[command(subcommand)]
+    Device(devices::Command),
     /// List the coding agents that Wilco can drive, with their known gaps
     Agents,
     /// Show what is installed, logged in or keyed, and how each model slot stands
@@ -155,6 +165,8 @@ impl Cli {
             Command::Card(command) => command.run(&context).await?,
             Command::Calls(command) => command.run(&context).await?,
             Command::Passkey(command) => command.run(&context).await?,
+            Command::Pair { by_address } => devices::pair(&context, by_address).await?,
+            Command::Device(command) => command.run(&context).await?,
             Command::Agents => agents::list(&context)?,
             Command::Doctor(doctor) => return doctor.run(&context).await,
             Command::Costs { month } => costs::show(&context, month.as_deref()).await?,

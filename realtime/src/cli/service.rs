@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use axum::serve::ListenerExt;
+use axum::{Extension, serve::ListenerExt};
 use clap::Args;
 use serde_json::json;
 use tokio::{
@@ -22,8 +22,9 @@ use wilco_daemon::{Daemon, callbacks::Courier};
 use super::{Context, client::Client};
 use crate::{
     call::Floor,
+    lan::{Lan, Peer},
     self_checks::SelfChecks,
-    server::{self, Access, App},
+    server::{self, Access, App, Loopback},
     voice::Loader,
 };
 
@@ -37,6 +38,9 @@ pub struct Up {
     /// Do not open the console
     #[arg(long)]
     no_open: bool,
+    /// Also serve paired phones on the local network, over TLS
+    #[arg(long)]
+    lan: bool,
 }
 
 impl Up {
@@ -54,10 +58,21 @@ impl Up {
             tracing::error!("{problem} Until then there is no model, and no task runs.");
         }
         let (port, listeners) = listen(self.port).await?;
-        let access = Arc::new(Access { token: daemon.token().to_owned(), port });
+        // Invalid settings may hide a limit on where to listen.
+        let (lan, phones) = match self.lan && daemon.settings().problem.is_none() {
+            true => Some(Lan::open(daemon.home(), daemon.settings().lan.clone()).await?).unzip(),
+            false => (None, None),
+        };
+        let (lan_address, access) =
+            (lan.as_ref().map(|lan| lan.url()), Arc::new(Access::new(daemon.token(), port, lan)));
         let (brain, loader) = (Brain::new(daemon.desk()), Loader::new(&daemon.settings())?);
         let console_address = format!("http://localhost:{port}");
-        let courier = Courier { daemon: daemon.clone(), wording: Arc::new(brain.clone()), console_address };
+        let courier = Courier {
+            daemon: daemon.clone(),
+            wording: Arc::new(brain.clone()),
+            console_address,
+            lan_address: lan_address.clone(),
+        };
         tokio::spawn(daemon.clone().run_grounding(Some(Arc::new(brain.clone()))));
         tokio::spawn(brain.clone().run_drafting());
         tokio::spawn(daemon.clone().run_upkeep());
@@ -76,12 +91,22 @@ impl Up {
         for listener in listeners {
             // Without this, small frames wait for the acknowledgement of earlier ones.
             tokio::spawn(
-                axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), router.clone()).into_future(),
+                axum::serve(
+                    listener.tap_io(|stream| _ = stream.set_nodelay(true)),
+                    router.clone().layer(Extension(Loopback)),
+                )
+                .into_future(),
             );
+        }
+        if let Some((phones, address)) = phones.zip(lan_address) {
+            tokio::spawn(axum::serve(phones, router.into_make_service_with_connect_info::<Peer>()).into_future());
+            tracing::info!("Phones can reach it at {address}. `wilco pair` pairs one.");
+        } else if self.lan {
+            tracing::error!("Phones are not served until the settings are valid and Wilco is restarted.");
         }
         tracing::info!("Wilco is listening on http://localhost:{port}. `wilco open` opens the console.");
         tokio::spawn(courier.run());
-        tokio::spawn(loader.load_for_calls());
+        tokio::spawn(loader.keep_loaded(daemon.settings_changes()));
         if !self.no_open {
             open_console(port, daemon.token());
         }

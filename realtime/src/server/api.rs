@@ -1,16 +1,16 @@
 //! The routes under `/v1`. Each only parses, calls the daemon and answers.
 
 use axum::{
-    Json, Router,
+    Json,
     extract::{Path, State},
     routing::{get, post},
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 use wilco_daemon::{audit::Actor, settings::Supply};
 
 use super::{
-    App,
+    App, Routes, access,
     problem::{Body, Parameters, Refusal},
 };
 use crate::wire::{CallHold, CardAnswer, ManagedProject, ProjectPath, Status};
@@ -18,8 +18,8 @@ use crate::wire::{CallHold, CardAnswer, ManagedProject, ProjectPath, Status};
 pub type S = State<App>;
 pub type Id = Path<String>;
 
-pub fn routes() -> Router<App> {
-    Router::new()
+pub fn routes() -> Routes {
+    Routes::default()
         .route("/status", get(status))
         .merge(super::records::routes())
         .route("/cards", get(async |app: S| answer(app.daemon.open_cards().await)))
@@ -31,6 +31,14 @@ pub fn routes() -> Router<App> {
         .route("/cards/{id}/versions", get(async |app: S, Path(id): Id| answer(app.daemon.pack_versions(id).await)))
         .route("/cards/{id}/preview", get(super::preview::link))
         .merge(super::models::routes())
+        .merge(super::devices::routes())
+        .merge(super::signing::routes())
+        .route("/settings", get(async |app: S| Json(app.daemon.settings_form())))
+        .route(
+            "/settings",
+            post(async |app: S, Body(values)| answer(app.daemon.fill_in_settings(values, user()).await)),
+        )
+        .route("/call", get(crate::call::upgrade))
         .route("/projects", get(async |app: S| answer(app.daemon.projects().await)))
         .route("/projects", post(async |app: S, Body(project)| answer(app.daemon.add_project(project, user()).await)))
         .route(
@@ -54,13 +62,11 @@ pub fn routes() -> Router<App> {
         .route("/passkeys", get(async |app: S| answer(app.daemon.passkeys().await)))
         .route(
             "/audit/{scope}",
-            get(async |app: S, Path(scope): Id, Parameters(Page { from })| {
-                answer(app.daemon.audit_entries(scope, from).await)
-            }),
+            get(async |app: S, Path(scope): Id, Parameters(page)| answer(app.daemon.audit_entries(scope, page).await)),
         )
 }
 
-fn callback_routes() -> Router<App> {
+fn callback_routes() -> Routes {
     let hold = async |app: S, Body(CallHold { minutes })| {
         app.daemon.hold_calls(minutes).await?;
         answer(app.daemon.outbox().await)
@@ -69,7 +75,7 @@ fn callback_routes() -> Router<App> {
         app.daemon.resume_calls().await?;
         answer(app.daemon.outbox().await)
     };
-    Router::new()
+    Routes::default()
         .route("/", get(async |app: S| answer(app.daemon.outbox().await)))
         .route("/hold", post(hold))
         .route("/resume", post(resume))
@@ -77,14 +83,8 @@ fn callback_routes() -> Router<App> {
         .route("/{id}/ack", post(async |app: S, Path(id): Id| nothing(app.daemon.acknowledge_callback(id).await)))
 }
 
-#[derive(Deserialize)]
-struct Page {
-    #[serde(default)]
-    from: i64,
-}
-
 pub fn user() -> Actor {
-    Actor::user("http")
+    access::actor(access::device().as_ref(), "http")
 }
 
 pub fn answer<T: Serialize>(result: wilco_daemon::Result<T>) -> Result<Json<T>, Refusal> {
@@ -112,6 +112,7 @@ async fn status(app: S) -> Json<Status> {
         dialog_model: dialog.as_ref().map(Supply::title),
         slow: dialog.as_ref().is_some_and(Supply::is_slow),
         agent: settings.agent.as_ref().map(|agent| agent.title()),
+        device: access::device().map(|device| device.name),
         settings_error: settings.problem.as_ref().map(|problem| problem.message.clone()),
     })
 }

@@ -2,35 +2,41 @@
 
 mod access;
 mod api;
+mod attempts;
 mod console;
+mod devices;
 mod models;
 mod preview;
 mod problem;
 mod records;
+mod routes;
 mod signing;
+mod surfaces;
 mod tasks;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::{Query, State},
+    http::Uri,
     middleware,
+    response::IntoResponse,
     routing::get,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tower_http::compression::CompressionLayer;
 use wilco_brain::Brain;
 use wilco_daemon::{Daemon, callbacks::Courier};
 use wilco_pipeline::engines::remote::Notices;
 
-pub use self::access::{Access, proof};
-use crate::{
-    call::{self, Floor},
-    self_checks::SelfChecks,
-    voice::VoiceState,
-};
+pub use self::access::{Access, Loopback, actor, device, proof};
+use self::routes::Routes;
+use crate::{call::Floor, self_checks::SelfChecks, voice::VoiceState};
+
+const LISTING: &str = "/v1/routes";
 
 #[derive(Clone)]
 pub struct App {
@@ -45,19 +51,24 @@ pub struct App {
 }
 
 pub fn router(app: App) -> Router {
-    let token = middleware::from_fn_with_state(app.access.clone(), access::require_token);
-    let private =
-        api::routes().route("/call", get(call::upgrade)).fallback(problem::no_such_route).layer(token.clone());
-    Router::new()
+    let routes = Routes::default()
         .route("/health", get(health))
         .route("/readyz", get(readiness))
         .route("/preview/{card}/{key}", get(preview::page))
-        .nest("/v1", private)
-        .fallback(get(console::file))
-        .layer(middleware::from_fn_with_state(app.access.clone(), access::require_local))
-        // These judge the surface themselves, more strictly, and record a refusal.
-        .merge(signing::routes(&app).route_layer(token))
+        .merge(devices::open_routes())
+        .nest("/v1", api::routes());
+    let paths = BTreeSet::from_iter(routes.paths.into_iter().chain([LISTING.to_owned()]));
+    let others = async |uri: Uri| match uri.path().starts_with("/v1") {
+        true => problem::no_such_route().into_response(),
+        false => console::file(uri).await,
+    };
+    routes
+        .router
+        .route(LISTING, get(async move || Json(paths)))
+        .fallback(others)
+        .layer(middleware::from_fn_with_state(app.clone(), access::guard))
         .layer(middleware::map_response(access::add_security_headers))
+        .layer(CompressionLayer::new())
         .with_state(app)
 }
 
@@ -66,8 +77,12 @@ struct Challenge {
     challenge: Option<String>,
 }
 
-async fn health(State(app): State<App>, Query(Challenge { challenge }): Query<Challenge>) -> Json<Value> {
-    Json(match challenge {
+async fn health(
+    State(app): State<App>,
+    loopback: Option<Extension<Loopback>>,
+    Query(Challenge { challenge }): Query<Challenge>,
+) -> Json<Value> {
+    Json(match loopback.and(challenge) {
         Some(challenge) => json!({"ok": true, "proof": proof(&app.access.token, app.access.port, &challenge)}),
         None => json!({"ok": true}),
     })

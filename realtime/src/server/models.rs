@@ -1,14 +1,14 @@
 //! The routes for models: what there is, what is set, and what it has cost.
 
 use axum::{
-    Json, Router,
+    Json,
     extract::Path,
     routing::{get, post},
 };
 use serde::Deserialize;
 
 use super::{
-    App,
+    Routes,
     api::{Id, S, answer, nothing, user},
     problem::{Body, Parameters},
 };
@@ -19,8 +19,8 @@ struct Period {
     month: Option<String>,
 }
 
-pub fn routes() -> Router<App> {
-    Router::new()
+pub fn routes() -> Routes {
+    Routes::default()
         .route(
             "/models",
             get(async |app: S, Parameters(Topic { project, .. })| answer(app.checks.view(project.as_deref()).await)),

@@ -40,7 +40,7 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub async fn no_such_route() -> Refusal {
+pub fn no_such_route() -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, "not_found", "There is no such route. docs/protocol.md lists them.")
 }
 

@@ -1,7 +1,6 @@
 //! The routes for the ledger, memory and what is known of projects.
 
 use axum::{
-    Router,
     extract::Path,
     routing::{get, post},
 };
@@ -9,13 +8,13 @@ use serde_json::json;
 use wilco_daemon::grounding::Depth;
 
 use super::{
-    App,
+    Routes,
     api::{Id, S, answer, nothing, user},
     problem::{Body, Parameters},
 };
 use crate::wire::{Dismissal, KnowledgeExport, NewNote, NewRecords, Topic, Undo};
 
-pub fn routes() -> Router<App> {
+pub fn routes() -> Routes {
     let note = async |app: S, Body(NewNote { text })| answer(app.daemon.add_note(&text, user()).await);
     let add = async |app: S, Body(NewRecords { entries })| answer(app.daemon.add_records(entries, user()).await);
     let change = async |app: S, Path(id): Id, Body(patch)| answer(app.daemon.change_record(id, patch, user()).await);
@@ -26,7 +25,7 @@ pub fn routes() -> Router<App> {
     let export_knowledge = async |app: S, Path(id): Id, Body(KnowledgeExport { pointer })| {
         answer(app.daemon.export_knowledge(&id, pointer).await)
     };
-    Router::new()
+    Routes::default()
         .route("/today", get(async |app: S| answer(app.daemon.today().await)))
         .route("/today/{id}/dismiss", post(dismiss))
         .route("/notes", post(note))

@@ -1,13 +1,13 @@
 //! The routes under `/v1/tasks/ID`.
 
 use axum::{
-    Json, Router,
+    Json,
     extract::Path,
     routing::{get, post},
 };
 
 use super::{
-    App,
+    Routes,
     api::{Id, S, answer, user},
     problem::{Body, Refusal},
 };
@@ -15,7 +15,7 @@ use crate::wire::{Approval, Changes, Cleaning};
 
 type Ids = Path<(String, String)>;
 
-pub fn routes() -> Router<App> {
+pub fn routes() -> Routes {
     let approve =
         async |app: S, Path(id): Id, Body(Approval { commit })| answer(app.daemon.approve(id, commit, user()).await);
     let changes =
@@ -30,7 +30,7 @@ pub fn routes() -> Router<App> {
     let rule = async |app: S, Path((id, section)): Ids, Body(ruling)| {
         answer(app.daemon.rule_on_section(id, section, ruling, user()).await)
     };
-    Router::new()
+    Routes::default()
         .route("/", get(async |app: S, Path(id): Id| answer(app.daemon.task(id).await)))
         .route("/log", get(async |app: S, Path(id): Id| answer(app.daemon.task_log(id).await)))
         .route("/review", get(async |app: S, Path(id): Id| answer(app.daemon.review(id).await)))

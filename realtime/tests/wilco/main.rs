@@ -9,6 +9,7 @@ mod cli_supply;
 mod confinement;
 mod control;
 mod conversation;
+mod devices;
 mod dialog_model;
 mod hooks;
 mod ledger;

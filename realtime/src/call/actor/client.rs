@@ -12,15 +12,16 @@ const LONGEST_TEXT: usize = 20_000;
 
 impl Call {
     pub(super) fn on_message(&mut self, message: ClientMessage) {
-        if !matches!(message, ClientMessage::Played { .. } | ClientMessage::Unknown) {
+        if !matches!(message, ClientMessage::Played { .. } | ClientMessage::Ping | ClientMessage::Unknown) {
             self.stop_countdown();
         }
         match message {
-            ClientMessage::Hello { protocol, mode, audio, aloud, .. } => {
+            ClientMessage::Hello { protocol, mode, audio, aloud, language, .. } => {
                 if let Err(problem) = self.hello(protocol, mode, audio) {
                     self.socket.send(ServerMessage::Error(problem));
                 }
-                self.conversation.set_aloud(aloud.unwrap_or(self.mode != Mode::Text));
+                let (voiced, in_chinese) = (self.mode != Mode::Text, language.is_some_and(|tag| tag.starts_with("zh")));
+                self.conversation.set_client(voiced, aloud.unwrap_or(voiced), in_chinese);
                 self.conversation.get_ready();
             }
             ClientMessage::Text { text, .. } if text.trim().is_empty() => {
@@ -63,6 +64,7 @@ impl Call {
                 self.conversation.talk_about(project, focus);
                 self.follow_project();
             }
+            ClientMessage::Ping => self.socket.send(ServerMessage::Pong),
             ClientMessage::Greet => self.errand(Errand::LookIfBlank),
             ClientMessage::Unknown => {}
         }

@@ -12,7 +12,7 @@ use std::{collections::HashMap, time::Instant};
 use axum::extract::ws::WebSocket;
 use tokio::sync::mpsc;
 use wilco_brain::{Announcement, Conversation, Cue, Permit};
-use wilco_daemon::{cards::Consent, new_id, settings::Announce};
+use wilco_daemon::{audit::Actor, cards::Consent, devices::Device, new_id, settings::Announce};
 use wilco_pipeline::{Event, Line, Mode, audio::Format};
 
 use super::{
@@ -23,7 +23,7 @@ use super::{
     unprompted::Unprompted,
 };
 use crate::{
-    server::App,
+    server::{self, App},
     voice,
     wire::{ClientMessage, PROTOCOL, ServerMessage},
 };
@@ -36,6 +36,7 @@ struct Call {
     app: App,
     socket: Socket,
     session: String,
+    actor: Actor,
     line: Line,
     conversation: Conversation,
     consent: Consent,
@@ -77,12 +78,27 @@ struct Purpose {
     late: bool,
 }
 
-pub async fn run(app: App, socket: WebSocket) {
-    let mut socket = Socket::new(socket);
-    let Some((hello, session)) = await_hello(&mut socket).await else { return };
+/// A device's call ends the moment that it is revoked.
+pub async fn run(app: App, socket: WebSocket, device: Option<Device>) {
+    let (mut socket, daemon) = (Socket::new(socket, device.is_some()), app.daemon.clone());
+    let mut revoked = std::pin::pin!(async {
+        match &device {
+            Some(device) => daemon.until_revoked(&device.id).await,
+            None => std::future::pending().await,
+        }
+    });
+    let (hello, session) = tokio::select! {
+        biased;
+        () = &mut revoked => return,
+        hello = await_hello(&mut socket) => match hello {
+            Some(hello) => hello,
+            None => return,
+        },
+    };
+    let actor = server::actor(device.as_ref(), &session);
     let _open = app.daemon.open_console();
     let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
-    let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone());
+    let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone(), actor.clone());
     let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
     let (mut engine_notices, mut drafts) = (app.engine_notices.subscribe(), app.brain.drafts());
     let conversation = Conversation::resume(app.brain.clone(), &session, saved);
@@ -90,6 +106,7 @@ pub async fn run(app: App, socket: WebSocket) {
     let mut call = Call {
         socket,
         session,
+        actor,
         line: Line::new(voice::line_options(&app.daemon.settings())),
         conversation,
         commentary: Commentary::default(),
@@ -115,6 +132,10 @@ pub async fn run(app: App, socket: WebSocket) {
         call.line.set_engines(engines);
     }
     call.on_message(hello);
+    call.conversation
+        .open_choices()
+        .into_iter()
+        .for_each(|choices| call.socket.send(ServerMessage::Choices { choices }));
     call.follow_project();
     loop {
         call.drain_line();
@@ -122,6 +143,7 @@ pub async fn run(app: App, socket: WebSocket) {
             call.unprompted.due_at(Instant::now(), call.line.has_voice()).filter(|_| call.line.is_quiet());
         let counted_down_at = call.consent.countdown().map(|(_, at)| at);
         tokio::select! {
+            () = &mut revoked => break call.socket.problem("revoked", "This device was revoked. Pair it again to go on."),
             incoming = call.socket.receive() => match incoming {
                 Some(Incoming::Message(message)) => call.on_message(message),
                 Some(Incoming::Audio(bytes)) => call.on_audio(&bytes),

@@ -3,10 +3,7 @@
 use std::time::Instant;
 
 use wilco_brain::{Cue, Stage};
-use wilco_daemon::{
-    audit::Actor,
-    cards::{SpokenAnswer, closed_answer},
-};
+use wilco_daemon::cards::{SpokenAnswer, closed_answer};
 use wilco_pipeline::{Activity, Event, Finished, Output, Timeline};
 
 use super::{Call, Errand, Purpose};
@@ -129,8 +126,7 @@ impl Call {
     }
 
     fn answer_card(&self, answer: SpokenAnswer, stage: Stage) -> impl Future<Output = ()> + use<> {
-        let (daemon, actor, conversation) =
-            (self.app.daemon.clone(), Actor::user(&self.session), self.conversation.clone());
+        let (daemon, actor, conversation) = (self.app.daemon.clone(), self.actor.clone(), self.conversation.clone());
         async move {
             if stage.may_act().await {
                 let given = answer.answer();

@@ -6,7 +6,14 @@ use futures_util::{SinkExt, StreamExt};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async, tungstenite::Message};
+use tokio_rustls::rustls::{
+    ClientConfig, RootCertStore,
+    crypto::aws_lc_rs,
+    pki_types::{CertificateDer, pem::PemObject},
+};
+use tokio_tungstenite::{
+    Connector, MaybeTlsStream, WebSocketStream, client_async_tls_with_config, connect_async, tungstenite::Message,
+};
 use wilco_pipeline::{
     audio::{Codec, Decoder, Encoder, Format, wav},
     engines::{RECOGNITION_RATE, Sound},
@@ -36,7 +43,32 @@ impl Call {
     pub async fn connect(wilco: &Wilco) -> Self {
         let (socket, _) =
             connect_async(format!("ws://127.0.0.1:{}/v1/call?token={}", wilco.port, wilco.token)).await.unwrap();
+        Self::on(socket)
+    }
+
+    /// To loopback, whatever name the address has.
+    pub async fn over_tls(url: &str, authority: &str, credential: &str) -> Self {
+        let mut roots = RootCertStore::empty();
+        roots.add(CertificateDer::from_pem_slice(authority.as_bytes()).unwrap()).unwrap();
+        let config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into());
+        let config =
+            config.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth();
+        let stream = TcpStream::connect(format!("127.0.0.1:{}", url.rsplit(':').next().unwrap())).await.unwrap();
+        let address = format!("{}/v1/call?token={credential}", url.replace("https", "wss"));
+        Self::on(
+            client_async_tls_with_config(address, stream, None, Some(Connector::Rustls(config.into())))
+                .await
+                .unwrap()
+                .0,
+        )
+    }
+
+    fn on(socket: WebSocketStream<MaybeTlsStream<TcpStream>>) -> Self {
         Self { socket, unread: Vec::new(), audio: None, sounds: HashMap::new(), session: Value::Null }
+    }
+
+    pub async fn expect_the_end(mut self) {
+        tokio::time::timeout(PATIENCE, async { while let Some(Ok(_)) = self.socket.next().await {} }).await.unwrap();
     }
 
     pub async fn text(wilco: &Wilco) -> Self {

@@ -34,6 +34,8 @@ pub struct Wilco {
     pub token: String,
     /// For the daemon and the commands, besides the usual.
     pub env: Vec<(&'static str, String)>,
+    /// For `up`, besides the usual.
+    pub flags: Vec<&'static str>,
 }
 
 impl Wilco {
@@ -43,7 +45,8 @@ impl Wilco {
         fs::create_dir(user.path().join(".wilco")).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
-        let wilco = Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new() };
+        let wilco =
+            Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new(), flags: Vec::new() };
         wilco.configure(config);
         wilco
     }
@@ -114,7 +117,9 @@ impl Wilco {
     pub async fn up(&mut self) {
         let port_file = self.home().join("port");
         let _ = fs::remove_file(&port_file);
-        self.daemon = Some(self.command(&["up", "--no-open", "--port", "0"]).stderr(Stdio::null()).spawn().unwrap());
+        self.daemon = Some(
+            self.command(&["up", "--no-open", "--port", "0"]).args(&self.flags).stderr(Stdio::null()).spawn().unwrap(),
+        );
         self.port = eventually("the port", async || fs::read_to_string(&port_file).ok()?.trim().parse().ok()).await;
         self.token = fs::read_to_string(self.home().join("token")).unwrap().trim().to_owned();
     }

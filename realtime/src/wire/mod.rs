@@ -1,5 +1,7 @@
 //! What crosses the call socket and the HTTP routes. The console's TypeScript is generated from these types.
 
+mod pairing;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_brain::{Layer, Work};
@@ -8,6 +10,8 @@ use wilco_daemon::{
     grounding::Progress,
     records::Patch,
 };
+
+pub use self::pairing::*;
 
 pub const PROTOCOL: u32 = 1;
 
@@ -64,7 +68,12 @@ pub enum ClientMessage {
         /// For a client with its own speech: replies are spoken, so they are kept short.
         #[ts(optional)]
         aloud: Option<bool>,
+        /// The page's, such as `zh`. Written replies begin in it.
+        #[ts(optional)]
+        language: Option<String>,
     },
+    /// For a page that has just woken to find out whether the socket is still alive.
+    Ping,
     /// Has Wilco introduce itself, if the ledger has never held anything.
     Greet,
     Text {
@@ -185,6 +194,7 @@ pub enum ServerMessage {
     Working {
         work: Option<Work>,
     },
+    Pong,
     Changed,
     Suspended,
     Error(Problem),
@@ -252,6 +262,8 @@ pub struct Status {
     /// The dialog model is a CLI, so its answers take many seconds.
     pub slow: bool,
     pub agent: Option<String>,
+    /// The name of the paired device that asked. Null on this machine.
+    pub device: Option<String>,
     pub settings_error: Option<String>,
 }
 
@@ -365,7 +377,10 @@ mod tests {
     use std::{collections::BTreeMap, env, fs};
 
     use ts_rs::{Config, TypeVisitor};
-    use wilco_daemon::{callbacks, costs, grounding, ledger, memory, passkeys, projects, records, supply, tasks};
+    use wilco_daemon::{
+        audit, callbacks, costs, devices, grounding, ledger, memory, passkeys, projects, records, settings, supply,
+        tasks,
+    };
 
     use super::*;
 
@@ -404,8 +419,19 @@ mod tests {
         type Memory = (memory::Context, memory::Forgotten, grounding::Knowledge, KnowledgeExport);
         type Models = (crate::self_checks::ModelsView, supply::Inventory, Look, NewKey, costs::Costs);
         type Packs = (tasks::PackEdit, tasks::PackVersion, Link);
+        type Pairing = (
+            DevicesView,
+            Invitation,
+            PairingInfo,
+            PairingClaim,
+            devices::Claimed,
+            PairingPoll,
+            PairingProgress,
+            PairingAnswer,
+        );
+        type Machine = (Models, Pairing, settings::Form, audit::Entry);
         let mut declarations = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-        <(Socket, Requests, Answers, Work, Calls, Signing, Records, Memory, (Models, Packs))>::visit_generics(
+        <(Socket, Requests, Answers, Work, Calls, Signing, Records, Memory, Packs, Machine)>::visit_generics(
             &mut declarations,
         );
         let body: String = declarations.1.values().map(|declaration| format!("\nexport {declaration}\n")).collect();

@@ -1,0 +1,181 @@
+//! Pairing, one device at a time: a ticket is claimed once, and the claim is then confirmed on this machine.
+
+use jiff::{SignedDuration, Timestamp};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ts_rs::TS;
+
+use super::Device;
+use crate::{
+    Daemon, ErrorKind, Result,
+    audit::{self, Actor},
+    error::required_text,
+    memory::letters,
+    new_id,
+    store::{Text, Tx},
+};
+
+/// Long enough to install the certificate first.
+const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);
+const REQUEST_LIFE: SignedDuration = SignedDuration::from_mins(3);
+const LONGEST_NAME: usize = 60;
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Ticket {
+    /// Short enough to type.
+    pub ticket: String,
+    #[ts(type = "string")]
+    pub expires_at: Timestamp,
+}
+
+/// For the user to confirm on this machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct PairingRequest {
+    pub id: String,
+    pub name: String,
+    pub address: String,
+    /// The device shows the same.
+    pub code: String,
+    #[ts(type = "string")]
+    pub expires_at: Timestamp,
+}
+
+/// For the device. The credential opens nothing until the request has been confirmed.
+#[derive(Debug, Serialize, TS)]
+pub struct Claimed {
+    pub credential: String,
+    pub code: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum PairingState {
+    Waiting,
+    Paired,
+    /// Or it expired, or was never made.
+    Refused,
+}
+
+/// Each string is a digest: of the ticket, and then of the credential.
+#[derive(Default)]
+pub(super) enum Pairing {
+    #[default]
+    Closed,
+    Offered(String, Timestamp),
+    Claimed(String, PairingRequest),
+}
+
+impl Daemon {
+    /// It voids any earlier ticket or request.
+    pub fn offer_ticket(&self) -> Ticket {
+        let (digits, expires_at) = (new_id(12).to_uppercase(), self.store.now() + TICKET_LIFE);
+        self.devices.pairing.send_replace(Pairing::Offered(audit::digest(&letters(&digits)), expires_at));
+        self.store.announce_change();
+        Ticket { ticket: [&digits[..4], &digits[4..8], &digits[8..]].join("-"), expires_at }
+    }
+
+    pub fn claim_ticket(&self, ticket: &str, name: &str, address: String) -> Result<Claimed> {
+        let name = required_text("device's name", &name.replace(char::is_control, " "), LONGEST_NAME)?;
+        let (given, now, credential) = (audit::digest(&letters(ticket)), self.store.now(), new_id(64));
+        let code = format!("{:06}", u64::from_str_radix(&new_id(12), 16).unwrap_or_default() % 1_000_000);
+        let request =
+            PairingRequest { id: new_id(8), name, address, code: code.clone(), expires_at: now + REQUEST_LIFE };
+        let claimed = self.devices.pairing.send_if_modified(|pairing| {
+            let is_good = matches!(pairing, Pairing::Offered(offered, until) if *offered == given && now <= *until);
+            is_good.then(|| *pairing = Pairing::Claimed(audit::digest(&credential), request)).is_some()
+        });
+        if !claimed {
+            return Err(ErrorKind::Forbidden
+                .because("That ticket is wrong, used or expired. Make a new one on the Devices page."));
+        }
+        self.store.announce_change();
+        Ok(Claimed { credential, code })
+    }
+
+    fn open_request(&self) -> Option<(String, PairingRequest)> {
+        match &*self.devices.pairing.borrow() {
+            Pairing::Claimed(digest, request) if self.store.now() <= request.expires_at => {
+                Some((digest.clone(), request.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn pairing_request(&self) -> Option<PairingRequest> {
+        self.open_request().map(|(_, request)| request)
+    }
+
+    pub fn pairing_state(&self, credential: &str) -> PairingState {
+        // In this order, since a request stays open until its device is paired.
+        let is_waiting = self.open_request().is_some_and(|(digest, _)| digest == audit::digest(&credential));
+        match self.device_with(credential) {
+            Some(_) => PairingState::Paired,
+            None if is_waiting => PairingState::Waiting,
+            None => PairingState::Refused,
+        }
+    }
+
+    pub async fn answer_pairing(&self, id: String, accept: bool, actor: Actor) -> Result<()> {
+        let gone = || ErrorKind::Conflict.because("That request has expired or was replaced. Pair the device again.");
+        let (digest, request) = self.open_request().filter(|(_, request)| request.id == id).ok_or_else(gone)?;
+        if accept {
+            let device = Device { id: id.clone(), name: request.name, paired_at: self.store.now(), seen_at: None };
+            let (row, key) = (device.clone(), digest.clone());
+            let pair = move |tx: &Tx<'_>| {
+                tx.execute(
+                    "INSERT INTO devices VALUES (?, ?, ?, ?, NULL)",
+                    params![row.id, row.name, key, Text(row.paired_at)],
+                )?;
+                audit::append(
+                    tx,
+                    audit::TASKS,
+                    &actor,
+                    "device_paired",
+                    json!({"device": row.id, "name_digest": audit::digest(&row.name)}),
+                )
+            };
+            self.store.write_quietly(pair).await?;
+            self.devices.paired.send_modify(|all| drop(all.insert(digest, device)));
+        }
+        self.devices.pairing.send_modify(|pairing| {
+            if matches!(pairing, Pairing::Claimed(_, open) if open.id == id) {
+                *pairing = Pairing::Closed;
+            }
+        });
+        self.store.announce_change();
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Scratch, user};
+
+    #[tokio::test]
+    async fn a_ticket_works_once_and_in_time_and_its_credential_only_once_confirmed() {
+        let scratch = Scratch::new("");
+        let daemon = &scratch.daemon;
+        let claim =
+            |ticket: &str| daemon.claim_ticket(ticket, "Phone", "10.0.0.2".into()).map(|claimed| claimed.credential);
+        let [replaced, expired] = [(); 2].map(|()| daemon.offer_ticket().ticket);
+        assert!(claim(&replaced).is_err() && claim("").is_err());
+        scratch.wait_hours(1);
+        assert!(claim(&expired).is_err());
+
+        for (hours, accept, ends) in
+            [(1, true, PairingState::Refused), (0, false, PairingState::Refused), (0, true, PairingState::Paired)]
+        {
+            let ticket = daemon.offer_ticket().ticket;
+            let credential = claim(&ticket.to_lowercase().replace('-', " ")).unwrap();
+            assert!(claim(&ticket).is_err() && daemon.device_with(&credential).is_none());
+            assert_eq!(daemon.pairing_state(&credential), PairingState::Waiting);
+            let request = daemon.pairing_request().unwrap().id;
+            scratch.wait_hours(hours);
+            assert_eq!(daemon.answer_pairing(request, accept, user()).await.is_ok(), hours == 0);
+            assert_eq!((daemon.pairing_state(&credential), scratch.files_holding(&credential)), (ends, Vec::new()));
+        }
+        assert_eq!(daemon.devices().len(), 1);
+    }
+}

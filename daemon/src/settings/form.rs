@@ -1,0 +1,74 @@
+//! The settings that the console's form shows and changes. The rest are edited in the file.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::{Change, Settings};
+use crate::{Daemon, ErrorKind, Result, audit::Actor};
+
+const NOTIFIER_KEYS: [&str; 3] = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"];
+
+#[derive(Debug, Serialize, TS)]
+#[ts(rename = "SettingsForm")]
+pub struct Form {
+    /// What is in force, by its key in the file.
+    #[ts(type = "Record<string, string | number | boolean | null>")]
+    pub values: BTreeMap<&'static str, Value>,
+    /// Whether each is set in `.env`. Their values are never shown.
+    pub keys: BTreeMap<&'static str, bool>,
+    pub file: PathBuf,
+    pub problem: Option<String>,
+}
+
+fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
+    let Settings { voice, calls, budget, params, .. } = settings;
+    BTreeMap::from([
+        ("voice.language", json!(voice.language)),
+        ("voice.asr_model", json!(voice.asr_model)),
+        ("voice.tts_voice", json!(voice.tts_voice)),
+        ("dnd.window", json!(calls.window)),
+        ("callbacks.announce", json!(calls.announce)),
+        ("callbacks.desktop", json!(calls.desktop)),
+        ("budget.currency", json!(budget.currency)),
+        ("budget.usd_rate", json!(budget.usd_rate)),
+        ("budget.monthly", json!(budget.monthly)),
+        ("budget.task_max_default", json!(budget.task_max_default)),
+        ("params.active_minutes", json!(params.active_minutes)),
+        ("params.max_turns", json!(params.max_turns)),
+        ("params.parallel_tasks", json!(params.parallel_tasks)),
+        ("params.interview_question_budget", json!(params.interview_question_budget)),
+        ("memory.countdown_seconds", json!(settings.memory.countdown_seconds)),
+        ("privacy.store_transcript", json!(settings.store_transcript)),
+        ("privacy.store_audio", json!(settings.store_audio)),
+        ("privacy.audio_retention_days", json!(settings.audio_retention_days)),
+    ])
+}
+
+impl Daemon {
+    pub fn settings_form(&self) -> Form {
+        let settings = self.settings();
+        let (keys, problem) =
+            (NOTIFIER_KEYS.map(|name| (name, settings.models.has_key(name))), settings.problem.clone());
+        Form {
+            values: values(&settings),
+            keys: keys.into(),
+            file: self.home.config(),
+            problem: problem.map(|problem| problem.message),
+        }
+    }
+
+    /// All of them or none. Null puts a setting back to its default.
+    pub async fn fill_in_settings(&self, given: BTreeMap<String, Value>, actor: Actor) -> Result<Form> {
+        let known = values(&self.settings());
+        if let Some(key) = given.keys().find(|key| !known.contains_key(key.as_str())) {
+            return Err(
+                ErrorKind::Invalid.because(format!("{key:?} cannot be changed here. Edit config.toml instead."))
+            );
+        }
+        let changes = given.into_iter().map(|(key, to)| Change::new(&Vec::from_iter(key.split('.')), to));
+        self.change_settings(changes.collect(), actor).await.map(|()| self.settings_form())
+    }
+}

@@ -1,0 +1,62 @@
+//! What crosses the routes for devices and their pairing.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_daemon::devices::{Device, PairingRequest, PairingState, Ticket};
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct LanView {
+    /// The stable name's first. One by address lasts only as long as the address.
+    pub urls: Vec<String>,
+    /// SHA-256, of Wilco's authority. Null with the user's own certificate.
+    pub fingerprint: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct DevicesView {
+    /// Null without `--lan`.
+    pub lan: Option<LanView>,
+    pub devices: Vec<Device>,
+    pub request: Option<PairingRequest>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Invitation {
+    #[serde(flatten)]
+    pub ticket: Ticket,
+    pub links: Vec<InvitationLink>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct InvitationLink {
+    pub url: String,
+    /// SVG.
+    pub qr: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct PairingInfo {
+    /// Null if there is no certificate to install.
+    pub fingerprint: Option<String>,
+}
+
+#[derive(Deserialize, TS)]
+pub struct PairingClaim {
+    pub ticket: String,
+    pub name: String,
+}
+
+#[derive(Deserialize, TS)]
+pub struct PairingPoll {
+    pub credential: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct PairingProgress {
+    pub state: PairingState,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct PairingAnswer {
+    pub accept: bool,
+}
