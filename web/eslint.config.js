@@ -8,6 +8,15 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.strict,
   { files: ["src/**"], extends: [reactHooks.configs.flat.recommended] },
+  // The compiler does not see these, so the browser's names are listed.
+  {
+    files: ["public/*.js"],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ["self", "caches", "fetch", "URL", "setTimeout", "location", "document"].map((name) => [name, "readonly"]),
+      ),
+    },
+  },
   // Playwright reads what a fixture needs from its pattern, which may be empty.
   { files: ["e2e/**"], rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] } },
   {

@@ -8,6 +8,8 @@ export default defineConfig({
   // `light-dark()` must reach the browser as written, for the theme switch to work.
   build: {
     cssTarget: ["chrome123", "firefox120", "safari17.5"],
+    // The first load has a budget of its own.
+    chunkSizeWarningLimit: Infinity,
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
   },

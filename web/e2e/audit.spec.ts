@@ -24,10 +24,8 @@ test("the audit is read newest first, by kind, and back to its first entry", asy
   }
   await page.getByLabel("Record of").selectOption("Ledger and memory");
   await expect(entries.first()).toContainText("<i>Chore</i> 120");
-  for (const shown of [50, 100]) {
-    await expect(entries).toHaveCount(shown);
-    await user.button("Show older").press("Enter");
-  }
+  await expect(entries).toHaveCount(100);
+  await user.button("Show older").press("Enter");
   await expect(entries.last()).toContainText(/^1Project accepted.*shop/);
   await expect(entries.filter({ hasText: "Chore" })).toHaveCount(120);
   await expect(user.button("Show older")).toBeHidden();

@@ -4,7 +4,7 @@ import { words } from "./support/words";
 test("a note said hands-free over Opus is on Today, also after a restart", async ({ daemon, user, traffic, page }) => {
   await daemon.start();
   await user.open(daemon);
-  await expect.poll(() => traffic.sent).toEqual([{ type: "hello", protocol: 1, mode: "text" }]);
+  await expect.poll(() => traffic.sent).toEqual([{ type: "hello", protocol: 1, mode: "text", language: "en" }]);
   await expect(user.button("Tap so that callbacks can sound")).toBeVisible();
   await user.expectAccessible();
 
@@ -99,8 +99,8 @@ test("a second tab takes the call, and the first can take it back", async ({ dae
   const other = await context.newPage();
   await other.goto(daemon.url);
   await other.getByRole("button", { name: "Start call" }).click();
-  await expect(page.getByText("Another tab has the call")).toBeVisible();
+  await expect(page.getByText("Another tab or device has the call")).toBeVisible();
   await expect(user.button("Hang up")).toBeHidden();
   await user.button("Use this tab").click();
-  await expect(other.getByText("Another tab has the call")).toBeVisible();
+  await expect(other.getByText("Another tab or device has the call")).toBeVisible();
 });

@@ -7,15 +7,22 @@ import "./styles/controls.css";
 import { watchToken } from "./api/access";
 import { onLocalhost } from "./api/localhost";
 import { queryClient } from "./api/queries";
+import { watchPairing } from "./pairing/store";
+import { PhoneApp } from "./phone/PhoneApp";
 import { applyPreferences } from "./preferences/preferences";
 import { App } from "./shell/App";
 import { recall } from "./storage";
+import { onPhone } from "./surface";
 
 const root = document.getElementById("root");
 const moved = onLocalhost(location.href, recall("localStorage", "token"));
 if (moved) location.replace(moved);
 else if (root) {
-  watchToken();
+  if (onPhone) {
+    watchPairing();
+    // A browser refuses it until the certificate is trusted. Only the offline page is lost.
+    navigator.serviceWorker?.register("/service-worker.js").catch(() => undefined);
+  } else watchToken();
   await applyPreferences().catch((error: unknown) => {
     // With no language loaded, this is said in each.
     root.textContent = "Check that Wilco is running, then reload the page. 请确认 Wilco 正在运行，然后刷新页面。";
@@ -23,9 +30,7 @@ else if (root) {
   });
   createRoot(root).render(
     <StrictMode>
-      <QueryClientProvider client={queryClient}>
-        <App />
-      </QueryClientProvider>
+      <QueryClientProvider client={queryClient}>{onPhone ? <PhoneApp /> : <App />}</QueryClientProvider>
     </StrictMode>,
   );
 }

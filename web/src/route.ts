@@ -13,6 +13,8 @@ const LISTED = [
   "models",
   "setup",
   "costs",
+  "devices",
+  "settings",
 ] as const;
 
 export type Page = "talk" | (typeof LISTED)[number];
@@ -32,6 +34,8 @@ export const links = {
   models: "#/models",
   setup: "#/setup",
   costs: "#/costs",
+  devices: "#/devices",
+  settings: "#/settings",
   focusItem: (id: string): string => `#/focus/${id}`,
   artifact: (id: string): string => `#/artifacts/${id}`,
   task: (id: string): string => `#/tasks/${id}`,

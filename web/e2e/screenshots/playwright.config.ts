@@ -3,7 +3,7 @@ import tests from "../../playwright.config";
 
 export default defineConfig(tests, {
   testDir: ".",
-  testMatch: "take.ts",
+  testMatch: ["take.ts", "phone.ts", "icons.ts"],
   outputDir: "../../test-results/screenshots",
   timeout: 900_000,
 });

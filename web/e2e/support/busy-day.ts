@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 import type { Outbox, Task, TaskState } from "../../src/wire";
-import { scriptedAgent, type Daemon } from "./daemon";
+import { LAN_ON_LOOPBACK, scriptedAgent, type Daemon } from "./daemon";
 
 const CART = `export function total(items) {
   return items.reduce((sum, { price, count }) => sum + price * count, 0);
@@ -75,9 +75,9 @@ async function addRecords(daemon: Daemon) {
 }
 
 /** Starts the daemon with a day's worth of work in it. Returns every page of the console, by name. */
-export async function startBusyDay(daemon: Daemon) {
-  daemon.configure(scriptedAgent(AGENT));
-  await daemon.start();
+export async function startBusyDay(daemon: Daemon, settings = "") {
+  daemon.configure(settings + scriptedAgent(AGENT) + LAN_ON_LOOPBACK);
+  await daemon.start({ lan: true });
   for (const name of ["storefront", "billing", "website"]) {
     const files = { "README.md": `# ${name}\n`, "src/cart.js": CART, "check.sh": "grep total src/cart.js\n" };
     const verify = [{ name: "tests", argv: ["sh", "check.sh"] }];
@@ -104,6 +104,8 @@ export async function startBusyDay(daemon: Daemon) {
     models: "models",
     setup: "setup",
     costs: "costs",
+    devices: "devices",
+    settings: "settings",
   };
 }
 

@@ -6,6 +6,7 @@ import { createServer, type AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { LedgerRecord } from "../../src/wire";
+import type { HomeNetwork } from "./network";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
 const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
@@ -25,6 +26,8 @@ async function freePort() {
 export class Daemon {
   readonly scratch = mkdtempSync(join(tmpdir(), "wilco-e2e-"));
   log = "";
+  /** If it is set, the daemon runs there and not on this machine's network. */
+  network?: HomeNetwork;
   private readonly home = join(this.scratch, "data");
   private readonly env = {
     PATH: "/usr/bin:/bin",
@@ -78,9 +81,12 @@ export class Daemon {
   }
 
   /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
-  async start({ waitForVoice = true } = {}) {
+  async start({ waitForVoice = true, lan = false } = {}) {
     this.port ||= await freePort();
-    const child = (this.child = spawn(binary, ["up", "--no-open", "--port", `${this.port}`], { env: this.env }));
+    await this.network?.relay(this.port);
+    const up = [binary, "up", "--no-open", "--port", `${this.port}`, ...(lan ? ["--lan"] : [])];
+    const [program = "", ...words] = [...(this.network?.desktop.enter ?? []), ...up];
+    const child = (this.child = spawn(program, words, { env: this.env }));
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (this.log += data));
     await once(child, "spawn");
     const voiceReady = async () => {
@@ -158,6 +164,9 @@ export class Daemon {
     return this.child?.pid !== undefined && this.child.exitCode === null && this.child.signalCode === null;
   }
 }
+
+/** Serves phones without listening or announcing on this machine's real network. */
+export const LAN_ON_LOOPBACK = `[lan]\nlisten = "127.0.0.1"\nport = 0\n`;
 
 export function scriptedAgent(steps: object[]) {
   const command = [process.execPath, join(checkout, "daemon/agents/tests/scripted-agent.mjs"), JSON.stringify(steps)];

@@ -8,7 +8,7 @@ import { PushServer } from "./push";
 import { Traffic } from "./traffic";
 import { User } from "./user";
 
-function chromium() {
+export function chromium() {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const names = ["chromium", "chromium-browser", "google-chrome"];
   const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);

@@ -1,6 +1,7 @@
-import type { AuditEntry, Scope } from "../audit/chain";
+import type { Scope } from "../audit/use-audit";
 import type { Entry, Patch, Shelved } from "../records/kinds";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import type * as wire from "../wire";
 import { useAccess } from "./access";
 
@@ -14,21 +15,41 @@ export class Refusal extends Error {
   }
 }
 
-async function request<T>(path: string, body?: object): Promise<T> {
-  const { token } = useAccess.getState();
-  const headers = { Authorization: `Bearer ${encodeURIComponent(token ?? "")}` };
+/** After a change of network, a read on a dead connection would otherwise wait for minutes. */
+const PHONE_READ_LIMIT_MS = 20_000;
+
+async function send<T>(url: string, body?: object, headers: Record<string, string> = {}): Promise<T> {
   const init: RequestInit = body
     ? { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(body) }
-    : { headers };
-  const response = await fetch(`/v1/${path}`, init).catch(() => {
-    throw new Error(t.errors.unreachable);
+    : { headers, signal: onPhone ? AbortSignal.timeout(PHONE_READ_LIMIT_MS) : null };
+  const response = await fetch(url, init).catch(() => {
+    throw new Error(onPhone ? t.phone.unreachable : t.errors.unreachable);
   });
-  if (response.status === 401 && token === useAccess.getState().token) useAccess.setState({ refused: true });
   const value: unknown = await response.json().catch(() => null);
   if (response.ok && value !== null) return value as T;
   const problem = value as Partial<wire.Problem> | null;
   throw new Refusal(problem?.message ?? t.errors.unexpected(response.status), problem?.code);
 }
+
+async function request<T>(path: string, body?: object): Promise<T> {
+  const { token } = useAccess.getState();
+  try {
+    return await send<T>(`/v1/${path}`, body, { Authorization: `Bearer ${encodeURIComponent(token ?? "")}` });
+  } catch (error) {
+    // A device is told to wait only when its credential has been wrong several times.
+    const code = error instanceof Refusal && error.code;
+    const unknown = code === "unauthorized" || (onPhone && code === "rate_limited");
+    if (unknown && token === useAccess.getState().token) useAccess.setState({ refused: true });
+    throw error;
+  }
+}
+
+/** What a device may ask before it is paired. */
+export const pairingApi = {
+  info: () => send<wire.PairingInfo>("/pair"),
+  claim: (claim: wire.PairingClaim) => send<wire.Claimed>("/pair", claim),
+  progress: (poll: wire.PairingPoll) => send<wire.PairingProgress>("/pair/state", poll),
+};
 
 const task = (id: string, action: string): string => `tasks/${encodeURIComponent(id)}/${action}`;
 const record = (id: string): string => `records/${encodeURIComponent(id)}`;
@@ -107,7 +128,15 @@ export const api = {
   addPasskey: (created: wire.Signature) => request<wire.Passkey>("passkeys", created),
   removePasskey: (id: string, vouch: wire.Signature) =>
     request<object>(`passkeys/${encodeURIComponent(id)}/remove`, vouch),
-  audit: (scope: Scope, from: number) => request<AuditEntry[]>(`audit/${scope}?from=${from}`),
+  audit: (scope: Scope, page: { before: number; kind?: string }) =>
+    request<wire.AuditEntry[]>(`audit/${scope}?${search(page)}`),
+  devices: () => request<wire.DevicesView>("devices"),
+  invite: () => request<wire.Invitation>("pairing", {}),
+  answerPairing: (id: string, answer: wire.PairingAnswer) =>
+    request<object>(`pairing/${encodeURIComponent(id)}/answer`, answer),
+  revoke: (id: string) => request<object>(`devices/${encodeURIComponent(id)}/revoke`, {}),
+  settings: () => request<wire.SettingsForm>("settings"),
+  changeSettings: (values: wire.SettingsForm["values"]) => request<wire.SettingsForm>("settings", values),
   outbox: () => request<wire.Outbox>("callbacks"),
   acknowledge: (id: string) => request<object>(`callbacks/${encodeURIComponent(id)}/ack`, {}),
   holdCalls: (hold: wire.CallHold) => request<wire.Outbox>("callbacks/hold", hold),

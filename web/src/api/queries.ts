@@ -1,10 +1,14 @@
 import { QueryClient, queryOptions, useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { onPhone } from "../surface";
 import type { RecordQuery, Shelf } from "../wire";
-import { api } from "./client";
+import { api, Refusal } from "./client";
+
+/** A phone's network comes and goes. A refusal is never asked for again. */
+const retry = (failures: number, error: Error): boolean => onPhone && failures < 2 && !(error instanceof Refusal);
 
 // The daemon is local, so it answers even when the browser believes that it is offline.
 export const queryClient = new QueryClient({
-  defaultOptions: { queries: { networkMode: "always", retry: false }, mutations: { networkMode: "always" } },
+  defaultOptions: { queries: { networkMode: "always", retry }, mutations: { networkMode: "always" } },
 });
 
 /** A running task's rulings and spending are written without a `changed` message. */
@@ -14,6 +18,8 @@ const OUTBOX_POLL_MS = 30_000;
 /** A self-check's progress and a call's cost are written without a `changed` message too. */
 const CHECK_POLL_MS = 500;
 const COSTS_POLL_MS = 5000;
+/** A request to pair expires by the clock. */
+const DEVICES_POLL_MS = 5000;
 /** For lists that are counted or grouped here, and so are needed whole. */
 const WHOLE_SHELF = 100_000;
 
@@ -53,6 +59,8 @@ export const queries = {
     }),
   costs: (month?: string) =>
     queryOptions({ queryKey: ["costs", month], queryFn: () => api.costs(month), refetchInterval: COSTS_POLL_MS }),
+  devices: queryOptions({ queryKey: ["devices"], queryFn: api.devices, refetchInterval: DEVICES_POLL_MS }),
+  settings: queryOptions({ queryKey: ["settings"], queryFn: api.settings }),
   passkeys: queryOptions({ queryKey: ["passkeys"], queryFn: api.passkeys }),
   outbox: queryOptions({ queryKey: ["outbox"], queryFn: api.outbox, refetchInterval: OUTBOX_POLL_MS }),
 };

@@ -50,3 +50,14 @@ test("a context that has only just woken is not taken for frozen", async () => {
   vi.advanceTimersToNextTimer();
   expect(engine.frozen).toBe(true);
 });
+
+test.each([
+  ["running", false],
+  ["suspended", false],
+  ["interrupted", true],
+  ["closed", true],
+])("a context that is %s needs replacing: %s", async (state, isBroken) => {
+  const { engine, context } = await start(48000);
+  context.state = state;
+  expect(engine.isBroken).toBe(isBroken);
+});

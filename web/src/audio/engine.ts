@@ -70,6 +70,11 @@ export class AudioEngine {
     return this.context.sampleRate;
   }
 
+  /** A lock or a telephone call leaves Safari's context `interrupted`, and resuming it may never finish. */
+  get isBroken(): boolean {
+    return this.frozen || ["interrupted", "closed"].includes(this.context.state);
+  }
+
   /** Call it during a gesture, or the browser keeps the context silent. */
   wake(): void {
     this.publish();

@@ -68,3 +68,17 @@ test("the system's microphone stands in for a chosen one that is gone", async ()
   expect(microphone.stream).not.toBeNull();
   expect(failed).not.toHaveBeenCalled();
 });
+
+test.each([
+  [{ readyState: "live", muted: false }, 1],
+  [{ readyState: "live", muted: true }, 2],
+  [{ readyState: "ended", muted: false }, 2],
+])("opening again with a track that is %j asks for the device %i times in all", async (state, times) => {
+  const { track, grant } = device();
+  const getUserMedia = vi.fn(grant);
+  const { microphone } = rig(getUserMedia);
+  await microphone.open();
+  Object.assign(track, state);
+  await microphone.open();
+  expect(getUserMedia).toHaveBeenCalledTimes(times);
+});

@@ -42,6 +42,8 @@ export class Microphone {
   constructor(private readonly events: MicrophoneEvents) {}
 
   async open(device = ""): Promise<void> {
+    // A phone silences a track while it is locked or in a telephone call, and may never give it back.
+    if (this.stream?.getTracks().some(({ readyState, muted }) => readyState === "ended" || muted)) this.close();
     if (this.request) return;
     const request = (this.request = Symbol());
     this.events.changed("opening", null);

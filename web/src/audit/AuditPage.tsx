@@ -5,8 +5,7 @@ import { Choice } from "../ui/Fields";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Page } from "../ui/Page";
 import { AuditRow } from "./AuditRow";
-import type { Scope } from "./chain";
-import { useAudit, useSubjects } from "./use-audit";
+import { useAudit, useSubjects, type Scope } from "./use-audit";
 import { kindName } from "./wording";
 import "./audit.css";
 
@@ -14,7 +13,7 @@ export function AuditPage(): ReactNode {
   const [{ scope, kind }, setFilter] = useState<{ scope: Scope; kind: string }>({ scope: "tasks", kind: "" });
   const query = useAudit(scope, kind);
   const subjects = useSubjects(scope);
-  const entries = query.data?.pages.flatMap((stretch) => stretch.entries) ?? [];
+  const entries = query.data?.pages.flat() ?? [];
   const words = t.audit;
   const kinds = [...Object.keys(words.kinds[scope]), ...entries.map((entry) => entry.kind), kind].filter(Boolean);
   return (
@@ -36,28 +35,25 @@ export function AuditPage(): ReactNode {
         />
       </div>
       <Loaded query={query}>
-        {({ pages }) => {
-          const [total, oldest] = [pages[0]?.newest ?? 0, pages.at(-1)?.oldest ?? 1];
-          if (total === 0) return <Empty icon={ScrollText} title={words.emptyTitle} hint={words.emptyHint} />;
-          return (
-            <>
-              {entries.length === 0 ? (
-                <p className="panel padded muted">{words.noMatch}</p>
-              ) : (
-                <ol className="panel items" aria-label={words.list}>
-                  {entries.map((entry) => (
-                    <AuditRow key={entry.sequence} entry={entry} subjects={subjects} />
-                  ))}
-                </ol>
-              )}
-              <div className="row">
-                <p className="grow muted small">{words.reach(total - oldest + 1, total)}</p>
-                {query.hasNextPage && <button onClick={() => void query.fetchNextPage()}>{words.older}</button>}
-              </div>
-            </>
-          );
-        }}
+        {() =>
+          entries.length > 0 ? (
+            <ol className="panel items" aria-label={words.list}>
+              {entries.map((entry) => (
+                <AuditRow key={entry.sequence} entry={entry} subjects={subjects} />
+              ))}
+            </ol>
+          ) : kind ? (
+            <p className="panel padded muted">{words.noMatch}</p>
+          ) : (
+            <Empty icon={ScrollText} title={words.emptyTitle} hint={words.emptyHint} />
+          )
+        }
       </Loaded>
+      {query.hasNextPage && (
+        <div className="row">
+          <button onClick={() => void query.fetchNextPage()}>{words.older}</button>
+        </div>
+      )}
     </Page>
   );
 }

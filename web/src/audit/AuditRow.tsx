@@ -5,14 +5,16 @@ import { t } from "../strings";
 import { named } from "../strings/named";
 import { Fact } from "../ui/Facts";
 import { useDisclosure } from "../ui/use-disclosure";
-import type { AuditEntry } from "./chain";
+import type { AuditEntry } from "../wire";
 import type { Subject } from "./use-audit";
 import { kindName, outcomeOf } from "./wording";
 
 export function AuditRow({ entry, subjects }: { entry: AuditEntry; subjects: Map<unknown, Subject> }): ReactNode {
   const { sequence, kind, body, principal, recorded_at } = entry;
   const [open, opener] = useDisclosure();
-  const subject = subjects.get(body.task ?? body.record ?? body.project);
+  const subject = subjects.get(body.task ?? body.record ?? body.project ?? body.device);
+  const device = principal.via.find(({ kind }) => kind === "device");
+  const actor = named(t.audit.actors, principal.kind);
   const outcome = outcomeOf(entry);
   return (
     <li className="audit-entry">
@@ -25,7 +27,10 @@ export function AuditRow({ entry, subjects }: { entry: AuditEntry; subjects: Map
         {typeof body.why === "string" && <p className="small">{body.why}</p>}
         <p className="muted small">
           {subject && <>{subject.link ? <a href={subject.link}>{subject.name}</a> : subject.name} · </>}
-          {named(t.audit.actors, principal.kind)} · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
+          {device
+            ? t.audit.onDevice(actor, subjects.get(device.id)?.name ?? t.audit.revokedDevice(device.id))
+            : actor}{" "}
+          · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
         </p>
       </div>
       <button className="quiet icon-only" aria-label={t.audit.details(sequence)} {...opener}>

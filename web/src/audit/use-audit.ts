@@ -6,14 +6,15 @@ import {
   type UseInfiniteQueryResult,
 } from "@tanstack/react-query";
 import { api } from "../api/client";
-import { queries, queryClient } from "../api/queries";
+import { queries } from "../api/queries";
 import { titleOf } from "../records/kinds";
 import { links } from "../route";
-import type { LedgerRecord, Shelf } from "../wire";
-import { lastSequence, readBack, type Read, type Scope, type Stretch } from "./chain";
+import type { AuditEntry, LedgerRecord, Shelf } from "../wire";
 
 /** The gate's rulings are written without a `changed` message. */
 const POLL_MS = 5000;
+/** As many as the daemon gives at a time. */
+const PAGE = 100;
 const SHELVES: Shelf[] = [
   "obligations",
   "settled",
@@ -26,18 +27,19 @@ const SHELVES: Shelf[] = [
   "artifacts",
 ];
 
+export type Scope = "tasks" | "ledger";
 export type Subject = { name: string; link?: string };
 
-export function useAudit(scope: Scope, kind: string): UseInfiniteQueryResult<InfiniteData<Stretch>> {
-  const queryKey = ["audit", scope, kind];
-  const read: Read = (from) => api.audit(scope, from);
-  const knownEnd = (): number | undefined =>
-    queryClient.getQueryData<InfiniteData<Stretch>>(queryKey)?.pages[0]?.newest;
+/** Newest first. An empty kind stands for any. */
+export function useAudit(scope: Scope, kind: string): UseInfiniteQueryResult<InfiniteData<AuditEntry[]>> {
   return useInfiniteQuery({
-    queryKey,
-    queryFn: async ({ pageParam }) => readBack(read, pageParam ?? (await lastSequence(read, knownEnd())), kind),
-    initialPageParam: null as number | null,
-    getNextPageParam: ({ oldest }) => (oldest > 1 ? oldest - 1 : undefined),
+    queryKey: ["audit", scope, kind],
+    queryFn: ({ pageParam }) => api.audit(scope, { before: pageParam, kind: kind || undefined }),
+    initialPageParam: Number.MAX_SAFE_INTEGER,
+    getNextPageParam: (entries) => {
+      const oldest = entries[PAGE - 1]?.sequence;
+      return oldest === 1 ? undefined : oldest;
+    },
     refetchInterval: POLL_MS,
   });
 }
@@ -51,11 +53,13 @@ function linkTo({ kind, id }: LedgerRecord): string | undefined {
 export function useSubjects(scope: Scope): Map<unknown, Subject> {
   const tasks = useQuery(queries.tasks).data ?? [];
   const projects = useQuery(queries.projects).data ?? [];
+  const devices = useQuery(queries.devices).data?.devices ?? [];
   const shelves = useQueries({ queries: (scope === "ledger" ? SHELVES : []).map((shelf) => queries.shelf(shelf, {})) });
   const records = shelves.flatMap(({ data }): LedgerRecord[] => data ?? []);
   return new Map([
     ...tasks.map(({ id, pack }): [string, Subject] => [id, { name: pack.goal, link: links.task(id) }]),
     ...projects.map(({ id, name }): [string, Subject] => [id, { name, link: links.projects }]),
+    ...devices.map(({ id, name }): [string, Subject] => [id, { name, link: links.devices }]),
     ...records.map((record): [string, Subject] => [record.id, { name: titleOf(record), link: linkTo(record) }]),
   ]);
 }

@@ -1,6 +1,6 @@
 import { t } from "../strings";
 import { named } from "../strings/named";
-import type { AuditEntry } from "./chain";
+import type { AuditEntry } from "../wire";
 
 export function kindName(kind: string): string {
   return named({ ...t.audit.kinds.tasks, ...t.audit.kinds.ledger }, kind);

@@ -5,6 +5,7 @@ import { queries } from "../api/queries";
 import { useProjectOptions } from "../records/hooks";
 import { links } from "../route";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { Choice } from "../ui/Fields";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
@@ -31,9 +32,11 @@ export function BoardPage(): ReactNode {
             <Board tasks={tasks.filter(({ pack }) => project === "" || pack.project === project)} />
           ) : (
             <Empty icon={SquareKanban} title={t.tasks.emptyTitle} hint={t.tasks.emptyHint}>
-              <a className="button" href={links.projects}>
-                {t.tasks.emptyAction}
-              </a>
+              {!onPhone && (
+                <a className="button" href={links.projects}>
+                  {t.tasks.emptyAction}
+                </a>
+              )}
             </Empty>
           )
         }

@@ -2,6 +2,7 @@ import { createEncoder, type Coder } from "../audio/codec";
 import { AudioEngine } from "../audio/engine";
 import { Microphone, type MicrophoneFault } from "../audio/microphone";
 import { loudness, type Samples } from "../audio/pcm";
+import { declareAudioSession } from "../audio/session";
 import type { Speaker } from "../audio/speaker";
 import { messageOf } from "../format";
 import { usePreferences } from "../preferences/preferences";
@@ -36,6 +37,7 @@ export class CallAudio {
     this.microphone = new Microphone({
       failed: microphoneFailed,
       changed: (microphone, stream) => {
+        declareAudioSession(microphone);
         this.engine?.listenTo(stream);
         useCall.setState({ microphone });
         useLevel.setState(0);
@@ -45,6 +47,10 @@ export class CallAudio {
 
   get format(): AudioFormat | undefined {
     return this.unlocked ? this.engine?.format : undefined;
+  }
+
+  get isBroken(): boolean {
+    return this.unlocked && this.engine?.isBroken === true;
   }
 
   get speaker(): Speaker | undefined {
@@ -60,8 +66,9 @@ export class CallAudio {
   /** Call it during a gesture. A failure is shown, and leaves `format` undefined. */
   async unlock(): Promise<void> {
     this.unlocked = true;
+    declareAudioSession(useCall.getState().microphone);
     try {
-      if (!this.engine || this.engine.frozen) await this.start();
+      if (!this.engine || this.engine.isBroken) await this.start();
       this.engine?.wake();
     } catch (error) {
       showFailure(error);

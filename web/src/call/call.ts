@@ -1,10 +1,14 @@
+import { shallow } from "zustand/shallow";
+import { useAccess } from "../api/access";
 import { refresh, refreshKnowledge } from "../api/queries";
 import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
 import { prefer } from "../preferences/preferences";
 import { eraseAfter } from "../records/erase";
-import { t } from "../strings";
+import { recall, remember } from "../storage";
+import { t, useLanguage } from "../strings";
+import { onPhone } from "../surface";
 import type { Answer, AudioFormat, Card, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
@@ -12,7 +16,7 @@ import { joinWords, onMessage, onNewSocket, type Conversation } from "./conversa
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
-type Declared = { mode: Mode; audio: AudioFormat | undefined; aloud?: true };
+type Declared = { mode: Mode; audio: AudioFormat | undefined; aloud?: true; language: string | undefined };
 
 const { getState: state, setState: set } = useCall;
 const inBrowser = (): boolean => state().browserSpeech === "on";
@@ -33,12 +37,21 @@ class Call {
     callbackHeard: (id) => this.socket.send({ type: "callback_ack", id }),
     stopListening: () => this.stopListening(),
   });
-  private session: string | undefined;
+  /** A phone may discard a page that is out of sight, and load it again on return. */
+  private session = (onPhone && recall("sessionStorage", "session")) || undefined;
   private declared: Declared | null = null;
   /** Typed turns that the server has not echoed yet. They go back to the input box if it never does. */
   private unconfirmed: string[] = [];
   /** Actions wait for the audio engine or the encoder, and must still reach the server in order. */
   private steps: Promise<unknown> = Promise.resolve();
+
+  constructor() {
+    // Only with the floor, which a `hello` would otherwise take. The next action declares it then.
+    useLanguage.subscribe(() => {
+      const { hasFloor, suspended } = state().conversation;
+      if (this.socket.isOpen && hasFloor && !suspended) this.inOrder(() => this.declare());
+    });
+  }
 
   connect(token: string): void {
     this.audio.prepare();
@@ -51,6 +64,27 @@ class Call {
     this.browser.disconnected();
     this.stopListening();
     if (inBrowser()) set({ browserSpeech: "unasked" });
+  }
+
+  /** The page is out of sight, so no release will come, and the system may take the microphone. */
+  leave(): void {
+    this.stopTalking("cancel");
+    this.stopListening();
+  }
+
+  /** Replaces a socket that a lock or a change of network has killed. */
+  checkConnection(): void {
+    this.socket.check();
+  }
+
+  /** Replaces sound that the system has interrupted. If it then needs a tap, the page says so. */
+  reviveSound(): void {
+    if (this.audio.isBroken && state().conversation.hasFloor) this.resumeSound();
+  }
+
+  /** Unlocks sound, and leaves a turn that is under way alone. */
+  resumeSound(): void {
+    this.withSound(() => this.declare());
   }
 
   startHandsFree(): void {
@@ -210,15 +244,15 @@ class Call {
 
   private wanted(): Declared {
     const audio = state().soundOff || inBrowser() ? undefined : this.audio.format;
-    if (!audio) return { mode: "text", audio, aloud: (inBrowser() && !state().soundOff) || undefined };
-    return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio };
+    const language = useLanguage.getState() ?? undefined;
+    if (!audio) return { mode: "text", audio, language, aloud: (inBrowser() && !state().soundOff) || undefined };
+    return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio, language };
   }
 
-  /** Tells the server of a changed mode or audio engine. */
+  /** Tells the server of a changed mode, audio engine or language. */
   private declare(): void {
-    const { mode, audio, aloud } = this.wanted();
-    if (mode !== this.declared?.mode || audio !== this.declared.audio || aloud !== this.declared.aloud) this.hello();
-    else this.sendIfHandsFree();
+    if (shallow(this.wanted(), this.declared)) this.sendIfHandsFree();
+    else this.hello();
   }
 
   private hello(): void {
@@ -276,6 +310,8 @@ class Call {
     this.restoreUnconfirmed();
     set({ connection: "lost" });
     updateConversation(() => ({ working: null }));
+    // A new socket takes the floor, which a phone in a pocket must not do. It connects when it is looked at.
+    if (onPhone && document.hidden) return this.socket.disconnect();
     // A socket does not say why it was refused. A request does, if the token is the cause.
     void refresh();
   }
@@ -293,6 +329,7 @@ class Call {
     switch (message.type) {
       case "ready":
         this.session = message.session;
+        if (onPhone) remember("sessionStorage", "session", message.session);
         return speaker?.setFormat(message.audio);
       case "transcript":
         if (message.final) this.unconfirmed.shift();
@@ -324,6 +361,10 @@ class Call {
       case "changed":
         return this.changed();
       case "error":
+        if (message.code === "revoked") {
+          this.disconnect();
+          return useAccess.setState({ refused: true });
+        }
         this.restoreUnconfirmed();
         return set({ problem: message.message });
       default:

@@ -2,6 +2,7 @@ import { create } from "zustand";
 import type { MicrophoneState } from "../audio/microphone";
 import type { SpeechView } from "../browser-speech/speech";
 import { recall, remember } from "../storage";
+import { LASTING } from "../surface";
 import { emptyConversation, type Conversation } from "./conversation";
 
 export type CallState = {
@@ -37,12 +38,12 @@ export const useCall = create<CallState>(() => ({
   browserSpeech: "unasked",
   browserLanguage: globalThis.navigator?.language.startsWith("zh") ? "zh-CN" : "en-US",
   browser: { microphone: "closed", caption: "", speaking: false },
-  draft: recall("sessionStorage", "draft") ?? "",
+  draft: recall(LASTING, "draft") ?? "",
   problem: null,
 }));
 
 useCall.subscribe((state, before) => {
-  if (state.draft !== before.draft) remember("sessionStorage", "draft", state.draft);
+  if (state.draft !== before.draft) remember(LASTING, "draft", state.draft);
   if (state.soundOff !== before.soundOff) remember("localStorage", "sound", state.soundOff ? "off" : "on");
 });
 

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 import { call } from "../call/call";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { PackFacts } from "./PackFacts";
@@ -17,9 +18,8 @@ export function PackCard({ card }: { card: Extract<Card, { kind: "pack" }> }): R
     <>
       <h2 className="verbatim">{card.title}</h2>
       <PackFacts pack={card.pack} card={card.id} />
-      <Answers card={card}>
-        <button onClick={edit}>{t.common.edit}</button>
-      </Answers>
+      {onPhone && <p className="muted small">{t.phone.editPack}</p>}
+      <Answers card={card}>{!onPhone && <button onClick={edit}>{t.common.edit}</button>}</Answers>
     </>
   );
 }

@@ -58,7 +58,7 @@ function ProjectForm({ project, close }: { project: Project; close: () => void }
               key={slot}
               slot={slot}
               none={words.usual}
-              sources={{ clis: [], endpoints: endpoints.filter(({ ready }) => ready) }}
+              sources={{ clis: [], endpoints: endpoints.filter(({ ready, configured }) => ready && configured) }}
               binding={models[slot]}
               set={(binding) => setModels({ ...models, [slot]: binding })}
             />

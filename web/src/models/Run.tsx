@@ -70,7 +70,7 @@ function Checked({ slot: { slot, title, check }, since }: { slot: SlotCheck; sin
       )}
       <span className="badge">{t.models.outcomes[check?.outcome ?? (since === null ? "waiting" : "checking")]}</span>
       {check?.problem && (
-        <p className="whole-line small">
+        <p className={check.outcome === "passed" ? "whole-line small muted" : "whole-line small"}>
           <Prose text={check.problem} />
         </p>
       )}

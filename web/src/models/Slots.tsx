@@ -78,7 +78,7 @@ function SlotRow({ status }: { status: SlotStatus }): ReactNode {
           </p>
         )}
         {check?.problem && (
-          <p className="small">
+          <p className={check.outcome === "passed" ? "small muted" : "small"}>
             <Prose text={check.problem} />
           </p>
         )}

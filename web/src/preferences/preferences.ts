@@ -39,11 +39,19 @@ export function preferLanguage(choice: Preferences["language"]): Promise<void> {
   return load(choice);
 }
 
+function applyTheme({ theme }: Preferences): void {
+  document.documentElement.dataset.theme = theme;
+  for (const colour of document.querySelectorAll<HTMLMetaElement>("meta[name=theme-color]")) {
+    const own = colour.dataset.theme;
+    colour.media = theme === "system" ? `(prefers-color-scheme: ${own})` : theme === own ? "all" : "not all";
+  }
+}
+
 /** Sets the page's theme and language, now and whenever they change. Resolves once there are words to show. */
 export function applyPreferences(): Promise<void> {
   const root = document.documentElement;
-  root.dataset.theme = usePreferences.getState().theme;
-  usePreferences.subscribe(({ theme }) => (root.dataset.theme = theme));
+  applyTheme(usePreferences.getState());
+  usePreferences.subscribe(applyTheme);
   useLanguage.subscribe(() => (root.lang = t.locale));
   return load(usePreferences.getState().language);
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { onPhone } from "../surface";
 import { Failure } from "../ui/Notice";
 import type { LedgerRecord } from "../wire";
 import { ForgetButton } from "./Forget";
@@ -26,7 +27,7 @@ export function Actions({ record, changes, close, children }: Props): ReactNode 
             {label}
           </button>
         ))}
-        <ForgetButton record={record} compact />
+        {!onPhone && <ForgetButton record={record} compact />}
       </fieldset>
       <Failure error={change.error} />
     </>

@@ -1,16 +1,15 @@
 import { KeyRound } from "lucide-react";
-import { useEffect, useRef, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { useAccess } from "../api/access";
 import { ArtifactPage } from "../artifacts/ArtifactPage";
 import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { AuditPage } from "../audit/AuditPage";
 import { BoardPage } from "../board/BoardPage";
 import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
-import { call } from "../call/call";
-import { useTalkKeys } from "../call/use-talk-keys";
 import { CallsPage } from "../callbacks/CallsPage";
 import { CardTray } from "../cards/CardTray";
 import { CostsPage } from "../costs/CostsPage";
+import { DevicesPage } from "../devices/DevicesPage";
 import { FocusItemPage } from "../focus/FocusItemPage";
 import { FocusPage } from "../focus/FocusPage";
 import { MemoryPage } from "../memory/MemoryPage";
@@ -19,6 +18,7 @@ import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ForgetDialog } from "../records/Forget";
 import { useRoute, type Route } from "../route";
+import { SettingsPage } from "../settings/SettingsPage";
 import { t, useLanguage } from "../strings";
 import { About } from "../talk/About";
 import { Composer } from "../talk/Composer";
@@ -34,6 +34,7 @@ import { Notices } from "./Notices";
 import { PageGuard } from "./PageGuard";
 import { SkipLink } from "./SkipLink";
 import { useFirstVisit } from "./use-first-visit";
+import { useShell } from "./use-shell";
 import "./shell.css";
 
 export function App(): ReactNode {
@@ -55,24 +56,8 @@ export function App(): ReactNode {
 
 function Console({ token }: { token: string }): ReactNode {
   const { page, id } = useRoute();
-  const main = useRef<HTMLElement>(null);
-  useTalkKeys();
+  const { place, name, main } = useShell(token, { page, id });
   useFirstVisit(page);
-  useEffect(() => {
-    call.connect(token);
-    return () => call.disconnect();
-  }, [token]);
-  const name = page === "missing" ? t.nav.missing : t.nav.pages[page];
-  useEffect(() => {
-    document.title = page === "talk" ? t.product : `${name} · ${t.product}`;
-  }, [page, name]);
-  const place = `${page}/${id}`;
-  const lastPlace = useRef(place);
-  useEffect(() => {
-    // Not on arrival, when the first Tab should find the skip links.
-    if (place !== lastPlace.current) main.current?.focus({ preventScroll: true });
-    lastPlace.current = place;
-  }, [place]);
 
   return (
     <div className="shell">
@@ -125,6 +110,10 @@ function CurrentPage({ page, id }: Route): ReactNode {
       return <SetupPage />;
     case "costs":
       return <CostsPage />;
+    case "devices":
+      return <DevicesPage />;
+    case "settings":
+      return <SettingsPage />;
     case "missing":
       return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
   }

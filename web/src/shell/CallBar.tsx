@@ -4,13 +4,12 @@ import type { PointerEvent, ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { phaseOf } from "../call/phase";
-import { useCall, useLevel, type CallState } from "../call/store";
+import { useCall, type CallState } from "../call/store";
 import { usePreferences } from "../preferences/preferences";
 import { t } from "../strings";
 import { CallOptions } from "./CallOptions";
+import { Meter } from "./Meter";
 import "./call-bar.css";
-
-const METER_BARS = [0.45, 0.75, 1, 0.75, 0.45];
 
 function hintOf({
   holding,
@@ -154,16 +153,5 @@ function HoldButton({ holding, disabled }: { holding: boolean; disabled: boolean
       <Mic />
       {t.call.hold}
     </button>
-  );
-}
-
-function Meter(): ReactNode {
-  const level = useLevel();
-  return (
-    <span className="meter" aria-hidden>
-      {METER_BARS.map((weight, index) => (
-        <i key={index} style={{ height: `${14 + weight * (12 + level * 44)}%` }} />
-      ))}
-    </span>
   );
 }

@@ -11,6 +11,8 @@ import {
   FolderGit2,
   KeyRound,
   ScrollText,
+  Settings,
+  Smartphone,
   SquareKanban,
   Sun,
   type LucideIcon,
@@ -52,6 +54,8 @@ const GROUPS: [keyof Strings["nav"]["groups"], Destination[]][] = [
       ["projects", FolderGit2],
       ["calls", Bell],
       ["passkeys", KeyRound],
+      ["devices", Smartphone],
+      ["settings", Settings],
     ],
   ],
 ];
@@ -112,7 +116,7 @@ export function Nav({ current }: { current: Route["page"] }): ReactNode {
   );
 }
 
-function Count({ items, label }: { items: number; label: string }): ReactNode {
+export function Count({ items, label }: { items: number; label: string }): ReactNode {
   if (items === 0) return null;
   return (
     <span className="count" role="img" aria-label={label}>

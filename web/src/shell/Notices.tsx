@@ -7,6 +7,7 @@ import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { links } from "../route";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { Notice } from "../ui/Notice";
 import type { VoiceStatus } from "../wire";
 
@@ -19,7 +20,7 @@ export function Notices(): ReactNode {
     <section className="notices" aria-label={t.notices.label}>
       <div aria-live="polite">
         <CallNotice />
-        <BrowserSpeechOffer voice={status?.voice} />
+        {!onPhone && <BrowserSpeechOffer voice={status?.voice} />}
         {problem && (
           <Notice tone="red" text={problem}>
             <button onClick={() => useCall.setState({ problem: null })}>{t.common.dismiss}</button>
@@ -46,11 +47,13 @@ function CallNotice(): ReactNode {
   const suspended = useCall(
     ({ conversation, handsFree }) => conversation.suspended && (handsFree || conversation.entries.length > 0),
   );
-  if (lost) return <Notice tone="orange" icon={Unplug} text={t.notices.lost} />;
+  if (lost) return <Notice tone="orange" icon={Unplug} text={onPhone ? t.phone.lost : t.notices.lost} />;
   if (hasFloor && !suspended) return null;
   return (
     <Notice icon={hasFloor ? Moon : undefined} text={hasFloor ? t.notices.suspended : t.notices.elsewhere}>
-      <button onClick={() => call.resume()}>{hasFloor ? t.notices.resume : t.notices.takeBack}</button>
+      <button onClick={() => call.resume()}>
+        {hasFloor ? t.notices.resume : onPhone ? t.phone.takeBack : t.notices.takeBack}
+      </button>
     </Notice>
   );
 }

@@ -6,6 +6,7 @@ import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { links } from "../route";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { Elapsed } from "../ui/Elapsed";
 
 export function Choices(): ReactNode {
@@ -44,7 +45,7 @@ export function ModelNote(): ReactNode {
   if (status?.dialog_model === null) {
     return (
       <p className="model-note muted small">
-        {t.talk.noModel} <a href={links.setup}>{t.talk.setUp}</a>
+        {t.talk.noModel} {!onPhone && <a href={links.setup}>{t.talk.setUp}</a>}
       </p>
     );
   }

@@ -7,6 +7,7 @@ import type { Entry } from "../call/conversation";
 import { useCall } from "../call/store";
 import { links } from "../route";
 import { t, useLanguage } from "../strings";
+import { onPhone } from "../surface";
 import { Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
 import { Choices, ModelNote, Working } from "./Prompts";
@@ -36,7 +37,7 @@ export function TalkPage(): ReactNode {
 function Welcome(): ReactNode {
   const status = useQuery(queries.status).data;
   return (
-    <Empty icon={AudioLines} title={t.talk.emptyTitle} hint={t.talk.emptyHint}>
+    <Empty icon={AudioLines} title={t.talk.emptyTitle} hint={onPhone ? t.phone.emptyHint : t.talk.emptyHint}>
       <ul className="examples" aria-label={t.talk.examplesLabel}>
         {t.talk.examples.map((example) => (
           <li key={example}>
@@ -45,9 +46,7 @@ function Welcome(): ReactNode {
         ))}
       </ul>
       {status?.agent === null && (
-        <Notice text={t.talk.noAgent}>
-          <a href={links.models}>{t.talk.chooseAgent}</a>
-        </Notice>
+        <Notice text={t.talk.noAgent}>{!onPhone && <a href={links.models}>{t.talk.chooseAgent}</a>}</Notice>
       )}
     </Empty>
   );

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { Monitor } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
@@ -10,9 +11,11 @@ import { Evidence } from "../review/Evidence";
 import { TestWarnings } from "../review/TestWarnings";
 import { links, useRoute } from "../route";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { Back } from "../ui/Back";
 import { Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
 import type { Review, Task } from "../wire";
 import { Clean } from "./Clean";
 import { Log } from "./Log";
@@ -76,9 +79,10 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         {task.reason && !task.question && <Reason text={task.reason} endsInOutput={task.state === "merge_failed"} />}
         <TaskCards cards={cards} />
         {!reviewing && actions}
-        {(task.state === "task_done" || task.state === "cancel_settled") && <Clean task={task} />}
+        {(task.state === "task_done" || task.state === "cancel_settled") && !onPhone && <Clean task={task} />}
       </section>
-      {MERGEABLE.includes(task.state) && <MergePanel review={review} />}
+      {MERGEABLE.includes(task.state) &&
+        (onPhone ? <Notice icon={Monitor} text={t.phone.merge} /> : <MergePanel review={review} />)}
       {!reviewing && <TestWarnings review={review} />}
       <Steering task={task} />
       {!finished && <Background task={task} />}
@@ -87,7 +91,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
       <dl className="facts whereabouts">
         <Where label={t.tasks.branch} value={task.cleaned ? null : task.branch} />
         <Where label={t.tasks.commit} value={task.commit} />
-        <Where label={t.tasks.worktree} value={task.cleaned ? null : task.worktree} />
+        <Where label={t.tasks.worktree} value={task.cleaned || onPhone ? null : task.worktree} />
       </dl>
       {reviewing && (
         <section className="verdict panel" aria-label={t.tasks.verdict}>

@@ -1,4 +1,4 @@
-import type { Scope } from "../../audit/chain";
+import type { Scope } from "../../audit/use-audit";
 import type { Shelf } from "../../wire";
 
 export const audit = {
@@ -26,6 +26,8 @@ export const audit = {
         task_cleaned: "Worktree removed",
         passkey_enrolled: "Passkey added",
         passkey_removed: "Passkey removed",
+        device_paired: "Device paired",
+        device_revoked: "Device revoked",
         passkeys_reset: "Passkeys reset",
       },
       ledger: {
@@ -56,10 +58,10 @@ export const audit = {
     details: (sequence: number) => `Details of entry ${sequence}`,
     connection: "Connection",
     hash: "Hash of the entry",
-    reach: (read: number, total: number) =>
-      `The latest ${read.toLocaleString("en")} of ${total.toLocaleString("en")} were read.`,
+    onDevice: (actor: string, device: string) => `${actor}, on ${device}`,
+    revokedDevice: (id: string) => `a revoked device (${id})`,
     older: "Show older",
-    noMatch: "None of the entries read is of this kind.",
+    noMatch: "No entry is of this kind.",
     emptyTitle: "Nothing recorded yet",
     emptyHint: "Signatures, rulings and changes are written here as they happen.",
   },

@@ -21,7 +21,7 @@ export const call = {
     phases: {
       connecting: "Connecting…",
       lost: "Disconnected",
-      elsewhere: "In another tab",
+      elsewhere: "In use elsewhere",
       noVoice: "Voice is not ready",
       opening: "Opening the microphone…",
       holding: "Listening while you hold",

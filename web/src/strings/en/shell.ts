@@ -42,6 +42,8 @@ export const shell = {
       models: "Models",
       setup: "Welcome",
       costs: "Costs",
+      devices: "Devices",
+      settings: "Settings",
     } satisfies Record<Page, string>,
     groups: { records: "Records", setup: "Setup" },
     skipToPage: "Skip to the page",
@@ -77,7 +79,7 @@ export const shell = {
   notices: {
     label: "Notices",
     lost: "The connection to Wilco is lost. Reconnecting… If this lasts, check that `wilco up` is running. What you typed is kept.",
-    elsewhere: "Another tab has the call, so the microphone is off here.",
+    elsewhere: "Another tab or device has the call, so the microphone is off here.",
     takeBack: "Use this tab",
     suspended: "The session is closed, and Wilco is not listening. It will still call you back.",
     resume: "Resume",

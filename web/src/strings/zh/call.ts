@@ -16,7 +16,7 @@ export const call: Pick<Strings, "microphone" | "call" | "browserSpeech" | "talk
     phases: {
       connecting: "连接中…",
       lost: "已断开",
-      elsewhere: "在另一个标签页",
+      elsewhere: "正在别处使用",
       noVoice: "语音尚未就绪",
       opening: "正在打开麦克风…",
       holding: "正在听，松开即发送",

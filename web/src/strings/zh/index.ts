@@ -4,13 +4,16 @@ import { call } from "./call";
 import { callbacks } from "./callbacks";
 import { cards } from "./cards";
 import { costs } from "./costs";
+import { devices } from "./devices";
 import { ledger } from "./ledger";
 import { memory } from "./memory";
 import { merge } from "./merge";
 import { models } from "./models";
+import { phone } from "./phone";
 import { projects } from "./projects";
 import { records } from "./records";
 import { review } from "./review";
+import { settings } from "./settings";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 
@@ -29,4 +32,7 @@ export const chinese: Strings = {
   ...audit,
   ...models,
   ...costs,
+  ...devices,
+  ...phone,
+  ...settings,
 };

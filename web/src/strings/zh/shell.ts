@@ -43,6 +43,8 @@ export const shell: Pick<
       models: "模型",
       setup: "欢迎",
       costs: "费用",
+      devices: "设备",
+      settings: "设置",
     },
     groups: { records: "记录", setup: "配置" },
     skipToPage: "跳到页面内容",
@@ -76,7 +78,7 @@ export const shell: Pick<
   notices: {
     label: "通知",
     lost: "与 Wilco 的连接已断开，正在重连… 如果一直连不上，请确认 `wilco up` 正在运行。你输入的内容都还在。",
-    elsewhere: "通话在另一个标签页中，这里的麦克风已关闭。",
+    elsewhere: "通话在另一个标签页或设备上，这里的麦克风已关闭。",
     takeBack: "改用此标签页",
     suspended: "会话已结束，Wilco 不再收听，但有事仍会回呼你。",
     resume: "继续",

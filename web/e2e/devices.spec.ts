@@ -1,0 +1,65 @@
+import type { DevicesView } from "../src/wire";
+import { LAN_ON_LOOPBACK } from "./support/daemon";
+import { expect, test } from "./support/test";
+
+test("a typed ticket is refused, then confirmed, and the device is audited and revoked", async ({
+  daemon,
+  user,
+  page,
+  browser,
+}) => {
+  daemon.configure(LAN_ON_LOOPBACK);
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Devices");
+  const main = page.getByRole("main");
+  await expect(main).toContainText("wilco up --lan");
+  await daemon.stop();
+  await daemon.start({ lan: true });
+
+  // Trust is the phone's own test's concern.
+  const phone = await browser.newPage({ ignoreHTTPSErrors: true });
+  const address = (await daemon.request<DevicesView>("devices")).lan?.urls.at(-1) ?? "";
+  const pair = async (ticket: string) => {
+    await phone.getByLabel("Ticket").fill(ticket);
+    await phone.getByRole("button", { name: "Pair" }).click();
+  };
+  await phone.goto(address);
+  await phone.getByLabel("Name of this phone").fill("<b>Pocket</b>");
+  await pair("0000-0000-0000");
+  await expect(phone.getByRole("alert")).toContainText("wrong, used or expired");
+
+  for (const answer of ["Refuse", "Confirm"]) {
+    await user.button("Show a QR code").click();
+    await page.getByLabel("Address").selectOption(address);
+    await page
+      .getByRole("img", { name: `QR code that opens ${address}` })
+      .evaluate((image: HTMLImageElement) => image.decode());
+    if (answer === "Refuse") await user.expectAccessible();
+    await pair((await page.locator(".pairing-code").innerText()).toLowerCase());
+    const code = await phone.locator(".pairing-code").innerText();
+    await expect(user.zone("Request to pair")).toContainText(`<b>Pocket</b>, at 127.0.0.1, wants to pair${code}`);
+    await phone.reload();
+    await expect(phone.getByRole("status")).toContainText(code);
+    await user.button(answer).click();
+    await expect(phone.locator("body")).toContainText(answer === "Refuse" ? "was refused" : "Hold to talk");
+  }
+  await expect(user.row("<b>Pocket</b>")).toContainText("Last seen");
+  await phone.goto(`${address}/#/today`);
+  await phone.getByRole("textbox").fill("Buy stamps");
+  await phone.getByRole("button", { name: "Add" }).click();
+  await user.visit("Audit");
+  await expect(user.row("Device paired")).toContainText("<b>Pocket</b>");
+  await page.getByLabel("Record of").selectOption("Ledger and memory");
+  await expect(user.row("Buy stamps")).toContainText("You, on <b>Pocket</b>");
+
+  // While its page is closed, so that it learns of it from a refused request.
+  await phone.goto("about:blank");
+  await user.visit("Devices");
+  await user.button("Revoke <b>Pocket</b>").click();
+  await user.button("Revoke it").click();
+  await expect(user.zone("Paired devices")).toContainText("None yet");
+  await phone.goto(address);
+  await expect(phone.getByRole("alert")).toContainText("no longer paired");
+  await phone.close();
+});

@@ -1,0 +1,177 @@
+import { X509Certificate } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { DevicesView, Invitation, Task } from "../src/wire";
+import { scriptedAgent } from "./support/daemon";
+import { DESKTOP_ADDRESS, HomeNetwork, PHONE_ADDRESS } from "./support/network";
+import { launchPhone, PHONE, thumbOn } from "./support/phone";
+import { MEND, startShop } from "./support/shop";
+import { expect, test as base } from "./support/test";
+import { Traffic } from "./support/traffic";
+import { User } from "./support/user";
+import { words } from "./support/words";
+
+const test = base.extend<{ network: HomeNetwork }>({
+  network: async ({ daemon }, use) => {
+    const network = (daemon.network = await HomeNetwork.make());
+    await use(network);
+    await daemon.stop();
+    network.remove();
+  },
+});
+
+test.skip(process.platform !== "linux", "It needs network namespaces.");
+
+test("a phone on another network stack pairs over TLS, works, comes back and is revoked", async ({
+  daemon,
+  network,
+  microphoneFile,
+}, info) => {
+  daemon.configure(scriptedAgent([MEND, { run: `python3 -c 'print(1)'` }]));
+  await startShop(daemon, {}, { lan: true });
+  const focus = await daemon.add({ kind: "focus", title: "Health" });
+  const { links, ticket } = await daemon.request<Invitation>("pairing", {});
+  const link = new URL(links[0]?.url ?? "");
+  const authority = join(network.scratch, "wilco.crt");
+  const certificate = await (await fetch(`${daemon.url}certificate`)).text();
+  writeFileSync(authority, certificate);
+
+  await test.step("the name is announced, and only a private address gets a handshake", async () => {
+    expect(await network.phone.ask("resolve", link.hostname, PHONE_ADDRESS)).toBe(DESKTOP_ADDRESS);
+    await network.desktop.ip("route add 203.0.113.0/24 dev wire");
+    await network.phone.ip("address add 203.0.113.7/32 dev wifi");
+    const from = (source: string) => network.phone.ask("handshake", link.origin, DESKTOP_ADDRESS, source, authority);
+    expect([await from(PHONE_ADDRESS), await from("203.0.113.7")]).toEqual(["trusted", "no handshake"]);
+    await network.phone.ip("address del 203.0.113.7/32 dev wifi");
+  });
+
+  const browser = await launchPhone(network, link.hostname, authority);
+  const page = await (await browser.newContext(PHONE)).newPage();
+  const traffic = new Traffic(page);
+  const [user, thumb, main] = [new User(page, traffic, microphoneFile), await thumbOn(page), page.getByRole("main")];
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(message));
+  page.on("response", (response) => response.status() === 403 && faults.push(new URL(response.url()).pathname));
+  const endings = () => traffic.sent.flatMap((message) => (message.type === "talk_end" ? [message.action] : []));
+  const session = () => traffic.received.find((message) => message.type === "ready")?.session;
+  const setHidden = (hidden: boolean) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+  const devices = () => daemon.request<DevicesView>("devices");
+
+  try {
+    await test.step("pairing", async () => {
+      await page.goto(link.href);
+      await expect(main).toContainText(new X509Certificate(certificate).fingerprint256.replaceAll(":", " "));
+      await expect(page.getByLabel("Ticket")).toHaveValue(ticket);
+      expect([page.url(), (await devices()).request]).toEqual([`${link.origin}/#/`, null]);
+      await user.expectAccessible();
+      await page.getByLabel("Name of this phone").fill("Pocket");
+      await user.button("Pair").tap();
+      const code = await page.locator(".pairing-code").innerText();
+      const { request } = await devices();
+      expect(request).toMatchObject({ name: "Pocket", address: PHONE_ADDRESS, code: code.replace(" ", "") });
+      await daemon.request(`pairing/${request?.id}/answer`, { accept: true });
+      await expect(user.button("Tap here to hear replies and callbacks")).toBeVisible();
+    });
+
+    await test.step("holding sends, and a slide, a lost touch or a lock cancels", async () => {
+      await page.getByRole("combobox", { name: "Focus" }).selectOption("Health");
+      await user.sayHolding("note", thumb.press);
+      await thumb.slide(20);
+      await thumb.lift();
+      await expect(user.card("Note")).toContainText(words("dentist on Friday"));
+      await traffic.heard(/dentist/i);
+      await user.expectAccessible();
+      await user.button("Add to Today").tap();
+      await expect.poll(() => daemon.request("records?shelf=obligations")).toMatchObject([{ focus }]);
+
+      await user.sayHolding("status", thumb.press);
+      await thumb.slide(150);
+      await expect(user.callBar).toContainText("Let go to cancel");
+      await thumb.lift();
+      for (const cut of [thumb.lose, () => setHidden(true).then(thumb.lift)]) {
+        await thumb.press();
+        await expect(page.getByRole("banner")).toContainText("Listening while you hold");
+        await cut();
+      }
+      await setHidden(false);
+      await user.sayHolding("today", () => user.button("Tap to talk").tap());
+      await user.button("Send it").tap();
+      await expect(user.conversation.locator(".from-user:not(.live)").last()).toContainText(words("on today"));
+      await expect.poll(endings).toEqual(["send", "cancel", "cancel", "cancel", "send"]);
+      await expect(user.conversation).not.toContainText(/status/i);
+    });
+
+    await test.step("a pack is signed, an S2 answered and the diff read, but nothing is merged", async () => {
+      await daemon.request("packs", { project: "shop", goal: "Mend the greeting", acceptance: ["It says hello"] });
+      await expect(user.card("Decision pack").getByRole("button")).toHaveText(["Decline", "Sign and start"]);
+      await user.button("Sign and start").tap();
+      await expect(user.card("Approval")).toContainText("print(1)");
+      await user.button("Allow once").press("Enter");
+      await traffic.heard(/ready for your review/i);
+      await user.visit("Today");
+      await expect(user.zone("Yours to do")).toContainText(/dentist/i);
+      await user.expectAccessible();
+      await user.visit("Tasks");
+      await main.getByRole("link", { name: /Mend the greeting/ }).tap();
+      await expect(main.getByRole("table", { name: "greeting.txt" })).toContainText(/helo.*hello/);
+      await user.expectAccessible();
+      await user.button("Approve").tap();
+      await expect(main).toContainText("Merging is done on the desktop");
+      await expect(main.getByRole("button", { name: /merge/i })).toHaveCount(0);
+      expect(faults).toEqual([]);
+
+      const [{ id }] = await daemon.request<[Task]>("tasks");
+      const merge = `/v1/tasks/${id}/merge`;
+      await page.evaluate((path) => {
+        const headers = { Authorization: `Bearer ${localStorage.getItem("wilco.credential")}` };
+        return fetch(path, { method: "POST", headers });
+      }, merge);
+      await expect.poll(() => faults).toEqual([merge]);
+      expect(await daemon.refusedMerges()).toHaveLength(1);
+      faults.length = 0;
+    });
+
+    await test.step("the session and the draft outlast a new address, and a reload while out of reach", async () => {
+      await user.visit("Talk");
+      await user.input.fill("Status");
+      const [before, sockets] = [session(), traffic.sockets];
+      await network.phone.ip("link set wifi down", "address flush dev wifi");
+      await expect(user.notices).toContainText("out of reach");
+      await network.phone.ip("address add 192.168.77.9/24 dev wifi", "link set wifi up");
+      await expect(user.notices).not.toContainText("out of reach");
+      expect(traffic.sockets).toBeGreaterThan(sockets);
+      await expect.poll(session).toBe(before);
+
+      await network.phone.ip("link set wifi down");
+      await page.reload();
+      await expect(page.getByRole("heading")).toHaveText("Wilco is out of reach");
+      const kept = await page.evaluate(async () => (await (await caches.open("offline")).keys()).map(({ url }) => url));
+      expect(kept.filter((url) => !/offline\.|icon\.svg/.test(url))).toEqual([]);
+      await network.phone.ip("link set wifi up");
+      await expect(user.input).toHaveValue("Status");
+      await user.button("Send").tap();
+      await traffic.heard(/./);
+      expect(session()).toBe(before);
+    });
+
+    await test.step("revoking drops it", async () => {
+      await user.visit("This phone");
+      await expect(main).toContainText("Paired with Wilco as Pocket");
+      await user.expectAccessible();
+      const sockets = traffic.sockets;
+      await daemon.request(`devices/${(await devices()).devices[0]?.id}/revoke`, {});
+      await expect(main).toContainText("This phone is no longer paired");
+      await page.reload();
+      await expect(user.button("Pair")).toBeDisabled();
+      const credential = await page.evaluate(() => localStorage.getItem("wilco.credential"));
+      expect([traffic.sockets, credential, faults]).toEqual([sockets, null, []]);
+    });
+  } finally {
+    writeFileSync(info.outputPath("socket.log"), traffic.log.join("\n"));
+    await browser.close();
+  }
+});

@@ -1,0 +1,119 @@
+import type { Page } from "@playwright/test";
+import { join } from "node:path";
+import type { DevicesView } from "../../src/wire";
+import { acknowledgeCalls, startBusyDay } from "../support/busy-day";
+import { PHONE, thumbOn } from "../support/phone";
+import { expect, test } from "../support/test";
+import { Traffic } from "../support/traffic";
+import { SIZES, User } from "../support/user";
+import { contactSheets } from "./sheets";
+
+const SKETCH = `<body style="font:14px system-ui;margin:16px"><h3>Your cart</h3>
+<p>Linen shirt <b style="float:right">$48.00</b><p>Canvas bag <b style="float:right">$22.00</b>
+<p><input value="SPRING10" size=12> <button>Apply</button><p style="color:green">10% off <b style="float:right">−$7.00</b>
+<hr><p>Total <b style="float:right">$63.00</b>`;
+const PLAN = {
+  result: "Shoppers can enter a discount code in the cart",
+  steps: ["Add the code field, and take the discount off the total"],
+  preview: SKETCH,
+};
+
+/** The pictures in the README are among these. */
+test("pictures of pairing, an interview and the phone page", async ({
+  daemon,
+  model,
+  user,
+  page,
+  browser,
+  microphoneFile,
+}, { project: { outputDir } }) => {
+  model.answer(['{"claims": []}']);
+  const pages = await startBusyDay(
+    daemon,
+    `${await model.listen({ slot: "thinking" })}[pricing]\nscripted = { input = 3, output = 15 }\n`,
+  );
+  await acknowledgeCalls(daemon);
+  const phone = await browser.newPage({ ...PHONE, deviceScaleFactor: 2, ignoreHTTPSErrors: true });
+  const holder = new User(phone, new Traffic(phone), microphoneFile);
+  const pictures = { desktop: [] as Buffer[], phone: [] as Buffer[] };
+  const take = async (screen: Page, name: string, themes: ("light" | "dark")[] = ["dark", "light"]) => {
+    const size = screen === phone ? "phone" : "desktop";
+    await expect(screen.locator(".loading")).toHaveCount(0);
+    for (const colorScheme of themes) {
+      await screen.emulateMedia({ colorScheme });
+      const path = join(outputDir, size, `${name}-${colorScheme}.png`);
+      pictures[size].push(await screen.screenshot({ path, animations: "disabled" }));
+    }
+  };
+  const interview = async (person: User, screen: Page) => {
+    await screen.getByRole("combobox", { name: "Project" }).selectOption({ label: "storefront" });
+    for (const [words, next] of [
+      ["I want a change", "What should change"],
+      ["Let shoppers enter a discount code in the cart", "How will you know"],
+      ["SPRING10 takes ten percent off, and a wrong code says so", /which part|where|scope/i],
+    ] as const) {
+      await person.type(words);
+      await expect(person.conversation).toContainText(next);
+    }
+    await take(screen, "choices", ["light"]);
+    await screen
+      .getByRole("group", { name: "Likely answers" })
+      .getByRole("button", { name: /in src/i })
+      .click();
+    await expect(person.conversation).toContainText("What limits");
+    await person.type("No new dependencies");
+    await person.card("Read-back").waitFor();
+    await take(screen, "read-back");
+    model.answer([JSON.stringify(PLAN)]);
+    await person.button("That's right").click();
+    await person.card("Decision pack").locator("iframe").waitFor();
+    await screen.getByRole("textbox").blur();
+    await take(screen, "pack");
+    await screen.locator("iframe").scrollIntoViewIfNeeded();
+    await take(screen, "sketch", ["dark"]);
+    await person.button("Decline").click();
+  };
+
+  await page.setViewportSize(SIZES.desktop);
+  await user.openSilent(daemon);
+  await interview(user, page);
+  for (const name of ["costs", "settings"] as const) {
+    await user.goTo(daemon, pages[name]);
+    await take(page, name);
+  }
+  await user.goTo(daemon, pages.devices);
+  await user.button("Show a QR code").click();
+  const ticket = await page.locator(".pairing-code").innerText();
+  await take(page, "ticket", ["dark"]);
+  const address = (await daemon.request<DevicesView>("devices")).lan?.urls.at(-1);
+  await phone.goto(`${address}/#ticket=${ticket}`);
+  await holder.button("Pair").waitFor();
+  await take(phone, "pairing", ["light"]);
+  await holder.button("Pair").click();
+  await user.button("Confirm").waitFor();
+  await take(phone, "code", ["dark"]);
+  await take(page, "request", ["light"]);
+  await user.button("Confirm").click();
+  await page.goto("about:blank");
+
+  await holder.button("Sound off").click();
+  await take(phone, "talk", ["light"]);
+  await interview(holder, phone);
+  for (const language of ["en", "zh"]) {
+    await phone.goto(`${address}/#/settings`);
+    await phone.getByRole("combobox").last().selectOption(language);
+    for (const name of ["settings", "today", "board", "review", "merge", "running"] as const) {
+      await phone.goto(`${address}/#/${pages[name]}`);
+      await phone.getByRole("heading", { level: 1 }).waitFor();
+      await take(phone, `${name}-${language}`, [language === "en" ? "light" : "dark"]);
+    }
+  }
+  await phone.goto(`${address}/#/`);
+  const thumb = await thumbOn(phone);
+  await thumb.press();
+  await take(phone, "holding", ["light"]);
+  await thumb.slide(150);
+  await take(phone, "cancelling", ["dark"]);
+  for (const size of ["desktop", "phone"] as const)
+    await contactSheets(browser, pictures[size], size, join(outputDir, size));
+});

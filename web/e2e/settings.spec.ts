@@ -1,0 +1,55 @@
+import type { SettingsForm } from "../src/wire";
+import { expect, test } from "./support/test";
+
+test("only changed settings are saved, a refusal loses nothing, and a key is never shown", async ({
+  daemon,
+  user,
+  page,
+  traffic,
+}) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Settings");
+  const main = page.getByRole("main");
+  const form = () => daemon.request<SettingsForm>("settings");
+  const field = (label: string) => main.getByLabel(label, { exact: true });
+  const save = async () => {
+    const sent = page.waitForRequest((request) => request.method() === "POST");
+    await user.button("Save").click();
+    return (await sent).postDataJSON();
+  };
+  const before = (await form()).values;
+  await expect(main.locator("li.setting")).toHaveCount(Object.keys(before).length);
+
+  await field("Turns").fill("12");
+  await field("Keep recordings").check();
+  await field("Quiet hours").fill("at night");
+  await save();
+  await expect(main.getByRole("alert")).toContainText(/Nothing was changed.*two different times/);
+  expect((await form()).values).toEqual(before);
+  await page.reload();
+  await expect(field("Turns")).toHaveValue("12");
+  await field("Quiet hours").fill("");
+  expect(await save()).toEqual({ "params.max_turns": 12, "privacy.store_audio": true });
+  await expect(main.getByRole("status")).toContainText("Saved");
+  expect((await form()).values).toEqual({ ...before, "params.max_turns": 12, "privacy.store_audio": true });
+  await user.button("Reset: Turns").click();
+  expect(await save()).toEqual({ "params.max_turns": null });
+  await expect(field("Turns")).toHaveValue(String(before["params.max_turns"]));
+
+  // Without a topic nothing is pushed.
+  await field("ntfy token").fill("tk_not_a_real_token");
+  await field("ntfy token").press("Enter");
+  await expect(user.row("ntfy token").locator(".badge")).toHaveText("Set");
+  await expect(field("ntfy token")).toHaveValue("");
+  await user.button("Remove").click();
+  await expect.poll(async () => (await form()).keys.NTFY_TOKEN).toBe(false);
+
+  await daemon.stop();
+  daemon.configure("[params\n");
+  await daemon.start({ waitForVoice: false });
+  await expect(main.getByRole("alert")).toContainText(/cannot use its settings.*config\.toml/);
+  await main.getByRole("combobox", { name: "Language", exact: true }).selectOption("zh");
+  await expect(main.getByRole("heading", { level: 1 })).toHaveText("设置");
+  await expect.poll(() => traffic.sent.at(-1)).toMatchObject({ type: "hello", language: "zh" });
+});

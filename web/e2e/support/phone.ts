@@ -1,0 +1,47 @@
+import { chromium as browserType, type Page } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DESKTOP_ADDRESS, type HomeNetwork } from "./network";
+import { chromium } from "./test";
+import { SIZES } from "./user";
+
+export const PHONE = { viewport: SIZES.phone, hasTouch: true, isMobile: true, permissions: ["microphone"] };
+
+/** A Chromium on the phone's side of the network, which trusts this authority as a user's own would. */
+export async function launchPhone(network: HomeNetwork, name: string, authority: string) {
+  const home = join(network.scratch, "phone");
+  const store = join(home, ".pki/nssdb");
+  mkdirSync(store, { recursive: true });
+  execFileSync("certutil", ["-d", `sql:${store}`, "-N", "--empty-password"]);
+  execFileSync("certutil", ["-d", `sql:${store}`, "-A", "-t", "C,,", "-n", "Wilco", "-i", authority]);
+  const executablePath = join(home, "chromium");
+  writeFileSync(executablePath, `#!/bin/sh\nexec ${network.phone.enter.join(" ")} "$BROWSER" "$@"\n`, { mode: 0o700 });
+  return browserType.launch({
+    executablePath,
+    env: { PATH: "/usr/bin:/bin", HOME: home, BROWSER: chromium() },
+    args: [
+      "--disable-gpu",
+      "--use-fake-device-for-media-stream",
+      `--host-resolver-rules=MAP ${name} ${DESKTOP_ADDRESS}`,
+    ],
+  });
+}
+
+/** Real touches on the talk button, which Playwright itself can only tap. */
+export async function thumbOn(page: Page) {
+  const session = await page.context().newCDPSession(page);
+  const touch = async (type: "touchStart" | "touchMove", up: number) => {
+    const box = await page.locator("[data-hold-to-talk]").boundingBox();
+    if (!box) throw new Error("The talk button is not on the screen.");
+    const touchPoints = [{ x: box.x + box.width / 2, y: box.y + box.height / 2 - up }];
+    await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  };
+  return {
+    press: () => touch("touchStart", 0),
+    slide: (up: number) => touch("touchMove", up),
+    lift: () => session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] }),
+    /** As when the system takes the touch for itself. */
+    lose: () => session.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] }),
+  };
+}

@@ -1,0 +1,61 @@
+import { RotateCcw } from "lucide-react";
+import { useId, type ReactNode } from "react";
+import { t } from "../strings";
+import type { Edit, Kind, SettingKey } from "./fields";
+
+type Props = {
+  name: SettingKey;
+  kind: Kind;
+  inForce: Edit | number;
+  edit: Edit | undefined;
+  set: (edit: Edit | undefined) => void;
+};
+type Words = { label: string; help: string; options?: Record<string, string> };
+
+export function Setting({ name, kind, inForce, edit, set }: Props): ReactNode {
+  const id = useId();
+  const { label, help, options }: Words = t.settings.fields[name];
+  const resets = edit === null;
+  const value = edit ?? inForce;
+  const shared = { id, "aria-describedby": `${id}-help`, disabled: resets };
+  const typed = {
+    ...shared,
+    value: String(value ?? ""),
+    onChange: ({ target }: { target: { value: string } }) => set(target.value),
+  };
+  return (
+    <li className="setting">
+      <div>
+        <label htmlFor={id}>{label}</label>
+        <p className="muted small" id={`${id}-help`}>
+          {resets ? t.settings.willReset : help}
+        </p>
+      </div>
+      {options ? (
+        <select {...typed}>
+          {Object.entries(options).map(([option, words]) => (
+            <option key={option} value={option}>
+              {words}
+            </option>
+          ))}
+        </select>
+      ) : kind === "switch" ? (
+        <input {...shared} type="checkbox" checked={value === true} onChange={({ target }) => set(target.checked)} />
+      ) : kind === "text" ? (
+        <input {...typed} autoCapitalize="off" spellCheck={false} />
+      ) : (
+        <input {...typed} type="number" min={0} step={kind === "count" ? 1 : "any"} />
+      )}
+      <button
+        type="button"
+        className="quiet icon-only"
+        aria-label={t.settings.reset(label)}
+        title={t.settings.reset(label)}
+        aria-pressed={resets}
+        onClick={() => set(resets ? undefined : null)}
+      >
+        <RotateCcw />
+      </button>
+    </li>
+  );
+}

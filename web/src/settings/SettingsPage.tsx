@@ -1,0 +1,88 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode, SyntheticEvent } from "react";
+import { api } from "../api/client";
+import { queries, queryClient, useWrite } from "../api/queries";
+import { Switches } from "../preferences/Switches";
+import { t } from "../strings";
+import { Loaded } from "../ui/Loaded";
+import { Failure, Notice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+import { Section } from "../ui/Section";
+import { SubmitRow } from "../ui/SubmitRow";
+import { useDraftFields } from "../ui/use-draft-fields";
+import type { SettingsForm } from "../wire";
+import { changesIn, fieldsOf, GROUP_NAMES, type Edits } from "./fields";
+import { PushKeys } from "./PushKeys";
+import { Setting } from "./Setting";
+import "./settings.css";
+
+export function SettingsPage(): ReactNode {
+  const words = t.settings;
+  return (
+    <Page title={t.nav.pages.settings} subtitle={words.subtitle}>
+      <Section title={words.browser} hint={words.browserHint}>
+        <Switches />
+      </Section>
+      <Loaded query={useQuery(queries.settings)}>
+        {({ values, keys, file, problem }) => (
+          <>
+            {problem && <Notice tone="red" text={`${words.invalid(file)}\n${problem}`} />}
+            <Values values={values} />
+            <PushKeys keys={keys} />
+            <p className="muted small">
+              {words.rest} <code>{file}</code>
+            </p>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Values({ values }: Pick<SettingsForm, "values">): ReactNode {
+  const [{ edits }, setDraft] = useDraftFields<{ edits: Edits }>("settings", { edits: {} });
+  const changes = changesIn(edits, values);
+  const count = Object.keys(changes).length;
+  const save = useWrite(async () => {
+    queryClient.setQueryData(queries.settings.queryKey, await api.changeSettings(changes));
+    setDraft({ edits: {} });
+  });
+  const change = (edits: Edits): void => {
+    save.reset();
+    setDraft({ edits });
+  };
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    if (count > 0) save.mutate();
+  };
+  const words = t.settings;
+  return (
+    <form onSubmit={submit}>
+      <fieldset className="settings" disabled={save.isPending}>
+        {GROUP_NAMES.map((group) => (
+          <Section key={group} title={words.groups[group]}>
+            <ul className="panel divided">
+              {fieldsOf(group).map(([key, kind]) => (
+                <Setting
+                  key={key}
+                  name={key}
+                  kind={kind}
+                  inForce={values[key] ?? null}
+                  edit={edits[key]}
+                  set={(edit) => change({ ...edits, [key]: edit })}
+                />
+              ))}
+            </ul>
+          </Section>
+        ))}
+        <div className={count > 0 || save.isSuccess ? "unsaved panel row" : "visually-hidden"}>
+          <Failure error={save.error} />
+          <p className="grow" role="status">
+            {count > 0 ? words.unsaved(count) : save.isSuccess && words.saved}
+          </p>
+          {count > 0 && <SubmitRow label={t.common.save} disabled={save.isPending} cancel={() => change({})} />}
+        </div>
+      </fieldset>
+    </form>
+  );
+}

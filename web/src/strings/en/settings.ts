@@ -1,0 +1,89 @@
+import type { Group, SettingKey } from "../../settings/fields";
+import { count } from "./count";
+
+export const settings = {
+  settings: {
+    subtitle: "Changes apply as soon as you save them.",
+    browser: "This browser",
+    browserHint: "The theme and the page's language. They are kept in this browser only.",
+    invalid: (file: string) => `Wilco cannot use its settings. Correct \`${file}\`, then restart Wilco.`,
+    rest: "Everything else is set in",
+    reset: (label: string) => `Reset: ${label}`,
+    willReset: "Goes back to its default when you save.",
+    unsaved: (changes: number) => `${count(changes, "change")} not saved yet`,
+    saved: "Saved, and in force.",
+    groups: {
+      voice: "Voice",
+      callbacks: "Callbacks",
+      budget: "Budget",
+      tasks: "Limits of a task",
+      talk: "Conversation",
+      privacy: "Privacy",
+    } satisfies Record<Group, string>,
+    fields: {
+      "voice.language": {
+        label: "Spoken language",
+        help: "What the recogniser listens for.",
+        options: { en: "English", zh: "Chinese", auto: "Detect it" },
+      },
+      "voice.asr_model": {
+        label: "Recognition model",
+        help: "whisper-tiny, whisper-base, whisper-small, or a file's path. A larger one is slower.",
+      },
+      "voice.tts_voice": {
+        label: "Wilco's voice",
+        help: "A Piper voice, such as en_GB-cori-high, or a file's path. It is downloaded if need be.",
+      },
+      "dnd.window": { label: "Quiet hours", help: "In local time, such as 23:00-08:00. Empty for none." },
+      "callbacks.announce": {
+        label: "Announce a callback",
+        help: "How an open page tells you.",
+        options: { speech: "By speaking", chime: "With a chime" },
+      },
+      "callbacks.desktop": {
+        label: "Desktop notifications",
+        help: "When a callback goes unanswered, or no page is open.",
+      },
+      "budget.monthly": { label: "Monthly budget", help: "For the calls that an API bills." },
+      "budget.task_max_default": { label: "Cost cap for a task", help: "Unless its project or its pack sets another." },
+      "budget.currency": { label: "Currency", help: "Of the budget, the caps and your prices." },
+      "budget.usd_rate": {
+        label: "Rate to the US dollar",
+        help: "Converts what an agent reports, if your currency is another.",
+      },
+      "params.active_minutes": {
+        label: "Working minutes",
+        help: "How long an agent may work on a task, not counting waits for you.",
+      },
+      "params.max_turns": { label: "Turns", help: "How many prompts and gated actions a task may take." },
+      "params.parallel_tasks": { label: "Tasks at once", help: "The rest wait in the queue." },
+      "params.interview_question_budget": {
+        label: "Interview questions",
+        help: "The most that Wilco asks about one job.",
+      },
+      "memory.countdown_seconds": {
+        label: "Seconds to accept a note",
+        help: "This much silence accepts a spoken ledger card. 0 for never.",
+      },
+      "privacy.store_transcript": {
+        label: "Keep transcripts",
+        help: "Conversations are kept in the database on this machine.",
+      },
+      "privacy.store_audio": { label: "Keep recordings", help: "Each spoken turn is kept as a WAV file." },
+      "privacy.audio_retention_days": { label: "Days to keep recordings", help: "0 keeps them until you delete them." },
+    } satisfies Record<SettingKey, unknown>,
+    push: {
+      title: "Pushes to your phone",
+      hint: "Through ntfy, whose server gets the redacted text of callbacks. What you store here is never shown again.",
+      set: "Set",
+      unset: "Not set",
+      store: "Store",
+      remove: "Remove",
+      keys: {
+        NTFY_TOPIC: { label: "ntfy topic", help: "A long random name. Subscribe to it in the ntfy app." },
+        NTFY_SERVER: { label: "ntfy server", help: "Your own server's address, instead of the public one." },
+        NTFY_TOKEN: { label: "ntfy token", help: "Only if your server needs one." },
+      },
+    },
+  },
+};
