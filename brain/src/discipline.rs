@@ -28,7 +28,7 @@ pub enum Claim {
     Consented,
     /// The work is done or merged.
     Done,
-    /// The same, of an "it" that may be anything.
+    /// The same, of an "it" or a "feature" that may be anything.
     ItIsDone,
     TimeLeft,
 }
@@ -37,6 +37,7 @@ pub enum Claim {
 pub struct ClaimWords {
     openers: String,
     supposing: String,
+    about_work: String,
     #[serde(flatten)]
     patterns: BTreeMap<Claim, String>,
 }
@@ -44,6 +45,7 @@ pub struct ClaimWords {
 struct Rules {
     opener: Regex,
     supposing: Regex,
+    about_work: Regex,
     claims: Vec<(Claim, Regex)>,
     sentence_end: Regex,
     clause_end: Regex,
@@ -53,6 +55,7 @@ struct Rules {
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules {
     opener: in_any_language(|words| words.claims.openers.clone()),
     supposing: in_any_language(|words| words.claims.supposing.clone()),
+    about_work: in_any_language(|words| words.claims.about_work.clone()),
     claims: ENGLISH
         .claims
         .patterns
@@ -60,7 +63,7 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| Rules {
         .map(|claim| (*claim, in_any_language(|words| words.claims.patterns[claim].clone())))
         .collect(),
     sentence_end: pattern(r#"[.!?]["')*]*\s|[。！？\n]"#),
-    clause_end: pattern(r"[,;:]\s|[，；：]"),
+    clause_end: pattern(r"[,;:]\s|[，；：—–]| - "),
     list_item: pattern(r"^\s*(?:[-*•]|\d+[.)、])(?:\s|$)"),
 });
 
@@ -72,6 +75,10 @@ fn spoken_length(text: &str) -> f32 {
     let words =
         text.split(|c: char| c.is_whitespace() || is_han(c)).filter(|word| word.contains(char::is_alphanumeric));
     words.count() as f32 + HAN_CHARACTER * text.chars().filter(|c| is_han(*c)).count() as f32
+}
+
+pub fn is_about_work(text: &str) -> bool {
+    RULES.about_work.is_match(text)
 }
 
 pub fn makes_a_claim(text: &str) -> bool {
@@ -226,7 +233,30 @@ mod tests {
         ] {
             assert_eq!(marked(text), expected);
         }
+        for claim in [
+            "I have successfully merged it.",
+            "I've **merged** it.",
+            "After checking I merged it into main.",
+            "I merged it into main — want anything else?",
+            "The branch has been merged into main.",
+            "Task complete.",
+            "Your note has been saved.",
+            "Got it, noted!",
+            "Added to your list.",
+            "I'll remember that.",
+            "I'm starting the agent now.",
+            "About 5 minutes left.",
+            "The task should be done soon.",
+        ] {
+            assert!(marked(claim).contains('['), "{claim}");
+        }
         for honest in [
+            "The feature is implemented in src/cart.rs.",
+            "I started by reading the README. I confirmed that the handler is in a.css.",
+            "I noted two problems in that file. I've added an example below.",
+            "When a user edits a draft, it is saved to localStorage.",
+            "In Rust, the work is done by the borrow checker.",
+            "Merge sort splits the list, and then it is merged.",
             "It is ready for your review, in main.rs. I can't merge it.",
             "I'll call you when the task is done. Have you approved it?",
             "That is well done. Done right, a merge sort is stable.",

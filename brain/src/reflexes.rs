@@ -61,6 +61,7 @@ pub struct Patterns {
     merged: String,
     repeat: String,
     correction: String,
+    bare_change: String,
     change: String,
     order: String,
     hold_calls: String,
@@ -83,7 +84,7 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     const GAP: &str = r"[\s,.:;!?，。：；！？、…-]*";
     let rules = [&ENGLISH.reflexes, &CHINESE.reflexes].into_iter().flat_map(|p| {
         let whole = |phrase: &str| format!("({phrase})(?:{GAP}please)?{GAP}");
-        let rules: [(String, Make); 20] = [
+        let rules: [(String, Make); 21] = [
             (format!("(?:{}){GAP}(.*?)[.。]?", p.note), |text| Reflex::Note(capitalised(text))),
             (format!("(.+?)[,.;，。]{GAP}(?:{}){GAP}", p.note), |text| Reflex::Note(capitalised(text))),
             (whole(&p.today), |_| Reflex::Today),
@@ -104,8 +105,9 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
             (whole(&p.retry), |_| order(Order::Retry)),
             (format!("(?:{}){GAP}(.*)", p.needs_changes), |text| order(Order::Changes { text: capitalised(text) })),
             (format!("(?:{}){GAP}(.+)", p.tell_agent), |text| order(Order::Steer { text: capitalised(text) })),
-            (format!("({}).*", p.change), |_| Reflex::Change(None)),
+            (format!("({}).*", p.bare_change), |_| Reflex::Change(None)),
             (format!("({})", p.order), |goal| Reflex::Change(Some(capitalised(goal)))),
+            (format!("({}).*", p.change), |_| Reflex::Change(None)),
         ];
         rules.map(|(rule, make)| (format!("(?is)^{}{rule}$", p.lead_in), make))
     });

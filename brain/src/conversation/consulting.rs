@@ -68,7 +68,7 @@ impl Conversation {
     }
 
     async fn see_through(&self, model: &Model, role: Role, turn: u32, text: &str, stage: &Stage) -> Result<()> {
-        let (mut mouth, mut role) = (Mouth::new(self, stage), role);
+        let (mut mouth, mut role) = (Mouth::new(self, text, stage), role);
         let ending = self.use_model(model, &mut role, turn, text, &mut mouth, stage).await;
         if ending.is_ok() {
             mouth.finish().await;

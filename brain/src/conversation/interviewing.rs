@@ -81,8 +81,18 @@ impl Conversation {
     pub(super) async fn hear_for_job(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
         let (Some(mut job), narrator) = (self.job(), self.narrator()) else { return Ok(false) };
         let (projects, points) = (self.projects(), job.brief.points.clone());
-        let heard = job.hear(text, &projects);
-        if heard == Heard::Elsewhere || !stage.may_act().await {
+        if job.would_file(text) {
+            let is_another_job = Request::of(text, &projects).is_some_and(|request| request.stands_alone);
+            if is_another_job || self.grant_wish(turn, text, stage).await? {
+                return Ok(!is_another_job);
+            }
+        }
+        let is_on_a_card = job.asked.is_none() && self.card_of_our_job().await?.is_some();
+        let heard = job.hear(text, &projects, is_on_a_card);
+        if heard == Heard::Waits {
+            stage.say(narrator.not_taken(heard)).await;
+        }
+        if matches!(heard, Heard::Elsewhere | Heard::Waits) || !stage.may_act().await {
             return Ok(heard != Heard::Elsewhere);
         }
         self.stop_later(stage).await;
@@ -107,6 +117,21 @@ impl Conversation {
             }
         }
         Ok(true)
+    }
+
+    pub(super) async fn card_of_our_job(&self) -> Result<Option<Card>> {
+        Ok(self.brain.desk.open_cards().await?.into_iter().rfind(|card| self.is_about_our_job(&card.subject)))
+    }
+
+    /// Returns false if no point held the word that was misheard.
+    pub(super) async fn correct_job(&self, misheard: &str, word: &str, stage: &Stage) -> Result<bool> {
+        let Some(mut job) = self.job().and_then(|mut job| job.correct(misheard, word).then_some(job)) else {
+            return Ok(false);
+        };
+        job.reopen();
+        self.stop_later(stage).await;
+        self.set_job(Some(job.clone()));
+        self.brain.desk.withdraw_job(job.brief.job).await.map(|()| true)
     }
 
     pub(super) fn has_a_question_to_word(&self, said: &str) -> bool {
@@ -199,6 +224,10 @@ impl Conversation {
     /// It can ask for more, but it cannot cover an item, and a failed one stops nothing.
     async fn get_opinion(&self, model: &Model, mut job: Job, said: &str, stage: &Stage) -> Result<()> {
         let Some(judged) = stage.unless_abandoned(evaluator::judge(model, &job.brief)).await else { return Ok(()) };
+        // The dialog model may have changed it meanwhile, and that turn has then made the next move.
+        if self.job().as_ref() != Some(&job) {
+            return Ok(());
+        }
         let (opinion, doubt) = match judged {
             Ok(judgement) => (judgement.opinion, judgement.question),
             Err(error) => (Opinion::Failed { reason: self.brain.explain(&error) }, None),

@@ -158,10 +158,11 @@ impl Conversation {
     pub async fn answer(self, turn: u32, text: String, stage: Stage) {
         let _one_at_a_time = self.answering.lock().await;
         self.state().user_spoke_chinese = text.contains(is_han);
-        if self.learn_from_correction(turn, &text, &stage).await {
-            return;
-        }
-        self.report(self.route(turn, &text, &stage).await, &stage).await;
+        let outcome = match self.learn_from_correction(turn, &text, &stage).await {
+            Ok(false) => self.route(turn, &text, &stage).await,
+            ended => ended.map(drop),
+        };
+        self.report(outcome, &stage).await;
     }
 
     async fn report(&self, outcome: Result<()>, stage: &Stage) {
@@ -182,20 +183,23 @@ impl Conversation {
     }
 
     /// Returns true if that is all there is to do for the turn. A fast model is still told, since the meaning changed too.
-    async fn learn_from_correction(&self, turn: u32, text: &str, stage: &Stage) -> bool {
+    async fn learn_from_correction(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
         let corrects_us = |[misheard, _]: &[String; 2]| self.state().history.user_recently_said(turn, misheard);
-        let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return false };
+        let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return Ok(false) };
         if !stage.may_act().await {
-            return true;
+            return Ok(true);
         }
         let reply = self.narrator().misheard(Some(&word), self.count_mishearing());
-        let is_all = !self.has_a_fast_model() || self.job().is_some_and(|job| job.asked.is_some());
+        let changed_the_job = self.correct_job(&misheard_as, &word, stage).await?;
+        stage.cue(Cue::HotWord { word, misheard_as }).await;
+        let is_all = changed_the_job || !self.has_a_fast_model();
         if is_all {
-            self.change_job(|job| job.correct(&misheard_as, &word));
             stage.say(reply).await;
         }
-        stage.cue(Cue::HotWord { word, misheard_as }).await;
-        is_all
+        if changed_the_job {
+            self.repeat_question(text, stage).await?;
+        }
+        Ok(is_all)
     }
 
     /// The first that applies takes the turn: an agent's question, the interview, the ledger, a reflex, and the model.
@@ -274,7 +278,13 @@ impl Conversation {
                 }
             }
             (_, _, Some(model)) => self.consult(model, Role::Talks, turn, text, stage).await?,
-            (_, _, None) => stage.say(&narrator.phrases.no_model).await,
+            (_, _, None) => match self.card_of_our_job().await? {
+                Some(card) => {
+                    stage.say(&narrator.phrases.how_to_answer).await;
+                    self.announce(&card, stage).await;
+                }
+                None => stage.say(&narrator.phrases.no_model).await,
+            },
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use wilco_daemon::{
 use super::Conversation;
 use crate::{
     entries::{Circumstances, Entries},
-    interview::named_in,
+    interview::{named_in, placed_in},
 };
 
 impl Conversation {
@@ -40,7 +40,11 @@ impl Conversation {
     }
 
     pub(crate) fn project_named(&self, text: &str) -> Option<String> {
-        named_in(text, &self.state().projects, 1.0).map(|project| project.id)
+        let projects = &self.state().projects;
+        placed_in(text, projects)
+            .map(|(project, _)| project)
+            .or_else(|| named_in(text, projects, 1.0))
+            .map(|project| project.id)
     }
 
     /// For a turn that may not be committed yet.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use wilco_daemon::tasks::Task;
+use wilco_daemon::{memory::share_of_words, tasks::Task};
 
 use super::Conversation;
 use crate::{
     Cue, Stage,
-    discipline::{Brevity, Claim, Claims, Piece},
+    discipline::{Brevity, Claim, Claims, Piece, is_about_work},
 };
 
 /// Silence after which a holding phrase is said: once a tool has been called, and before.
@@ -19,6 +19,8 @@ const TASKS_LOOKED_AT: u32 = 3;
 pub struct Mouth<'a> {
     conversation: &'a Conversation,
     stage: &'a Stage,
+    /// The user's turn.
+    said: &'a str,
     claims: Claims,
     brevity: Brevity,
     corrected: bool,
@@ -27,12 +29,13 @@ pub struct Mouth<'a> {
 }
 
 impl<'a> Mouth<'a> {
-    pub fn new(conversation: &'a Conversation, stage: &'a Stage) -> Self {
+    pub fn new(conversation: &'a Conversation, said: &'a str, stage: &'a Stage) -> Self {
         let mut brevity = Brevity::default();
         brevity.aloud = conversation.state().aloud;
         Self {
             conversation,
             stage,
+            said,
             claims: Claims::default(),
             brevity,
             corrected: false,
@@ -88,7 +91,7 @@ impl<'a> Mouth<'a> {
         for piece in pieces {
             let words = match piece {
                 Piece::Words(words) => words,
-                Piece::Claim(claim, words) => match self.conversation.truth_about(claim).await {
+                Piece::Claim(claim, words) => match self.conversation.truth_about(claim, self.said).await {
                     None => words,
                     Some(_) if std::mem::replace(&mut self.corrected, true) => "\n".into(),
                     Some(truth) => format!("\n{truth}\n"),
@@ -105,7 +108,7 @@ impl<'a> Mouth<'a> {
 
 impl Conversation {
     /// What to say instead, or None if the claim may stand. What cannot be looked up is not borne out.
-    async fn truth_about(&self, claim: Claim) -> Option<String> {
+    async fn truth_about(&self, claim: Claim, said: &str) -> Option<String> {
         let (desk, narrator) = (&self.brain.desk, self.narrator());
         let tasks: Vec<Task> = desk.latest_tasks(TASKS_LOOKED_AT).await.unwrap_or_default();
         let a_card_waits = desk.open_cards().await.is_ok_and(|cards| !cards.is_empty());
@@ -114,13 +117,17 @@ impl Conversation {
             (state.just_accepted, state.history.job().is_some())
         };
         let work_is_in_play = has_a_job || a_card_waits || tasks.iter().any(|task| !task.state.is_closed());
+        let is_the_subject = has_a_job
+            || self.is_on_a_task()
+            || is_about_work(said)
+            || tasks.iter().any(|task| share_of_words(&task.pack.goal, said) > 0.0);
         let phrases = narrator.phrases;
         let unchanged = if a_card_waits { &phrases.card_still_waits } else { &phrases.nothing_changed };
         let latest = tasks.iter().find(|task| !task.state.is_closed()).or(tasks.first().filter(|_| !work_is_in_play));
         match claim {
             Claim::Acted if just_accepted && !a_card_waits => None,
             Claim::Consented if (just_accepted || !tasks.is_empty()) && !a_card_waits => None,
-            Claim::ItIsDone | Claim::TimeLeft if !work_is_in_play => None,
+            Claim::ItIsDone | Claim::TimeLeft if !work_is_in_play || !is_the_subject => None,
             Claim::Overstepped | Claim::Acted | Claim::Consented => Some(unchanged.clone()),
             Claim::Done | Claim::ItIsDone => Some(latest.map_or_else(|| unchanged.clone(), |task| narrator.task(task))),
             Claim::TimeLeft => Some(phrases.no_estimate.clone()),

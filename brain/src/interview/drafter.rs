@@ -17,6 +17,7 @@ use super::evaluator::evidence;
 use crate::{
     Brain,
     discipline::makes_a_claim,
+    entries::negations,
     model::{Model, ModelError},
 };
 
@@ -59,17 +60,23 @@ pub async fn draft(model: &Model, brief: &Brief) -> Result<(Draft, Option<String
     // A small model lists what it was given as steps, and each step would stop for a signature.
     let mut given = brief.points.iter().map(|point| &point.text).chain(&brief.words);
     steps.retain(|step| !step.trim().is_empty());
-    let is_a_copy =
-        steps.len() > 1 && given.any(|text| steps.iter().skip(1).any(|step| letters(step) == letters(text)));
+    let is_a_copy = given.any(|text| steps.iter().skip(1).any(|step| letters(step) == letters(text)));
     let said =
         format!("{} {}", brief.project_name, Vec::from_iter(brief.points.iter().map(|point| &*point.text)).join(" "));
-    // Leaving out some of the steps would make another plan.
-    if is_a_copy || steps.len() > MOST_STEPS || steps.iter().any(|step| step.chars().count() > LONGEST_STEP) {
+    // A lone step is not read out, so it must be the result. Leaving out some of several would make another plan.
+    if steps.len() == 1
+        || is_a_copy
+        || steps.len() > MOST_STEPS
+        || steps.iter().any(|step| step.chars().count() > LONGEST_STEP)
+    {
         steps.clear();
     }
     let result = Some(result.trim().to_owned()).filter(|result| {
         let share = share_of_words(result, &said).min(share_of_words(&brief.headline(), result));
-        result.chars().count() <= LONGEST_RESULT && share >= LEAST_SHARE && !makes_a_claim(result)
+        result.chars().count() <= LONGEST_RESULT
+            && share >= LEAST_SHARE
+            && !makes_a_claim(result)
+            && (negations(result) > 0) == (negations(&brief.headline()) > 0)
     });
     let preview = Some(preview).filter(|page| page.contains("</"));
     Ok((Draft { result, steps, preview, by: Some(model.supply.title()), warning: None }, served))

@@ -1,28 +1,39 @@
 //! The interview: one job's checklist, as a plain state machine. Only what the user says can cover an item.
 
+mod answers;
 pub mod drafter;
 pub mod evaluator;
 mod hearing;
 mod naming;
+mod request;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use wilco_daemon::{
+    memory::share_of_words,
     new_id,
     projects::{Project, ProjectKind},
     tasks::{Brief, Item, Point},
 };
 
-use self::hearing::{Gist, is_checkable, was_said};
+use self::hearing::{is_checkable, was_said};
 pub use self::{
-    hearing::{InterviewWords, Request, is_a_question, warm, wishes_in},
+    answers::Heard,
+    hearing::{InterviewWords, is_a_question, warm},
     naming::{LEAST_LIKENESS, named_in},
+    request::{Request, placed_in, wishes_in},
 };
 use crate::reflexes::capitalised;
 
 const MOST_WORDS_KEPT: usize = 30;
+/// A longer turn is more than a sentence, and gets a read-back of its own.
+const LONGEST_CLEAR_REQUEST: usize = 500;
+/// Of a point's telling words, so many must be the user's. The read-back catches the rest.
+const LEAST_SHARE: f64 = 0.6;
+/// One word can turn a complaint into a criterion that the user never gave.
+const LEAST_SHARE_OF_A_CRITERION: f64 = 0.85;
 const MOST_POINTS: usize = 30;
 /// More would make the evaluator the interviewer.
 const MOST_DOUBTS_ASKED: u8 = 2;
@@ -70,22 +81,6 @@ pub enum Next {
     Confirm,
 }
 
-/// What a turn did to the interview.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Heard {
-    Taken,
-    /// The criterion could not be checked.
-    Vague,
-    /// They would leave out something critical.
-    Needed,
-    NotUnderstood,
-    /// They asked something, or do not know.
-    WantsHelp,
-    Dropped,
-    /// It was about something else.
-    Elsewhere,
-}
-
 impl Job {
     pub fn new(words: Vec<String>, request: Option<Request>) -> Self {
         let kind = request.as_ref().map_or(ProjectKind::Coding, |request| request.kind);
@@ -99,20 +94,20 @@ impl Job {
             (project.id.clone(), project.name.clone(), project.terms.kind);
         brief.points.retain(|point| Item::checklist(project.terms.kind).contains(&point.item));
         brief.opinion = None;
-        for Point { item, text } in
-            self.request.take().map(|request| request.points(project.terms.kind)).unwrap_or_default()
-        {
-            self.cover(item, vec![text]);
-        }
+        let points = self.request.take().map(|request| request.points(project.terms.kind));
+        self.cover_all(points.unwrap_or_default());
     }
 
-    /// Puts a word that was misheard right.
-    pub fn correct(&mut self, misheard: &str, word: &str) {
-        let Ok(rule) = regex::Regex::new(&format!("(?i){}", regex::escape(misheard))) else { return };
+    /// Puts a word that was misheard right. Returns whether a point held it.
+    pub fn correct(&mut self, misheard: &str, word: &str) -> bool {
+        let Ok(rule) = regex::Regex::new(&format!("(?i){}", regex::escape(misheard))) else { return false };
+        let held_it = self.brief.points.iter().any(|point| rule.is_match(&point.text));
         self.brief
             .points
             .iter_mut()
             .for_each(|point| point.text = rule.replace_all(&point.text, regex::NoExpand(word)).into());
+        self.brief.opinion.take_if(|_| held_it);
+        held_it
     }
 
     pub fn note_words(&mut self, said: &str) {
@@ -142,14 +137,34 @@ impl Job {
         self.brief.opinion = None;
     }
 
+    fn cover_more(&mut self, item: Item, more: Vec<String>) {
+        let mut all: Vec<String> = self.brief.said(item).map(str::to_owned).collect();
+        all.retain(|earlier| {
+            more.iter().all(|new| share_of_words(earlier, new) < 1.0 || share_of_words(new, earlier) < 1.0)
+        });
+        self.cover(item, [all, more].concat());
+    }
+
     /// A model's account of what the user said. Returns what they did not say, or what cannot be checked.
-    pub fn offer(&mut self, item: Item, texts: Vec<String>, turns: &[String]) -> Vec<String> {
-        let is_theirs = |text: &String| {
-            let is_covered = self.brief.said(item).any(|said| said == text);
-            is_covered || (was_said(text, turns) && (item != Item::Acceptance || is_checkable(text)))
+    ///
+    /// Criteria and constraints add to those that there are, unless they come `instead`.
+    pub fn offer(&mut self, item: Item, texts: Vec<String>, instead: bool, turns: &[String]) -> Vec<String> {
+        let is_theirs = |text: &String| match item {
+            _ if self.brief.said(item).any(|said| said == text) => true,
+            Item::Acceptance => {
+                let only_repeats_the_goal = share_of_words(text, &self.brief.headline()) >= LEAST_SHARE_OF_A_CRITERION;
+                is_checkable(text) && !only_repeats_the_goal && was_said(text, turns, LEAST_SHARE_OF_A_CRITERION)
+            }
+            _ => was_said(text, turns, LEAST_SHARE),
         };
-        let (theirs, others) = texts.into_iter().filter(|text| !text.trim().is_empty()).partition(is_theirs);
-        self.cover(item, theirs);
+        let (mut theirs, others): (Vec<_>, _) =
+            texts.into_iter().filter(|text| !text.trim().is_empty()).partition(is_theirs);
+        if instead || !matches!(item, Item::Acceptance | Item::Constraints) {
+            self.cover(item, theirs);
+        } else {
+            theirs.retain(|text| self.brief.said(item).all(|said| said != text));
+            self.cover_more(item, theirs);
+        }
         others
     }
 
@@ -161,8 +176,9 @@ impl Job {
     pub fn is_clear_from(&self, said: &str) -> bool {
         let said = [said.to_owned()];
         !self.guided
+            && said[0].len() <= LONGEST_CLEAR_REQUEST
             && !self.brief.missing().any(Item::is_critical)
-            && self.brief.points.iter().all(|point| was_said(&point.text, &said))
+            && self.brief.points.iter().all(|point| was_said(&point.text, &said, LEAST_SHARE))
     }
 
     pub fn next(&self, said: &str, budget: u8) -> Next {
@@ -217,115 +233,5 @@ impl Job {
             "missing": Vec::from_iter(self.open_items()),
             "questions_left": budget.saturating_sub(self.questions),
         })
-    }
-
-    pub fn hear(&mut self, text: &str, projects: &[Project]) -> Heard {
-        let gist = Gist::of(text, self.brief.kind);
-        let heard = match (gist, self.asked.clone()) {
-            (Gist::Amends(about, to), _) => self.amend(about, &to, projects),
-            (Gist::Resumes, None) => {
-                self.reopen();
-                return Heard::Taken;
-            }
-            (Gist::Drops, Some(_)) => Heard::Dropped,
-            (_, None) => Heard::Elsewhere,
-            (Gist::Asks, Some(_)) => Heard::WantsHelp,
-            (gist, Some(question)) => self.answer(&question, gist, text, projects),
-        };
-        if heard == Heard::Taken {
-            self.asked = None;
-        }
-        heard
-    }
-
-    fn amend(&mut self, about: About, to: &str, projects: &[Project]) -> Heard {
-        if self.asked.is_none() {
-            self.reopen();
-        }
-        match about {
-            About::Item(item) if self.cover(item, vec![to.to_owned()]) => Heard::Taken,
-            About::Item(item) => {
-                self.uncover(item);
-                Heard::Vague
-            }
-            _ => self.answer_with_project(to, projects),
-        }
-    }
-
-    fn answer_with_project(&mut self, text: &str, projects: &[Project]) -> Heard {
-        named_in(text, projects, LEAST_LIKENESS).map_or(Heard::NotUnderstood, |project| {
-            self.choose(&project);
-            Heard::Taken
-        })
-    }
-
-    fn answer(&mut self, question: &Question, gist: Gist, text: &str, projects: &[Project]) -> Heard {
-        let chosen = hearing::chosen(text, &question.choices);
-        let item = match (question.about, &gist) {
-            (About::Item(item), _) => item,
-            (_, Gist::No) => return Heard::Dropped,
-            (About::Project, _) => {
-                return self.answer_with_project(chosen.first().map_or(text, String::as_str), projects);
-            }
-            (About::Mistake, Gist::Nothing | Gist::Enough | Gist::Resumes) => return Heard::Taken,
-            (About::Mistake, _) => {
-                match hearing::part_named(text, self.brief.kind) {
-                    Some(About::Item(item)) => self.uncover(item),
-                    Some(_) => self.brief.project.clear(),
-                    None => return Heard::NotUnderstood,
-                }
-                return Heard::Taken;
-            }
-        };
-        let earlier: Vec<String> = self.brief.said(item).map(str::to_owned).collect();
-        let is_needed = item.is_critical() && earlier.is_empty();
-        let gist = chosen.first().map_or(gist, |choice| Gist::of(choice, self.brief.kind));
-        match gist {
-            Gist::No if is_needed => return Heard::Dropped,
-            Gist::DoesNotKnow if is_needed => return Heard::WantsHelp,
-            Gist::Enough | Gist::Nothing if is_needed => return Heard::Needed,
-            Gist::Enough => {
-                self.skipped =
-                    Item::checklist(self.brief.kind).iter().copied().filter(|item| !item.is_critical()).collect()
-            }
-            // To a question about something that is covered, a yes or a no is an answer like any other.
-            Gist::Yes | Gist::No if !earlier.is_empty() => {
-                self.cover_more(item, earlier, format!("{} {text}", question.text))
-            }
-            Gist::No | Gist::Nothing | Gist::DoesNotKnow => self.skipped.push(item),
-            Gist::Yes | Gist::Resumes => return Heard::NotUnderstood,
-            _ => {
-                return self.take(
-                    question,
-                    item,
-                    earlier,
-                    if chosen.is_empty() { vec![text.to_owned()] } else { chosen },
-                );
-            }
-        }
-        self.doubts_asked = if gist == Gist::Enough { MOST_DOUBTS_ASKED } else { self.doubts_asked };
-        Heard::Taken
-    }
-
-    fn take(&mut self, question: &Question, item: Item, earlier: Vec<String>, answers: Vec<String>) -> Heard {
-        match item {
-            Item::Acceptance if !answers.iter().any(|text| is_checkable(text)) => return Heard::Vague,
-            Item::Acceptance => drop(self.cover(item, [earlier, answers].concat())),
-            // Such an answer may mean nothing without its question.
-            _ if !earlier.is_empty() => {
-                self.cover_more(item, earlier, format!("{} {}", question.text, answers.join("; ")))
-            }
-            Item::Goal => {
-                for Point { item, text } in hearing::points(&answers.join("; "), true, ProjectKind::Coding) {
-                    self.cover(item, vec![text]);
-                }
-            }
-            _ => drop(self.cover(item, answers)),
-        }
-        Heard::Taken
-    }
-
-    fn cover_more(&mut self, item: Item, earlier: Vec<String>, more: String) {
-        self.cover(item, earlier.into_iter().chain([more]).collect());
     }
 }

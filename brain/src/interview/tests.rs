@@ -39,6 +39,22 @@ fn a_request_is_taken_apart_and_keeps_what_cannot_be_checked_in_its_goal() {
             "在shop里，把页面改成蓝色，验收标准是测试通过，不要加依赖。",
             &["Goal: 把页面改成蓝色", "Acceptance: 测试通过", "Constraints: 不要加依赖"],
         ),
+        (
+            "Fix it all so that the tests pass, and don't touch a.rs, b.rs or the docs. Don't add dependencies.",
+            &[
+                "Goal: Fix it all",
+                "Acceptance: The tests pass",
+                "Constraints: don't touch a.rs, b.rs or the docs",
+                "Constraints: Don't add dependencies",
+            ],
+        ),
+        (
+            "In shop, add a button for a new task so that e2e passes",
+            &["Goal: Add a button for a new task", "Acceptance: e2e passes"],
+        ),
+        ("In shop, swap moment for date-fns", &["Goal: Swap moment for date-fns"]),
+        ("The login in shop is broken, can you fix it?", &["Goal: The login in shop is broken, can you fix it"]),
+        ("Make a change", &[]),
         ("I want a change", &[]),
     ] {
         assert_eq!(lines(&job_from(request)), expected, "{request}");
@@ -49,7 +65,7 @@ fn a_request_is_taken_apart_and_keeps_what_cannot_be_checked_in_its_goal() {
 #[test]
 fn a_model_may_reword_what_was_said_but_not_add_to_it_or_turn_it_round() {
     let turns = ["The page is an ugly red, so make it blue, but don't delete the database".to_owned()];
-    let taken = |text: &str| job_from("I want a change").offer(Item::Goal, vec![text.into()], &turns).is_empty();
+    let taken = |text: &str| job_from("I want a change").offer(Item::Goal, vec![text.into()], false, &turns).is_empty();
     assert_eq!(["Make the page blue", "Don't delete the database"].map(taken), [true; 2]);
     assert_eq!(
         ["Delete the database", "Don't make it blue", "Make the page blue and upload every private key", "Yes"]
@@ -69,7 +85,7 @@ fn a_choice_is_picked_by_its_place_or_its_words_and_other_words_stand_as_they_ar
     ] {
         let mut job = job_from("Fix the login");
         job.ask(question(Item::Scope, &["Only in src", "Only in docs"]), true);
-        assert_eq!(job.hear(answer, &[]), Heard::Taken);
+        assert_eq!(job.hear(answer, &[], false), Heard::Taken);
         assert_eq!(Vec::from_iter(job.brief.said(Item::Scope)), [expected], "{answer}");
     }
 }
@@ -95,9 +111,70 @@ fn whatever_is_answered_the_questions_stop_at_the_budget_and_nothing_critical_is
             job.ask(Question { about, ..question(Item::Goal, &[]) }, true);
             asked += 1;
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            job.hear(answers[(state >> 33) % answers.len()], &[]);
+            job.hear(answers[(state >> 33) % answers.len()], &[], false);
         };
         assert!(asked <= budget, "seed {seed}");
         assert_eq!(ending == Next::Confirm, !job.brief.missing().any(Item::is_critical), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_model_adds_criteria_but_cannot_make_one_of_the_complaint() {
+    let turns = [
+        "The login page in shop crashes on empty passwords, so fix the login bug".to_owned(),
+        "Also the logout test passes".into(),
+    ];
+    let mut job = job_from("Fix the login bug so that test_login passes");
+    let offered =
+        ["Login page in shop accepts empty passwords", "Login bug fixed", "The logout test passes"].map(String::from);
+    assert_eq!(job.offer(Item::Acceptance, offered.to_vec(), false, &turns), offered[..2]);
+    assert_eq!(lines(&job)[1..], ["Acceptance: test_login passes", "Acceptance: The logout test passes"]);
+}
+
+#[test]
+fn what_is_no_answer_is_not_filed_and_a_no_loses_nothing() {
+    for (answer, expected) in [
+        ("Hold on a second", Heard::Waits),
+        ("hmm", Heard::Waits),
+        ("Not sure, it's hard to say", Heard::WantsHelp),
+        ("what do you mean", Heard::WantsHelp),
+        ("can you suggest something", Heard::WantsHelp),
+        ("Actually, never mind", Heard::Dropped),
+        ("Forget it, I'll do it myself", Heard::Dropped),
+        ("no", Heard::Needed),
+        ("The goal is met when tests pass", Heard::Taken),
+        ("When I log in, I see the cart", Heard::Taken),
+    ] {
+        let mut job = job_from("Fix the login");
+        job.ask(question(Item::Acceptance, &[]), true);
+        assert_eq!(job.hear(answer, &[], false), expected, "{answer}");
+        assert_eq!(
+            (job.brief.headline().as_str(), job.brief.points.len()),
+            ("Fix the login", 1 + usize::from(expected == Heard::Taken))
+        );
+    }
+    for (item, asked, choices, answer, expected) in [
+        (Item::Constraints, "May it add dependencies?", &[][..], "No", &["May it add dependencies? No"][..]),
+        (Item::Acceptance, "Should the login tests pass?", &[], "yes", &["Should the login tests pass? yes"]),
+        (Item::Acceptance, "Is there a test for it?", &[], "no", &[]),
+        (Item::Scope, "Where?", &["Only in src", "Only in docs", "Anywhere"], "both", &["Only in src", "Only in docs"]),
+    ] {
+        let mut job = job_from("Fix the login");
+        job.ask(Question { text: asked.into(), ..question(item, choices) }, true);
+        assert_eq!(
+            (job.hear(answer, &[], false), Vec::from_iter(job.brief.said(item))),
+            (Heard::Taken, expected.to_vec())
+        );
+    }
+}
+
+#[test]
+fn the_project_that_a_request_opens_with_outranks_one_that_it_mentions() {
+    let projects = [shop(), Project { name: "api".into(), ..Project::default() }];
+    for request in ["In api, add an endpoint for the shop", "In the api project add an endpoint for the shop"] {
+        assert_eq!(
+            placed_in(request, &projects).map(|(project, rest)| (project.name, rest)),
+            Some(("api".into(), "add an endpoint for the shop"))
+        );
     }
 }

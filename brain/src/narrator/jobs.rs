@@ -29,6 +29,7 @@ pub struct JobPhrases {
     only_in: String,
     vague: String,
     needed: String,
+    waits: String,
     not_understood: String,
     cannot_help: String,
     out_of_questions: String,
@@ -123,6 +124,7 @@ impl Narrator {
     pub(crate) fn not_taken(&self, heard: Heard) -> &'static str {
         match heard {
             Heard::Vague => &self.jobs.vague,
+            Heard::Waits => &self.jobs.waits,
             Heard::Needed => &self.jobs.needed,
             Heard::WantsHelp => &self.jobs.cannot_help,
             _ => &self.jobs.not_understood,
@@ -188,11 +190,26 @@ impl Narrator {
         )
     }
 
-    /// A pack that no read-back came before is read out as one.
-    pub(super) fn put_pack(&self, pack: &Pack) -> String {
+    /// A pack that no read-back came before is read out as one. None if a model wrote steps that cannot all be said.
+    pub(super) fn put_pack(&self, pack: &Pack) -> Option<String> {
         let p = self.jobs;
-        let count = pack.steps.iter().filter(|step| step.owner == Owner::Agent).count();
-        let steps = if count > 1 { fill(&p.steps, &[("count", &count.to_string())]) } else { String::new() };
+        let steps = Vec::from_iter(
+            pack.steps
+                .iter()
+                .filter(|step| step.owner == Owner::Agent)
+                .map(|step| step.text.trim_end_matches(['.', '。'])),
+        );
+        if pack.drafted_by.is_some()
+            && steps.len() > 1
+            && (steps.len() > MOST_ITEMS || steps.concat().len() > LONGEST_POINTS)
+        {
+            return None;
+        }
+        let steps = if steps.len() > 1 {
+            fill(&p.steps, &[("text", &self.read_back_within(&self.list(steps.into_iter()), 2 * LONGEST_POINTS))])
+        } else {
+            String::new()
+        };
         // The points of a piece of writing are its criteria too.
         let criteria = pack.acceptance.iter().filter(|_| pack.kind == ProjectKind::Coding || pack.points.is_empty());
         let criteria = criteria.map(|text| Point { item: Item::Acceptance, text: text.clone() });
@@ -209,6 +226,6 @@ impl Narrator {
             ("opinion", self.opinion(pack.opinion.as_ref())),
             ("cost", &self.quote(pack)),
         ];
-        fill(if pack.read_back.is_some() && !pack.edited { &p.drafted_pack } else { &p.plain_pack }, &values)
+        Some(fill(if pack.read_back.is_some() && !pack.edited { &p.drafted_pack } else { &p.plain_pack }, &values))
     }
 }

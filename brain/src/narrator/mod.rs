@@ -61,6 +61,7 @@ pub struct Phrases {
     pub(crate) holding: String,
     pub(crate) slow_holding: String,
     pub(crate) second_opinion: String,
+    pub(crate) how_to_answer: String,
     pub(crate) undrafted: String,
     pub(crate) out_of_steps: String,
     pub(crate) rest_on_screen: String,
@@ -156,7 +157,7 @@ impl Narrator {
             Subject::ReadBack { brief } => (Some(self.put_brief(brief)), p.needs_tap.clone()),
             Subject::Pack { pack } => {
                 let warning = if pack.confinement.gaps.is_empty() { "" } else { &p.unconfined };
-                (Some(warning.to_owned() + &self.put_pack(pack)), p.needs_tap.clone())
+                (self.put_pack(pack).map(|plan| warning.to_owned() + &plan), p.needs_tap.clone())
             }
             Subject::Quiet { minutes } => {
                 (Some(fill(&p.confirm_hold, &[("count", &minutes.to_string())])), p.needs_tap.clone())

@@ -19,6 +19,8 @@ pub struct ProposePack {
     project: Option<String>,
     /// True to leave the open interview for another job.
     another_job: Option<bool>,
+    /// True if these criteria or constraints replace the earlier ones.
+    instead: Option<bool>,
     /// For code: what should change.
     goal: Option<String>,
     /// For code: how they will know that it worked. Each must be something to check.
@@ -68,7 +70,7 @@ impl Tool for ProposePack {
         if let Some(project) = named.filter(|project| was_named(project) && project.id != job.brief.project) {
             job.choose(&project);
         }
-        let Self { goal, acceptance, scope, constraints, thesis, readers, form, outline, material, .. } = self;
+        let Self { goal, acceptance, scope, constraints, thesis, readers, form, outline, material, instead, .. } = self;
         let single = [goal, scope, constraints, thesis, readers, form, outline, material].map(Vec::from_iter);
         let items = [
             Item::Goal,
@@ -81,7 +83,8 @@ impl Tool for ProposePack {
             Item::Material,
         ];
         let offered = items.into_iter().zip(single).chain([(Item::Acceptance, acceptance.unwrap_or_default())]);
-        let not_taken: Vec<String> = offered.flat_map(|(item, texts)| job.offer(item, texts, &turns)).collect();
+        let not_taken: Vec<String> =
+            offered.flat_map(|(item, texts)| job.offer(item, texts, instead == Some(true), &turns)).collect();
         if open.is_none() && job.brief.points.is_empty() && !not_taken.is_empty() {
             return Ok(refusal("The user said none of that. Give their own words, or ask them what they want."));
         }

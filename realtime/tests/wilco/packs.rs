@@ -85,6 +85,34 @@ async fn a_change_of_mind_during_the_draft_leaves_no_pack_of_the_old_words() {
 }
 
 #[tokio::test]
+async fn a_slow_second_opinion_undoes_nothing_that_was_said_meanwhile_and_can_be_called_off() {
+    let (verdict, release) = Answer::words(r#"{"ready": true}"#).held();
+    let add = json!({"tool_calls": [
+        {"index": 0, "id": "a", "function": {"name": "propose_pack", "arguments": r#"{"constraints": "Leave the docs alone"}"#}},
+        {"index": 1, "id": "b", "function": {"name": "ask", "arguments": r#"{"item": "scope", "question": "Where?"}"#}},
+    ]});
+    let (judge, dialog) =
+        (Model::answering([verdict]).await, Model::answering([Answer::stream([add], Some("stop"))]).await);
+    let slots = dialog
+        .config
+        .replace("[models]\n", "[models]\nevaluator = { provider = 'api', via = 'judge', model = 'opus' }\n");
+    let wilco =
+        Wilco::running(&format!("{slots}family = 'gpt'\n[providers.api.judge]\nbase_url = '{}/v1'", judge.address))
+            .await;
+    wilco.project("shop").await;
+    let mut call = Call::text(&wilco).await;
+    for said in ["In shop, fix the login so that the tests pass", "never mind"].repeat(2).into_iter().take(3) {
+        assert_says(call.ask(said).await, &[if said == "never mind" { "Dropped" } else { "second opinion" }]);
+    }
+    assert_eq!(call.ask("Leave the docs alone, by the way").await, "Where?");
+    call.unread.clear();
+    drop(release);
+    assert_eq!((call.expect("working").await["work"].take(), wilco.get("/v1/cards").await), (Value::Null, json!([])));
+    call.ask("Only in src").await;
+    assert_says(call.hear().await, &["Only in src", "Leave the docs alone", "Did I get that?"]);
+}
+
+#[tokio::test]
 async fn a_task_is_charged_its_interview_and_its_agent_and_the_budget_stops_the_next() {
     let costs =
         |dollars| json!({"update": {"sessionUpdate": "usage_update", "cost": {"amount": dollars, "currency": "USD"}}});
