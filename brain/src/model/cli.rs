@@ -8,7 +8,7 @@ use std::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, time::Instant};
 use wilco_agents::reasoning::{ReasoningError, Waiting};
 use wilco_daemon::{costs::Used, settings::CliModel, supply::family_of};
 
@@ -20,6 +20,8 @@ use super::{
 use crate::{stage::Fate, tools};
 
 const CALL_LIMIT: Duration = Duration::from_secs(120);
+/// A login that a waiting process renews goes back to the user only when it ends.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
 const MOST_ACTIONS: usize = 8;
 
 static INSTRUCTIONS: LazyLock<String> = LazyLock::new(|| {
@@ -45,13 +47,18 @@ struct Action {
 
 /// A process that has been started for a conversation's next turn. It ends when the last clone is dropped.
 #[derive(Clone, Default)]
-pub struct Spare(Arc<Mutex<Option<(CliModel, Waiting)>>>);
+pub struct Spare(Arc<Mutex<Option<(CliModel, Waiting, Instant)>>>);
 
 impl Spare {
     pub(super) async fn start(&self, model: &Model, cli: &CliModel) {
         let mut spare = self.0.lock().await;
-        if !spare.as_mut().is_some_and(|(its, waiting)| its == cli && waiting.is_alive()) {
-            *spare = start(model, cli).await.ok().map(|waiting| (cli.clone(), waiting));
+        if !spare.as_mut().is_some_and(|(its, waiting, _)| its == cli && waiting.is_alive()) {
+            *spare = start(model, cli).await.ok().map(|waiting| (cli.clone(), waiting, Instant::now()));
+            let kept = Arc::downgrade(&self.0);
+            tokio::spawn(async move {
+                tokio::time::sleep(LONGEST_WAIT).await;
+                kept.upgrade()?.lock().await.take_if(|(.., since)| since.elapsed() >= LONGEST_WAIT).map(drop)
+            });
         }
     }
 
@@ -60,9 +67,9 @@ impl Spare {
     }
 
     async fn take(&self, model: &Model, cli: &CliModel) -> Result<Waiting, ReasoningError> {
-        let spare = self.0.lock().await.take_if(|(its, waiting)| its == cli && waiting.is_alive());
+        let spare = self.0.lock().await.take_if(|(its, waiting, _)| its == cli && waiting.is_alive());
         match spare {
-            Some((_, waiting)) => Ok(waiting),
+            Some((_, waiting, _)) => Ok(waiting),
             None => start(model, cli).await,
         }
     }

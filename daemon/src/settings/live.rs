@@ -1,11 +1,11 @@
 //! Takes up changes to the settings files while Wilco runs.
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use tokio::sync::watch;
 
-use super::Settings;
-use crate::{Daemon, Result, blocking};
+use super::{Settings, read_text};
+use crate::{Daemon, Result, audit, blocking};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
@@ -27,17 +27,14 @@ impl Daemon {
 
     /// Reads the files again once an edit has stood for a moment, since an editor may empty a file as it saves it.
     pub async fn follow_settings(self) {
-        let contents = async || {
-            let files = [self.home.config(), self.home.secrets()];
-            blocking(move || Ok(files.map(|file| fs::read(file).ok()))).await.unwrap_or_default()
-        };
-        let mut last_seen = contents().await;
-        let mut applied = last_seen.clone();
+        let mut last_seen = None;
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
-            let seen = contents().await;
-            if seen == last_seen && seen != applied && self.reload_settings().await.is_ok() {
-                applied.clone_from(&seen);
+            let files = [self.home.config(), self.home.secrets()];
+            let seen = blocking(move || Ok(audit::digest(&files.map(|file| read_text(&file))))).await.ok();
+            if seen == last_seen && seen.as_ref() != Some(&self.settings().source) {
+                let _one_at_a_time = self.editing_settings.lock().await;
+                let _ = self.reload_settings().await;
             }
             last_seen = seen;
         }

@@ -50,6 +50,8 @@ pub struct Settings {
     pub dispatch_enabled: bool,
     /// Knows the configured keys and the token by value.
     pub redactor: Redactor,
+    /// A digest of the two files as they were read.
+    source: String,
 }
 
 /// `config.toml` as it is written. Unknown keys are ignored.
@@ -106,7 +108,9 @@ impl Settings {
     }
 
     fn from_text(home: &Home, config: Result<String, String>) -> Self {
-        let (secrets, unreadable) = match read_text(&home.secrets()) {
+        let env = read_text(&home.secrets());
+        let source = crate::audit::digest(&[&config, &env]);
+        let (secrets, unreadable) = match env {
             Ok(text) => env_file::parse(&text),
             Err(cause) => (BTreeMap::new(), Some(cause)),
         };
@@ -121,7 +125,7 @@ impl Settings {
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
-        Self { redactor, ..settings }
+        Self { redactor, source, ..settings }
     }
 
     pub fn require_valid(&self) -> Result<()> {
@@ -134,6 +138,7 @@ impl Settings {
         Ok(Self {
             problem: None,
             redactor: Redactor::default(),
+            source: String::new(),
             agent: file.models.dev.take().map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
             lan: file.lan.resolve().map_err(in_config)?,
             sandbox: file.sandbox,

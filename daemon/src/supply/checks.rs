@@ -63,7 +63,7 @@ fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A changed key makes another binding.
+/// A changed key makes another binding. For a CLI, the first half stands for the program and the second for the model.
 fn key_of(supply: &Supply) -> String {
     match supply {
         Supply::Api(api) => audit::digest(&(&api.base_url, &api.api_key, &api.model)),
