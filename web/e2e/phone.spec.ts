@@ -28,7 +28,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
   microphoneFile,
 }, info) => {
   daemon.configure(scriptedAgent([MEND, { run: `python3 -c 'print(1)'` }]));
-  await startShop(daemon, {}, { lan: true });
+  await startShop(daemon, { "src/page.css": "body {}\n" }, { lan: true });
   const focus = await daemon.add({ kind: "focus", title: "Health" });
   const { links, ticket } = await daemon.request<Invitation>("pairing", {});
   const link = new URL(links[0]?.url ?? "");
@@ -68,6 +68,13 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(page.getByLabel("Ticket")).toHaveValue(ticket);
       expect([page.url(), (await devices()).request]).toEqual([`${link.origin}/#/`, null]);
       await user.expectAccessible();
+      const icons = await page.evaluate(async () => {
+        const manifest = document.querySelector<HTMLLinkElement>("link[rel=manifest]")?.href ?? "";
+        const { icons }: { icons: { src: string }[] } = await (await fetch(manifest)).json();
+        const widthOf = async (src: string) => (await createImageBitmap(await (await fetch(src)).blob())).width;
+        return Promise.all(icons.map(({ src }) => widthOf(src)));
+      });
+      expect(icons).toEqual([192, 512, 512]);
       await page.getByLabel("Name of this phone").fill("Pocket");
       await user.button("Pair").tap();
       const code = await page.locator(".pairing-code").innerText();
@@ -105,8 +112,20 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.conversation).not.toContainText(/status/i);
     });
 
-    await test.step("a pack is signed, an S2 answered and the diff read, but nothing is merged", async () => {
-      await daemon.request("packs", { project: "shop", goal: "Mend the greeting", acceptance: ["It says hello"] });
+    await test.step("an interview's pack is signed, an S2 answered and the diff read, but nothing is merged", async () => {
+      for (const [said, asked] of [
+        ["I want a change", "What should change"],
+        ["Mend the greeting", "How will you know"],
+        ["It says hello", "Where may it"],
+      ] as const) {
+        await user.type(said);
+        await expect(user.conversation).toContainText(asked);
+      }
+      // A press that takes the focus from the message box must not move what it lands on.
+      await user.button("Anywhere").click();
+      await expect(user.conversation).toContainText("What limits");
+      await user.type("That's all");
+      await user.button("That's right").tap();
       await expect(user.card("Decision pack").getByRole("button")).toHaveText(["Decline", "Sign and start"]);
       await user.button("Sign and start").tap();
       await expect(user.card("Approval")).toContainText("print(1)");

@@ -37,7 +37,7 @@ test("pictures of pairing, an interview and the phone page", async ({
   const holder = new User(phone, new Traffic(phone), microphoneFile);
   const pictures = { desktop: [] as Buffer[], phone: [] as Buffer[] };
   const take = async (screen: Page, name: string, themes: ("light" | "dark")[] = ["dark", "light"]) => {
-    const size = screen === phone ? "phone" : "desktop";
+    const size = screen.viewportSize()?.width === SIZES.phone.width ? "phone" : "desktop";
     await expect(screen.locator(".loading")).toHaveCount(0);
     for (const colorScheme of themes) {
       await screen.emulateMedia({ colorScheme });
@@ -46,6 +46,14 @@ test("pictures of pairing, an interview and the phone page", async ({
     }
   };
   const interview = async (person: User, screen: Page) => {
+    // The sound is otherwise off, so that typing interrupts nothing.
+    const withSound = async (step: () => Promise<void>) => {
+      await person.button("Sound off").click();
+      await screen.locator(".call-state .hint", { hasNotText: "Sound is off" }).waitFor();
+      await screen.mouse.move(0, 0);
+      await step();
+      await person.button("Sound off").click();
+    };
     await screen.getByRole("combobox", { name: "Project" }).selectOption({ label: "storefront" });
     for (const [words, next] of [
       ["I want a change", "What should change"],
@@ -55,7 +63,7 @@ test("pictures of pairing, an interview and the phone page", async ({
       await person.type(words);
       await expect(person.conversation).toContainText(next);
     }
-    await take(screen, "choices", ["light"]);
+    await withSound(() => take(screen, "choices", ["light"]));
     await screen
       .getByRole("group", { name: "Likely answers" })
       .getByRole("button", { name: /in src/i })
@@ -67,8 +75,7 @@ test("pictures of pairing, an interview and the phone page", async ({
     model.answer([JSON.stringify(PLAN)]);
     await person.button("That's right").click();
     await person.card("Decision pack").locator("iframe").waitFor();
-    await screen.getByRole("textbox").blur();
-    await take(screen, "pack");
+    await withSound(() => take(screen, "pack"));
     await screen.locator("iframe").scrollIntoViewIfNeeded();
     await take(screen, "sketch", ["dark"]);
     await person.button("Decline").click();
@@ -81,7 +88,12 @@ test("pictures of pairing, an interview and the phone page", async ({
     await user.goTo(daemon, pages[name]);
     await take(page, name);
   }
-  await user.goTo(daemon, pages.devices);
+  await page.setViewportSize(SIZES.phone);
+  for (const name of ["costs", "settings", "devices"] as const) {
+    await user.goTo(daemon, pages[name]);
+    await take(page, `${name}-narrow`, ["light"]);
+  }
+  await page.setViewportSize(SIZES.desktop);
   await user.button("Show a QR code").click();
   const ticket = await page.locator(".pairing-code").innerText();
   await take(page, "ticket", ["dark"]);

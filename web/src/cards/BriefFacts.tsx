@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Reason } from "../models/Slots";
 import { t } from "../strings";
 import { Fact } from "../ui/Facts";
+import { Fold } from "../ui/Fold";
 import type { Brief, Opinion, Point } from "../wire";
 import { CHECKLISTS } from "./checklist";
 
@@ -16,9 +17,15 @@ export function BriefFacts({ brief }: { brief: Brief }): ReactNode {
         <Fact label={t.pack.project}>{brief.project_name}</Fact>
         <Points points={brief.points} />
         {open.length > 0 && <Fact label={t.pack.leftOpen}>{open.map((item) => t.pack.items[item]).join(" · ")}</Fact>}
-        <Words words={brief.words} />
         {brief.opinion && <SecondOpinion opinion={brief.opinion} />}
       </dl>
+      {brief.words.length > 0 && (
+        <Fold title={t.pack.words} count={brief.words.length}>
+          <div className="padded">
+            <Quotes words={brief.words} />
+          </div>
+        </Fold>
+      )}
       <p className="muted small">{t.cards.readBackMeaning}</p>
     </>
   );
@@ -55,13 +62,17 @@ export function Words({ words }: { words: string[] }): ReactNode {
   if (words.length === 0) return null;
   return (
     <Fact label={t.pack.words}>
-      {words.map((said, index) => (
-        <q key={index} className="said verbatim">
-          {said}
-        </q>
-      ))}
+      <Quotes words={words} />
     </Fact>
   );
+}
+
+function Quotes({ words }: { words: string[] }): ReactNode {
+  return words.map((said, index) => (
+    <q key={index} className="said verbatim">
+      {said}
+    </q>
+  ));
 }
 
 export function SecondOpinion({ opinion, edited }: { opinion: Opinion; edited?: boolean }): ReactNode {

@@ -66,7 +66,7 @@ export function TalkControl(): ReactNode {
         onContextMenu={(event) => event.preventDefault()}
       >
         <Icon />
-        {recording ? t.call.finish.send : t.call.hold}
+        {cancels ? t.call.finish.cancel : recording ? t.call.finish.send : t.call.hold}
       </button>
       <button
         aria-label={second}
