@@ -11,7 +11,7 @@ WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -pa
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build test lint interop bench-gate bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build test lint interop bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -39,6 +39,11 @@ interop: build-tools web/dist/index.html
 # How long an automatic ruling keeps an agent waiting.
 bench-gate: build-tools web/dist/index.html
 	cargo bench --workspace --locked --bench ruling
+
+# An ask beside the real sayfirst daemon, and the memory of a long export.
+bench-control: build-tools web/dist/index.html
+	sh realtime/interop/sayfirst.sh
+	cargo bench --workspace --locked --bench control
 
 # What the brain adds before a model's request has left.
 bench-brain: build-tools web/dist/index.html

@@ -50,7 +50,15 @@ impl Home {
         self.root.join(".env")
     }
 
-    pub(crate) fn database(&self) -> PathBuf {
+    pub fn policy(&self) -> PathBuf {
+        self.root.join("policy.toml")
+    }
+
+    pub fn control_socket(&self) -> PathBuf {
+        self.root.join("control.sock")
+    }
+
+    pub fn database(&self) -> PathBuf {
         self.root.join("wilco.db")
     }
 

@@ -6,10 +6,12 @@ pub mod agents;
 pub mod audit;
 pub mod callbacks;
 pub mod cards;
+pub mod control;
 pub mod costs;
 mod desk;
 pub mod devices;
 mod error;
+pub mod evidence;
 pub mod gate;
 mod git;
 pub mod grounding;
@@ -55,6 +57,8 @@ pub struct Daemon {
     checks: supply::Checks,
     totals: costs::Totals,
     devices: devices::Devices,
+    account: watch::Sender<Arc<control::Account>>,
+    last_policy: control::policy_file::LastParsed,
     token: Arc<str>,
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
@@ -75,7 +79,12 @@ impl Daemon {
         let lock = home.claim()?;
         let token = home.token_or_create()?.into();
         let settings = Settings::load(&home);
-        let in_memory = |db: &_| Ok((supply::Checks::load(db)?, costs::Totals::load(db)?, devices::Devices::load(db)?));
+        let account = control::Account::look_up(clock());
+        control::policy_file::write_starter(&home, &account)?;
+        let in_memory = |tx: &store::Tx<'_>| {
+            audit::epochs::mark_crashed(tx)?;
+            Ok((supply::Checks::load(tx)?, costs::Totals::load(tx)?, devices::Devices::load(tx)?))
+        };
         let (store, (checks, totals, devices)) =
             Store::open(&home.database(), clock, settings.redactor.clone(), in_memory)?;
         // What a crash left of them.
@@ -88,6 +97,8 @@ impl Daemon {
             checks,
             totals,
             devices,
+            account: watch::Sender::new(account.into()),
+            last_policy: Default::default(),
             token,
             keeper: keeper.into(),
             consoles: Default::default(),

@@ -28,6 +28,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../migrations/0005_events.sql")),
     M::up(include_str!("../migrations/0006_supply.sql")),
     M::up(include_str!("../migrations/0007_devices.sql")),
+    M::up(include_str!("../migrations/0008_control.sql")),
 ];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
@@ -59,6 +60,19 @@ impl Deref for Tx<'_> {
 }
 
 impl Tx<'_> {
+    fn run<T>(
+        connection: &mut Connection,
+        clock: &Clock,
+        redactor: Redactor,
+        work: impl FnOnce(&Tx<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let tx = Tx { transaction, now: clock(), redactor };
+        let value = work(&tx)?;
+        tx.transaction.commit()?;
+        Ok(value)
+    }
+
     /// Does the work and takes it back, so that nobody is asked to confirm what would be refused.
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.execute_batch("SAVEPOINT rehearsal")?;
@@ -69,12 +83,12 @@ impl Tx<'_> {
 }
 
 impl Store {
-    /// `first` reads what the daemon keeps in memory.
+    /// `first` tidies up after the last run, and reads what the daemon keeps in memory.
     pub fn open<T>(
         path: &Path,
         clock: Clock,
         redactor: Redactor,
-        first: impl FnOnce(&Connection) -> Result<T>,
+        first: impl FnOnce(&Tx<'_>) -> Result<T>,
     ) -> Result<(Self, T)> {
         let mut connection = Connection::open(path).map_err(|cause| Error::disk(path, cause))?;
         let version: u32 =
@@ -92,7 +106,7 @@ impl Store {
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         crate::records::projection::rebuild_if_due(&mut connection)?;
-        let read_first = first(&connection)?;
+        let read_first = Tx::run(&mut connection, &clock, redactor.clone(), first)?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
         let serve = move || {
             while let Some(job) = queue.blocking_recv() {
@@ -147,13 +161,7 @@ impl Store {
     ) -> Result<T> {
         let (clock, redactor) = (self.clock.clone(), self.redactor.clone());
         self.run(move |connection| {
-            let tx = Tx {
-                transaction: connection.transaction_with_behavior(TransactionBehavior::Immediate)?,
-                now: clock(),
-                redactor,
-            };
-            let value = work(&tx)?;
-            tx.transaction.commit()?;
+            let value = Tx::run(connection, &clock, redactor, work)?;
             watchers.inspect(|watchers| watchers.send_replace(()));
             Ok(value)
         })

@@ -64,7 +64,11 @@ impl Scratch {
     }
 
     pub fn wait_hours(&self, hours: i64) {
-        *self.now.lock().unwrap() += jiff::SignedDuration::from_hours(hours);
+        self.wait_seconds(hours * 3600);
+    }
+
+    pub fn wait_seconds(&self, seconds: i64) {
+        *self.now.lock().unwrap() += jiff::SignedDuration::from_secs(seconds);
     }
 
     /// Every file of the data folder, in order.
@@ -100,4 +104,15 @@ impl Scratch {
             .await
             .unwrap()
     }
+}
+
+pub fn policy(rules: &[String]) -> String {
+    format!("format = 1\n[revision]\nreason = \"A test\"\n{}", rules.concat())
+}
+
+pub fn rule(id: &str, capability: &str, outcome: &str, principal: &str, more: &str) -> String {
+    format!(
+        "[[rule]]\nid = {id:?}\ncapability = {capability:?}\nprincipals = [{principal:?}]\noutcome = {outcome:?}\n\
+         reason = \"Because of {id}\"\n{more}\n"
+    )
 }

@@ -2,9 +2,11 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod control;
 mod llama;
 mod models;
 mod notifiers;
+mod real_plane;
 mod reasoning;
 #[expect(dead_code, unused_imports, reason = "these tests need only a part of the shared harness")]
 #[path = "../tests/wilco/support/mod.rs"]

@@ -4,16 +4,12 @@ set -eu
 cd "$(dirname "$0")"
 sh ../../.ci/install-tools interop
 target=$(cd ../.. && pwd)/target
-# from_conda_forge NAME VERSION
-from_conda_forge() {
-  command -v micromamba >/dev/null || { echo "$1 $2 comes from conda-forge. Install micromamba first." >&2; exit 1; }
-  echo "Installing $1 $2 from conda-forge into target/interop-$1."
-  micromamba create -y -q -p "$target/interop-$1" -c conda-forge "$1=$2"
-}
+. ./conda.sh
+sh sayfirst.sh
 PATH=$target/interop-nodejs/bin:$PATH
-[ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ] || { from_conda_forge nodejs 24; hash -r; }
-[ -x "$target/interop-ntfy/bin/ntfy" ] || from_conda_forge ntfy 2.21
-[ -x "$target/interop-llama.cpp/bin/llama-server" ] || from_conda_forge llama.cpp '9222=cpu*'
+[ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ] || { from_conda_forge nodejs nodejs=24; hash -r; }
+[ -x "$target/interop-ntfy/bin/ntfy" ] || from_conda_forge ntfy ntfy=2.21
+[ -x "$target/interop-llama.cpp/bin/llama-server" ] || from_conda_forge llama.cpp 'llama.cpp=9222=cpu*'
 model=$target/interop-models/SmolLM2-135M-Instruct.gguf
 if [ ! -f "$model" ]; then
   echo "Making target/interop-models/${model##*/} from Hugging Face, with Python packages in target/interop-python."

@@ -2,6 +2,7 @@
 
 mod call;
 mod cli;
+mod control;
 mod lan;
 mod self_checks;
 mod server;
@@ -18,8 +19,5 @@ fn main() -> ExitCode {
 
 #[tokio::main]
 async fn run() -> ExitCode {
-    cli::Cli::parse().run().await.unwrap_or_else(|error| {
-        eprintln!("wilco: {error:#}");
-        ExitCode::FAILURE
-    })
+    cli::Cli::parse().run().await
 }

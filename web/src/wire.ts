@@ -96,7 +96,7 @@ affects: number, } | { "kind": "read_back", brief: Brief, } | { "kind": "pack", 
 /**
  * It is a command, which the user may change before accepting.
  */
-editable: boolean, pack_digest: string, } | { "kind": "hold", task: string, project_name: string, goal: string, hold: Hold, } | { "kind": "order", task: string, project_name: string, goal: string, order: Order, });
+editable: boolean, pack_digest: string, } | { "kind": "ask" } & SuspendedAsk | { "kind": "hold", task: string, project_name: string, goal: string, hold: Hold, } | { "kind": "order", task: string, project_name: string, goal: string, order: Order, });
 
 export type CardAnswer = { answer: Answer, 
 /**
@@ -584,7 +584,11 @@ calls: Array<OutboxEntry>, quiet: Quiet | null, window: string,
  */
 notifiers: Array<Notifier>, };
 
-export type OutboxEntry = { id: string, task: string, goal: string, project_name: string, reason: string, state: CallState, created_at: string, heard: boolean, delivered: Array<Notifier>, failures: Array<Failure>, };
+export type OutboxEntry = { id: string, 
+/**
+ * None for a program's ask, whose card's title and scope stand in the next two.
+ */
+task: string | null, goal: string, project_name: string, reason: string, state: CallState, created_at: string, heard: boolean, delivered: Array<Notifier>, failures: Array<Failure>, };
 
 export type Owner = "agent" | "user";
 
@@ -810,7 +814,11 @@ program: string | null, };
 
 export type Server = "openrouter" | "deepseek" | "gemini" | "ollama" | "llama_cpp" | "other";
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, task: string, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "choices", choices: Array<string>, } | { "type": "shown", text: string, } | { "type": "working", work: SlowWork | null, } | { "type": "pong" } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, 
+/**
+ * Null when another program asks.
+ */
+task: string | null, text: string, sound: CallSound, } | { "type": "countdown", id: string, ms: number | null, } | { "type": "in_hand", project: string | null, } | { "type": "learning", projects: Array<LearningProgress>, } | { "type": "choices", choices: Array<string>, } | { "type": "shown", text: string, } | { "type": "working", work: SlowWork | null, } | { "type": "pong" } | { "type": "changed" } | { "type": "suspended" } | { "type": "error" } & Problem;
 
 export type SettingsForm = { 
 /**
@@ -901,6 +909,12 @@ export type Steered = { how: Steering, task: Task, };
 export type Steering = "live" | "cancel_and_resume" | "next_run";
 
 export type Step = { owner: Owner, text: string, };
+
+export type SuspendedAsk = { scope: string, capability: string, 
+/**
+ * The asker's own words, which nothing has checked.
+ */
+description: string | null, arguments_digest: string | null, program: string | null, principal: string, rule_id: string, rule_reason: string, deadline: string, };
 
 export type TalkAction = "send" | "edit" | "cancel";
 

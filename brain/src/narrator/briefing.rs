@@ -92,7 +92,8 @@ fn sentences(parts: impl IntoIterator<Item = Option<String>>) -> String {
 impl Narrator {
     /// The reason comes first.
     pub fn callback(&self, callback: &Callback) -> String {
-        callback.card.as_ref().map_or_else(|| self.task(&callback.task), |card| self.announce(card).text)
+        let question = callback.card.as_ref().map(|card| self.announce(card).text);
+        question.or_else(|| callback.news().map(|task| self.task(task))).unwrap_or_default()
     }
 
     /// `callbacks` are most urgent first. A yes can answer one card only, so one is put, at the end.
@@ -101,21 +102,23 @@ impl Narrator {
         let announces = asking.and_then(|call| call.card.as_ref()).map(|card| self.announce(card));
         let question = announces.as_ref().map(|announcement| announcement.text.clone());
         // A task that parked for that very card is the same matter.
-        let is_asking = |call: &&Callback| asking.is_some_and(|asking| asking.task.id == call.task.id);
-        let (same, told): (Vec<_>, Vec<_>) = callbacks.iter().filter(|call| call.card.is_none()).partition(is_asking);
+        let is_asking = |(call, _): &(&Callback, &Task)| asking.is_some_and(|it| it.task_id() == call.task_id());
+        let news = callbacks.iter().filter_map(|call| Some((call, call.news()?)));
+        let (same, told): (Vec<_>, Vec<_>) = news.partition(is_asking);
         let matters = told.len() + usize::from(asking.is_some());
         let more = self.more(told.len()).map(|more| format!("{more}."));
-        let line = |(at, call): (usize, &&Callback)| match at {
-            _ if matters == 1 => self.task(&call.task),
-            ..MOST_ITEMS => self.headline(&call.task),
+        let line = |(at, (_, task)): (usize, &(&Callback, &Task))| match at {
+            _ if matters == 1 => self.task(task),
+            ..MOST_ITEMS => self.headline(task),
             _ => more.clone().unwrap_or_default(),
         };
         let lines: Vec<String> = told.iter().enumerate().map(line).collect();
         let opening = (matters > 1).then(|| fill(&self.briefing.several, &[("count", &matters.to_string())]));
         let spoken = lines.iter().take(MOST_ITEMS + 1).cloned().map(Some);
         let text = sentences([opening].into_iter().chain(spoken).chain([question.clone()]));
-        let asked = asking.into_iter().chain(same).zip(question.into_iter().cycle());
-        let covers = told.into_iter().zip(lines).chain(asked).map(|(call, words)| (call.id.clone(), words)).collect();
+        let asked = asking.into_iter().chain(same.into_iter().map(|(call, _)| call)).zip(question.into_iter().cycle());
+        let told = told.into_iter().map(|(call, _)| call).zip(lines);
+        let covers = told.chain(asked).map(|(call, words)| (call.id.clone(), words)).collect();
         CallText { text, announces, covers }
     }
 
@@ -218,10 +221,11 @@ impl Wording for Narrator {
     fn briefing(&self, callbacks: &[Callback], in_quiet_hours: bool) -> [String; 2] {
         let p = self.briefing;
         // A push can be read by others and cannot be answered, so it holds no command.
-        let line = |call: &Callback| match &call.card {
-            Some(_) => fill(&self.phrases.approval_needs_tap, &[("project", &call.task.pack.project_name)]),
-            None if callbacks.len() == 1 => self.task(&call.task),
-            None => self.headline(&call.task),
+        let line = |call: &Callback| match (&call.task, &call.card) {
+            (None, _) => self.phrases.ask_needs_tap.clone(),
+            (Some(task), Some(_)) => fill(&self.phrases.approval_needs_tap, &[("project", &task.pack.project_name)]),
+            (Some(task), None) if callbacks.len() == 1 => self.task(task),
+            (Some(task), None) => self.headline(task),
         };
         let lines: Vec<String> =
             callbacks.iter().take(MOST_ITEMS).map(line).chain(self.more(callbacks.len())).collect();

@@ -43,6 +43,10 @@ pub struct Phrases {
     pub(crate) left_waiting: String,
     needs_tap: String,
     approval_needs_tap: String,
+    confirm_ask: String,
+    confirm_described_ask: String,
+    ask_needs_tap: String,
+    ask_refused: String,
     noted: String,
     signed: String,
     allowed: String,
@@ -185,6 +189,14 @@ impl Narrator {
                 (Some(fill(phrase, &values)), p.needs_tap.clone())
             }
             Subject::Merge { .. } => (None, p.no_spoken_merge.clone()),
+            Subject::Ask(ask) => {
+                let (name, text) = (ask.capability.replace('.', " "), ask.description.as_deref().unwrap_or_default());
+                let audible = |c: char| c.is_alphanumeric() || " -./,:'，。、".contains(c);
+                let sayable = text.len() <= LONGEST_READ_BACK && text.chars().all(audible) && !text.contains("..");
+                let phrase = if text.is_empty() { &p.confirm_ask } else { &p.confirm_described_ask };
+                let values = [("capability", name.as_str()), ("text", text.trim_end_matches(['.', '。']))];
+                (sayable.then(|| fill(phrase, &values)), p.ask_needs_tap.clone())
+            }
             Subject::Approval { project_name, action, .. } => {
                 // Shell punctuation cannot be heard, and it changes what a command does.
                 let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
@@ -211,8 +223,9 @@ impl Narrator {
             (Subject::ReadBack { .. }, Answer::Accept) => &self.jobs.drafting,
             (Subject::Quiet { .. }, Answer::Accept) => &self.phrases.holding_calls,
             (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
-            (Subject::Approval { .. }, Answer::Accept) => &self.phrases.allowed,
+            (Subject::Approval { .. } | Subject::Ask(_), Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
+            (Subject::Ask(_), Answer::Reject) => &self.phrases.ask_refused,
             (Subject::Hold { .. }, Answer::Accept) => &self.phrases.going_on,
             (Subject::Hold { .. }, Answer::Reject) => &self.phrases.left_waiting,
             (Subject::Order { order, .. }, Answer::Accept) => match order {

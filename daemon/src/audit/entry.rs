@@ -1,9 +1,13 @@
 //! An audit entry and its hash.
 
+use jiff::Timestamp;
+use rusqlite::Row;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
+
+use crate::store::Json;
 
 pub const PREIMAGE_VERSION: &str = "sayfirst-control-plane/evidence/v1";
 
@@ -11,10 +15,11 @@ pub const PREIMAGE_VERSION: &str = "sayfirst-control-plane/evidence/v1";
 pub struct Principal {
     pub kind: String,
     pub id: String,
+    #[serde(default)]
     pub via: Vec<Principal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(rename = "AuditEntry")]
 pub struct Entry {
     pub scope: String,
@@ -31,17 +36,38 @@ pub struct Entry {
     pub preimage_version: String,
 }
 
+pub(super) fn in_whole_seconds(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
 impl Entry {
+    pub(crate) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            scope: row.get("scope")?,
+            sequence: row.get("sequence")?,
+            kind: row.get("kind")?,
+            recorded_at: row.get("recorded_at")?,
+            connection_id: row.get("connection_id")?,
+            principal: row.get::<_, Json<_>>("principal")?.0,
+            body: row.get::<_, Json<_>>("body")?.0,
+            previous_hash: row.get("previous_hash")?,
+            entry_hash: row.get("entry_hash")?,
+            preimage_version: row.get("preimage_version")?,
+        })
+    }
+
     /// SHA-256 over nine fields, each as its length in bytes, a colon and its bytes. A null is `-:`.
     pub fn hash(&self) -> String {
         let (sequence, principal, body) =
             (self.sequence.to_string(), canonical(&self.principal), canonical(&self.body));
+        // Other writers keep fractions of a second and offsets, which are not hashed.
+        let recorded_at = self.recorded_at.parse().map_or_else(|_| self.recorded_at.clone(), in_whole_seconds);
         let fields = [
             &self.preimage_version,
             &self.scope,
             &sequence,
             &self.kind,
-            &self.recorded_at,
+            &recorded_at,
             &self.connection_id,
             &principal,
             &body,
@@ -72,7 +98,7 @@ fn sorted_json(value: &impl Serialize) -> String {
 }
 
 /// What Python's `json.dumps` writes with sorted keys and no spaces: everything past `~` is escaped.
-fn canonical(value: &impl Serialize) -> String {
+pub(crate) fn canonical(value: &impl Serialize) -> String {
     let mut text = String::new();
     for unit in sorted_json(value).encode_utf16() {
         match u8::try_from(unit) {

@@ -3,11 +3,13 @@
 //! Entries are in the evidence format of the sayfirst control plane, so that its tools can check them.
 
 mod entry;
+pub(crate) mod epochs;
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
 
 pub use self::entry::{Entry, Principal, digest, short_digest};
+pub(crate) use self::entry::{PREIMAGE_VERSION, canonical};
 use crate::{
     Daemon, Result,
     store::{Json, Tx, rows},
@@ -17,6 +19,8 @@ use crate::{
 pub const TASKS: &str = "tasks";
 /// Notes and projects.
 pub const LEDGER: &str = "ledger";
+/// No other program may ask in them.
+pub const OWN_SCOPES: [&str; 2] = [TASKS, LEDGER];
 
 /// Oldest first, unless `before` is given.
 #[derive(Clone, Debug, Default, serde::Deserialize)]
@@ -48,9 +52,17 @@ impl Actor {
     }
 
     pub fn on_device(device: &str, connection: &str) -> Self {
-        let mut actor = Self::user(connection);
-        actor.principal.via.push(Self::new("device", device, connection).principal);
-        actor
+        Self::user(connection).via("device", device)
+    }
+
+    /// A process on the control plane's socket.
+    pub(crate) fn account(name: &str, connection: &str) -> Self {
+        Self::new("user", name, connection)
+    }
+
+    pub(crate) fn via(mut self, kind: &str, id: &str) -> Self {
+        self.principal.via.push(Self::new(kind, id, "").principal);
+        self
     }
 
     pub(crate) fn agent(task: &str) -> Self {
@@ -64,6 +76,29 @@ impl Actor {
 
 /// Adds an entry in the transaction of the change that it records. Anything sensitive in `body` is a [`digest`].
 pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<()> {
+    append_entry(tx, scope, actor, kind, body).map(drop)
+}
+
+pub(crate) fn append_entry(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<Entry> {
+    let entry = link(tx, scope, actor, kind, body)?;
+    epochs::extend(tx, scope, entry.sequence).map(|()| entry)
+}
+
+/// Zero if the scope has no entry.
+pub(crate) fn last_sequence(db: &Connection, scope: &str) -> Result<i64> {
+    Ok(db.query_row("SELECT coalesce(max(sequence), 0) FROM audit WHERE scope = ?", [scope], |row| row.get(0))?)
+}
+
+fn has_a_fraction(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_a_fraction),
+        Value::Object(members) => members.values().any(has_a_fraction),
+        other => other.is_f64(),
+    }
+}
+
+fn link(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<Entry> {
+    debug_assert!(!has_a_fraction(&body), "languages write fractions differently, so others could not check {body}");
     let last: Option<(i64, String)> = tx
         .prepare_cached("SELECT sequence, entry_hash FROM audit WHERE scope = ? ORDER BY sequence DESC LIMIT 1")?
         .query_row([scope], |row| row.try_into())
@@ -72,13 +107,13 @@ pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: 
         scope: scope.to_owned(),
         sequence: last.as_ref().map_or(1, |(sequence, _)| sequence + 1),
         kind: kind.to_owned(),
-        recorded_at: tx.now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+        recorded_at: entry::in_whole_seconds(tx.now),
         connection_id: actor.connection.clone(),
         principal: actor.principal.clone(),
         body,
         previous_hash: last.map(|(_, hash)| hash),
         entry_hash: String::new(),
-        preimage_version: entry::PREIMAGE_VERSION.to_owned(),
+        preimage_version: PREIMAGE_VERSION.to_owned(),
     };
     e.entry_hash = e.hash();
     tx.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
@@ -93,7 +128,7 @@ pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: 
         e.entry_hash,
         e.preimage_version
     ])?;
-    Ok(())
+    Ok(e)
 }
 
 impl Daemon {
@@ -103,21 +138,13 @@ impl Daemon {
             "SELECT * FROM audit WHERE scope = ?1 AND sequence >= ?2 AND sequence < ?3 AND kind = coalesce(?4, kind) ORDER BY sequence {} LIMIT 100",
             if before.is_some() { "DESC" } else { "ASC" }
         );
-        let read = |row: &rusqlite::Row<'_>| {
-            Ok(Entry {
-                scope: row.get("scope")?,
-                sequence: row.get("sequence")?,
-                kind: row.get("kind")?,
-                recorded_at: row.get("recorded_at")?,
-                connection_id: row.get("connection_id")?,
-                principal: row.get::<_, Json<_>>("principal")?.0,
-                body: row.get::<_, Json<_>>("body")?.0,
-                previous_hash: row.get("previous_hash")?,
-                entry_hash: row.get("entry_hash")?,
-                preimage_version: row.get("preimage_version")?,
-            })
-        };
-        self.store.read(move |db| rows(db, &sql, params![scope, from, before.unwrap_or(i64::MAX), kind], read)).await
+        let before = before.unwrap_or(i64::MAX);
+        self.store.read(move |db| rows(db, &sql, params![scope, from, before, kind], Entry::from_row)).await
+    }
+
+    /// Those that have entries.
+    pub async fn audit_scopes(&self) -> Result<Vec<String>> {
+        self.store.read(|db| rows(db, "SELECT DISTINCT scope FROM audit ORDER BY scope", [], |row| row.get(0))).await
     }
 }
 

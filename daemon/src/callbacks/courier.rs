@@ -112,10 +112,8 @@ impl Courier {
             Priority::Blocked | Priority::Failed | Priority::Approval => Loudness::High,
             Priority::Review | Priority::News => Loudness::Normal,
         };
-        let page = match callbacks.iter().all(|call| call.task.id == first.task.id) {
-            true => format!("tasks/{}/briefing", first.task.id),
-            false => "today".to_owned(),
-        };
+        let only_task = first.task_id().filter(|_| callbacks.iter().all(|call| call.task_id() == first.task_id()));
+        let page = only_task.map_or("today".to_owned(), |task| format!("tasks/{task}/briefing"));
         let (id, words) =
             (format!("{}-{}", first.id, first.restarts()), self.wording.briefing(&callbacks, in_quiet_hours));
         let outcome = self.send(notifier, id, words, loudness, &page).await;

@@ -31,7 +31,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Callback {
     pub id: String,
-    pub task: Task,
+    /// None when a program of the user's asks, and then there is a card.
+    pub task: Option<Task>,
     /// Set when the call is for an approval rather than for the task's state.
     pub card: Option<Card>,
     quiet: Option<Quiet>,
@@ -51,7 +52,16 @@ enum Priority {
 
 impl Callback {
     pub fn reason(&self) -> String {
-        if self.card.is_some() { "approval".to_owned() } else { word_for(&self.task.state) }
+        self.news().map_or("approval".to_owned(), |task| word_for(&task.state))
+    }
+
+    /// The task, if the call is about its state rather than for a card.
+    pub fn news(&self) -> Option<&Task> {
+        self.task.as_ref().filter(|_| self.card.is_none())
+    }
+
+    pub fn task_id(&self) -> Option<&str> {
+        self.task.as_ref().map(|task| task.id.as_str())
     }
 
     /// Grows when the same callback is to be made again.
@@ -65,8 +75,8 @@ impl Callback {
     }
 
     fn priority(&self) -> Priority {
-        match self.task.state {
-            _ if self.card.is_some() => Priority::Approval,
+        let Some(task) = self.news() else { return Priority::Approval };
+        match task.state {
             TaskState::Blocked | TaskState::PausedStepBoundary => Priority::Blocked,
             TaskState::Failed | TaskState::MergeFailed => Priority::Failed,
             TaskState::ReadyForReview | TaskState::ReviewApprovedWaitingMerge => Priority::Review,
@@ -75,7 +85,7 @@ impl Callback {
     }
 }
 
-pub(crate) fn enqueue(tx: &Tx<'_>, task: &str, card: Option<&str>) -> Result<()> {
+pub(crate) fn enqueue(tx: &Tx<'_>, task: Option<&str>, card: Option<&str>) -> Result<()> {
     let values = params![new_id(16), task, card, Text(tx.now)];
     tx.execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL)", values)?;
     Ok(())
@@ -108,7 +118,7 @@ fn resolve(tx: &Tx<'_>, condition: &str, id: &str) -> Result<()> {
 
 struct Stored {
     id: String,
-    task: String,
+    task: Option<String>,
     card: Option<String>,
     created_at: Timestamp,
     escalation: Escalation,
@@ -129,8 +139,9 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<S
 fn open(db: &Connection, hours: &Hours) -> Result<Vec<Callback>> {
     let mut callbacks = Vec::new();
     for Stored { id, task, card, created_at, escalation } in select(db, OPEN, [])? {
-        let (task, card) = (tasks::find(db, &task)?, card.map(|card| cards::find(db, &card)).transpose()?);
-        let (quiet, card) = (hours.quiet(task.pack.dnd_window), card.map(|(card, _)| card));
+        let task = task.map(|task| tasks::find(db, &task)).transpose()?;
+        let card = card.map(|card| cards::find(db, &card)).transpose()?.map(|(card, _)| card);
+        let quiet = hours.quiet(task.as_ref().map(|task| task.pack.dnd_window).unwrap_or_default());
         callbacks.push(Callback { id, task, card, quiet, created_at, escalation });
     }
     callbacks.sort_by_key(Callback::priority);

@@ -21,7 +21,8 @@ pub struct Outbox {
 #[derive(Debug, Serialize, Deserialize, TS)]
 pub struct OutboxEntry {
     pub id: String,
-    pub task: String,
+    /// None for a program's ask, whose card's title and scope stand in the next two.
+    pub task: Option<String>,
     pub goal: String,
     pub project_name: String,
     pub reason: String,
@@ -41,12 +42,17 @@ pub struct TestOutcome {
 
 impl From<Callback> for OutboxEntry {
     fn from(call: Callback) -> Self {
+        let reason = call.reason();
+        let (task, goal, project_name) = match (call.task, call.card) {
+            (Some(task), _) => (Some(task.id), task.pack.goal, task.pack.project_name),
+            (None, card) => card.map(|card| (None, card.title, card.subject.scope().to_owned())).unwrap_or_default(),
+        };
         Self {
-            reason: call.reason(),
+            reason,
             id: call.id,
-            task: call.task.id,
-            goal: call.task.pack.goal,
-            project_name: call.task.pack.project_name,
+            task,
+            goal,
+            project_name,
             state: call.escalation.state,
             created_at: call.created_at,
             heard: call.escalation.heard,

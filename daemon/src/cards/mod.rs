@@ -19,6 +19,7 @@ use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     callbacks,
+    control::SuspendedAsk,
     records::{Body, Edit, proposals},
     store::{Json, Text, Tx, new_id, rows, word_for},
     tasks::{self, Brief, Hold, MergeTerms, Order, Pack},
@@ -85,6 +86,8 @@ pub enum Subject {
         #[serde(default)]
         pack_digest: String,
     },
+    /// Something that another program wants to do, which the policy leaves to the user.
+    Ask(Box<SuspendedAsk>),
     /// A task that goes on only with a new sign-off.
     Hold {
         task: String,
@@ -136,6 +139,8 @@ pub(crate) enum Channel {
     /// Signed in the request that made it, as with `--yes`.
     Request,
     Passkey,
+    /// The control plane's socket.
+    Socket,
     /// Silence after an announcement.
     Countdown,
 }
@@ -148,6 +153,7 @@ impl Subject {
             Self::Pack { pack } => pack.goal.clone(),
             Self::Quiet { minutes } => format!("Hold calls for {minutes} minutes"),
             Self::Approval { action, .. } => action.clone(),
+            Self::Ask(ask) => ask.description.clone().unwrap_or_else(|| ask.capability.clone()),
             Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
             Self::Merge { terms } => terms.message.clone(),
         }
@@ -157,9 +163,12 @@ impl Subject {
         match self {
             Self::Approval { task, .. } | Self::Hold { task, .. } | Self::Order { task, .. } => Some(task),
             Self::Merge { terms } => Some(&terms.task),
-            Self::Note { .. } | Self::Edit { .. } | Self::ReadBack { .. } | Self::Pack { .. } | Self::Quiet { .. } => {
-                None
-            }
+            Self::Note { .. }
+            | Self::Edit { .. }
+            | Self::ReadBack { .. }
+            | Self::Pack { .. }
+            | Self::Quiet { .. }
+            | Self::Ask(_) => None,
         }
     }
 
@@ -181,15 +190,20 @@ impl Subject {
         matches!(self, Self::Note { entries, gathered: false, .. } if entries.iter().all(Body::is_in_the_ledger))
     }
 
-    fn scope(&self) -> &'static str {
-        if matches!(self, Self::Note { .. } | Self::Edit { .. }) { audit::LEDGER } else { audit::TASKS }
+    pub(crate) fn scope(&self) -> &str {
+        match self {
+            Self::Note { .. } | Self::Edit { .. } => audit::LEDGER,
+            Self::Ask(ask) => &ask.scope,
+            _ => audit::TASKS,
+        }
     }
 }
 
 impl Card {
-    fn has_expired(&self, now: Timestamp) -> bool {
+    pub(crate) fn has_expired(&self, now: Timestamp) -> bool {
         match &self.subject {
             Subject::Pack { pack } => pack.expires_at.is_some_and(|at| now > at),
+            Subject::Ask(ask) => now > ask.deadline,
             Subject::ReadBack { .. } => now.duration_since(self.created_at) > READ_BACK_LIFE,
             Subject::Note { .. } | Subject::Edit { .. } | Subject::Quiet { .. } => {
                 now.duration_since(self.created_at) > LEDGER_CARD_LIFE
@@ -199,7 +213,7 @@ impl Card {
     }
 }
 
-fn with_outcome(row: &Row<'_>) -> rusqlite::Result<(Card, Option<CardOutcome>)> {
+pub(crate) fn with_outcome(row: &Row<'_>) -> rusqlite::Result<(Card, Option<CardOutcome>)> {
     Ok((from_row(row)?, row.get::<_, Option<Text<_>>>("outcome")?.map(|outcome| outcome.0)))
 }
 
@@ -308,8 +322,8 @@ pub(crate) fn answer(tx: &Tx<'_>, id: &str, answer: Answer, channel: Channel, ac
         Subject::Approval { .. } | Subject::Hold { .. } | Subject::Order { .. } => {
             tasks::card_answered(tx, &card, true, actor)?
         }
-        // Its receipt is spent on the pack.
-        Subject::ReadBack { .. } => {}
+        // Its receipt is spent on the pack, or by the next identical ask.
+        Subject::ReadBack { .. } | Subject::Ask(_) => {}
         Subject::Quiet { minutes } => redeem(tx, id, &card.subject).and_then(|()| callbacks::hold(tx, *minutes))?,
         Subject::Merge { .. } => redeem(tx, id, &card.subject)?,
     }

@@ -17,7 +17,7 @@ pub(crate) use self::{paths::resolve, programs::is_narrow, shell::plain_words};
 
 const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
 pub enum Grade {
     /// Reads inside the worktree: allowed.
     S0,

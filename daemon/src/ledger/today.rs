@@ -139,6 +139,7 @@ fn place_all(db: &Connection, now: Timestamp) -> Result<Vec<Placed>> {
             Subject::Quiet { .. } => "A hold on calls to confirm".to_owned(),
             Subject::Pack { pack } => format!("{}: a decision pack to sign", pack.project_name),
             Subject::Approval { project_name, .. } => format!("{project_name}: the agent asks for approval"),
+            Subject::Ask(ask) => format!("A program asks for {} in {}", ask.capability, ask.scope),
             Subject::Hold { project_name, .. } => format!("{project_name}: it needs your sign-off to go on"),
             Subject::Order { project_name, .. } => format!("{project_name}: something that you said, to confirm"),
             Subject::Merge { .. } => continue,

@@ -48,6 +48,8 @@ pub struct Settings {
     /// Zero keeps it until it is deleted.
     pub audio_retention_days: u16,
     pub dispatch_enabled: bool,
+    /// No command can resolve a script's ask.
+    pub card_only: bool,
     /// Knows the configured keys and the token by value.
     pub redactor: Redactor,
     /// A digest of the two files as they were read.
@@ -65,6 +67,7 @@ struct File {
     privacy: Privacy,
     memory: Memory,
     gate0: Gate0,
+    control: Control,
     sandbox: Confine,
     projects: Projects,
     budget: Budget,
@@ -100,6 +103,12 @@ impl Default for Memory {
 struct Gate0 {
     enabled: Option<bool>,
     bypass: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Control {
+    card_only: bool,
 }
 
 impl Settings {
@@ -157,6 +166,7 @@ impl Settings {
             store_audio: file.privacy.store_audio,
             audio_retention_days: file.privacy.audio_retention_days,
             memory: file.memory,
+            card_only: file.control.card_only,
             dispatch_enabled: file.gate0.enabled != Some(false) && file.gate0.bypass != Some(true),
         })
     }
@@ -199,11 +209,14 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
     parse_toml(&read_text(path)?)
 }
 
-fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
+        format!("line {}: {}", line_at(text, error.span().map_or(0, |span| span.start)), error.message().trim())
     })
+}
+
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    text.get(..offset).unwrap_or_default().matches('\n').count() + 1
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! An S2 action's way from its card to running once. All of it is in the database, so it survives a restart.
 
-use serde_json::json;
+use std::sync::Arc;
+
 use wilco_agents::Action;
 
 use super::{Grant, LogKind, Step, Task, amend, find, log, pack::LONGEST_TEXT, take_step};
@@ -9,19 +10,22 @@ use crate::{
     audit::{self, Actor},
     callbacks,
     cards::{self, Card, CardOutcome, Subject},
+    control::{self, Account, Outcome, Policy, Question, Reason, Rule, decisions::Effect},
     error::required_text,
     gate::{Grade, Ruling},
     projects::Mode,
     store::Tx,
 };
 
-/// One request of the agent's, graded.
+/// One request of the agent's, graded. The user's policy can only make its ruling stricter.
 #[derive(Clone)]
 pub struct Case {
     pub task: String,
     pub action: Action,
     pub shown: String,
     pub ruling: Ruling,
+    pub policy: Arc<Policy>,
+    pub account: Arc<Account>,
 }
 
 pub enum Verdict {
@@ -35,30 +39,29 @@ pub enum Verdict {
 impl Case {
     /// The audit entry is durable before the agent hears the verdict.
     pub fn decide(&self, tx: &Tx<'_>, may_ask: bool) -> Result<Verdict> {
-        let reason = &self.ruling.reason;
-        match self.ruling.grade {
-            Grade::S0 | Grade::S1 => return self.record(tx, Verdict::Allow, "policy_allows"),
-            Grade::S3 => {
-                return self.record(
-                    tx,
-                    Verdict::Refuse(format!("it is never allowed, because {reason}")),
-                    "policy_denies",
-                );
-            }
-            Grade::S2 => {}
+        let refuse = |why: String, reason| self.record(tx, Verdict::Refuse(why), reason, None);
+        if let Some(why) = self.prohibition() {
+            return refuse(why, Reason::PolicyDenies);
         }
+        let reason = match (self.ruling.grade, self.rule(Outcome::Suspend)) {
+            (Grade::S0 | Grade::S1, None) => return self.record(tx, Verdict::Allow, Reason::PolicyAllows, None),
+            (Grade::S0 | Grade::S1, Some(rule)) => format!("your policy asks for a review ({})", rule.reason),
+            _ => self.ruling.reason.clone(),
+        };
         let task = find(tx, &self.task)?;
-        if self.use_grant(tx, &task)? {
-            self.record(tx, Verdict::Allow, "approval_granted")
+        if let Some(card) = self.use_grant(tx, &task)? {
+            self.record(tx, Verdict::Allow, Reason::ApprovalGranted, Some(card))
         } else if task.work.declined.contains(&self.shown) {
-            self.record(tx, Verdict::Refuse("the user said no".into()), "approval_rejected")
+            refuse("the user said no".into(), Reason::ApprovalRejected)
         } else if !may_ask {
-            self.record(tx, Verdict::Refuse("too many requests are waiting for the user".into()), "policy_denies")
-        } else if task.pack.mode == Mode::DirectToReview && !task.work.refused_unasked {
+            refuse("too many requests are waiting for the user".into(), Reason::PolicyDenies)
+        } else if self.ruling.grade == Grade::S2 && task.pack.mode == Mode::DirectToReview && !task.work.refused_unasked
+        {
             amend(tx, &task.id, |task| task.work.refused_unasked = true)?;
             let why = format!("it is outside the signed allowances, because {reason}. Ask again only if you must");
-            self.record(tx, Verdict::Refuse(why), "policy_denies")
+            refuse(why, Reason::PolicyDenies)
         } else {
+            log::append(tx, &task.id, LogKind::Asked, &format!("{}\n{reason}", self.shown))?;
             let card = cards::raise(
                 tx,
                 Subject::Approval {
@@ -66,62 +69,78 @@ impl Case {
                     pack_digest: audit::digest(&task.pack),
                     project_name: task.pack.project_name,
                     action: self.shown.clone(),
-                    reason: reason.clone(),
+                    reason,
                     editable: matches!(self.action, Action::Run { .. }),
                 },
             )?;
-            callbacks::enqueue(tx, &task.id, Some(&card.id))?;
-            self.record(tx, Verdict::Ask(card.id), "policy_requires_review")
+            callbacks::enqueue(tx, Some(&task.id), Some(&card.id))?;
+            self.record(tx, Verdict::Ask(card.id.clone()), Reason::PolicyRequiresReview, Some(card.id))
         }
     }
 
     /// None while the card is open.
     pub fn after_answer(&self, tx: &Tx<'_>, card: &str) -> Result<Option<Verdict>> {
         let (card, Some(outcome)) = cards::find(tx, card)? else { return Ok(None) };
+        let record = |verdict, reason| self.record(tx, verdict, reason, Some(card.id.clone())).map(Some);
+        if let Some(why) = self.prohibition() {
+            return record(Verdict::Refuse(why), Reason::PolicyDenies);
+        }
         let why = match outcome {
             CardOutcome::Accepted if card.title != self.shown => {
                 format!("the user approved this instead. Run it exactly as written: {}", card.title)
             }
-            CardOutcome::Accepted if self.use_grant(tx, &find(tx, &self.task)?)? => {
-                return self.record(tx, Verdict::Allow, "approval_granted").map(Some);
+            CardOutcome::Accepted if self.use_grant(tx, &find(tx, &self.task)?)?.is_some() => {
+                return record(Verdict::Allow, Reason::ApprovalGranted);
             }
             CardOutcome::Rejected => "the user said no".into(),
             _ => "the request was withdrawn".into(),
         };
-        self.record(tx, Verdict::Refuse(why), "approval_rejected").map(Some)
+        record(Verdict::Refuse(why), Reason::ApprovalRejected)
     }
 
-    fn use_grant(&self, tx: &Tx<'_>, task: &Task) -> Result<bool> {
-        let at = task.work.grants.iter().position(|grant| grant.action == self.shown);
-        let Some(at) = at.filter(|_| task.has_agent()) else { return Ok(false) };
-        let (card, _) = cards::find(tx, &task.work.grants[at].card)?;
-        amend(tx, &task.id, |task| drop(task.work.grants.remove(at)))?;
-        let for_this_pack =
-            matches!(&card.subject, Subject::Approval { pack_digest, .. } if *pack_digest == audit::digest(&task.pack));
-        Ok(for_this_pack && cards::redeem(tx, &card.id, &card.subject).is_ok())
+    /// What no yes can allow.
+    fn prohibition(&self) -> Option<String> {
+        let by_grade =
+            (self.ruling.grade == Grade::S3).then(|| format!("it is never allowed, because {}", self.ruling.reason));
+        by_grade
+            .or_else(|| self.rule(Outcome::Deny).map(|rule| format!("the user's policy forbids it ({})", rule.reason)))
     }
 
-    fn record(&self, tx: &Tx<'_>, verdict: Verdict, reason: &str) -> Result<Verdict> {
+    fn as_a_question<T>(&self, ask: impl FnOnce(Question<'_>) -> T) -> T {
         let capability = match self.action {
             Action::Read(_) => "agent.read",
             Action::Write(_) | Action::Delete(_) => "agent.write",
             Action::Run { .. } | Action::Other(_) => "agent.exec",
         };
-        let (outcome, kind, line) = match &verdict {
-            Verdict::Allow => ("allow", LogKind::Allowed, self.shown.clone()),
-            Verdict::Refuse(why) => ("deny", LogKind::Refused, format!("{}\n{why}", self.shown)),
-            Verdict::Ask(_) => ("suspend", LogKind::Asked, format!("{}\n{}", self.shown, self.ruling.reason)),
-        };
-        let body = json!({
-            "task": self.task,
-            "capability": capability,
-            "arguments_digest": audit::digest(&self.shown),
-            "grade": self.ruling.grade,
-            "outcome": outcome,
-            "reason": reason,
-        });
-        audit::append(tx, audit::TASKS, &Actor::agent(&self.task), "ruling", body)?;
-        log::append(tx, &self.task, kind, &line).map(|()| verdict)
+        let (principals, digest) = (self.account.references(), audit::digest(&self.shown));
+        ask(Question { scope: audit::TASKS, capability, principals: &principals, arguments_digest: Some(&digest) })
+    }
+
+    fn rule(&self, outcome: Outcome) -> Option<&Rule> {
+        self.as_a_question(|question| self.policy.rule_for(question)).filter(|rule| rule.outcome == outcome)
+    }
+
+    /// Returns the card whose yes it has spent.
+    fn use_grant(&self, tx: &Tx<'_>, task: &Task) -> Result<Option<String>> {
+        let at = task.work.grants.iter().position(|grant| grant.action == self.shown);
+        let Some(at) = at.filter(|_| task.has_agent()) else { return Ok(None) };
+        let (card, _) = cards::find(tx, &task.work.grants[at].card)?;
+        amend(tx, &task.id, |task| drop(task.work.grants.remove(at)))?;
+        let for_this_pack =
+            matches!(&card.subject, Subject::Approval { pack_digest, .. } if *pack_digest == audit::digest(&task.pack));
+        Ok((for_this_pack && cards::redeem(tx, &card.id, &card.subject).is_ok()).then_some(card.id))
+    }
+
+    fn record(&self, tx: &Tx<'_>, verdict: Verdict, reason: Reason, card: Option<String>) -> Result<Verdict> {
+        let effect = self.as_a_question(|question| Effect::new(tx, &self.account, &self.policy, question));
+        let mut effect = effect.of_an_agent(&self.task, self.ruling.grade).because(reason);
+        effect.approval_ref = card;
+        match &verdict {
+            Verdict::Allow => log::append(tx, &self.task, LogKind::Allowed, &self.shown)?,
+            Verdict::Refuse(why) => log::append(tx, &self.task, LogKind::Refused, &format!("{}\n{why}", self.shown))?,
+            Verdict::Ask(card) => control::approvals::open(tx, card, &effect, None)?,
+        }
+        effect.record(tx, audit::TASKS, &Actor::agent(&self.task), &self.policy).map(|_| verdict)
     }
 }
 

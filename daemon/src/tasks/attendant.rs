@@ -2,6 +2,7 @@
 
 use std::{
     mem,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -19,6 +20,7 @@ use crate::{
     Daemon, Result,
     audit::{self, Actor},
     cards,
+    control::Policy,
     costs::{Charge, Purpose, Used},
     gate::Gate,
     settings::{self, Slot},
@@ -166,11 +168,17 @@ impl<'a> Attendant<'a> {
         self.meter.count_turn();
         self.check_limits()?;
         let (ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
-        let (case, may_ask) =
-            (Case { task: self.task.id.clone(), action, shown, ruling }, self.waiting.len() < MOST_OPEN_REQUESTS);
+        let (policy, account) = (self.policy().await?, self.daemon.account().await);
+        let case = Case { task: self.task.id.clone(), action, shown, ruling, policy, account };
+        let may_ask = self.waiting.len() < MOST_OPEN_REQUESTS;
         let (verdict, case) = self.write(move |tx| Ok((case.decide(tx, may_ask)?, case))).await?;
         self.act_on(verdict, agent, request, case);
         Ok(())
+    }
+
+    /// An unreadable file may hide a rule, so nothing is allowed meanwhile.
+    async fn policy(&self) -> Result<Arc<Policy>, Setback> {
+        self.daemon.policy().await.map_err(|problem| Setback::Blocked(format!("{problem} Then retry.")))
     }
 
     fn act_on(&mut self, verdict: Verdict, agent: &mut Agent, request: Request, case: Case) {
@@ -194,7 +202,9 @@ impl<'a> Attendant<'a> {
         if !news.is_empty() {
             self.withdraw_cards().await?;
         }
-        for (card, request, case) in mem::take(&mut self.waiting) {
+        for (card, request, mut case) in mem::take(&mut self.waiting) {
+            // A file that is caught half saved must not end a task that is only waiting.
+            case.policy = self.policy().await.unwrap_or(case.policy);
             let answered = move |tx: &Tx<'_>| Ok((case.after_answer(tx, &card)?, card, case));
             match self.daemon.store.write_quietly(answered).await? {
                 (Some(verdict), _, case) => self.act_on(verdict, agent, request, case),

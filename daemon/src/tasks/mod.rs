@@ -258,7 +258,7 @@ fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &
     }
     callbacks::resolve_for_task(tx, id)?;
     if state.calls_back(step) {
-        callbacks::enqueue(tx, id, None)?;
+        callbacks::enqueue(tx, Some(id), None)?;
     }
     if step == Step::Park {
         callbacks::share_deliveries(tx, id)?;

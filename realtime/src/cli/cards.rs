@@ -63,6 +63,10 @@ pub fn describe(subject: &Subject) -> String {
         Subject::Approval { project_name, action, reason, .. } => {
             format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")
         }
+        Subject::Ask(ask) => {
+            let says = ask.description.as_ref().map(|text| format!("  It says: {text}\n")).unwrap_or_default();
+            format!("A program asks for {} in {} ({})\n{says}", ask.capability, ask.scope, ask.rule_reason)
+        }
         Subject::Hold { project_name, goal, hold, .. } => format!("{project_name}: {goal}\n  {}\n", hold.reason()),
         Subject::Order { project_name, goal, order, .. } => {
             let order = match order {

@@ -5,6 +5,7 @@ mod bench;
 mod calls;
 mod cards;
 mod client;
+mod control;
 mod costs;
 mod devices;
 mod doctor;
@@ -116,6 +117,8 @@ enum Command {
     /// The gate that rules on an agent's commands
     #[command(subcommand)]
     Gate(GateCommand),
+    #[command(flatten)]
+    Control(control::Command),
     /// The speech models
     #[command(subcommand)]
     Models(speech::ModelsCommand),
@@ -145,7 +148,16 @@ struct Context {
 }
 
 impl Cli {
-    pub async fn run(self) -> Result<ExitCode> {
+    pub async fn run(self) -> ExitCode {
+        // For the control plane's commands, 1 means denied.
+        let is_control = matches!(self.command, Command::Control(_));
+        self.dispatch().await.unwrap_or_else(|error| {
+            eprintln!("wilco: {}", printable(&format!("{error:#}")));
+            if is_control { control::Exit::of(&error).into() } else { ExitCode::FAILURE }
+        })
+    }
+
+    async fn dispatch(self) -> Result<ExitCode> {
         let root = self.home.or_else(|| Some(std::env::home_dir()?.join(".wilco")));
         let context =
             Context { home: Home::new(&root.context("there is no home folder. Set WILCO_HOME")?), json: self.json };
@@ -170,6 +182,7 @@ impl Cli {
             Command::Agents => agents::list(&context)?,
             Command::Doctor(doctor) => return doctor.run(&context).await,
             Command::Costs { month } => costs::show(&context, month.as_deref()).await?,
+            Command::Control(command) => return command.run(&context).await,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
             Command::Bench(bench) => bench.run(&context).await?,

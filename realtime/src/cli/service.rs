@@ -22,6 +22,7 @@ use wilco_daemon::{Daemon, callbacks::Courier};
 use super::{Context, client::Client};
 use crate::{
     call::Floor,
+    control,
     lan::{Lan, Peer},
     self_checks::SelfChecks,
     server::{self, Access, App, Loopback},
@@ -87,6 +88,10 @@ impl Up {
             floor: Floor::default(),
             access,
         });
+        tokio::spawn(daemon.clone().run_deadlines());
+        let control = control::Socket::open(&daemon).inspect_err(|error| {
+            tracing::error!("No program can ask: {error:#}. Use a data folder with a shorter path.")
+        });
         daemon.home().record_port(port)?;
         for listener in listeners {
             // Without this, small frames wait for the acknowledgement of earlier ones.
@@ -118,6 +123,10 @@ impl Up {
             }
         };
         daemon.run_tasks(stop).await;
+        if let Ok(control) = control {
+            control.close().await;
+        }
+        let _ = daemon.close_epochs().await.inspect_err(|error| tracing::error!(%error));
         // Everything acknowledged is on disk, so nothing is gained by waiting for a model that is still loading.
         std::process::exit(0)
     }

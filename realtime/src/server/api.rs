@@ -3,11 +3,12 @@
 use axum::{
     Json,
     extract::{Path, State},
+    http::{HeaderMap, header::ORIGIN},
     routing::{get, post},
 };
 use serde::Serialize;
 use serde_json::{Value, json};
-use wilco_daemon::{audit::Actor, settings::Supply};
+use wilco_daemon::{audit::Actor, cards::Subject, settings::Supply};
 
 use super::{
     App, Routes, access,
@@ -60,6 +61,7 @@ pub fn routes() -> Routes {
         .nest("/tasks/{id}", super::tasks::routes())
         .nest("/callbacks", callback_routes())
         .route("/passkeys", get(async |app: S| answer(app.daemon.passkeys().await)))
+        .route("/scopes", get(async |app: S| answer(app.daemon.audit_scopes().await)))
         .route(
             "/audit/{scope}",
             get(async |app: S, Path(scope): Id, Parameters(page)| answer(app.daemon.audit_entries(scope, page).await)),
@@ -98,8 +100,13 @@ pub fn nothing<T>(result: wilco_daemon::Result<T>) -> Result<Json<Value>, Refusa
 async fn answer_card(
     app: S,
     Path(id): Id,
+    headers: HeaderMap,
     Body(CardAnswer { answer, edited }): Body<CardAnswer>,
 ) -> Result<Json<Value>, Refusal> {
+    let is_a_command = !headers.contains_key(ORIGIN) && access::device().is_none();
+    if is_a_command && matches!(app.daemon.card(id.clone()).await?.0.subject, Subject::Ask(_)) {
+        app.daemon.require_commands_may_resolve()?;
+    }
     nothing(app.daemon.answer_by_tap(id, answer, edited, user()).await)
 }
 

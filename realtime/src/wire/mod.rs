@@ -165,7 +165,8 @@ pub enum ServerMessage {
     Callback {
         id: String,
         reason: String,
-        task: String,
+        /// Null when another program asks.
+        task: Option<String>,
         text: String,
         sound: CallSound,
     },

@@ -4,6 +4,7 @@
 mod access;
 mod api_quirks;
 mod approvals;
+mod asking;
 mod callbacks;
 mod cli_supply;
 mod confinement;

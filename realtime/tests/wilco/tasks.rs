@@ -84,7 +84,7 @@ async fn an_unknown_command_waits_for_its_card_and_a_forbidden_one_never_runs() 
     assert_says(read("reminder").unwrap(), &["another user", "the user said no"]);
 
     let audit = rusqlite::Connection::open(wilco.home().join("wilco.db")).unwrap();
-    let sql = "SELECT group_concat(body ->> 'outcome', ' ') FROM (SELECT body FROM audit WHERE kind = 'ruling' ORDER BY sequence)";
+    let sql = "SELECT group_concat(body ->> 'outcome', ' ') FROM (SELECT body FROM audit WHERE kind = 'effect' ORDER BY sequence)";
     assert_eq!(
         audit.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap(),
         "deny suspend deny suspend allow allow allow"

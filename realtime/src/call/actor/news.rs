@@ -94,7 +94,10 @@ impl Call {
             self.purposes.values().filter(|p| all_gone(p)).filter_map(|p| p.callbacks.first().cloned()).collect();
         self.hush(|purpose| purpose.callbacks.first().is_some_and(|first| outdated.contains(first)));
         let is_only_shown = |call: &&Callback| !self.line.has_voice() || self.unprompted.silent || call.is_put_off();
-        new.first().filter(is_only_shown).inspect(|call| self.conversation.told_about(&call.task.id, false));
+        new.first()
+            .filter(is_only_shown)
+            .and_then(Callback::task_id)
+            .inspect(|id| self.conversation.told_about(id, false));
         for callback in new {
             let sound = match (callback.is_put_off(), self.unprompted.silent) {
                 (true, _) => CallSound::None,
@@ -102,8 +105,8 @@ impl Call {
                 (false, false) => CallSound::Speech,
             };
             let text = self.app.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
-            let reason = callback.reason();
-            self.socket.send(ServerMessage::Callback { id: callback.id, reason, task: callback.task.id, text, sound });
+            let (reason, task) = (callback.reason(), callback.task.map(|task| task.id));
+            self.socket.send(ServerMessage::Callback { id: callback.id, reason, task, text, sound });
         }
     }
 
@@ -121,7 +124,7 @@ impl Call {
         }
         let CallText { text, announces, covers } = self.conversation.narrator().call(&due);
         covers.iter().for_each(|(id, _)| self.unprompted.attempted(id));
-        self.conversation.told_about(&first.task.id, due.len() == 1);
+        first.task_id().inspect(|id| self.conversation.told_about(id, due.len() == 1));
         self.state(None, text, Purpose { announces, callbacks: covers, ..Purpose::default() });
     }
 

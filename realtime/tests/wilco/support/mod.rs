@@ -3,6 +3,7 @@ mod call;
 mod cli;
 mod model;
 mod passkey;
+mod plane;
 mod wilco;
 
 use std::{path::PathBuf, time::Duration};
@@ -13,6 +14,7 @@ pub use self::{
     cli::Cli,
     model::{Answer, Model},
     passkey::Passkey,
+    plane::{Plane, policy},
     wilco::{Wilco, serve},
 };
 

@@ -124,12 +124,14 @@ impl Wilco {
         self.token = fs::read_to_string(self.home().join("token")).unwrap().trim().to_owned();
     }
 
+    pub fn pid(&self) -> u32 {
+        self.daemon.as_ref().unwrap().id().unwrap()
+    }
+
     /// Returns whether it exited cleanly.
     pub async fn stop(&mut self, signal: rustix::process::Signal) -> bool {
-        let mut daemon = self.daemon.take().unwrap();
-        rustix::process::kill_process(rustix::process::Pid::from_raw(daemon.id().unwrap() as i32).unwrap(), signal)
-            .unwrap();
-        daemon.wait().await.unwrap().success()
+        rustix::process::kill_process(rustix::process::Pid::from_raw(self.pid() as i32).unwrap(), signal).unwrap();
+        self.daemon.take().unwrap().wait().await.unwrap().success()
     }
 
     pub async fn died(&mut self) {

@@ -1,0 +1,70 @@
+//! The control plane: any program asks before it acts, and `policy.toml` answers.
+//!
+//! It is one mechanism with the agents' gate. An approval is a card, and a decision is an entry in its scope's chain.
+
+pub(crate) mod approvals;
+mod asks;
+mod callers;
+pub(crate) mod decisions;
+pub mod forms;
+mod grants;
+pub(crate) mod policy;
+pub(crate) mod policy_file;
+mod problem;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use serde::{Deserialize, Serialize};
+pub use uzers::get_effective_uid as own_uid;
+
+pub use self::{
+    approvals::{Approval, ApprovalState, Resolution, Verb},
+    asks::{Ask, Delegation, SuspendedAsk},
+    callers::{Account, Caller, GROUP_LIFETIME_SECONDS, Peer},
+    decisions::Decision,
+    grants::{Grant, Signal, Watch},
+    policy::{Policy, Question, Rule},
+    problem::{Code, Problem},
+};
+
+pub const GENERATION: u64 = 1;
+pub const DEFAULT_SCOPE: &str = "local";
+/// Whoever may ask runs as the owner of the database, and so could rewrite it.
+pub const GRADE: &str = "observability";
+pub const GRADE_BASIS: &str = "caller_can_write";
+
+/// Least strict first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Allow,
+    Suspend,
+    Deny,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    PolicyAllows,
+    PolicyDenies,
+    PolicyAbsent,
+    PolicyRequiresReview,
+    /// Only other servers give it.
+    CapabilityUnknown,
+    ApprovalGranted,
+    ApprovalRejected,
+}
+
+impl Reason {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::PolicyAllows | Self::ApprovalGranted => Outcome::Allow,
+            Self::PolicyRequiresReview => Outcome::Suspend,
+            Self::PolicyDenies | Self::PolicyAbsent | Self::CapabilityUnknown | Self::ApprovalRejected => Outcome::Deny,
+        }
+    }
+}
+
+pub fn valid_scope(scope: &str) -> Result<(), Problem> {
+    forms::SCOPE.check("scope", scope).map_err(|cause| Code::ScopeInvalid.in_member("scope", cause))
+}

@@ -1,0 +1,194 @@
+//! What a bundle shows, from the bundle alone.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{
+    Chain, Condition, MANIFEST_VERSION,
+    bundle::{Bundle, manifest_hash},
+};
+use crate::{
+    audit::{Entry, epochs},
+    control::{
+        Policy, Question, Reason,
+        decisions::{self, Effect},
+        policy::RECIPE,
+    },
+};
+
+/// Best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    #[default]
+    Confirmed,
+    /// Nothing is wrong, but not everything can be shown.
+    Inconclusive,
+    Damaged,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Verdict {
+    pub conclusion: Conclusion,
+    pub scope: Option<String>,
+    pub from_sequence: Option<i64>,
+    pub to_sequence: Option<i64>,
+    pub first_bad_entry: Option<i64>,
+    /// The hashes that join it to the bundles before and after it.
+    pub previous_hash: Option<String>,
+    pub last_hash: Option<String>,
+    pub decisions: usize,
+    /// How many of them follow from the attached policy.
+    pub rederived: usize,
+    pub findings: Vec<String>,
+    pub doubts: Vec<String>,
+}
+
+impl Verdict {
+    /// A bundle that was rewritten whole still fails to join the one before it.
+    pub fn must_follow(&mut self, before: &Self) {
+        let is_next =
+            self.scope == before.scope && self.from_sequence.map(|from| from.saturating_sub(1)) == before.to_sequence;
+        let are_whole = self.conclusion.max(before.conclusion) != Conclusion::Damaged;
+        if let Some(first) =
+            self.from_sequence.filter(|_| is_next && are_whole && self.previous_hash != before.last_hash)
+        {
+            (self.conclusion, self.first_bad_entry) = (Conclusion::Damaged, Some(first));
+            self.findings.push(format!("entry {first} does not follow from the last entry of the bundle before it"));
+        }
+    }
+}
+
+/// What the entries that hold have said so far.
+#[derive(Default)]
+struct Reading {
+    verdict: Verdict,
+    policies: BTreeMap<String, Policy>,
+    /// The first entry that no marker has closed yet.
+    open_from: Option<i64>,
+    /// How many decisions could not be derived, by the reason.
+    underived: BTreeMap<&'static str, usize>,
+}
+
+pub fn verify(bytes: &[u8]) -> Verdict {
+    let text = str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string());
+    let read = text.and_then(|text| check(text).map_err(|error| error.to_string()));
+    let mut verdict = read.unwrap_or_else(|cause| Verdict {
+        findings: vec![format!("it is cut short, or is no bundle: {cause}")],
+        ..Verdict::default()
+    });
+    verdict.conclusion = match (verdict.findings.is_empty(), verdict.doubts.is_empty()) {
+        (false, _) => Conclusion::Damaged,
+        (true, false) => Conclusion::Inconclusive,
+        (true, true) => Conclusion::Confirmed,
+    };
+    verdict
+}
+
+fn check(text: &str) -> serde_json::Result<Verdict> {
+    let bundle: Bundle<'_> = serde_json::from_str(text)?;
+    let (mut chain, mut reading) = (Chain::new(&bundle.scope, bundle.from_sequence), Reading::default());
+    let altered_policy = bundle.policies().map(|policies| reading.policies = policies).err();
+    bundle.entries.iter().filter_map(|raw| next_entry(&mut chain, raw)).for_each(|entry| reading.take_in(&entry));
+    chain.expect(bundle.to_sequence.unwrap_or_default());
+    let range = chain.verification();
+    for entry in bundle.recovery_context.iter().flatten().filter_map(|raw| next_entry(&mut chain, raw)) {
+        reading.close_epoch(&entry);
+    }
+
+    let (whole, Reading { mut verdict, open_from, underived, .. }) = (chain.verification(), reading);
+    if let Some(damage) = whole.damage() {
+        verdict.first_bad_entry = verdict.first_bad_entry.or(whole.sequence);
+        verdict.findings.push(damage);
+    } else if let Some(version) = whole.version {
+        verdict.doubts.push(format!("an entry is hashed as {version}, which this Wilco does not know"));
+    } else if range.to_sequence > bundle.to_sequence {
+        verdict.findings.push("it carries more entries than it says".into());
+    } else if let Some(first) = open_from {
+        verdict.doubts.push(format!("the epoch from entry {first} is still open, so its end could be missing"));
+    }
+    verdict.findings.extend(altered_policy.map(|version| format!("the attached policy {version} was altered")));
+    if bundle.manifest_version.as_deref() != Some(MANIFEST_VERSION) {
+        verdict.doubts.push("its manifest is of a version that this Wilco does not know".into());
+    } else if manifest_hash(text)? != bundle.manifest_hash {
+        verdict.findings.push("it does not match its manifest hash".into());
+    }
+    let gaps = range.declared_gaps.iter();
+    verdict.doubts.extend(gaps.map(|gap| format!("entry {} says that {} were lost", gap.sequence, gap.count)));
+    verdict.doubts.extend(underived.iter().map(|(why, count)| format!("{count} of the decisions {why}")));
+    verdict.doubts.extend((verdict.decisions == 0).then(|| "it holds no decision".to_owned()));
+    let (scope, from_sequence) = (Some(bundle.scope), Some(bundle.from_sequence));
+    Ok(Verdict { scope, from_sequence, to_sequence: bundle.to_sequence, ..verdict })
+}
+
+/// None once the chain no longer holds.
+fn next_entry(chain: &mut Chain, raw: &RawValue) -> Option<Entry> {
+    let entry = serde_json::from_str(raw.get()).inspect_err(|_| _ = chain.fail(Condition::BrokenAt)).ok()?;
+    chain.push(&entry).then_some(entry)
+}
+
+impl Reading {
+    fn take_in(&mut self, entry: &Entry) {
+        if self.verdict.last_hash.replace(entry.entry_hash.clone()).is_none() {
+            self.verdict.previous_hash.clone_from(&entry.previous_hash);
+        }
+        if entry.kind == epochs::MARKER {
+            return self.close_epoch(entry);
+        }
+        self.open_from.get_or_insert(entry.sequence);
+        if entry.kind == decisions::KIND {
+            self.verdict.decisions += 1;
+            match self.follows_from_its_policy(entry) {
+                Ok(true) => self.verdict.rederived += 1,
+                Ok(false) if self.verdict.first_bad_entry.is_some() => {}
+                Ok(false) => {
+                    self.verdict.first_bad_entry = Some(entry.sequence);
+                    self.verdict.findings.push(format!("entry {} is not what its policy decides", entry.sequence));
+                }
+                Err(why) => *self.underived.entry(why).or_default() += 1,
+            }
+        }
+    }
+
+    fn close_epoch(&mut self, entry: &Entry) {
+        let [from, through] = ["from_sequence", "through_sequence"].map(|member| entry.body[member].as_i64());
+        let (Some(first), Some(from), Some(through)) = (self.open_from, from, through) else { return };
+        if entry.kind != epochs::MARKER || through < entry.sequence - 1 {
+            return;
+        }
+        if entry.body["event"] != epochs::CLEAN {
+            self.verdict.doubts.push(format!("the daemon did not stop cleanly after entry {through}"));
+        } else if first < from {
+            self.verdict.doubts.push(format!("no epoch covers entries {first} to {}", from - 1));
+        }
+        self.open_from = None;
+    }
+
+    fn follows_from_its_policy(&self, entry: &Entry) -> Result<bool, &'static str> {
+        let effect = Effect::deserialize(&entry.body).map_err(|_| "lack what deriving them takes")?;
+        if effect.evaluation_recipe != RECIPE {
+            return Err("rest on more than the policy, as the agents' gate does");
+        }
+        let policy = self.policies.get(&effect.policy_version).ok_or("have no readable policy attached")?;
+        let rule = policy.rule_for(Question {
+            scope: &entry.scope,
+            capability: &effect.capability,
+            principals: &effect.principal_references,
+            arguments_digest: effect.arguments_digest.as_deref(),
+        });
+        let is_sound = effect.outcome == effect.reason.outcome();
+        match effect.reason {
+            Reason::CapabilityUnknown if is_sound => Err("were made before any policy was read"),
+            Reason::ApprovalGranted | Reason::ApprovalRejected
+                if is_sound && Reason::of(rule) == Reason::PolicyRequiresReview =>
+            {
+                Err("were a person's, which no policy can derive")
+            }
+            reason => {
+                Ok(is_sound && reason == Reason::of(rule) && effect.rule_id.as_ref() == rule.map(|rule| &rule.id))
+            }
+        }
+    }
+}
