@@ -20,7 +20,8 @@ if [ ! -f "$model" ]; then
 fi
 if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
   echo "Installing the pinned agent programs into realtime/interop/node_modules."
-  npm ci --ignore-scripts --loglevel=error
+  # Not `npm ci`, which refuses a lock file that lacks other systems' optional packages.
+  npm install --no-save --ignore-scripts --loglevel=error
 fi
 tests=$(cargo test --workspace --locked --test interop --no-run 2>&1 | tee /dev/stderr | sed -n 's/.*Executable .*(\(.*\))$/\1/p')
 [ -n "$tests" ] || exit 1

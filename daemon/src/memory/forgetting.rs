@@ -29,7 +29,7 @@ use crate::{
 };
 
 const DOCUMENTS: [(&str, &str); 4] = [("events", "body"), ("cards", "subject"), ("tasks", "pack"), ("tasks", "work")];
-const TEXTS: [(&str, &str); 2] = [("tasks", "reason"), ("task_log", "text")];
+const TEXTS: [(&str, &str); 3] = [("tasks", "reason"), ("task_log", "text"), ("approvals", "resolution_reason")];
 /// In bytes of letters.
 const DISTINCTIVE: usize = 20;
 const MOST_LOOKED_BACK: u32 = 500;
