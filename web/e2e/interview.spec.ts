@@ -21,7 +21,7 @@ test("chips lead to a read-back and a pack, whose sketch is inert and whose edit
   await chips.getByRole("button", { name: /in src/i }).click();
   await expect(user.conversation).toContainText("What limits");
   await user.type("That's all");
-  await expect(user.card("Read-back")).toContainText(/ScopeOnly in src.*Left openConstraints.*Unarmed.*not_set/);
+  await expect(user.card("Read-back")).toContainText(/ScopeOnly in src.*Left openConstraints.*Unarmed No model is set/);
   await expect(chips).toBeHidden();
 
   let release = () => {};

@@ -5,15 +5,9 @@ import { expect, test } from "./support/test";
 const KEY = "sk-test-4f9a1c77e2b04d55";
 
 test.use({ firstVisit: true });
+test.beforeEach(({ model }) => model.listen());
 
-test("the wizard takes a key that never comes back, and applies only what passes", async ({
-  daemon,
-  model,
-  user,
-  traffic,
-  page,
-}) => {
-  await model.listen();
+test("the wizard hides the key, and applies only what passes", async ({ daemon, model, user, traffic, page }) => {
   await daemon.start();
   const bodies: Promise<string>[] = [];
   page.on("response", (response) => bodies.push(response.text().catch(() => "")));
@@ -54,14 +48,7 @@ test("the wizard takes a key that never comes back, and applies only what passes
   expect(seen).not.toContain(KEY);
 });
 
-test("looking around is remembered, and a CLI evaluator needs both ticks", async ({
-  daemon,
-  model,
-  user,
-  traffic,
-  page,
-}) => {
-  await model.listen();
+test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daemon, model, user, traffic, page }) => {
   daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
   daemon.configure(await scriptedClaude());
   await daemon.start();

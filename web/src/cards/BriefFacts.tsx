@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { Reason } from "../models/Slots";
 import { t } from "../strings";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
@@ -82,7 +81,7 @@ export function SecondOpinion({ opinion, edited }: { opinion: Opinion; edited?: 
         <span className={`badge tone-${TONES[opinion.state]}`}>{t.pack.opinions[opinion.state]}</span>{" "}
         {"model" in opinion && opinion.model}
         {opinion.state === "failed" && opinion.reason}
-        {opinion.state === "unarmed" && <Reason reason={opinion.why} />}
+        {opinion.state === "unarmed" && t.models.reasons[opinion.why]}
       </p>
       {opinion.state === "doubtful" && <Bullets lines={opinion.doubts} />}
       {edited && "model" in opinion && <p className="muted small">{t.pack.editedSince}</p>}

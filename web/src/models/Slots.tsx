@@ -11,7 +11,7 @@ import { OUTCOME_TONES } from "./Run";
 
 const TONES = { active: "green", unset: "gray", fallback_dialog: "blue", unarmed: "orange" };
 
-export function Reason({ reason }: { reason: SlotReason }): ReactNode {
+function Reason({ reason }: { reason: SlotReason }): ReactNode {
   return (
     <>
       {t.models.reasons[reason]} <code>{reason}</code>

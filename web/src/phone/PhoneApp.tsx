@@ -3,21 +3,11 @@ import { AudioLines, Settings, SquareKanban, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAccess } from "../api/access";
 import { queries } from "../api/queries";
-import { BoardPage } from "../board/BoardPage";
-import { CardTray } from "../cards/CardTray";
 import { PairingPage } from "../pairing/PairingPage";
-import { links, useRoute, type Route } from "../route";
-import { Captions } from "../shell/Captions";
+import { links, useRoute } from "../route";
 import { Count } from "../shell/Nav";
-import { Notices } from "../shell/Notices";
-import { PageGuard } from "../shell/PageGuard";
-import { useShell } from "../shell/use-shell";
+import { Stage, type OwnRoute } from "../shell/Stage";
 import { t, useLanguage } from "../strings";
-import { About } from "../talk/About";
-import { Composer } from "../talk/Composer";
-import { TalkPage } from "../talk/TalkPage";
-import { TaskPage } from "../tasks/TaskPage";
-import { TodayPage } from "../today/TodayPage";
 import { Page } from "../ui/Page";
 import { CallStatus } from "./CallStatus";
 import { TalkControl } from "./TalkControl";
@@ -40,26 +30,14 @@ export function PhoneApp(): ReactNode {
 }
 
 function Phone({ credential }: { credential: string }): ReactNode {
-  const { page, id } = useRoute();
-  const { place, name, main } = useShell(credential, { page, id });
+  const { page } = useRoute();
   const waiting = useQuery(queries.today).data?.orange.length ?? 0;
   useRevival();
   useWakeLock();
   return (
     <div className="phone" data-page={page}>
       <CallStatus />
-      <Notices />
-      <main key={place} ref={main} aria-label={name} tabIndex={0}>
-        <PageGuard>
-          <CurrentPage page={page} id={id} />
-        </PageGuard>
-      </main>
-      <CardTray />
-      <section className="dock" aria-label={t.call.label}>
-        {page === "talk" && <About />}
-        {page === "talk" ? <Composer /> : <Captions />}
-        <TalkControl />
-      </section>
+      <Stage token={credential} OwnPage={PhonePage} controls={<TalkControl />} />
       <nav className="tabs" aria-label={t.nav.label}>
         {TABS.map(([tab, Icon]) => (
           <a key={tab} href={links[tab]} aria-current={tab === page ? "page" : undefined}>
@@ -73,19 +51,6 @@ function Phone({ credential }: { credential: string }): ReactNode {
   );
 }
 
-function CurrentPage({ page, id }: Route): ReactNode {
-  switch (page) {
-    case "talk":
-      return <TalkPage />;
-    case "today":
-      return <TodayPage />;
-    case "tasks":
-      return id ? <TaskPage id={id} /> : <BoardPage />;
-    case "settings":
-      return <ThisPhone />;
-    case "missing":
-      return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
-    default:
-      return <Page title={t.nav.pages[page]} subtitle={t.phone.desktopOnly} />;
-  }
+function PhonePage({ page }: OwnRoute): ReactNode {
+  return page === "settings" ? <ThisPhone /> : <Page title={t.nav.pages[page]} subtitle={t.phone.desktopOnly} />;
 }

@@ -1,6 +1,7 @@
 import { Circle, CircleCheck, CircleHelp, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "../strings";
+import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
 import type { Criterion, FileDiff, Review } from "../wire";
 import { Outcome } from "./Checks";
@@ -32,7 +33,9 @@ function Entry({ criterion, review: { verify, files } }: { criterion: Criterion;
       <div className={`criterion ${standing} tone-${TONES[standing]}`}>
         <Icon />
         <div>
-          <h3 className="verbatim">{text}</h3>
+          <h3 className="verbatim">
+            <Prose text={text} />
+          </h3>
           <p className="small">{t.criteria.standings[standing]}</p>
         </div>
       </div>

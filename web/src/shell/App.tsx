@@ -4,10 +4,7 @@ import { useAccess } from "../api/access";
 import { ArtifactPage } from "../artifacts/ArtifactPage";
 import { ArtifactsPage } from "../artifacts/ArtifactsPage";
 import { AuditPage } from "../audit/AuditPage";
-import { BoardPage } from "../board/BoardPage";
-import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { CallsPage } from "../callbacks/CallsPage";
-import { CardTray } from "../cards/CardTray";
 import { CostsPage } from "../costs/CostsPage";
 import { DevicesPage } from "../devices/DevicesPage";
 import { FocusItemPage } from "../focus/FocusItemPage";
@@ -17,24 +14,15 @@ import { ModelsPage, SetupPage } from "../models/ModelsPage";
 import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ForgetDialog } from "../records/Forget";
-import { useRoute, type Route } from "../route";
+import { useRoute } from "../route";
 import { SettingsPage } from "../settings/SettingsPage";
 import { t, useLanguage } from "../strings";
-import { About } from "../talk/About";
-import { Composer } from "../talk/Composer";
-import { TalkPage } from "../talk/TalkPage";
-import { TaskPage } from "../tasks/TaskPage";
-import { TodayPage } from "../today/TodayPage";
-import { Page } from "../ui/Page";
 import { Prose } from "../ui/Prose";
 import { CallBar } from "./CallBar";
-import { Captions } from "./Captions";
 import { Nav } from "./Nav";
-import { Notices } from "./Notices";
-import { PageGuard } from "./PageGuard";
 import { SkipLink } from "./SkipLink";
+import { Stage, type OwnRoute } from "./Stage";
 import { useFirstVisit } from "./use-first-visit";
-import { useShell } from "./use-shell";
 import "./shell.css";
 
 export function App(): ReactNode {
@@ -55,8 +43,7 @@ export function App(): ReactNode {
 }
 
 function Console({ token }: { token: string }): ReactNode {
-  const { page, id } = useRoute();
-  const { place, name, main } = useShell(token, { page, id });
+  const { page } = useRoute();
   useFirstVisit(page);
 
   return (
@@ -64,38 +51,20 @@ function Console({ token }: { token: string }): ReactNode {
       <SkipLink to="page" label={t.nav.skipToPage} />
       <SkipLink to="call" label={t.nav.skipToCall} />
       <Nav current={page} />
-      <Notices />
-      <main key={place} id="page" ref={main} aria-label={name} tabIndex={0}>
-        <PageGuard>
-          <CurrentPage page={page} id={id} />
-        </PageGuard>
-      </main>
-      <CardTray />
-      <section className="dock" id="call" tabIndex={-1} aria-label={t.call.label}>
-        <BrowserSpeechLabel />
-        {page === "talk" && <About />}
-        {page === "talk" ? <Composer /> : <Captions />}
-        <CallBar />
-      </section>
+      <Stage token={token} OwnPage={ConsolePage} controls={<CallBar />} />
       <ForgetDialog />
     </div>
   );
 }
 
-function CurrentPage({ page, id }: Route): ReactNode {
+function ConsolePage({ page, id }: OwnRoute): ReactNode {
   switch (page) {
-    case "talk":
-      return <TalkPage />;
-    case "today":
-      return <TodayPage />;
     case "focus":
       return id ? <FocusItemPage id={id} /> : <FocusPage />;
     case "memory":
       return <MemoryPage />;
     case "artifacts":
       return id ? <ArtifactPage id={id} /> : <ArtifactsPage />;
-    case "tasks":
-      return id ? <TaskPage id={id} /> : <BoardPage />;
     case "audit":
       return <AuditPage />;
     case "projects":
@@ -114,7 +83,5 @@ function CurrentPage({ page, id }: Route): ReactNode {
       return <DevicesPage />;
     case "settings":
       return <SettingsPage />;
-    case "missing":
-      return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
   }
 }
