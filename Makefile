@@ -6,6 +6,7 @@ export PATH WILCO_MODELS
 
 # Through env, because some versions of make look a bare command up in their own PATH.
 NPM := env npm --prefix web
+PYTHON_TOOLS := target/python-tools/bin
 WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*' \
 	-not -path 'web/e2e/*' -not -path 'web/test-results/*')
 # Keeps the tests away from the developer's own data folder and git settings.
@@ -26,7 +27,10 @@ test: lint
 	$(NPM) test
 	$(NPM) run e2e
 
-lint: test-tools web/dist/index.html
+lint: test-tools web/dist/index.html $(PYTHON_TOOLS)/mypy
+	$(PYTHON_TOOLS)/ruff format --check
+	$(PYTHON_TOOLS)/ruff check
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy-cache realtime/src/instrument/python
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(NPM) run lint
@@ -71,6 +75,11 @@ build-tools:
 
 test-tools:
 	@sh .ci/install-tools test
+
+$(PYTHON_TOOLS)/mypy: .ci/python-tools.txt | test-tools
+	@echo "Installing ruff and mypy into target/python-tools."
+	python3 -m venv --clear target/python-tools
+	$(PYTHON_TOOLS)/pip install --quiet --disable-pip-version-check -r $<
 
 web/node_modules/.package-lock.json: web/package-lock.json | build-tools
 	@echo "Installing the console's npm packages into web/node_modules."

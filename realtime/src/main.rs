@@ -3,6 +3,7 @@
 mod call;
 mod cli;
 mod control;
+mod instrument;
 mod lan;
 mod self_checks;
 mod server;

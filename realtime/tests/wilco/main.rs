@@ -13,6 +13,7 @@ mod conversation;
 mod devices;
 mod dialog_model;
 mod hooks;
+mod instrument;
 mod ledger;
 mod memory;
 mod merge;

@@ -7,6 +7,7 @@ mod client;
 mod decisions;
 mod evidence;
 mod exit;
+mod instrument;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,9 @@ pub enum Command {
     /// Read, export and check the audit chain
     #[command(subcommand)]
     Evidence(evidence::Command),
+    /// Make a Python program ask before it acts, and check that it did
+    #[command(subcommand)]
+    Instrument(instrument::Command),
     /// Show who the control plane takes you for, and how far its record can be trusted
     Whoami(client::Address),
 }
@@ -44,6 +48,7 @@ impl Command {
             Self::Explain(named) => named.explain(context).await?,
             Self::Approvals(command) => command.run(context).await?,
             Self::Evidence(command) => command.run(context).await?,
+            Self::Instrument(command) => return command.run(context).await,
             Self::Whoami(address) => whoami(context, &address.connect(context).await?).await?,
         };
         Ok(exit.into())
