@@ -1,5 +1,6 @@
 import type { ModelsView, Status } from "../src/wire";
 import { scriptedClaude } from "./support/cli";
+import { scriptedAgent } from "./support/daemon";
 import { expect, test } from "./support/test";
 
 const KEY = "sk-test-4f9a1c77e2b04d55";
@@ -80,4 +81,22 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   });
   await page.getByRole("link", { name: "Start talking" }).click();
   await expect(page.getByRole("main")).toContainText("Slow mode");
+});
+
+test("one tap on a plan checks it and puts it to use", async ({ daemon, model, user, page }) => {
+  daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
+  daemon.configure(scriptedAgent([{ say: "ready" }]));
+  await daemon.start();
+  await user.open(daemon);
+  await user.reaches("Welcome to Wilco");
+  await user.button("Look for Ollama and llama.cpp").click();
+  model.answer(["Ready."]);
+  await page.getByRole("article", { name: "On this machine: Ollama" }).getByRole("button").click();
+  await user.reaches("Your models are ready");
+  await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/Dialog.*Passed/, /agent.*Passed/i]);
+  await page.getByRole("link", { name: "Start talking" }).click();
+  await expect(user.conversation).toContainText("any three things");
+  model.answer(["Start with the hardest one."]);
+  await user.type("Which of my jobs should come first?");
+  await expect(user.conversation).toContainText("Start with the hardest one.");
 });

@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DevicesView, Invitation, Task } from "../src/wire";
+import { deployPolicy } from "./support/asks";
 import { scriptedAgent } from "./support/daemon";
 import { DESKTOP_ADDRESS, HomeNetwork, PHONE_ADDRESS } from "./support/network";
 import { launchPhone, PHONE, thumbOn } from "./support/phone";
@@ -152,6 +153,16 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect.poll(() => faults).toEqual([merge]);
       expect(await daemon.refusedMerges()).toHaveLength(1);
       faults.length = 0;
+    });
+
+    await test.step("a program's ask is heard and answered", async () => {
+      daemon.setPolicy(deployPolicy("local"));
+      const exit = daemon.ask("deploy.site", "--description", "Deploy the shop");
+      await expect(user.card("A program asks")).toContainText(/has not checkedDeploy the shop.*Production is live/);
+      await traffic.heard(/Deploy the shop/);
+      await user.expectAccessible();
+      await user.button("Allow once").tap();
+      expect([await exit, faults]).toEqual([0, []]);
     });
 
     await test.step("the session and the draft outlast a new address, and a reload while out of reach", async () => {

@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { join } from "node:path";
 import type { DevicesView } from "../../src/wire";
+import { deployPolicy } from "../support/asks";
 import { acknowledgeCalls, startBusyDay } from "../support/busy-day";
 import { PHONE, thumbOn } from "../support/phone";
 import { expect, test } from "../support/test";
@@ -81,9 +82,24 @@ test("pictures of pairing, an interview and the phone page", async ({
     await person.button("Decline").click();
   };
 
+  const ask = async (person: User, screen: Page) => {
+    const exit = daemon.ask("deploy.site", "--description", "Put the spring shop live", "--arguments", "{}");
+    await person.card("A program asks").waitFor();
+    await person.visit("Today");
+    await take(screen, "ask");
+    await person.button("Allow once").click();
+    await exit;
+  };
+
+  daemon.setPolicy(deployPolicy("local"));
   await page.setViewportSize(SIZES.desktop);
   await user.openSilent(daemon);
   await interview(user, page);
+  await ask(user, page);
+  await user.goTo(daemon, pages.audit);
+  await page.getByLabel("Record of").selectOption("Programs: local");
+  await user.row("Integrity grade").first().waitFor();
+  await take(page, "decisions");
   for (const name of ["costs", "settings"] as const) {
     await user.goTo(daemon, pages[name]);
     await take(page, name);
@@ -111,6 +127,7 @@ test("pictures of pairing, an interview and the phone page", async ({
   await holder.button("Sound off").click();
   await take(phone, "talk", ["light"]);
   await interview(holder, phone);
+  await ask(holder, phone);
   for (const language of ["en", "zh"]) {
     await phone.goto(`${address}/#/settings`);
     await phone.getByRole("combobox").last().selectOption(language);

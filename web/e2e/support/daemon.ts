@@ -38,6 +38,7 @@ export class Daemon {
   };
   private port = 0;
   private child?: ChildProcess;
+  private readonly askers: ChildProcess[] = [];
 
   constructor() {
     mkdirSync(this.home, { mode: 0o700 });
@@ -80,6 +81,10 @@ export class Daemon {
     writeFileSync(join(this.home, ".env"), lines, { mode: 0o600 });
   }
 
+  setPolicy(toml: string) {
+    writeFileSync(join(this.home, "policy.toml"), toml, { mode: 0o600 });
+  }
+
   /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
   async start({ waitForVoice = true, lan = false } = {}) {
     this.port ||= await freePort();
@@ -105,6 +110,7 @@ export class Daemon {
   }
 
   async remove() {
+    for (const asker of this.askers) asker.kill();
     await this.stop();
     rmSync(this.scratch, { recursive: true, force: true });
   }
@@ -132,6 +138,15 @@ export class Daemon {
   /** Runs a `wilco` command as the user would. */
   command<T>(...words: string[]) {
     return JSON.parse(execFileSync(binary, [...words, "--json"], { env: this.env, encoding: "utf8" })) as T;
+  }
+
+  /** Asks as a script would, and gives the exit code once someone has answered. */
+  async ask(...words: string[]) {
+    const asker = spawn(binary, ["ask", "--wait", ...words], { env: this.env });
+    this.askers.push(asker);
+    for (const stream of [asker.stdout, asker.stderr]) stream.on("data", (data) => (this.log += data));
+    const [code] = await once(asker, "exit");
+    return code as number | null;
   }
 
   /** Why each refused merge was refused, as audited. */

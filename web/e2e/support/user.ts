@@ -47,6 +47,7 @@ export class User {
       | "Hold calls"
       | "Decision pack"
       | "Approval"
+      | "A program asks"
       | "Next step"
       | "Changed checks"
       | "Needs changes"

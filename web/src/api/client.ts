@@ -1,4 +1,3 @@
-import type { Scope } from "../audit/use-audit";
 import type { Entry, Patch, Shelved } from "../records/kinds";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -128,8 +127,9 @@ export const api = {
   addPasskey: (created: wire.Signature) => request<wire.Passkey>("passkeys", created),
   removePasskey: (id: string, vouch: wire.Signature) =>
     request<object>(`passkeys/${encodeURIComponent(id)}/remove`, vouch),
-  audit: (scope: Scope, page: { before: number; kind?: string }) =>
-    request<wire.AuditEntry[]>(`audit/${scope}?${search(page)}`),
+  scopes: () => request<string[]>("scopes"),
+  audit: (scope: string, page: { before: number; kind?: string }) =>
+    request<wire.AuditEntry[]>(`audit/${encodeURIComponent(scope)}?${search(page)}`),
   devices: () => request<wire.DevicesView>("devices"),
   invite: () => request<wire.Invitation>("pairing", {}),
   answerPairing: (id: string, answer: wire.PairingAnswer) =>

@@ -1,35 +1,38 @@
 import { ScrollText } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { t } from "../strings";
+import { named } from "../strings/named";
 import { Choice } from "../ui/Fields";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Page } from "../ui/Page";
 import { AuditRow } from "./AuditRow";
-import { useAudit, useSubjects, type Scope } from "./use-audit";
-import { kindName } from "./wording";
+import { useAudit, useScopes, useSubjects } from "./use-audit";
+import { kindsOf, scopeName } from "./wording";
 import "./audit.css";
 
 export function AuditPage(): ReactNode {
-  const [{ scope, kind }, setFilter] = useState<{ scope: Scope; kind: string }>({ scope: "tasks", kind: "" });
+  const [{ scope, kind }, setFilter] = useState({ scope: "tasks", kind: "" });
   const query = useAudit(scope, kind);
+  const scopes = useScopes();
   const subjects = useSubjects(scope);
   const entries = query.data?.pages.flat() ?? [];
   const words = t.audit;
-  const kinds = [...Object.keys(words.kinds[scope]), ...entries.map((entry) => entry.kind), kind].filter(Boolean);
+  const expected = kindsOf(scope);
+  const kinds = [...Object.keys(expected), ...entries.map((entry) => entry.kind), kind].filter(Boolean);
   return (
     <Page title={t.nav.pages.audit} subtitle={words.subtitle}>
       <div className="row fields">
         <Choice
           className="narrow"
           label={words.scope}
-          options={words.scopes}
+          options={Object.fromEntries(scopes.map((scope) => [scope, scopeName(scope)]))}
           value={scope}
           set={(scope) => setFilter({ scope, kind: "" })}
         />
         <Choice
           className="narrow"
           label={words.kind}
-          options={{ "": words.allKinds, ...Object.fromEntries(kinds.map((kind) => [kind, kindName(kind)])) }}
+          options={{ "": words.allKinds, ...Object.fromEntries(kinds.map((kind) => [kind, named(expected, kind)])) }}
           value={kind}
           set={(kind: string) => setFilter({ scope, kind })}
         />

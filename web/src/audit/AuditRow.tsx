@@ -7,30 +7,27 @@ import { Fact } from "../ui/Facts";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { AuditEntry } from "../wire";
 import type { Subject } from "./use-audit";
-import { kindName, outcomeOf } from "./wording";
+import { actorOf, explanationOf, kindsOf, outcomeOf } from "./wording";
 
 export function AuditRow({ entry, subjects }: { entry: AuditEntry; subjects: Map<unknown, Subject> }): ReactNode {
-  const { sequence, kind, body, principal, recorded_at } = entry;
+  const { scope, sequence, kind, body, recorded_at } = entry;
   const [open, opener] = useDisclosure();
   const subject = subjects.get(body.task ?? body.record ?? body.project ?? body.device);
-  const device = principal.via.find(({ kind }) => kind === "device");
-  const actor = named(t.audit.actors, principal.kind);
+  const actor = actorOf(entry, (device) => subjects.get(device)?.name);
+  const explanation = explanationOf(entry);
   const outcome = outcomeOf(entry);
   return (
     <li className="audit-entry">
       <span className="sequence muted small">{sequence}</span>
       <div className="item-text">
         <div className="row">
-          <strong>{kindName(kind)}</strong>
+          <strong>{named(kindsOf(scope), kind)}</strong>
           {outcome && <span className={`badge ${outcome.tone}`}>{outcome.text}</span>}
         </div>
-        {typeof body.why === "string" && <p className="small">{body.why}</p>}
+        {explanation && <p className="small">{explanation}</p>}
         <p className="muted small">
           {subject && <>{subject.link ? <a href={subject.link}>{subject.name}</a> : subject.name} · </>}
-          {device
-            ? t.audit.onDevice(actor, subjects.get(device.id)?.name ?? t.audit.revokedDevice(device.id))
-            : actor}{" "}
-          · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
+          {actor} · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
         </p>
       </div>
       <button className="quiet icon-only" aria-label={t.audit.details(sequence)} {...opener}>

@@ -11,7 +11,7 @@ import { titleOf } from "../records/kinds";
 import { links } from "../route";
 import type { AuditEntry, LedgerRecord, Shelf } from "../wire";
 
-/** The gate's rulings are written without a `changed` message. */
+/** Decisions are written without a `changed` message. */
 const POLL_MS = 5000;
 /** As many as the daemon gives at a time. */
 const PAGE = 100;
@@ -27,11 +27,16 @@ const SHELVES: Shelf[] = [
   "artifacts",
 ];
 
-export type Scope = "tasks" | "ledger";
 export type Subject = { name: string; link?: string };
 
+/** Wilco's own two, and each that a program has asked in. */
+export function useScopes(): string[] {
+  const used = useQuery({ queryKey: ["scopes"], queryFn: api.scopes, refetchInterval: POLL_MS }).data ?? [];
+  return [...new Set(["tasks", "ledger", ...used])];
+}
+
 /** Newest first. An empty kind stands for any. */
-export function useAudit(scope: Scope, kind: string): UseInfiniteQueryResult<InfiniteData<AuditEntry[]>> {
+export function useAudit(scope: string, kind: string): UseInfiniteQueryResult<InfiniteData<AuditEntry[]>> {
   return useInfiniteQuery({
     queryKey: ["audit", scope, kind],
     queryFn: ({ pageParam }) => api.audit(scope, { before: pageParam, kind: kind || undefined }),
@@ -50,7 +55,7 @@ function linkTo({ kind, id }: LedgerRecord): string | undefined {
 }
 
 /** The chain holds ids and digests but no words, so names come from what exists now. */
-export function useSubjects(scope: Scope): Map<unknown, Subject> {
+export function useSubjects(scope: string): Map<unknown, Subject> {
   const tasks = useQuery(queries.tasks).data ?? [];
   const projects = useQuery(queries.projects).data ?? [];
   const devices = useQuery(queries.devices).data?.devices ?? [];

@@ -54,11 +54,13 @@ test("a card sent twice is shown once, and leaves its outcome when it closes", (
   });
 });
 
-test("a task has only its latest callback", () => {
-  const callback = (id: string, task: string) =>
+test("a task has only its latest callback, and each ask its own", () => {
+  const callback = (id: string, task: string | null) =>
     ({ type: "callback", id, task, reason: "failed", text: "", sound: "speech" }) as const;
   const { callbacks } = after(callback("1", "a"), callback("2", "b"), callback("3", "a"), callback("3", "a"));
   expect(callbacks.map(({ id }) => id)).toEqual(["2", "3"]);
+  const asks = after(callback("1", null), callback("2", null), callback("1", null)).callbacks;
+  expect(asks.map(({ id }) => id)).toEqual(["2", "1"]);
 });
 
 test("a countdown ends when it is stopped, when its card closes and with its socket", () => {

@@ -147,7 +147,8 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     case "in_hand":
       return { ...state, about: { ...state.about, project: message.project } };
     case "callback": {
-      const callbacks = [...state.callbacks.filter(({ task }) => task !== message.task), message];
+      const matter = ({ task, id }: Callback): string => task ?? id;
+      const callbacks = [...state.callbacks.filter((earlier) => matter(earlier) !== matter(message)), message];
       return { ...state, callbacks, suspended: false };
     }
     default:

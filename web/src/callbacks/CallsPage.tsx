@@ -49,7 +49,7 @@ function Entry({ call }: { call: OutboxEntry }): ReactNode {
     <li className="row">
       <div className="grow">
         <h2>
-          <a href={links.briefing(task)}>{goal}</a>
+          <a href={task === null ? links.today : links.briefing(task)}>{goal}</a>
         </h2>
         <p className="muted small">
           {[named(t.calls.reasons, reason), project_name, shortTime(created_at), ...reached].join(" · ")}

@@ -6,6 +6,7 @@ import {
   Megaphone,
   PencilLine,
   ShieldQuestion,
+  SquareTerminal,
   StickyNote,
 } from "lucide-react";
 import type { ReactNode } from "react";
@@ -14,6 +15,7 @@ import { t } from "../strings";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Approval } from "./Approval";
+import { AskFacts } from "./AskFacts";
 import { BriefFacts } from "./BriefFacts";
 import { Countdown } from "./Countdown";
 import { EditFacts } from "./EditFacts";
@@ -31,6 +33,7 @@ const ICONS = {
   quiet: BellOff,
   pack: FileSignature,
   approval: ShieldQuestion,
+  ask: SquareTerminal,
   hold: CirclePause,
   order: Megaphone,
 };
@@ -75,6 +78,7 @@ function OpenCard({ card }: { card: Card }): ReactNode {
         <>
           {card.kind === "note" && <NoteFacts card={card} />}
           {card.kind === "edit" && <EditFacts card={card} />}
+          {card.kind === "ask" && <AskFacts ask={card} />}
           {card.kind === "order" && <OrderFacts card={card} />}
           {card.kind === "hold" && <h2 className="verbatim">{card.title}</h2>}
           {card.kind === "read_back" && <BriefFacts brief={card.brief} />}

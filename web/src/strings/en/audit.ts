@@ -1,11 +1,11 @@
-import type { Scope } from "../../audit/use-audit";
 import type { Shelf } from "../../wire";
 
 export const audit = {
   audit: {
     subtitle: "Who did what, newest first. Each entry is chained to the one before, and holds none of your words.",
     scope: "Record of",
-    scopes: { tasks: "Tasks and merges", ledger: "Ledger and memory" } satisfies Record<Scope, string>,
+    scopes: { tasks: "Tasks and merges", ledger: "Ledger and memory" },
+    programsScope: (scope: string) => `Programs: ${scope}`,
     kind: "Kind",
     allKinds: "Every kind",
     kinds: {
@@ -13,7 +13,7 @@ export const audit = {
         task_created: "Decision pack signed",
         gate0: "Checks before dispatch passed",
         task_step: "Task moved on",
-        ruling: "Gate ruling",
+        effect: "Gate ruling",
         card: "Card closed",
         task_steered: "Agent steered",
         unruled_action: "Agent acted without asking",
@@ -38,7 +38,24 @@ export const audit = {
         settings_changed: "Settings changed",
         forgotten: "Forgotten for good",
       },
-    } satisfies Record<Scope, unknown>,
+      programs: { effect: "Decision", card: "Card closed", reason_given: "Reason given", grade: "Integrity grade" },
+      everywhere: { recovery: "Epoch closed" },
+    },
+    program: (account: string) => `A program run by ${account}`,
+    reasons: {
+      policy_allows: "The policy allows it",
+      policy_denies: "The policy denies it",
+      policy_absent: "No rule matches",
+      policy_requires_review: "The policy leaves it to a person",
+      approval_granted: "A person said yes",
+      approval_rejected: "A person said no",
+    },
+    rule: (id: string) => `Rule ${id}`,
+    gradeBases: {
+      caller_can_write: "Whoever may ask can also write this record, so it shows accidents but not a careful forgery.",
+    },
+    epochEnds: { clean_stop: "Cleanly", unclean_stop: "After a crash" },
+    epoch: (first: number, last: number) => `Entries ${first} to ${last}`,
     actors: { user: "You", agent: "The agent", service: "Wilco" },
     rulings: { allow: "Allowed", deny: "Refused", suspend: "Asked you" },
     shelves: {

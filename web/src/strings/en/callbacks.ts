@@ -17,7 +17,7 @@ export const callbacks = {
     subtitle: "Why Wilco is calling you back, and how it reaches you.",
     list: "Open calls",
     emptyTitle: "Nothing to call about",
-    emptyHint: "Wilco calls when a task is blocked, has failed, or is ready for your review.",
+    emptyHint: "Wilco calls when a task is blocked, has failed, or is ready for your review, and when a program asks.",
     reasons,
     states: {
       pending: "Not reached yet",

@@ -5,7 +5,7 @@ export const callbacks: Pick<Strings, "calls"> = {
     subtitle: "Wilco 为什么回呼你，以及怎样联系到你。",
     list: "未处理的回呼",
     emptyTitle: "没有需要回呼的事",
-    emptyHint: "任务受阻、失败或可以验收时，Wilco 会回呼你。",
+    emptyHint: "任务受阻、失败、可以验收，或有程序请求时，Wilco 会回呼你。",
     reasons: {
       approval: "需要你审批",
       blocked: "受阻",

@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import type { Card } from "../src/wire";
+import { deployPolicy, PRINCIPAL } from "./support/asks";
+import { expect, test } from "./support/test";
+
+const CLAIM = '<img src=x onerror="alert(1)"> Deploy `the shop`';
+
+test("a program's asks are answered on their cards, and audited in their scope", async ({ daemon, user, page }) => {
+  daemon.setPolicy(deployPolicy("shop", { reason: "<b>Production</b> is live" }));
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Today");
+  const cards = user.card("A program asks");
+  const [described, bare] = [cards.filter({ hasText: CLAIM }), cards.filter({ hasText: "gave no description" })];
+  const deploy = ["deploy.site", "--scope", "shop"];
+
+  const first = daemon.ask(...deploy, "--description", CLAIM, "--arguments", '{"to":"live"}');
+  await expect(described.getByRole("figure", { name: /has not checked/ }).getByRole("blockquote")).toHaveText(CLAIM);
+  await expect(described.getByRole("heading")).toHaveText("deploy.site");
+  await expect(described.getByRole("definition")).toHaveText([
+    "<b>Production</b> is live · deploys",
+    "wilco",
+    PRINCIPAL,
+    "shop",
+    /\d:\d\d/,
+    `sha256:${createHash("sha256").update('{"to":"live"}').digest("hex")}`,
+  ]);
+  const [{ deadline }] = await daemon.request<[Extract<Card, { kind: "ask" }>]>("cards");
+  await expect(described.locator("time")).toHaveAttribute("datetime", deadline);
+
+  const second = daemon.ask(...deploy);
+  await expect(bare).toContainText("None given");
+  await expect(user.notices.getByRole("link", { name: "Open Today" })).toHaveCount(2);
+  await user.row(CLAIM).getByRole("button").click();
+  await expect(described).toBeFocused();
+  await expect(user.zone("Waiting for you").getByRole("listitem")).toHaveCount(2);
+  await expect(page.locator("img[src=x]")).toHaveCount(0);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await user.expectAccessible();
+  }
+  await user.visit("Calls");
+  await expect(user.row(CLAIM).getByRole("link")).toHaveAttribute("href", "#/today");
+
+  await described.getByRole("button", { name: "Allow once" }).click();
+  expect(await first).toBe(0);
+  await expect(user.notices.getByRole("link", { name: "Open Today" })).toHaveCount(1);
+  await bare.getByRole("button", { name: "Refuse" }).click();
+  expect(await second).toBe(1);
+  await expect(cards).toHaveCount(0);
+  await expect(user.notices).not.toContainText("Approval needed");
+
+  await user.visit("Audit");
+  await page.getByLabel("Record of").selectOption("Programs: shop");
+  const entries = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
+  await expect(entries.filter({ hasText: "Card closed" })).toHaveText([/Declined.*You/, /Accepted.*You/]);
+  await expect(entries.last()).toContainText(/Integrity grade.*observability.*can also write/);
+  await user.expectAccessible();
+  await page.getByLabel("Kind").selectOption("Decision");
+  await expect(entries).toHaveText([
+    /Refused.*deploy\.site · A person said no.*A program run by/,
+    /Allowed.*deploy\.site · A person said yes/,
+    /Asked you.*Rule deploys/,
+    /Asked you.*Rule deploys/,
+  ]);
+});
+
+test("an ask outlasts a restart, and its card goes when a command answers", async ({ daemon, user, page }) => {
+  daemon.setPolicy(deployPolicy("local"));
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Audit");
+  const exit = daemon.ask("deploy.site");
+  await page.getByLabel("Record of").selectOption("Programs: local");
+  await expect(user.card("A program asks")).toBeVisible();
+  await daemon.stop();
+  await expect(user.notices).toContainText("is lost");
+  await daemon.start();
+  await expect(user.row("Epoch closed")).toContainText(/Cleanly.*Entries 1 to 2/);
+  await expect(user.card("A program asks")).toBeVisible();
+
+  const [{ id }] = await daemon.request<[Card]>("cards");
+  daemon.command("approvals", "reject", id, "--reason", "Not on a Friday");
+  expect(await exit).toBe(1);
+  await expect(user.card("A program asks")).toBeHidden();
+  await expect(user.row("Reason given")).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("Not on a Friday");
+});
