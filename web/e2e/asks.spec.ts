@@ -30,7 +30,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
 
   const second = daemon.ask(...deploy);
   await expect(bare).toContainText("None given");
-  await expect(user.notices.getByRole("link", { name: "Open Today" })).toHaveCount(2);
+  await expect(user.notices.getByRole("button", { name: "Got it" })).toHaveCount(2);
   await user.row(CLAIM).getByRole("button").click();
   await expect(described).toBeFocused();
   await expect(user.zone("Waiting for you").getByRole("listitem")).toHaveCount(2);
@@ -44,7 +44,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
 
   await described.getByRole("button", { name: "Allow once" }).click();
   expect(await first).toBe(0);
-  await expect(user.notices.getByRole("link", { name: "Open Today" })).toHaveCount(1);
+  await expect(user.notices.getByRole("button", { name: "Got it" })).toHaveCount(1);
   await bare.getByRole("button", { name: "Refuse" }).click();
   expect(await second).toBe(1);
   await expect(cards).toHaveCount(0);
@@ -85,4 +85,33 @@ test("an ask outlasts a restart, and its card goes when a command answers", asyn
   await expect(user.card("A program asks")).toBeHidden();
   await expect(user.row("Reason given")).toBeVisible();
   await expect(page.getByRole("main")).not.toContainText("Not on a Friday");
+});
+
+test("a card that slips under the pointer does not take the tap meant for another", async ({
+  daemon,
+  user,
+  traffic,
+  page,
+}) => {
+  daemon.setPolicy(deployPolicy("local"));
+  await daemon.start();
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await user.openSilent(daemon);
+  const cards = user.card("A program asks");
+  const read = daemon.ask("deploy.site", "--description", "Staging");
+  await user.button("Allow once").hover();
+  const browser = await page.context().newCDPSession(page);
+  await browser.send("Animation.setPlaybackRate", { playbackRate: 0 });
+  const unread = daemon.ask("deploy.site", "--description", "Live");
+  await expect(cards).toHaveText([/Live/, /Staging/]);
+  await page.mouse.down();
+  await page.mouse.up();
+  await expect(cards.first()).toBeFocused();
+
+  await browser.send("Animation.setPlaybackRate", { playbackRate: 1 });
+  await cards.first().getByRole("button", { name: "Refuse" }).click();
+  await expect(cards).toHaveText([/Staging/]);
+  await user.button("Allow once").click();
+  expect([await read, await unread]).toEqual([0, 1]);
+  expect(traffic.sent.filter(({ type }) => type === "card_answer")).toHaveLength(2);
 });

@@ -3,7 +3,6 @@ import type { ReactNode } from "react";
 import { api } from "../api/client";
 import { t } from "../strings";
 import { Failure, Notice } from "../ui/Notice";
-import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
 import type { Notifier, Outbox } from "../wire";
 
@@ -21,11 +20,7 @@ export function Notifiers({ notifiers }: Pick<Outbox, "notifiers">): ReactNode {
             <li key={notifier} className="row">
               <div className="grow">
                 <h3>{t.calls.notifiers[notifier]}</h3>
-                {!isSetUp && (
-                  <p className="muted small">
-                    <Prose text={t.calls.howToSetUp[notifier]} />
-                  </p>
-                )}
+                {!isSetUp && <p className="muted small">{t.calls.howToSetUp[notifier]}</p>}
               </div>
               {result ? (
                 <span className={`badge tone-${result.error === null ? "green" : "red"}`}>

@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { clockTime } from "../format";
+import { links } from "../route";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";
-import { Prose } from "../ui/Prose";
 import type { Outbox } from "../wire";
 
 const HOLD_MINUTES = 60;
@@ -17,7 +17,13 @@ export function Quiet({ outbox: { quiet, window } }: { outbox: Outbox }): ReactN
       <div className="grow" aria-live="polite">
         <h2>{quiet ? t.calls.quiet[quiet.why](clockTime(quiet.until)) : t.calls.notQuiet}</h2>
         <p className="muted small">
-          <Prose text={quiet ? t.calls.quietHint : t.calls.window(window)} />
+          {quiet ? (
+            t.calls.quietHint
+          ) : (
+            <>
+              {t.calls.window(window)} <a href={links.settings}>{t.calls.changeWindow}</a>
+            </>
+          )}
         </p>
       </div>
       <button disabled={toggle.isPending} onClick={() => toggle.mutate()}>

@@ -14,7 +14,7 @@ const TONES = { active: "green", unset: "gray", fallback_dialog: "blue", unarmed
 function Reason({ reason }: { reason: SlotReason }): ReactNode {
   return (
     <>
-      {t.models.reasons[reason]} <code>{reason}</code>
+      {t.models.reasons[reason]} {reason !== "not_set" && <code>{reason}</code>}
     </>
   );
 }

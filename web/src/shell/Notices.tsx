@@ -28,9 +28,11 @@ export function Notices(): ReactNode {
         )}
         {callbacks.map(({ id, task, text }) => (
           <Notice key={id} tone="orange" icon={BellRing} text={text} verbatim>
-            <a className="button" href={task === null ? links.today : links.task(task)}>
-              {task === null ? t.notices.openToday : t.notices.openTask}
-            </a>
+            {task !== null && (
+              <a className="button" href={links.task(task)}>
+                {t.notices.openTask}
+              </a>
+            )}
             <button onClick={() => call.acknowledge(id)}>{t.notices.gotIt}</button>
           </Notice>
         ))}

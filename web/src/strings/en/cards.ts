@@ -14,7 +14,7 @@ export const cards = {
       ask: { name: "A program asks", accept: "Allow once", reject: "Refuse" },
     },
     ask: {
-      claim: "The program's own claim, which Wilco has not checked",
+      claim: "Its own claim, which Wilco has not checked",
       noClaim: "The program gave no description.",
       program: "Program",
       unknown: "Unknown",

@@ -89,7 +89,6 @@ export const shell = {
     voiceProgress: "Speech models",
     voiceFailed: "Voice is not available, but typing works.",
     settingsError: "The settings could not be read.",
-    openToday: "Open Today",
     openTask: "Open the task",
     gotIt: "Got it",
   },

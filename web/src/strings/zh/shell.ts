@@ -88,7 +88,6 @@ export const shell: Pick<
     voiceProgress: "语音模型",
     voiceFailed: "语音不可用，但可以打字。",
     settingsError: "无法读取设置。",
-    openToday: "打开“今天”",
     openTask: "打开任务",
     gotIt: "知道了",
   },
