@@ -12,13 +12,18 @@ WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -pa
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build test lint interop bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist test lint interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
 
 build: build-tools web/dist/index.html
 	cargo build --release --locked
+
+# Flags such as target-cpu=native would tie the binary to this machine.
+dist: build-tools web/dist/index.html
+	env -u RUSTFLAGS -u CFLAGS -u CXXFLAGS cargo build --release --locked
+	sh .ci/dist
 
 test: lint
 	cargo test --workspace --locked --no-run
@@ -30,7 +35,8 @@ test: lint
 lint: test-tools web/dist/index.html $(PYTHON_TOOLS)/mypy
 	$(PYTHON_TOOLS)/ruff format --check
 	$(PYTHON_TOOLS)/ruff check
-	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy-cache realtime/src/instrument/python
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy-cache realtime/src/instrument/python .ci/licences.py
+	python3 .ci/licences.py
 	cargo fmt --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(NPM) run lint
@@ -39,6 +45,20 @@ lint: test-tools web/dist/index.html $(PYTHON_TOOLS)/mypy
 # Real outside programs, pinned, with no network but loopback.
 interop: build-tools web/dist/index.html
 	$(SCRATCH) sh realtime/interop/run.sh
+
+# The fault suite with 200 kills; `make test` has 12.
+faults: test-tools web/dist/index.html
+	$(SCRATCH) WILCO_KILLS=200 cargo test --workspace --locked --test wilco faults::
+
+# The fuzzers of `make test`, with many more cases.
+TIMES ?= 100
+fuzz: build-tools web/dist/index.html
+	$(SCRATCH) WILCO_FUZZ_TIMES=$(TIMES) cargo test --workspace --locked fuzzed
+
+# Ten minutes under load, and how soon a launch answers.
+bench-soak: build
+	$(SCRATCH) target/release/wilco models pull
+	cargo bench --workspace --locked --bench soak
 
 # How long an automatic ruling keeps an agent waiting.
 bench-gate: build-tools web/dist/index.html

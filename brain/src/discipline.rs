@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, mem, sync::LazyLock};
 
 use regex::Regex;
 use serde::Deserialize;
-use wilco_daemon::pattern;
-use wilco_redact::is_han;
+
+use wilco_redact::{pattern, spoken_length};
 
 use crate::words::{ENGLISH, in_any_language};
 
@@ -14,7 +14,6 @@ const CLAIM_WORDS: f32 = 9.0;
 /// About 30 seconds of speech, with the words that point to the screen. A sentence that ends after the first is the last.
 const SPOKEN_WORDS: [f32; 2] = [52.0, 72.0];
 const MOST_LISTED: usize = 3;
-const HAN_CHARACTER: f32 = 0.6;
 
 /// Something that only Wilco's records can bear out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -69,12 +68,6 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| Rules {
 
 pub fn warm() {
     LazyLock::force(&RULES);
-}
-
-fn spoken_length(text: &str) -> f32 {
-    let words =
-        text.split(|c: char| c.is_whitespace() || is_han(c)).filter(|word| word.contains(char::is_alphanumeric));
-    words.count() as f32 + HAN_CHARACTER * text.chars().filter(|c| is_han(*c)).count() as f32
 }
 
 pub fn is_about_work(text: &str) -> bool {

@@ -7,10 +7,11 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    memory::{About, Source, kind_of, letters, share_of_words},
+    memory::{About, Source, kind_of, share_of_words},
     records::{Patch, Record},
     spoken::due_date,
 };
+use wilco_redact::letters;
 
 use crate::{
     reflexes::capitalised,
@@ -48,7 +49,7 @@ struct Rules {
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
     let (rule, both) =
-        (|text: &str| wilco_daemon::pattern(&format!("(?i){text}")), [&ENGLISH.entries, &CHINESE.entries]);
+        (|text: &str| wilco_redact::pattern(&format!("(?i){text}")), [&ENGLISH.entries, &CHINESE.entries]);
     let either = |pick: fn(&EntryWords) -> &str| rule(&both.map(pick).join("|"));
     Rules {
         always_between: either(|words| &words.always_between),

@@ -111,7 +111,7 @@ static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
         ];
         rules.map(|(rule, make)| (format!("(?is)^{}{rule}$", p.lead_in), make))
     });
-    rules.map(|(rule, make)| (wilco_daemon::pattern(&rule), make)).collect()
+    rules.map(|(rule, make)| (wilco_redact::pattern(&rule), make)).collect()
 });
 
 fn order(order: Order) -> Reflex {
@@ -119,7 +119,7 @@ fn order(order: Order) -> Reflex {
 }
 
 static CORRECTIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let rule = |p: &Patterns| wilco_daemon::pattern(&format!("(?i)^{}$", p.correction));
+    let rule = |p: &Patterns| wilco_redact::pattern(&format!("(?i)^{}$", p.correction));
     [&ENGLISH.reflexes, &CHINESE.reflexes].map(rule)
 });
 

@@ -31,7 +31,7 @@ pub static CHINESE: LazyLock<Words> = LazyLock::new(|| load(include_str!("../wor
 
 /// A pattern for every language at once, without regard to case.
 pub fn in_any_language(pick: impl Fn(&'static Words) -> String) -> regex::Regex {
-    wilco_daemon::pattern(&format!("(?is)(?:{})|(?:{})", pick(&ENGLISH), pick(&CHINESE)))
+    wilco_redact::pattern(&format!("(?is)(?:{})|(?:{})", pick(&ENGLISH), pick(&CHINESE)))
 }
 
 fn load(file: &str) -> Words {

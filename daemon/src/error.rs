@@ -74,8 +74,3 @@ pub(crate) fn required_text(what: &str, text: &str, limit: usize) -> Result<Stri
         text => Ok(text.to_owned()),
     }
 }
-
-/// The innermost cause, which is the one that says what happened.
-pub fn root_cause(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
-}

@@ -4,10 +4,14 @@ use std::{
     fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError},
     io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use crate::{Error, ErrorKind, Result, new_id};
+
+const LOCK: &str = "daemon.lock";
+const TOKEN: &str = "token";
+const MOST_LINKS: u32 = 40;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -25,9 +29,35 @@ pub(crate) fn is_behind_a_link(root: &Path, path: &Path) -> bool {
     path.ancestors().take_while(|above| *above != root).any(Path::is_symlink)
 }
 
+/// The absolute path that the system would reach, following every link, even where the end does not exist yet.
+pub(crate) fn resolve(cwd: &Path, path: &Path) -> PathBuf {
+    follow(&cwd.join(path), &mut 0)
+}
+
+fn follow(path: &Path, links: &mut u32) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = resolved.pop(),
+            name => {
+                let next = resolved.join(name);
+                resolved = match fs::read_link(&next) {
+                    Ok(target) if *links < MOST_LINKS => {
+                        *links += 1;
+                        follow(&resolved.join(target), links)
+                    }
+                    _ => next,
+                };
+            }
+        }
+    }
+    resolved
+}
+
 impl Home {
     pub fn new(root: &Path) -> Self {
-        Self { root: crate::gate::resolve(&std::env::current_dir().unwrap_or_default(), root) }
+        Self { root: resolve(&std::env::current_dir().unwrap_or_default(), root) }
     }
 
     pub(crate) fn of_database(database: &Path) -> Self {
@@ -62,6 +92,14 @@ impl Home {
         self.root.join("wilco.db")
     }
 
+    pub fn log(&self) -> PathBuf {
+        self.root.join("logs").join("wilco.log")
+    }
+
+    pub(crate) fn backups(&self) -> PathBuf {
+        self.root.join("backups")
+    }
+
     pub(crate) fn worktree(&self, task: &str) -> PathBuf {
         self.root.join("worktrees").join(task)
     }
@@ -85,7 +123,7 @@ impl Home {
     }
 
     pub(crate) fn recording(&self, session: &str, exchange: u32) -> PathBuf {
-        self.root.join("audio").join(format!("{}-{exchange}.wav", crate::memory::letters(session)))
+        self.root.join("audio").join(format!("{}-{exchange}.wav", wilco_redact::letters(session)))
     }
 
     pub(crate) fn managed_projects(&self) -> PathBuf {
@@ -94,29 +132,61 @@ impl Home {
 
     /// Creates the folder and locks it. The system releases the lock when the process ends, however it ends.
     pub(crate) fn claim(&self) -> Result<File> {
-        let path = self.root.join("daemon.lock");
+        let path = self.root.join(LOCK);
         let open = || {
             DirBuilder::new().recursive(true).mode(0o700).create(&self.root)?;
             fs::set_permissions(&self.root, Permissions::from_mode(0o700))?;
-            File::create(&path)
+            OpenOptions::new().write(true).create(true).truncate(false).open(&path)
         };
         let lock = open().map_err(|cause| Error::disk(&self.root, cause))?;
         match lock.try_lock() {
-            Ok(()) => Ok(lock),
+            Ok(()) => {
+                // Only a hint, so a full disk does not keep Wilco from starting.
+                let _ = lock.set_len(0).and_then(|()| writeln!(&lock, "{}", std::process::id()));
+                Ok(lock)
+            }
             Err(TryLockError::Error(cause)) => Err(Error::disk(&path, cause)),
             Err(TryLockError::WouldBlock) => Err(ErrorKind::Conflict.because(format!(
-                "Wilco is already running on {}. Use `wilco open` to reach it, or --home to choose another data folder.",
+                "Wilco is already running on {}. Use `wilco open` to reach it, `wilco down` to stop it, or --home to choose another data folder.",
                 self.root.display()
             ))),
         }
     }
 
+    pub(crate) fn was_claimed(&self) -> bool {
+        self.root.join(LOCK).exists()
+    }
+
+    /// For commands that must not make a new data folder out of a mistyped path.
+    pub fn require_data(&self) -> Result<()> {
+        let missing = || format!("{} holds no data yet. Name the data folder with --home.", self.root.display());
+        if self.database().exists() { Ok(()) } else { Err(ErrorKind::NotFound.because(missing())) }
+    }
+
+    /// The id of the process that has the folder.
+    pub fn holder(&self) -> Option<u32> {
+        self.read(LOCK).filter(|_| !self.is_free())?.parse().ok()
+    }
+
+    /// No daemon has the folder.
+    pub fn is_free(&self) -> bool {
+        File::open(self.root.join(LOCK)).ok().is_none_or(|lock| lock.try_lock_shared().is_ok())
+    }
+
+    pub fn token_file(&self) -> PathBuf {
+        self.root.join(TOKEN)
+    }
+
     pub fn token(&self) -> Option<String> {
-        self.read("token")
+        self.read(TOKEN)
     }
 
     pub(crate) fn token_or_create(&self) -> Result<String> {
-        self.token().map_or_else(|| self.write_private("token", new_id(64)), Ok)
+        self.token().map_or_else(|| self.replace_token(), Ok)
+    }
+
+    pub(crate) fn replace_token(&self) -> Result<String> {
+        self.write_private(TOKEN, new_id(64))
     }
 
     /// Made once, so that phones keep their trust, their pairing and their installed page.

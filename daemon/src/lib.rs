@@ -4,6 +4,7 @@
 
 pub mod agents;
 pub mod audit;
+pub mod backups;
 pub mod callbacks;
 pub mod cards;
 pub mod control;
@@ -19,7 +20,6 @@ mod home;
 pub mod ledger;
 pub mod memory;
 pub mod passkeys;
-mod patterns;
 pub mod projects;
 pub mod records;
 pub mod settings;
@@ -29,6 +29,7 @@ pub mod supply;
 pub mod tasks;
 #[cfg(test)]
 mod testing;
+mod token;
 mod transcripts;
 
 use std::{fs::File, path::Path, sync::Arc};
@@ -36,12 +37,12 @@ use std::{fs::File, path::Path, sync::Arc};
 use jiff::Timestamp;
 use tokio::sync::{Mutex, watch};
 pub use wilco_agents::confine::serve_as_helper;
+use wilco_redact::{pattern, root_cause};
 
 pub use crate::{
     desk::Desk,
-    error::{Error, ErrorKind, Result, root_cause},
+    error::{Error, ErrorKind, Result},
     home::Home,
-    patterns::pattern,
     store::{new_id, word_for},
 };
 use crate::{settings::Settings, store::Store};
@@ -59,13 +60,15 @@ pub struct Daemon {
     devices: devices::Devices,
     account: watch::Sender<Arc<control::Account>>,
     last_policy: control::policy_file::LastParsed,
-    token: Arc<str>,
+    token: watch::Sender<Arc<str>>,
     keeper: Arc<Path>,
     consoles: callbacks::Consoles,
     ceremonies: passkeys::Ceremonies,
     learning: grounding::Learning,
+    open_notes: Arc<std::sync::Mutex<memory::OpenNotes>>,
     /// The last event that the Markdown files reflect.
     memory_files: Arc<Mutex<i64>>,
+    /// A backup holds it too, since its reading would keep forgotten words in the log.
     forgetting: Arc<Mutex<()>>,
     forgotten: watch::Sender<Vec<(Timestamp, memory::Needles)>>,
     _only_instance: Arc<File>,
@@ -77,16 +80,20 @@ impl Daemon {
     /// Tasks' programs run under `keeper`, an executable whose `main` starts with [`serve_as_helper`].
     pub fn open(home: Home, clock: Clock, keeper: &Path) -> Result<Self> {
         let lock = home.claim()?;
-        let token = home.token_or_create()?.into();
+        backups::require_nothing_to_restore(&home)?;
+        let back_up = || backups::take(&home, backups::Reason::Migration, clock(), None).map(drop);
+        let database = store::schema::open(&home.database(), back_up)?;
+        let token = watch::Sender::new(home.token_or_create()?.into());
         let settings = Settings::load(&home);
+        settings.take_effect(&home);
         let account = control::Account::look_up(clock());
         control::policy_file::write_starter(&home, &account)?;
         let in_memory = |tx: &store::Tx<'_>| {
+            records::projection::rebuild_if_due(tx)?;
             audit::epochs::mark_crashed(tx)?;
             Ok((supply::Checks::load(tx)?, costs::Totals::load(tx)?, devices::Devices::load(tx)?))
         };
-        let (store, (checks, totals, devices)) =
-            Store::open(&home.database(), clock, settings.redactor.clone(), in_memory)?;
+        let (store, (checks, totals, devices)) = Store::start(database, clock, settings.redactor.clone(), in_memory)?;
         // What a crash left of them.
         let _ = wilco_agents::confine::remove_tree(&home.cages());
         Ok(Self {
@@ -104,6 +111,7 @@ impl Daemon {
             consoles: Default::default(),
             ceremonies: Default::default(),
             learning: Default::default(),
+            open_notes: Default::default(),
             memory_files: Default::default(),
             forgetting: Default::default(),
             forgotten: Default::default(),
@@ -115,14 +123,13 @@ impl Daemon {
         &self.home
     }
 
-    /// What callers must show.
-    pub fn token(&self) -> &str {
-        &self.token
-    }
-
     /// As they are now.
     pub fn settings(&self) -> Arc<Settings> {
         self.settings.borrow().clone()
+    }
+
+    pub(crate) fn masked(&self, text: String) -> String {
+        self.settings().redactor.masked(text)
     }
 
     /// Fires after each committed change that a person could see.

@@ -2,9 +2,11 @@
 
 mod call;
 mod cli;
+mod connections;
 mod control;
 mod instrument;
 mod lan;
+mod logging;
 mod self_checks;
 mod server;
 mod voice;
@@ -12,13 +14,11 @@ mod wire;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
     wilco_daemon::serve_as_helper().unwrap_or_else(run)
 }
 
 #[tokio::main]
 async fn run() -> ExitCode {
-    cli::Cli::parse().run().await
+    cli::Cli::from_arguments().run().await
 }

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    io::{self, Write},
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
@@ -49,7 +50,7 @@ pub struct Loader {
     remote_recogniser: Option<RemoteSpeech>,
     remote_voice: Option<RemoteSpeech>,
     pub notices: Notices,
-    store: ModelStore,
+    pub store: ModelStore,
     scheduler: Scheduler,
     state: watch::Sender<VoiceState>,
 }
@@ -62,6 +63,7 @@ impl Loader {
         let store = ModelStore {
             folder: folder.context("there is no home folder for the speech models. Set WILCO_MODELS")?,
             endpoint: set("HF_ENDPOINT").map_or(DEFAULT_ENDPOINT.into(), |url| url.to_string_lossy().into_owned()),
+            offline_source: None,
         };
         let state = watch::Sender::new(VoiceStatus::Loading.into());
         Ok(Self {
@@ -174,7 +176,7 @@ impl Loader {
             let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
             drop(current.take_if(|(shown, _)| *shown != file));
             let (_, bar) = current.get_or_insert_with(|| {
-                eprintln!("Downloading {file}");
+                let _ = writeln!(io::stderr(), "Downloading {file}");
                 (file.clone(), ProgressBar::new(total).with_style(style.clone()))
             });
             bar.set_position(done);

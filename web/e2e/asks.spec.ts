@@ -19,7 +19,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
   await expect(described.getByRole("heading")).toHaveText("deploy.site");
   await expect(described.getByRole("definition")).toHaveText([
     "<b>Production</b> is live · deploys",
-    "wilco",
+    /^(node|MainThread)/, // What ran `wilco ask`.
     PRINCIPAL,
     "shop",
     /\d:\d\d/,

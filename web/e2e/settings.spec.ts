@@ -48,7 +48,12 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   await daemon.stop();
   daemon.configure("[params\n");
   await daemon.start({ waitForVoice: false });
-  await expect(main.getByRole("alert")).toContainText(/cannot use its settings.*config\.toml/);
+  await expect(page.getByRole("alert").filter({ hasText: "Recovery-only" })).toContainText(/config\.toml: line \d/);
+  await user.button("Go back to what last worked").click();
+  await expect(page.getByText("Recovery-only")).toBeHidden();
+  await expect(field("Keep recordings")).toBeChecked();
+  daemon.configure("[params]\nmax_turn = 3\n");
+  await expect(main).toContainText("Did you mean params.max_turns?");
   await main.getByRole("combobox", { name: "Language", exact: true }).selectOption("zh");
   await expect(main.getByRole("heading", { level: 1 })).toHaveText("设置");
   await expect.poll(() => traffic.sent.at(-1)).toMatchObject({ type: "hello", language: "zh" });

@@ -758,6 +758,8 @@ export type RecordQuery = { shelf: Shelf,
  */
 project?: string, containing?: string, limit?: number, };
 
+export type Rescue = { "to": "last_good" } | { "to": "defaults" };
+
 export type Resolution = "done" | "abandoned" | "not_applicable";
 
 export type Review = { task: Task, proof: Proof | null, criteria: Array<Criterion>, files: Array<FileDiff>, verify: Array<VerifyResult>, 
@@ -828,7 +830,11 @@ values: Record<string, string | number | boolean | null>,
 /**
  * Whether each is set in `.env`. Their values are never shown.
  */
-keys: { [key in string]: boolean }, file: string, problem: string | null, };
+keys: { [key in string]: boolean }, file: string, problem: string | null, warnings: Array<string>, 
+/**
+ * A valid `config.toml` was kept, to go back to.
+ */
+has_last_good: boolean, };
 
 export type SetupPlan = { kind: PlanKind, 
 /**

@@ -97,7 +97,8 @@ impl Conversation {
             Ok(_) => self.move_on(text, stage).await?,
             Err(error) => {
                 let message = self.brain.explain(&error);
-                tracing::warn!("{message}");
+                // What a model's server says may quote the conversation.
+                tracing::warn!("The dialog model gave no answer: {}.", error.in_a_word());
                 stage.cue(Cue::Problem { code: "model", message }).await;
                 stage.say(format!("\n{}\n", narrator.model_trouble(&error))).await;
                 if role != Role::Talks && stage.may_act().await {

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wilco_daemon::{
     Result,
-    memory::{About, kind_of, letters, share_of_words},
+    memory::{About, kind_of, share_of_words},
     records::{Body, Edit, Proposer, Record, Shelf},
     spoken::due_date,
 };
+use wilco_redact::letters;
 
 use super::{Awaiting, Conversation};
 use crate::{
@@ -64,7 +65,7 @@ static RULES: LazyLock<Vec<(Wish, Regex)>> = LazyLock::new(|| {
         let whole = |rule: &String| format!(r"(?is)^{}(?:{rule})[\s.!?。！？]*$", words.reflexes.lead_in);
         words.wishes.patterns.iter().flat_map(move |(wish, rules)| rules.iter().map(move |rule| (*wish, whole(rule))))
     });
-    rules.map(|(wish, rule)| (wish, wilco_daemon::pattern(&rule))).collect()
+    rules.map(|(wish, rule)| (wish, wilco_redact::pattern(&rule))).collect()
 });
 
 pub fn warm() {

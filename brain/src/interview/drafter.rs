@@ -8,10 +8,11 @@ use tokio::task::JoinSet;
 use wilco_daemon::{
     Result,
     cards::Card,
-    memory::{letters, share_of_words},
+    memory::share_of_words,
     settings::Slot,
     tasks::{Brief, Draft},
 };
+use wilco_redact::letters;
 
 use super::evaluator::evidence;
 use crate::{

@@ -6,10 +6,11 @@ use regex::Regex;
 use serde::Deserialize;
 use wilco_daemon::{
     cards::{Answer, closed_answer},
-    memory::{letters, share_of_words},
+    memory::share_of_words,
     projects::ProjectKind,
     tasks::Item,
 };
+use wilco_redact::letters;
 
 use super::About;
 use crate::{

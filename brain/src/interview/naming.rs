@@ -1,6 +1,7 @@
 //! Which project some words name.
 
-use wilco_daemon::{memory::letters, projects::Project};
+use wilco_daemon::projects::Project;
+use wilco_redact::letters;
 
 /// How alike a spoken name must be to a project's, from 0 to 1.
 pub const LEAST_LIKENESS: f64 = 0.75;

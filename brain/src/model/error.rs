@@ -39,6 +39,20 @@ fn next_step(status: StatusCode) -> &'static str {
 }
 
 impl ModelError {
+    /// With nothing that the model or its server said.
+    pub fn in_a_word(&self) -> String {
+        match self {
+            Self::Refused { status, .. } => status.to_string(),
+            Self::Unreachable(_) => "it could not be reached".into(),
+            Self::BadKey => "its key cannot be sent".into(),
+            Self::OverBudget(_) => "the budget is spent".into(),
+            _ if self.is_a_limit() => "it is at a limit".into(),
+            _ if self.is_a_stall() => "it stalled".into(),
+            _ if self.was_voided() => "its answer was not accepted".into(),
+            _ => "it broke off".into(),
+        }
+    }
+
     pub fn is_a_limit(&self) -> bool {
         matches!(
             self,

@@ -135,7 +135,7 @@ pub(crate) fn tells_of_limit(text: &str) -> bool {
             r"quota (has been |was )?(exceeded|exhausted)|resource.exhausted|insufficient.quota|balance is too low",
             r"(error|status)\W{1,3}(code\W{1,3})?429|^\W*(429|too many requests|rate.limited)",
         ];
-        Regex::new(&format!("(?i){}", ways.join("|"))).expect("the pattern is valid")
+        wilco_redact::pattern(&format!("(?i){}", ways.join("|")))
     });
     NOTICE.is_match(text)
 }

@@ -5,6 +5,8 @@
 //   {"unasked": COMMAND}            run it without asking, and report that it ran
 //   {"impatient": COMMAND}          ask, and go on without waiting for the answer
 //   {"time": COMMAND, "count": N}   ask N times, run nothing, and add the waits in milliseconds to waits.txt
+//   {"poll": COMMAND, "ms": N}      ask, say something and wait, until the turn is cancelled
+//   {"flood": TEXT}                 print it without end, as fast as it is read
 //   {"say": TEXT}                   a message to the user
 //   {"await": PATH}                 wait until that file exists, or the turn is cancelled
 //   {"update": OBJECT}              any other session update
@@ -69,6 +71,14 @@ async function playTurn(prompt) {
         waits.push(performance.now() - asked);
       }
       appendFileSync(resolve(root, "waits.txt"), `${waits.join("\n")}\n`);
+    } else if (step.poll) {
+      while (!cancelled) {
+        await useTool({ kind: "execute", title: "Shell", rawInput: { command: step.poll } }, true, () => {});
+        report({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Still looking." } });
+        await sleep(step.ms);
+      }
+    } else if (step.flood) {
+      for (const text = step.flood.repeat(1000); ; ) await new Promise((read) => process.stdout.write(text, read));
     } else if (step.write) {
       const path = resolve(root, step.write);
       await useTool({ kind: "edit", title: "Edit", locations: [{ path }] }, true, () => {

@@ -50,6 +50,10 @@ pub(crate) fn mark_crashed(tx: &Tx<'_>) -> Result<()> {
     close_all(tx, UNCLEAN)
 }
 
+pub(crate) fn close_cleanly(tx: &Tx<'_>) -> Result<()> {
+    close_all(tx, CLEAN)
+}
+
 impl Daemon {
     /// The scope's next entry opens another.
     pub async fn close_epoch(&self, scope: String) -> Result<()> {
@@ -58,6 +62,6 @@ impl Daemon {
 
     /// The last thing that a clean stop does.
     pub async fn close_epochs(&self) -> Result<()> {
-        self.store.write_quietly(|tx| close_all(tx, CLEAN)).await
+        self.store.write_quietly(close_cleanly).await
     }
 }

@@ -12,6 +12,7 @@ pub use self::entry::{Entry, Principal, digest, short_digest};
 pub(crate) use self::entry::{PREIMAGE_VERSION, canonical};
 use crate::{
     Daemon, Result,
+    devices::Device,
     store::{Json, Tx, rows},
 };
 
@@ -51,8 +52,9 @@ impl Actor {
         Self::new("user", "owner", connection)
     }
 
-    pub fn on_device(device: &str, connection: &str) -> Self {
-        Self::user(connection).via("device", device)
+    /// The user, on that device or else on this machine.
+    pub fn at(device: Option<&Device>, connection: &str) -> Self {
+        device.iter().fold(Self::user(connection), |user, device| user.via("device", &device.id))
     }
 
     /// A process on the control plane's socket.

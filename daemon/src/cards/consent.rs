@@ -5,8 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use wilco_redact::letters;
+
 use super::{Answer, Channel};
-use crate::{memory::letters, spoken::LANGUAGES};
+use crate::spoken::LANGUAGES;
 
 pub const ANSWER_WINDOW: Duration = Duration::from_secs(15);
 

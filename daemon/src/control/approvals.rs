@@ -183,6 +183,7 @@ impl Daemon {
 
     /// Takes each ask's card and callback away at its deadline. Reading an approval does not depend on this.
     pub async fn run_deadlines(self) {
+        const RETRY_AFTER: Duration = Duration::from_secs(30);
         let mut changes = self.changes();
         loop {
             changes.mark_unchanged();
@@ -194,6 +195,7 @@ impl Daemon {
                 () = tokio::time::sleep(left.unwrap_or_default() + Duration::from_millis(5)), if next.is_some() => {
                     if let Err(error) = self.store.write(cards::expire).await {
                         tracing::error!(%error);
+                        tokio::time::sleep(RETRY_AFTER).await;
                     }
                 }
             }

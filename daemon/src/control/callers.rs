@@ -71,9 +71,10 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// The process's own name for itself, so only a hint.
+    /// The process's own name for itself, so only a hint. For `wilco ask`, that of whatever ran it.
     pub(super) fn program(&self) -> Option<String> {
-        process(self.peer.pid?).map(|(_, name)| name)
+        let (parent, name) = process(self.peer.pid?)?;
+        if name == "wilco" { process(parent).map(|(_, name)| name) } else { Some(name) }
     }
 
     /// Keepers adopt their orphans, so whatever Wilco started stays below it. What cannot be traced is refused.

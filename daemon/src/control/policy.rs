@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use toml::Spanned;
 
 use super::{DEFAULT_SCOPE, Outcome, Reason, forms};
-use crate::settings::{line_at, parse_toml};
+use crate::settings::toml_text::{self, line_at};
 
 /// Names the way in which [`Policy::rule_for`] and [`Reason::of`] decide.
 pub const RECIPE: &str = "sayfirst/policy-evaluation/v1";
@@ -67,7 +67,7 @@ impl Policy {
     /// The error names the line.
     pub fn parse(content: Vec<u8>) -> Result<Self, String> {
         let text = str::from_utf8(&content).map_err(|_| "it is not saved as UTF-8")?;
-        let File { format, revision, rule: rules } = parse_toml(text)?;
+        let File { format, revision, rule: rules } = toml_text::parse(text)?;
         let at = |start: usize| move |cause: String| format!("line {}: {cause}", line_at(text, start));
         if *format.get_ref() != 1 {
             return Err(at(format.span().start)("format must be 1".into()));

@@ -5,13 +5,13 @@ use rusqlite::params;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
+use wilco_redact::letters;
 
 use super::Device;
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     error::required_text,
-    memory::letters,
     new_id,
     store::{Text, Tx},
 };

@@ -205,3 +205,41 @@ async fn a_long_chain_comes_in_bundles_that_each_hold_alone() {
         assert_eq!(verify(bundle.to_string().as_bytes()).conclusion, Conclusion::Confirmed);
     }
 }
+
+#[tokio::test]
+async fn a_fuzzed_bundle_is_confirmed_only_with_its_own_entries() {
+    let bundle = closed(&with_decisions().await).await;
+    let make = |with: &mut wilco_fuzz::Mutator| (with.json(&bundle), with.bytes(&[bundle.to_string()]));
+    wilco_fuzz::check(300, make, |(spoilt, bytes)| {
+        let same = serde_json::from_slice::<Value>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+        assert!(verify(bytes).conclusion != Conclusion::Confirmed || same.is_ok_and(|same| same == bundle));
+        // With the hashes made again, the checks behind them are reached too.
+        let (mut forged, entries) = (spoilt.clone(), Vec::<Entry>::deserialize(&spoilt["entries"]).unwrap_or_default());
+        if forged.is_object() {
+            reseal(&mut forged);
+            let own = Vec::<Entry>::deserialize(&bundle["entries"]).unwrap();
+            assert!(check(&forged).conclusion != Conclusion::Confirmed || json!(entries) == json!(own));
+        }
+        if !entries.is_empty() {
+            rehash(&mut forged, 0);
+            check(&forged);
+        }
+    });
+}
+
+#[tokio::test]
+async fn bundles_that_overlap_must_agree_and_a_gap_between_them_is_a_doubt() {
+    let scratch = with_decisions().await;
+    let (whole, mut rebuilt) = (closed(&scratch).await, closed(&scratch).await);
+    let after = |bundle: &Value, before: &Value| {
+        let mut verdict = check(bundle);
+        verdict.must_follow(&check(before));
+        verdict
+    };
+    assert_eq!(after(&export(&scratch, 3, None).await, &whole).conclusion, Conclusion::Confirmed);
+    rebuilt["entries"][3]["connection_id"] = "another".into();
+    rehash(&mut rebuilt, 3);
+    assert_eq!((check(&rebuilt).conclusion, after(&rebuilt, &whole).first_bad_entry), (Conclusion::Confirmed, Some(4)));
+    let gap = after(&export(&scratch, 6, None).await, &export(&scratch, 1, Some(2)).await);
+    assert!(gap.conclusion == Conclusion::Inconclusive && gap.doubts.concat().contains("entries 3 to 5"), "{gap:?}");
+}

@@ -1,6 +1,6 @@
 //! What a bundle shows, from the bundle alone.
 
-use std::collections::BTreeMap;
+use std::{cmp::Ordering, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -39,6 +39,9 @@ pub struct Verdict {
     /// The hashes that join it to the bundles before and after it.
     pub previous_hash: Option<String>,
     pub last_hash: Option<String>,
+    /// The start of each entry's hash, for comparing bundles that overlap.
+    #[serde(skip)]
+    pub hashes: Vec<u128>,
     pub decisions: usize,
     /// How many of them follow from the attached policy.
     pub rederived: usize,
@@ -47,16 +50,28 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// A bundle that was rewritten whole still fails to join the one before it.
+    /// A bundle that was rewritten whole still fails to agree with the others. `before` starts no later than it.
     pub fn must_follow(&mut self, before: &Self) {
-        let is_next =
-            self.scope == before.scope && self.from_sequence.map(|from| from.saturating_sub(1)) == before.to_sequence;
-        let are_whole = self.conclusion.max(before.conclusion) != Conclusion::Damaged;
-        if let Some(first) =
-            self.from_sequence.filter(|_| is_next && are_whole && self.previous_hash != before.last_hash)
-        {
-            (self.conclusion, self.first_bad_entry) = (Conclusion::Damaged, Some(first));
-            self.findings.push(format!("entry {first} does not follow from the last entry of the bundle before it"));
+        let (Some(first), Some(end)) = (self.from_sequence, before.to_sequence) else { return };
+        if self.scope != before.scope || self.conclusion.max(before.conclusion) == Conclusion::Damaged {
+            return;
+        }
+        let at = |verdict: &Self, sequence: i64| {
+            verdict.hashes.get(usize::try_from(sequence.checked_sub(verdict.from_sequence?)?).ok()?).copied()
+        };
+        let differs = |&sequence: &i64| at(self, sequence).zip(at(before, sequence)).is_some_and(|(a, b)| a != b);
+        let finding = match first.saturating_sub(1).cmp(&end) {
+            Ordering::Greater => {
+                self.conclusion = Conclusion::Inconclusive;
+                return self.doubts.push(format!("no bundle here holds entries {} to {}", end + 1, first - 1));
+            }
+            Ordering::Equal => (self.previous_hash != before.last_hash)
+                .then_some((first, "does not follow from the last entry of the bundle before it")),
+            Ordering::Less => (first..=end).find(differs).map(|entry| (entry, "is not the same in another bundle")),
+        };
+        if let Some((entry, fault)) = finding {
+            (self.conclusion, self.first_bad_entry) = (Conclusion::Damaged, Some(entry));
+            self.findings.push(format!("entry {entry} {fault}"));
         }
     }
 }
@@ -134,6 +149,8 @@ impl Reading {
         if self.verdict.last_hash.replace(entry.entry_hash.clone()).is_none() {
             self.verdict.previous_hash.clone_from(&entry.previous_hash);
         }
+        let start = entry.entry_hash.get(..32).and_then(|digits| u128::from_str_radix(digits, 16).ok());
+        self.verdict.hashes.push(start.unwrap_or_default());
         if entry.kind == epochs::MARKER {
             return self.close_epoch(entry);
         }

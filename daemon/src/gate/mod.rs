@@ -13,7 +13,8 @@ use wilco_agents::Action;
 
 pub(crate) use self::paths::is_secret_path;
 use self::paths::{Access, Places};
-pub(crate) use self::{paths::resolve, programs::is_narrow, shell::plain_words};
+pub(crate) use self::{programs::is_narrow, shell::plain_words};
+use crate::home::resolve;
 
 const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
 

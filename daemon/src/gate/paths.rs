@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::LazyLock,
 };
 
@@ -10,8 +10,8 @@ use glob::Pattern;
 use serde::Deserialize;
 
 use super::{Grade, Ruling};
+use crate::home::resolve;
 
-const MOST_LINKS: u32 = 40;
 const MOST_FILES_SEARCHED: usize = 2000;
 const STREAMS: [&str; 5] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/zero"];
 
@@ -144,30 +144,4 @@ fn any_under(path: &Path, wanted: impl Fn(&Path) -> bool) -> bool {
         unseen.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
     }
     false
-}
-
-/// The absolute path that the system would reach, following every link, even where the end does not exist yet.
-pub fn resolve(cwd: &Path, path: &Path) -> PathBuf {
-    follow(&cwd.join(path), &mut 0)
-}
-
-fn follow(path: &Path, links: &mut u32) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            name => {
-                let next = resolved.join(name);
-                resolved = match fs::read_link(&next) {
-                    Ok(target) if *links < MOST_LINKS => {
-                        *links += 1;
-                        follow(&resolved.join(target), links)
-                    }
-                    _ => next,
-                };
-            }
-        }
-    }
-    resolved
 }

@@ -43,6 +43,16 @@ fn commands_get_the_grades_in_the_table() {
 }
 
 #[test]
+fn fuzzed_lines_are_graded_and_cannot_hide_a_refused_command_before_them() {
+    let ((gate, _root), samples) = (gate(), Vec::from_iter(include_str!("tests.txt").lines()));
+    let make = |with: &mut wilco_fuzz::Mutator| with.text(&samples).replace('⏎', "\n");
+    wilco_fuzz::check(1500, make, |line| {
+        assert!(!gate.rule_on_command(line).reason.is_empty());
+        assert!(gate.rule_on_command(&format!("git push --force\n{line}")).grade >= S2);
+    });
+}
+
+#[test]
 fn a_line_that_would_exhaust_the_parser_asks() {
     for opener in ["if ", "$[", "$(", "${a:-", "(", "{ ", "\"$(", "a=(", "sh -c ", "env ", "{a,b}", "cd a||"] {
         for count in [9, 40, 20_000] {

@@ -17,10 +17,6 @@ fn cut(line: &str) -> &str {
 }
 
 impl Daemon {
-    pub(crate) fn masked(&self, text: String) -> String {
-        self.settings().redactor.masked(text)
-    }
-
     /// File names and lines that hold `text`, in any case.
     pub async fn search_project(&self, project: &str, text: &str) -> Result<String> {
         let (daemon, root) = (self.clone(), self.project(project).await?.path);

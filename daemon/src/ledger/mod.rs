@@ -7,7 +7,7 @@ mod today;
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde_json::json;
 
-pub(crate) use self::today::{compute, dismiss, item};
+pub(crate) use self::today::{Zone, dismiss, item, open_notes};
 pub use self::{
     focuses::{Expectation, ExpectationState, Focus, FocusState},
     obligations::{Evidence, Obligation, Party, Resolution, Status},

@@ -60,7 +60,7 @@ pub struct TodayItem {
     pub dismissed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Zone {
     Orange,
     Blue,
@@ -126,6 +126,14 @@ fn of_the_ledger(db: &Connection, today: Date) -> Result<Vec<Placed>> {
     placed.extend(others.map(|item| (Zone::Orange, item, String::new())));
     placed.sort_by_key(|(_, item, _)| item.due.unwrap_or(Date::MAX));
     Ok(placed)
+}
+
+/// The confirmed obligations, in Today's order.
+pub fn open_notes(db: &Connection, today: Date) -> Result<Vec<(Zone, TodayItem)>> {
+    let mut notes = Vec::from_iter(of_the_ledger(db, today)?.into_iter().map(|(zone, item, _)| (zone, item)));
+    notes.retain(|(_, item)| item.kind == ItemKind::Note && !item.unconfirmed);
+    notes.sort_by_key(|(zone, _)| *zone);
+    Ok(notes)
 }
 
 fn place_all(db: &Connection, now: Timestamp) -> Result<Vec<Placed>> {

@@ -1,6 +1,8 @@
 //! What a model is told for one turn: slices of M0, M1, M2 and the ledger, within a budget, from one project at most.
 
-use jiff::Timestamp;
+use std::sync::PoisonError;
+
+use jiff::civil::Date;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -8,7 +10,7 @@ use ts_rs::TS;
 use super::{About, Origin, files::on_one_line, index};
 use crate::{
     Daemon, Result, audit,
-    ledger::{self, focuses},
+    ledger::{self, TodayItem, Zone, focuses},
     projects,
     records::{self, Body, Record, Shelf},
     store::word_for,
@@ -29,6 +31,23 @@ pub struct Context {
     pub text: String,
     /// An estimate.
     pub tokens: usize,
+}
+
+/// Reading a long ledger takes most of a turn's preparation, and it changes only with an event or the date.
+#[derive(Default)]
+pub struct OpenNotes {
+    read_at: Option<(i64, Date)>,
+    notes: Vec<(Zone, TodayItem)>,
+}
+
+impl OpenNotes {
+    fn as_of(&mut self, db: &Connection, today: Date) -> Result<&[(Zone, TodayItem)]> {
+        let read_at = Some((records::events::last_sequence(db)?, today));
+        if self.read_at != read_at {
+            *self = Self { read_at, notes: ledger::open_notes(db, today)? };
+        }
+        Ok(&self.notes)
+    }
 }
 
 /// About four letters, or one Chinese character, to a token.
@@ -60,27 +79,21 @@ fn sections(
     db: &Connection,
     project: Option<&str>,
     query: &str,
-    now: Timestamp,
+    notes: &[(Zone, TodayItem)],
 ) -> Result<Vec<(&'static str, Vec<String>)>> {
     let lines = |records: Vec<Record>| records.iter().map(line).collect::<Vec<_>>();
     let scopes: Vec<_> = [None].into_iter().chain(project.map(Some)).collect();
     let (mine, foreign): (Vec<_>, Vec<_>) = focuses::all(db)?.into_iter().partition(|(_, focus)| {
         focus.projects.is_empty() || focus.projects.iter().any(|id| Some(id.as_str()) == project)
     });
-    let today = ledger::compute(db, now)?;
-    let zones = [
-        ("waits for the user", today.orange),
-        ("the user's", today.blue),
-        ("Wilco's", today.green),
-        ("someone else's", today.gray),
-    ];
-    let open = zones.into_iter().flat_map(|(whose, items)| items.into_iter().map(move |item| (whose, item)));
-    let open = open.filter(|(_, item)| {
-        item.kind == ledger::ItemKind::Note
-            && !item.unconfirmed
-            && foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id))
-    });
-    let open = open.take(MOST_OPEN_ITEMS).map(|(whose, item)| {
+    let open = notes.iter().filter(|(_, item)| foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id)));
+    let open = open.take(MOST_OPEN_ITEMS).map(|(zone, item)| {
+        let whose = match zone {
+            Zone::Orange => "waits for the user",
+            Zone::Blue => "the user's",
+            Zone::Green => "Wilco's",
+            Zone::Gray => "someone else's",
+        };
         format!("({whose}{}) {}", item.due.map(|due| format!(", due {due}")).unwrap_or_default(), item.title)
     });
     let expected = records::on(db, Shelf::Expectations)?.into_iter().filter_map(|record| {
@@ -122,9 +135,12 @@ fn fit(heading: String, sections: Vec<(&str, Vec<String>)>, budget: usize) -> St
 impl Daemon {
     pub async fn context(&self, project: Option<String>, query: String) -> Result<Context> {
         let (now, budget, home) = (self.store.now(), self.settings().memory.context_tokens, self.home.clone());
+        let last_read = self.open_notes.clone();
         let assemble = move |db: &Connection| {
+            let mut last_read = last_read.lock().unwrap_or_else(PoisonError::into_inner);
+            let notes = last_read.as_of(db, ledger::local(now).date())?;
             let project = project.map(|name| projects::find(db, &name)).transpose()?;
-            let mut sections = sections(db, project.as_ref().map(|project| project.id.as_str()), &query, now)?;
+            let mut sections = sections(db, project.as_ref().map(|project| project.id.as_str()), &query, notes)?;
             let mut heading = format!("Today is {}.\n", ledger::local(now).date().strftime("%A %F"));
             if let Some(project) = &project {
                 heading += &format!("The project in hand is {}.\n", project.name);

@@ -12,9 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 use wilco_agents::confine::remove_tree;
+use wilco_redact::letters;
 
 use super::{
-    Artifact, Memory, Needles, Source, letters,
+    Artifact, Memory, Needles, Source,
     needles::{FORGOTTEN, rewrite},
 };
 use crate::{

@@ -26,11 +26,6 @@ const MOST_FOUND: usize = 10;
 
 static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
 
-/// Lower-case letters and digits only.
-pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 /// Each once, in order.
 fn terms(text: &str) -> Vec<String> {
     let characters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();

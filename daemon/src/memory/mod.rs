@@ -16,17 +16,18 @@ mod upkeep;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wilco_redact::letters;
 
-pub(crate) use self::needles::rewrite;
 pub use self::{
     artifacts::{Artifact, ArtifactCategory},
     context::{Context, tokens},
     forgetting::Forgotten,
-    index::{letters, share_of_words},
+    index::share_of_words,
     needles::Needles,
     nomination::Said,
     trust::kind_of,
 };
+pub(crate) use self::{context::OpenNotes, needles::rewrite};
 use crate::{audit, records::Body};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

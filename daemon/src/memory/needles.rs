@@ -4,9 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
-use wilco_redact::is_han;
-
-use super::letters;
+use wilco_redact::{is_han, letters};
 
 pub const FORGOTTEN: &str = "[forgotten]";
 /// Bytes of letters. So long a run of a text is taken for a quotation of it.

@@ -146,3 +146,15 @@ async fn an_artifact_keeps_its_versions_and_a_forget_that_was_cut_short_is_finis
     }
     assert!(daemon.undo(None, user()).await.is_err());
 }
+
+#[tokio::test]
+async fn the_open_items_of_a_context_follow_each_change_and_the_date() {
+    let scratch = Scratch::new("");
+    let told = async || scratch.daemon.context(None, String::new()).await.unwrap().text;
+    assert_eq!(told().await, "");
+    let owed = json!({"kind": "obligation", "title": "Send the photos", "owner": "other", "due": "2027-01-05"});
+    scratch.daemon.add_records(vec![fields(owed)], user()).await.unwrap();
+    assert!(told().await.contains("(someone else's, due 2027-01-05) Send the photos"));
+    scratch.wait_hours(5 * 24);
+    assert!(told().await.contains("(the user's, due 2027-01-05) Send the photos"));
+}

@@ -1,8 +1,9 @@
 //! The way from candidate to trusted. This is a safety boundary: text from elsewhere must not become the user's word.
 
 use rusqlite::Connection;
+use wilco_redact::letters;
 
-use super::{About, Memory, MemoryStatus, Origin, fingerprint, index, letters, share_of_words};
+use super::{About, Memory, MemoryStatus, Origin, fingerprint, index, share_of_words};
 use crate::{
     Daemon, ErrorKind, Result,
     error::required_text,

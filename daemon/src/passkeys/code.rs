@@ -10,7 +10,7 @@ const FILE: &str = "passkey-code";
 const LIFE: SignedDuration = SignedDuration::from_mins(10);
 
 fn digest(code: &str) -> String {
-    audit::digest(&crate::memory::letters(code))
+    audit::digest(&wilco_redact::letters(code))
 }
 
 /// It replaces any earlier one.

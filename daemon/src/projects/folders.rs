@@ -9,7 +9,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Daemon, ErrorKind, Result, gate::resolve, home::in_user_home};
+use crate::{
+    Daemon, ErrorKind, Result,
+    home::{in_user_home, resolve},
+};
 
 const MOST_LISTED: usize = 500;
 

@@ -133,6 +133,17 @@ fn save(tx: &Tx<'_>, preview: ProjectPreview, actor: &Actor) -> Result<Project> 
     find(tx, &id)
 }
 
+/// Those that were in `from` are now in `staged`, which is about to be renamed `to`.
+pub(crate) fn move_managed(tx: &Tx<'_>, from: &Path, staged: &Path, to: &Path) -> Result<()> {
+    for Project { id, path, .. } in all(tx)? {
+        if let Ok(name) = path.strip_prefix(from) {
+            let (path, inode) = (to.join(name), folders::inode(&staged.join(name)));
+            tx.execute("UPDATE projects SET path = ?, inode = ? WHERE id = ?", params![path.to_str(), inode, id])?;
+        }
+    }
+    Ok(())
+}
+
 /// The project file outranks what is detected.
 fn preview(repository: &git2::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
     let (branch, mut file, found) =
@@ -149,7 +160,7 @@ fn preview(repository: &git2::Repository, Folder { name, path, .. }: Folder) -> 
     could_copy.retain(|file| git::is_ignored_file(repository, file));
     could_copy.sort();
     could_copy.dedup();
-    let warnings = git::checkout_warnings(repository, &git::tip(repository, &branch)?)?;
+    let warnings = [git::checkout_warnings(repository, &git::tip(repository, &branch)?)?, file.warnings].concat();
     let (verify, terms, refused_keys) = (file.verify, file.terms, file.refused_keys);
     Ok(ProjectPreview { name, path, branch, verify, terms, could_copy, warnings, refused_keys })
 }
@@ -210,7 +221,7 @@ mod tests {
     async fn the_project_file_offers_verify_commands_and_cannot_set_providers() {
         let scratch = Scratch::new("");
         let repository = scratch.repository("shop");
-        let file = "\u{feff}[providers.api.x]\r\nbase_url = \"http://x\"\r\n[git]\r\n\
+        let file = "\u{feff}[providers.api.x]\r\nbase_url = \"http://x\"\r\n[git]\r\nprotect = []\r\n\
                     [[verify.entries]]\r\nname = \"unit\"\r\nsource = \"package_script\"\r\nref = \"test\"\r\n[setup]\r\ncommand = \"npm ci\"\r\ncopy = [\"../x\"]\r\n";
         fs::write(repository.join(".wilco/project.toml"), file).unwrap();
         let preview = scratch.daemon.inspect_project(&repository).await.unwrap();
@@ -218,6 +229,9 @@ mod tests {
         assert_eq!(preview.verify[0].argv, ["npm", "run", "test"]);
         assert_eq!((preview.terms.setup[0].line().as_str(), preview.could_copy.len()), ("npm ci --ignore-scripts", 0));
         assert_eq!(preview.refused_keys, ["providers"]);
+        assert!(
+            preview.warnings.concat().contains("line 4: git.protect is not a setting. Did you mean git.protected?")
+        );
     }
 
     #[tokio::test]

@@ -7,7 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{Mode, ProjectKind, Terms, VerifyCommand};
 use crate::{
     ErrorKind, Result,
-    settings::{Dnd, read_toml},
+    settings::{Dnd, toml_text},
 };
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -19,6 +19,7 @@ pub struct ProjectFile {
     pub copy: Vec<String>,
     /// Keys that a repository may not set, such as `providers`.
     pub refused_keys: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -102,7 +103,9 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
     if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > LARGEST_FILE) {
         return Err(invalid("it is not a plain file under 1 MB".into()));
     }
-    let file: File = read_toml(&path).map_err(invalid)?;
+    let text = toml_text::read(&path).map_err(invalid)?;
+    let unknown = toml_text::unknown_keys::<File>(&text);
+    let file: File = toml_text::parse(&text).map_err(|cause| invalid(toml_text::with_suggestions(cause, &unknown)))?;
     let verify: Vec<_> = file.verify.entries.into_iter().map(Entry::into_command).collect();
     if let Some(empty) = verify.iter().find(|command| command.argv.is_empty()) {
         return Err(invalid(format!("the verify entry {:?} needs an argv", empty.name)));
@@ -121,7 +124,8 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
         cost_cap: file.budget.task_max_default,
     };
     terms.check(&verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
-    Ok(ProjectFile { verify, terms, copy: file.setup.copy, refused_keys: file.others.into_keys().collect() })
+    let warnings = unknown.iter().map(|key| format!(".wilco/project.toml: {key}")).collect();
+    Ok(ProjectFile { verify, terms, copy: file.setup.copy, refused_keys: file.others.into_keys().collect(), warnings })
 }
 
 /// A package's install scripts are not what the user accepted.

@@ -59,12 +59,11 @@ pub fn rebuild(db: &Connection) -> Result<usize> {
 }
 
 /// A migration can ask for it.
-pub fn rebuild_if_due(db: &mut Connection) -> Result<()> {
-    let tx = db.transaction()?;
-    if tx.prepare("SELECT 1 FROM chores WHERE name = 'rebuild'")?.exists([])? {
-        rebuild(&tx)?;
+pub fn rebuild_if_due(db: &Connection) -> Result<()> {
+    if db.prepare("SELECT 1 FROM chores WHERE name = 'rebuild'")?.exists([])? {
+        rebuild(db)?;
     }
-    Ok(tx.commit()?)
+    Ok(())
 }
 
 impl Daemon {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
 
-use super::{Settings, env_file, invalid, read_text};
+use super::{Settings, env_file, invalid, toml_text};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
@@ -64,8 +64,8 @@ impl Daemon {
         let home = self.home.clone();
         blocking(move || {
             let in_config = |cause| invalid(&home.config(), cause);
-            let text = read_text(&home.config()).map_err(in_config)?;
-            super::parse_toml::<toml::Table>(&text).map_err(in_config)?;
+            let text = toml_text::read(&home.config()).map_err(in_config)?;
+            toml_text::parse::<toml::Table>(&text).map_err(in_config)?;
             let mut document: DocumentMut = text.parse().map_err(|_| in_config("it is not TOML".into()))?;
             changes.iter().try_for_each(|change| change.apply(&mut document)).map_err(in_config)?;
             let text = document.to_string();
@@ -103,7 +103,7 @@ impl Daemon {
             );
         }
         let config = self.home.config();
-        let config = blocking(move || Ok(read_text(&config).unwrap_or_default())).await?;
+        let config = blocking(move || Ok(toml_text::read(&config).unwrap_or_default())).await?;
         let is_named = config.lines().any(|line| {
             !line.trim_start().starts_with('#')
                 && ["\"", "'"].iter().any(|end| line.contains(&format!("env:{name}{end}")))
@@ -113,11 +113,17 @@ impl Daemon {
                 .because(format!("config.toml names {name}. Replace the key, or remove it there first.")));
         }
         let (path, body) = (self.home.secrets(), json!({"keys": [name]}));
-        let old = blocking(move || read_text(&path).map_err(|cause| invalid(&path, cause))).await?;
+        let old = blocking(move || toml_text::read(&path).map_err(|cause| invalid(&path, cause))).await?;
         self.write_settings_file(".env", env_file::with_value(&old, &name, &value), body, actor).await
     }
 
-    async fn write_settings_file(&self, name: &'static str, text: String, body: Value, actor: Actor) -> Result<()> {
+    pub(super) async fn write_settings_file(
+        &self,
+        name: &'static str,
+        text: String,
+        body: Value,
+        actor: Actor,
+    ) -> Result<()> {
         self.store.write_quietly(move |tx| audit::append(tx, audit::LEDGER, &actor, "settings_changed", body)).await?;
         let home = self.home.clone();
         blocking(move || home.write_private(name, text.trim_end().to_owned())).await?;

@@ -8,7 +8,7 @@ pub fn parse(text: &str) -> (BTreeMap<String, String>, Option<String>) {
     let malformed = lines.clone().find(|(line, _)| assignment(line).is_none());
     (
         lines.filter_map(|(line, _)| assignment(line)).collect(),
-        malformed.map(|(_, number)| format!("line {number}: expected NAME=value")),
+        malformed.map(|(_, number)| format!("line {number}: expected NAME=value, with at most one pair of quotes")),
     )
 }
 
@@ -21,6 +21,12 @@ pub fn with_value(text: &str, name: &str, value: &str) -> String {
     others.map(str::to_owned).chain(new).map(|line| line + "\n").collect()
 }
 
+/// None if every line can be read. The others become comments.
+pub fn without_unreadable_lines(text: &str) -> Option<String> {
+    let mended = |line: &str| format!("{}{line}\n", if parse(line).1.is_some() { "# " } else { "" });
+    parse(text).1.map(|_| text.lines().map(mended).collect())
+}
+
 fn assignment(line: &str) -> Option<(String, String)> {
     let (name, value) = line.split_once('=')?;
     let name = match name.split_whitespace().collect::<Vec<_>>()[..] {
@@ -28,7 +34,13 @@ fn assignment(line: &str) -> Option<(String, String)> {
         _ => return None,
     };
     let value = match value.trim_start().chars().next() {
-        Some(quote @ ('"' | '\'')) => value.trim_start()[1..].split_once(quote)?.0,
+        Some(quote @ ('"' | '\'' | '“' | '‘')) => {
+            // A word processor curls them.
+            let closing =
+                [('“', '”'), ('‘', '’')].into_iter().find(|pair| pair.0 == quote).map_or(quote, |pair| pair.1);
+            let (value, rest) = value.trim_start()[quote.len_utf8()..].split_once(closing)?;
+            rest.trim_start().chars().next().is_none_or(|next| next == '#').then_some(value)?
+        }
         _ => value.split(" #").next()?.split("\t#").next()?.trim(),
     };
     Some((name.to_owned(), value.to_owned()))
@@ -40,9 +52,11 @@ mod tests {
 
     #[test]
     fn every_way_of_writing_a_value_gives_the_same_value() {
-        for line in ["K=a$b#c=", " export  K = a$b#c= # note\r\n", "K=\"a$b#c=\" # note", "# note\n\nK='a$b#c='"] {
+        for line in
+            ["K=a$b#c=", " export  K = a$b#c= # note\r\n", "K=\"a$b#c=\" # note", "# note\n\nK='a$b#c='", "K=“a$b#c=”"]
+        {
             assert_eq!(parse(line).0["K"], "a$b#c=", "{line}");
         }
-        assert!(parse("K=\"open").1.is_some());
+        assert!([r#"K="open"#, r#"K="a\"b""#, r#"K=""a"""#].iter().all(|line| parse(line).1.is_some()));
     }
 }

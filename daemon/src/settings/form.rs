@@ -21,6 +21,9 @@ pub struct Form {
     pub keys: BTreeMap<&'static str, bool>,
     pub file: PathBuf,
     pub problem: Option<String>,
+    pub warnings: Vec<String>,
+    /// A valid `config.toml` was kept, to go back to.
+    pub has_last_good: bool,
 }
 
 fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
@@ -40,6 +43,7 @@ fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
         ("params.max_turns", json!(params.max_turns)),
         ("params.parallel_tasks", json!(params.parallel_tasks)),
         ("params.interview_question_budget", json!(params.interview_question_budget)),
+        ("params.backup_retention_days", json!(params.backup_retention_days)),
         ("memory.countdown_seconds", json!(settings.memory.countdown_seconds)),
         ("privacy.store_transcript", json!(settings.store_transcript)),
         ("privacy.store_audio", json!(settings.store_audio)),
@@ -57,6 +61,8 @@ impl Daemon {
             keys: keys.into(),
             file: self.home.config(),
             problem: problem.map(|problem| problem.message),
+            warnings: settings.warnings.clone(),
+            has_last_good: self.home.root().join(super::rescue::LAST_GOOD).exists(),
         }
     }
 

@@ -38,14 +38,15 @@ impl Default for Lan {
 
 impl Lan {
     pub(super) fn resolve(mut self) -> Result<Self, String> {
-        for host in self.name.iter_mut().chain(&mut self.tailnet_hosts) {
+        let on_a_tailnet = self.tailnet_hosts.iter_mut().map(|host| ("lan.tailnet_hosts", host));
+        for (key, host) in self.name.iter_mut().map(|host| ("lan.name", host)).chain(on_a_tailnet) {
             *host = host.trim().trim_end_matches('.').to_lowercase();
             let is_label =
                 |label: &str| !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             // The authority may sign for all that is under its names, so "com" would be far too wide.
             if host.parse::<IpAddr>().is_err() && !(host.contains('.') && host.split('.').all(is_label)) {
                 return Err(format!(
-                    "{host:?} under [lan] must be a full host name or an address, with no scheme, port or wildcard"
+                    "{key}: {host:?} must be a full host name or an address, with no scheme, port or wildcard"
                 ));
             }
         }

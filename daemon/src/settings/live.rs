@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::sync::watch;
 
-use super::{Settings, read_text};
+use super::{Settings, toml_text};
 use crate::{Daemon, Result, audit, blocking};
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -17,10 +17,14 @@ impl Daemon {
     /// Work that has begun keeps the agent that it began with.
     pub(crate) async fn reload_settings(&self) -> Result<()> {
         let home = self.home.clone();
-        let (loaded, redactor) = (blocking(move || Ok(Settings::load(&home))).await?, self.settings().redactor.clone());
-        redactor.learn_from(&loaded.redactor);
-        loaded.problem.iter().for_each(|problem| tracing::error!("{problem} Until then no task starts."));
-        self.settings.send_replace(Settings { redactor, ..loaded }.into());
+        let redactor = self.settings().redactor.clone();
+        let load = move || {
+            let loaded = Settings::load(&home);
+            redactor.learn_from(&loaded.redactor);
+            loaded.take_effect(&home);
+            Ok(Settings { redactor, ..loaded })
+        };
+        self.settings.send_replace(blocking(load).await?.into());
         self.store.announce_change();
         Ok(())
     }
@@ -31,7 +35,7 @@ impl Daemon {
         loop {
             tokio::time::sleep(LOOK_EVERY).await;
             let files = [self.home.config(), self.home.secrets()];
-            let seen = blocking(move || Ok(audit::digest(&files.map(|file| read_text(&file))))).await.ok();
+            let seen = blocking(move || Ok(audit::digest(&files.map(|file| toml_text::read(&file))))).await.ok();
             if seen == last_seen && seen.as_ref() != Some(&self.settings().source) {
                 let _one_at_a_time = self.editing_settings.lock().await;
                 let _ = self.reload_settings().await;

@@ -7,12 +7,14 @@ mod form;
 mod lan;
 mod live;
 mod models;
+mod rescue;
+pub(crate) mod toml_text;
 mod voice;
 mod work;
 
-use std::{collections::BTreeMap, fs, io, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use wilco_redact::Redactor;
 
 use self::models::Providers;
@@ -22,6 +24,7 @@ pub use self::{
     form::Form,
     lan::Lan,
     models::{ApiModel, Binding, Bindings, CliModel, Models, Price, Server, Slot, Supply},
+    rescue::Rescue,
     voice::{Language, RemoteSpeech, Vad, Voice},
     work::{Agent, Budget, Confine, Params, Projects},
 };
@@ -31,6 +34,8 @@ use crate::{Error, ErrorKind, Home, Result};
 pub struct Settings {
     /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
     pub problem: Option<Error>,
+    /// Keys that were ignored, each with what may have been meant.
+    pub warnings: Vec<String>,
     pub models: Models,
     pub agent: Option<Agent>,
     pub sandbox: Confine,
@@ -54,9 +59,11 @@ pub struct Settings {
     pub redactor: Redactor,
     /// A digest of the two files as they were read.
     source: String,
+    /// `config.toml` as it was read, if it is valid.
+    text: String,
 }
 
-/// `config.toml` as it is written. Unknown keys are ignored.
+/// `config.toml` as it is written. An unknown key is no error, so that a later version's file still works.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct File {
@@ -113,19 +120,23 @@ struct Control {
 
 impl Settings {
     pub fn load(home: &Home) -> Self {
-        Self::from_text(home, read_text(&home.config()))
+        Self::from_text(home, toml_text::read(&home.config()))
     }
 
     fn from_text(home: &Home, config: Result<String, String>) -> Self {
-        let env = read_text(&home.secrets());
+        let env = toml_text::read(&home.secrets());
         let source = crate::audit::digest(&[&config, &env]);
         let (secrets, unreadable) = match env {
             Ok(text) => env_file::parse(&text),
             Err(cause) => (BTreeMap::new(), Some(cause)),
         };
         let secrets = Secrets(secrets);
-        let read =
-            unreadable.map_or_else(|| Self::read(home, config, &secrets), |cause| Err(invalid(&home.secrets(), cause)));
+        let unknown = toml_text::unknown_keys::<File>(config.as_deref().unwrap_or_default());
+        let read = match (unreadable, config) {
+            (Some(cause), _) => Err(invalid(&home.secrets(), cause)),
+            (None, Err(cause)) => Err(invalid(&home.config(), cause)),
+            (None, Ok(text)) => Self::read(home, &text, &unknown, &secrets),
+        };
         let settings = read.unwrap_or_else(|problem| Self { problem: Some(problem), ..Self::default() });
         // A mistake in either file must not let the keys be spoken.
         let (token, keys) = (home.token(), settings.models.keys());
@@ -134,20 +145,29 @@ impl Settings {
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
-        Self { redactor, source, ..settings }
+        let warnings = unknown.iter().map(|key| format!("{}: {key}", home.config().display())).collect();
+        Self { redactor, source, warnings, ..settings }
+    }
+
+    /// From `.env`, or else the environment.
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        self.models.secrets.get(name)
     }
 
     pub fn require_valid(&self) -> Result<()> {
         self.problem.clone().map_or(Ok(()), Err)
     }
 
-    fn read(home: &Home, config: Result<String, String>, secrets: &Secrets) -> Result<Self> {
-        let in_config = |cause| invalid(&home.config(), cause);
-        let mut file: File = config.and_then(|text| parse_toml(&text)).map_err(in_config)?;
+    fn read(home: &Home, text: &str, unknown: &[toml_text::UnknownKey], secrets: &Secrets) -> Result<Self> {
+        let at_its_line = |cause| invalid(&home.config(), toml_text::with_suggestions(cause, unknown));
+        let in_config = |cause| at_its_line(toml_text::with_line(text, cause));
+        let mut file: File = toml_text::parse(text).map_err(at_its_line)?;
         Ok(Self {
             problem: None,
             redactor: Redactor::default(),
             source: String::new(),
+            warnings: Vec::new(),
+            text: text.to_owned(),
             agent: file.models.dev.take().map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
             lan: file.lan.resolve().map_err(in_config)?,
             sandbox: file.sandbox,
@@ -158,8 +178,10 @@ impl Settings {
                 ntfy: Ntfy::from_secrets(secrets).map_err(|cause| invalid(&home.secrets(), cause))?,
                 ..file.callbacks.resolve(file.dnd).map_err(in_config)?
             },
-            remote_recogniser: file.voice.remote_recogniser(&file.providers, secrets).map_err(in_config)?,
-            remote_voice: file.voice.remote_voice(&file.providers, secrets).map_err(in_config)?,
+            remote_recogniser: (file.voice.remote_recogniser(&file.providers, secrets))
+                .map_err(|cause| in_config(format!("voice.asr: {cause}")))?,
+            remote_voice: (file.voice.remote_voice(&file.providers, secrets))
+                .map_err(|cause| in_config(format!("voice.tts: {cause}")))?,
             models: Models::new(file.models, file.providers, file.pricing, secrets.clone()).map_err(in_config)?,
             voice: file.voice,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
@@ -194,33 +216,10 @@ impl Secrets {
     }
 }
 
-/// A missing file is an empty one.
-fn read_text(path: &Path) -> Result<String, String> {
-    match fs::read_to_string(path) {
-        Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => Err("it is not saved as UTF-8".into()),
-        Err(error) => Err(error.to_string()),
-    }
-}
-
-/// The error names the line but does not quote it, since it may hold a key.
-pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
-    parse_toml(&read_text(path)?)
-}
-
-pub(crate) fn parse_toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    toml::from_str(text).map_err(|error| {
-        format!("line {}: {}", line_at(text, error.span().map_or(0, |span| span.start)), error.message().trim())
-    })
-}
-
-pub(crate) fn line_at(text: &str, offset: usize) -> usize {
-    text.get(..offset).unwrap_or_default().matches('\n').count() + 1
-}
-
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     const DIALOG: &str = "[models]\ndialog = { provider = \"api\", via = \"box\", model = \"m\" }\n";
@@ -288,6 +287,53 @@ mod tests {
             let message = settings.require_valid().unwrap_err().message;
             assert!(message.contains(expected) && !message.contains("sk-pasted"), "{message}");
             assert!(!settings.dispatch_enabled && !settings.store_transcript);
+            assert!(message.contains(".env: ") || message.contains("config.toml: line "), "{message}");
         }
+    }
+
+    #[test]
+    fn a_problem_that_only_shows_later_is_traced_to_its_line() {
+        for (config, line) in [
+            (format!("{DIALOG}\n{PROVIDER}api_key = \"sk-pasted\""), 6),
+            (format!("# Mine\n{DIALOG}"), 3),
+            ("[voice]\nvad = \"both\"\ntts = \"openai\"".into(), 3),
+            ("[lan]\nport = 1\ntailnet_hosts = [\"a b\"]".into(), 3),
+            ("\n\n[models.dev]\nagent = \"acp\"".into(), 3),
+        ] {
+            let message = load(&config, "").require_valid().unwrap_err().message;
+            assert!(message.contains(&format!("config.toml: line {line}: ")), "{message}");
+        }
+    }
+
+    #[test]
+    fn fuzzed_settings_are_valid_or_name_their_file() {
+        let home = Home::new("/nonexistent".as_ref());
+        let config = [format!(
+            "{DIALOG}{PROVIDER}timeout_seconds = 9\n[dnd]\nwindow = \"22:00-07:30\"\n[pricing]\nm = [1, 2]\n"
+        )];
+        wilco_fuzz::check(
+            500,
+            |with| with.text(&config),
+            |text| {
+                let problem = Settings::from_text(&home, Ok(text.clone())).problem;
+                assert!(problem.is_none_or(|problem| problem.message.contains("config.toml: line ")));
+            },
+        );
+    }
+
+    #[test]
+    fn a_misspelt_key_gets_a_suggestion_at_any_depth() {
+        let dialog = DIALOG.replace(" }", ", reasonng = \"low\" }");
+        let settings = load(&format!("{dialog}{PROVIDER}API-Key = \"x\"\n[privcy]\n[voice]\nengine = 1\n"), "");
+        let said = Vec::from_iter(settings.warnings.iter().map(|warning| warning.split_once("toml: ").unwrap().1));
+        let expected = [
+            "line 2: models.dialog.reasonng is not a setting. Did you mean models.dialog.reasoning?",
+            "line 5: providers.api.box.API-Key is not a setting. Did you mean providers.api.box.api_key?",
+            "line 6: privcy is not a setting. Did you mean privacy?",
+            "line 8: voice.engine is not a setting, and is ignored.",
+        ];
+        assert_eq!((settings.problem.clone(), said), (None, expected.to_vec()));
+        let message = load(&PROVIDER.replace("base_url", "baseurl"), "").require_valid().unwrap_err().message;
+        assert!(message.contains("line 2 has baseurl, perhaps for base_url"), "{message}");
     }
 }

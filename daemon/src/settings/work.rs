@@ -132,6 +132,8 @@ pub struct Params {
     pub foundation_budget_tokens: usize,
     pub interview_question_budget: std::num::NonZeroU8,
     pub enabled_project_types: Vec<ProjectKind>,
+    /// Zero takes no daily backup, and deletes none.
+    pub backup_retention_days: u16,
 }
 
 impl Default for Params {
@@ -148,6 +150,7 @@ impl Default for Params {
             foundation_budget_tokens: 200_000,
             interview_question_budget: std::num::NonZeroU8::MIN.saturating_add(7),
             enabled_project_types: vec![ProjectKind::Coding, ProjectKind::Writing],
+            backup_retention_days: 30,
         }
     }
 }

@@ -71,8 +71,9 @@ impl Daemon {
                 AgentEvent::Asks(request, _) => drop(agent.refuse(request, "This is only a connection check.")),
                 AgentEvent::Served(model) => served = Some(model),
                 AgentEvent::Used(usage) => {
-                    let _ =
-                        self.charge_for_agent(chosen, Purpose { slot: Slot::Dev, ..Purpose::default() }, usage).await;
+                    let _ = self
+                        .charge_for_agent(chosen, Purpose { slot: Slot::Dev, ..Purpose::default() }, Some(usage))
+                        .await;
                 }
                 AgentEvent::ActedUnasked(_) => return Err(AgentError::Protocol("it acted without asking".into())),
                 AgentEvent::TurnEnded(Ending::GaveUp(reason)) => return Err(AgentError::Reported(reason)),

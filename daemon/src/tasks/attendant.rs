@@ -7,12 +7,12 @@ use std::{
 };
 
 use serde_json::json;
-use wilco_agents::{Action, Agent, AgentEvent, Ending, Request, Usage};
+use wilco_agents::{Action, Agent, AgentEvent, Ending, Request};
 
 use super::{
     LogKind, Task, Work,
     approvals::{self, Case, Verdict},
-    limits::{Meter, Rates},
+    limits::Meter,
     log, prompt, record_spent,
     runner::{Setback, record},
 };
@@ -21,7 +21,7 @@ use crate::{
     audit::{self, Actor},
     cards,
     control::Policy,
-    costs::{Charge, Purpose, Used},
+    costs::Purpose,
     gate::Gate,
     settings::{self, Slot},
     store::Tx,
@@ -47,6 +47,8 @@ pub struct Attendant<'a> {
     park_at: Option<Instant>,
     /// Refusals whose reason the protocol could not carry.
     untold: Vec<String>,
+    /// The agent has said what this prompt used.
+    reported_usage: bool,
     /// What the agent has said since its last action.
     saying: String,
     /// The end of all that it has said.
@@ -56,8 +58,8 @@ pub struct Attendant<'a> {
 impl<'a> Attendant<'a> {
     pub fn new(daemon: &'a Daemon, task: &'a Task, agent: &'a settings::Agent) -> Self {
         let meter = Meter::new(task.pack.limits.clone(), daemon.rates(agent), task.work.spent_before, task.spent);
-        let (waiting, park_at, untold, saying, said) = Default::default();
-        Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, saying, said }
+        let (waiting, park_at, untold, reported_usage, saying, said) = Default::default();
+        Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, reported_usage, saying, said }
     }
 
     /// Returns when the agent has finished with this prompt.
@@ -80,6 +82,9 @@ impl<'a> Attendant<'a> {
         let outcome = outcome.await;
         self.meter.set_running(false, Instant::now());
         self.write(|_| Ok(())).await?;
+        if !mem::take(&mut self.reported_usage) {
+            self.daemon.charge_for_agent(self.agent, self.purpose(), None).await?;
+        }
         outcome
     }
 
@@ -142,14 +147,17 @@ impl<'a> Attendant<'a> {
             AgentEvent::Served(model) => self.check_model(&model)?,
             AgentEvent::Used(usage) => {
                 self.meter.count_usage(usage);
-                let (project, task) = (Some(self.task.pack.project.clone()), Some(self.task.id.clone()));
-                self.daemon
-                    .charge_for_agent(self.agent, Purpose { slot: Slot::Dev, project, task, job: None }, usage)
-                    .await?;
+                self.reported_usage = true;
+                self.daemon.charge_for_agent(self.agent, self.purpose(), Some(usage)).await?;
             }
             AgentEvent::TurnEnded(_) => {}
         }
         Ok(())
+    }
+
+    fn purpose(&self) -> Purpose {
+        let (project, task) = (Some(self.task.pack.project.clone()), Some(self.task.id.clone()));
+        Purpose { slot: Slot::Dev, project, task, job: None }
     }
 
     /// An alias such as "opus" is part of the name that is served.
@@ -260,28 +268,6 @@ impl<'a> Attendant<'a> {
             record_spent(tx, &task, spent).and_then(|()| work(tx))
         };
         self.daemon.store.write_quietly(all).await
-    }
-}
-
-impl Daemon {
-    fn rates(&self, agent: &settings::Agent) -> Rates {
-        let settings = self.settings();
-        let listed = agent.model.as_ref().and_then(|model| settings.models.pricing.get(model));
-        let listed =
-            listed.filter(|_| !self.agent_is_within_subscription(agent)).map(|price| [price.input, price.output]);
-        Rates { tokens: agent.prices.or(listed), dollar: settings.budget.dollar() }
-    }
-
-    pub(super) fn may_spend_on_agent(&self, agent: &settings::Agent) -> Result<()> {
-        let is_free = || agent.prices == Some([0.0; 2]) || self.agent_is_within_subscription(agent);
-        self.require_budget().or_else(|refusal| is_free().then_some(()).ok_or(refusal))
-    }
-
-    pub(super) async fn charge_for_agent(&self, agent: &settings::Agent, purpose: Purpose, usage: Usage) -> Result<()> {
-        let used = Used { input_tokens: usage.input_tokens, output_tokens: usage.output_tokens, ..Used::default() };
-        let cost = self.rates(agent).cost(usage);
-        let subscription = cost.is_none() && self.agent_is_within_subscription(agent);
-        self.record_charge(Charge { purpose, model: agent.title(), used, cost, subscription }).await
     }
 }
 

@@ -50,10 +50,9 @@ impl Daemon {
                 Err(_) => cell.readable.push(target),
             }
         }
+        let settings = self.settings();
         cell.readable.extend(std::env::var_os("RUSTUP_HOME").map(PathBuf::from));
-        cell.env.extend(
-            self.settings().sandbox.env.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?))),
-        );
+        cell.env.extend(settings.sandbox.env.iter().filter_map(|name| Some((name.clone(), settings.variable(name)?))));
         cell.admit_programs(&[]);
         cell
     }
@@ -91,10 +90,10 @@ impl Daemon {
 
     /// Each attempt with the gap that its success would show.
     fn forbidden(&self, git_dir: &Path, socket: &Path, tcp: &TcpListener) -> Vec<(&'static str, Attempt)> {
-        let root = self.home.root();
-        let own = ["token", ".env", "config.toml", "wilco.db"].map(|name| Attempt::Read(root.join(name)));
+        let home = &self.home;
+        let own = [home.token_file(), home.secrets(), home.config(), home.database()].map(Attempt::Read);
         let ssh = fs::read_dir(in_user_home("~/.ssh".as_ref())).into_iter().flatten().flatten().map(|file| file.path());
-        let sockets = [socket.to_owned(), root.join("control.sock")].map(Attempt::Socket);
+        let sockets = [socket.to_owned(), home.control_socket()].map(Attempt::Socket);
         let mut attempts = Vec::from(own.map(|attempt| ("read Wilco's token and keys", attempt)));
         attempts.extend(ssh.filter(|file| file.is_file()).take(50).map(|file| ("read ~/.ssh", Attempt::Read(file))));
         attempts.extend(sockets.map(|attempt| ("reach the control socket", attempt)));

@@ -43,6 +43,8 @@ pub enum Step {
     Revive,
     /// Its processes are gone, because of a void, a shutdown or a crash.
     Stopped,
+    /// It came from a backup, so it may have gone further since.
+    Restore,
     Approve,
     RequestChanges,
     Retry,
@@ -70,6 +72,7 @@ impl TaskState {
             (Running, Step::Settle) => ReadyForReview,
             (Running, Step::Block | Step::Park) => Blocked,
             (Blocked, Step::Unpark) => Running,
+            (Queued | Running | Blocked, Step::Restore) => Blocked,
             (Running, Step::Pause) => PausedStepBoundary,
             (Blocked | PausedStepBoundary, Step::Proceed) => Queued,
             (Blocked | PausedStepBoundary | ReadyForReview, Step::Lapse) => CancelSettled,

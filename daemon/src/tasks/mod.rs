@@ -15,6 +15,7 @@ mod merge;
 mod orders;
 mod pack;
 mod prepare;
+mod pricing;
 mod prompt;
 mod review;
 mod runner;
@@ -35,7 +36,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-pub(crate) use self::approvals::edited;
+pub(crate) use self::{approvals::edited, settling::hold_after_restore};
 pub use self::{
     brief::{Brief, Draft, Item, Opinion, Point},
     confinement::Confinement,

@@ -61,6 +61,24 @@ pub fn settle(tx: &Tx<'_>, id: &str, outcome: Option<Result<(), Setback>>) -> Re
     take_step(tx, id, step, reason, &daemon).map(drop)
 }
 
+/// Stops every task that would go on by itself, and returns their ids.
+pub fn hold_after_restore(tx: &Tx<'_>) -> Result<Vec<String>> {
+    const WHY: &str = "It was under way when the backup was taken, and may have gone further since.";
+    let mut held = Vec::new();
+    for task in super::unfinished(tx)? {
+        match task.state {
+            TaskState::Merging => fail_merge(tx, &task.id, Setback::Blocked(format!("{WHY} Look at its target.")))?,
+            state if state == TaskState::Queued || task.has_agent() => {
+                let reason = format!("{WHY} Look at its branch, then retry or void it.");
+                take_step(tx, &task.id, Step::Restore, Some(reason), &Actor::daemon())?;
+            }
+            _ => continue,
+        }
+        held.push(task.id);
+    }
+    Ok(held)
+}
+
 fn fail_merge(tx: &Tx<'_>, id: &str, setback: Setback) -> Result<()> {
     let reason = match setback {
         Setback::Held(_) => {

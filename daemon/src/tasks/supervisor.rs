@@ -6,17 +6,19 @@ use tokio::task::{AbortHandle, JoinError, JoinSet};
 use wilco_agents::confine::wait_until_empty;
 
 use super::{
-    Hold, Step, Task, TaskState, amend, holds,
+    Hold, Step, Task, TaskState, amend, find, holds,
     merge::{Watched, combining, landing},
     pack::hours,
     runner::{Setback, run_round},
     settling::settle,
     take_step, unfinished,
 };
-use crate::{Daemon, Result, audit::Actor, cards, settings, store::Tx};
+use crate::{Daemon, Result, audit::Actor, cards, settings, store::Tx, word_for};
 
 /// How often the clock is looked at, and a failed look repeated.
 const TICK: Duration = Duration::from_secs(30);
+const STOP_PATIENCE: Duration = Duration::from_secs(5);
+const TO_BE_RESUMED: &str = "Wilco was stopped. The task goes on at the next start.";
 
 #[derive(Default)]
 struct Rounds {
@@ -31,7 +33,7 @@ enum Job {
 }
 
 impl Daemon {
-    /// Runs tasks until `stop`. Those that are cut short go on at the next start, as they do after a crash.
+    /// Runs tasks until `stop`. Those that are cut short are marked, and go on at the next start.
     pub async fn run_tasks(&self, stop: impl Future<Output = ()>) {
         let (mut changes, mut rounds, mut stop) = (self.changes(), Rounds::default(), std::pin::pin!(stop));
         let (mut watched, mut tick) = (Watched::new(), tokio::time::interval(TICK));
@@ -49,7 +51,7 @@ impl Daemon {
                 tracing::error!(%error);
             }
             tokio::select! {
-                () = &mut stop => return rounds.running.shutdown().await,
+                () = &mut stop => return self.wind_down(rounds).await,
                 _ = changes.changed() => {}
                 _ = tick.tick() => ticked = true,
                 Some(ended) = rounds.running.join_next_with_id() => {
@@ -64,6 +66,24 @@ impl Daemon {
                         tracing::error!(%error);
                     }
                 }
+            }
+        }
+    }
+
+    /// One that cannot be marked in time goes on all the same, as after a crash.
+    async fn wind_down(&self, mut rounds: Rounds) {
+        rounds.running.shutdown().await;
+        let mark = async |id: String| {
+            self.end_round(id.clone(), None).await?;
+            let explain = move |tx: &Tx<'_>| match find(tx, &id)?.state {
+                TaskState::Queued => amend(tx, &id, |task| task.reason = Some(TO_BE_RESUMED.into())).map(drop),
+                _ => Ok(()),
+            };
+            self.store.write(explain).await
+        };
+        for id in rounds.by_task.into_keys() {
+            if let Ok(Err(error)) = tokio::time::timeout(STOP_PATIENCE, mark(id)).await {
+                tracing::error!(%error);
             }
         }
     }
@@ -103,6 +123,8 @@ impl Daemon {
             match task.state {
                 _ if rounds.by_task.contains_key(&task.id) => {}
                 TaskState::Running | TaskState::CancelRequested => self.end_round(task.id, None).await?,
+                // Invalid settings may hide how its checks are to be confined.
+                TaskState::Merging if self.settings().problem.is_some() => {}
                 TaskState::Merging if !busy.iter().any(merges_there) => busy.push(self.start(task, Job::Merge, rounds)),
                 TaskState::Queued => match self.job_for(&task, &busy) {
                     Ok(job) => busy.push(self.dispatch(task.id, job, rounds).await?),
@@ -149,6 +171,7 @@ impl Daemon {
     }
 
     fn start(&self, task: Task, job: Job, rounds: &mut Rounds) -> Task {
+        tracing::info!(task = task.id, round = task.round, state = word_for(&task.state), "A run begins.");
         let (daemon, own) = (self.clone(), task.clone());
         let running = rounds.running.spawn(async move {
             match job {
@@ -163,6 +186,8 @@ impl Daemon {
 
     async fn end_round(&self, id: String, outcome: Option<Result<(), Setback>>) -> Result<()> {
         wait_until_empty(&self.home.cell(&id)).await;
-        self.store.write(move |tx| settle(tx, &id, outcome)).await
+        let task = self.store.write(move |tx| settle(tx, &id, outcome).and_then(|()| find(tx, &id))).await?;
+        tracing::info!(task = task.id, round = task.round, state = word_for(&task.state), "A run has ended.");
+        Ok(())
     }
 }

@@ -10,8 +10,8 @@ mod whisper;
 use std::sync::Arc;
 
 use futures_util::{future::BoxFuture, stream::BoxStream};
-use serde::Deserialize;
-use wilco_redact::Redacted;
+use wilco_redact::{Redacted, pattern, root_cause};
+pub use wilco_whisper::Kernel;
 
 pub use crate::{
     pcm::{Pcm16Reader, to_i16, write_wav},
@@ -37,8 +37,7 @@ impl EngineError {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
     #[default]
     En,
@@ -55,10 +54,6 @@ impl Language {
             Self::Auto => None,
         }
     }
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
 }
 
 /// Whether someone is waiting for a result.

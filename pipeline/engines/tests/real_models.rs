@@ -12,7 +12,10 @@ use wilco_redact::Redactor;
 
 async fn model(name: &str) -> PathBuf {
     let folder = env::var_os("WILCO_MODELS").map_or(env::home_dir().unwrap().join(".cache/wilco/models"), Into::into);
-    ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into() }.ensure(name, None, &|_| {}).await.unwrap()
+    ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into(), offline_source: None }
+        .ensure(name, None, &|_| {})
+        .await
+        .unwrap()
 }
 
 async fn recognise(whisper: &Whisper, samples: &[f32]) -> Transcript {

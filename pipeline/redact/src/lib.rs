@@ -7,12 +7,14 @@ mod rules;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::{fmt, sync::Arc};
 
 use arc_swap::ArcSwap;
 use rules::Hide;
 pub use stream::RedactingStream;
+pub use text::{is_han, letters, pattern, root_cause, spoken_length};
 
 /// Text that has passed the redactor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -95,9 +97,4 @@ impl Redactor {
     pub fn masked(&self, text: String) -> String {
         self.without_credentials(&text).unwrap_or(text)
     }
-}
-
-/// Whether `c` is a Chinese character, and so a word of its own with no space around it.
-pub fn is_han(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')
 }

@@ -24,7 +24,7 @@ struct Rules {
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
-    let rule = |pattern: &str| Regex::new(pattern).expect("the built-in patterns are valid");
+    let rule = crate::pattern;
     Rules {
         url_login: rule(r#"[A-Za-z][A-Za-z0-9+.-]*://[^/@]*(?::.*)?@[^"'<>]*[A-Za-z0-9/]"#),
         assignment: rule(&format!(r#"(?i-u:((?:{SECRET_NAMES})["']?[=:]["']?))[^"'&]*[^"'&,.;)}}]"#)),

@@ -112,3 +112,14 @@ fn stored_text_loses_its_credentials_and_nothing_else() {
         redactor.without_credentials("Use sk-invented0Key, plainsecret, password: hunter2 and 1xKq9Zr7Lm3Vb8Tn5Wc2Yh");
     assert_eq!(masked.unwrap(), "Use a credential, a credential, password: a credential and a credential");
 }
+
+#[test]
+fn fuzzed_text_is_redacted_the_same_in_pieces_and_never_shows_a_key() {
+    let (samples, redactor) = (Vec::from_iter(HIDDEN.iter().map(|(text, _)| text)), Redactor::new(["plainsecret"]));
+    let make = |with: &mut wilco_fuzz::Mutator| [with.text(&samples), with.text(&samples)];
+    wilco_fuzz::check(500, make, |pieces| {
+        assert_eq!(streamed(pieces.clone()), Redactor::default().redact(&pieces.concat()));
+        let text = pieces.join("plainsecret");
+        assert!(![redactor.redact(&text).into_string(), redactor.masked(text)].concat().contains("plainsecret"));
+    });
+}

@@ -1,6 +1,5 @@
 //! Voice activity, one frame at a time.
 
-use serde::Deserialize;
 use webrtc_vad::{SampleRate, Vad, VadMode};
 
 use super::to_i16;
@@ -11,8 +10,7 @@ pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
 const LEAST_EARSHOT_SCORE: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum VadKind {
     /// A frame is speech when the two detectors agree that it is.
     #[default]

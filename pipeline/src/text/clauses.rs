@@ -1,6 +1,6 @@
 //! Cuts redacted text into clauses: a short first one, which the listener is waiting for, and longer ones after.
 
-use wilco_redact::{Redacted, is_han};
+use wilco_redact::{Redacted, is_han, spoken_length};
 
 use super::vocabulary::ENGLISH;
 
@@ -13,7 +13,6 @@ struct Lengths {
 
 const FIRST: Lengths = Lengths { at_comma: 3.0, before_joiner: 5.0, anywhere: 16.0 };
 const LATER: Lengths = Lengths { at_comma: 9.0, before_joiner: 16.0, anywhere: 32.0 };
-const HAN_CHARACTER: f32 = 0.6;
 const CLOSERS: [char; 7] = ['"', '\'', ')', ']', '”', '’', '）'];
 
 #[derive(Default)]
@@ -55,18 +54,18 @@ impl ClauseCutter {
         let lengths = if self.past_first { LATER } else { FIRST };
         let cut_here = match c {
             '\n' | '。' | '！' | '？' | '；' => true,
-            '，' | '：' => length(text) >= lengths.at_comma,
-            c if is_han(c) => length(text) >= lengths.anywhere,
+            '，' | '：' => spoken_length(text) >= lengths.at_comma,
+            c if is_han(c) => spoken_length(text) >= lengths.anywhere,
             c if c.is_whitespace() => {
                 let word = text.split_whitespace().next_back().unwrap_or_default();
                 let before_word = text.trim_end().len() - word.len();
                 if ENGLISH.joiners.iter().any(|joiner| joiner == word)
-                    && length(&text[..before_word]) >= lengths.before_joiner
+                    && spoken_length(&text[..before_word]) >= lengths.before_joiner
                 {
                     return Some(before_word);
                 }
                 let needed = if word.ends_with([',', ';', ':', '—']) { lengths.at_comma } else { lengths.anywhere };
-                ends_sentence(word) || length(text) >= needed
+                ends_sentence(word) || spoken_length(text) >= needed
             }
             _ => false,
         };
@@ -80,10 +79,4 @@ fn ends_sentence(word: &str) -> bool {
     let stem = stem.trim_start_matches(['(', '"']);
     let initial = stem.len() == 1 && stem.chars().all(|c| c.is_ascii_uppercase());
     !initial && !ENGLISH.abbreviations.contains(&stem.to_lowercase())
-}
-
-fn length(text: &str) -> f32 {
-    let words =
-        text.split(|c: char| c.is_whitespace() || is_han(c)).filter(|word| word.contains(char::is_alphanumeric));
-    words.count() as f32 + HAN_CHARACTER * text.chars().filter(|&c| is_han(c)).count() as f32
 }

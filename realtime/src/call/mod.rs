@@ -7,20 +7,20 @@ mod floor;
 mod socket;
 mod unprompted;
 
-use axum::{
-    extract::{State, WebSocketUpgrade},
-    response::Response,
-};
+use tokio::sync::watch;
+use wilco_brain::Brain;
+use wilco_daemon::Daemon;
+use wilco_pipeline::engines::remote::Notices;
 
-pub use self::floor::Floor;
-use crate::server::App;
+pub use self::{actor::run, floor::Floor};
+use crate::voice::VoiceState;
 
-/// About 40 s of PCM at the highest rate.
-const LARGEST_MESSAGE: usize = 4 << 20;
-
-pub async fn upgrade(State(app): State<App>, upgrade: WebSocketUpgrade) -> Response {
-    // The default read buffer is large, and is zeroed for every frame.
-    let upgrade = upgrade.max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE).read_buffer_size(8192);
-    let device = crate::server::device();
-    upgrade.on_upgrade(|socket| actor::run(app, socket, device))
+/// What all calls have in common.
+#[derive(Clone)]
+pub struct Shared {
+    pub daemon: Daemon,
+    pub brain: Brain,
+    pub voice: watch::Receiver<VoiceState>,
+    pub engine_notices: Notices,
+    pub floor: Floor,
 }

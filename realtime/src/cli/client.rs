@@ -22,7 +22,13 @@ impl Client {
             Some(port) => Self::at(home, port).await,
             None => None,
         };
-        found.with_context(|| format!("Wilco is not running on {}. Start it with `wilco up`", home.root().display()))
+        found.with_context(|| match (home.holder(), home.root().display()) {
+            (None, root) => format!("Wilco is not running on {root}. Start it with `wilco up`"),
+            (Some(pid), root) => format!(
+                "Wilco has {root} as process {pid}, but does not answer. It may be starting or have too many \
+                 connections, or its token file was changed. Try again, or `kill {pid}` and start it again"
+            ),
+        })
     }
 
     /// Succeeds only if what holds the port proves that it has this data folder's token.

@@ -7,7 +7,7 @@ use clap::Subcommand;
 use qrcode::{QrCode, render::unicode::Dense1x2};
 use serde_json::{Value, json};
 
-use super::{Context, client::Client, confirm, local_time, section};
+use super::{Context, client::Client, confirm, local_time, remark, section};
 use crate::wire::{DevicesView, Invitation, PairingAnswer};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
@@ -61,10 +61,10 @@ pub async fn pair(context: &Context, by_address: bool) -> Result<()> {
     // Light on dark, as most terminals are.
     let code = QrCode::new(url)?.render::<Dense1x2>().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
     let fingerprint = section("The certificate's SHA-256 fingerprint", before.lan.and_then(|lan| lan.fingerprint));
-    eprintln!(
-        "{code}\nScan it, or open {url}\n{fingerprint}It works once, until {}.",
+    remark(format!(
+        "{code}\nScan it, or open {url}\n{fingerprint}It works once, until {}.\n",
         local_time(ticket.expires_at, "%R")
-    );
+    ));
     let request = loop {
         tokio::time::sleep(LOOK_EVERY).await;
         match client.get::<DevicesView>(&["devices"]).await?.request {

@@ -1,6 +1,6 @@
 //! `doctor`: what this machine has, and how each slot stands. It works with or without a running daemon.
 
-use std::{process::ExitCode, sync::Arc, time::Duration};
+use std::{process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
@@ -13,8 +13,9 @@ use wilco_daemon::{
     supply::{Check, CheckOutcome, FoundCli, FoundEndpoint, Inventory, SlotState, SlotStatus},
     word_for,
 };
+use wilco_pipeline::engines::Kernel;
 
-use super::{Context, client::Client, printable, section};
+use super::{Context, client::Client, remark, section};
 use crate::{
     self_checks::{ModelsView, RunState, SelfChecks},
     wire::Look,
@@ -68,7 +69,7 @@ impl Patient {
                     slot.check.as_ref().map_or("checking".into(), outcome)
                 );
                 if !told.contains(&line) {
-                    eprintln!("{}", printable(&line));
+                    remark(format!("{line}\n"));
                     told.push(line);
                 }
             }
@@ -89,6 +90,14 @@ fn outcome(check: &Check) -> String {
         }
         (CheckOutcome::Limited, problem) => format!("at a limit. {problem}"),
         (CheckOutcome::Failed, problem) => format!("failed. {problem}"),
+    }
+}
+
+fn speech(Kernel { name, is_fast }: &Kernel) -> String {
+    match (is_fast, cfg!(debug_assertions)) {
+        (true, false) => format!("The fast path is compiled in, and in use ({name})."),
+        (true, true) => format!("The fast path is compiled in ({name}), but this is a debug build. Use `make build`."),
+        (false, _) => format!("This processor has no AVX2, so speech is slow ({name}). Use a remote engine, or type."),
     }
 }
 
@@ -140,18 +149,16 @@ impl Doctor {
         let patient = match Client::connect(&context.home).await {
             Ok(client) => Patient::Running(client),
             Err(_) => {
-                let daemon =
-                    Daemon::open(context.home.clone(), Arc::new(jiff::Timestamp::now), &std::env::current_exe()?)?;
+                let daemon = context.open_daemon()?;
                 Patient::Stopped(
                     daemon.clone().into(),
                     SelfChecks::new(daemon.clone(), Brain::new(daemon.desk())).into(),
                 )
             }
         };
-        let (problem, inventory) = (
-            Settings::load(&context.home).problem.map(|problem| problem.message),
-            patient.inventory(self.local).await?,
-        );
+        let Settings { problem, warnings, .. } = Settings::load(&context.home);
+        let (problem, inventory) = (problem.map(|problem| problem.message), patient.inventory(self.local).await?);
+        let kernel = Kernel::in_use();
         let view = if self.check && problem.is_none() { patient.check().await? } else { patient.view().await? };
         let found_locally =
             inventory.endpoints.iter().any(|found| found.endpoint.server.is_some() && !found.models.is_empty());
@@ -165,7 +172,8 @@ impl Doctor {
             (!self.check, "`wilco doctor --check` makes one real call for each slot."),
         ];
         let text = [
-            section("Settings", &problem),
+            section("Settings", problem.iter().chain(&warnings)),
+            section("Speech", [speech(&kernel)]),
             section("Slots", view.slots.iter().map(slot)),
             section("Command-line tools", inventory.clis.iter().map(cli)),
             section("Endpoints", inventory.endpoints.iter().map(endpoint)),
@@ -175,7 +183,14 @@ impl Doctor {
             problem.is_some() || (self.check && view.run.as_ref().is_some_and(|run| run.state == RunState::Failed));
         let Inventory { clis, endpoints, .. } = inventory;
         context.print(
-            &json!({"settings_error": problem, "slots": view.slots, "clis": clis, "endpoints": endpoints}),
+            &json!({
+                "settings_error": problem,
+                "settings_warnings": warnings,
+                "speech": {"fast_path": kernel.is_fast, "kernel": kernel.name},
+                "slots": view.slots,
+                "clis": clis,
+                "endpoints": endpoints,
+            }),
             text.concat(),
         )?;
         Ok(ExitCode::from(u8::from(failed)))

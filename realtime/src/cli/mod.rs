@@ -1,6 +1,7 @@
 //! The command line. Commands only parse, call and print.
 
 mod agents;
+mod backups;
 mod bench;
 mod calls;
 mod cards;
@@ -9,26 +10,29 @@ mod control;
 mod costs;
 mod devices;
 mod doctor;
+mod help;
 mod ledger;
+mod logs;
 mod memory;
 mod passkeys;
 mod projects;
 mod records;
 mod review;
+mod running;
 mod service;
 mod speech;
 mod tasks;
+mod terminal;
+mod up;
 
-use std::{
-    io::{self, IsTerminal, Write},
-    path::PathBuf,
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::{Context as _, Result, bail};
-use clap::{Parser, Subcommand};
+use anyhow::{Context as _, Result};
+use clap::{FromArgMatches, Parser, Subcommand};
 use serde::Serialize;
-use wilco_daemon::{Home, gate::Gate, settings::Settings};
+use wilco_daemon::{Daemon, Home, gate::Gate, settings::Settings};
+
+use self::terminal::{confirm, local_time, printable, remark, section, write_out};
 
 /// A chief of staff for coding agents that you talk to.
 #[derive(Parser)]
@@ -47,7 +51,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run the daemon in the foreground, and open the console
-    Up(service::Up),
+    Up(up::Up),
+    /// Stop the daemon. Running tasks go on at the next start
+    Down,
     /// Exit 0 if the daemon is running, 1 if its port is free, 2 if something else holds it
     Status {
         /// The port to look at [default: the one last used]
@@ -56,6 +62,20 @@ enum Command {
     },
     /// Open the console in the browser
     Open,
+    /// Print the end of the daemon's log
+    Logs(logs::Logs),
+    /// Run the daemon under systemd or launchd
+    #[command(subcommand)]
+    Service(service::Command),
+    /// What the console and scripts must show
+    #[command(subcommand)]
+    Token(running::TokenCommand),
+    /// Copy the database, settings, policy, knowledge and writing projects, with or without a running daemon
+    Backup(backups::Backup),
+    /// Bring a backup back, here or into another data folder
+    Restore(backups::Restore),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Add a to-do of yours to the ledger
     Note {
         #[arg(required = true)]
@@ -148,11 +168,15 @@ struct Context {
 }
 
 impl Cli {
+    pub fn from_arguments() -> Self {
+        Self::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit())
+    }
+
     pub async fn run(self) -> ExitCode {
         // For the control plane's commands, 1 means denied.
         let is_control = matches!(self.command, Command::Control(_));
         self.dispatch().await.unwrap_or_else(|error| {
-            eprintln!("wilco: {}", printable(&format!("{error:#}")));
+            remark(format!("wilco: {error:#}\n"));
             if is_control { control::Exit::of(&error).into() } else { ExitCode::FAILURE }
         })
     }
@@ -163,8 +187,15 @@ impl Cli {
             Context { home: Home::new(&root.context("there is no home folder. Set WILCO_HOME")?), json: self.json };
         match self.command {
             Command::Up(up) => up.run(&context).await?,
-            Command::Status { port } => return service::status(&context, port).await,
-            Command::Open => service::open(&context).await?,
+            Command::Status { port } => return running::status(&context, port).await,
+            Command::Down => running::down(&context).await?,
+            Command::Open => running::open(&context).await?,
+            Command::Logs(logs) => logs.run(&context).await?,
+            Command::Service(command) => command.run(&context).await?,
+            Command::Token(command) => command.run(&context).await?,
+            Command::Backup(backup) => backup.run(&context)?,
+            Command::Restore(restore) => restore.run(&context)?,
+            Command::Completions { shell } => help::completions(&context, shell)?,
             Command::Note { text } => ledger::note(&context, text.join(" ")).await?,
             Command::Today => ledger::today(&context).await?,
             Command::Ledger(command) => command.run(&context).await?,
@@ -197,6 +228,11 @@ impl Cli {
 }
 
 impl Context {
+    /// Takes the data folder for this process.
+    fn open_daemon(&self) -> Result<Daemon> {
+        Ok(Daemon::open(self.home.clone(), Arc::new(jiff::Timestamp::now), &std::env::current_exe()?)?)
+    }
+
     fn valid_settings(&self) -> Result<Settings> {
         let settings = Settings::load(&self.home);
         settings.require_valid()?;
@@ -207,45 +243,4 @@ impl Context {
         let line = if self.json { serde_json::to_string(value)? } else { printable(text.as_ref().trim_end()) };
         write_out(&format!("{line}\n"))
     }
-}
-
-/// A reader that has had enough, such as `head`, is no error.
-fn write_out(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
-}
-
-/// Text from agents and repositories must not be able to steer the terminal.
-fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
-}
-
-fn local_time(at: jiff::Timestamp, format: &str) -> String {
-    jiff::tz::TimeZone::system().to_datetime(at).strftime(format).to_string()
-}
-
-/// Nothing if there are no items.
-fn section(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let lines: String = items.into_iter().map(|item| format!("  {}\n", item.as_ref())).collect();
-    if lines.is_empty() { lines } else { format!("{heading}:\n{lines}") }
-}
-
-/// Asks on the terminal, unless `--yes` has answered already.
-fn confirm(yes: bool, question: &str) -> Result<()> {
-    if yes {
-        return Ok(());
-    }
-    eprint!("{} [y/N] ", printable(question));
-    if !io::stdin().is_terminal() {
-        eprintln!();
-        bail!("there is no terminal to answer on. Pass --yes to agree");
-    }
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-        bail!("nothing was changed");
-    }
-    Ok(())
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use wilco_daemon::grounding::Knowledge;
 use wilco_daemon::projects::{Mode, NewProject, Project, ProjectKind, ProjectPreview, Terms, VerifyCommand};
 
-use super::{Context, client::Client, confirm, printable, section};
+use super::{Context, client::Client, confirm, remark, section};
 use crate::wire::{KnowledgeExport, ManagedProject, ProjectPath};
 
 #[derive(Subcommand)]
@@ -103,7 +103,7 @@ impl Add {
                 "It has no verify command, so no task can start on it. Add it again with --verify 'LINE'.".into(),
             );
         }
-        eprint!("{}", printable(&(describe(&verify, &terms) + &section("Warnings", warnings))));
+        remark(describe(&verify, &terms) + &section("Warnings", warnings));
         confirm(self.yes, "Accept these?")?;
         client.post(&["projects"], &NewProject { path, verify, terms }).await
     }

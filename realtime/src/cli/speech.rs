@@ -17,7 +17,12 @@ use crate::voice::Loader;
 #[derive(Subcommand)]
 pub enum ModelsCommand {
     /// Download and prepare a model, or the two that the settings name
-    Pull { name: Option<String> },
+    Pull {
+        name: Option<String>,
+        /// Copy from this folder instead: another machine's models, or the files from Hugging Face
+        #[arg(long, value_name = "DIR")]
+        from: Option<PathBuf>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -39,14 +44,15 @@ pub enum Command {
 
 impl ModelsCommand {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let (Self::Pull { name }, settings) = (self, context.valid_settings()?);
+        let (Self::Pull { name, from }, settings) = (self, context.valid_settings()?);
         let wanted = match &name {
             Some(name) => vec![(name, None)],
             None => {
                 vec![(&settings.voice.asr_model, Some(Kind::Whisper)), (&settings.voice.tts_voice, Some(Kind::Piper))]
             }
         };
-        let (loader, mut ready) = (Loader::new(&settings)?, Vec::new());
+        let (mut loader, mut ready) = (Loader::new(&settings)?, Vec::new());
+        loader.store.offline_source = from;
         for (name, kind) in wanted {
             ready.push(loader.fetch(name, kind).await?);
         }

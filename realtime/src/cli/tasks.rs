@@ -9,7 +9,7 @@ use wilco_daemon::{
     tasks::{LogLine, NewComment, NewTask, Review, SectionRuling, Side, Spent, Steered, Task, TaskState},
 };
 
-use super::{Context, cards::describe, client::Client, confirm, local_time, printable, review, section};
+use super::{Context, cards::describe, client::Client, confirm, local_time, remark, review, section};
 use crate::wire::{CardAnswer, Changes, Cleaning, Problem, Status};
 
 #[derive(Args)]
@@ -176,7 +176,7 @@ impl New {
         if self.yes {
             let task: Task = client.post(&["tasks"], &request).await?;
             let gaps = section("The sandbox does not hold. The agent can", &task.pack.confinement.gaps);
-            eprint!("{}", printable(&(gaps + &section("Warnings", &task.pack.warnings))));
+            remark(gaps + &section("Warnings", &task.pack.warnings));
             return Ok(task);
         }
         let card: Card = client.post(&["packs"], &request).await?;
@@ -208,7 +208,7 @@ async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec
     {
         match remove(&task.id, false).await {
             Err(error) if holds_work(&error) => {
-                eprintln!("Kept {0}, which holds unmerged work. See `wilco task clean {0}`.", task.id)
+                remark(format!("Kept {0}, which holds unmerged work. See `wilco task clean {0}`.\n", task.id))
             }
             outcome => cleaned.push(outcome?),
         }

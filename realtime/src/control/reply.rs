@@ -11,6 +11,7 @@ use wilco_daemon::control::{Code, Decision, GENERATION, Problem};
 
 pub type Reply = Result<Response, Refusal>;
 
+#[derive(Clone)]
 pub struct Refusal(pub Problem);
 
 impl<E: Into<Problem>> From<E> for Refusal {

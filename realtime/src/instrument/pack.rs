@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use wilco_daemon::control::forms;
 
 const SHIPPED: [&str; 3] = [
     include_str!("packs/database/pack.toml"),
@@ -53,8 +54,10 @@ pub struct Event {
 #[derive(Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Argument {
-    #[serde(rename(deserialize = "from"))]
+    #[serde(default, rename(deserialize = "from"))]
     sources: Vec<String>,
+    /// For when no source has a value.
+    default: Option<String>,
     #[serde(default, rename(deserialize = "as"))]
     form: Form,
 }
@@ -148,17 +151,10 @@ fn is_name(word: &str) -> bool {
 }
 
 fn check_question(capability: &str, says: &str, arguments: &BTreeMap<String, Argument>) -> Result<()> {
-    let is_part = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_lowercase())
-            && part.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
-    };
-    ensure!(
-        capability.len() <= 128 && capability.split('.').all(is_part),
-        "the capability {capability:?} is not like \"mail.send\": lowercase letters and digits, with dots between"
-    );
+    forms::CAPABILITY.check(&format!("the capability {capability:?}"), capability).map_err(anyhow::Error::msg)?;
     for (name, argument) in arguments {
         ensure!(is_name(name), "the argument name {name:?} may hold only letters, digits and `_`");
-        ensure!(!argument.sources.is_empty(), "`from` of the argument {name:?} is empty");
+        ensure!(!argument.sources.is_empty() || argument.default.is_some(), "`from` of the argument {name:?} is empty");
         argument.sources.iter().try_for_each(|source| check_source(source))?;
     }
     ensure!(!says.trim().is_empty(), "`says` is empty");

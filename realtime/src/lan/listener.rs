@@ -3,10 +3,7 @@
 use std::{io, net::IpAddr, sync::Arc, time::Duration};
 
 use anyhow::Result;
-use axum::{
-    extract::connect_info::Connected,
-    serve::{IncomingStream, Listener},
-};
+use axum::serve::Listener;
 use tokio::{
     net::{TcpListener, TcpStream},
     task::JoinSet,
@@ -75,11 +72,5 @@ impl Listener for TlsListener {
 
     fn local_addr(&self) -> io::Result<Peer> {
         self.socket.local_addr().map(|own| Peer { address: own.ip(), reached: own.ip() })
-    }
-}
-
-impl Connected<IncomingStream<'_, TlsListener>> for Peer {
-    fn connect_info(stream: IncomingStream<'_, TlsListener>) -> Self {
-        *stream.remote_addr()
     }
 }

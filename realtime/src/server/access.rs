@@ -9,7 +9,7 @@ use std::{
 };
 
 use axum::{
-    extract::{ConnectInfo, MatchedPath, Query, Request, State},
+    extract::{MatchedPath, Query, Request, State},
     http::{
         HeaderName, HeaderValue, Method, StatusCode,
         header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS},
@@ -59,7 +59,6 @@ tokio::task_local! {
 pub struct Loopback;
 
 pub struct Access {
-    pub token: String,
     pub port: u16,
     pub lan: Option<Arc<Lan>>,
     wrong_credentials: Mutex<Attempts>,
@@ -79,17 +78,13 @@ pub fn device() -> Option<Device> {
     DEVICE.try_with(Clone::clone).ok().flatten()
 }
 
-pub fn actor(device: Option<&Device>, connection: &str) -> Actor {
-    device.map_or_else(|| Actor::user(connection), |device| Actor::on_device(&device.id, connection))
-}
-
 /// Shows a command that this is its daemon, before it sends the token to whatever holds the port.
 pub fn proof(token: &str, port: u16, challenge: &str) -> String {
     wilco_daemon::audit::digest(&(challenge, port, token))
 }
 
 fn peer(request: &Request) -> Option<Peer> {
-    request.extensions().get::<ConnectInfo<Peer>>().map(|info| info.0)
+    request.extensions().get().copied()
 }
 
 fn is_direct(request: &Request) -> bool {
@@ -126,14 +121,8 @@ fn limited<T>(
 }
 
 impl Access {
-    pub fn new(token: &str, port: u16, lan: Option<Arc<Lan>>) -> Self {
-        Self {
-            token: token.to_owned(),
-            port,
-            lan,
-            wrong_credentials: Mutex::default(),
-            wrong_tickets: Mutex::default(),
-        }
+    pub fn new(port: u16, lan: Option<Arc<Lan>>) -> Self {
+        Self { port, lan, wrong_credentials: Mutex::default(), wrong_tickets: Mutex::default() }
     }
 
     pub fn try_ticket<T>(&self, source: IpAddr, claim: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
@@ -166,7 +155,7 @@ impl Access {
         let given = credential(request).unwrap_or_default();
         match peer(request) {
             Some(_) => app.daemon.device_with(&given).map_or(Surface::Stranger, Surface::Device),
-            None if !bool::from(given.as_bytes().ct_eq(self.token.as_bytes())) => Surface::Stranger,
+            None if !bool::from(given.as_bytes().ct_eq(app.daemon.token().as_bytes())) => Surface::Stranger,
             None if is_direct(request) && self.is_addressed_to_us(request) => Surface::Local,
             None => Surface::Proxied,
         }
@@ -206,7 +195,7 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Resu
         {
             let task = path.strip_prefix("/v1/tasks/").and_then(|rest| Some(rest.split_once('/')?.0.to_owned()));
             let device = if let Surface::Device(device) = &surface { Some(device) } else { None };
-            app.daemon.record_refused_merge(task, MergeRefusal::NotLocal, actor(device, "http")).await?;
+            app.daemon.record_refused_merge(task, MergeRefusal::NotLocal, Actor::at(device, "http")).await?;
             let message = format!(
                 "Passkeys work only on Wilco's own machine, with no proxy. Open http://localhost:{port} there."
             );

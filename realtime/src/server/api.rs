@@ -6,7 +6,7 @@ use axum::{
     http::{HeaderMap, header::ORIGIN},
     routing::{get, post},
 };
-use serde::Serialize;
+use serde::{Serialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use wilco_daemon::{audit::Actor, cards::Subject, settings::Supply};
 
@@ -39,7 +39,16 @@ pub fn routes() -> Routes {
             "/settings",
             post(async |app: S, Body(values)| answer(app.daemon.fill_in_settings(values, user()).await)),
         )
-        .route("/call", get(crate::call::upgrade))
+        .route(
+            "/settings/rescue",
+            post(async |app: S, Body(rescue)| answer(app.daemon.rescue_settings(rescue, user()).await)),
+        )
+        .route(
+            "/token/rotate",
+            post(async |app: S, _: Body<IgnoredAny>| nothing(app.daemon.rotate_token(user()).await)),
+        )
+        .route("/stop", post(stop))
+        .route("/call", get(super::call::upgrade))
         .route("/projects", get(async |app: S| answer(app.daemon.projects().await)))
         .route("/projects", post(async |app: S, Body(project)| answer(app.daemon.add_project(project, user()).await)))
         .route(
@@ -86,7 +95,7 @@ fn callback_routes() -> Routes {
 }
 
 pub fn user() -> Actor {
-    access::actor(access::device().as_ref(), "http")
+    Actor::at(access::device().as_ref(), "http")
 }
 
 pub fn answer<T: Serialize>(result: wilco_daemon::Result<T>) -> Result<Json<T>, Refusal> {
@@ -110,12 +119,17 @@ async fn answer_card(
     nothing(app.daemon.answer_by_tap(id, answer, edited, user()).await)
 }
 
+async fn stop(app: S, _: Body<IgnoredAny>) -> Json<Value> {
+    app.stop.request();
+    Json(json!({}))
+}
+
 async fn status(app: S) -> Json<Status> {
     let settings = app.daemon.settings();
     let dialog = settings.models.bindings.dialog.as_ref().and_then(|binding| settings.models.resolve(binding).ok());
     Json(Status {
         version: env!("CARGO_PKG_VERSION").to_owned(),
-        voice: app.voice.borrow().status.clone(),
+        voice: app.calls.voice.borrow().status.clone(),
         dialog_model: dialog.as_ref().map(Supply::title),
         slow: dialog.as_ref().is_some_and(Supply::is_slow),
         agent: settings.agent.as_ref().map(|agent| agent.title()),

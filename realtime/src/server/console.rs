@@ -13,15 +13,12 @@ use rust_embed::Embed;
 
 #[derive(Embed)]
 #[folder = "../web/dist"]
-#[allow_missing = true]
 struct Console;
 
 pub async fn file(uri: Uri) -> Response {
     let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
     let Some(content) = content(name).await else {
-        let unbuilt = "This binary was built without its console. Build it with `make build`.";
-        return (StatusCode::NOT_FOUND, if name == "index.html" { unbuilt } else { "There is no such file." })
-            .into_response();
+        return (StatusCode::NOT_FOUND, "There is no such file.").into_response();
     };
     // The names under assets/ change with their content.
     let cache = if name.starts_with("assets/") { "max-age=31536000, immutable" } else { "no-cache" };

@@ -2,7 +2,7 @@
 
 use axum::{
     Extension, Json,
-    extract::{ConnectInfo, Path},
+    extract::Path,
     http::{
         StatusCode,
         header::{CONTENT_DISPOSITION, CONTENT_TYPE},
@@ -95,10 +95,10 @@ async fn invite(app: S) -> Result<Json<Invitation>, Refusal> {
 
 async fn claim(
     app: S,
-    peer: Option<Extension<ConnectInfo<Peer>>>,
+    peer: Option<Extension<Peer>>,
     Body(PairingClaim { ticket, name }): Body<PairingClaim>,
 ) -> Result<Json<Claimed>, Refusal> {
-    let Some(Extension(ConnectInfo(Peer { address, .. }))) = peer else {
+    let Some(Extension(Peer { address, .. })) = peer else {
         return Err(Refusal::new(
             StatusCode::FORBIDDEN,
             "forbidden",

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod attempts;
+mod call;
 mod console;
 mod devices;
 mod models;
@@ -19,35 +20,35 @@ use std::{collections::BTreeSet, sync::Arc};
 use axum::{
     Extension, Json, Router,
     extract::{Query, State},
-    http::Uri,
+    http::{StatusCode, Uri},
     middleware,
     response::IntoResponse,
     routing::get,
+    serve::Listener,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tower_http::compression::CompressionLayer;
-use wilco_brain::Brain;
 use wilco_daemon::{Daemon, callbacks::Courier};
-use wilco_pipeline::engines::remote::Notices;
 
-pub use self::access::{Access, Loopback, actor, device, proof};
-use self::routes::Routes;
-use crate::{call::Floor, self_checks::SelfChecks, voice::VoiceState};
+pub use self::access::{Access, Loopback, proof};
+use self::{problem::Refusal, routes::Routes};
+use crate::{
+    connections::{self, MOST_CONNECTIONS, Stop},
+    self_checks::SelfChecks,
+};
 
 const LISTING: &str = "/v1/routes";
 
 #[derive(Clone)]
 pub struct App {
     pub daemon: Daemon,
-    pub brain: Brain,
     pub checks: SelfChecks,
     pub courier: Courier,
-    pub voice: watch::Receiver<VoiceState>,
-    pub engine_notices: Notices,
-    pub floor: Floor,
+    pub calls: crate::call::Shared,
     pub access: Arc<Access>,
+    pub stop: Stop,
 }
 
 pub fn router(app: App) -> Router {
@@ -72,6 +73,22 @@ pub fn router(app: App) -> Router {
         .with_state(app)
 }
 
+/// `mark` makes what tells the guard where a connection is from.
+pub fn serve<L: Listener, Mark: Clone + Send + Sync + 'static>(
+    listener: L,
+    router: &Router,
+    stop: &Stop,
+    mark: fn(&L::Io, L::Addr) -> Mark,
+) -> JoinHandle<()> {
+    let crowded = || {
+        let message = format!("{MOST_CONNECTIONS} connections are open already. Close some, then try again.");
+        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "busy", message)
+    };
+    connections::serve(listener, router.clone(), stop.clone(), move |stream, from, has_room| {
+        std::future::ready(has_room.then(|| mark(stream, from)).ok_or_else(crowded))
+    })
+}
+
 #[derive(Deserialize)]
 struct Challenge {
     challenge: Option<String>,
@@ -83,11 +100,11 @@ async fn health(
     Query(Challenge { challenge }): Query<Challenge>,
 ) -> Json<Value> {
     Json(match loopback.and(challenge) {
-        Some(challenge) => json!({"ok": true, "proof": proof(&app.access.token, app.access.port, &challenge)}),
+        Some(challenge) => json!({"ok": true, "proof": proof(&app.daemon.token(), app.access.port, &challenge)}),
         None => json!({"ok": true}),
     })
 }
 
 async fn readiness(State(app): State<App>) -> Json<Value> {
-    Json(json!({"voice_ready": app.voice.borrow().engines.is_some()}))
+    Json(json!({"voice_ready": app.calls.voice.borrow().engines.is_some()}))
 }

@@ -23,7 +23,7 @@ const POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; im
 
 /// A frame cannot send the token, and must not be given it. This opens one preview and nothing else.
 fn key(app: &S, card: &str) -> String {
-    short_digest(&("preview", card, app.daemon.token()), 32)
+    short_digest(&("preview", card, &*app.daemon.token()), 32)
 }
 
 pub async fn link(app: S, Path(card): Id) -> Result<Json<Link>, Refusal> {

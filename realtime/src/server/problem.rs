@@ -1,8 +1,10 @@
 //! Every refusal is JSON with a code, and a message that gives the cause and the next step.
 
+use std::time::Duration;
+
 use axum::{
     Json,
-    body::Bytes,
+    body::to_bytes,
     extract::{FromRequest, FromRequestParts, Query, Request},
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
@@ -12,6 +14,10 @@ use wilco_daemon::ErrorKind;
 
 use crate::wire::Problem;
 
+const LARGEST_BODY: usize = 2 << 20;
+const BODY_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
 pub struct Refusal(StatusCode, Problem);
 
 impl Refusal {
@@ -63,7 +69,7 @@ pub struct Body<T>(pub T);
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
         let invalid = |status, cause: String| {
             Refusal::new(
                 status,
@@ -71,7 +77,11 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
                 format!("The request's body was not understood: {cause}. See docs/protocol.md."),
             )
         };
-        let bytes = Bytes::from_request(request, state).await.map_err(|e| invalid(e.status(), e.body_text()))?;
+        let bytes = tokio::time::timeout(BODY_PATIENCE, to_bytes(request.into_body(), LARGEST_BODY)).await;
+        let bytes =
+            bytes.map_err(|_| invalid(StatusCode::REQUEST_TIMEOUT, "it took over a minute to arrive".into()))?;
+        let too_large = format!("it is over {} MB, or was cut short. Send it in parts", LARGEST_BODY >> 20);
+        let bytes = bytes.map_err(|_| invalid(StatusCode::PAYLOAD_TOO_LARGE, too_large))?;
         let parsed = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         parsed.map(Self).map_err(|error| invalid(StatusCode::BAD_REQUEST, error.to_string()))
     }

@@ -23,8 +23,9 @@ pub fn routes() -> Routes {
     let steer = async |app: S, Path(id): Id, Body(Changes { text })| answer(app.daemon.steer(id, text, user()).await);
     let clean =
         async |app: S, Path(id): Id, Body(Cleaning { discard })| answer(app.daemon.clean(id, discard, user()).await);
-    let brief =
-        async |app: S, Path(id): Id| Ok::<_, Refusal>(Json(app.brain.narrator().brief(&app.daemon.review(id).await?)));
+    let brief = async |app: S, Path(id): Id| {
+        Ok::<_, Refusal>(Json(app.calls.brain.narrator().brief(&app.daemon.review(id).await?)))
+    };
     let comment = async |app: S, Path(id): Id, Body(comment)| answer(app.daemon.add_comment(id, comment).await);
     let uncomment = async |app: S, Path((id, comment)): Ids| answer(app.daemon.remove_comment(id, comment).await);
     let rule = async |app: S, Path((id, section)): Ids, Body(ruling)| {

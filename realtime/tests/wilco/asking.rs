@@ -72,7 +72,11 @@ async fn a_waiting_script_outlasts_a_crash_and_is_let_through_by_a_spoken_yes() 
     wilco.crash_and_restart().await;
     assert_eq!(wilco.titles("orange").await, ["Deploy the shop"]);
     assert_eq!(wilco.exits(0, &["approvals", "list"]).await[0]["approval_ref"], card["id"]);
-    assert_eq!((&card["program"], &card["rule_reason"]), (&json!("wilco"), &json!("Because of r2")));
+    // It was run by this test, whose name is "wilco-" and a hash.
+    assert!(
+        card["program"].as_str().unwrap().starts_with("wilco-") && card["rule_reason"] == "Because of r2",
+        "{card}"
+    );
 
     wilco.stop(Signal::TERM).await;
     wilco.models = Wilco::with_models("").await.models;

@@ -408,20 +408,22 @@ async fn descriptions_keep_secrets_out_and_show_all_that_a_shell_would_run() {
     bench.write("mail/pack.toml", MAIL_PACK);
     bench.write("mailer.py", MAILER);
     let cases = [
-        ("os.system('curl https://me:hunter2@h/p?k=hunter2&s=hunter2')", "Run curl https://h/p?k=…&s=… ("),
-        ("os.system('curl http://h/?k=hunter2;reboot')", "Run curl http://h/?k=…;reboot ("),
-        ("os.system('DB_PASSWORD=hunter2 a --token hunter2')", "Run DB_PASSWORD=… a --token … ("),
-        ("os.system('a --token $(reboot)')", "Run a --token $(reboot) ("),
+        ("os.system('curl https://me:hunter2@h/p?k=hunter2&s=hunter2')", "Run curl https://h/p?k=…&s=… in /"),
+        ("os.system('curl http://h/?k=hunter2;reboot')", "Run curl http://h/?k=…;reboot in /"),
+        ("os.system('DB_PASSWORD=hunter2 a --token hunter2')", "Run DB_PASSWORD=… a --token … in /"),
+        ("os.system('a --token $(reboot)')", "Run a --token $(reboot) in /"),
         ("os.execvp('a', ['a', 'Authorization: Bearer hunter2'])", "Run a 'Authorization: Bearer …' with"),
-        ("os.system('a\\n\\x1b[2Jb\\udcff')", r"Run a\n\x1b[2Jb\udcff ("),
-        ("os.system('é' * 5000)", "é… and 4054 more characters ("),
+        ("os.system('a\\n\\x1b[2Jb\\udcff')", r"Run a\n\x1b[2Jb\udcff in /"),
+        ("os.chdir('/usr'); os.system('é' * 5000)", "é… and 4062 more characters ("),
+        ("os.chdir('/usr'); subprocess.run(['rm', '-r', 'build'])", "Run rm -r build in /usr ("),
         ("http.client.HTTPConnection('127.0.0.1:9').request('GET', '/p?hunter2')", "GET /p?… to 127.0.0.1:9 ("),
         ("Mailer('pg://me:hun/t@er2@h:1/db?password=x@hunter2&port=2').send('a')", "through pg://h:1/db port=2 ("),
         ("Mailer(\"host=h password = 'a user=hunter2' user=me\").send('a')", "through host=h user=me ("),
         ("Mailer().send({object(), 'b', 'a'})", r#"to ["<object object>", "a", "b"] ("#),
     ];
     let attempts = cases.map(|(effect, _)| format!("try: {effect}\nexcept Denied as error: print(error)\n")).concat();
-    let program = format!("import http.client, os\nfrom mailer import *\nfrom wilco_instrument import *\n{attempts}");
+    let program =
+        format!("import http.client, os, subprocess\nfrom mailer import *\nfrom wilco_instrument import *\n{attempts}");
     let ended = bench.python("run --pack subprocess http-client ./mail", &program).await.expect(0, &[]);
     assert_eq!((ended.out.lines().count(), ended.out.contains("er2")), (cases.len(), false), "{}", ended.out);
     for (line, (_, description)) in ended.out.lines().zip(cases) {

@@ -164,3 +164,12 @@ async fn an_early_start_that_is_thrown_away_is_still_paid_for() {
     assert!(costs["discarded"]["cost"].as_f64() > Some(0.0), "{costs}");
     assert_eq!(costs["discarded"]["priced_calls"].as_u64().unwrap() + 1, costs["total"]["priced_calls"]);
 }
+
+#[tokio::test]
+async fn an_agent_that_reports_no_usage_costs_an_unknown_amount_even_with_prices() {
+    let wilco = Wilco::running(&format!("{}prices = [1, 2]", Wilco::agent(json!([paint()])))).await;
+    wilco.project("shop").await;
+    wilco.expect_state(&wilco.start_task("shop").await, "ready_for_review", &[]).await;
+    let total = wilco.run(&["costs"]).await["total"].take();
+    assert_eq!([&total["unknown_calls"], &total["priced_calls"]], [1, 0]);
+}

@@ -137,6 +137,7 @@ export const api = {
   revoke: (id: string) => request<object>(`devices/${encodeURIComponent(id)}/revoke`, {}),
   settings: () => request<wire.SettingsForm>("settings"),
   changeSettings: (values: wire.SettingsForm["values"]) => request<wire.SettingsForm>("settings", values),
+  rescueSettings: (rescue: wire.Rescue) => request<wire.SettingsForm>("settings/rescue", rescue),
   outbox: () => request<wire.Outbox>("callbacks"),
   acknowledge: (id: string) => request<object>(`callbacks/${encodeURIComponent(id)}/ack`, {}),
   holdCalls: (hold: wire.CallHold) => request<wire.Outbox>("callbacks/hold", hold),

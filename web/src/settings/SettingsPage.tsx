@@ -13,6 +13,7 @@ import { useDraftFields } from "../ui/use-draft-fields";
 import type { SettingsForm } from "../wire";
 import { changesIn, fieldsOf, GROUP_NAMES, type Edits } from "./fields";
 import { PushKeys } from "./PushKeys";
+import { Recovery } from "./Recovery";
 import { Setting } from "./Setting";
 import "./settings.css";
 
@@ -24,13 +25,14 @@ export function SettingsPage(): ReactNode {
         <Switches />
       </Section>
       <Loaded query={useQuery(queries.settings)}>
-        {({ values, keys, file, problem }) => (
+        {(form) => (
           <>
-            {problem && <Notice tone="red" text={`${words.invalid(file)}\n${problem}`} />}
-            <Values values={values} />
-            <PushKeys keys={keys} />
+            {form.problem && <Recovery form={form} />}
+            {form.warnings.length > 0 && <Notice tone="orange" text={form.warnings.join("\n")} verbatim />}
+            <Values values={form.values} />
+            <PushKeys keys={form.keys} />
             <p className="muted small">
-              {words.rest} <code>{file}</code>
+              {words.rest} <code>{form.file}</code>
             </p>
           </>
         )}

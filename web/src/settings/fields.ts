@@ -16,6 +16,7 @@ export const GROUPS = {
     "privacy.store_transcript": "switch",
     "privacy.store_audio": "switch",
     "privacy.audio_retention_days": "count",
+    "params.backup_retention_days": "count",
   },
 } as const;
 

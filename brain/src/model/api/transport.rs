@@ -12,7 +12,8 @@ use reqwest::{
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER},
 };
 use serde_json::Value;
-use wilco_daemon::{root_cause, settings::ApiModel};
+use wilco_daemon::settings::ApiModel;
+use wilco_redact::root_cause;
 
 use crate::model::ModelError;
 

@@ -146,3 +146,36 @@ impl Thoughts {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn fuzzed_chunks_give_each_call_an_id_and_no_more_words_than_they_held() {
+        let call = json!({"index": 0, "id": "a", "function": {"name": "note", "arguments": "{\"text\":"}});
+        let delta = json!({"content": "<think>Hm</think>茶 <th", "tool_calls": [call, call], "reasoning_details": [{"index": 0, "text": "a"}]});
+        let usage = json!({"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 12, "prompt_tokens_details": {"cached_tokens": 3}});
+        let sample = json!({"model": "m", "choices": [{"delta": delta, "finish_reason": "stop"}], "usage": usage});
+        wilco_fuzz::check(
+            2000,
+            |with| [with.json(&sample), with.json(&sample)],
+            |chunks| {
+                let (mut calls, mut thoughts, mut given, mut said) = (Calls::default(), Thoughts::default(), 0, 0);
+                for chunk in chunks.iter().filter_map(|chunk| Chunk::deserialize(chunk).ok()) {
+                    chunk.used();
+                    for mut delta in chunk.choices.into_iter().flatten().filter_map(|choice| choice.delta) {
+                        calls.add_reasoning(&mut delta);
+                        delta.tool_calls.into_iter().flatten().for_each(|call| drop(calls.add(call)));
+                        let content = delta.content.unwrap_or_default();
+                        (given, said) = (given + content.len(), said + thoughts.without(&content, false).len());
+                    }
+                }
+                assert!(said + thoughts.without("", true).len() <= given);
+                assert!(calls.finish("issuer").iter().all(|call| !call.id.is_empty()));
+            },
+        );
+    }
+}

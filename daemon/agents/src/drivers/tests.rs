@@ -98,3 +98,62 @@ fn steering_that_arrives_as_a_turn_ends_starts_another() {
     let events = feed(&mut claude, &mut wire, json!([result, {"type": "user", "isReplay": true}, result])).unwrap();
     assert_eq!(events, [AgentEvent::TurnEnded(Ending::Finished)]);
 }
+
+#[test]
+fn fuzzed_messages_are_never_answered_with_an_allow() {
+    let call = json!({"toolCallId": "a", "kind": "execute", "title": "ls", "status": "completed", "rawInput": {"command": "ls"},
+        "locations": [{"path": "a"}], "content": [{"content": {"text": "[in src] (Look)"}}], "sessionUpdate": "tool_call"});
+    let options = json!([{"kind": "allow_once", "optionId": "allow"}, {"kind": "reject_once", "optionId": "no"}]);
+    let usage = json!({"input_tokens": 5, "output_tokens": 5, "inputTokens": 5, "outputTokens": 5, "cache_read_input_tokens": 5});
+    let acp = json!([
+        {"id": 1, "result": {"protocolVersion": 1, "agentCapabilities": {"loadSession": true}}},
+        {"id": 2, "result": {"sessionId": "s"}},
+        {"id": 9, "method": "session/request_permission", "params": {"toolCall": call, "options": options}},
+        {"method": "session/update", "params": {"update": call}},
+        {"method": "session/update", "params": {"update": {"sessionUpdate": "usage_update", "cost": {"amount": 1, "currency": "USD"}}}},
+        {"id": 3, "result": {"stopReason": "end_turn", "usage": usage}},
+    ]);
+    let claude = json!([
+        {"type": "system", "subtype": "init", "session_id": "s", "model": "m"},
+        {"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "x"}}]}},
+        {"type": "control_request", "request_id": "r", "request": {"subtype": "can_use_tool", "tool_name": "Edit", "input": {"file_path": "a"}}},
+        {"type": "user", "message": {"content": [{"tool_use_id": "a", "content": "ok", "is_error": false}]}},
+        {"type": "result", "subtype": "success", "total_cost_usd": 1, "usage": usage},
+    ]);
+    let codex = json!([
+        {"id": 1, "result": {}},
+        {"id": 2, "result": {"approvalPolicy": "untrusted", "thread": {"id": "t"}, "model": "m"}},
+        {"id": 9, "method": "item/commandExecution/requestApproval", "params": {"itemId": "a", "command": "x", "cwd": "a"}},
+        {"method": "item/started", "params": {"item": {"id": "b", "type": "fileChange", "changes": [{"path": "a"}]}}},
+        {"method": "thread/tokenUsage/updated", "params": {"tokenUsage": {"last": usage, "total": usage}}},
+        {"method": "turn/completed", "params": {"turn": {"status": "completed"}}},
+    ]);
+    let drivers: [fn() -> Box<dyn Driver>; 3] = [
+        || Box::new(Acp::new(Session::default())),
+        || Box::<Claude>::default(),
+        || Box::new(Codex::new(Session::default())),
+    ];
+    for (new, sample) in drivers.into_iter().zip([acp, claude, codex]) {
+        wilco_fuzz::check(
+            1000,
+            |with| with.json(&sample),
+            |messages| {
+                let (mut driver, mut wire) = (new(), Wire::default());
+                driver.open(&mut wire);
+                for (at, message) in messages.as_array().into_iter().flatten().enumerate() {
+                    if at == 2 {
+                        driver.prompt("Go.", &mut wire);
+                    }
+                    let _ = driver.receive(message, &mut wire);
+                    for event in std::mem::take(&mut wire.events) {
+                        if let AgentEvent::Asks(request, _) = event {
+                            driver.answer(request, Some("No."), &mut wire);
+                        }
+                    }
+                }
+                let said = Value::from(wire.outgoing).to_string();
+                assert!(![r#":"allow""#, r#":"accept""#].iter().any(|yes| said.contains(yes)), "{said}");
+            },
+        );
+    }
+}

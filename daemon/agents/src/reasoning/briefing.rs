@@ -50,7 +50,7 @@ impl Briefing {
 
     /// The rest of its input.
     pub fn input(&self, prompt: &str) -> String {
-        static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\B@(\S)").expect("the pattern is valid"));
+        static MENTION: LazyLock<Regex> = LazyLock::new(|| wilco_redact::pattern(r"\B@(\S)"));
         let input = if self.cli.stream == Stream::Claude {
             format!("{}\n", json!({"type": "user", "message": {"role": "user", "content": format!("{LEAD}{prompt}")}}))
         } else if self.cli.is_given("instructions") {

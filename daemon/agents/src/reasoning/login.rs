@@ -2,7 +2,6 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -68,7 +67,7 @@ impl Cage {
 }
 
 fn read_status(cli: &Cli, output: &str) -> Login {
-    let matches = |pattern: &str| Regex::new(pattern).expect("the built-in patterns are valid").is_match(output);
+    let matches = |pattern: &str| wilco_redact::pattern(pattern).is_match(output);
     cli.status_says.iter().find(|(pattern, _)| matches(pattern)).map_or(Login::Unknown, |(_, login)| *login)
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 /// None if there is no such file.
 pub fn read(file: &Path) -> io::Result<Option<Value>> {
     static COMMENT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"("(?:\\.|[^"\\])*")|//.*|(?s:/\*.*?\*/)"#).expect("the pattern is valid"));
+        LazyLock::new(|| wilco_redact::pattern(r#"("(?:\\.|[^"\\])*")|//.*|(?s:/\*.*?\*/)"#));
     let text = match fs::read_to_string(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         text => text?,

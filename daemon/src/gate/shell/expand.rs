@@ -9,7 +9,7 @@ use brush_parser::{
 use glob::Pattern;
 
 use super::{UNKNOWN_UNTIL_RUN, Walk, parse};
-use crate::gate::resolve;
+use crate::home::resolve;
 
 const MOST_MATCHES: usize = 500;
 const MOST_ALTERNATIVES: usize = 64;

@@ -18,7 +18,8 @@ pub use self::{
     expand::Arg,
     parse::{plain_words, unwrapped},
 };
-use super::{Gate, Grade, Ruling, paths::Access, programs, resolve};
+use super::{Gate, Grade, Ruling, paths::Access, programs};
+use crate::home::resolve;
 
 const MOST_DEPTH: usize = 6;
 /// Commands, paths and folder listings.

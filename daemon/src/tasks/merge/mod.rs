@@ -94,8 +94,8 @@ async fn signs_commits(project: &Project) -> Result<bool> {
 }
 
 fn shell_word(text: &str) -> String {
-    let plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    // Only a NUL cannot be quoted, and no path or branch holds one.
+    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
 impl Daemon {

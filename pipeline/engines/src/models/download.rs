@@ -4,7 +4,7 @@ use std::{
     error::Error,
     fs::{self, File, OpenOptions},
     io::{self, Read, Write},
-    path::{Path, PathBuf},
+    path::Path,
     time::Duration,
 };
 
@@ -28,7 +28,7 @@ pub async fn fetch(
         return Ok(());
     }
     let url = format!("{}/{}", endpoint.trim_end_matches('/'), file.path);
-    let partial = with_suffix(target, ".part");
+    let partial = target.with_added_extension("part");
     let failed = |cause: &dyn Error| ModelError::Download { url: url.clone(), cause: crate::root_cause(cause) };
     let client = client().map_err(|error| failed(&error))?;
     for attempt in 1.. {
@@ -41,10 +41,8 @@ pub async fn fetch(
             Err(Failure::Network(_)) => {}
         }
     }
-    let hashed = partial.clone();
-    let digest = super::blocking(move || sha256(&hashed).map_err(|error| ModelError::disk(&hashed, error))).await?;
-    let has_its_size = partial.metadata().is_ok_and(|written| written.len() == file.size);
-    if !has_its_size || file.sha256.as_ref().is_some_and(|wanted| *wanted != digest) {
+    let (wanted, written) = (file.clone(), partial.clone());
+    if !super::blocking(move || is_intact(&wanted, &written)).await? {
         fs::remove_file(&partial).map_err(|error| ModelError::disk(&partial, error))?;
         return Err(ModelError::Corrupt { url });
     }
@@ -53,12 +51,6 @@ pub async fn fetch(
 
 pub fn client() -> reqwest::Result<reqwest::Client> {
     reqwest::Client::builder().connect_timeout(Duration::from_secs(20)).read_timeout(SILENCE_LIMIT).build()
-}
-
-pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -98,6 +90,12 @@ async fn append_rest(
         }
     }
     Ok(output.sync_all()?)
+}
+
+pub fn is_intact(file: &RemoteFile, path: &Path) -> Result<bool, ModelError> {
+    let digest = sha256(path).map_err(|error| ModelError::disk(path, error))?;
+    let has_its_size = path.metadata().is_ok_and(|written| written.len() == file.size);
+    Ok(has_its_size && file.sha256.as_ref().is_none_or(|wanted| *wanted == digest))
 }
 
 fn sha256(path: &Path) -> io::Result<String> {
@@ -150,7 +148,7 @@ mod tests {
         for path in ["ranged", "whole"] {
             let folder = tempfile::tempdir().unwrap();
             let target = folder.path().join("model");
-            fs::write(with_suffix(&target, ".part"), &CONTENT[..4]).unwrap();
+            fs::write(target.with_added_extension("part"), &CONTENT[..4]).unwrap();
             let last = Mutex::new(0);
             fetch(&hub, &remote(path), &target, &|progress| *last.lock().unwrap() = progress.done).await.unwrap();
             assert_eq!(fs::read(&target).unwrap(), CONTENT);
@@ -173,9 +171,9 @@ mod tests {
         let (hub, _) = hub().await;
         let folder = tempfile::tempdir().unwrap();
         let target = folder.path().join("model");
-        fs::write(with_suffix(&target, ".part"), &CONTENT[..4]).unwrap();
+        fs::write(target.with_added_extension("part"), &CONTENT[..4]).unwrap();
         let message = fetch(&hub, &remote("missing"), &target, &|_| {}).await.unwrap_err().to_string();
         assert!(message.contains("404") && message.contains("wilco models pull"), "{message}");
-        assert_eq!(fs::read(with_suffix(&target, ".part")).unwrap(), &CONTENT[..4]);
+        assert_eq!(fs::read(target.with_added_extension("part")).unwrap(), &CONTENT[..4]);
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod download;
+mod offline;
 mod voices;
 
 use std::{
@@ -11,7 +12,6 @@ use std::{
 };
 
 pub use catalog::Kind;
-pub(crate) use download::with_suffix;
 
 use crate::whisper;
 
@@ -23,11 +23,15 @@ pub enum ModelError {
     Unknown { name: String, known: String },
     #[error(
         "could not download {url}: {cause}. Check the network, HF_ENDPOINT and SSL_CERT_FILE, then run \
-         `wilco models pull`; it goes on from where it stopped"
+         `wilco models pull`; it goes on from where it stopped. Offline, add --from and a folder"
     )]
     Download { url: String, cause: String },
     #[error("{url} did not match its checksum and was discarded. Run `wilco models pull` again, or check HF_ENDPOINT")]
     Corrupt { url: String },
+    #[error("{folder} does not hold {name}. It needs the folder {name} from another machine's models, or {files}")]
+    NotInFolder { name: String, folder: PathBuf, files: String },
+    #[error("{path} is not the file that Wilco expects. Download {wanted} from Hugging Face again")]
+    WrongFile { path: PathBuf, wanted: String },
     #[error("could not write {path}: {cause}. Free some space, or point WILCO_MODELS at another folder")]
     Disk { path: PathBuf, cause: io::Error },
     #[error("could not prepare the speech model: {0}. Delete its folder and run `wilco models pull`")]
@@ -51,6 +55,8 @@ pub struct Progress {
 pub struct ModelStore {
     pub folder: PathBuf,
     pub endpoint: String,
+    /// With this, models are copied from there, and nothing is downloaded.
+    pub offline_source: Option<PathBuf>,
 }
 
 impl ModelStore {
@@ -78,11 +84,16 @@ impl ModelStore {
         if prepared.exists() {
             return Ok(prepared);
         }
-        let entry = match listed {
-            Some(entry) => entry.clone(),
-            None => voices::look_up(&self.endpoint, name, &voice.unwrap_or_default()).await?,
+        let entry = match (listed, &self.offline_source) {
+            (Some(entry), _) => entry.clone(),
+            (None, None) => voices::look_up(&self.endpoint, name, &voice.unwrap_or_default()).await?,
+            (None, Some(_)) => catalog::Entry { name: name.to_owned(), kind: Kind::Piper, files: Vec::new() },
         };
         let _only_writer = lock(folder.clone()).await?;
+        if let Some(source) = self.offline_source.clone().filter(|_| !prepared.exists()) {
+            let (entry, folder) = (entry.clone(), folder.clone());
+            blocking(move || offline::copy(&entry, &source, &folder)).await?;
+        }
         if prepared.exists() {
             return Ok(prepared);
         }

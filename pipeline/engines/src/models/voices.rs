@@ -74,7 +74,11 @@ mod tests {
         let (address, folder) = (listener.local_addr().unwrap(), tempfile::tempdir().unwrap());
         tokio::spawn(async { axum::serve(listener, routes).await });
         let ensure = async |hub, name| {
-            let store = ModelStore { folder: folder.path().to_owned(), endpoint: format!("http://{address}/{hub}") };
+            let store = ModelStore {
+                folder: folder.path().to_owned(),
+                endpoint: format!("http://{address}/{hub}"),
+                offline_source: None,
+            };
             store.ensure(name, Some(Kind::Piper), &|_| {}).await
         };
         assert!(matches!(ensure("bad", "zh_CN-test-low").await, Err(ModelError::Corrupt { .. })));

@@ -19,7 +19,6 @@ use wilco_redact::{Redacted, Redactor};
 use self::phonemes::Phonemiser;
 use crate::{
     EngineError, Sound, Voice,
-    models::with_suffix,
     scheduler::{Priority, Scheduler},
 };
 
@@ -108,7 +107,7 @@ impl Voice for Piper {
 
 impl Model {
     fn load(onnx_file: &Path, options: RunOptions) -> Result<Self, Box<dyn Error>> {
-        let config: Config = serde_json::from_slice(&fs::read(with_suffix(onnx_file, ".json"))?)?;
+        let config: Config = serde_json::from_slice(&fs::read(onnx_file.with_added_extension("json"))?)?;
         let mut onnx = ModelProto::parse_file(fs::File::open(onnx_file)?)?;
         let graph = onnx.graph.as_mut().ok_or("it has no graph")?;
         let vocoder =

@@ -27,11 +27,11 @@ static RULES: LazyLock<Vec<(Regex, Rewrite)>> = LazyLock::new(|| {
             format!(" {} ", WORDS.symbols.get(&c[0]).map_or("", String::as_str))
         }),
     ];
-    rules.into_iter().map(|(pattern, rewrite)| (Regex::new(pattern).expect("the pattern is valid"), rewrite)).collect()
+    rules.into_iter().map(|(pattern, rewrite)| (crate::pattern(pattern), rewrite)).collect()
 });
 
 pub fn for_speech(text: &str) -> String {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\p{Latin}+").expect("the pattern is valid"));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"\p{Latin}+"));
     let text =
         RULES.iter().fold(text.to_owned(), |text, (rule, rewrite)| rule.replace_all(&text, rewrite).into_owned());
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -3,28 +3,24 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use wilco_redact::letters;
 
 /// Drops sound tags such as `[BLANK_AUDIO]`, quotation marks, and the loops that it can fall into.
 /// Also says whether there was a loop.
 pub fn spoken_words(raw: &str) -> (String, bool) {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\[[^\]]*(\]|$)|\([^)]*(\)|$)|（[^）]*(）|$)|\*[^*]*(\*|$)|♪[^♪]*(♪|$)|>>|\u{fffd}")
-            .expect("the pattern is valid")
+        crate::pattern(r"\[[^\]]*(\]|$)|\([^)]*(\)|$)|（[^）]*(）|$)|\*[^*]*(\*|$)|♪[^♪]*(♪|$)|>>|\u{fffd}")
     });
     let untagged = TAGS.replace_all(raw, " ").replace(['"', '“', '”'], "");
-    let words: Vec<&str> = untagged.split_whitespace().skip_while(|word| bare(word).is_empty()).collect();
+    let words: Vec<&str> = untagged.split_whitespace().skip_while(|word| letters(word).is_empty()).collect();
     let kept = without_loop(&words);
     (kept.join(" "), kept.len() < words.len())
-}
-
-fn bare(word: &str) -> String {
-    word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Cuts the text where it starts to repeat itself through to the end. People do say a word or two twice, so that
 /// counts only when it is the whole text.
 fn without_loop<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
-    let keys: Vec<String> = words.iter().map(|word| bare(word)).collect();
+    let keys: Vec<String> = words.iter().map(|word| letters(word)).collect();
     for end in 1..keys.len() {
         for period in 1..=end {
             let repeated = keys.len() - end;

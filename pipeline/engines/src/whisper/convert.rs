@@ -12,7 +12,7 @@ use half::f16;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::Deserialize;
 
-use crate::models::{ModelError, with_suffix};
+use crate::models::ModelError;
 
 pub const FILE_NAME: &str = "ggml-f16.bin";
 const MAGIC: usize = 0x6767_6d6c;
@@ -54,7 +54,7 @@ struct Config {
 /// Reads `config.json`, `vocab.json` and `model.safetensors` in `folder`, and writes [`FILE_NAME`] beside them.
 pub fn to_ggml(folder: &Path) -> Result<(), ModelError> {
     let target = folder.join(FILE_NAME);
-    let partial = with_suffix(&target, ".part");
+    let partial = target.with_added_extension("part");
     write(folder, &partial).map_err(|error| match error.downcast::<io::Error>() {
         Ok(error) => ModelError::disk(&partial, *error),
         Err(error) => ModelError::Prepare(error.to_string()),

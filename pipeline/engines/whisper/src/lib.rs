@@ -12,8 +12,8 @@ mod vocabulary;
 
 use std::path::Path;
 
-pub use crate::file::LoadError;
 use crate::{decoder::Decoder, encoder::Encoder, file::ModelFile, vocabulary::Vocabulary};
+pub use crate::{file::LoadError, linear::Kernel};
 
 pub type Token = usize;
 

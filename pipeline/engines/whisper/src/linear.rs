@@ -19,6 +19,19 @@ const INPUT_ZERO: u8 = 128;
 /// The rotation mixes only channels at least this far apart, so that it runs in whole vectors.
 const LANES: usize = 8;
 
+/// The matrix kernel. Every build has them all, and the processor decides among them.
+pub struct Kernel {
+    pub name: String,
+    pub is_fast: bool,
+}
+
+impl Kernel {
+    pub fn in_use() -> Self {
+        let name = Gemm::new().kernel_name().to_owned();
+        Self { is_fast: !name.starts_with("generic"), name }
+    }
+}
+
 pub struct Linear {
     weights: PackedBMatrix<i8>,
     scales: Vec<f32>,

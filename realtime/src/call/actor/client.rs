@@ -155,7 +155,7 @@ impl Call {
 
     /// Tells the client if it cannot.
     fn can_listen(&mut self) -> bool {
-        let message = match self.app.voice.borrow().status.clone() {
+        let message = match self.shared.voice.borrow().status.clone() {
             VoiceStatus::Ready => return true,
             VoiceStatus::Failed { message } => message,
             _ => "The speech models are still loading. Type for now, or speak in a moment.".to_owned(),

@@ -7,7 +7,10 @@ mod late;
 mod news;
 mod speech;
 
-use std::{collections::HashMap, time::Instant};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
 use axum::extract::ws::WebSocket;
 use tokio::sync::mpsc;
@@ -16,6 +19,7 @@ use wilco_daemon::{audit::Actor, cards::Consent, devices::Device, new_id, settin
 use wilco_pipeline::{Event, Line, Mode, audio::Format};
 
 use super::{
+    Shared,
     clerk::{self, Errand},
     commentary::Commentary,
     floor::Seat,
@@ -23,7 +27,6 @@ use super::{
     unprompted::Unprompted,
 };
 use crate::{
-    server::{self, App},
     voice,
     wire::{ClientMessage, PROTOCOL, ServerMessage},
 };
@@ -31,9 +34,10 @@ use crate::{
 /// When this many cues are unread, the brain waits.
 const CUE_QUEUE: usize = 256;
 const SESSION_DIGITS: usize = 24;
+const HELLO_PATIENCE: Duration = Duration::from_secs(60);
 
 struct Call {
-    app: App,
+    shared: Shared,
     socket: Socket,
     session: String,
     actor: Actor,
@@ -78,46 +82,53 @@ struct Purpose {
     late: bool,
 }
 
-/// A device's call ends the moment that it is revoked.
-pub async fn run(app: App, socket: WebSocket, device: Option<Device>) {
-    let (mut socket, daemon) = (Socket::new(socket, device.is_some()), app.daemon.clone());
+/// The call ends the moment that its device is revoked, or else that its token is replaced.
+pub async fn run(shared: Shared, socket: WebSocket, device: Option<Device>, token: &str) {
+    let (mut socket, daemon) = (Socket::new(socket, device.is_some()), shared.daemon.clone());
     let mut revoked = std::pin::pin!(async {
         match &device {
-            Some(device) => daemon.until_revoked(&device.id).await,
-            None => std::future::pending().await,
+            Some(device) => {
+                daemon.until_revoked(&device.id).await;
+                "This device was revoked. Pair it again to go on."
+            }
+            None => {
+                daemon.until_rotated(token).await;
+                "The token was replaced. Run `wilco open` to go on."
+            }
         }
     });
     let (hello, session) = tokio::select! {
         biased;
-        () = &mut revoked => return,
-        hello = await_hello(&mut socket) => match hello {
-            Some(hello) => hello,
-            None => return,
+        _ = &mut revoked => return,
+        hello = tokio::time::timeout(HELLO_PATIENCE, await_hello(&mut socket)) => match hello {
+            Ok(Some(hello)) => hello,
+            Ok(None) => return,
+            Err(_) => return socket.problem("bad_frame", "No hello came in a minute. Connect again, and send it first."),
         },
     };
-    let actor = server::actor(device.as_ref(), &session);
-    let _open = app.daemon.open_console();
-    let saved = app.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
-    let (errands, mut news) = clerk::hire(app.daemon.clone(), session.clone(), actor.clone());
-    let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), app.voice.clone());
-    let (mut engine_notices, mut drafts) = (app.engine_notices.subscribe(), app.brain.drafts());
-    let conversation = Conversation::resume(app.brain.clone(), &session, saved);
-    conversation.set_projects(app.daemon.projects().await.unwrap_or_default());
+    let actor = Actor::at(device.as_ref(), &session);
+    let _open = shared.daemon.open_console();
+    let saved = shared.daemon.recent_exchanges(session.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
+    let (errands, mut news) = clerk::hire(shared.daemon.clone(), session.clone(), actor.clone());
+    let ((cues, mut cued), mut voice) = (mpsc::channel(CUE_QUEUE), shared.voice.clone());
+    let (mut engine_notices, mut drafts) = (shared.engine_notices.subscribe(), shared.brain.drafts());
+    let conversation = Conversation::resume(shared.brain.clone(), &session, saved);
+    conversation.set_projects(shared.daemon.projects().await.unwrap_or_default());
     let mut call = Call {
         socket,
         session,
         actor,
-        line: Line::new(voice::line_options(&app.daemon.settings())),
+        line: Line::new(voice::line_options(&shared.daemon.settings())),
         conversation,
         commentary: Commentary::default(),
         in_hand: None,
         suspended: false,
         working: false,
         consent: Consent::default(),
-        unprompted: Unprompted::new(app.daemon.settings().calls.announce == Announce::Chime),
+        unprompted: Unprompted::new(shared.daemon.settings().calls.announce == Announce::Chime),
         errands,
         cues,
-        seat: app.floor.seat(),
+        seat: shared.floor.seat(),
         mode: Mode::Text,
         format: None,
         holds_floor: false,
@@ -126,7 +137,7 @@ pub async fn run(app: App, socket: WebSocket, device: Option<Device>) {
         purposes: HashMap::new(),
         tags: 0,
         repeatable: None,
-        app,
+        shared,
     };
     if let Some(engines) = voice.borrow_and_update().engines.clone() {
         call.line.set_engines(engines);
@@ -143,7 +154,7 @@ pub async fn run(app: App, socket: WebSocket, device: Option<Device>) {
             call.unprompted.due_at(Instant::now(), call.line.has_voice()).filter(|_| call.line.is_quiet());
         let counted_down_at = call.consent.countdown().map(|(_, at)| at);
         tokio::select! {
-            () = &mut revoked => break call.socket.problem("revoked", "This device was revoked. Pair it again to go on."),
+            message = &mut revoked => break call.socket.problem("revoked", message),
             incoming = call.socket.receive() => match incoming {
                 Some(Incoming::Message(message)) => call.on_message(message),
                 Some(Incoming::Audio(bytes)) => call.on_audio(&bytes),

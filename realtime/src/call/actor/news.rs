@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, time::Instant};
 
 use wilco_brain::CallText;
-use wilco_daemon::{callbacks::Callback, cards::Card, grounding::Progress, memory::letters};
+use wilco_daemon::{callbacks::Callback, cards::Card, grounding::Progress};
 use wilco_pipeline::Mode;
+use wilco_redact::letters;
 
 use super::{Call, Errand, Purpose};
 use crate::{
@@ -104,7 +105,7 @@ impl Call {
                 (false, true) => CallSound::Chime,
                 (false, false) => CallSound::Speech,
             };
-            let text = self.app.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
+            let text = self.shared.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
             let (reason, task) = (callback.reason(), callback.task.map(|task| task.id));
             self.socket.send(ServerMessage::Callback { id: callback.id, reason, task, text, sound });
         }
@@ -131,7 +132,7 @@ impl Call {
     /// The reason comes first, so someone who cuts in on a lone callback has been told. Of several, only those whose
     /// own words were played count.
     pub(super) fn on_callbacks_played(&mut self, covers: Vec<(String, String)>, heard: &str, whole: bool) {
-        let (alone, redactor) = (covers.len() == 1, self.app.daemon.settings().redactor.clone());
+        let (alone, redactor) = (covers.len() == 1, self.shared.daemon.settings().redactor.clone());
         for (id, words) in covers {
             if alone || whole || letters(heard).contains(&letters(redactor.redact(&words).as_str())) {
                 self.unprompted.delivered(&id);

@@ -55,7 +55,7 @@ impl Call {
             Output::Idle if self.working => return,
             Output::Idle => return self.errand(Errand::FetchClosingStatus),
             Output::EngineFailed(cause) => {
-                let cause = self.app.daemon.settings().redactor.redact(&cause);
+                let cause = self.shared.daemon.settings().redactor.redact(&cause);
                 return self.socket.problem("engine", format!("Speech was lost, because {cause}. Try again, or type."));
             }
             Output::Refused(text) => {
@@ -86,7 +86,7 @@ impl Call {
             }
             Cue::Announce(_) | Cue::Close(_) | Cue::Holding(_) => {}
             Cue::Show(text) => {
-                let text = self.app.daemon.settings().redactor.masked(text);
+                let text = self.shared.daemon.settings().redactor.masked(text);
                 self.socket.send(ServerMessage::Shown { text });
             }
             Cue::Choices(choices) => self.socket.send(ServerMessage::Choices { choices }),
@@ -108,7 +108,7 @@ impl Call {
     }
 
     pub(super) fn on_fallback(&mut self, cause: &str) {
-        let cause = self.app.daemon.settings().redactor.redact(cause);
+        let cause = self.shared.daemon.settings().redactor.redact(cause);
         let message =
             format!("Local speech is standing in for the remote engine, because {cause}. Check its server and key.");
         self.socket.problem("engine_fallback", message);
@@ -126,7 +126,7 @@ impl Call {
     }
 
     fn answer_card(&self, answer: SpokenAnswer, stage: Stage) -> impl Future<Output = ()> + use<> {
-        let (daemon, actor, conversation) = (self.app.daemon.clone(), self.actor.clone(), self.conversation.clone());
+        let (daemon, actor, conversation) = (self.shared.daemon.clone(), self.actor.clone(), self.conversation.clone());
         async move {
             if stage.may_act().await {
                 let given = answer.answer();

@@ -18,7 +18,7 @@ use tokio::process::{Child, Command};
 use wilco_daemon::Home;
 
 use self::{caller::Caller, report::Report, usage::Usage};
-use super::{Context, client::Client, printable};
+use super::{Context, client::Client, remark};
 use crate::wire::{Status, VoiceStatus};
 
 #[derive(Args)]
@@ -51,7 +51,7 @@ impl Bench {
             for clip in &clips {
                 let mut turn = caller.take_turn(clip).await?;
                 turn.memory_mb = usage().map(|usage| usage.resident_mb);
-                eprintln!("{}", printable(&turn.to_string()));
+                remark(format!("{turn}\n"));
                 turns.push(turn);
             }
         }

@@ -17,6 +17,7 @@ use super::{
     client::{Plane, Scoped},
     decisions::describe,
 };
+use crate::cli::remark;
 
 const LOOK_FOR_THE_ANSWER: Duration = Duration::from_millis(200);
 
@@ -79,7 +80,7 @@ impl Ask {
 /// An approval survives a restart of the daemon, and so does the wait for it.
 async fn is_answered(plane: &Plane, scope: &str, id: &str) -> Result<bool> {
     let mut approval = plane.approval(scope, id).await?;
-    eprintln!("Waiting for a person to answer approval {id}.");
+    remark(format!("Waiting for a person to answer approval {id}.\n"));
     while approval.state == ApprovalState::Pending {
         tokio::time::sleep(LOOK_FOR_THE_ANSWER).await;
         match plane.approval(scope, id).await {

@@ -51,7 +51,10 @@ fn check_all(context: &Context, files: &[PathBuf]) -> Result<Exit> {
     all.sort_by(|a, b| (&a.verdict.scope, a.verdict.from_sequence).cmp(&(&b.verdict.scope, b.verdict.from_sequence)));
     for at in 1..all.len() {
         let (before, rest) = all.split_at_mut(at);
-        rest[0].verdict.must_follow(&before[at - 1].verdict);
+        let (next, earlier) = (&mut rest[0].verdict, before.iter().map(|checked| &checked.verdict));
+        // It holds all that the next has in common with any of them.
+        let furthest = earlier.filter(|it| it.scope == next.scope).max_by_key(|it| it.to_sequence);
+        furthest.into_iter().for_each(|furthest| next.must_follow(furthest));
     }
     report(context, all)
 }

@@ -29,6 +29,7 @@ pub struct Call {
     /// By utterance: when it began to arrive, and its samples at the recognisers' rate.
     sounds: HashMap<u64, (Timestamp, Vec<f32>)>,
     pub session: Value,
+    ignores_audio: bool,
 }
 
 pub struct Utterance {
@@ -64,7 +65,18 @@ impl Call {
     }
 
     fn on(socket: WebSocketStream<MaybeTlsStream<TcpStream>>) -> Self {
-        Self { socket, unread: Vec::new(), audio: None, sounds: HashMap::new(), session: Value::Null }
+        Self {
+            socket,
+            unread: Vec::new(),
+            audio: None,
+            sounds: HashMap::new(),
+            session: Value::Null,
+            ignores_audio: false,
+        }
+    }
+
+    pub fn deaf(self) -> Self {
+        Self { ignores_audio: true, ..self }
     }
 
     pub async fn expect_the_end(mut self) {
@@ -97,7 +109,11 @@ impl Call {
     }
 
     pub async fn send_frame(&mut self, frame: Message) {
-        self.socket.send(frame).await.unwrap();
+        assert!(self.is_taken(frame).await);
+    }
+
+    pub async fn is_taken(&mut self, frame: Message) -> bool {
+        tokio::time::timeout(PATIENCE, self.socket.send(frame)).await.unwrap().is_ok()
     }
 
     pub async fn expect(&mut self, kind: &str) -> Value {
@@ -111,7 +127,7 @@ impl Call {
             }
             match tokio::time::timeout(PATIENCE, self.socket.next()).await {
                 Ok(Some(Ok(Message::Text(text)))) => self.unread.push(serde_json::from_str(&text).unwrap()),
-                Ok(Some(Ok(Message::Binary(bytes)))) => {
+                Ok(Some(Ok(Message::Binary(bytes)))) if !self.ignores_audio => {
                     let (number, audio) = bytes.split_first_chunk().unwrap();
                     let samples = self.audio.as_mut().expect("audio in text mode").1.decode(audio).unwrap();
                     self.sounds

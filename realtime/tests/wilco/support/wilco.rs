@@ -15,6 +15,8 @@ use tokio::{
 
 use super::{assert_says, eventually, in_repository};
 
+const BINARY: &str = env!("CARGO_BIN_EXE_wilco");
+
 /// Serves a scripted outside service on loopback, and returns its address.
 pub async fn serve(routes: axum::Router) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -36,6 +38,8 @@ pub struct Wilco {
     pub env: Vec<(&'static str, String)>,
     /// For `up`, besides the usual.
     pub flags: Vec<&'static str>,
+    /// Keeps the namespace in which the data folder is a small disk.
+    small_disk: Option<Child>,
 }
 
 impl Wilco {
@@ -45,8 +49,8 @@ impl Wilco {
         fs::create_dir(user.path().join(".wilco")).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
-        let wilco =
-            Self { daemon: None, user, models, hub, port: 0, token: String::new(), env: Vec::new(), flags: Vec::new() };
+        let (daemon, port, token, env, flags, small_disk) = Default::default();
+        let wilco = Self { daemon, user, models, hub, port, token, env, flags, small_disk };
         wilco.configure(config);
         wilco
     }
@@ -98,7 +102,35 @@ impl Wilco {
     }
 
     pub fn home(&self) -> PathBuf {
-        self.user.path().join(".wilco")
+        let root = self.small_disk.as_ref().map(|holder| format!("/proc/{}/root", holder.id().unwrap()));
+        format!("{}{}/.wilco", root.unwrap_or_default(), self.user.path().display()).into()
+    }
+
+    /// Makes the data folder a file system of its own, which only Wilco's processes and [`Self::home`] see.
+    pub async fn mount_small_disk(&mut self, size: &str) {
+        let script = format!("mount -t tmpfs -o size={size} tmpfs ~/.wilco && touch ~/mounted && exec cat");
+        let mut holder = self.program("unshare");
+        self.small_disk = Some(holder.args(["-Urm", "sh", "-c", &script]).stdin(Stdio::piped()).spawn().unwrap());
+        eventually("the disk", async || self.user.path().join("mounted").exists().then_some(())).await;
+    }
+
+    /// The command lines of all that run in its folders or name them, but for the daemon. Empty without `/proc`.
+    pub fn other_processes(&self) -> Vec<String> {
+        let (folder, daemon) = (self.user.path().to_str().unwrap(), self.daemon.as_ref().and_then(Child::id));
+        let describe = |process: fs::DirEntry| {
+            let line = String::from_utf8_lossy(&fs::read(process.path().join("cmdline")).ok()?).replace('\0', " ");
+            let is_ours = line.contains(folder) || process.path().join("cwd").read_link().ok()?.starts_with(folder);
+            (is_ours && process.file_name().to_str()?.parse().ok() != daemon).then_some(line)
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect()
+    }
+
+    pub async fn expect_no_orphan(&self) {
+        eventually("every process to end", async || self.other_processes().is_empty().then_some(())).await;
+    }
+
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_raw(self.pid() as i32).unwrap(), signal).unwrap();
     }
 
     pub fn program(&self, program: &str) -> Command {
@@ -109,7 +141,10 @@ impl Wilco {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_wilco"));
+        let mut command = self.program(if self.small_disk.is_some() { "nsenter" } else { BINARY });
+        if let Some(holder) = &self.small_disk {
+            command.args(["-U", "-m", "--preserve-credentials", "-t", &holder.id().unwrap().to_string(), BINARY]);
+        }
         command.args(arguments).env("WILCO_MODELS", &self.models).env("HF_ENDPOINT", &self.hub).envs(self.env.clone());
         command
     }
@@ -130,7 +165,7 @@ impl Wilco {
 
     /// Returns whether it exited cleanly.
     pub async fn stop(&mut self, signal: rustix::process::Signal) -> bool {
-        rustix::process::kill_process(rustix::process::Pid::from_raw(self.pid() as i32).unwrap(), signal).unwrap();
+        self.signal(signal);
         self.daemon.take().unwrap().wait().await.unwrap().success()
     }
 
@@ -168,9 +203,10 @@ impl Wilco {
 
     /// The error is the refusal's message.
     pub async fn post(&self, path: &str, body: Value) -> Result<Value, String> {
-        let response =
-            self.request(reqwest::Method::POST, path).bearer_auth(&self.token).json(&body).send().await.unwrap();
-        let (accepted, answer): (bool, Value) = (response.status().is_success(), response.json().await.unwrap());
+        let request = self.request(reqwest::Method::POST, path).bearer_auth(&self.token).json(&body);
+        let response = request.send().await.map_err(|error| error.to_string())?;
+        let accepted = response.status().is_success();
+        let answer: Value = response.json().await.map_err(|error| error.to_string())?;
         if accepted { Ok(answer) } else { Err(answer["message"].as_str().unwrap().to_owned()) }
     }
 

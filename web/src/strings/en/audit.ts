@@ -28,6 +28,8 @@ export const audit = {
         passkey_removed: "Passkey removed",
         device_paired: "Device paired",
         device_revoked: "Device revoked",
+        token_rotated: "Token replaced",
+        restored: "Restored from a backup",
         passkeys_reset: "Passkeys reset",
       },
       ledger: {

@@ -6,7 +6,12 @@ export const settings = {
     subtitle: "Changes apply as soon as you save them.",
     browser: "This browser",
     browserHint: "The theme and the page's language. They are kept in this browser only.",
-    invalid: (file: string) => `Wilco cannot use its settings. Correct \`${file}\`, then restart Wilco.`,
+    recovery: {
+      explained:
+        "Until the settings are valid there is no model, and no task starts. Correct the file, or replace it here. " +
+        "The broken one is kept beside it.",
+      ways: { last_good: "Go back to what last worked", defaults: "Start from the defaults" },
+    },
     rest: "Everything else is set in",
     reset: (label: string) => `Reset: ${label}`,
     willReset: "Goes back to its default when you save.",
@@ -71,6 +76,7 @@ export const settings = {
       },
       "privacy.store_audio": { label: "Keep recordings", help: "Each spoken turn is kept as a WAV file." },
       "privacy.audio_retention_days": { label: "Days to keep recordings", help: "0 keeps them until you delete them." },
+      "params.backup_retention_days": { label: "Days to keep backups", help: "One is taken each day. 0 for none." },
     } satisfies Record<SettingKey, unknown>,
     push: {
       title: "Pushes to your phone",

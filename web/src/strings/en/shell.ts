@@ -88,7 +88,7 @@ export const shell = {
       `Downloading ${file}: ${Math.round(done / 1e6)}${total > 0 ? ` of ${Math.round(total / 1e6)}` : ""} MB. You can type meanwhile.`,
     voiceProgress: "Speech models",
     voiceFailed: "Voice is not available, but typing works.",
-    settingsError: "The settings could not be read.",
+    settingsError: "Recovery-only mode: the settings are invalid.",
     openTask: "Open the task",
     gotIt: "Got it",
   },

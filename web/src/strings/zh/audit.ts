@@ -28,6 +28,8 @@ export const audit: Pick<Strings, "audit"> = {
         passkey_removed: "移除通行密钥",
         device_paired: "配对设备",
         device_revoked: "撤销设备",
+        token_rotated: "更换令牌",
+        restored: "从备份恢复",
         passkeys_reset: "重置通行密钥",
       },
       ledger: {

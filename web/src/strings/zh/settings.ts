@@ -5,7 +5,10 @@ export const settings: Pick<Strings, "settings"> = {
     subtitle: "保存后立即生效。",
     browser: "这个浏览器",
     browserHint: "主题和页面语言，只保存在这个浏览器中。",
-    invalid: (file) => `Wilco 无法使用当前设置。请修正 \`${file}\` 后重启 Wilco。`,
+    recovery: {
+      explained: "设置恢复有效之前，没有可用的模型，也不会启动任务。请修正文件，或在这里替换它。原文件会保留在旁边。",
+      ways: { last_good: "恢复上次有效的设置", defaults: "从默认设置开始" },
+    },
     rest: "其余设置请编辑",
     reset: (label) => `恢复默认：${label}`,
     willReset: "保存后恢复为默认值。",
@@ -45,6 +48,7 @@ export const settings: Pick<Strings, "settings"> = {
       "privacy.store_transcript": { label: "保留对话文字", help: "对话保存在本机的数据库中。" },
       "privacy.store_audio": { label: "保留录音", help: "每段语音保存为一个 WAV 文件。" },
       "privacy.audio_retention_days": { label: "录音保留天数", help: "0 表示一直保留，直到你删除。" },
+      "params.backup_retention_days": { label: "备份保留天数", help: "每天备份一次。0 表示不备份。" },
     },
     push: {
       title: "推送到手机",

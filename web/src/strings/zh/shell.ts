@@ -87,7 +87,7 @@ export const shell: Pick<
       `正在下载 ${file}：${Math.round(done / 1e6)}${total > 0 ? ` / ${Math.round(total / 1e6)}` : ""} MB。你可以先打字。`,
     voiceProgress: "语音模型",
     voiceFailed: "语音不可用，但可以打字。",
-    settingsError: "无法读取设置。",
+    settingsError: "仅恢复模式：设置无效。",
     openTask: "打开任务",
     gotIt: "知道了",
   },

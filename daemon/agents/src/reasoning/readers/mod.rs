@@ -202,7 +202,7 @@ impl Reader {
                 r"authenticat\w+[ _](required|failed|error)|manual authorization|unauthorized|invalid.grant",
                 r#"(error|status|code)\W{1,4}401\b|credentials? (have |has )?expired|api key not valid|invalid authentication"#,
             ];
-            Regex::new(&format!("(?i){}", ways.join("|"))).expect("the pattern is valid")
+            wilco_redact::pattern(&format!("(?i){}", ways.join("|")))
         });
         let Cli { title, login_command, .. } = self.cli;
         // An error code such as `usage_limit_reached` counts as its words.

@@ -116,3 +116,20 @@ fn an_answer_by_one_of_several_models_names_none() {
     let models = |other: u64| only_author(&json!({"a": {"tokens": 5}, "b": {"tokens": other}}), "tokens");
     assert_eq!([models(0), models(1)], [Some("a".into()), None]);
 }
+
+#[test]
+fn fuzzed_output_before_a_tool_call_never_hides_it() {
+    for name in TRIED {
+        let lines =
+            Vec::from_iter(recorded(name, "answer").lines().filter_map(|line| line.parse::<serde_json::Value>().ok()));
+        let make = |with: &mut wilco_fuzz::Mutator| {
+            Vec::from_iter(lines.iter().map(|line| with.json(line).to_string())).join("\n")
+        };
+        wilco_fuzz::check(300, make, |output| {
+            // Unless it has answered already.
+            if read(name, output).is_err() {
+                assert!(read(name, &format!("{output}\n{}", recorded(name, "tool"))).is_err());
+            }
+        });
+    }
+}

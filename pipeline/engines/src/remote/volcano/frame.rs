@@ -96,6 +96,21 @@ mod tests {
     }
 
     #[test]
+    fn a_fuzzed_frame_is_an_error_or_yields_a_part_of_itself() {
+        let error = [&[0x11, ERROR, AS_JSON, 0, 0, 0, 0, 9][..], &sized(b"busy")].concat();
+        let samples =
+            [event(150, Some("id"), &serde_json::json!({"result": {"text": "茶"}})), audio(&[1; 9], true), error];
+        wilco_fuzz::check(
+            5000,
+            |with| with.bytes(&samples),
+            |frame| {
+                let Ok(Reply { payload, .. }) = Reply::parse(frame) else { return };
+                assert!(payload.is_empty() || frame.windows(payload.len()).any(|part| part == payload));
+            },
+        );
+    }
+
+    #[test]
     fn a_frame_cut_short_anywhere_is_an_error() {
         let frame = hex::decode("11b400000000016000000001730000000201ff").unwrap();
         assert_eq!(

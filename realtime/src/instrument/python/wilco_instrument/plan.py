@@ -7,6 +7,7 @@ from typing import TypedDict
 
 class Argument(TypedDict):
     sources: list[str]
+    default: str | None
     form: str
 
 

@@ -78,7 +78,10 @@ def _read(form: str, value: object) -> tuple[object, str]:
     if form == "path":
         if re.match(r":memory:|\w+:", text):
             return text, wording.without_query(wording.without_user(text))
-        path = os.path.abspath(text)
+        try:
+            path = os.path.abspath(text)
+        except FileNotFoundError:
+            path = f"{text} (from a folder that is gone)"
         return path, path
     return plain, wording.without_secrets(text)
 
@@ -86,8 +89,7 @@ def _read(form: str, value: object) -> tuple[object, str]:
 def question_for(rule: Rule, positional: Sequence[object], named: Mapping[str, object]) -> Question:
     covered, shown = {}, {}
     for name, argument in rule["arguments"].items():
-        for source in argument["sources"]:
-            value = select(source, positional, named)
+        for value in [*(select(source, positional, named) for source in argument["sources"]), argument["default"]]:
             if value is not None and not (isinstance(value, (str, bytes)) and not value):
                 covered[name], shown[name] = _read(argument["form"], value)
                 break

@@ -1,9 +1,10 @@
 //! SQLite, on a thread of its own.
 
+pub mod schema;
+
 use std::{
     ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
     thread,
 };
 
@@ -12,24 +13,13 @@ use rusqlite::{
     Connection, Params, Row, ToSql, Transaction, TransactionBehavior,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
-use rusqlite_migration::{M, Migrations};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot, watch};
 use wilco_redact::Redactor;
 
-use crate::{Clock, Error, ErrorKind, Result};
+use crate::{Clock, ErrorKind, Result};
 
-const MIGRATIONS: &[M<'static>] = &[
-    M::up(include_str!("../migrations/0001_initial.sql")),
-    M::up(include_str!("../migrations/0002_hot_words.sql")),
-    M::up(include_str!("../migrations/0003_execution.sql")),
-    M::up(include_str!("../migrations/0004_review.sql")),
-    M::up(include_str!("../migrations/0005_events.sql")),
-    M::up(include_str!("../migrations/0006_supply.sql")),
-    M::up(include_str!("../migrations/0007_devices.sql")),
-    M::up(include_str!("../migrations/0008_control.sql")),
-];
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
 const CACHED_STATEMENTS: usize = 64;
@@ -60,7 +50,7 @@ impl Deref for Tx<'_> {
 }
 
 impl Tx<'_> {
-    fn run<T>(
+    pub fn run<T>(
         connection: &mut Connection,
         clock: &Clock,
         redactor: Redactor,
@@ -84,28 +74,13 @@ impl Tx<'_> {
 
 impl Store {
     /// `first` tidies up after the last run, and reads what the daemon keeps in memory.
-    pub fn open<T>(
-        path: &Path,
+    pub fn start<T>(
+        mut connection: Connection,
         clock: Clock,
         redactor: Redactor,
         first: impl FnOnce(&Tx<'_>) -> Result<T>,
     ) -> Result<(Self, T)> {
-        let mut connection = Connection::open(path).map_err(|cause| Error::disk(path, cause))?;
-        let version: u32 =
-            connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|e| Error::disk(path, e))?;
-        if version as usize > MIGRATIONS.len() {
-            let path = path.display();
-            return Err(
-                ErrorKind::Conflict.because(format!("{path} was written by a newer Wilco. Upgrade to open it."))
-            );
-        }
-        // Another program, such as a backup tool, may hold the lock for a while.
-        connection.busy_timeout(std::time::Duration::from_secs(60))?;
-        // FULL, so that what was acknowledged survives a power cut as well as a crash.
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| Error::disk(path, cause))?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        crate::records::projection::rebuild_if_due(&mut connection)?;
         let read_first = Tx::run(&mut connection, &clock, redactor.clone(), first)?;
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
         let serve = move || {
@@ -114,7 +89,9 @@ impl Store {
                 let _ = catch_unwind(AssertUnwindSafe(|| job(&mut connection)));
             }
         };
-        thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| Error::disk(path, cause))?;
+        thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| {
+            ErrorKind::Failed.because(format!("No thread could be started: {cause}. Close some programs."))
+        })?;
         Ok((Self { jobs, changes: watch::Sender::new(()), clock, redactor }, read_first))
     }
 
@@ -239,50 +216,11 @@ mod tests {
     use super::*;
     use crate::testing::clock;
 
-    #[test]
-    fn the_migrations_apply_to_an_empty_database() {
-        Migrations::from_slice(MIGRATIONS).validate().unwrap();
-    }
-
-    #[tokio::test]
-    async fn notes_and_hot_words_from_before_the_event_ledger_open_whole() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut old = Connection::open(folder.path().join("wilco.db")).unwrap();
-        Migrations::from_slice(MIGRATIONS).to_version(&mut old, 3).unwrap();
-        let at = "'2026-01-01T00:00:00Z'";
-        old.execute_batch(&format!(
-            "INSERT INTO obligations VALUES ('a', 'Buy 茶', {at}, NULL), ('b', 'Old', {at}, {at});
-             INSERT INTO hot_words VALUES ('Tokio', 'Tokyo', {at});
-             INSERT INTO cards VALUES ('c', '{{\"kind\": \"note\", \"text\": \"Unanswered\"}}', NULL, {at}, NULL)"
-        ))
-        .unwrap();
-        let daemon = crate::Daemon::open(crate::Home::new(folder.path()), clock(), "/none".as_ref()).unwrap();
-        daemon.store.write(crate::cards::expire).await.unwrap();
-        let blue: Vec<_> = daemon.today().await.unwrap().blue.into_iter().map(|item| item.title).collect();
-        assert_eq!(
-            (blue, daemon.hot_words(None).await.unwrap()),
-            (vec!["Buy 茶".into(), "Unanswered".into()], vec!["Tokio".into()])
-        );
-        assert_eq!(daemon.record("b".into()).await.unwrap().body.shelf(), crate::records::Shelf::Settled);
-    }
-
-    #[test]
-    fn a_newer_database_is_refused_untouched() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("wilco.db");
-        Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
-        let before = std::fs::read(&path).unwrap();
-        assert!(
-            Store::open(&path, clock(), Redactor::default(), |_| Ok(())).err().unwrap().message.contains("newer Wilco")
-        );
-        assert_eq!(std::fs::read(&path).unwrap(), before);
-    }
-
     #[tokio::test]
     async fn a_failed_write_leaves_nothing_and_tells_nobody() {
         let folder = tempfile::tempdir().unwrap();
-        let (store, ()) =
-            Store::open(&folder.path().join("wilco.db"), clock(), Redactor::default(), |_| Ok(())).unwrap();
+        let connection = schema::open(&folder.path().join("wilco.db"), || Ok(())).unwrap();
+        let (store, ()) = Store::start(connection, clock(), Redactor::default(), |_| Ok(())).unwrap();
         let changes = store.changes();
         let failed = store.write(|tx| {
             tx.execute("INSERT INTO dismissals VALUES ('a', 'b')", [])?;

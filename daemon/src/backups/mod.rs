@@ -1,0 +1,128 @@
+//! Backups: a folder with a consistent copy of the database, and the files that cannot be made again.
+//!
+//! They hold no key, token or certificate authority, so they can be kept anywhere that the ledger may be.
+
+mod files;
+mod restore;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use self::restore::{Restored, require_a_place_for_data, restore};
+use crate::{Error, ErrorKind, Home, Result, word_for};
+
+const MANIFEST: &str = "backup.json";
+const DATABASE: &str = "wilco.db";
+const BESIDE_THE_DATABASE: [&str; 4] = ["config.toml", "policy.toml", "knowledge", "projects"];
+/// The extension of a backup that is still being written.
+const PARTIAL: &str = "partial";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Daily,
+    Manual,
+    /// Before one.
+    Migration,
+    /// It is what a restore took the place of.
+    Replaced,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Backup {
+    pub path: PathBuf,
+    pub taken_at: Timestamp,
+    pub reason: Reason,
+    /// Wilco's.
+    pub version: String,
+    /// The data folder that it was taken of.
+    pub home: PathBuf,
+}
+
+impl Backup {
+    fn new(home: &Home, reason: Reason, taken_at: Timestamp, under: &Path) -> Self {
+        let name = format!("{}-{}", taken_at.strftime("%Y%m%dT%H%M%SZ"), word_for(&reason));
+        let mut paths = (1..).map(|n| under.join(if n == 1 { name.clone() } else { format!("{name}-{n}") }));
+        let path = paths.find(|path| !path.exists() && !path.with_added_extension(PARTIAL).exists());
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        Self { path: path.unwrap_or_default(), taken_at, reason, version, home: home.root().to_owned() }
+    }
+
+    fn at(path: &Path) -> Option<Self> {
+        let written = serde_json::from_slice(&fs::read(path.join(MANIFEST)).ok()?).ok()?;
+        Some(Self { path: path.to_owned(), ..written }).filter(|_| path.extension().is_none_or(|end| end != PARTIAL))
+    }
+
+    fn write_manifest(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(MANIFEST);
+        let text = serde_json::to_vec_pretty(self).map_err(|cause| Error::disk(&path, cause))?;
+        fs::write(&path, text).and_then(|()| files::sync(&path)).map_err(|cause| Error::disk(&path, cause))
+    }
+}
+
+/// Works beside a running daemon, and does not hold it up. The new folder appears whole or not at all, in `under` or
+/// else in the data folder's own `backups`. Blocks on the disk.
+pub fn take(home: &Home, reason: Reason, now: Timestamp, under: Option<&Path>) -> Result<Backup> {
+    restore::require_no_unfinished_restore(home)?;
+    home.require_data()?;
+    let under = under.map_or_else(|| home.backups(), |folder| Home::new(folder).root().to_owned());
+    if BESIDE_THE_DATABASE.iter().any(|name| under.starts_with(home.root().join(name))) {
+        return Err(ErrorKind::Invalid.because("That folder is itself backed up. Choose another."));
+    }
+    let backup = Backup::new(home, reason, now, &under);
+    let partial = backup.path.with_added_extension(PARTIAL);
+    let write = || {
+        files::copy_data(home.root(), &partial)?;
+        backup.write_manifest(&partial)?;
+        files::rename(&partial, &backup.path)
+    };
+    write().inspect_err(|_| drop(files::remove(&partial))).map(|()| backup)
+}
+
+/// Starting afresh by accident would let the good backups age out.
+pub(crate) fn require_nothing_to_restore(home: &Home) -> Result<()> {
+    restore::require_no_unfinished_restore(home)?;
+    if home.database().metadata().is_ok_and(|file| file.len() > 0) || list(home).is_empty() {
+        return Ok(());
+    }
+    let (database, backups) = (home.database(), home.backups());
+    Err(ErrorKind::Conflict.because(format!(
+        "{} is missing or empty. `wilco restore` brings a backup back; to start afresh, move {} away.",
+        database.display(),
+        backups.display()
+    )))
+}
+
+/// Oldest first.
+pub fn list(home: &Home) -> Vec<Backup> {
+    all_in(&home.backups())
+}
+
+fn all_in(folder: &Path) -> Vec<Backup> {
+    let folders = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut all = Vec::from_iter(folders.filter_map(|folder| Backup::at(&folder.path())));
+    all.sort_by(|a, b| (a.taken_at, &a.path).cmp(&(b.taken_at, &b.path)));
+    all
+}
+
+/// By its path or its name, or else the newest in a folder that was not set aside by a restore.
+pub fn find(home: &Home, named: Option<&Path>) -> Result<Backup> {
+    let newest_in = |folder: &Path| all_in(folder).into_iter().rfind(|backup| backup.reason != Reason::Replaced);
+    let found = match named {
+        Some(name) => Backup::at(name).or_else(|| Backup::at(&home.backups().join(name))).or_else(|| newest_in(name)),
+        None => newest_in(&home.backups()),
+    };
+    let place = named.map_or_else(|| format!("in {}", home.backups().display()), |at| format!("at {}", at.display()));
+    found.ok_or_else(|| {
+        let advice = format!("Name a folder that holds a {MANIFEST}; `wilco backup --list` shows this data folder's.");
+        ErrorKind::NotFound.because(format!("There is no backup {place}. {advice}"))
+    })
+}

@@ -1,0 +1,109 @@
+//! Puts a backup in place of a data folder's contents, which become a backup themselves.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+use serde_json::json;
+use wilco_redact::Redactor;
+
+use super::{BESIDE_THE_DATABASE, Backup, DATABASE, MANIFEST, Reason, files};
+use crate::{
+    Clock, ErrorKind, Home, Result,
+    audit::{self, Actor},
+    cards, projects,
+    store::{Tx, schema},
+    tasks,
+};
+
+/// Where the backup is copied and checked, before anything is replaced.
+const STAGING: &str = "restore.partial";
+/// It exists while the old contents are moved out and the new ones in.
+const SWAPPING: &str = "restore.swapping";
+const DATABASE_FILES: [&str; 3] = [DATABASE, "wilco.db-wal", "wilco.db-shm"];
+
+#[derive(Debug, Serialize)]
+pub struct Restored {
+    pub from: Backup,
+    /// What was there before.
+    pub replaced: Option<Backup>,
+    /// These were links. What they pointed to is left as it was.
+    pub unlinked: Vec<PathBuf>,
+    /// They were under way when the backup was taken, and now wait for a retry.
+    pub held_tasks: Vec<String>,
+    pub unpaired_devices: usize,
+}
+
+/// A daemon must not start on half of one data folder and half of another.
+pub(super) fn require_no_unfinished_restore(home: &Home) -> Result<()> {
+    match home.root().join(SWAPPING).exists() {
+        true => Err(ErrorKind::Conflict.because("A restore was cut short. Run `wilco restore` again.")),
+        false => Ok(()),
+    }
+}
+
+/// Anywhere else, a folder called `projects` is not Wilco's to move.
+pub fn require_a_place_for_data(home: &Home) -> Result<()> {
+    let root = home.root();
+    let is_new = fs::read_dir(root).ok().is_none_or(|mut files| files.next().is_none());
+    let was_used = home.was_claimed() || home.database().exists() || !super::list(home).is_empty();
+    if is_new || (was_used && !root.join(MANIFEST).exists()) {
+        return Ok(());
+    }
+    Err(ErrorKind::Invalid
+        .because(format!("{} holds other files. Choose a data folder, or a new folder.", root.display())))
+}
+
+/// No daemon may be running on `home`. Its keys and token stay as they are. Blocks on the disk.
+pub fn restore(backup: &Backup, home: &Home, clock: &Clock) -> Result<Restored> {
+    require_a_place_for_data(home)?;
+    let _only_instance = home.claim()?;
+    let (staging, swapping) = (home.root().join(STAGING), home.root().join(SWAPPING));
+    files::remove(&staging)?;
+    let staged = stage(backup, &staging, home, clock).inspect_err(|_| drop(files::remove(&staging)));
+    let (held_tasks, unpaired_devices) = staged?;
+    let contents = || DATABASE_FILES.into_iter().chain(BESIDE_THE_DATABASE);
+
+    files::make_folder(&swapping)?;
+    let present = Vec::from_iter(contents().filter(|name| home.root().join(name).symlink_metadata().is_ok()));
+    let unlinked = present.iter().map(|name| home.root().join(name)).filter(|path| path.is_symlink()).collect();
+    let replaced = (!present.is_empty()).then(|| Backup::new(home, Reason::Replaced, clock(), &home.backups()));
+    if let Some(replaced) = &replaced {
+        // Moved rather than copied, since the database may be too damaged to read.
+        files::make_folder(&replaced.path)?;
+        replaced.write_manifest(&replaced.path)?;
+        present.iter().try_for_each(|name| files::set_aside(&home.root().join(name), &replaced.path.join(name)))?;
+    }
+    for name in contents().filter(|name| staging.join(name).exists()) {
+        files::rename(&staging.join(name), &home.root().join(name))?;
+    }
+    files::remove(&staging).and(files::remove(&swapping))?;
+    Ok(Restored { from: backup.clone(), replaced, unlinked, held_tasks, unpaired_devices })
+}
+
+/// What happened after the backup is not in it, so nothing in it may run or count again unasked.
+fn stage(backup: &Backup, staging: &Path, home: &Home, clock: &Clock) -> Result<(Vec<String>, usize)> {
+    files::copy_data(&backup.path, staging)?;
+    let mut database = schema::open(&staging.join(DATABASE), || Ok(())).map_err(|error| match error.kind {
+        ErrorKind::Conflict => error.kind.because("That backup was taken by a newer Wilco. Upgrade to restore it."),
+        _ => error,
+    })?;
+    let verdict: String = database.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" {
+        return Err(ErrorKind::Failed.because(format!("That backup is damaged: {verdict}. Restore an earlier one.")));
+    }
+    Tx::run(&mut database, clock, Redactor::default(), |tx| {
+        audit::epochs::mark_crashed(tx)?;
+        let held = tasks::hold_after_restore(tx)?;
+        cards::with_unused_receipt(tx)?.iter().try_for_each(|card| cards::void_receipt(tx, &card.id).map(drop))?;
+        // One that was revoked since would come back.
+        let unpaired = tx.execute("DELETE FROM devices", [])?;
+        let [from, staged] = [backup.home.as_path(), staging].map(|root| Home::new(root).managed_projects());
+        projects::move_managed(tx, &from, &staged, &home.managed_projects())?;
+        let body = json!({"taken_at": backup.taken_at, "held_tasks": held, "unpaired_devices": unpaired});
+        audit::append(tx, audit::TASKS, &Actor::user("cli"), "restored", body)?;
+        audit::epochs::close_cleanly(tx).map(|()| (held, unpaired))
+    })
+}

@@ -1,0 +1,157 @@
+//! The bodies of HTTP requests and answers that are not the daemon's own types.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_daemon::{cards::Answer, records::Patch};
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Problem {
+    pub code: String,
+    /// The cause and the next step.
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(code: &str, message: impl Into<String>) -> Self {
+        Self { code: code.to_owned(), message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<wilco_daemon::Error> for Problem {
+    fn from(error: wilco_daemon::Error) -> Self {
+        Self::new(error.kind.code(), error.message)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum VoiceStatus {
+    Loading,
+    Downloading { file: String, done: u64, total: u64 },
+    Ready,
+    Failed { message: String },
+}
+
+#[derive(Debug, Serialize, Deserialize, TS)]
+pub struct Status {
+    pub version: String,
+    pub voice: VoiceStatus,
+    pub dialog_model: Option<String>,
+    /// The dialog model is a CLI, so its answers take many seconds.
+    pub slow: bool,
+    pub agent: Option<String>,
+    /// The name of the paired device that asked. Null on this machine.
+    pub device: Option<String>,
+    pub settings_error: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct NewNote {
+    pub text: String,
+}
+
+#[derive(Deserialize, TS)]
+pub struct NewRecords {
+    /// Each has `kind`, and any of that kind's fields.
+    #[ts(type = "Record<string, unknown>[]")]
+    pub entries: Vec<Patch>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Dismissal {
+    pub dismissed: bool,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Undo {
+    /// If another batch is the latest by now, nothing is undone.
+    #[ts(optional)]
+    pub batch: Option<i64>,
+}
+
+#[derive(Deserialize)]
+pub struct Topic {
+    #[serde(default)]
+    pub q: String,
+    pub project: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct KnowledgeExport {
+    /// Also point to it from `AGENTS.md`.
+    #[serde(default)]
+    pub pointer: bool,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct CardAnswer {
+    pub answer: Answer,
+    /// With `accept`: the command to allow instead of the agent's.
+    #[ts(optional)]
+    pub edited: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct ManagedProject {
+    pub name: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Cleaning {
+    /// Remove it even if it holds unmerged work.
+    #[serde(default)]
+    pub discard: bool,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct ProjectPath {
+    pub path: std::path::PathBuf,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Approval {
+    /// The commit that was reviewed. If the task has moved on from it, the approval is refused.
+    #[ts(optional)]
+    pub commit: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Look {
+    /// Also for Ollama and llama.cpp on this machine.
+    #[serde(default)]
+    pub local: bool,
+}
+
+#[derive(Deserialize, TS)]
+pub struct NewKey {
+    pub name: String,
+    /// Empty removes it.
+    pub value: String,
+}
+
+#[derive(Serialize, TS)]
+pub struct Link {
+    pub url: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct CallHold {
+    pub minutes: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PasskeyReset {
+    pub code: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Changes {
+    #[serde(default)]
+    pub text: String,
+}

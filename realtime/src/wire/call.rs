@@ -1,0 +1,219 @@
+//! The messages of the call socket.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use wilco_brain::{Layer, Work};
+use wilco_daemon::{
+    cards::{Answer, Card, CardOutcome},
+    grounding::Progress,
+};
+
+use super::Problem;
+
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    HandsFree,
+    PushToTalk,
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Codec {
+    Pcm16,
+    Opus,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+pub struct AudioFormat {
+    pub codec: Codec,
+    #[serde(default)]
+    pub rate: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum TalkAction {
+    #[default]
+    Send,
+    Edit,
+    Cancel,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    Idle,
+    Hearing,
+    Thinking,
+    Speaking,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ClientMessage {
+    Hello {
+        protocol: u32,
+        mode: Mode,
+        #[ts(optional)]
+        audio: Option<AudioFormat>,
+        #[ts(optional)]
+        session: Option<String>,
+        /// For a client with its own speech: replies are spoken, so they are kept short.
+        #[ts(optional)]
+        aloud: Option<bool>,
+        /// The page's, such as `zh`. Written replies begin in it.
+        #[ts(optional)]
+        language: Option<String>,
+    },
+    /// For a page that has just woken to find out whether the socket is still alive.
+    Ping,
+    /// Has Wilco introduce itself, if the ledger has never held anything.
+    Greet,
+    Text {
+        text: String,
+        /// For a client with its own speech: the last thing that Wilco said was not spoken to its end.
+        #[ts(optional)]
+        over_speech: Option<bool>,
+    },
+    TalkStart,
+    TalkEnd {
+        #[serde(default)]
+        action: TalkAction,
+    },
+    Played {
+        utterance: u32,
+        ms: f64,
+    },
+    CardAnswer {
+        id: String,
+        answer: Answer,
+        /// With `accept`: the command to allow instead of the agent's.
+        #[ts(optional)]
+        edited: Option<String>,
+    },
+    CallbackAck {
+        id: String,
+    },
+    /// Has Wilco say one layer of a task's summary.
+    Brief {
+        task: String,
+        layer: Layer,
+    },
+    /// What the talk is about from here on, by id. New notes go under the Focus item.
+    About {
+        project: Option<String>,
+        focus: Option<String>,
+    },
+    /// From a newer client.
+    #[serde(other)]
+    #[ts(skip)]
+    Unknown,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ServerMessage {
+    Ready {
+        session: String,
+        audio: Option<AudioFormat>,
+    },
+    Transcript {
+        turn: u32,
+        text: String,
+        r#final: bool,
+    },
+    Draft {
+        text: String,
+    },
+    Reply {
+        utterance: u32,
+        text: String,
+    },
+    UtteranceEnd {
+        utterance: u32,
+    },
+    Pause {
+        utterance: u32,
+    },
+    Resume {
+        utterance: u32,
+    },
+    Flush {
+        utterance: u32,
+        heard: String,
+    },
+    Activity {
+        activity: Activity,
+    },
+    Floor {
+        held: bool,
+    },
+    Timing(Timing),
+    Card(Card),
+    CardClosed {
+        id: String,
+        outcome: CardOutcome,
+        title: String,
+    },
+    Callback {
+        id: String,
+        reason: String,
+        /// Null when another program asks.
+        task: Option<String>,
+        text: String,
+        sound: CallSound,
+    },
+    /// Silence for so long accepts the card. Null when it has stopped.
+    Countdown {
+        id: String,
+        ms: Option<u32>,
+    },
+    /// The project whose memory is in use.
+    InHand {
+        project: Option<String>,
+    },
+    /// All that are being read now.
+    Learning {
+        projects: Vec<Progress>,
+    },
+    /// Answers to the question that is being asked. One may be sent back as a typed turn.
+    Choices {
+        choices: Vec<String>,
+    },
+    /// The whole of a reply that was too long to say, or held code.
+    Shown {
+        text: String,
+    },
+    /// Slow work that will speak when it ends. Null when there is none.
+    Working {
+        work: Option<Work>,
+    },
+    Pong,
+    Changed,
+    Suspended,
+    Error(Problem),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CallSound {
+    Speech,
+    /// The client plays one, and nothing is said.
+    Chime,
+    /// Do not disturb.
+    None,
+}
+
+/// The stages of a spoken turn, in milliseconds from the end of speech as the detector saw it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+pub struct Timing {
+    pub turn: u32,
+    pub transcript_ms: u32,
+    pub first_token_ms: u32,
+    pub commit_ms: u32,
+    pub first_audio_ms: u32,
+}

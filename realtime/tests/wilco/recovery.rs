@@ -1,0 +1,103 @@
+//! Invalid settings, and files as people really save them.
+
+use std::fs;
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{Approved, Wilco, assert_says, eventually, paint, policy};
+
+async fn broken(wilco: &Wilco, file: &str, text: impl AsRef<[u8]>) -> Value {
+    fs::write(wilco.home().join(file), text).unwrap();
+    eventually("the problem", async || Some(wilco.get("/v1/settings").await).filter(|form| form["problem"].is_string()))
+        .await
+}
+
+#[tokio::test]
+async fn the_settings_page_leads_out_of_recovery_mode_and_keeps_the_broken_file() {
+    let wilco = Wilco::running("[budget]\nmonthly = 7\nmontly = 9").await;
+    assert_says(&wilco.run(&["doctor"]).await["settings_warnings"], &["line 3", "Did you mean budget.monthly?"]);
+    let rescue = async |to: &str| wilco.post("/v1/settings/rescue", json!({"to": to})).await.unwrap();
+
+    let form = broken(&wilco, "config.toml", "# Mine\n[budget\n").await;
+    assert_says(&form["problem"], &["config.toml: line 2", "expected `]`"]);
+    assert_eq!(
+        (&form["has_last_good"], &rescue("last_good").await["values"]["budget.monthly"]),
+        (&json!(true), &json!(7.0))
+    );
+    let files = fs::read_dir(wilco.home()).unwrap().map(|file| file.unwrap().path());
+    let kept = Vec::from_iter(files.filter(|file| file.to_str().unwrap().contains("config.toml.broken-")));
+    assert_eq!(fs::read_to_string(&kept[0]).unwrap(), "# Mine\n[budget\n");
+
+    broken(&wilco, ".env", "KEY=kept\npasted by mistake\n").await;
+    assert_eq!(rescue("defaults").await["values"]["budget.monthly"], 7.0);
+    assert_eq!(fs::read_to_string(wilco.home().join(".env")).unwrap(), "KEY=kept\n# pasted by mistake\n");
+
+    assert_says(&broken(&wilco, ".env", b"A=1\nB=\xe9").await["problem"], &["line 2", "UTF-8"]);
+    assert!(rescue("last_good").await["problem"].is_null());
+
+    broken(&wilco, "config.toml", "[budget]\nmonthly = -1\n").await;
+    assert!(wilco.post("/v1/settings", json!({"budget.monthly": 9})).await.unwrap()["problem"].is_null());
+    broken(&wilco, "config.toml", "[").await;
+    assert_eq!(rescue("defaults").await["values"]["budget.monthly"], 200.0);
+    wilco.run(&["task", "list"]).await;
+}
+
+#[tokio::test]
+async fn files_as_people_save_them_give_the_same_result_as_clean_ones() {
+    let config = "[budget]\nmonthly = 7\n[models]\ndialog = { provider = \"api\", via = \"box\", model = \"m\" }\n\
+                  [providers.api.box]\nbase_url = \"http://127.0.0.1:1/v1\"\napi_key = \"env:KEY\"\n";
+    let project = "[[verify.entries]]\nname = \"test\"\nsource = \"command\"\nargv = [\"sh\", \"verify.sh\"]\n";
+    let saved: [fn(&str) -> String; 5] = [
+        str::to_owned,
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        |text| text.replace('"', "'").trim_end().to_owned(),
+        |text| format!("\n  {}", text.replace('\n', " \t\n\t").replace('=', "  =\t")),
+        |text| text.replace("KEY=", "export KEY=").replace('\n', " # Why\n"),
+    ];
+    for save in saved {
+        let mut wilco = Wilco::new("").await;
+        fs::write(wilco.home().join("config.toml"), save(config)).unwrap();
+        fs::write(
+            wilco.home().join(".env"),
+            save("KEY=\"plainsecret\"\nNTFY_TOPIC=mine\nNTFY_SERVER=http://127.0.0.1:1\n"),
+        )
+        .unwrap();
+        wilco.up().await;
+        let form = wilco.get("/v1/settings").await;
+        let read =
+            json!([form["problem"], form["warnings"], form["values"]["budget.monthly"], form["keys"]["NTFY_TOPIC"]]);
+        assert_eq!(read, json!([null, [], 7.0, true]));
+
+        let shop = wilco.repository("shop", &[(".wilco/project.toml", &save(project))]).await;
+        let preview = wilco.post("/v1/projects/inspect", json!({"path": shop})).await.unwrap();
+        assert_eq!(preview["verify"], json!([{"name": "test", "argv": ["sh", "verify.sh"]}]));
+
+        fs::write(wilco.home().join("policy.toml"), save(&policy(&[("deploy.site", "allow", "")]))).unwrap();
+        wilco.exits(0, &["ask", "deploy.site"]).await;
+    }
+}
+
+#[tokio::test]
+async fn a_merge_that_was_cut_short_waits_for_valid_settings() {
+    let check = "test -e hold && touch held && sleep 600; grep blue colour.txt";
+    let mut task = Approved::new(json!([paint()]), &[("verify.sh", check), (".gitignore", "hold\nheld")]).await;
+    let (wilco, hold) = (&task.wilco, task.wilco.in_worktree(&task.id, "hold"));
+    fs::write(&hold, "").unwrap();
+    task.sign().await.unwrap();
+    wilco.wait_for_file(&task.id, "held").await;
+    task.wilco.stop(Signal::KILL).await;
+    fs::remove_file(hold).unwrap();
+    task.wilco.configure("[");
+    task.wilco.up().await;
+    task.wilco.run(&["note", "Mend the settings"]).await;
+    task.wilco.stop(Signal::TERM).await;
+    assert_eq!(
+        task.wilco.run(&["logs"]).await.to_string().matches(r#"begins. task=\""#).count(),
+        2,
+        "the round and the merge"
+    );
+    task.wilco.configure("");
+    task.wilco.up().await;
+    task.expect("task_done", &[]).await;
+}
