@@ -209,6 +209,9 @@ impl<'a> Attendant<'a> {
         let news = self.daemon.task(self.task.id.clone()).await?.work.new_instructions().to_vec();
         if !news.is_empty() {
             self.withdraw_cards().await?;
+            // Before the refusals, which would let the agent take its next step without it.
+            agent.steer(&prompt::steering(&news));
+            record(self.daemon, self.task, move |work: &mut Work| work.instructions_given += news.len()).await?;
         }
         for (card, request, mut case) in mem::take(&mut self.waiting) {
             // A file that is caught half saved must not end a task that is only waiting.
@@ -220,10 +223,6 @@ impl<'a> Attendant<'a> {
             }
         }
         self.park_at = self.park_at.filter(|_| !self.waiting.is_empty());
-        if !news.is_empty() {
-            agent.steer(&prompt::steering(&news));
-            record(self.daemon, self.task, move |work: &mut Work| work.instructions_given += news.len()).await?;
-        }
         Ok(())
     }
 
