@@ -2,7 +2,7 @@
 
 export type About = "fact" | "decision" | "preference" | "hot_word";
 
-export type Activity = "idle" | "hearing" | "thinking" | "speaking";
+export type Activity = "idle" | "hearing" | "transcribing" | "thinking" | "speaking";
 
 export type AgentChoice = { agent: string, model: string | null, };
 

@@ -358,6 +358,7 @@ impl Dialogue {
         self.start_typed_turn(now);
 
         let activity = match () {
+            () if self.listener.is_transcribing() => Activity::Transcribing,
             () if pause => Activity::Hearing,
             () if self.speaker.is_audible() => Activity::Speaking,
             () if self.thought.is_some() || !self.speaker.is_idle() => Activity::Thinking,

@@ -229,6 +229,11 @@ impl Listener {
         }
     }
 
+    /// The last turn was sent, and its words are not known yet.
+    pub fn is_transcribing(&self) -> bool {
+        self.turns.back().and_then(|turn| turn.closed).is_some_and(|(ending, _)| !matches!(ending, Ending::Cancel))
+    }
+
     pub fn recognised(&mut self, job: Job, transcript: &Transcript) {
         let text = &transcript.text;
         for turn in &mut self.turns {

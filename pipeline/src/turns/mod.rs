@@ -35,6 +35,7 @@ pub enum Ending {
 pub enum Activity {
     Idle,
     Hearing,
+    Transcribing,
     Thinking,
     Speaking,
 }

@@ -48,6 +48,7 @@ pub enum TalkAction {
 pub enum Activity {
     Idle,
     Hearing,
+    Transcribing,
     Thinking,
     Speaking,
 }

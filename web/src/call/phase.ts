@@ -9,6 +9,7 @@ export type Phase =
   | "holding"
   | "recording"
   | "hearing"
+  | "transcribing"
   | "thinking"
   | "speaking"
   | "suspended"

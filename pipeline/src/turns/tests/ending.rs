@@ -129,6 +129,24 @@ fn push_to_talk_asks_nothing_until_it_is_sent() {
 }
 
 #[test]
+fn a_released_turn_shows_as_transcribing_until_its_words_are_known() {
+    use Activity::{Hearing, Idle, Thinking, Transcribing};
+    for (ending, shown) in [
+        (Ending::Send, &[Hearing, Transcribing, Thinking][..]),
+        (Ending::Edit, &[Hearing, Transcribing, Idle]),
+        (Ending::Cancel, &[Hearing, Idle]),
+    ] {
+        let mut world = World::new(Mode::PushToTalk);
+        world.thinking_ms = 800;
+        world.send(Event::TalkStart);
+        world.say("Read me the list.");
+        world.send(Event::TalkEnd(ending));
+        world.no_frames(400);
+        assert_eq!(world.all(|output| if let Output::Activity(now) = output { Some(*now) } else { None }), shown);
+    }
+}
+
+#[test]
 fn five_minutes_of_thinking_aloud_lose_no_word_and_end_on_a_short_piece() {
     for words_between_pauses in [7, 1000] {
         let mut world = World::new(Mode::HandsFree);

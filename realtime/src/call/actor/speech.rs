@@ -178,6 +178,7 @@ impl From<Activity> for wire::Activity {
         match activity {
             Activity::Idle => Self::Idle,
             Activity::Hearing => Self::Hearing,
+            Activity::Transcribing => Self::Transcribing,
             Activity::Thinking => Self::Thinking,
             Activity::Speaking => Self::Speaking,
         }

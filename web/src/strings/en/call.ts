@@ -27,6 +27,7 @@ export const call = {
       holding: "Listening while you hold",
       recording: "Listening until you send",
       hearing: "Hearing you",
+      transcribing: "Transcribing",
       thinking: "Thinking",
       speaking: "Speaking",
       suspended: "Session closed",

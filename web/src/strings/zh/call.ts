@@ -22,6 +22,7 @@ export const call: Pick<Strings, "microphone" | "call" | "browserSpeech" | "talk
       holding: "正在听，松开即发送",
       recording: "正在听，说完请发送",
       hearing: "听到你在说",
+      transcribing: "转写中",
       thinking: "思考中",
       speaking: "正在说话",
       suspended: "会话已结束",
