@@ -1,6 +1,6 @@
 // A stand-in for Claude Code as one-shot reasoning supply. Its first argument is the URL of the test that plays it.
 //
-// As it starts, it posts {"started": true} to URL/started. For each prompt it posts to URL:
+// As it starts, it posts {"started": true} to URL/started, and exits if the reply is false. For each prompt it posts to URL:
 //
 //   {"instructions": TEXT, "schema": OBJECT, "prompt": TEXT, "cwd": PATH, "files": [NAME], "env": OBJECT, "argv": [TEXT]}
 //
@@ -44,7 +44,7 @@ if (argv.includes("--version")) {
 } else if (argv.join(" ") === "auth status") {
   emit({ loggedIn: true, authMethod: "claude.ai", subscriptionType: "max" });
 } else {
-  await post(`${url}/started`, { started: true });
+  if (!(await (await post(`${url}/started`, { started: true })).json())) process.exit(1);
   for await (const line of createInterface({ input: process.stdin })) {
     await answer(JSON.parse(line).message.content);
   }

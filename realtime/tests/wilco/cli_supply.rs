@@ -111,3 +111,36 @@ async fn a_usage_limit_never_turns_into_a_paid_call() {
     let thinking = &wilco.get("/v1/models").await["slots"][1];
     assert_eq!((&thinking["state"], &thinking["subscription"]), (&json!("active"), &json!(true)));
 }
+
+#[tokio::test]
+async fn a_process_that_died_waiting_costs_no_turn() {
+    let cli = Cli::exiting_at_first(1).await;
+    let wilco = Wilco::running(&format!("{}{DIALOG}", cli.config)).await;
+    let mut call = Call::text(&wilco).await;
+    cli.wait_for_starts(1).await;
+    wilco.expect_no_orphan().await;
+    cli.will_answer(envelope("Because of scattering.", &[]));
+    assert_eq!(ask_slowly(&mut call, "Why is the sky blue?").await, "Because of scattering.");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_call_is_given_up_after_two_minutes() {
+    let cli = Cli::new().await;
+    let mut wilco = Wilco::new(&format!("{}{DIALOG}", cli.config)).await;
+    wilco.fake_clocks().await;
+    wilco.up().await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("Why is the sky blue?").await, &["takes a while"]);
+    cli.wait_for_calls(1).await;
+    for seconds in [30, 60, 90] {
+        wilco.set_clock(&format!("+{seconds}"));
+        assert_eq!(call.ask("status").await, "No tasks are under way.");
+    }
+    wilco.set_clock("+121");
+    // The daemon looks at its timers when it is woken.
+    wilco.get("/v1/status").await;
+    assert_says(&call.expect("error").await["message"], &["120 seconds"]);
+    drop(call);
+    wilco.expect_no_orphan().await;
+}

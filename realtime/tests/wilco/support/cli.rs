@@ -21,6 +21,11 @@ pub struct Cli {
 
 impl Cli {
     pub async fn new() -> Self {
+        Self::exiting_at_first(0).await
+    }
+
+    /// That many of its processes exit as soon as they have started.
+    pub async fn exiting_at_first(exits: usize) -> Self {
         let ((replies, queued), calls, starts) =
             (mpsc::unbounded_channel(), Arc::<Mutex<Vec<Value>>>::default(), Arc::<AtomicUsize>::default());
         let (queued, seen, started) = (Arc::new(tokio::sync::Mutex::new(queued)), calls.clone(), starts.clone());
@@ -30,7 +35,7 @@ impl Cli {
         };
         let routes = Router::new()
             .route("/cli", post(call))
-            .route("/cli/started", post(async move || _ = started.fetch_add(1, SeqCst)));
+            .route("/cli/started", post(async move || Json(started.fetch_add(1, SeqCst) >= exits)));
         let command = json!([
             Wilco::node(),
             in_repository("daemon/agents/tests/scripted-cli.mjs").canonicalize().unwrap(),

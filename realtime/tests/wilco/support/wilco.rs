@@ -114,6 +114,23 @@ impl Wilco {
         eventually("the disk", async || self.user.path().join("mounted").exists().then_some(())).await;
     }
 
+    /// From the next start on, libfaketime shifts the daemon's clocks by what `set_clock` says.
+    pub async fn fake_clocks(&mut self) {
+        let library =
+            self.program("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]).output().await.unwrap();
+        self.env.extend([
+            ("LD_PRELOAD", String::from_utf8(library.stdout).unwrap().trim().to_owned()),
+            ("FAKETIME_TIMESTAMP_FILE", self.user.path().join("offset").display().to_string()),
+            ("FAKETIME_NO_CACHE", "1".into()),
+        ]);
+        self.set_clock("+0");
+    }
+
+    pub fn set_clock(&self, offset: &str) {
+        let draft = self.user.path().join("offset.new");
+        fs::write(&draft, offset).and_then(|()| fs::rename(&draft, draft.with_extension(""))).unwrap();
+    }
+
     /// The command lines of all that run in its folders or name them, but for the daemon. Empty without `/proc`.
     pub fn other_processes(&self) -> Vec<String> {
         let (folder, daemon) = (self.user.path().to_str().unwrap(), self.daemon.as_ref().and_then(Child::id));
