@@ -128,6 +128,9 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await user.type("That's all");
       await user.button("That's right").tap();
       await expect(user.card("Decision pack").getByRole("button")).toHaveText(["Decline", "Sign and start"]);
+      // The second half of a double tap answers nothing, and a signature straight after the last tap would be one.
+      await user.button("Decline").dispatchEvent("click", { detail: 2 });
+      await traffic.heard(/Shall I start/);
       await user.button("Sign and start").tap();
       await expect(user.card("Approval")).toContainText("print(1)");
       await user.button("Allow once").press("Enter");
