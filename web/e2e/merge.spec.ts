@@ -31,15 +31,15 @@ async function enrol(daemon: Daemon, user: User, page: Page) {
   return authenticator;
 }
 
-/** Runs between the challenge and the daemon's receipt of the next signature. */
-async function beforeSignatureArrives(page: Page, meanwhile: (signature: object) => Promise<void> | void) {
+/** Runs between the challenge and the daemon's receipt of the next signature, which gains `headers` on its way. */
+async function beforeSignatureArrives(page: Page, meanwhile: (signature: object) => void, headers = {}) {
   let waiting = true;
-  await page.route(SIGNATURE, async (route) => {
-    if (waiting && route.request().method() === "POST") {
-      waiting = false;
-      await meanwhile(route.request().postDataJSON());
-    }
-    await route.continue();
+  // The route stays, since ending interception can race with the page's other requests.
+  await page.route(SIGNATURE, (route, request) => {
+    if (!waiting || request.method() !== "POST") return route.continue();
+    waiting = false;
+    meanwhile(request.postDataJSON());
+    return route.continue({ headers: { ...request.headers(), ...headers } });
   });
 }
 
@@ -104,16 +104,10 @@ test("an unverified user, a spoken order, a proxy and a changed tree merge nothi
   await page.goBack();
 
   // A good signature, which only its way to the daemon spoils.
-  await page.route(SIGNATURE, async (route) => {
-    const request = route.request();
-    await route.continue({
-      headers: { ...request.headers(), ...(request.method() === "POST" && { "X-Forwarded-For": "192.0.2.7" }) },
-    });
-  });
+  await beforeSignatureArrives(page, () => {}, { "X-Forwarded-For": "192.0.2.7" });
   await user.button("Sign and merge").click();
   await expect(page.getByRole("alert")).toBeVisible();
   await refusedAs("not_local");
-  await page.unroute(SIGNATURE);
 
   await authenticator.recognisesUser(false);
   await user.button("Sign and merge").click();
