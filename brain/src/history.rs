@@ -66,6 +66,12 @@ impl History {
         self.resumed_at + turn
     }
 
+    /// What the user said and then heard, oldest first.
+    pub fn words(&self) -> Vec<(String, String)> {
+        let spoken = self.exchanges.values().filter(|e| !e.user.is_empty() || !e.heard.is_empty());
+        spoken.map(|e| (e.user.clone(), e.heard.clone())).collect()
+    }
+
     pub fn last_project(&self) -> Option<String> {
         self.exchanges.values().rev().find_map(|exchange| exchange.project.clone())
     }

@@ -254,6 +254,8 @@ export type Estimate = { "basis": "subscription" } | { "basis": "history", low: 
 
 export type Evidence = { "task": string } | { "artifact": string } | { "event": string };
 
+export type Exchange = { said: string, heard: string, };
+
 export type ExecutionMode = "step_confirm" | "direct_to_review";
 
 export type Expectation = { title: string, focus: string, state: ExpectationState, unconfirmed: boolean, };
@@ -816,7 +818,7 @@ program: string | null, };
 
 export type Server = "openrouter" | "deepseek" | "gemini" | "ollama" | "llama_cpp" | "other";
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, 
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "earlier", exchanges: Array<Exchange>, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, 
 /**
  * Null when another program asks.
  */

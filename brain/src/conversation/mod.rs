@@ -91,6 +91,11 @@ impl Conversation {
         }
     }
 
+    /// What the user said and then heard in each remembered exchange, oldest first.
+    pub fn words_so_far(&self) -> Vec<(String, String)> {
+        self.state().history.words()
+    }
+
     pub fn narrator(&self) -> Narrator {
         let state = self.state();
         self.brain.narrator_after(state.user_spoke_chinese, state.voiced)

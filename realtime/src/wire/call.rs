@@ -116,11 +116,21 @@ pub enum ClientMessage {
 }
 
 #[derive(Debug, Serialize, TS)]
+pub struct Exchange {
+    pub said: String,
+    pub heard: String,
+}
+
+#[derive(Debug, Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ServerMessage {
     Ready {
         session: String,
         audio: Option<AudioFormat>,
+    },
+    /// The last exchanges of a resumed session, oldest first.
+    Earlier {
+        exchanges: Vec<Exchange>,
     },
     Transcript {
         turn: u32,

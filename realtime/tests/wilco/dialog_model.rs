@@ -26,6 +26,7 @@ async fn the_conversation_streams_through_the_model_redacted_and_survives_a_reco
     // A note is written after the exchanges, so once it is on a card they are saved.
     call.ask("Remind me to rotate it").await;
     let mut resumed = Call::connect(&wilco).await.hello(json!({"mode": "text", "session": call.session})).await;
+    assert_eq!(resumed.expect("earlier").await["exchanges"][0], json!({"said": "Where is my key?", "heard": reply}));
     resumed.ask("And then?").await;
     let messages = model.last_messages();
     assert_eq!((&messages[0]["content"], &messages[1]["content"]), (&json!("Where is my key?"), &json!(reply)));

@@ -24,6 +24,24 @@ test("a caption replaces the one before it, and an empty one removes it", () => 
   expect(after(caption("No"), caption("")).entries).toEqual([]);
 });
 
+test("earlier exchanges fill an empty page, and are not repeated on a new socket", () => {
+  const exchanges = [
+    { said: "", heard: "Hello." },
+    { said: "Status", heard: "Nothing is running." },
+    { said: "Thanks", heard: "" },
+  ];
+  const earlier: ServerMessage = { type: "earlier", exchanges };
+  const state = after(earlier, final("Hi"));
+  expect(state.entries).toMatchObject([
+    { kind: "wilco", text: "Hello." },
+    { kind: "user", text: "Status" },
+    { kind: "wilco", text: "Nothing is running." },
+    { kind: "user", text: "Thanks" },
+    { kind: "user", text: "Hi" },
+  ]);
+  expect(onMessage(onNewSocket(state), earlier).entries).toEqual(state.entries);
+});
+
 test("a reopened turn adds its words to the same bubble", () => {
   const { entries } = after(caption("Call"), final("Call Ann"), caption("on"), final("on Friday"), final("Hi", 2));
   expect(entries).toMatchObject([{ text: "Call Ann on Friday", caption: "" }, { text: "Hi" }]);

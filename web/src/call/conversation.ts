@@ -1,4 +1,4 @@
-import type { Activity, Card, CardOutcome, LearningProgress, ServerMessage, SlowWork } from "../wire";
+import type { Activity, Card, CardOutcome, Exchange, LearningProgress, ServerMessage, SlowWork } from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
 /** `heard` is set once the utterance was interrupted. */
@@ -79,6 +79,14 @@ function utteranceOf({ entries, socketNumber }: Conversation, utterance: number)
   return found?.kind === "wilco" ? found : { kind: "wilco", key, text: "", heard: null };
 }
 
+function entriesOf({ said, heard }: Exchange, index: number): Entry[] {
+  const both: (UserEntry | WilcoEntry)[] = [
+    { kind: "user", key: `earlier-turn-${index}`, text: said, caption: "" },
+    { kind: "wilco", key: `earlier-utterance-${index}`, text: heard, heard: null },
+  ];
+  return both.filter(({ text }) => text !== "");
+}
+
 export function onNewSocket(state: Conversation): Conversation {
   const entries = state.entries.map((entry) => (entry.kind === "user" ? { ...entry, caption: "" } : entry));
   return {
@@ -92,6 +100,9 @@ export function onNewSocket(state: Conversation): Conversation {
 
 export function onMessage(state: Conversation, message: ServerMessage): Conversation {
   switch (message.type) {
+    case "earlier":
+      // A page that only lost its socket still shows them, and more fully.
+      return state.entries.length > 0 ? state : { ...state, entries: message.exchanges.flatMap(entriesOf) };
     case "transcript": {
       const turn = turnOf(state, message.turn);
       const entry = message.final

@@ -28,7 +28,7 @@ use super::{
 };
 use crate::{
     voice,
-    wire::{ClientMessage, PROTOCOL, ServerMessage},
+    wire::{ClientMessage, Exchange, PROTOCOL, ServerMessage},
 };
 
 /// When this many cues are unread, the brain waits.
@@ -143,6 +143,7 @@ pub async fn run(shared: Shared, socket: WebSocket, device: Option<Device>, toke
         call.line.set_engines(engines);
     }
     call.on_message(hello);
+    call.tell_earlier();
     call.conversation
         .open_choices()
         .into_iter()
@@ -200,6 +201,14 @@ impl Call {
         let unsaved = self.conversation.take_unsaved();
         if !unsaved.is_empty() {
             self.errand(Errand::Save(unsaved));
+        }
+    }
+
+    fn tell_earlier(&mut self) {
+        let words = self.conversation.words_so_far();
+        if !words.is_empty() {
+            let exchanges = words.into_iter().map(|(said, heard)| Exchange { said, heard }).collect();
+            self.socket.send(ServerMessage::Earlier { exchanges });
         }
     }
 
