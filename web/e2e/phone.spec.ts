@@ -88,7 +88,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
     await test.step("holding sends, and a slide, a lost touch or a lock cancels", async () => {
       await page.getByRole("combobox", { name: "Focus" }).selectOption("Health");
       await user.sayHolding("note", thumb.press);
-      await thumb.slide(20);
+      await thumb.slideUp(20);
       await thumb.lift();
       await expect(user.card("Note")).toContainText(words("dentist on Friday"));
       await traffic.heard(/dentist/i);
@@ -97,7 +97,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect.poll(() => daemon.request("records?shelf=obligations")).toMatchObject([{ focus }]);
 
       await user.sayHolding("status", thumb.press);
-      await thumb.slide(150);
+      await thumb.slideAside();
       await expect(user.callBar).toContainText("Let go to cancel");
       await thumb.lift();
       for (const cut of [thumb.lose, () => setHidden(true).then(thumb.lift)]) {
@@ -111,6 +111,87 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.conversation.locator(".from-user:not(.live)").last()).toContainText(words("on today"));
       await expect.poll(endings).toEqual(["send", "cancel", "cancel", "cancel", "send"]);
       await expect(user.conversation).not.toContainText(/status/i);
+    });
+
+    await test.step("a swipe up files the turn under a Focus item, however far down the list", async () => {
+      const picker = page.locator(".focus-picker");
+      const aimed = picker.locator("[data-aimed=true]");
+      const list = page.getByRole("combobox", { name: "Focus" });
+      const move = await daemon.add({ kind: "focus", title: "Move <b>house</b>" });
+      for (const month of ["May", "June", "July", "August", "September", "October"]) {
+        await daemon.add({ kind: "focus", title: `${month} release` });
+      }
+      await expect(list).toContainText("October release");
+
+      const cancel = () => thumb.slideAside().then(thumb.lift);
+      for (const cut of [cancel, thumb.lose, () => setHidden(true).then(thumb.lift)]) {
+        await thumb.press();
+        await expect(user.callBar).toContainText(/Send under “Health”.*Slide up to choose a Focus item/);
+        await thumb.slideTo("October release");
+        await expect(user.callBar).toContainText("Send under “October release”");
+        await cut();
+        await expect(picker).toBeHidden();
+        await expect(list).toHaveValue(focus);
+      }
+      await setHidden(false);
+      await expect.poll(() => endings().slice(5)).toEqual(["cancel", "cancel", "cancel"]);
+
+      await user.sayHolding("note", thumb.press);
+      await thumb.slideTo("Hold here for 4 more");
+      await expect(aimed).toHaveText("Health");
+      await thumb.slideTo("Move <b>house</b>");
+      await expect(aimed).toHaveText("Move <b>house</b>");
+      await user.expectAccessible();
+      const before = traffic.sent.length;
+      await thumb.lift();
+      await expect(user.card("Note")).toContainText(words("dentist on Friday"));
+      const sent = traffic.sent.slice(before).filter(({ type }) => type === "about" || type === "talk_end");
+      expect(sent).toMatchObject([{ focus: move }, { action: "send" }]);
+      await user.button("Add to Today").tap();
+      await expect.poll(() => daemon.request("records?shelf=obligations")).toMatchObject([{ focus: move }, { focus }]);
+      await expect(list).toHaveValue(move);
+    });
+
+    await test.step("Focus items open from Today and from their list, and memory is read", async () => {
+      await user.visit("Today");
+      await main.getByRole("link", { name: "Move <b>house</b>" }).first().tap();
+      await expect(main.getByRole("heading", { level: 1 })).toHaveText("Move <b>house</b>");
+      await main.getByRole("button", { name: /^Actions for.*dentist/i }).tap();
+      await expect(user.row("dentist").getByRole("button", { name: "Edit" })).toBeVisible();
+      await expect(main.getByRole("button", { name: /forget/i })).toHaveCount(0);
+      await user.expectAccessible();
+      await main.getByRole("textbox").fill("Nothing is broken");
+      await main.getByRole("textbox").press("Enter");
+      await expect
+        .poll(() => daemon.request("records?shelf=expectations"))
+        .toMatchObject([{ title: "Nothing is broken" }]);
+
+      await user.visit("Focus");
+      await expect(user.row("Health")).toContainText("1 open");
+      await user.expectAccessible();
+      await user.row("Health").getByRole("link").tap();
+      await user.button("Talk about it").tap();
+      await expect(page.getByRole("combobox", { name: "Focus" })).toHaveValue(focus);
+
+      await user.visit("Memory");
+      await expect(main).toContainText("Nothing remembered yet");
+      await daemon.add({ kind: "memory", about: "preference", text: "Keep commits small" });
+      await daemon.add({
+        kind: "memory",
+        about: "fact",
+        project: "shop",
+        text: "Unchecked",
+        source: { origin: "agent" },
+      });
+      await daemon.add({ kind: "memory", about: "decision", project: "shop", text: "Prices include tax" });
+      await expect(main.getByRole("listitem")).toHaveText([
+        /^Prices include tax.*shop/,
+        /^Keep commits small.*Your profile/,
+      ]);
+      await expect(main.getByRole("button")).toHaveCount(0);
+      await user.expectAccessible();
+      expect(faults).toEqual([]);
+      await user.visit("Talk");
     });
 
     await test.step("an interview's pack is signed, an S2 answered and the diff read, but nothing is merged", async () => {
@@ -168,7 +249,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       expect([await exit, faults]).toEqual([0, []]);
     });
 
-    await test.step("the session and the draft outlast a new address, and a reload while out of reach", async () => {
+    await test.step("the session, its words and the draft outlast a new address, and a reload while out of reach", async () => {
       await user.visit("Talk");
       await user.input.fill("Status");
       const [before, sockets] = [session(), traffic.sockets];
@@ -178,6 +259,8 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.notices).not.toContainText("out of reach");
       expect(traffic.sockets).toBeGreaterThan(sockets);
       await expect.poll(session).toBe(before);
+      const opening = user.conversation.locator(".from-user", { hasText: "I want a change" });
+      await expect(opening).toHaveCount(1);
 
       await network.phone.ip("link set wifi down");
       await page.reload();
@@ -186,13 +269,16 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       expect(kept.filter((url) => !/offline\.|icon\.svg/.test(url))).toEqual([]);
       await network.phone.ip("link set wifi up");
       await expect(user.input).toHaveValue("Status");
+      await expect(opening).toHaveCount(1);
+      await expect(user.conversation).toContainText(/That's all.*Shall I start/);
+      await user.expectAccessible();
       await user.button("Send").tap();
       await traffic.heard(/./);
       expect(session()).toBe(before);
     });
 
     await test.step("revoking drops it", async () => {
-      await user.visit("This phone");
+      await user.visit("Phone");
       await expect(main).toContainText("Paired with Wilco as Pocket");
       await user.expectAccessible();
       const sockets = traffic.sockets;

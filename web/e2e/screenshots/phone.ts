@@ -131,7 +131,17 @@ test("pictures of pairing, an interview and the phone page", async ({
   for (const language of ["en", "zh"]) {
     await phone.goto(`${address}/#/settings`);
     await phone.getByRole("combobox").last().selectOption(language);
-    for (const name of ["settings", "today", "board", "review", "merge", "running"] as const) {
+    for (const name of [
+      "settings",
+      "today",
+      "focus",
+      "focus-item",
+      "memory",
+      "board",
+      "review",
+      "merge",
+      "running",
+    ] as const) {
       await phone.goto(`${address}/#/${pages[name]}`);
       await phone.getByRole("heading", { level: 1 }).waitFor();
       await take(phone, `${name}-${language}`, [language === "en" ? "light" : "dark"]);
@@ -141,7 +151,9 @@ test("pictures of pairing, an interview and the phone page", async ({
   const thumb = await thumbOn(phone);
   await thumb.press();
   await take(phone, "holding", ["light"]);
-  await thumb.slide(150);
+  await thumb.slideTo("Spring launch");
+  await take(phone, "choosing");
+  await thumb.slideAside();
   await take(phone, "cancelling", ["dark"]);
   for (const size of ["desktop", "phone"] as const)
     await contactSheets(browser, pictures[size], size, join(outputDir, size));

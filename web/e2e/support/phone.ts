@@ -1,4 +1,4 @@
-import { chromium as browserType, type Page } from "@playwright/test";
+import { chromium as browserType, type Locator, type Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -31,15 +31,22 @@ export async function launchPhone(network: HomeNetwork, name: string, authority:
 /** Real touches on the talk button, which Playwright itself can only tap. */
 export async function thumbOn(page: Page) {
   const session = await page.context().newCDPSession(page);
-  const touch = async (type: "touchStart" | "touchMove", up: number) => {
-    const box = await page.locator("[data-hold-to-talk]").boundingBox();
-    if (!box) throw new Error("The talk button is not on the screen.");
-    const touchPoints = [{ x: box.x + box.width / 2, y: box.y + box.height / 2 - up }];
+  const button = page.locator("[data-hold-to-talk]");
+  const touch = async (type: "touchStart" | "touchMove", over: Locator, right = 0, up = 0) => {
+    const box = await over.boundingBox();
+    if (!box) throw new Error(`${over.toString()} is not on the screen.`);
+    const touchPoints = [{ x: box.x + box.width / 2 + right, y: box.y + box.height / 2 - up }];
     await session.send("Input.dispatchTouchEvent", { type, touchPoints });
   };
   return {
-    press: () => touch("touchStart", 0),
-    slide: (up: number) => touch("touchMove", up),
+    press: () => touch("touchStart", button),
+    slideUp: (px: number) => touch("touchMove", button, 0, px),
+    slideAside: () => touch("touchMove", button, -110),
+    /** Onto the row of the Focus picker that holds these words. */
+    slideTo: async (words: string | RegExp) => {
+      await touch("touchMove", button, 0, 50);
+      await touch("touchMove", page.locator(".focus-picker li", { hasText: words }));
+    },
     lift: () => session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] }),
     /** As when the system takes the touch for itself. */
     lose: () => session.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] }),

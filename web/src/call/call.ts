@@ -165,6 +165,14 @@ class Call {
     this.endTurn(tooSoon ? "cancel" : action);
   }
 
+  /** Sends the held turn under a Focus item, which stays chosen. A turn that is not sent changes nothing. */
+  sendUnder(focus: string | null): void {
+    const { holding, microphone } = state();
+    // First, since the server may begin to answer as soon as the turn ends.
+    if (holding && microphone !== "opening") this.talkAbout({ focus });
+    this.stopTalking("send");
+  }
+
   /** Ends the spoken turn without waiting for silence. */
   endTurn(action: TalkAction): void {
     if (inBrowser()) return this.browser.endTurn(action);

@@ -8,6 +8,7 @@ import type { RecordOf } from "../records/kinds";
 import { RecordPage } from "../records/RecordPage";
 import { goTo, links } from "../route";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { useDisclosure } from "../ui/use-disclosure";
 import { Expectations } from "./Expectations";
 import { FocusForm } from "./FocusForm";
@@ -50,9 +51,11 @@ function FocusItem({ focus }: { focus: RecordOf<"focus"> }): ReactNode {
       <LifeCycle focus={focus} />
       <Obligations focus={id} goesOn={goesOn} />
       <Expectations focus={id} goesOn={goesOn} />
-      <div className="row">
-        <ForgetButton record={focus} leaveTo={links.focus} />
-      </div>
+      {!onPhone && (
+        <div className="row">
+          <ForgetButton record={focus} leaveTo={links.focus} />
+        </div>
+      )}
     </>
   );
 }

@@ -3,9 +3,8 @@ import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { Actions } from "../records/Actions";
-import { useChange, useNames, useProjectOptions } from "../records/hooks";
+import { useChange, useProjectOptions } from "../records/hooks";
 import { difference, type Patch, type RecordOf } from "../records/kinds";
-import { Provenance } from "../records/Provenance";
 import { Row } from "../records/Row";
 import { t } from "../strings";
 import { Choice, TextArea } from "../ui/Fields";
@@ -13,6 +12,7 @@ import { Form } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
 import { useDraftFields } from "../ui/use-draft-fields";
 import type { MemoryStatus } from "../wire";
+import { MemoryFacts } from "./MemoryFacts";
 
 type Props = { memory: RecordOf<"memory"> };
 
@@ -27,24 +27,11 @@ const changes = (): Record<MemoryStatus, [string, Patch][]> => ({
 });
 
 export function MemoryRow({ memory, showsScope }: Props & { showsScope?: boolean }): ReactNode {
-  const { id, text, about, project, status, source, held_because, resembles } = memory;
+  const { id, text, status, held_because, resembles } = memory;
   const change = useChange(id);
-  const names = useNames();
   return (
     <Row title={text} actions={(close) => <MemoryActions memory={memory} close={close} />}>
-      <p className="verbatim">{text}</p>
-      <div className="meta">
-        {(about !== "hot_word" || status !== "trusted") && (
-          <span className="badge tone-gray">{t.memory.abouts[about]}</span>
-        )}
-        {showsScope && <span className="badge tone-blue">{project ? names.project(project) : t.memory.profile}</span>}
-        <Provenance source={source} at={memory.created_at} />
-      </div>
-      {source.quote && source.quote !== text && (
-        <p className="muted small verbatim">
-          {about === "hot_word" ? t.memory.misheard(source.quote) : <q>{source.quote}</q>}
-        </p>
-      )}
+      <MemoryFacts memory={memory} showsScope={showsScope} />
       {held_because && <p className="held small">{held_because}</p>}
       {resembles && (status === "candidate" || status === "trusted") && <Outdated id={resembles} />}
       {status === "candidate" && (

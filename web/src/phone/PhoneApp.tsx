@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { AudioLines, Settings, SquareKanban, Sun } from "lucide-react";
+import { AudioLines, Brain, Crosshair, Settings, SquareKanban, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAccess } from "../api/access";
 import { queries } from "../api/queries";
+import { FocusItemPage } from "../focus/FocusItemPage";
+import { FocusPage } from "../focus/FocusPage";
 import { PairingPage } from "../pairing/PairingPage";
 import { links, useRoute } from "../route";
 import { Count } from "../shell/Nav";
@@ -10,6 +12,7 @@ import { Stage, type OwnRoute } from "../shell/Stage";
 import { t, useLanguage } from "../strings";
 import { Page } from "../ui/Page";
 import { CallStatus } from "./CallStatus";
+import { RecentMemory } from "./RecentMemory";
 import { TalkControl } from "./TalkControl";
 import { ThisPhone } from "./ThisPhone";
 import { useRevival } from "./use-revival";
@@ -19,7 +22,9 @@ import "./phone.css";
 const TABS = [
   ["talk", AudioLines],
   ["today", Sun],
+  ["focus", Crosshair],
   ["tasks", SquareKanban],
+  ["memory", Brain],
   ["settings", Settings],
 ] as const;
 
@@ -42,7 +47,7 @@ function Phone({ credential }: { credential: string }): ReactNode {
         {TABS.map(([tab, Icon]) => (
           <a key={tab} href={links[tab]} aria-current={tab === page ? "page" : undefined}>
             <Icon />
-            {tab === "settings" ? t.phone.title : t.nav.pages[tab]}
+            {tab === "settings" ? t.phone.tab : t.nav.pages[tab]}
             {tab === "today" && <Count items={waiting} label={t.nav.waiting(waiting)} />}
           </a>
         ))}
@@ -51,6 +56,15 @@ function Phone({ credential }: { credential: string }): ReactNode {
   );
 }
 
-function PhonePage({ page }: OwnRoute): ReactNode {
-  return page === "settings" ? <ThisPhone /> : <Page title={t.nav.pages[page]} subtitle={t.phone.desktopOnly} />;
+function PhonePage({ page, id }: OwnRoute): ReactNode {
+  switch (page) {
+    case "focus":
+      return id ? <FocusItemPage id={id} /> : <FocusPage />;
+    case "memory":
+      return <RecentMemory />;
+    case "settings":
+      return <ThisPhone />;
+    default:
+      return <Page title={t.nav.pages[page]} subtitle={t.phone.desktopOnly} />;
+  }
 }

@@ -1,39 +1,34 @@
 import { ArrowUp, CircleDot, Mic, X } from "lucide-react";
-import { useRef, useState, type MouseEvent, type PointerEvent, type ReactNode } from "react";
+import type { MouseEvent, PointerEvent, ReactNode } from "react";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { t } from "../strings";
+import { FocusPicker } from "./FocusPicker";
+import { HoldHint } from "./HoldHint";
+import { useSwipe } from "./use-swipe";
 
-/** Further than a resting thumb drifts. */
-const CANCEL_DISTANCE_PX = 72;
-
-/** Hold to talk, and slide away to cancel. The button beside it does the same with two taps. */
+/** Hold to talk, slide up to choose a Focus item, or aside to cancel. The button beside it talks with two taps. */
 export function TalkControl(): ReactNode {
   const held = useCall(({ holding, latched }) => holding && !latched);
   const recording = useCall(({ holding, latched }) => holding && latched);
   const offline = useCall((state) => state.connection !== "open");
-  const thumb = useRef<{ id: number; x: number; y: number } | null>(null);
-  const [slidAway, setSlidAway] = useState(false);
+  const focus = useCall((state) => state.conversation.about.focus);
+  const { swipe, begin, move, end } = useSwipe();
 
-  const isAway = ({ clientX, clientY }: PointerEvent): boolean =>
-    thumb.current !== null && Math.hypot(clientX - thumb.current.x, clientY - thumb.current.y) > CANCEL_DISTANCE_PX;
   const press = (event: PointerEvent): void => {
     if (event.button !== 0 || held || offline) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    thumb.current = { id: event.pointerId, x: event.clientX, y: event.clientY };
+    begin(event);
     call.startTalking();
   };
-  const move = (event: PointerEvent): void => {
-    if (event.pointerId === thumb.current?.id) setSlidAway(isAway(event));
-  };
   const release = (event: PointerEvent): void => {
-    if (event.pointerId !== thumb.current?.id) return;
-    const sends = event.type === "pointerup" && !isAway(event);
+    const ended = end(event);
+    if (!ended) return;
+    if (event.type !== "pointerup" || ended.aim === "cancel") return call.stopTalking("cancel");
     // A touch counts as a gesture only when it lifts, so the press may not have let sound out.
-    if (sends && !useCall.getState().audible) call.resumeSound();
-    call.stopTalking(sends ? "send" : "cancel");
-    thumb.current = null;
-    setSlidAway(false);
+    if (!useCall.getState().audible) call.resumeSound();
+    if (ended.picked) call.sendUnder(ended.picked.id);
+    else call.stopTalking("send");
   };
   // A screen reader or a switch clicks with no pointer, and cannot hold.
   const activate = ({ detail }: MouseEvent): void => {
@@ -42,16 +37,15 @@ export function TalkControl(): ReactNode {
     else call.startTalking({ latched: true });
   };
 
-  const cancels = slidAway && (held || recording);
+  // A lock or a lost connection ends the turn while the thumb is still down.
+  const live = held || recording ? swipe : null;
+  const cancels = live?.aim === "cancel";
   const Icon = cancels ? X : recording ? ArrowUp : Mic;
   const second = recording ? t.call.finish.cancel : t.call.tap;
   return (
     <div className="talk-control">
-      <div role="status">
-        {(held || cancels) && (
-          <p className={cancels ? "tone-red" : "tone-gray"}>{cancels ? t.phone.willCancel : t.phone.slide}</p>
-        )}
-      </div>
+      {live && (live.aim === "rising" || live.aimed) && <FocusPicker swipe={live} current={focus} />}
+      <div role="status">{(held || live) && <HoldHint swipe={live} current={focus} />}</div>
       <button
         data-hold-to-talk
         className={cancels ? "danger" : "primary"}

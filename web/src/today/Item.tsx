@@ -13,7 +13,6 @@ import { useChange } from "../records/hooks";
 import { Row, Tick } from "../records/Row";
 import { links } from "../route";
 import { t } from "../strings";
-import { onPhone } from "../surface";
 import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
 import type { TodayItem } from "../wire";
@@ -22,7 +21,7 @@ export function Item({ item, dismissible }: { item: TodayItem; dismissible: bool
   const { id, kind, title, detail, focus, dismissed } = item;
   const change = useChange(id);
   const dismiss = useWrite(() => api.dismiss(id, { dismissed: !dismissed }));
-  const link = kind === "task" ? links.task(id) : kind === "focus" && !onPhone ? links.focusItem(id) : null;
+  const link = kind === "task" ? links.task(id) : kind === "focus" ? links.focusItem(id) : null;
   const dismissal = (dismissed ? t.today.bringBack : t.today.dismiss)(title);
   return (
     <Row
@@ -53,7 +52,7 @@ export function Item({ item, dismissible }: { item: TodayItem; dismissible: bool
         )}
         <Due day={item.due} />
         {detail &&
-          (focus && !onPhone ? (
+          (focus ? (
             <a href={links.focusItem(focus)} title={t.today.openFocus}>
               {detail}
             </a>

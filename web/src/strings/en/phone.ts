@@ -1,10 +1,17 @@
 export const phone = {
   phone: {
     title: "This phone",
+    tab: "Phone",
     pairedAs: (name: string) => `Paired with Wilco as ${name}.`,
     emptyHint: "Hold the button and talk, or type. Wilco keeps your list, briefs your coding agent and calls you back.",
     tap: "Tap",
     slide: "Let go to send. Slide away to cancel.",
+    slideUp: "Slide up to choose a Focus item, sideways to cancel",
+    slideBack: "To cancel, slide back down and sideways",
+    willSend: "Let go to send",
+    willSendUnder: (title: string) => `Send under “${title}”`,
+    noFocus: "No Focus item",
+    moreFocuses: (hidden: number) => `Hold here for ${hidden} more`,
     willCancel: "Let go to cancel",
     needsTap: "Tap here to hear replies and callbacks",
     insecure:
@@ -15,10 +22,15 @@ export const phone = {
     merge: "Merging is done on the desktop, with your passkey. Open this task there.",
     editPack: "To edit this pack, open it on the desktop.",
     desktopOnly: "This page is on the desktop only.",
+    memory: {
+      subtitle: "What Wilco remembers, newest first. Approve or edit it on the desktop.",
+      emptyTitle: "Nothing remembered yet",
+      emptyHint: "Hold the button and say “remember that…”",
+    },
     notes: [
       {
         title: "Done on the desktop",
-        text: "Merging, editing a pack, forgetting for good, projects, models, settings, and revoking this phone.",
+        text: "Merging, editing a pack or memory, forgetting for good, projects, models, settings, and revoking this phone.",
       },
       {
         title: "Put Wilco on your home screen",

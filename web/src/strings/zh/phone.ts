@@ -3,10 +3,17 @@ import type { Strings } from "..";
 export const phone: Pick<Strings, "phone" | "pairing"> = {
   phone: {
     title: "本机",
+    tab: "本机",
     pairedAs: (name) => `已与 Wilco 配对，名称为 ${name}。`,
     emptyHint: "按住按钮说话，或者打字。Wilco 帮你记事、给编程代理交代任务，并在有结果时回呼你。",
     tap: "点按",
     slide: "松开发送，滑开取消",
+    slideUp: "上滑选择关注事项，左右滑动取消",
+    slideBack: "要取消，请滑回按钮再左右滑动",
+    willSend: "松开即发送",
+    willSendUnder: (title) => `发送到“${title}”`,
+    noFocus: "不归入关注事项",
+    moreFocuses: (hidden) => `停在这里查看另外 ${hidden} 项`,
     willCancel: "松开即取消",
     needsTap: "点这里才能听到回复和回呼",
     insecure: "浏览器不信任这个连接，因此无法使用麦克风和声音。请安装 Wilco 的证书后刷新。你可以先打字。",
@@ -16,8 +23,13 @@ export const phone: Pick<Strings, "phone" | "pairing"> = {
     merge: "合并需要在电脑上用通行密钥完成。请在电脑上打开这个任务。",
     editPack: "如需编辑这个决策包，请在电脑上打开。",
     desktopOnly: "这个页面只能在电脑上使用。",
+    memory: {
+      subtitle: "Wilco 记住的内容，最新的在前。批准或编辑请在电脑上进行。",
+      emptyTitle: "还没有记住任何内容",
+      emptyHint: "按住按钮，说“记住……”",
+    },
     notes: [
-      { title: "需要在电脑上完成", text: "合并、编辑决策包、彻底遗忘、项目、模型、设置，以及撤销这部手机。" },
+      { title: "需要在电脑上完成", text: "合并、编辑决策包或记忆、彻底遗忘、项目、模型、设置，以及撤销这部手机。" },
       {
         title: "把 Wilco 放到主屏幕",
         text: "Safari：点“共享”，选“添加到主屏幕”，再从那里输入配对码重新配对。Chrome：打开菜单，选“安装应用”。",
