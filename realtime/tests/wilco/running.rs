@@ -86,12 +86,15 @@ async fn a_service_keeps_awkward_paths_as_they_are() {
 
 #[tokio::test]
 async fn a_service_is_installed_once_it_answers_and_is_removed_again() {
-    for (manager, program, start) in
-        [("systemd", "systemctl", "--user restart"), ("launchd", "launchctl", "bootstrap gui/")]
-    {
+    for (manager, program, start, stop) in [
+        ("systemd", "systemctl", "--user restart", "disable --now"),
+        ("launchd", "launchctl", "bootstrap gui/", "bootout"),
+    ] {
         let mut wilco = Wilco::running("").await;
         let (user, install) = (wilco.user.path().to_owned(), ["service", "install", "--manager", manager]);
         wilco.env.push(("PATH", user.join("bin").display().to_string()));
+        let restart = ["service", "restart", "--manager", manager];
+        assert_says(wilco.fail(&restart).await, &["no service", "wilco service install"]);
         assert_says(wilco.fail(&install).await, &["running already", "wilco down"]);
         wilco.run(&["down"]).await;
         assert_says(wilco.fail(&install).await, &["is written", &format!("{program} failed"), "wilco up"]);
@@ -103,9 +106,17 @@ async fn a_service_is_installed_once_it_answers_and_is_removed_again() {
         wilco.up().await;
         let installed: Value = serde_json::from_slice(&installing.wait_with_output().await.unwrap().stdout).unwrap();
         assert_eq!(fs::read_to_string(installed["file"].as_str().unwrap()).unwrap(), installed["text"]);
+
+        fs::remove_file(user.join("asked")).unwrap();
+        let mut restarting = wilco.command(&restart).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the order to stop", async || asked().contains(stop).then_some(())).await;
+        wilco.run(&["down"]).await;
+        eventually("the order to start", async || asked().contains(start).then_some(())).await;
+        wilco.up().await;
+        assert!(restarting.wait().await.unwrap().success());
         assert_eq!(wilco.run(&["service", "uninstall", "--manager", manager]).await["removed"], installed["file"]);
         assert!(!fs::exists(installed["file"].as_str().unwrap()).unwrap());
-        assert_says(asked().lines().last().unwrap(), &[if manager == "systemd" { "disable --now" } else { "bootout" }]);
+        assert_says(asked().lines().last().unwrap(), &[stop]);
     }
 }
 

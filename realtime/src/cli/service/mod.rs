@@ -31,6 +31,12 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         manager: Manager,
     },
+    /// Start the installed service, stopping it cleanly first if it runs
+    #[command(visible_alias = "start")]
+    Restart {
+        #[arg(long, value_enum, default_value_t)]
+        manager: Manager,
+    },
     /// Stop the service and remove it. Your data stays
     Uninstall {
         #[arg(long, value_enum, default_value_t)]
@@ -55,26 +61,19 @@ impl Command {
                 if print {
                     return if context.json { context.print(&answer, "") } else { write_out(&text) };
                 }
-                let advice = "Stop it with `wilco down`, so that the service can take its place";
-                if file.exists() && manager.stop().is_ok() {
-                    running::until_stopped(context, STOP_PATIENCE).await;
-                }
-                ensure!(context.home.is_free(), "Wilco is running already. {advice}");
+                make_way(context, manager).await?;
                 let written = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, &text));
                 written.with_context(|| format!("could not write {}", file.display()))?;
-                manager
-                    .start()
-                    .with_context(|| format!("{} is written, but the service did not start", file.display()))?;
-                let answers = async {
-                    while Client::connect(&context.home).await.is_err() {
-                        tokio::time::sleep(LOOK_EVERY).await;
-                    }
-                };
-                let silent = "the service is installed, but Wilco does not answer. `wilco logs` says why";
-                tokio::time::timeout(START_PATIENCE, answers).await.ok().context(silent)?;
+                start(context, manager).await?;
                 let next = "`wilco open` opens the console, and `wilco logs` shows its log.";
                 context
                     .print(&answer, format!("Installed {}.\nWilco runs now and at each login. {next}", file.display()))
+            }
+            Self::Restart { manager } => {
+                ensure!(manager.file()?.exists(), "no service is installed. Run `wilco service install`");
+                make_way(context, manager).await?;
+                start(context, manager).await?;
+                context.print(&json!({"running": true}), "Wilco is running.")
             }
             Self::Uninstall { manager } => {
                 let file = manager.file()?;
@@ -88,6 +87,27 @@ impl Command {
             }
         }
     }
+}
+
+async fn make_way(context: &Context, manager: Manager) -> Result<()> {
+    let advice = "Stop it with `wilco down`, so that the service can take its place";
+    if manager.file()?.exists() && manager.stop().is_ok() {
+        running::until_stopped(context, STOP_PATIENCE).await;
+    }
+    ensure!(context.home.is_free(), "Wilco is running already. {advice}");
+    Ok(())
+}
+
+async fn start(context: &Context, manager: Manager) -> Result<()> {
+    let file = manager.file()?;
+    manager.start().with_context(|| format!("{} is written, but the service did not start", file.display()))?;
+    let answers = async {
+        while Client::connect(&context.home).await.is_err() {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    };
+    let silent = "the service is installed, but Wilco does not answer. `wilco logs` says why";
+    tokio::time::timeout(START_PATIENCE, answers).await.ok().context(silent)
 }
 
 fn definition(context: &Context, on: &Listening) -> Result<Definition> {
