@@ -72,7 +72,9 @@ async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str)
         ),
         _ => (
             installed(".bin/qwen"),
-            format!("model = 'm1'\nenv = {{ OPENAI_BASE_URL = '{url}/v1', OPENAI_API_KEY = 'env:KEY' }}"),
+            format!(
+                "model = 'm1'\nenv = {{ OPENAI_BASE_URL = '{url}/v1', OPENAI_API_KEY = 'env:KEY', OPENAI_MODEL = 'm1' }}"
+            ),
             (".qwen/settings.json", quiet("openai")),
         ),
     };

@@ -83,3 +83,13 @@ async fn each_agent_passes_the_dev_slots_check() {
         assert_eq!(run["state"], "passed", "{run}");
     }
 }
+
+#[tokio::test]
+async fn each_cli_lists_its_models_without_calling_one() {
+    for (cli, one) in [("claude", "opus"), ("codex", "gpt-5.5"), ("gemini", "gemini-2.5-pro"), ("qwen", "m1")] {
+        let (wilco, model) = agents::start_as_dialog(cli).await;
+        let listed = wilco.post(&format!("/v1/models/clis/{cli}"), json!({})).await.unwrap();
+        assert!(listed["models"].as_array().unwrap().contains(&one.into()), "{cli}: {listed}");
+        assert!(model.requests.lock().unwrap().is_empty(), "{cli}");
+    }
+}

@@ -72,6 +72,10 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   await form.getByRole("heading").click();
   for (const name of [/^Dialog/, /^Evaluator/])
     await form.getByRole("group", { name }).getByLabel("Source").selectOption("claude_cli");
+  const dialog = form.getByRole("group", { name: /^Dialog/ });
+  await expect(dialog).toContainText("It lists 2 models");
+  const offered = (field: HTMLInputElement) => [...(field.list?.options ?? [])].map(({ value }) => value);
+  expect(await dialog.getByLabel("Model").evaluate(offered)).toEqual(["claude-test", "claude-other"]);
   await form.getByLabel("of the same family").check();
   await user.button("Check and apply").click();
   await expect(user.zone("In use")).toContainText("isolation_ack_required");
@@ -81,6 +85,12 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   });
   await page.getByRole("link", { name: "Start talking" }).click();
   await expect(page.getByRole("main")).toContainText("Slow mode");
+
+  await page.getByRole("link", { name: "Costs" }).click();
+  const report = user.zone("Weekly report");
+  await report.getByText("2 calls, 2 within a subscription").click();
+  await expect(report.getByRole("row", { name: "Claude Code" })).toContainText("2 calls");
+  await user.expectAccessible();
 });
 
 test("one tap on a plan checks it and puts it to use", async ({ daemon, model, user, page }) => {

@@ -144,6 +144,12 @@ export type Cleaning = {
  */
 discard: boolean, };
 
+export type CliModels = { 
+/**
+ * Empty if it names none.
+ */
+models: Array<string>, };
+
 export type ClientMessage = { "type": "hello", protocol: number, mode: Mode, audio?: AudioFormat, session?: string, 
 /**
  * For a client with its own speech: replies are spoken, so they are kept short.
@@ -198,6 +204,8 @@ unknown_calls: number,
  */
 estimated_calls: number, input_tokens: number, output_tokens: number, };
 
+export type CostWeek = { monday: string, sunday: string, total: Tally, by_model: Array<CostLine>, };
+
 export type Costs = { 
 /**
  * As in `2027-01`.
@@ -206,7 +214,11 @@ month: string, currency: string, budget: number, total: Tally,
 /**
  * The part of the total whose answers were thrown away.
  */
-discarded: Tally, by_slot: Array<CostLine>, by_model: Array<CostLine>, by_project: Array<CostLine>, by_task: Array<CostLine>, by_day: Array<CostLine>, };
+discarded: Tally, by_slot: Array<CostLine>, by_model: Array<CostLine>, by_project: Array<CostLine>, by_task: Array<CostLine>, by_day: Array<CostLine>, 
+/**
+ * Those that touch the month and had a call, the latest first. Each is whole, even past the month's ends.
+ */
+weeks: Array<CostWeek>, };
 
 export type Criterion = { text: string, basis: Basis, 
 /**
@@ -308,7 +320,11 @@ fix: string | null,
 /**
  * Null if it has never been tried.
  */
-tested_with: string | null, gaps: Array<string>, };
+tested_with: string | null, gaps: Array<string>, 
+/**
+ * How many calls the cost ledger holds for it, as a model or as the coding agent.
+ */
+calls: number, };
 
 export type FoundEndpoint = { 
 /**
@@ -336,9 +352,13 @@ export type Hold = { "why": "next_step", text: string, } | { "why": "changed_che
 
 export type Inventory = { 
 /**
- * Logged in first, and then installed.
+ * Logged in first, and then installed. Within each, the most used first.
  */
-clis: Array<FoundCli>, endpoints: Array<FoundEndpoint>, 
+clis: Array<FoundCli>, 
+/**
+ * The titles of installed CLIs that cannot be a model, since their tools cannot be proven to be off.
+ */
+uncaged: Array<string>, endpoints: Array<FoundEndpoint>, 
 /**
  * Ollama and llama.cpp were looked for.
  */

@@ -9,6 +9,8 @@
 //   {"answer": JSON, "model": NAME}   answer, as that model
 //   {"tool": NAME}                    call that tool, and hang
 //   {"limited": true}                 report a 429 that it means to retry, and hang
+//
+// Given no schema, it only lists its models.
 import { readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
@@ -43,6 +45,11 @@ if (argv.includes("--version")) {
   console.log("2.1.358 (scripted)");
 } else if (argv.join(" ") === "auth status") {
   emit({ loggedIn: true, authMethod: "claude.ai", subscriptionType: "max" });
+} else if (!argv.includes("--json-schema")) {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const models = ["claude-test", "claude-other"].map((value) => ({ value }));
+    emit({ type: "control_response", response: { request_id: JSON.parse(line).request_id, response: { models } } });
+  }
 } else {
   if (!(await (await post(`${url}/started`, { started: true })).json())) process.exit(1);
   for await (const line of createInterface({ input: process.stdin })) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use ts_rs::TS;
 
-pub use self::report::{CostLine, Costs, Tally};
+pub use self::report::{CostLine, Costs, Tally, Week};
 use crate::{
     Daemon, ErrorKind, Result, ledger,
     settings::{Price, Slot, Supply},
@@ -101,7 +101,7 @@ impl Daemon {
 
     /// What a server says that it billed outranks the price table.
     pub(crate) async fn record_call(&self, supply: &Supply, purpose: Purpose, used: Used) -> Result<()> {
-        let subscription = self.is_within_subscription(supply);
+        let subscription = self.was_within_subscription(supply).await;
         let billed = used.dollars.zip(self.settings().budget.dollar()).map(|(dollars, rate)| dollars * rate);
         let cost = billed.or(supply.price().map(|price| price.of(&used))).filter(|_| !subscription);
         self.record_charge(Charge { purpose, model: supply.title(), used, cost, subscription }).await

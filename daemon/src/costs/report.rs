@@ -1,5 +1,6 @@
-//! One month of the cost ledger, added up.
+//! The cost ledger, added up for a month and its weeks.
 
+use jiff::{ToSpan, civil::Date};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -20,6 +21,17 @@ pub struct Costs {
     pub by_project: Vec<CostLine>,
     pub by_task: Vec<CostLine>,
     pub by_day: Vec<CostLine>,
+    /// Those that touch the month and had a call, the latest first. Each is whole, even past the month's ends.
+    pub weeks: Vec<Week>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[ts(rename = "CostWeek")]
+pub struct Week {
+    pub monday: String,
+    pub sunday: String,
+    pub total: Tally,
+    pub by_model: Vec<CostLine>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -47,14 +59,14 @@ pub struct Tally {
 }
 
 /// `key` and `title` are SQL of our own.
-fn lines(db: &Connection, [month, currency]: [&str; 2], key: &str, title: &str) -> Result<Vec<CostLine>> {
+fn lines(db: &Connection, [first, last, currency]: [&str; 3], key: &str, title: &str) -> Result<Vec<CostLine>> {
     let sql = format!(
         "SELECT {key}, {title}, sum(priced), count(priced), sum(subscription), count(*), sum(estimated), total(input_tokens),
             total(output_tokens)
-        FROM (SELECT *, iif(currency = ?2, cost, NULL) AS priced FROM costs WHERE day BETWEEN ?1 || '-01' AND ?1 || '-31') AS c
+        FROM (SELECT *, iif(currency = ?3, cost, NULL) AS priced FROM costs WHERE day BETWEEN ?1 AND ?2) AS c
         GROUP BY 1 ORDER BY 3 DESC, 6 DESC, 1"
     );
-    rows(db, &sql, [month, currency], |row| {
+    rows(db, &sql, [first, last, currency], |row| {
         let (key, title, cost, priced_calls, subscription_calls, calls, estimated_calls, input_tokens, output_tokens): (_, _, _, u32, u32, u32, _, _, _) = row.try_into()?;
         let unknown_calls = calls.saturating_sub(priced_calls + subscription_calls);
         let tally = Tally {
@@ -70,15 +82,33 @@ fn lines(db: &Connection, [month, currency]: [&str; 2], key: &str, title: &str) 
     })
 }
 
+fn weeks(db: &Connection, first: Date, currency: &str) -> Result<Vec<Week>> {
+    let monday = first.saturating_sub(first.weekday().to_monday_zero_offset().days());
+    let mut weeks = Vec::new();
+    for monday in monday.series(1.week()).take_while(|monday| *monday <= first.last_of_month()) {
+        let (monday, sunday) = (monday.to_string(), monday.saturating_add(6.days()).to_string());
+        let by = |key| lines(db, [&monday, &sunday, currency], key, "NULL");
+        if let Some(all) = by("'all'")?.pop() {
+            weeks.insert(0, Week { total: all.tally, by_model: by("model")?, monday, sunday });
+        }
+    }
+    Ok(weeks)
+}
+
 impl Daemon {
+    pub(crate) async fn calls_by_model(&self) -> Result<Vec<(String, u32)>> {
+        self.store.read(|db| rows(db, "SELECT model, count(*) FROM costs GROUP BY 1", [], |row| row.try_into())).await
+    }
+
     /// This month's, unless another is given.
     pub async fn costs(&self, month: Option<String>) -> Result<Costs> {
         let (month, budget) = (month.unwrap_or_else(|| self.month()), self.settings().budget.clone());
-        if month.len() != 7 || format!("{month}-01").parse::<jiff::civil::Date>().is_err() {
+        let Some(first) = format!("{month}-01").parse::<Date>().ok().filter(|_| month.len() == 7) else {
             return Err(ErrorKind::Invalid.because("That is not a month. Give it as in 2027-01."));
-        }
+        };
         let read = move |db: &Connection| {
-            let by = |key, title| lines(db, [&month, &budget.currency], key, title);
+            let days = [first, first.last_of_month()].map(|day| day.to_string());
+            let by = |key, title| lines(db, [&days[0], &days[1], &budget.currency], key, title);
             let whole =
                 |key| by(key, "NULL").map(|all| all.into_iter().find(|line| line.key.is_some()).map(|line| line.tally));
             let mut by_day = by("day", "NULL")?;
@@ -91,6 +121,7 @@ impl Daemon {
                 by_project: by("project", "(SELECT name FROM projects WHERE id = c.project)")?,
                 by_task: by("task", "(SELECT pack ->> 'goal' FROM tasks WHERE id = c.task)")?,
                 by_day,
+                weeks: weeks(db, first, &budget.currency)?,
                 month,
                 currency: budget.currency,
                 budget: budget.monthly,

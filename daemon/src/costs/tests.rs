@@ -53,3 +53,32 @@ async fn a_used_up_budget_stops_all_that_may_cost_until_the_next_month() {
     scratch.wait_hours(24 * 31);
     assert_eq!(allowed(), [true; 4]);
 }
+
+#[tokio::test]
+async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
+    let scratch = Scratch::new(CONFIG);
+    // At noon, the day is the same in nearly every time zone: Sunday the 31st, Monday, and the Sunday after.
+    for (hours, model) in
+        [(29 * 24 + 9, "Codex"), (24, "Codex"), (0, "Claude Code"), (6 * 24, "Codex"), (22 * 24, "Codex")]
+    {
+        scratch.wait_hours(hours);
+        let (purpose, used) = (Purpose::default(), Used::default());
+        let charge = Charge { purpose, model: model.into(), used, cost: None, subscription: true };
+        scratch.daemon.record_charge(charge).await.unwrap();
+    }
+    let report = async |month: &str| {
+        let calls = |line: &CostLine| format!("{} {}", line.key.as_ref().unwrap(), line.tally.subscription_calls);
+        Vec::from_iter(scratch.daemon.costs(Some(month.into())).await.unwrap().weeks.iter().map(|week| {
+            let by_model = Vec::from_iter(week.by_model.iter().map(calls)).join(", ");
+            format!("{} to {}: {} ({by_model})", week.monday, week.sunday, week.total.subscription_calls)
+        }))
+    };
+    assert_eq!(report("2027-01").await, ["2027-01-25 to 2027-01-31: 1 (Codex 1)"]);
+    assert_eq!(report("2027-02").await, ["2027-02-01 to 2027-02-07: 3 (Codex 2, Claude Code 1)"]);
+    scratch.wait_hours(31 * 24);
+    scratch.daemon.record_call(&supply(&scratch, "far", "dear"), Purpose::default(), Used::default()).await.unwrap();
+    let across = "2027-03-29 to 2027-04-04: 0 (dear 0)";
+    assert_eq!(report("2027-03").await, [across, "2027-03-01 to 2027-03-07: 1 (Codex 1)"]);
+    assert_eq!(report("2027-04").await, [across]);
+    assert!(report("9999-12").await.is_empty() && report("0000-01").await.is_empty());
+}

@@ -241,6 +241,20 @@ mod tests {
     }
 
     #[test]
+    fn the_templates_work_as_they_are_and_with_every_example_switched_on() {
+        let config = include_str!("../../../docs/templates/config.toml");
+        let env = include_str!("../../../docs/templates/env");
+        let all = wilco_redact::pattern(r#"(?m)^# (\[|[\w"-]+ = )"#).replace_all(config, "$1");
+        for (config, keys, endpoints) in [(config, "OPENROUTER_API_KEY=", 1), (&*all, "_API_KEY=", 7)] {
+            let settings = load(config, &env.replace(keys, &format!("{keys}a-key")));
+            assert_eq!((&settings.problem, &settings.warnings), (&None, &Vec::new()));
+            let Models { providers, secrets, .. } = &settings.models;
+            let usable = providers.api.keys().filter(|via| providers.model(via, "m".into(), secrets).is_ok());
+            assert_eq!(usable.count(), endpoints);
+        }
+    }
+
+    #[test]
     fn files_saved_on_windows_work_and_their_keys_are_redacted() {
         let config =
             format!("\u{feff}{DIALOG}{PROVIDER}api_key = \"env:BOX\"\n[later]\nkey = 1\n").replace('\n', "\r\n");
@@ -266,6 +280,7 @@ mod tests {
                 "",
                 "models.cheap: the provider is \"claude\", but must be one of api, claude_cli",
             ),
+            ("[models]\ncheap = { provider = \"kimi_cli\" }", "", "tools cannot be proven to be off"),
             ("[models]\ndialog = { provider = \"api\" }", "", "needs both via and model"),
             ("[pricing]\nm = [1, -2]", "", "line 2: the number must be from 0"),
             ("[voice]\nasr = \"openai\"", "", "asr_model under [voice.openai]"),

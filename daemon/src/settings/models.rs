@@ -203,7 +203,9 @@ impl Models {
         }
         let Some(name) = provider.strip_suffix("_cli").filter(|name| Cli::all().contains_key(*name)) else {
             let known: String = Cli::all().keys().map(|name| format!(", {name}_cli")).collect();
-            return Err(format!("the provider is {provider:?}, but must be one of api{known}"));
+            let uncaged = Cli::UNCAGED.iter().any(|(name, _)| provider.strip_suffix("_cli") == Some(name));
+            let fault = if uncaged { "whose tools cannot be proven to be off, so it" } else { "but" };
+            return Err(format!("the provider is {provider:?}, {fault} must be one of api{known}"));
         };
         Ok(Supply::Cli(CliModel { model, reasoning, price, ..self.cli(name)? }))
     }

@@ -1,16 +1,16 @@
 //! What this machine has: CLIs that are installed or logged in, keys, and local servers.
 
-use std::{collections::BTreeMap, env, time::Duration};
+use std::{cmp::Reverse, collections::BTreeMap, env, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::JoinSet;
 use ts_rs::TS;
-use wilco_agents::reasoning::{Cli, Login};
+use wilco_agents::reasoning::{Cli, Login, ReasoningError};
 
 use super::{NewEndpoint, Plan, plans};
 use crate::{
-    Daemon,
+    Daemon, ErrorKind, Result,
     git::find_program,
     settings::{Models, Server, Slot},
 };
@@ -20,8 +20,10 @@ const MOST_MODELS: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Inventory {
-    /// Logged in first, and then installed.
+    /// Logged in first, and then installed. Within each, the most used first.
     pub clis: Vec<FoundCli>,
+    /// The titles of installed CLIs that cannot be a model, since their tools cannot be proven to be off.
+    pub uncaged: Vec<String>,
     pub endpoints: Vec<FoundEndpoint>,
     /// Ollama and llama.cpp were looked for.
     pub looked_locally: bool,
@@ -42,6 +44,14 @@ pub struct FoundCli {
     /// Null if it has never been tried.
     pub tested_with: Option<String>,
     pub gaps: Vec<String>,
+    /// How many calls the cost ledger holds for it, as a model or as the coding agent.
+    pub calls: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct CliModels {
+    /// Empty if it names none.
+    pub models: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -63,8 +73,18 @@ pub struct FoundEndpoint {
 
 impl FoundCli {
     /// Where its login cannot be told without a call, the self-check tells.
-    pub(super) fn may_work(&self) -> bool {
+    pub fn may_work(&self) -> bool {
         self.login.is_some_and(|login| login != Login::LoggedOut)
+    }
+
+    fn place(&self) -> impl Ord + use<> {
+        let tier = match self.login {
+            Some(Login::Subscription | Login::Key) => 0,
+            Some(Login::Unknown) => 1,
+            Some(Login::LoggedOut) => 2,
+            None => 3,
+        };
+        (tier, Reverse(self.calls), self.login == Some(Login::Key), self.tested_with.is_none(), self.name.clone())
     }
 }
 
@@ -124,9 +144,12 @@ async fn local_server(server: Server) -> Option<FoundEndpoint> {
 
 impl Daemon {
     /// Makes no model call. A CLI that has a status command is asked for it.
-    pub async fn inventory(&self, look_locally: bool) -> Inventory {
+    pub async fn inventory(&self, look_locally: bool) -> Result<Inventory> {
         let (settings, mut looks) = (self.settings(), JoinSet::new());
+        let calls_by_model = self.calls_by_model().await?;
         for (name, cli) in Cli::all() {
+            let is_this_cli = |model: &str| model.split(" (").next() == Some(&cli.title);
+            let calls = calls_by_model.iter().filter(|(model, _)| is_this_cli(model)).map(|(_, calls)| calls).sum();
             let model = settings.models.cli(name).ok().filter(|model| find_program(&model.command[0]).is_some());
             let cage = model.map(|model| self.cage(&model));
             looks.spawn(async move {
@@ -140,7 +163,7 @@ impl Daemon {
                 let Cli { title, family, tested_with, gaps, .. } = cli;
                 let (title, family, tested_with, gaps) =
                     (title.clone(), family.clone(), tested_with.clone(), gaps.clone());
-                FoundCli { name: name.clone(), title, family, login, fix: fix.cloned(), tested_with, gaps }
+                FoundCli { name: name.clone(), title, family, login, fix: fix.cloned(), tested_with, gaps, calls }
             });
         }
         let mut endpoints = endpoints(&settings.models);
@@ -151,15 +174,26 @@ impl Daemon {
                 .push(FoundEndpoint { configured: settings.models.providers.api.contains_key(&found.name), ..found });
         }
         let mut clis = looks.join_all().await;
-        let rank = |login| {
-            [Login::Subscription, Login::Key, Login::Unknown, Login::LoggedOut].iter().position(|l| Some(*l) == login)
-        };
-        clis.sort_by_key(|cli| (cli.login.is_none(), rank(cli.login), cli.tested_with.is_none(), cli.name.clone()));
-        Inventory {
+        clis.sort_by_key(FoundCli::place);
+        let uncaged = Cli::UNCAGED.iter().filter(|(command, _)| find_program(command).is_some());
+        Ok(Inventory {
             plans: plans::from(&clis, &endpoints, &self.choice()),
             clis,
+            uncaged: uncaged.map(|(_, title)| title.to_string()).collect(),
             endpoints,
             looked_locally: look_locally,
+        })
+    }
+
+    /// Apart from the inventory, since it takes seconds and the CLI may ask its vendor.
+    pub async fn cli_models(&self, name: &str) -> Result<CliModels> {
+        let settings = self.settings();
+        if !Cli::all().contains_key(name) {
+            let known = Vec::from_iter(Cli::all().keys().cloned()).join(", ");
+            return Err(ErrorKind::NotFound.because(format!("There is no such CLI. Choose one of {known}.")));
         }
+        let cli = settings.models.cli(name).map_err(|cause| ErrorKind::Settings.because(cause))?;
+        let refusal = |error: ReasoningError| ErrorKind::Conflict.because(self.masked(error.to_string()));
+        Ok(CliModels { models: self.cage(&cli).models().await.map_err(refusal)? })
     }
 }

@@ -17,7 +17,7 @@ pub use self::{
     checks::{Check, CheckOutcome},
     choice::{AgentChoice, Choice, NewEndpoint},
     families::family_of,
-    inventory::{FoundCli, FoundEndpoint, Inventory},
+    inventory::{CliModels, FoundCli, FoundEndpoint, Inventory},
     lineup::{SlotReason, SlotState, SlotStatus},
     overrides::ProjectModels,
     plans::{Plan, PlanKind},
@@ -53,6 +53,16 @@ impl Daemon {
             Login::Subscription => true,
             Login::Key => false,
             Login::Unknown | Login::LoggedOut => self.checks.latest_of(supply).is_some_and(|check| check.subscription),
+        }
+    }
+
+    /// Until a CLI has had a self-check, only asking it shows a login that is kept in a keychain.
+    pub(crate) async fn was_within_subscription(&self, supply: &Supply) -> bool {
+        match supply {
+            Supply::Cli(cli) if !self.is_within_subscription(supply) && self.checks.latest_of(supply).is_none() => {
+                self.cage(cli).login().await == Login::Subscription
+            }
+            _ => self.is_within_subscription(supply),
         }
     }
 

@@ -159,3 +159,30 @@ async fn a_choice_is_written_into_any_layout_and_leaves_the_rest_alone() {
         assert!(fs::read_to_string(scratch.daemon.home().config()).unwrap().contains("# Mine"));
     }
 }
+
+#[tokio::test]
+async fn clis_are_ordered_by_login_and_then_by_use() {
+    let keyed = |name, key| format!("providers.cli.{name} = {{ command = ['/bin/true'], env.{key} = 'k' }}\n");
+    let absent = |name| format!("providers.cli.{name}.command = ['/nonexistent']\n");
+    let scratch = with(&[
+        &keyed("claude", "CLAUDE_CODE_OAUTH_TOKEN"),
+        &keyed("codex", "CODEX_API_KEY"),
+        &keyed("gemini", "GEMINI_API_KEY"),
+        &["copilot", "cursor", "grok", "qwen"].map(absent).concat(),
+    ]);
+    let order = async || {
+        let inventory = scratch.daemon.inventory(false).await.unwrap();
+        assert_eq!(
+            inventory.plans.iter().find(|plan| plan.kind == PlanKind::OneCli).unwrap().uses,
+            [inventory.clis[0].title.clone()]
+        );
+        Vec::from_iter(inventory.clis.into_iter().map(|cli| cli.name)).join(" ")
+    };
+    assert_eq!(order().await, "claude codex gemini copilot grok qwen cursor");
+    for model in ["Gemini CLI", "Gemini CLI (flash)", "Codex", "Codex-like", "Qwen Code", "Qwen Code", "Qwen Code"] {
+        let (purpose, used) = Default::default();
+        let charge = crate::costs::Charge { purpose, model: model.into(), used, cost: None, subscription: false };
+        scratch.daemon.record_charge(charge).await.unwrap();
+    }
+    assert_eq!(order().await, "gemini codex claude qwen copilot grok cursor");
+}

@@ -1,7 +1,7 @@
 //! `costs`.
 
 use anyhow::Result;
-use wilco_daemon::costs::{CostLine, Costs, Tally};
+use wilco_daemon::costs::{CostLine, Costs, Tally, Week};
 
 use super::{Context, client::Client, section};
 
@@ -23,10 +23,10 @@ fn tally(tally: &Tally, currency: &str) -> String {
         .unwrap_or("no calls".into())
 }
 
-pub async fn show(context: &Context, month: Option<&str>) -> Result<()> {
+pub async fn show(context: &Context, month: Option<&str>, weekly: bool) -> Result<()> {
     let costs: Costs = Client::connect(&context.home).await?.find(&["costs"], &[("month", month)]).await?;
     let Costs { month, currency, budget, .. } = &costs;
-    let lines = |heading, lines: &[CostLine]| {
+    let lines = |heading: &str, lines: &[CostLine]| {
         let line = |line: &CostLine| {
             Some(format!(
                 "{}: {}",
@@ -36,6 +36,13 @@ pub async fn show(context: &Context, month: Option<&str>) -> Result<()> {
         };
         section(heading, lines.iter().filter_map(line))
     };
+    if weekly {
+        let week = |Week { monday, sunday, total, by_model }: &Week| {
+            lines(&format!("{monday} to {sunday}: {}", tally(total, currency)), by_model)
+        };
+        let text = String::from_iter(costs.weeks.iter().map(week));
+        return context.print(&costs.weeks, if text.is_empty() { format!("{month}: no calls") } else { text });
+    }
     let text = [
         format!("{month}: {}\nMonthly budget: {budget} {currency}\n", tally(&costs.total, currency)),
         format!("Thrown away: {}\n", tally(&costs.discarded, currency)),

@@ -1,16 +1,17 @@
 //! `doctor`: what this machine has, and how each slot stands. It works with or without a running daemon.
 
-use std::{process::ExitCode, time::Duration};
+use std::{collections::BTreeMap, process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
 use wilco_brain::Brain;
 use wilco_daemon::{
     Daemon,
     audit::Actor,
     settings::Settings,
-    supply::{Check, CheckOutcome, FoundCli, FoundEndpoint, Inventory, SlotState, SlotStatus},
+    supply::{Check, CheckOutcome, CliModels, FoundCli, FoundEndpoint, Inventory, SlotState, SlotStatus},
     word_for,
 };
 use wilco_pipeline::engines::Kernel;
@@ -28,6 +29,9 @@ pub struct Doctor {
     /// Also look for Ollama and llama.cpp on this machine
     #[arg(long)]
     local: bool,
+    /// Ask each CLI that is logged in for its models. It may ask its vendor
+    #[arg(long)]
+    models: bool,
     /// Make one real call for each slot that is set. An API bills for it
     #[arg(long)]
     check: bool,
@@ -38,12 +42,27 @@ enum Patient {
     Stopped(Box<Daemon>, Box<SelfChecks>),
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Listed {
+    Models(Vec<String>),
+    Error(String),
+}
+
 impl Patient {
     async fn inventory(&self, local: bool) -> Result<Inventory> {
         match self {
             Self::Running(client) => client.post(&["models", "inventory"], &Look { local }).await,
-            Self::Stopped(daemon, _) => Ok(daemon.inventory(local).await),
+            Self::Stopped(daemon, _) => Ok(daemon.inventory(local).await?),
         }
+    }
+
+    async fn models(&self, cli: &str) -> Listed {
+        let listed: Result<CliModels> = match self {
+            Self::Running(client) => client.post(&["models", "clis", cli], &()).await,
+            Self::Stopped(daemon, _) => daemon.cli_models(cli).await.map_err(Into::into),
+        };
+        listed.map_or_else(|error| Listed::Error(error.to_string()), |listed| Listed::Models(listed.models))
     }
 
     async fn view(&self) -> Result<ModelsView> {
@@ -134,6 +153,18 @@ fn cli(found: &FoundCli) -> String {
     )
 }
 
+fn uncaged(title: &String) -> String {
+    format!("{title}: installed, but it cannot be a model, since its tools cannot be proven to be off")
+}
+
+fn models((cli, listed): (&&String, &Listed)) -> String {
+    match listed {
+        Listed::Models(models) if models.is_empty() => format!("{cli}: it names none"),
+        Listed::Models(models) => format!("{cli}: {}", models.join(", ")),
+        Listed::Error(error) => format!("{cli}: {error}"),
+    }
+}
+
 fn endpoint(found: &FoundEndpoint) -> String {
     let state = match &found.endpoint.key {
         Some(key) => format!("{key} is {}", if found.ready { "set" } else { "not set" }),
@@ -160,6 +191,10 @@ impl Doctor {
         let (problem, inventory) = (problem.map(|problem| problem.message), patient.inventory(self.local).await?);
         let kernel = Kernel::in_use();
         let view = if self.check && problem.is_none() { patient.check().await? } else { patient.view().await? };
+        let mut listed = BTreeMap::new();
+        for found in inventory.clis.iter().filter(|found| self.models && found.may_work()) {
+            listed.insert(&found.name, patient.models(&found.name).await);
+        }
         let found_locally =
             inventory.endpoints.iter().any(|found| found.endpoint.server.is_some() && !found.models.is_empty());
         let hints = [
@@ -169,27 +204,30 @@ impl Doctor {
             ),
             (!self.local, "`wilco doctor --local` looks for Ollama and llama.cpp."),
             (self.local && !found_locally, "Neither Ollama nor llama.cpp is running here with a model."),
+            (!self.models, "`wilco doctor --models` asks each CLI for its models."),
             (!self.check, "`wilco doctor --check` makes one real call for each slot."),
         ];
         let text = [
             section("Settings", problem.iter().chain(&warnings)),
             section("Speech", [speech(&kernel)]),
             section("Slots", view.slots.iter().map(slot)),
-            section("Command-line tools", inventory.clis.iter().map(cli)),
+            section("Command-line tools", inventory.clis.iter().map(cli).chain(inventory.uncaged.iter().map(uncaged))),
+            section("Their models", listed.iter().map(models)),
             section("Endpoints", inventory.endpoints.iter().map(endpoint)),
             section("Next", hints.iter().filter(|(applies, _)| *applies).map(|(_, hint)| hint)),
         ];
         let failed =
             problem.is_some() || (self.check && view.run.as_ref().is_some_and(|run| run.state == RunState::Failed));
-        let Inventory { clis, endpoints, .. } = inventory;
         context.print(
             &json!({
                 "settings_error": problem,
                 "settings_warnings": warnings,
                 "speech": {"fast_path": kernel.is_fast, "kernel": kernel.name},
                 "slots": view.slots,
-                "clis": clis,
-                "endpoints": endpoints,
+                "clis": inventory.clis,
+                "uncaged": inventory.uncaged,
+                "cli_models": listed,
+                "endpoints": inventory.endpoints,
             }),
             text.concat(),
         )?;

@@ -133,6 +133,9 @@ enum Command {
         /// As in 2027-01 [default: this month]
         #[arg(long)]
         month: Option<String>,
+        /// Count the calls of each week, by model or CLI
+        #[arg(long)]
+        weekly: bool,
     },
     /// The gate that rules on an agent's commands
     #[command(subcommand)]
@@ -212,7 +215,7 @@ impl Cli {
             Command::Device(command) => command.run(&context).await?,
             Command::Agents => agents::list(&context)?,
             Command::Doctor(doctor) => return doctor.run(&context).await,
-            Command::Costs { month } => costs::show(&context, month.as_deref()).await?,
+            Command::Costs { month, weekly } => costs::show(&context, month.as_deref(), weekly).await?,
             Command::Control(command) => return command.run(&context).await,
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,

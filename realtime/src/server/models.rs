@@ -1,7 +1,6 @@
 //! The routes for models: what there is, what is set, and what it has cost.
 
 use axum::{
-    Json,
     extract::Path,
     routing::{get, post},
 };
@@ -27,7 +26,11 @@ pub fn routes() -> Routes {
         )
         .route("/models", post(async |app: S, Body(choice)| answer(app.checks.begin(Some(choice), user()).await)))
         .route("/models/check", post(async |app: S| answer(app.checks.begin(None, user()).await)))
-        .route("/models/inventory", post(async |app: S, Body(Look { local })| Json(app.daemon.inventory(local).await)))
+        .route(
+            "/models/inventory",
+            post(async |app: S, Body(Look { local })| answer(app.daemon.inventory(local).await)),
+        )
+        .route("/models/clis/{name}", post(async |app: S, Path(name): Id| answer(app.daemon.cli_models(&name).await)))
         .route(
             "/models/keys",
             post(async |app: S, Body(NewKey { name, value })| nothing(app.daemon.set_key(name, value, user()).await)),

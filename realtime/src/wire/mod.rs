@@ -51,7 +51,8 @@ mod tests {
         type Records =
             (records::Record, records::Event, records::Query, NewRecords, Dismissal, Undo, tasks::NewComment);
         type Memory = (memory::Context, memory::Forgotten, grounding::Knowledge, KnowledgeExport);
-        type Models = (crate::self_checks::ModelsView, supply::Inventory, Look, NewKey, costs::Costs);
+        type Models =
+            (crate::self_checks::ModelsView, supply::Inventory, supply::CliModels, Look, NewKey, costs::Costs);
         type Packs = (tasks::PackEdit, tasks::PackVersion, Link);
         type Pairing = (
             DevicesView,

@@ -84,7 +84,7 @@ async fn a_tool_call_or_another_familys_answer_voids_the_call_and_a_newer_turn_r
     call.ask("Second thought").await;
     cli.wait_for_calls(4).await;
     assert_says(&cli.calls()[3]["prompt"], &["First thought", "Second thought"]);
-    let thrown_away = async || (wilco.get("/v1/costs").await["discarded"]["unknown_calls"] == 3).then_some(());
+    let thrown_away = async || (wilco.get("/v1/costs").await["discarded"]["subscription_calls"] == 3).then_some(());
     eventually("three discarded calls", thrown_away).await;
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use axum::{Json, Router, routing::get};
 use serde_json::{Value, json};
 
-use crate::support::{Answer, Call, Cli, Model, Wilco, assert_says, eventually, serve};
+use crate::support::{Answer, Call, Cli, Model, Wilco, assert_says, eventually, serve, write_program};
 
 async fn checked(wilco: &Wilco, choice: &Value) -> Value {
     assert_eq!(wilco.post("/v1/models", choice.clone()).await.unwrap()["run"]["state"], "running");
@@ -126,4 +126,27 @@ async fn a_hand_edit_is_taken_up_and_so_is_its_correction() {
     wilco.task_when(&id, |task| task["reason"].to_string().contains("config.toml: line 1")).await;
     wilco.configure(&Wilco::agent(json!([crate::support::paint()])));
     wilco.expect_state(&id, "ready_for_review", &[]).await;
+}
+
+#[tokio::test]
+async fn a_cli_lists_its_models_only_when_asked_and_one_with_no_cage_is_named_but_never_run() {
+    let (cli, mut wilco) = (Cli::new().await, Wilco::new("").await);
+    let bin = wilco.user.path().join("bin");
+    write_program(&bin.join("kimi"), &format!("touch {}", bin.join("ran").display()));
+    write_program(&bin.join("grok"), "echo \"The key $XAI_API_KEY is bad\"; exit 1");
+    fs::write(wilco.home().join(".env"), "XAI=plainsecret").unwrap();
+    wilco.configure(&format!("{}providers.cli.grok.env.XAI_API_KEY = 'env:XAI'", cli.config));
+    wilco.env.push(("PATH", format!("{}:/usr/bin:/bin", bin.display())));
+    assert_eq!(wilco.run(&["doctor"]).await["cli_models"], json!({}));
+    let stopped = wilco.run(&["doctor", "--models"]).await;
+    wilco.up().await;
+    for report in [stopped, wilco.run(&["doctor", "--models"]).await] {
+        assert_eq!(report["uncaged"], json!(["Kimi Code"]));
+        assert_eq!(report["cli_models"]["claude"]["models"], json!(["claude-test", "claude-other"]));
+        assert_says(&report["cli_models"]["grok"]["error"], &["is bad", "grok login"]);
+        assert!(!report.to_string().contains("plainsecret"), "{report}");
+    }
+    assert!(cli.calls().is_empty() && !bin.join("ran").exists());
+    assert_says(wilco.post("/v1/models/clis/kimi", json!({})).await.unwrap_err(), &["one of claude"]);
+    assert_says(wilco.post("/v1/models/clis/codex", json!({})).await.unwrap_err(), &["npm install"]);
 }

@@ -88,6 +88,7 @@ export const api = {
   packPreview: (id: string) => request<wire.Link>(card(id, "preview")),
   models: (project?: string) => request<wire.ModelsView>(`models?${search({ project })}`),
   inventory: (look: wire.Look) => request<wire.Inventory>("models/inventory", look),
+  cliModels: (name: string) => request<wire.CliModels>(`models/clis/${name}`, {}),
   setKey: (key: wire.NewKey) => request<object>("models/keys", key),
   chooseModels: (choice: wire.ModelChoice) => request<wire.ModelsView>("models", choice),
   checkModels: () => request<wire.ModelsView>("models/check", {}),

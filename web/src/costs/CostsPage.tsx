@@ -16,6 +16,7 @@ import { CostTable } from "./CostTable";
 import { DayChart } from "./DayChart";
 import { amountOf, hasCalls, inWords, KIND_TONES, KINDS } from "./kinds";
 import { addMonths, monthName, shortDay } from "./months";
+import { Weeks } from "./Weeks";
 import "./costs.css";
 
 const TABLES = ["by_slot", "by_model", "by_project", "by_task"] as const;
@@ -93,6 +94,7 @@ function Month({ costs, isLatest }: { costs: Costs; isLatest: boolean }): ReactN
           />
         </Fold>
       </Section>
+      <Weeks costs={costs} />
       {TABLES.map((table) => {
         const { title, column } = t.costs.tables[table];
         return (

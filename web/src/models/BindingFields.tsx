@@ -2,6 +2,7 @@ import { useId, type ReactNode } from "react";
 import { t } from "../strings";
 import { Choice, TextField } from "../ui/Fields";
 import type { Binding } from "../wire";
+import { AS_TYPED, ModelField } from "./ModelField";
 import { sourceOf, type ModelSlot, type Sources } from "./supply";
 
 type Props = {
@@ -13,8 +14,6 @@ type Props = {
   set: (binding: Binding | null) => void;
 };
 
-/** For names that no keyboard should correct. */
-export const AS_TYPED = { autoCapitalize: "none", autoCorrect: "off", autoComplete: "off", spellCheck: false } as const;
 const EFFORTS = ["low", "medium", "high"];
 
 const keyOf = ({ provider, via }: Binding): string => (provider === "api" ? `api:${via}` : provider);
@@ -37,7 +36,6 @@ export function BindingFields({ slot, none, sources, binding, set }: Props): Rea
     ...(binding && !source && { [keyOf(binding)]: binding.via ?? binding.provider }),
     ...Object.fromEntries(offers.map(([offer, title]) => [keyOf(offer), title])),
   };
-  const models = source && "models" in source ? [...source.models, ...Object.values(source.suggested)] : [];
   return (
     <fieldset className="binding">
       <legend>
@@ -51,11 +49,9 @@ export function BindingFields({ slot, none, sources, binding, set }: Props): Rea
       />
       {binding && (
         <>
-          <TextField
-            label={t.models.model}
-            {...AS_TYPED}
-            list={`${id}-models`}
-            placeholder={binding.provider === "api" ? t.models.required : t.models.itsOwn}
+          <ModelField
+            source={source ?? undefined}
+            required={binding.provider === "api"}
             value={binding.model ?? ""}
             set={(model) => set({ ...binding, model })}
           />
@@ -67,11 +63,6 @@ export function BindingFields({ slot, none, sources, binding, set }: Props): Rea
             value={binding.reasoning ?? ""}
             set={(reasoning) => set({ ...binding, reasoning })}
           />
-          <datalist id={`${id}-models`}>
-            {[...new Set(models)].map((model) => (
-              <option key={model} value={model} />
-            ))}
-          </datalist>
           <datalist id={`${id}-efforts`}>
             {EFFORTS.map((effort) => (
               <option key={effort} value={effort} />

@@ -5,20 +5,29 @@ import { Copyable } from "../ui/Copyable";
 import { Fold } from "../ui/Fold";
 import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
-import type { FoundCli } from "../wire";
+import type { FoundCli, Inventory } from "../wire";
 import type { Looking } from "./use-inventory";
 
 const TONES = { subscription: "green", key: "green", unknown: "blue", logged_out: "orange", missing: "gray" };
 
-export function Clis({ clis, inventory }: { clis: FoundCli[]; inventory: Looking }): ReactNode {
+export function Clis({ found: { clis, uncaged }, inventory }: { found: Inventory; inventory: Looking }): ReactNode {
   const installed = clis.filter(({ login }) => login !== null);
   const missing = clis.filter(({ login }) => login === null);
   return (
     <Section title={t.models.clis} hint={t.models.clisHint}>
-      {installed.length > 0 && (
+      {installed.length + uncaged.length > 0 && (
         <ul className="panel divided">
           {installed.map((cli) => (
             <Cli key={cli.name} cli={cli} />
+          ))}
+          {uncaged.map((title) => (
+            <li key={title} className="source" aria-label={title}>
+              <div className="row">
+                <h3>{title}</h3>
+                <span className="badge tone-gray">{t.models.uncaged}</span>
+              </div>
+              <p className="muted small">{t.models.uncagedHint}</p>
+            </li>
           ))}
         </ul>
       )}
@@ -41,13 +50,14 @@ export function Clis({ clis, inventory }: { clis: FoundCli[]; inventory: Looking
   );
 }
 
-function Cli({ cli: { title, login, fix, tested_with, gaps } }: { cli: FoundCli }): ReactNode {
+function Cli({ cli: { title, login, fix, tested_with, gaps, calls } }: { cli: FoundCli }): ReactNode {
   return (
     <li className="source" aria-label={title}>
       <div className="row">
         <h3>{title}</h3>
         <span className={`badge tone-${TONES[login ?? "missing"]}`}>{t.models.logins[login ?? "missing"]}</span>
         <span className="muted small">{tested_with === null ? t.agents.untried : t.agents.tested(tested_with)}</span>
+        {calls > 0 && <span className="muted small">{t.costs.calls(calls)}</span>}
       </div>
       {fix && <Copyable command={fix} />}
       {gaps.map((gap, index) => (

@@ -9,7 +9,7 @@ import { Failure, Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { FoundEndpoint } from "../wire";
-import { AS_TYPED } from "./BindingFields";
+import { AS_TYPED } from "./ModelField";
 import { NewEndpoint } from "./NewEndpoint";
 import type { Looking } from "./use-inventory";
 

@@ -62,7 +62,7 @@ function Models({ wizard }: { wizard?: boolean }): ReactNode {
                 <>
                   <Plans inventory={found} current={current} />
                   <SlotForm key={JSON.stringify(current.choice)} sources={sources} current={current} />
-                  <Clis clis={found.clis} inventory={inventory} />
+                  <Clis found={found} inventory={inventory} />
                   <Endpoints
                     endpoints={found.endpoints}
                     unsaved={unsaved}

@@ -4,7 +4,7 @@ import { t } from "../strings";
 import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
 import type { FoundEndpoint } from "../wire";
-import { AS_TYPED } from "./BindingFields";
+import { AS_TYPED } from "./ModelField";
 
 type Props = { taken: FoundEndpoint[]; add: (endpoint: FoundEndpoint) => void; close: () => void };
 

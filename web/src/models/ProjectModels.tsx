@@ -6,7 +6,8 @@ import { Form } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { Project } from "../wire";
-import { AS_TYPED, BindingFields } from "./BindingFields";
+import { BindingFields } from "./BindingFields";
+import { AS_TYPED } from "./ModelField";
 import { lacksModel, tidied } from "./supply";
 import { useInventory } from "./use-inventory";
 

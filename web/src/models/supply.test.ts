@@ -24,7 +24,9 @@ const endpoint = (name: string, family: string | null): FoundEndpoint => ({
   server: null,
 });
 const sources = (login: FoundCli["login"] = "subscription") => ({
-  clis: [{ name: "claude", title: "Claude Code", family: "claude", login, fix: null, tested_with: null, gaps: [] }],
+  clis: [
+    { name: "claude", title: "Claude Code", family: "claude", login, fix: null, tested_with: null, gaps: [], calls: 0 },
+  ],
   endpoints: [endpoint("gateway", null), endpoint("openai", "gpt")],
 });
 

@@ -72,7 +72,7 @@ impl Wire {
     }
 }
 
-fn client() -> Value {
+pub fn client() -> Value {
     json!({"name": "wilco", "version": env!("CARGO_PKG_VERSION")})
 }
 

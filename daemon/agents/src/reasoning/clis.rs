@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 
-use super::{Login, login::Sign, readers::Stream};
+use super::{Login, listing::Listing, login::Sign, readers::Stream};
 use crate::Preset;
 
 #[derive(Debug, Default, Deserialize)]
@@ -34,6 +34,7 @@ pub struct Cli {
     pub(super) settings: BTreeMap<String, Vec<String>>,
     pub(super) attaches_mentions: bool,
     pub(super) starts_late: bool,
+    pub(super) listing: Listing,
     pub(super) status: Vec<String>,
     pub(super) status_says: Vec<(String, Login)>,
     pub(super) overrides: Vec<Sign>,
@@ -41,6 +42,9 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// The command and title of each CLI that is recognised, but has no cage that is proven to keep its tools off.
+    pub const UNCAGED: [(&str, &str); 2] = [("kimi", "Kimi Code"), ("opencode", "opencode")];
+
     /// By the name of the CLI's preset.
     pub fn all() -> &'static BTreeMap<String, Self> {
         static CLIS: LazyLock<BTreeMap<String, Cli>> = LazyLock::new(|| {

@@ -3,6 +3,7 @@
 mod briefing;
 mod call;
 mod clis;
+mod listing;
 mod login;
 mod readers;
 mod room;

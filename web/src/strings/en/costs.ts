@@ -17,6 +17,9 @@ export const costs = {
     unknownHint:
       "Calls with no exact figure may still be billed, and do not count against the budget. Give their model a price under `[pricing]` in `config.toml`.",
     estimated: (calls: number) => `For ${count(calls, "call")}, tokens were estimated from the length of the text.`,
+    weeks: "Weekly report",
+    weeksHint: "Whole weeks, Monday to Sunday. A subscription has no price, so its calls are counted.",
+    weekCalls: (calls: number, within: number) => `${count(calls, "call")}, ${within} within a subscription`,
     byDay: "By day",
     chart: (kind: string, days: number, most: string) => `${kind}: on ${count(days, "day")}, at most ${most} in a day`,
     most: (most: string) => `at most ${most} in a day`,

@@ -1,4 +1,5 @@
 import type { CheckRunState, PlanKind, Slot, SlotReason, SlotState } from "../../wire";
+import { count } from "./count";
 
 export const models = {
   models: {
@@ -114,6 +115,13 @@ export const models = {
       logged_out: "Logged out",
       missing: "Not installed",
     },
+    uncaged: "Cannot be a model",
+    uncagedHint: "Its tools cannot be proven to be off, so it fills no reasoning slot. Choose another CLI, or an API.",
+    listing: "Asking it for its models…",
+    listed: (models: number) =>
+      models > 0
+        ? `It lists ${count(models, "model")}. Choose one, or type any name.`
+        : "It lists no models. Type a name, or leave its default.",
     lookAgain: "Look again",
     endpoints: "APIs and local servers",
     endpointsHint: "A key is written to a private file on this machine, and never shown again.",

@@ -82,6 +82,13 @@ export const models: Pick<Strings, "models"> = {
       logged_out: "未登录",
       missing: "未安装",
     },
+    uncaged: "不能用作模型",
+    uncagedHint: "无法证明它的工具已关闭，因此不能用于推理槽位。请改用其他命令行工具或 API。",
+    listing: "正在向它询问可用模型…",
+    listed: (models: number) =>
+      models > 0
+        ? `它列出了 ${models} 个模型。可选择其一，或输入任意名称。`
+        : "它没有列出模型。可输入名称，或保留默认。",
     lookAgain: "重新查找",
     endpoints: "API 与本地服务",
     endpointsHint: "密钥会写入本机的私有文件，之后不再显示。",
