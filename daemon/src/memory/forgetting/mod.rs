@@ -1,25 +1,23 @@
 //! A hard forget: afterwards the words are in no file that Wilco keeps, nor in the database's slack or log.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-};
+mod files;
+
+use std::{collections::BTreeSet, path::PathBuf};
 
 use jiff::SignedDuration;
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
-use wilco_agents::confine::remove_tree;
 use wilco_redact::letters;
 
+use self::files::scrub_files;
 use super::{
     Artifact, Memory, Needles, Source,
     needles::{FORGOTTEN, rewrite},
 };
 use crate::{
-    Daemon, Error, ErrorKind, Home, Result,
+    Daemon, ErrorKind, Result,
     audit::{self, Actor},
     blocking,
     cards::{self, Card, Subject},
@@ -36,7 +34,6 @@ const DISTINCTIVE: usize = 20;
 const MOST_LOOKED_BACK: u32 = 500;
 /// Long enough for every call to have heard of it.
 const SETTLING: SignedDuration = SignedDuration::from_mins(1);
-const LARGEST_SEARCHED: u64 = 64 << 20;
 
 #[derive(Debug, Default, Serialize, Deserialize, TS)]
 pub struct Forgotten {
@@ -167,43 +164,6 @@ fn scrub_transcripts(db: &Connection, order: &Order, needles: &Needles) -> Resul
         }
     }
     Ok(touched)
-}
-
-/// With `ignoring`, what git ignores is left out.
-fn files_holding(folder: &Path, needles: &Needles, ignoring: bool) -> Vec<(PathBuf, String)> {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(ignoring).hidden(false).parents(false).max_filesize(Some(LARGEST_SEARCHED));
-    let files = walk.filter_entry(|entry| entry.file_name() != ".git").build().flatten();
-    let files =
-        files.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())).map(ignore::DirEntry::into_path);
-    let without = |path: PathBuf| Some((needles.removed_from(&String::from_utf8_lossy(&fs::read(&path).ok()?))?, path));
-    files.filter_map(without).map(|(text, path)| (path, text)).collect()
-}
-
-/// `tasks` are ids, with whether an agent is at work and whether it was told the memory.
-fn scrub_files(
-    home: &Home,
-    needles: &Needles,
-    turns: &[(String, u32)],
-    tasks: &[(String, bool, bool)],
-) -> Result<Vec<PathBuf>> {
-    for (path, text) in files_holding(&home.knowledge(""), needles, false) {
-        fs::write(&path, text).map_err(|cause| Error::disk(&path, cause))?;
-    }
-    let (mut remaining, mut doomed) =
-        (Vec::new(), Vec::from_iter(turns.iter().map(|(session, turn)| home.recording(session, *turn))));
-    for (task, is_running, was_told) in tasks {
-        // An agent may keep its conversation in a form that cannot be searched.
-        if home.cell(task).exists() && (*was_told || !files_holding(&home.cell(task), needles, false).is_empty()) {
-            if *is_running { &mut remaining } else { &mut doomed }.push(home.cell(task));
-        }
-    }
-    for path in doomed.iter().filter(|path| path.exists()) {
-        if path.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
-            .map_err(|cause| Error::disk(path, cause))?;
-    }
-    let work = [home.worktree(""), home.managed_projects()].map(|folder| files_holding(&folder, needles, true));
-    Ok(remaining.into_iter().chain(work.into_iter().flatten().map(|(path, _)| path)).collect())
 }
 
 impl Daemon {

@@ -1,0 +1,146 @@
+//! How a card is put to the user, and what is said once it is answered.
+
+use wilco_daemon::{
+    cards::{Answer, Card, Subject},
+    tasks::{Hold, Order},
+};
+
+use super::{LONGEST_READ_BACK, LONGEST_TITLE, Narrator, fill, shortened};
+
+const LONGEST_SPOKEN_COMMAND: usize = 60;
+
+/// The words that put a card to the user. They never hold a yes or a no, so that their echo cannot answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Announcement {
+    pub card: String,
+    pub text: String,
+    /// False when the words leave out what is being agreed to, so that it takes a tap.
+    pub by_voice: bool,
+    /// Silence after it accepts it.
+    pub counts_down: bool,
+}
+
+impl Narrator {
+    pub fn announce(&self, card: &Card) -> Announcement {
+        let p = self.phrases;
+        let (spoken, instead) = match &card.subject {
+            Subject::Note { entries, gathered: true, .. } => (None, self.gathered(entries.len())),
+            Subject::Note { text, entries, doubtful_date, .. } => {
+                (Some(self.put_entries(text, entries, *doubtful_date)), p.needs_tap.clone())
+            }
+            Subject::Edit { text, edit, affects } => (self.put_edit(text, edit, *affects), p.needs_tap.clone()),
+            Subject::ReadBack { brief } => (Some(self.put_brief(brief)), p.needs_tap.clone()),
+            Subject::Pack { pack } => {
+                let warning = if pack.confinement.gaps.is_empty() { "" } else { &p.unconfined };
+                (self.put_pack(pack).map(|plan| warning.to_owned() + &plan), p.needs_tap.clone())
+            }
+            Subject::Quiet { minutes } => {
+                (Some(fill(&p.confirm_hold, &[("count", &minutes.to_string())])), p.needs_tap.clone())
+            }
+            Subject::Hold { project_name, goal, hold, .. } => {
+                let spoken = match hold {
+                    Hold::NextStep { text } => Some((&p.confirm_step, text)),
+                    Hold::Lapsed => Some((&p.confirm_lapsed, goal)),
+                    Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } => None,
+                };
+                let say = |(phrase, text): (&String, &String)| {
+                    fill(phrase, &[("project", project_name), ("text", &self.read_back(text))])
+                };
+                (spoken.map(say), fill(&p.hold_needs_tap, &[("project", project_name)]))
+            }
+            Subject::Order { goal, order, .. } => {
+                let (phrase, text) = match order {
+                    Order::Changes { text } => (&p.confirm_changes, text.as_str()),
+                    Order::Steer { text } => (&p.confirm_steer, text.as_str()),
+                    Order::Approve { .. } => (&p.confirm_approve, ""),
+                    Order::Void => (&p.confirm_void, ""),
+                    Order::Retry => (&p.confirm_retry, ""),
+                };
+                let values = [("goal", shortened(goal, LONGEST_TITLE)), ("text", &self.read_back(text))];
+                (Some(fill(phrase, &values)), p.needs_tap.clone())
+            }
+            Subject::Merge { .. } => (None, p.no_spoken_merge.clone()),
+            Subject::Ask(ask) => {
+                let (name, text) = (ask.capability.replace('.', " "), ask.description.as_deref().unwrap_or_default());
+                let audible = |c: char| c.is_alphanumeric() || " -./,:'，。、".contains(c);
+                let sayable = text.len() <= LONGEST_READ_BACK && text.chars().all(audible) && !text.contains("..");
+                let phrase = if text.is_empty() { &p.confirm_ask } else { &p.confirm_described_ask };
+                let values = [("capability", name.as_str()), ("text", text.trim_end_matches(['.', '。']))];
+                (sayable.then(|| fill(phrase, &values)), p.ask_needs_tap.clone())
+            }
+            Subject::Approval { project_name, action, .. } => {
+                // Shell punctuation cannot be heard, and it changes what a command does.
+                let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
+                let sayable =
+                    action.len() <= LONGEST_SPOKEN_COMMAND && action.chars().all(audible) && !action.contains("..");
+                let values = [("project", project_name.as_str()), ("action", action)];
+                (sayable.then(|| fill(&p.confirm_approval, &values)), fill(&p.approval_needs_tap, &values))
+            }
+        };
+        let spoken = spoken.filter(|text| self.redactor.redact(text).as_str() == text && !text.contains('`'));
+        Announcement {
+            card: card.id.clone(),
+            by_voice: spoken.is_some(),
+            counts_down: card.subject.may_count_down(),
+            text: spoken.unwrap_or(instead),
+        }
+    }
+
+    pub(crate) fn answered(&self, card: &Card, answer: Answer) -> &'static str {
+        match (&card.subject, answer) {
+            (Subject::Note { entries, .. }, Answer::Accept) => self.entries_kept(entries),
+            (Subject::Edit { edit, .. }, Answer::Accept) => self.edited(edit),
+            (Subject::Edit { .. }, Answer::Reject) => &self.phrases.left_waiting,
+            (Subject::ReadBack { .. }, Answer::Accept) => &self.jobs.drafting,
+            (Subject::Quiet { .. }, Answer::Accept) => &self.phrases.holding_calls,
+            (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
+            (Subject::Approval { .. } | Subject::Ask(_), Answer::Accept) => &self.phrases.allowed,
+            (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
+            (Subject::Ask(_), Answer::Reject) => &self.phrases.ask_refused,
+            (Subject::Hold { .. }, Answer::Accept) => &self.phrases.going_on,
+            (Subject::Hold { .. }, Answer::Reject) => &self.phrases.left_waiting,
+            (Subject::Order { order, .. }, Answer::Accept) => match order {
+                Order::Changes { .. } | Order::Steer { .. } => &self.phrases.passed_on,
+                Order::Approve { .. } => &self.phrases.approved,
+                Order::Void => &self.phrases.voided,
+                Order::Retry => &self.phrases.going_on,
+            },
+            (Subject::Merge { .. }, _) => &self.phrases.no_spoken_merge,
+            (_, Answer::Reject) => &self.phrases.dropped,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{super::tests::narrator, *};
+
+    fn announce(subject: Subject) -> Announcement {
+        narrator().announce(&Card { id: "c".into(), title: String::new(), created_at: Default::default(), subject })
+    }
+
+    fn note(text: &str) -> Announcement {
+        announce(serde_json::from_value(serde_json::json!({"kind": "note", "text": text})).unwrap())
+    }
+
+    #[test]
+    fn what_cannot_be_heard_in_full_takes_a_tap() {
+        let approval = |action: &str| {
+            announce(Subject::Approval {
+                task: "t".into(),
+                project_name: "shop".into(),
+                action: action.into(),
+                reason: "r".into(),
+                editable: true,
+                pack_digest: String::new(),
+            })
+        };
+        assert!(approval("npm install left-pad").by_voice);
+        for hidden in ["npm test > /dev/sda", "cat /etc/ssl/key", "cat ../x", "a; b", &"x ".repeat(40)] {
+            assert!(!approval(hidden).by_voice && !approval(hidden).text.contains(hidden), "{hidden}");
+        }
+        assert_eq!(note("Fix {text}.").text, "The note reads: Fix {text}. Shall I keep it?");
+        assert!(note(&"word ".repeat(99)).text.contains("the rest is on your screen"));
+        assert!(!note("Rotate sk-invented0Key").by_voice);
+    }
+}
