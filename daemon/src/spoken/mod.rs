@@ -18,6 +18,7 @@ pub(crate) struct Words {
     pub accept: Vec<String>,
     pub reject: Vec<String>,
     pub courtesy: Vec<String>,
+    all_tests_pass: String,
     amounts: amounts::AmountWords,
     dates: dates::DateWords,
     memory: MemoryWords,
@@ -39,6 +40,7 @@ pub(crate) struct Vocabulary {
     pub preference: Regex,
     pub about_the_user: Regex,
     pub side_effect: Regex,
+    pub all_tests_pass: Regex,
 }
 
 pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
@@ -50,12 +52,14 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let any = |pick: fn(&MemoryWords) -> &str| {
         words_pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"))
     };
+    let all_tests_pass = LANGUAGES.each_ref().map(|words| words.all_tests_pass.as_str()).join("|");
     Vocabulary {
         common: LANGUAGES.iter().flat_map(|words| words.memory.common.split_whitespace()).map(str::to_owned).collect(),
         decision: any(|words| &words.decision),
         preference: any(|words| &words.preference),
         about_the_user: any(|words| &words.about_the_user),
         side_effect: any(|words| &words.side_effect),
+        all_tests_pass: words_pattern(&format!(r"^(?:{all_tests_pass})\W*$")),
     }
 });
 

@@ -11,6 +11,8 @@ pub struct Placeholders {
     pub path: String,
     pub number: String,
     pub email: String,
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 pub static ENGLISH: LazyLock<Placeholders> = LazyLock::new(|| load(include_str!("../words/en.toml")));

@@ -13,7 +13,6 @@ use crate::{
 
 /// Nothing longer is a word. The excess is dropped and the rest is hidden.
 const LONGEST_WORD: usize = 2048;
-const CHINESE_LABELS: [&str; 4] = ["密码", "密钥", "口令", "令牌"];
 
 /// What the words so far say about the next one.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +83,7 @@ impl RedactingStream {
         if is_han(c) {
             self.say = &CHINESE;
             let pair = String::from_iter([mem::replace(&mut self.last_han, c), c]);
-            if CHINESE_LABELS.contains(&pair.as_str()) {
+            if CHINESE.labels.contains(&pair) {
                 self.context = Context::AfterLabel { assigned: false };
             } else if !matches!(c, '是' | '为') {
                 self.context = Context::Plain;

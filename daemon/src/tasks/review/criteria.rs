@@ -1,22 +1,14 @@
 //! The evidence, arranged by acceptance criterion. Code binds only what is named, and the rest stays unknown.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Claim, claims};
-use crate::{git::FileDiff, projects::VerifyCommand, tasks::VerifyResult};
+use crate::{git::FileDiff, projects::VerifyCommand, spoken::VOCABULARY, tasks::VerifyResult};
 
 const MOST_LINES: usize = 8;
 const LONGEST_LINE: usize = 300;
 const SHORTEST_NAME: usize = 5;
-
-static ALL_TESTS_PASS: LazyLock<Regex> = LazyLock::new(|| {
-    let english = r"(?i)^(all )?(the )?(existing )?(tests|checks|test suite) (still |all |must |should )?(pass(es)?|(are|is|stays?) green)\W*$";
-    crate::pattern(&format!(r"{english}|^(所有|全部|现有)?测试(全部|都|仍然)?通过\W*$"))
-});
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Criterion {
@@ -71,7 +63,7 @@ pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult
         let is_named = |check: &&VerifyResult| {
             let line = VerifyCommand { name: check.name.clone(), argv: check.argv.clone() }.line();
             let typed = if line.contains(' ') { line } else { format!("`{line}`") };
-            ALL_TESTS_PASS.is_match(text)
+            VOCABULARY.all_tests_pass.is_match(text)
                 || names(text, &typed.replace("npm run test", "npm test"))
                 || names(text, &typed)
         };
