@@ -14,6 +14,10 @@ use crate::{
     store::{Json, Text, rows},
 };
 
+fn system_time(at: jiff::Timestamp) -> SystemTime {
+    SystemTime::UNIX_EPOCH + at.as_duration().unsigned_abs()
+}
+
 impl Daemon {
     /// Adds or replaces one exchange, without credentials, unless `privacy.store_transcript` is off.
     pub async fn save_exchange(&self, session: String, number: u32, mut content: Value) -> Result<()> {
@@ -56,7 +60,7 @@ impl Daemon {
 
     pub(crate) async fn expire_audio(&self) -> Result<()> {
         let (days, folder) = (self.settings().audio_retention_days, self.home.root().join("audio"));
-        let oldest = SystemTime::now() - Duration::from_secs(86_400 * u64::from(days));
+        let oldest = system_time(self.store.now()) - Duration::from_secs(86_400 * u64::from(days));
         blocking(move || {
             let is_old = |file: &fs::DirEntry| {
                 days > 0 && file.metadata().and_then(|m| m.modified()).is_ok_and(|at| at < oldest)
@@ -89,6 +93,21 @@ mod tests {
             }
             let kept = daemon.recent_exchanges("s".into(), 2).await.unwrap();
             assert_eq!(kept.into_iter().map(|(number, _)| number).collect::<Vec<_>>(), expected);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_recording_is_kept_for_its_days_or_for_good() {
+        for (days, kept) in [(2, [true, false]), (0, [true, true])] {
+            let scratch = Scratch::new(&format!("privacy = {{ store_audio = true, audio_retention_days = {days} }}"));
+            let (daemon, recording) = (&scratch.daemon, scratch.daemon.home.recording("s", 1));
+            daemon.save_audio("s", 1, Vec::new()).await.unwrap();
+            std::fs::File::open(&recording).unwrap().set_modified(super::system_time(daemon.store.now())).unwrap();
+            for (hours, kept) in [47, 2].into_iter().zip(kept) {
+                scratch.wait_hours(hours);
+                daemon.expire_audio().await.unwrap();
+                assert_eq!(recording.exists(), kept, "{days} days");
+            }
         }
     }
 }
