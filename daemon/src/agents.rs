@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_agents::Preset;
 
-use crate::{git::is_installed, settings::Settings};
+use crate::settings::Settings;
 
 #[derive(Debug, Serialize, Deserialize, TS)]
 pub struct AgentPreset {
@@ -28,7 +28,10 @@ pub fn presets(settings: &Settings) -> Vec<AgentPreset> {
             name: name.clone(),
             title: preset.title.clone(),
             chosen: chosen.is_some(),
-            installed: chosen.map_or(&preset.command, |agent| &agent.command).first().is_some_and(|p| is_installed(p)),
+            installed: chosen
+                .map_or(&preset.command, |agent| &agent.command)
+                .first()
+                .is_some_and(|p| wilco_agents::is_installed(p)),
             tested_with: preset.tested_with.clone(),
             steers_live: preset.protocol.steers_live(),
             gaps: preset.gaps.clone(),

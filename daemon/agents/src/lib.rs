@@ -6,6 +6,7 @@ mod drivers;
 mod json_lines;
 mod presets;
 mod process;
+mod programs;
 pub mod reasoning;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ pub use crate::{
     agent::{Agent, Session},
     presets::{Preset, Protocol},
     process::{Finished, run_to_end, run_watched},
+    programs::{find_program, is_installed},
 };
 
 /// Something that an agent wants to do.

@@ -1,6 +1,6 @@
 //! What a plain checkout leaves out: submodules, and files behind a filter such as LFS.
 
-use std::{collections::BTreeSet, env, path::PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use git2::{FileMode, Oid, Repository, TreeWalkMode, TreeWalkResult};
 
@@ -72,7 +72,7 @@ pub fn filter_warnings(repository: &Repository, commit: &str) -> Result<Vec<Stri
         let line = ["process", "smudge"].iter().find_map(|key| config.get_string(&format!("filter.{name}.{key}")).ok());
         match line.and_then(|line| shlex::split(&line)?.into_iter().next()) {
             None => Some(format!("Git's {name} filter is not set up here, so its files will be only pointers.")),
-            Some(program) if is_installed(&program) => None,
+            Some(program) if wilco_agents::is_installed(&program) => None,
             Some(program) => Some(format!("Git's {name} filter needs {program}, which was not found. Install it.")),
         }
     };
@@ -93,18 +93,4 @@ pub fn filters_at_home(repository: &Repository) -> Result<Vec<(String, String)>>
         moved.push((String::from_utf8_lossy(entry.name_bytes()).into_owned(), line));
     })?;
     Ok(moved)
-}
-
-pub fn find_program(program: &str) -> Option<PathBuf> {
-    let on_path =
-        Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()).map(|folder| folder.join(program)));
-    Some(PathBuf::from(program))
-        .filter(|path| path.is_absolute())
-        .into_iter()
-        .chain(on_path)
-        .find(|path| path.is_file())
-}
-
-pub fn is_installed(program: &str) -> bool {
-    find_program(program).is_some()
 }

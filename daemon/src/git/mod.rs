@@ -15,7 +15,7 @@ pub use self::{
     checkout::{Advance, checkouts_of},
     combine::{Change, Combination, is_unresolved},
     diff::{FileChange, FileDiff, changed_files, changed_paths, diff},
-    extras::{checkout_warnings, find_program, is_installed, submodules},
+    extras::{checkout_warnings, submodules},
     program::Git,
     worktree::Worktree,
 };

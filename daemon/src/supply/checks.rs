@@ -13,11 +13,10 @@ use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
-use wilco_agents::reasoning::Login;
+use wilco_agents::{find_program, reasoning::Login};
 
 use crate::{
     Daemon, Result, audit, blocking,
-    git::find_program,
     settings::{Agent, Slot, Supply},
     store::{Json, Text, rows},
 };

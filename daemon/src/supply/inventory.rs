@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::JoinSet;
 use ts_rs::TS;
-use wilco_agents::reasoning::{Cli, Login, ReasoningError};
+use wilco_agents::{
+    is_installed,
+    reasoning::{Cli, Login, ReasoningError},
+};
 
 use super::{NewEndpoint, Plan, plans};
 use crate::{
     Daemon, ErrorKind, Result,
-    git::find_program,
     settings::{Models, Server, Slot},
 };
 
@@ -150,7 +152,7 @@ impl Daemon {
         for (name, cli) in Cli::all() {
             let is_this_cli = |model: &str| model.split(" (").next() == Some(&cli.title);
             let calls = calls_by_model.iter().filter(|(model, _)| is_this_cli(model)).map(|(_, calls)| calls).sum();
-            let model = settings.models.cli(name).ok().filter(|model| find_program(&model.command[0]).is_some());
+            let model = settings.models.cli(name).ok().filter(|model| is_installed(&model.command[0]));
             let cage = model.map(|model| self.cage(&model));
             looks.spawn(async move {
                 let login = match cage {
@@ -175,7 +177,7 @@ impl Daemon {
         }
         let mut clis = looks.join_all().await;
         clis.sort_by_key(FoundCli::place);
-        let uncaged = Cli::UNCAGED.iter().filter(|(command, _)| find_program(command).is_some());
+        let uncaged = Cli::UNCAGED.iter().filter(|(command, _)| is_installed(command));
         Ok(Inventory {
             plans: plans::from(&clis, &endpoints, &self.choice()),
             clis,

@@ -30,8 +30,7 @@ impl Daemon {
         let folders = [self.home.worktree(&name), self.home.cell(&name), self.home.caches(&name)];
         folders.iter().try_for_each(fs::create_dir_all).map_err(|cause| Error::disk(self.home.root(), cause))?;
         let mut cell = Cell { network: true, ..self.cell(Sandbox::None, &project, &folders[0], &name) };
-        let set = self.settings().sandbox.kind;
-        for &sandbox in if set.is_some() { set.as_slice() } else { Sandbox::CANDIDATES } {
+        for sandbox in Sandbox::candidates(self.settings().sandbox.kind) {
             if (Cell { sandbox, ..cell.clone() }).try_from_inside(&[]).await.is_ok() {
                 cell.sandbox = sandbox;
                 break;

@@ -73,8 +73,7 @@ impl Daemon {
         let (_unix, tcp) = props.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
         let (gaps, attempts): (Vec<&str>, Vec<Attempt>) =
             self.forbidden(&git_dir, &props.socket, &tcp).into_iter().unzip();
-        let chosen = self.settings().sandbox.kind;
-        for &sandbox in if chosen.is_some() { chosen.as_slice() } else { Sandbox::CANDIDATES } {
+        for sandbox in Sandbox::candidates(self.settings().sandbox.kind) {
             let mut cell = self.cell(sandbox, project, &git_dir, &name);
             self.settings().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
             match cell.try_from_inside(&attempts).await {

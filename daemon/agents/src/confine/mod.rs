@@ -26,6 +26,8 @@ pub use self::{
     keeper::wait_until_empty,
 };
 
+use crate::programs;
+
 const KEEP: &str = "--as-keeper";
 const CANARY: &str = "--as-canary";
 /// No key or token of the daemon's reaches a child.
@@ -45,9 +47,13 @@ pub enum Sandbox {
 }
 
 impl Sandbox {
-    /// Best first.
-    pub const CANDIDATES: &[Self] =
+    const BEST_FIRST: &[Self] =
         if cfg!(target_os = "macos") { &[Self::Seatbelt] } else { &[Self::Bubblewrap, Self::Landlock] };
+
+    /// Those to try, in order: only the one that the user chose, if there is one.
+    pub fn candidates(chosen: Option<Self>) -> Vec<Self> {
+        chosen.map_or_else(|| Self::BEST_FIRST.to_vec(), |chosen| vec![chosen])
+    }
 }
 
 /// Where a program runs. It can read the system, except what is `hidden`, and write only its own folders.
@@ -148,13 +154,11 @@ impl Cell {
     }
 
     pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
-        let named = Some(PathBuf::from(name)).filter(|file| file.is_absolute());
-        named.into_iter().chain(self.search_path().iter().map(|folder| folder.join(name))).find(|file| file.is_file())
+        programs::find_in(name, &self.search_path())
     }
 
     fn search_path(&self) -> Vec<PathBuf> {
-        let path = self.env.get("PATH").map(Into::into).or_else(|| env::var_os("PATH")).unwrap_or_default();
-        env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
+        programs::search_path(self.env.get("PATH").map(AsRef::as_ref))
     }
 }
 

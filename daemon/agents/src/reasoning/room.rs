@@ -138,7 +138,7 @@ async fn best_sandbox(cell: &Cell) -> Result<Sandbox, ReasoningError> {
     let find = async || {
         let mut cause = String::new();
         // If even no sandbox fails, the fault is the keeper's, and nothing is remembered.
-        for &sandbox in Sandbox::CANDIDATES.iter().chain([&Sandbox::None]) {
+        for sandbox in Sandbox::candidates(None).into_iter().chain([Sandbox::None]) {
             match (Cell { sandbox, ..cell.clone() }).try_from_inside(&[]).await {
                 Ok(_) => return Ok(sandbox),
                 Err(why) => cause = why,
