@@ -40,7 +40,8 @@ enum Way {
 impl Cage {
     /// In the CLI's own order. It may ask its vendor.
     pub async fn models(&self) -> Result<Vec<String>, ReasoningError> {
-        let (listing, room) = (&self.cli.listing, Room::new(self, Vec::new()).await?);
+        // Gemini CLI opens no session unless the file of instructions that its environment names exists.
+        let (listing, room) = (&self.cli.listing, Room::new(self, vec![("instructions.md", String::new())]).await?);
         let argv = [&self.command[..], &listing.arguments].concat();
         let entries = tokio::time::timeout(LIMIT, listing.entries(&room, &argv)).await;
         let entries = entries.unwrap_or_else(|_| Err(format!("no answer within {} seconds", LIMIT.as_secs())));
