@@ -290,6 +290,11 @@ impl Supply {
         }
     }
 
+    /// Whether `title` is that of this CLI, with any model.
+    pub(crate) fn is_title_of(cli: &Cli, title: &str) -> bool {
+        title.strip_prefix(&cli.title).is_some_and(|model| model.is_empty() || model.starts_with(" ("))
+    }
+
     pub fn price(&self) -> Option<Price> {
         match self {
             Self::Api(api) => api.price,

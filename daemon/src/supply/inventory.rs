@@ -14,7 +14,7 @@ use wilco_agents::{
 use super::{NewEndpoint, Plan, plans};
 use crate::{
     Daemon, ErrorKind, Result,
-    settings::{Models, Server, Slot},
+    settings::{Models, Server, Slot, Supply},
 };
 
 const LOCAL_WAIT: Duration = Duration::from_secs(2);
@@ -150,8 +150,8 @@ impl Daemon {
         let (settings, mut looks) = (self.settings(), JoinSet::new());
         let calls_by_model = self.calls_by_model().await?;
         for (name, cli) in Cli::all() {
-            let is_this_cli = |model: &str| model.split(" (").next() == Some(&cli.title);
-            let calls = calls_by_model.iter().filter(|(model, _)| is_this_cli(model)).map(|(_, calls)| calls).sum();
+            let its_own = calls_by_model.iter().filter(|(model, _)| Supply::is_title_of(cli, model));
+            let calls = its_own.map(|(_, calls)| calls).sum();
             let model = settings.models.cli(name).ok().filter(|model| is_installed(&model.command[0]));
             let cage = model.map(|model| self.cage(&model));
             looks.spawn(async move {

@@ -48,21 +48,24 @@ impl Daemon {
 
     /// Only if its login shows it, or showed it at the last self-check.
     pub(crate) fn is_within_subscription(&self, supply: &Supply) -> bool {
-        let Supply::Cli(cli) = supply else { return false };
-        match self.cage(cli).login_on_disk() {
-            Login::Subscription => true,
-            Login::Key => false,
-            Login::Unknown | Login::LoggedOut => self.checks.latest_of(supply).is_some_and(|check| check.subscription),
+        self.known_subscription(supply) == Some(true)
+    }
+
+    /// Until a CLI has had a self-check, only asking it shows a login that is kept in a keychain. The answer is not
+    /// kept, since nothing would show that the login had changed.
+    pub(crate) async fn was_within_subscription(&self, supply: &Supply) -> bool {
+        match (self.known_subscription(supply), supply) {
+            (None, Supply::Cli(cli)) => self.cage(cli).login().await == Login::Subscription,
+            (known, _) => known == Some(true),
         }
     }
 
-    /// Until a CLI has had a self-check, only asking it shows a login that is kept in a keychain.
-    pub(crate) async fn was_within_subscription(&self, supply: &Supply) -> bool {
-        match supply {
-            Supply::Cli(cli) if !self.is_within_subscription(supply) && self.checks.latest_of(supply).is_none() => {
-                self.cage(cli).login().await == Login::Subscription
-            }
-            _ => self.is_within_subscription(supply),
+    fn known_subscription(&self, supply: &Supply) -> Option<bool> {
+        let Supply::Cli(cli) = supply else { return Some(false) };
+        match self.cage(cli).login_on_disk() {
+            Login::Subscription => Some(true),
+            Login::Key => Some(false),
+            Login::Unknown | Login::LoggedOut => self.checks.latest_of(supply).map(|check| check.subscription),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wilco_agents::reasoning::Login;
 
 use super::{AgentChoice, Choice, FoundCli, FoundEndpoint};
 use crate::settings::{Binding, Bindings, Slot};
@@ -42,13 +43,15 @@ pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) ->
         let same = current.dev.clone().filter(|dev| dev.agent == cli.name);
         same.unwrap_or(AgentChoice { agent: cli.name.clone(), model: None })
     };
-    let dev = current.dev.clone().or_else(|| clis.first().map(|cli| agent(cli)));
+    // However much a CLI on a key has been used, it is not chosen for the user over one that is paid for already.
+    let favourite = clis.iter().find(|cli| cli.login == Some(Login::Subscription)).or(clis.first());
+    let dev = current.dev.clone().or_else(|| favourite.map(|cli| agent(cli)));
     let choice = |models, used: &[&FoundEndpoint]| Choice {
         models,
         dev: dev.clone(),
         endpoints: used.iter().map(|found| (found.name.clone(), found.endpoint.clone())).collect(),
     };
-    let mixed = endpoints.first().zip(clis.first()).map(|(api, cli)| {
+    let mixed = endpoints.first().zip(favourite).map(|(api, cli)| {
         let judge = clis.iter().find(|other| other.family.is_some() && other.family != cli.family);
         let evaluator = on_api(api, Slot::Evaluator).or_else(|| on_cli(judge?));
         let models =

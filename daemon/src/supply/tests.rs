@@ -185,4 +185,9 @@ async fn clis_are_ordered_by_login_and_then_by_use() {
         scratch.daemon.record_charge(charge).await.unwrap();
     }
     assert_eq!(order().await, "gemini codex claude qwen copilot grok cursor");
+
+    let clis = scratch.daemon.inventory(false).await.unwrap().clis;
+    let api = FoundEndpoint { ready: true, suggested: [(Slot::Dialog, "quick".into())].into(), ..Default::default() };
+    let mixed = plans::from(&clis, &[api], &scratch.daemon.choice()).remove(0).choice;
+    assert_eq!([mixed.models.thinking.unwrap().provider, mixed.dev.unwrap().agent], ["claude_cli", "claude"]);
 }

@@ -25,7 +25,6 @@ pub use self::{
     home::{Link, Reach, remove_tree},
     keeper::wait_until_empty,
 };
-
 use crate::programs;
 
 const KEEP: &str = "--as-keeper";
