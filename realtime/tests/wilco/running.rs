@@ -108,6 +108,15 @@ async fn a_service_is_installed_once_it_answers_and_is_removed_again() {
         assert_eq!(fs::read_to_string(installed["file"].as_str().unwrap()).unwrap(), installed["text"]);
 
         fs::remove_file(user.join("asked")).unwrap();
+        let start_service = ["service", "start", "--manager", manager];
+        assert_eq!((&wilco.run(&start_service).await["running"], asked()), (&true.into(), String::new()));
+        assert_eq!(wilco.run(&["service", "stop"]).await["was_running"], true);
+        let mut starting = wilco.command(&start_service).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the order to start", async || asked().contains(start).then_some(())).await;
+        wilco.up().await;
+        assert!(starting.wait().await.unwrap().success());
+
+        fs::remove_file(user.join("asked")).unwrap();
         let mut restarting = wilco.command(&restart).stdout(Stdio::null()).spawn().unwrap();
         eventually("the order to stop", async || asked().contains(stop).then_some(())).await;
         wilco.run(&["down"]).await;

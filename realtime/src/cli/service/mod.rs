@@ -31,8 +31,14 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         manager: Manager,
     },
+    /// Start the installed service, unless Wilco is running
+    Start {
+        #[arg(long, value_enum, default_value_t)]
+        manager: Manager,
+    },
+    /// Stop Wilco cleanly, until the next login or start
+    Stop,
     /// Start the installed service, stopping it cleanly first if it runs
-    #[command(visible_alias = "start")]
     Restart {
         #[arg(long, value_enum, default_value_t)]
         manager: Manager,
@@ -69,7 +75,12 @@ impl Command {
                 context
                     .print(&answer, format!("Installed {}.\nWilco runs now and at each login. {next}", file.display()))
             }
-            Self::Restart { manager } => {
+            Self::Start { .. } if Client::connect(&context.home).await.is_ok() => {
+                context.print(&json!({"running": true}), "Wilco is running already.")
+            }
+            // Neither manager starts it again after a clean exit.
+            Self::Stop => running::down(context).await,
+            Self::Start { manager } | Self::Restart { manager } => {
                 ensure!(manager.file()?.exists(), "no service is installed. Run `wilco service install`");
                 make_way(context, manager).await?;
                 start(context, manager).await?;
