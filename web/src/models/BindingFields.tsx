@@ -3,7 +3,7 @@ import { t } from "../strings";
 import { Choice, TextField } from "../ui/Fields";
 import type { Binding } from "../wire";
 import { AS_TYPED, ModelField } from "./ModelField";
-import { sourceOf, type ModelSlot, type Sources } from "./supply";
+import { mayWork, sourceOf, type ModelSlot, type Sources } from "./supply";
 
 type Props = {
   slot: ModelSlot;
@@ -25,9 +25,9 @@ export function BindingFields({ slot, none, sources, binding, set }: Props): Rea
       { provider: "api", via: name, model: suggested[slot] ?? suggested.dialog },
       ready ? title : t.common.labelled(title, t.models.noKey),
     ]),
-    ...sources.clis.map(({ name, title, login }): [Binding, string] => [
-      { provider: `${name}_cli` },
-      login && login !== "logged_out" ? title : t.common.labelled(title, t.models.logins[login ?? "missing"]),
+    ...sources.clis.map((cli): [Binding, string] => [
+      { provider: `${cli.name}_cli` },
+      mayWork(cli) ? cli.title : t.common.labelled(cli.title, t.models.logins[cli.login ?? "missing"]),
     ]),
   ];
   const source = binding && sourceOf(binding, sources);

@@ -5,6 +5,7 @@ import { t } from "../strings";
 import { TextField } from "../ui/Fields";
 import { Prose } from "../ui/Prose";
 import type { FoundCli, FoundEndpoint } from "../wire";
+import { mayWork } from "./supply";
 
 type Props = {
   source: FoundCli | FoundEndpoint | undefined;
@@ -26,7 +27,7 @@ const listings = new QueryClient({
 /** Takes any name, and offers those that its source has. */
 export function ModelField({ source, required, value, set }: Props): ReactNode {
   const id = useId();
-  const cli = source && "login" in source && source.login && source.login !== "logged_out" ? source.name : "";
+  const cli = source && "login" in source && mayWork(source) ? source.name : "";
   const listing = useQuery({ queryKey: [cli], queryFn: () => api.cliModels(cli), enabled: cli !== "" }, listings);
   const offered = source && "suggested" in source ? [...source.models, ...Object.values(source.suggested)] : [];
   const listed = listing.data?.models;

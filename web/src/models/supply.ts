@@ -8,6 +8,9 @@ export type Billing = "subscription" | "key" | "unknown" | "local";
 
 export const isCli = (binding: Binding | null): boolean => binding !== null && binding.provider !== "api";
 
+/** Where its login cannot be told without a call, the self-check tells. */
+export const mayWork = ({ login }: FoundCli): boolean => login !== null && login !== "logged_out";
+
 export function sourceOf(
   { provider, via }: Binding,
   { clis, endpoints }: Sources,

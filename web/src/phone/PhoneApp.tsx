@@ -3,8 +3,6 @@ import { AudioLines, Brain, Crosshair, Settings, SquareKanban, Sun } from "lucid
 import type { ReactNode } from "react";
 import { useAccess } from "../api/access";
 import { queries } from "../api/queries";
-import { FocusItemPage } from "../focus/FocusItemPage";
-import { FocusPage } from "../focus/FocusPage";
 import { PairingPage } from "../pairing/PairingPage";
 import { links, useRoute } from "../route";
 import { Count } from "../shell/Nav";
@@ -56,10 +54,8 @@ function Phone({ credential }: { credential: string }): ReactNode {
   );
 }
 
-function PhonePage({ page, id }: OwnRoute): ReactNode {
+function PhonePage({ page }: OwnRoute): ReactNode {
   switch (page) {
-    case "focus":
-      return id ? <FocusItemPage id={id} /> : <FocusPage />;
     case "memory":
       return <RecentMemory />;
     case "settings":

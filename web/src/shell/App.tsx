@@ -7,8 +7,6 @@ import { AuditPage } from "../audit/AuditPage";
 import { CallsPage } from "../callbacks/CallsPage";
 import { CostsPage } from "../costs/CostsPage";
 import { DevicesPage } from "../devices/DevicesPage";
-import { FocusItemPage } from "../focus/FocusItemPage";
-import { FocusPage } from "../focus/FocusPage";
 import { MemoryPage } from "../memory/MemoryPage";
 import { ModelsPage, SetupPage } from "../models/ModelsPage";
 import { PasskeysPage } from "../passkeys/PasskeysPage";
@@ -59,8 +57,6 @@ function Console({ token }: { token: string }): ReactNode {
 
 function ConsolePage({ page, id }: OwnRoute): ReactNode {
   switch (page) {
-    case "focus":
-      return id ? <FocusItemPage id={id} /> : <FocusPage />;
     case "memory":
       return <MemoryPage />;
     case "artifacts":

@@ -4,6 +4,8 @@ import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
 import { CardTray } from "../cards/CardTray";
+import { FocusItemPage } from "../focus/FocusItemPage";
+import { FocusPage } from "../focus/FocusPage";
 import { useRoute, type Page as PageName, type Route } from "../route";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -18,7 +20,7 @@ import { Notices } from "./Notices";
 import { PageGuard } from "./PageGuard";
 
 /** A page that differs between the console and the phone. */
-export type OwnRoute = { page: Exclude<PageName, "talk" | "today" | "tasks">; id?: string };
+export type OwnRoute = { page: Exclude<PageName, "talk" | "today" | "tasks" | "focus">; id?: string };
 type OwnPage = (route: OwnRoute) => ReactNode;
 
 /** What the console and the phone share: the notices, the page, the cards and the call, which it keeps connected. */
@@ -70,6 +72,8 @@ function CurrentPage({ page, id, OwnPage }: Route & { OwnPage: OwnPage }): React
       return <TodayPage />;
     case "tasks":
       return id ? <TaskPage id={id} /> : <BoardPage />;
+    case "focus":
+      return id ? <FocusItemPage id={id} /> : <FocusPage />;
     case "missing":
       return <Page title={t.nav.missing} subtitle={t.nav.missingHint} />;
     default:
