@@ -93,6 +93,37 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   await user.expectAccessible();
 });
 
+test("an overdue answer suggests asking again, which starts afresh", async ({ daemon, model, user, page }) => {
+  let stalled = false;
+  daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
+  daemon.configure(await scriptedClaude(() => stalled));
+  await daemon.start();
+  await user.open(daemon);
+  await page.getByRole("heading", { name: "Slot by slot" }).click();
+  await page
+    .getByRole("group", { name: /^Dialog/ })
+    .getByLabel("Source")
+    .selectOption("claude_cli");
+  await user.button("Check and apply").click();
+  await user.reaches("Your models are ready");
+  await page.getByRole("link", { name: "Start talking" }).click();
+  await expect(user.conversation).toContainText("any three things");
+
+  stalled = true;
+  const [asked, hint] = [Date.now(), page.getByText("Ask again to start afresh")];
+  await page.clock.setFixedTime(asked);
+  await user.type("Which of my jobs should come first?");
+  await expect(page.getByRole("main")).toContainText("Working on an answer");
+  await page.clock.setFixedTime(asked + 59_000);
+  await expect(page.getByRole("timer")).toContainText("59");
+  await expect(hint).toBeHidden();
+  await page.clock.setFixedTime(asked + 90_000);
+  await expect(hint).toBeVisible();
+  await user.type("Which of my jobs should come first?");
+  await expect(hint).toBeHidden();
+  await expect(page.getByRole("main")).toContainText("Working on an answer");
+});
+
 test("one tap on a plan checks it and puts it to use", async ({ daemon, model, user, page }) => {
   daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
   daemon.configure(scriptedAgent([{ say: "ready" }]));

@@ -129,7 +129,8 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     case "choices":
       return { ...state, choices: message.choices };
     case "working":
-      if (message.work === state.working?.work) return state;
+      // A second question replaces the first, so its time starts afresh.
+      if (message.work === state.working?.work && message.work !== "answering") return state;
       return { ...state, working: message.work && { work: message.work, since: Date.now() } };
     case "activity":
       return { ...state, activity: message.activity };

@@ -8,6 +8,9 @@ import { links } from "../route";
 import { t } from "../strings";
 import { onPhone } from "../surface";
 import { Elapsed } from "../ui/Elapsed";
+import { useSecondsSince } from "../ui/use-seconds-since";
+
+const OVERDUE_SECONDS = 90;
 
 export function Choices(): ReactNode {
   const choices = useCall((state) => state.conversation.choices);
@@ -35,8 +38,13 @@ export function Working(): ReactNode {
           {t.talk.working[working.work]} <Elapsed since={working.since} />
         </p>
       )}
+      {working?.work === "answering" && <Overdue since={working.since} />}
     </div>
   );
+}
+
+function Overdue({ since }: { since: number }): ReactNode {
+  return useSecondsSince(since) >= OVERDUE_SECONDS && <p className="working muted small">{t.talk.overdue}</p>;
 }
 
 /** Why the conversation is limited or slow, if it is. */

@@ -1,16 +1,12 @@
-import { useEffect, useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { t } from "../strings";
+import { useSecondsSince } from "./use-seconds-since";
 
 /** The seconds since a moment. A timer's changes are not announced. */
 export function Elapsed({ since }: { since: number }): ReactNode {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const ticks = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(ticks);
-  }, []);
   return (
     <span role="timer" aria-live="off" className="muted small">
-      {t.units.seconds(Math.max(0, now - since) / 1000)}
+      {t.units.seconds(useSecondsSince(since))}
     </span>
   );
 }

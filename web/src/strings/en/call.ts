@@ -143,5 +143,6 @@ export const call = {
       drafting: "Drafting the plan",
       summarising: "Summarising",
     } satisfies Record<SlowWork, string>,
+    overdue: "This is taking longer than usual. Ask again to start afresh.",
   },
 };

@@ -133,5 +133,6 @@ export const call: Pick<Strings, "microphone" | "call" | "browserSpeech" | "talk
       drafting: "正在起草方案",
       summarising: "正在总结",
     },
+    overdue: "这次比平时慢。再问一遍即可重新开始。",
   },
 };
