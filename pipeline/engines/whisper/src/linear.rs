@@ -10,7 +10,10 @@ use rten_tensor::NdTensorView;
 
 use crate::file::{LoadError, ModelFile};
 
-type Gemm = GemmExecutor<u8, i8, i32>;
+thread_local! {
+    /// Kept, since making one asks the processor what it can do, which is slow in a virtual machine.
+    static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
+}
 
 /// AVX2 adds pairs of products in 16 bits, which larger weights would overflow.
 const LARGEST_WEIGHT: f32 = 64.0;
@@ -27,7 +30,7 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn in_use() -> Self {
-        let name = Gemm::new().kernel_name().to_owned();
+        let name = GEMM.with(|gemm| gemm.kernel_name().to_owned());
         Self { is_fast: !name.starts_with("generic"), name }
     }
 }
@@ -54,8 +57,8 @@ impl Linear {
         };
         let scales = weights.par_chunks_mut(inputs).zip(integers.par_chunks_mut(inputs)).map(quantise).collect();
         drop(weights);
-        let weights = Gemm::new().prepack_b(NdTensorView::from_data([bias.len(), inputs], &integers[..]).transposed());
-        Self { weights, scales, bias, signs }
+        let right = NdTensorView::from_data([bias.len(), inputs], &integers[..]).transposed();
+        Self { weights: GEMM.with(|gemm| gemm.prepack_b(right)), scales, bias, signs }
     }
 
     /// Several stored layers of one size that take the same input, as one. Whisper's keys have no bias.
@@ -83,7 +86,8 @@ impl Linear {
         let (mut sums, zeros) = (vec![0; rows * outputs], vec![INPUT_ZERO; rows]);
         let left = GemmInputA::Unpacked(NdTensorView::from_data([rows, inputs], &integers[..]));
         let options = GemmOptions { a_quant: Some(QuantParams { zero_point: &zeros }), ..GemmOptions::default() };
-        Gemm::new().gemm(&mut sums, left, GemmInputB::Packed(&self.weights), options).expect("the sizes were checked");
+        GEMM.with(|gemm| gemm.gemm(&mut sums, left, GemmInputB::Packed(&self.weights), options))
+            .expect("the sizes were checked");
         let mut output = Vec::with_capacity(sums.len());
         for (sums, row_scale) in sums.chunks_exact(outputs).zip(row_scales) {
             let columns = sums.iter().zip(&self.scales).zip(&self.bias);
