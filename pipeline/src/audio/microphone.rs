@@ -2,6 +2,9 @@
 
 use std::{collections::VecDeque, ops::Range};
 
+use biquad::{Biquad, Coefficients, DirectForm2Transposed, Q_BUTTERWORTH_F32, ToHertz, Type};
+use wilco_engines::RECOGNITION_RATE;
+
 use super::{
     Detector, FRAME, FRAME_MS, VadKind,
     echo::{EchoGuard, Verdict},
@@ -10,11 +13,14 @@ use crate::turns::Frame;
 
 /// Longer than any piece of a turn. The oldest frames are overwritten.
 const KEPT_FRAMES: usize = 30_000 / FRAME_MS as usize;
+/// Hum and rumble lie under this, and would hide the end of a voice.
+const LOWEST_HERTZ: u32 = 200;
 
 pub struct Microphone {
     /// It has to be told what is being played.
     pub echo: EchoGuard,
     detector: Detector,
+    high_pass: DirectForm2Transposed<f32>,
     unframed: VecDeque<f32>,
     kept: VecDeque<[f32; FRAME]>,
     /// Frames are numbered from 0, and this is the number of the oldest one kept.
@@ -24,7 +30,10 @@ pub struct Microphone {
 impl Microphone {
     pub fn new(vad: VadKind) -> Self {
         let (echo, unframed, kept, first_kept) = Default::default();
-        Self { echo, detector: Detector::new(vad), unframed, kept, first_kept }
+        let filter =
+            Coefficients::from_params(Type::HighPass, RECOGNITION_RATE.hz(), LOWEST_HERTZ.hz(), Q_BUTTERWORTH_F32);
+        let high_pass = DirectForm2Transposed::new(filter.expect("the cut is under half the rate"));
+        Self { echo, detector: Detector::new(vad), high_pass, unframed, kept, first_kept }
     }
 
     pub fn receive(&mut self, samples: Vec<f32>) {
@@ -43,7 +52,8 @@ impl Microphone {
         let verdict = self.echo.judge(&samples, speech);
         // Our own words must not open the transcript of someone who cuts in.
         self.kept.push_back(if verdict == Verdict::Echo { [0.0; FRAME] } else { samples });
-        Some(Frame { speech: speech && verdict == Verdict::Other, energy: samples.iter().map(|s| s * s).sum() })
+        let energy = samples.iter().map(|&sample| self.high_pass.run(sample).powi(2)).sum();
+        Some(Frame { speech: speech && verdict == Verdict::Other, energy })
     }
 
     pub fn samples(&self, frames: Range<u64>) -> Vec<f32> {
@@ -54,10 +64,10 @@ impl Microphone {
 
 #[cfg(test)]
 mod tests {
-    use wilco_engines::{RECOGNITION_RATE, Sound};
+    use wilco_engines::Sound;
 
     use super::*;
-    use crate::audio::wav;
+    use crate::audio::{tone, wav};
 
     const MS: usize = RECOGNITION_RATE as usize / 1000;
     /// Each path's delay in samples, and its gain.
@@ -93,6 +103,16 @@ mod tests {
     /// The first frame of the first run that would begin a turn.
     fn turn_begins(speech: &[bool]) -> Option<usize> {
         speech.windows(3).position(|run| run == [true; 3])
+    }
+
+    #[test]
+    fn hum_has_little_of_a_frames_energy() {
+        let [hum, voice] = [50.0, 500.0].map(|hertz| {
+            let mut microphone = Microphone::new(VadKind::Both);
+            microphone.receive(tone(hertz, RECOGNITION_RATE, 10 * FRAME));
+            std::iter::from_fn(|| microphone.next_frame()).last().unwrap().energy
+        });
+        assert!(voice > 30.0 && hum < voice / 100.0, "{hum} and {voice}");
     }
 
     #[test]

@@ -9,12 +9,8 @@ use std::{
 
 use wilco_engines::{Transcript, Urgency};
 
-use super::{Ending, Frame, Job, Pass, judge};
+use super::{Ending, Frame, Job, Pass, frames, judge, pause::Pause};
 use crate::audio::FRAME_MS;
-
-const fn frames(ms: u64) -> u64 {
-    ms / FRAME_MS
-}
 
 /// Shorter runs of speech frames are clicks.
 const LEAST_RUN: u64 = frames(48);
@@ -27,12 +23,6 @@ const PRE_ROLL: u64 = frames(320);
 const POST_ROLL: u64 = frames(240);
 /// Recognition starts after this much silence, long before the turn can end.
 const EARLY: u64 = frames(80);
-/// Detectors hold on while a voice dies away, for a time that varies with the room. Frames 30 dB under the speaker's
-/// level count towards the silence once it has come.
-const FADED: f32 = 0.001;
-const LONGEST_FADE: u64 = frames(144);
-/// The speaker's level falls by about 3 dB a second.
-const LEVEL_KEPT_PER_FRAME: f32 = 0.99;
 const ONE_WORD: u64 = frames(1000);
 const FIRST_CAPTION: u64 = frames(560);
 const CAPTION_INTERVAL: u64 = frames(800);
@@ -114,9 +104,7 @@ struct Turn {
     speech: u64,
     last_speech: u64,
     last_speech_at: Instant,
-    level: f32,
-    /// How many of the last speech frames were only the voice dying away.
-    fade: u64,
+    pause: Pause,
     pieces: Vec<Piece>,
     /// The open piece, after the closed ones.
     tail: Tail,
@@ -203,9 +191,10 @@ impl Listener {
         if run >= LEAST_RUN {
             let new = if run == LEAST_RUN { run } else { 1 };
             (turn.speech, turn.tail.speech) = (turn.speech + new, turn.tail.speech + new);
-            turn.level = frame.energy.max(turn.level * LEVEL_KEPT_PER_FRAME);
-            turn.fade = if frame.energy < turn.level * FADED { LONGEST_FADE.min(turn.fade + 1) } else { 0 };
-            (turn.last_speech, turn.last_speech_at) = (at, now - Duration::from_millis(turn.fade * FRAME_MS));
+            turn.pause.speech(frame.energy);
+            (turn.last_speech, turn.last_speech_at) = (at, now - Duration::from_millis(turn.pause.fade() * FRAME_MS));
+        } else {
+            turn.pause.no_speech(frame.energy);
         }
         if at - turn.began >= LONGEST_TURN {
             self.close(Ending::Send);
@@ -271,7 +260,7 @@ impl Listener {
             let tail =
                 Tail { start: self.floor.max(self.frame.saturating_sub(PRE_ROLL + LEAST_RUN)), ..Tail::default() };
             let (began, last_speech) = (self.frame, self.frame);
-            let (held, closed, speech, level, fade, pieces, told) = Default::default();
+            let (held, closed, speech, pause, pieces, told) = Default::default();
             self.turns.push_back(Turn {
                 held,
                 closed,
@@ -279,8 +268,7 @@ impl Listener {
                 speech,
                 last_speech,
                 last_speech_at: now,
-                level,
-                fade,
+                pause,
                 pieces,
                 tail,
                 told,
@@ -328,7 +316,7 @@ impl Listener {
             return;
         }
         let end = turn.closed.map_or(self.frame, |(_, end)| end);
-        let paused = turn.closed.is_some() || turn.silence(end) >= EARLY;
+        let paused = turn.is_paused();
         let coverage = paused.then_some(turn.last_speech);
         let caption_due = turn.tail.last_asked.map_or(turn.began + FIRST_CAPTION, |asked| asked + CAPTION_INTERVAL);
         match turn.tail.running {
@@ -361,9 +349,7 @@ impl Listener {
         if (turn.held || turn.speech >= LOUD) && !std::mem::replace(&mut turn.told.loud, true) {
             self.signals.push(Signal::Loud);
         }
-        let silence = turn.silence(self.frame);
-        let paused = turn.closed.is_some() || silence >= EARLY;
-        let settled = paused && turn.words_are_known();
+        let settled = turn.is_paused() && turn.words_are_known();
         let news = std::mem::take(&mut turn.told.news);
         if !settled && turn.told.silence_needed.take().is_some() {
             self.signals.push(Signal::Resumed);
@@ -391,7 +377,7 @@ impl Listener {
         let ending = match (turn.closed, turn.told.silence_needed) {
             (Some((Ending::Cancel, _)), _) => Ending::Cancel,
             (Some((ending, _)), Some(_)) => ending,
-            (None, Some(needed)) if !turn.held && silence >= needed && self.run == 0 => Ending::Send,
+            (None, Some(needed)) if !turn.held && turn.pause.has_lasted(needed) && self.run == 0 => Ending::Send,
             _ => return,
         };
         let jobs = turn.pieces.iter().filter_map(|piece| piece.job).chain(turn.tail.running.map(|(job, _)| job));
@@ -407,11 +393,8 @@ impl Listener {
 }
 
 impl Turn {
-    fn silence(&self, at: u64) -> u64 {
-        match at - self.last_speech {
-            0 => 0,
-            since_speech => since_speech + self.fade,
-        }
+    fn is_paused(&self) -> bool {
+        self.closed.is_some() || self.pause.length() >= EARLY
     }
 
     fn tail_is_known(&self) -> bool {

@@ -3,6 +3,7 @@
 mod dialogue;
 mod judge;
 mod listener;
+mod pause;
 mod speaker;
 #[cfg(test)]
 mod tests;
@@ -175,7 +176,12 @@ pub struct Timeline {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub speech: bool,
+    /// Without hum and rumble.
     pub energy: f32,
+}
+
+const fn frames(ms: u64) -> u64 {
+    ms / crate::audio::FRAME_MS
 }
 
 /// A request for the words in some frames.

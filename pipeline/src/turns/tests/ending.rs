@@ -19,7 +19,7 @@ fn a_voice_dying_away_counts_as_silence_but_soft_speech_does_not_end_a_turn() {
     let mut world = World::new(Mode::HandsFree);
     world.say("Read me the list.");
     let speech_ended = world.ms;
-    world.loudness = 0.0001;
+    world.loudness = 0.005;
     world.noise(96);
     world.silence(1000);
     assert_eq!(world.time_of(is_commit) - speech_ended, judge::AFTER_SENTENCE_MS);
@@ -30,6 +30,38 @@ fn a_voice_dying_away_counts_as_silence_but_soft_speech_does_not_end_a_turn() {
     world.say("me the whole list.");
     world.silence(1000);
     assert_eq!(world.commits(), [(1, "Read me the whole list.")]);
+}
+
+#[test]
+fn a_breath_in_a_pause_holds_the_turn_a_little_but_a_steady_or_faint_noise_does_not() {
+    let extra_wait = |room, then, then_ms| {
+        let mut world = World::new(Mode::HandsFree);
+        world.say("Read me the list.");
+        let speech_ended = world.ms;
+        for (loudness, ms) in [(room, 96), (then, then_ms), (room, 1000)] {
+            world.loudness = loudness;
+            world.silence(ms);
+        }
+        world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS
+    };
+    assert_eq!([extra_wait(1e-5, 1e-3, 96), extra_wait(1e-5, 1e-3, 5000)], [96, 160]);
+    assert_eq!([extra_wait(1e-3, 2e-3, 5000), extra_wait(1e-8, 1e-6, 5000)], [0, 0]);
+}
+
+#[test]
+fn the_soft_end_of_a_yes_leaves_time_to_qualify_it() {
+    let mut world = World::new(Mode::HandsFree);
+    world.recognition_ms = 16;
+    world.send(Event::Statement { thought: None, text: "Shall I start?".into(), tag: None });
+    world.silence(2000);
+    world.say_briefly("Yes.", 144);
+    world.loudness = 0.005;
+    world.noise(144);
+    world.silence(128);
+    world.loudness = 1.0;
+    world.say("But not yet.");
+    world.silence(1000);
+    assert_eq!(world.commits(), [(1, "Yes. But not yet.")]);
 }
 
 #[test]
