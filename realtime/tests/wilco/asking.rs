@@ -92,6 +92,44 @@ async fn a_waiting_script_outlasts_a_crash_and_is_let_through_by_a_spoken_yes() 
 }
 
 #[tokio::test]
+async fn a_wait_outlasts_the_loss_of_its_first_answers() {
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt, copy, copy_bidirectional},
+        net::{UnixListener, UnixStream},
+    };
+    let wilco = governed("").await;
+    let (real, lossy) = (wilco.home().join("control.sock"), wilco.user.path().join("lossy.sock"));
+    let listener = UnixListener::bind(&lossy).unwrap();
+    let connect = async || (listener.accept().await.unwrap().0, UnixStream::connect(&real).await.unwrap());
+    let relay = async {
+        // First the decision is lost, and then the approval that it names.
+        for lost in [1, 2] {
+            let (mut client, mut server) = connect().await;
+            let ((mut requests, mut to_client), (mut answers, mut to_server)) = (client.split(), server.split());
+            let answer_until_lost = async {
+                let (mut bytes, mut begun) = (vec![0; 65_536], 0);
+                loop {
+                    let length = answers.read(&mut bytes).await.unwrap();
+                    begun += usize::from(bytes[..length].starts_with(b"HTTP/"));
+                    if begun == lost || length == 0 {
+                        break;
+                    }
+                    to_client.write_all(&bytes[..length]).await.unwrap();
+                }
+            };
+            tokio::select! { _ = copy(&mut requests, &mut to_server) => {}, () = answer_until_lost => {} }
+        }
+        let pending = wilco.exits(0, &["approvals", "list"]).await;
+        assert_eq!(pending.as_array().unwrap().len(), 1);
+        wilco.exits(0, &["approvals", "approve", text(&pending[0]["approval_ref"])]).await;
+        let (mut client, mut server) = connect().await;
+        let _ = copy_bidirectional(&mut client, &mut server).await;
+    };
+    let ask = ["ask", "deploy.site", "--wait", "--socket", lossy.to_str().unwrap()];
+    assert_eq!(tokio::join!(wilco.exits(0, &ask), relay).0["reason"], "approval_granted");
+}
+
+#[tokio::test]
 async fn a_wait_ends_with_a_no_or_at_the_deadline() {
     let wilco = governed("").await;
     let reject = async {

@@ -1,6 +1,6 @@
 //! `ask`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
@@ -20,6 +20,8 @@ use super::{
 use crate::cli::remark;
 
 const LOOK_FOR_THE_ANSWER: Duration = Duration::from_millis(200);
+/// How long a wait whose deadline is not known yet gives the daemon to come back.
+const RESTART_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct Ask {
@@ -60,7 +62,9 @@ impl Ask {
         };
         let plane = self.at.address.connect(context).await?;
         loop {
-            let answer: Value = plane.post(&["decisions"], &ask).await?;
+            // The same question finds the same pending approval, so asking twice is safe.
+            let post = async || plane.post(&["decisions"], &ask).await;
+            let answer: Value = if self.wait { despite_a_restart(&plane, post).await? } else { post().await? };
             let decision = Decision::deserialize(&answer)?;
             let (exit, next) = match (decision.outcome, &decision.approval_ref) {
                 (Outcome::Allow, _) => (Exit::Holds, ""),
@@ -79,7 +83,7 @@ impl Ask {
 
 /// An approval survives a restart of the daemon, and so does the wait for it.
 async fn is_answered(plane: &Plane, scope: &str, id: &str) -> Result<bool> {
-    let mut approval = plane.approval(scope, id).await?;
+    let mut approval = despite_a_restart(plane, async || plane.approval(scope, id).await).await?;
     remark(format!("Waiting for a person to answer approval {id}.\n"));
     while approval.state == ApprovalState::Pending {
         tokio::time::sleep(LOOK_FOR_THE_ANSWER).await;
@@ -89,4 +93,16 @@ async fn is_answered(plane: &Plane, scope: &str, id: &str) -> Result<bool> {
         }
     }
     Ok(approval.state != ApprovalState::Expired)
+}
+
+async fn despite_a_restart<T>(plane: &Plane, request: impl AsyncFn() -> Result<T>) -> Result<T> {
+    let give_up = Instant::now() + RESTART_PATIENCE;
+    loop {
+        match request().await {
+            Err(error)
+                if Exit::of(&error) == Exit::CouldNotAsk && Instant::now() < give_up && plane.is_cut_off().await => {}
+            outcome => return outcome,
+        }
+        tokio::time::sleep(LOOK_FOR_THE_ANSWER).await;
+    }
 }

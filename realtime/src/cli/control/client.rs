@@ -99,6 +99,10 @@ impl Plane {
         Ok(Self { path: path.to_owned(), connection: open(path).await?.into() })
     }
 
+    pub async fn is_cut_off(&self) -> bool {
+        self.connection.lock().await.ready().await.is_err()
+    }
+
     pub async fn page(&self, scope: &str, from_sequence: i64) -> Result<Page> {
         self.get(&["scopes", scope, "evidence"], &[("from_sequence", from_sequence.to_string())]).await
     }
