@@ -80,7 +80,7 @@ impl Model {
         if heard.mean_log_probability < NOT_WORDS {
             return Some(Transcript::default());
         }
-        let (text, looped) = cleanup::spoken_words(&heard.text);
+        let (text, looped) = cleanup::spoken_words(&heard.text, &request.samples);
         let doubtful = looped || heard.mean_log_probability < DOUBTFUL;
         Some(Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended).filter(|_| !looped) })
     }
