@@ -99,6 +99,11 @@ impl MarkdownFilter {
         let only = |marks: &str| word.chars().all(|c| marks.contains(c));
         let list_number = word.len() <= 3 && word.strip_suffix(['.', ')']).is_some_and(|n| n.parse::<u8>().is_ok());
         let opens_line = !self.line_has_words && (only("#>+-") || list_number);
+        if self.line_has_words && ["*", "**", "===", "||"].contains(&word.as_str()) {
+            // Between words these are operators.
+            self.output.push_str(&word);
+            return false;
+        }
         if opens_line || (only("|:=-") && (word.len() >= 3 || word.contains('|'))) {
             return true;
         }

@@ -3,6 +3,7 @@
 mod guess;
 mod network;
 mod normalise;
+mod numbers;
 mod phonemes;
 
 use std::{collections::HashMap, error::Error, fs, path::Path, sync::Arc};
