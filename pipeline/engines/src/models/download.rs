@@ -24,7 +24,8 @@ pub async fn fetch(
     target: &Path,
     report: &(dyn Fn(Progress) + Sync),
 ) -> Result<(), ModelError> {
-    if target.exists() {
+    let (wanted, present) = (file.clone(), target.to_owned());
+    if target.exists() && super::blocking(move || is_intact(&wanted, &present)).await? {
         return Ok(());
     }
     let url = format!("{}/{}", endpoint.trim_end_matches('/'), file.path);
@@ -155,6 +156,15 @@ mod tests {
             assert_eq!(*last.lock().unwrap(), 10);
         }
         assert_eq!(*offsets.lock().unwrap(), [4]);
+    }
+
+    #[tokio::test]
+    async fn a_file_that_was_cut_short_is_fetched_again() {
+        let ((hub, _), folder) = (hub().await, tempfile::tempdir().unwrap());
+        let target = folder.path().join("model");
+        fs::write(&target, &CONTENT[..4]).unwrap();
+        fetch(&hub, &remote("whole"), &target, &|_| {}).await.unwrap();
+        assert_eq!(fs::read(&target).unwrap(), CONTENT);
     }
 
     #[tokio::test]

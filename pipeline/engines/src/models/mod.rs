@@ -1,6 +1,7 @@
 //! The model folder: finding, downloading and preparing speech models.
 
 mod catalog;
+mod damage;
 mod download;
 mod offline;
 mod voices;
@@ -13,6 +14,7 @@ use std::{
 
 pub use catalog::Kind;
 
+use self::catalog::Entry;
 use crate::whisper;
 
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
@@ -32,6 +34,8 @@ pub enum ModelError {
     NotInFolder { name: String, folder: PathBuf, files: String },
     #[error("{path} is not the file that Wilco expects. Download {wanted} from Hugging Face again")]
     WrongFile { path: PathBuf, wanted: String },
+    #[error("{0} is cut short, or is not that kind of speech model. Copy it again, or name another")]
+    Damaged(PathBuf),
     #[error("could not write {path}: {cause}. Free some space, or point WILCO_MODELS at another folder")]
     Disk { path: PathBuf, cause: io::Error },
     #[error("could not prepare the speech model: {0}. Delete its folder and run `wilco models pull`")]
@@ -59,8 +63,44 @@ pub struct ModelStore {
     pub offline_source: Option<PathBuf>,
 }
 
+/// Where a model's name leads.
+enum Place {
+    /// The user's own file, which is never replaced.
+    Own(PathBuf),
+    Kept {
+        prepared: PathBuf,
+        listed: Option<&'static Entry>,
+    },
+}
+
 impl ModelStore {
-    /// Returns the file to load for a model's name or path, downloading and preparing it if it is missing.
+    fn place(&self, name: &str, kind: Option<Kind>) -> Result<Place, ModelError> {
+        let candidates = || catalog::entries().iter().filter(|entry| kind.is_none_or(|kind| kind == entry.kind));
+        let listed = candidates().find(|entry| entry.name == name);
+        if listed.is_none() && (kind == Some(Kind::Whisper) || voices::folder_of(name).is_none()) {
+            let known = candidates().map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ");
+            let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
+            return file.map(Place::Own).ok_or(ModelError::Unknown { name: name.to_owned(), known });
+        }
+        let prepared = self.folder.join(name).join(match listed.map_or(Kind::Piper, |entry| entry.kind) {
+            Kind::Whisper => whisper::convert::FILE_NAME.to_owned(),
+            Kind::Piper => format!("{name}.onnx"),
+        });
+        Ok(Place::Kept { prepared, listed })
+    }
+
+    /// Fails for a name that [`Self::ensure`] would refuse. Nothing is downloaded.
+    pub async fn require_known(&self, name: &str, kind: Kind) -> Result<(), ModelError> {
+        match self.place(name, Some(kind))? {
+            Place::Kept { prepared, listed: None } if !prepared.exists() => {
+                voices::look_up(&self.endpoint, name, &voices::folder_of(name).unwrap_or_default()).await.map(drop)
+            }
+            Place::Kept { .. } => Ok(()),
+            Place::Own(file) => own(file, Some(kind)).await.map(drop),
+        }
+    }
+
+    /// Returns the file to load for a model's name or path, downloading and preparing it if it is missing or damaged.
     /// With no `kind`, any model of the catalog will do.
     pub async fn ensure(
         &self,
@@ -68,34 +108,35 @@ impl ModelStore {
         kind: Option<Kind>,
         report: &(dyn Fn(Progress) + Sync),
     ) -> Result<PathBuf, ModelError> {
-        let candidates = || catalog::entries().iter().filter(|entry| kind.is_none_or(|kind| kind == entry.kind));
-        let listed = candidates().find(|entry| entry.name == name);
-        let voice = voices::folder_of(name).filter(|_| kind != Some(Kind::Whisper));
-        if listed.is_none() && voice.is_none() {
-            let known = candidates().map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ");
-            let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
-            return file.ok_or(ModelError::Unknown { name: name.to_owned(), known });
-        }
-        let folder = self.folder.join(name);
-        let prepared = folder.join(match listed.map_or(Kind::Piper, |entry| entry.kind) {
-            Kind::Whisper => whisper::convert::FILE_NAME.to_owned(),
-            Kind::Piper => format!("{name}.onnx"),
-        });
-        if prepared.exists() {
+        let (prepared, listed) = match self.place(name, kind)? {
+            Place::Own(file) => return own(file, kind).await,
+            Place::Kept { prepared, listed } => (prepared, listed),
+        };
+        let (folder, kind) = (self.folder.join(name), listed.map_or(Kind::Piper, |entry| entry.kind));
+        let is_ready = async || {
+            let file = prepared.clone();
+            blocking(move || Ok(damage::is_whole(&file, kind, listed))).await
+        };
+        if is_ready().await? {
             return Ok(prepared);
         }
         let entry = match (listed, &self.offline_source) {
             (Some(entry), _) => entry.clone(),
-            (None, None) => voices::look_up(&self.endpoint, name, &voice.unwrap_or_default()).await?,
-            (None, Some(_)) => catalog::Entry { name: name.to_owned(), kind: Kind::Piper, files: Vec::new() },
+            (None, None) => voices::look_up(&self.endpoint, name, &voices::folder_of(name).unwrap_or_default()).await?,
+            (None, Some(_)) => Entry { name: name.to_owned(), kind, files: Vec::new() },
         };
         let _only_writer = lock(folder.clone()).await?;
-        if let Some(source) = self.offline_source.clone().filter(|_| !prepared.exists()) {
-            let (entry, folder) = (entry.clone(), folder.clone());
-            blocking(move || offline::copy(&entry, &source, &folder)).await?;
-        }
-        if prepared.exists() {
+        if is_ready().await? {
             return Ok(prepared);
+        }
+        if let Some(source) = self.offline_source.clone() {
+            let (entry, folder, from) = (entry.clone(), folder.clone(), source.join(name));
+            blocking(move || offline::copy(&entry, &source, &folder)).await?;
+            if is_ready().await? {
+                return Ok(prepared);
+            } else if kind == Kind::Piper || from.join(whisper::convert::FILE_NAME).exists() {
+                return Err(ModelError::Damaged(from));
+            }
         }
         for file in &entry.files {
             let label = |progress: Progress| report(Progress { file: format!("{name}/{}", progress.file), ..progress });
@@ -110,6 +151,15 @@ impl ModelStore {
         }
         Ok(prepared)
     }
+}
+
+async fn own(file: PathBuf, kind: Option<Kind>) -> Result<PathBuf, ModelError> {
+    let kinds = kind.map_or(vec![Kind::Whisper, Kind::Piper], |kind| vec![kind]);
+    blocking(move || match kinds.into_iter().any(|kind| damage::is_whole(&file, kind, None)) {
+        true => Ok(file),
+        false => Err(ModelError::Damaged(file)),
+    })
+    .await
 }
 
 /// The folder is shared between data folders, so another process may be filling it.

@@ -98,6 +98,11 @@ impl ModelFile {
         Ok(Self { shape, mel_filters, token_bytes, file: file.into_inner(), tensors })
     }
 
+    /// Eleven stand outside the layers. An encoder's layer has 15, and a decoder's 24.
+    pub fn has_every_tensor(&self) -> bool {
+        self.tensors.len() >= 11 + 15 * self.shape.encoder_layers + 24 * self.shape.decoder_layers
+    }
+
     /// The tensor must hold exactly this many `values`.
     pub fn tensor(&self, name: &str, values: usize) -> Result<Vec<f32>, LoadError> {
         let stored = self.tensors.get(name).filter(|stored| stored.values == values);

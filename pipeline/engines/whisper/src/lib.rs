@@ -85,6 +85,11 @@ impl Model {
         Ok(Self { encoder, decoder, vocabulary: Vocabulary::new(file.token_bytes, file.shape.tokens) })
     }
 
+    /// Whether the file holds all of a model. It reads no weights.
+    pub fn is_whole(ggml_file: &Path) -> bool {
+        ModelFile::open(ggml_file).is_ok_and(|file| file.has_every_tensor())
+    }
+
     /// None if it was stopped.
     pub fn transcribe(&self, pass: &Pass<'_>, proceed: Proceed<'_>) -> Option<Heard> {
         let sound = self.encoder.encode(pass.samples, pass.context, proceed)?;
