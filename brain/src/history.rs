@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wilco_daemon::{
     cards::closed_answer,
-    memory::{Needles, Said, tokens},
+    memory::{Erasure, Said, tokens},
 };
 
 use crate::{
@@ -133,10 +133,10 @@ impl History {
         said
     }
 
-    pub fn scrub(&mut self, needles: &Needles) {
-        for exchange in self.exchanges.values_mut() {
+    pub fn scrub(&mut self, session: &str, erasure: &Erasure) {
+        for (number, exchange) in &mut self.exchanges {
             let mut value = serde_json::json!(exchange);
-            if needles.scrub_exchange(&mut value) {
+            if erasure.scrub_exchange(session, *number, &mut value) {
                 *exchange = serde_json::from_value(value).unwrap_or_default();
             }
         }

@@ -1,7 +1,8 @@
-//! Today and a turn's context at two sizes of ledger and memory, and the grounding of a large repository.
+//! Today, a turn's context and a hard forget at two sizes of ledger and memory, and the grounding of a large repository.
 #![allow(clippy::unwrap_used)]
 
 use std::{
+    cell::Cell,
     fs,
     path::Path,
     process::Command,
@@ -10,12 +11,13 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use wilco_daemon::{Daemon, Home, audit::Actor, grounding::Depth, projects::NewProject};
+use wilco_daemon::{Daemon, Home, audit::Actor, backups, grounding::Depth, projects::NewProject, tasks::MergeRefusal};
 
 const OPEN_ITEMS: usize = 200;
 const VOCABULARY: f64 = 20_000.0;
 const SAMPLES: usize = 400;
 const FILES: usize = 50_000;
+const BETWEEN_PROBES: Duration = Duration::from_millis(10);
 
 /// Seeded words, a few of them very common and most of them rare, as in speech.
 struct Words(u64);
@@ -73,6 +75,42 @@ async fn p95(mut work: impl AsyncFnMut()) -> f64 {
     times[SAMPLES * 95 / 100].as_secs_f64() * 1000.0
 }
 
+/// Does `work` again and again until the forget is over. Returns the longest that it took.
+async fn longest_of(is_over: &Cell<bool>, mut work: impl AsyncFnMut()) -> Duration {
+    let mut longest = Duration::ZERO;
+    while !is_over.get() {
+        let began = Instant::now();
+        work().await;
+        longest = longest.max(began.elapsed());
+        tokio::time::sleep(BETWEEN_PROBES).await;
+    }
+    longest
+}
+
+/// Forgets an old memory, which is in a backup too. A turn reads its context and saves its exchange, and a ruling is
+/// one durable write with an audit entry.
+async fn forget_under_load(daemon: &Daemon, words: &mut Words) -> (Duration, [Duration; 2]) {
+    let query = json!({"shelf": "trusted", "limit": 1, "offset": 5000});
+    let old = daemon.records(serde_json::from_value(query).unwrap()).await.unwrap().remove(0);
+    backups::take(daemon.home(), backups::Reason::Manual, jiff::Timestamp::now(), None).unwrap();
+    let (is_over, mut number) = (Cell::new(false), 0);
+    let forget = async {
+        let began = Instant::now();
+        daemon.forget_plan(old.id.clone()).await.unwrap();
+        daemon.forget(old.id, Vec::new(), Actor::user("bench")).await.unwrap();
+        is_over.set(true);
+        began.elapsed()
+    };
+    let turn = longest_of(&is_over, async || {
+        daemon.context(Some("shop".into()), words.sentence()).await.unwrap();
+        number += 1;
+        daemon.save_exchange("bench".into(), number, json!({"user": words.sentence()})).await.unwrap();
+    });
+    let refuse = async || daemon.record_refused_merge(None, MergeRefusal::Spoken, Actor::user("bench")).await.unwrap();
+    let (took, turn, ruling) = tokio::join!(forget, turn, longest_of(&is_over, refuse));
+    (took, [turn, ruling])
+}
+
 async fn at_size(size: usize) -> [f64; 2] {
     let (folder, mut words) = (tempfile::tempdir().unwrap(), Words(1));
     repository(folder.path(), 1);
@@ -95,12 +133,9 @@ async fn at_size(size: usize) -> [f64; 2] {
     let today = p95(async || assert_eq!(daemon.today().await.unwrap().blue.len(), OPEN_ITEMS)).await;
     let context =
         p95(async || assert!(daemon.context(Some("shop".into()), words.sentence()).await.unwrap().tokens > 500)).await;
-    let began = Instant::now();
-    daemon.forget(daemon.today().await.unwrap().blue.remove(0).id, Actor::user("bench")).await.unwrap();
-    println!(
-        "{size} memories and {size} obligations, p95: Today {today:.2} ms, context {context:.2} ms. A hard forget: {:.1?}",
-        began.elapsed()
-    );
+    let (took, [turn, ruling]) = forget_under_load(&daemon, &mut words).await;
+    println!("{size} memories and {size} obligations, p95: Today {today:.2} ms, context {context:.2} ms.");
+    println!("  A hard forget: {took:.1?}. The longest wait meanwhile: a turn {turn:.0?}, a ruling {ruling:.0?}");
     [today, context]
 }
 

@@ -70,9 +70,9 @@ impl Desk {
         self.0.projects().await
     }
 
-    /// Oldest first.
+    /// Those that most need the user first, and of equals the oldest.
     pub async fn unfinished_tasks(&self) -> Result<Vec<Task>> {
-        self.0.store.read(tasks::unfinished).await
+        self.0.store.read(tasks::most_pressing_first).await
     }
 
     /// Oldest first.
@@ -101,7 +101,12 @@ impl Desk {
 
     /// Newest first.
     pub async fn records(&self, shelf: Shelf) -> Result<Vec<Record>> {
-        self.0.records(Query { shelf, project: None, containing: None, limit: None }).await
+        self.0.records(Query { shelf, project: None, containing: None, limit: None, offset: None }).await
+    }
+
+    /// The ids and titles of all that is stored on a subject, newest first.
+    pub async fn forgettable(&self, subject: String, project: Option<String>) -> Result<Vec<(String, String)>> {
+        self.0.forgettable(subject, project).await
     }
 
     pub async fn record(&self, id: String) -> Result<Record> {
@@ -151,6 +156,11 @@ impl Desk {
 
     pub async fn propose_plain_pack(&self, brief: Brief) -> Result<Card> {
         self.0.propose_plain_pack(brief).await
+    }
+
+    /// The job as its latest pack has it, if the user has edited that since `version`.
+    pub async fn edited_brief(&self, job: String, version: u32) -> Result<Option<Brief>> {
+        self.0.store.read(move |db| tasks::edited_brief(db, &job, version)).await
     }
 
     /// Takes back its read-back or its unsigned pack.

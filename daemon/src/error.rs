@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, path::Path};
 
+use serde_json::Value;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +64,22 @@ impl From<git2::Error> for Error {
         let cause = cause.message();
         ErrorKind::Failed.because(format!("Could not read the repository: {cause}. Check that it is still in place."))
     }
+}
+
+/// For all the text in a request that has no limit of its own.
+pub(crate) fn require_short(what: &str, request: &impl serde::Serialize, limit: usize) -> Result<()> {
+    const MOST_ITEMS: usize = 1000;
+    fn fault(value: &Value, key: &str, limit: usize) -> Option<String> {
+        match value {
+            Value::String(text) => (text.chars().count() > limit).then(|| format!("{key} is over {limit} characters")),
+            Value::Array(items) if items.len() > MOST_ITEMS => Some(format!("{key} has over {MOST_ITEMS} items")),
+            Value::Array(items) => items.iter().find_map(|item| fault(item, key, limit)),
+            Value::Object(members) => members.iter().find_map(|(key, member)| fault(member, key, limit)),
+            _ => None,
+        }
+    }
+    let refusal = |fault| Err(ErrorKind::Invalid.because(format!("The {what}'s {fault}. Shorten it.")));
+    fault(&serde_json::to_value(request).unwrap_or_default(), "text", limit).map_or(Ok(()), refusal)
 }
 
 /// Trims text from a user or a model, and refuses it when it is empty or longer than `limit` characters.

@@ -11,6 +11,7 @@ use crate::{Error, ErrorKind, Result, new_id};
 
 const LOCK: &str = "daemon.lock";
 const TOKEN: &str = "token";
+const COPIES: &str = "copies";
 const MOST_LINKS: u32 = 40;
 
 #[derive(Clone, Debug)]
@@ -200,6 +201,17 @@ impl Home {
 
     pub fn keep_lan_authority(&self, content: String) -> Result<()> {
         self.write_private("lan-authority", content).map(drop)
+    }
+
+    /// Backups and exports that were written outside it, where a hard forget cannot reach.
+    pub(crate) fn copies(&self) -> Vec<PathBuf> {
+        self.read(COPIES).and_then(|list| serde_json::from_str(&list).ok()).unwrap_or_default()
+    }
+
+    pub fn note_copy(&self, folder: &Path) -> Result<()> {
+        let all = self.copies().into_iter().chain([Self::new(folder).root]);
+        let names = std::collections::BTreeSet::from_iter(all.map(|path| path.to_string_lossy().into_owned()));
+        self.write_private(COPIES, serde_json::json!(names).to_string()).map(drop)
     }
 
     /// The port that the daemon last listened on.

@@ -70,7 +70,7 @@ pub struct Daemon {
     memory_files: Arc<Mutex<i64>>,
     /// A backup holds it too, since its reading would keep forgotten words in the log.
     forgetting: Arc<Mutex<()>>,
-    forgotten: watch::Sender<Vec<(Timestamp, memory::Needles)>>,
+    forgotten: memory::forgetting::Erasures,
     _only_instance: Arc<File>,
 }
 
@@ -81,7 +81,10 @@ impl Daemon {
     pub fn open(home: Home, clock: Clock, keeper: &Path) -> Result<Self> {
         let lock = home.claim()?;
         backups::require_nothing_to_restore(&home)?;
-        let back_up = || backups::take(&home, backups::Reason::Migration, clock(), None).map(drop);
+        let back_up = |is_new| match is_new {
+            true => backups::require_none(&home),
+            false => backups::take(&home, backups::Reason::Migration, clock(), None).map(drop),
+        };
         let database = store::schema::open(&home.database(), back_up)?;
         let token = watch::Sender::new(home.token_or_create()?.into());
         let settings = Settings::load(&home);
@@ -91,12 +94,13 @@ impl Daemon {
         let in_memory = |tx: &store::Tx<'_>| {
             records::projection::rebuild_if_due(tx)?;
             audit::epochs::mark_crashed(tx)?;
-            Ok((supply::Checks::load(tx)?, costs::Totals::load(tx)?, devices::Devices::load(tx)?))
+            Ok((supply::Checks::load(tx)?, costs::Totals::load(tx, &settings)?, devices::Devices::load(tx)?))
         };
         let (store, (checks, totals, devices)) = Store::start(database, clock, settings.redactor.clone(), in_memory)?;
         // What a crash left of them.
         let _ = wilco_agents::confine::remove_tree(&home.cages());
         Ok(Self {
+            forgotten: memory::forgetting::Erasures::after_those_in(&home),
             home: home.into(),
             store,
             settings: watch::Sender::new(settings.into()),
@@ -114,7 +118,6 @@ impl Daemon {
             open_notes: Default::default(),
             memory_files: Default::default(),
             forgetting: Default::default(),
-            forgotten: Default::default(),
             _only_instance: lock.into(),
         })
     }
@@ -130,6 +133,11 @@ impl Daemon {
 
     pub(crate) fn masked(&self, text: String) -> String {
         self.settings().redactor.masked(text)
+    }
+
+    /// The last step of a clean stop. Afterwards `wilco.db` alone holds everything.
+    pub async fn close(&self) -> Result<()> {
+        self.close_epochs().await.and(self.store.close().await)
     }
 
     /// Fires after each committed change that a person could see.

@@ -19,26 +19,21 @@ fn system_time(at: jiff::Timestamp) -> SystemTime {
 }
 
 impl Daemon {
-    /// Adds or replaces one exchange, without credentials, unless `privacy.store_transcript` is off.
+    /// Adds or replaces one exchange, without secrets, unless `privacy.store_transcript` is off.
     pub async fn save_exchange(&self, session: String, number: u32, mut content: Value) -> Result<()> {
         if !self.settings().store_transcript {
             return Ok(());
         }
         let sql = "INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?)";
-        let is_said = |key: &str| ["user", "heard", "arguments"].contains(&key);
-        rewrite(&mut content, "", &|key, text| match self
-            .settings()
-            .redactor
-            .without_credentials(text)
-            .filter(|_| is_said(key))
-        {
-            Some(_) if key == "arguments" => Some("{}".to_owned()),
-            masked => masked,
-        });
+        let redactor = self.settings().redactor.clone();
+        rewrite(&mut content, "", &|_, text| redactor.without_secrets(text));
         let daemon = self.clone();
         self.store
             .write_quietly(move |tx| {
-                daemon.just_forgotten().iter().for_each(|needles| _ = needles.scrub_exchange(&mut content));
+                daemon
+                    .just_forgotten()
+                    .iter()
+                    .for_each(|erasure| _ = erasure.scrub_exchange(&session, number, &mut content));
                 Ok(tx.execute(sql, params![session, number, Json(content), Text(tx.now)]).map(drop)?)
             })
             .await

@@ -50,6 +50,7 @@ pub struct ModelsView {
     pub run: Option<CheckRun>,
 }
 
+#[derive(PartialEq)]
 enum Subject {
     Model(Slot, Box<Supply>),
     Agent(Box<Agent>),
@@ -94,6 +95,35 @@ impl SelfChecks {
             Some(choice) => subjects(&self.daemon.settings_with(choice).await?),
             None => self.daemon.settings().require_valid().map(|()| subjects(&self.daemon.settings()))?,
         };
+        self.announce(&subjects)?;
+        tokio::spawn(self.clone().see_through(subjects, choice, actor));
+        self.view(None).await
+    }
+
+    /// A key that is in use gives way only to one with which the slots that use it pass.
+    pub async fn set_key(&self, name: String, value: String, actor: Actor) -> Result<()> {
+        let before = subjects(&self.daemon.settings());
+        let mut changed = subjects(&self.daemon.settings_with_key(&name, &value).await?);
+        changed.retain(|subject| !before.is_empty() && !before.contains(subject));
+        if !changed.is_empty() {
+            self.announce(&changed)?;
+            // On a task of its own, so that the run ends even if the request is dropped.
+            let _ = tokio::spawn(self.clone().see_through(changed, None, actor.clone())).await;
+            let slots = self.run.borrow().clone().map(|run| run.slots).unwrap_or_default();
+            let refuses = |check: &Check| check.outcome == CheckOutcome::Failed;
+            if let Some(SlotCheck { title, check, .. }) =
+                slots.into_iter().find(|slot| slot.check.as_ref().is_none_or(refuses))
+            {
+                let problem = check.and_then(|check| check.problem).unwrap_or_default();
+                let message = format!("The old key was kept, since {title} failed with the new one. {problem}");
+                return Err(Error { kind: ErrorKind::Invalid, message });
+            }
+        }
+        self.daemon.set_key(name, value, actor).await
+    }
+
+    /// Begins a run, unless one is under way.
+    fn announce(&self, subjects: &[Subject]) -> Result<()> {
         let waiting = |subject: &Subject| match subject {
             Subject::Model(slot, supply) => SlotCheck { slot: *slot, title: supply.title(), check: None },
             Subject::Agent(agent) => SlotCheck { slot: Slot::Dev, title: agent.title(), check: None },
@@ -109,8 +139,7 @@ impl SelfChecks {
             let message = "A self-check is already running. Wait for it to end.".into();
             return Err(Error { kind: ErrorKind::Conflict, message });
         }
-        tokio::spawn(self.clone().see_through(subjects, choice, actor));
-        self.view(None).await
+        Ok(())
     }
 
     async fn see_through(self, subjects: Vec<Subject>, choice: Option<Choice>, actor: Actor) {

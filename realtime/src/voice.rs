@@ -44,6 +44,25 @@ pub fn line_options(settings: &Settings) -> LineOptions {
     LineOptions { vad, redactor: settings.redactor.clone(), record: settings.store_audio }
 }
 
+fn model_store() -> Result<ModelStore> {
+    let set = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let folder = set("WILCO_MODELS").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache/wilco/models")));
+    Ok(ModelStore {
+        folder: folder.context("there is no home folder for the speech models. Set WILCO_MODELS")?,
+        endpoint: set("HF_ENDPOINT").map_or(DEFAULT_ENDPOINT.into(), |url| url.to_string_lossy().into_owned()),
+        offline_source: None,
+    })
+}
+
+/// Fails if a model that `new` brings in could not be had, which would switch the voice off.
+pub async fn require_known_models(old: &settings::Voice, new: &settings::Voice) -> Result<()> {
+    let names = [(&old.asr_model, &new.asr_model, Kind::Whisper), (&old.tts_voice, &new.tts_voice, Kind::Piper)];
+    for (_, name, kind) in names.into_iter().filter(|(old, new, _)| old != new) {
+        model_store()?.require_known(name, kind).await?;
+    }
+    Ok(())
+}
+
 /// Fetches what is missing, with a progress bar on standard error, and loads it.
 pub struct Loader {
     settings: settings::Voice,
@@ -57,21 +76,13 @@ pub struct Loader {
 
 impl Loader {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let set = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let folder =
-            set("WILCO_MODELS").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache/wilco/models")));
-        let store = ModelStore {
-            folder: folder.context("there is no home folder for the speech models. Set WILCO_MODELS")?,
-            endpoint: set("HF_ENDPOINT").map_or(DEFAULT_ENDPOINT.into(), |url| url.to_string_lossy().into_owned()),
-            offline_source: None,
-        };
         let state = watch::Sender::new(VoiceStatus::Loading.into());
         Ok(Self {
             settings: settings.voice.clone(),
             remote_recogniser: settings.remote_recogniser.clone(),
             remote_voice: settings.remote_voice.clone(),
             notices: Notices::new(4),
-            store,
+            store: model_store()?,
             scheduler: Scheduler::start()?,
             state,
         })

@@ -70,7 +70,11 @@ job: string, project: string, project_name: string, kind: ProjectKind, points: A
 /**
  * The user's turns on it, as they said them.
  */
-words: Array<string>, opinion: Opinion | null, };
+words: Array<string>, opinion: Opinion | null, 
+/**
+ * Null unless its pack was edited on screen.
+ */
+edits: Edits | null, };
 
 export type Briefing = { sentence: string, walkthrough: string, decisions: string, };
 
@@ -92,7 +96,11 @@ doubtful_date: boolean, } | { "kind": "edit", text: string, edit: Edit,
 /**
  * How many open obligations hang under the Focus item that it concerns.
  */
-affects: number, } | { "kind": "read_back", brief: Brief, } | { "kind": "pack", pack: Pack, } | { "kind": "quiet", minutes: number, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
+affects: number, 
+/**
+ * For a hard forget.
+ */
+plan: ForgetPlan | null, } | { "kind": "read_back", brief: Brief, } | { "kind": "pack", pack: Pack, } | { "kind": "quiet", minutes: number, } | { "kind": "approval", task: string, project_name: string, action: string, reason: string, 
 /**
  * It is a command, which the user may change before accepting.
  */
@@ -158,7 +166,7 @@ aloud?: boolean,
 /**
  * The page's, such as `zh`. Written replies begin in it.
  */
-language?: string, } | { "type": "ping" } | { "type": "greet" } | { "type": "text", text: string, 
+language?: string, } | { "type": "ping" } | { "type": "attention", present: boolean, } | { "type": "greet" } | { "type": "text", text: string, 
 /**
  * For a client with its own speech: the last thing that Wilco said was not spoken to its end.
  */
@@ -194,11 +202,11 @@ title: string | null,
 /**
  * Of the priced calls. Null if there were none.
  */
-cost: number | null, priced_calls: number, subscription_calls: number, 
+cost: number | null, priced_calls: number, 
 /**
- * With any that were priced in another currency.
+ * Those of them that count at the cautious rate, or at an unknown rate of exchange.
  */
-unknown_calls: number, 
+cautious_calls: number, subscription_calls: number, unknown_calls: number, 
 /**
  * Those of all three kinds whose tokens were counted from the length of the text.
  */
@@ -210,7 +218,15 @@ export type Costs = {
 /**
  * As in `2027-01`.
  */
-month: string, currency: string, budget: number, total: Tally, 
+month: string, 
+/**
+ * These two are as they last stood in that month. The budget is null if it was not recorded.
+ */
+currency: string, budget: number | null, 
+/**
+ * What a hosted model with no price counts for: US dollars for a million tokens in, and a million out.
+ */
+cautious_rate: [number, number], total: Tally, 
 /**
  * The part of the total whose answers were thrown away.
  */
@@ -250,7 +266,21 @@ lan: LanView | null, devices: Array<Device>, request: PairingRequest | null, };
 
 export type Dismissal = { dismissed: boolean, };
 
-export type Edit = { "what": "change", id: string, patch: Record<string, unknown>, } | { "what": "dismiss", id: string, } | { "what": "forget", id: string, } | { "what": "forget_words", text: string, card: string | null, } | { "what": "undo", batch: number | null, };
+export type Edit = { "what": "change", id: string, patch: Record<string, unknown>, } | { "what": "dismiss", id: string, } | { "what": "forget", id: string, 
+/**
+ * The turn that asks for it names it, and goes too.
+ */
+turns: Array<[string, number]>, } | { "what": "forget_words", text: string, card: string | null, turns: Array<[string, number]>, } | { "what": "undo", batch: number | null, };
+
+export type Edits = { 
+/**
+ * Of that pack.
+ */
+version: number, 
+/**
+ * It stands for as long as the headline is the same.
+ */
+goal: string | null, headline: string, steps: Array<string> | null, allowances: Array<string>, mode: ExecutionMode, cost_cap: number, };
 
 export type Enrolment = { name: string, 
 /**
@@ -286,7 +316,11 @@ mode_change: string | null,
 /**
  * Unified hunks, without the file header.
  */
-patch: string, truncated: boolean, };
+patch: string, 
+/**
+ * The patch is cut short or left out. The file can be asked for by itself.
+ */
+truncated: boolean, };
 
 export type Focus = { title: string, 
 /**
@@ -298,11 +332,35 @@ export type FocusState = "captured" | "active" | "dormant" | "closed" | "abandon
 
 export type Folder = { name: string, path: string, is_repository: boolean, };
 
+export type ForgetPlan = { title: string, 
+/**
+ * It is this task's plan, so the task's pack and log lose the words too.
+ */
+task: string | null, 
+/**
+ * These hold the same words, and keep them unless they are chosen.
+ */
+elsewhere: Array<Mention>, 
+/**
+ * Backups and exports outside the data folder, which Wilco does not alter.
+ */
+copies: Array<string>, };
+
+export type Forgetting = { 
+/**
+ * The ids of those of the plan's `elsewhere` that are to lose the words too.
+ */
+also: Array<string>, };
+
 export type Forgotten = { 
 /**
- * Work of yours or of a running agent that holds the words, which Wilco does not alter.
+ * Work of yours or of a running agent that holds the words, and damaged backups. Wilco does not alter them.
  */
-remaining: Array<string>, };
+remaining: Array<string>, 
+/**
+ * Those of the plan's `elsewhere` that were not chosen.
+ */
+kept: Array<Mention>, copies: Array<string>, };
 
 export type FoundCli = { 
 /**
@@ -348,7 +406,7 @@ models: Array<string>, base_url: string,
  */
 key: string | null, family: string | null, server: Server | null, };
 
-export type Hold = { "why": "next_step", text: string, } | { "why": "changed_checks", files: Array<string>, commit: string, } | { "why": "weaker_confinement", gaps: Array<string>, } | { "why": "lapsed" };
+export type Hold = { "why": "next_step", text: string, } | { "why": "changed_checks", files: Array<string>, commit: string, } | { "why": "weaker_confinement", gaps: Array<string>, } | { "why": "other_agent", signed: string, now: SignedAgent, } | { "why": "lapsed" };
 
 export type Inventory = { 
 /**
@@ -495,6 +553,10 @@ held_because: string | null,
 resembles: string | null, };
 
 export type MemoryStatus = "candidate" | "trusted" | "invalid" | "forgotten";
+
+export type Mention = { id: string, place: MentionPlace, title: string, };
+
+export type MentionPlace = "record" | "task" | "card" | "file";
 
 export type MergePlan = { target: string, tree: string, message: string, 
 /**
@@ -646,7 +708,15 @@ opinion: Opinion | null,
 /**
  * The user has changed it since it was drafted and judged.
  */
-edited: boolean, estimate: Estimate, 
+edited: boolean, 
+/**
+ * The user has changed its steps, so no model drafts them again.
+ */
+own_steps: boolean, estimate: Estimate, 
+/**
+ * Null if none was set, and then the first that is set runs it.
+ */
+agent: SignedAgent | null, 
 /**
  * The project's own choice for the coding agent.
  */
@@ -726,7 +796,11 @@ export type Project = { id: string, name: string, path: string,
 /**
  * As the user accepted them. Later edits to `project.toml` do not change these.
  */
-verify: Array<VerifyCommand>, terms: Terms, models: ProjectModels, };
+verify: Array<VerifyCommand>, terms: Terms, models: ProjectModels, 
+/**
+ * Its folder is gone, or holds no repository.
+ */
+missing: boolean, };
 
 export type ProjectKind = "coding" | "writing";
 
@@ -740,13 +814,23 @@ dev_model: string | null,
  */
 cost_cap: number | null, };
 
+export type ProjectMove = { path: string, 
+/**
+ * Even if that repository has none of the project's history.
+ */
+anyway: boolean, };
+
 export type ProjectPath = { path: string, };
 
 export type ProjectPreview = { name: string, path: string, branch: string, verify: Array<VerifyCommand>, terms: Terms, 
 /**
  * Ignored files, such as `.env`, that the user may want in `terms.copy`.
  */
-could_copy: Array<string>, warnings: Array<string>, refused_keys: Array<string>, };
+could_copy: Array<string>, warnings: Array<string>, refused_keys: Array<string>, 
+/**
+ * The name of the project that it is or was, which it would stay.
+ */
+known_as: string | null, };
 
 export type Proof = { task: string, round: number, pack_digest: string, 
 /**
@@ -766,6 +850,8 @@ export type Quiet = { until: string, why: QuietReason, };
 
 export type QuietReason = "held" | "window";
 
+export type ReadDate = { date: string, };
+
 export type RecordBody = { "kind": "obligation" } & Obligation | { "kind": "focus" } & Focus | { "kind": "expectation" } & Expectation | { "kind": "memory" } & Memory | { "kind": "artifact" } & Artifact;
 
 export type RecordEvent = { sequence: number, batch: number, cause: Cause, at: string, record: string, 
@@ -778,13 +864,25 @@ export type RecordQuery = { shelf: Shelf,
 /**
  * An id or a name. Empty for what belongs to no project.
  */
-project?: string, containing?: string, limit?: number, };
+project?: string, containing?: string, 
+/**
+ * Without it, all of them.
+ */
+limit?: number, 
+/**
+ * How many of the newest to pass over.
+ */
+offset?: number, };
 
 export type Rescue = { "to": "last_good" } | { "to": "defaults" };
 
 export type Resolution = "done" | "abandoned" | "not_applicable";
 
-export type Review = { task: Task, proof: Proof | null, criteria: Array<Criterion>, files: Array<FileDiff>, verify: Array<VerifyResult>, 
+export type Review = { task: Task, proof: Proof | null, criteria: Array<Criterion>, files: Array<FileDiff>, 
+/**
+ * Why the repository could not be read, so that there are no files.
+ */
+problem: string | null, verify: Array<VerifyResult>, 
 /**
  * The same checks before the agent began. They block nothing.
  */
@@ -838,7 +936,11 @@ program: string | null, };
 
 export type Server = "openrouter" | "deepseek" | "gemini" | "ollama" | "llama_cpp" | "other";
 
-export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, } | { "type": "earlier", exchanges: Array<Exchange>, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, 
+export type ServerMessage = { "type": "ready", session: string, audio: AudioFormat | null, 
+/**
+ * How many hard forgets there have been. A client that has missed one drops the words that it holds.
+ */
+forgets: number, } | { "type": "forgotten", forgets: number, records: Array<string>, } | { "type": "earlier", exchanges: Array<Exchange>, } | { "type": "transcript", turn: number, text: string, final: boolean, } | { "type": "draft", text: string, } | { "type": "reply", utterance: number, text: string, } | { "type": "utterance_end", utterance: number, } | { "type": "pause", utterance: number, } | { "type": "resume", utterance: number, } | { "type": "flush", utterance: number, heard: string, } | { "type": "activity", activity: Activity, } | { "type": "floor", held: boolean, } | { "type": "timing" } & Timing | { "type": "card" } & Card | { "type": "card_closed", id: string, outcome: CardOutcome, title: string, } | { "type": "callback", id: string, reason: string, 
 /**
  * Null when another program asks.
  */
@@ -873,6 +975,12 @@ export type Signature = { ceremony: string,
  * Null if the browser's prompt failed.
  */
 credential: unknown, };
+
+export type SignedAgent = { title: string, 
+/**
+ * The same for as long as it is the same agent.
+ */
+identity: string, };
 
 export type Slot = "dialog" | "thinking" | "cheap" | "evaluator" | "dev";
 
@@ -950,11 +1058,11 @@ export type Tally = {
 /**
  * Of the priced calls. Null if there were none.
  */
-cost: number | null, priced_calls: number, subscription_calls: number, 
+cost: number | null, priced_calls: number, 
 /**
- * With any that were priced in another currency.
+ * Those of them that count at the cautious rate, or at an unknown rate of exchange.
  */
-unknown_calls: number, 
+cautious_calls: number, subscription_calls: number, unknown_calls: number, 
 /**
  * Those of all three kinds whose tokens were counted from the length of the text.
  */
@@ -969,6 +1077,10 @@ card: string, state: TaskState,
  * Why it is waiting, blocked or failed.
  */
 reason: string | null, branch: string, worktree: string, round: number, pack: Pack, 
+/**
+ * Of the pack as it is stored, so that a field which a later version adds does not change it.
+ */
+pack_digest: string, 
 /**
  * The commit that was verified.
  */

@@ -156,6 +156,7 @@ impl Conversation {
                         Role::Talks => mouth.say(&words).await,
                     }
                 }
+                mouth.was_cut = answer.was_cut() && *role != Role::Interviews;
                 Ok::<_, ModelError>(answer.into_calls())
             };
             let Some(calls) = stage.unless_abandoned(listen).await.transpose()? else { return Ok(Ending::Abandoned) };

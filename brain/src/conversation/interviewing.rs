@@ -33,6 +33,16 @@ impl Conversation {
         state.history.set_job(job);
     }
 
+    /// A pack has one source: once it has been edited on screen, that version is what words go on to correct.
+    pub(super) async fn follow_edits(&self) -> Result<()> {
+        let Some(Job { brief, .. }) = self.job() else { return Ok(()) };
+        let known = brief.edits.map_or(0, |edits| edits.version);
+        if let Some(edited) = self.brain.desk.edited_brief(brief.job, known).await? {
+            self.change_job(|job| job.brief = edited);
+        }
+        Ok(())
+    }
+
     pub(crate) fn question_budget(&self) -> u8 {
         self.brain.desk.settings().params.interview_question_budget.get()
     }

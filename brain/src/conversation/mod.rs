@@ -158,11 +158,14 @@ impl Conversation {
     pub async fn answer(self, turn: u32, text: String, stage: Stage) {
         let _one_at_a_time = self.answering.lock().await;
         self.state().user_spoke_chinese = text.contains(is_han);
-        let outcome = match self.learn_from_correction(turn, &text, &stage).await {
-            Ok(false) => self.route(turn, &text, &stage).await,
-            ended => ended.map(drop),
+        let outcome = async {
+            self.follow_edits().await?;
+            match self.learn_from_correction(turn, &text, &stage).await? {
+                false => self.route(turn, &text, &stage).await,
+                true => Ok(()),
+            }
         };
-        self.report(outcome, &stage).await;
+        self.report(outcome.await, &stage).await;
     }
 
     async fn report(&self, outcome: Result<()>, stage: &Stage) {

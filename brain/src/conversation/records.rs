@@ -9,7 +9,7 @@ use wilco_daemon::{
     Result,
     memory::{About, kind_of, share_of_words},
     records::{Body, Edit, Proposer, Record, Shelf},
-    spoken::due_date,
+    spoken::{date_alone, due_date},
 };
 use wilco_redact::letters;
 
@@ -101,7 +101,11 @@ impl Conversation {
         let (desk, project) = (&self.brain.desk, self.project_for(text));
         let entry = |entry: Value| Entries { fields: vec![fields(entry)], doubtful_date: false };
         match wish {
-            Wish::Undo => self.put_edit(Edit::Undo { batch: None }, stage).await?,
+            Wish::Undo => {
+                let undone = desk.last_changed().await?;
+                self.put_edit(Edit::Undo { batch: None }, stage).await?;
+                self.state().recalled = undone.map(|id| (turn, id));
+            }
             Wish::Recall => return self.recall(turn, item, project, stage).await,
             Wish::Forget => return self.forget(turn, item, project, stage).await,
             Wish::Remember => self.put_entries(turn, entry(self.memory(turn, text, &capitalised(to))), stage).await?,
@@ -135,7 +139,8 @@ impl Conversation {
 
     async fn edit_by_name(&self, wish: Wish, turn: u32, [item, to]: [&str; 2], stage: &Stage) -> Result<bool> {
         use Shelf::{Expectations, Focuses, Obligations};
-        let due = due_date(to, self.brain.desk.local_time()).map(|due| due.date);
+        let now = self.brain.desk.local_time();
+        let due = date_alone(to, now).or_else(|| Some(due_date(to, now)?.date));
         let (shelves, patch): (&[Shelf], Value) = match wish {
             Wish::CloseFocus => (&[Focuses], json!({"state": "closed"})),
             Wish::AbandonFocus => (&[Focuses], json!({"state": "abandoned"})),
@@ -161,7 +166,7 @@ impl Conversation {
             [] => return Ok(false),
             [only] => only.clone(),
             several => {
-                stage.say(self.narrator().ask_which(several)).await;
+                stage.say(self.narrator().ask_which(several.iter().map(|record| record.body.title()))).await;
                 return Ok(true);
             }
         };
@@ -220,9 +225,11 @@ impl Conversation {
         Ok(true)
     }
 
-    /// "This" is what the last turn recalled or recorded, or else its own words.
+    /// "This" is what the last turn recalled, undid or recorded, or else its own words.
     async fn forget(&self, turn: u32, name: &str, project: Option<String>, stage: &Stage) -> Result<bool> {
         let desk = &self.brain.desk;
+        let named = |turn| (self.session.to_string(), self.exchange(turn));
+        let record = |id| Edit::Forget { id, turns: vec![named(turn)] };
         let edit = if is_it(name) {
             let (before, recalled) = {
                 let state = self.state();
@@ -232,14 +239,24 @@ impl Conversation {
                 |(when, id): (u32, String)| before.as_ref().filter(|(turn, _)| *turn == when).map(|_| id);
             let card = self.state().last_entries.clone().and_then(of_that_turn);
             match (recalled.and_then(of_that_turn), before.clone()) {
-                (Some(id), _) => Some(Edit::Forget { id }),
-                (None, Some((_, text))) => Some(Edit::ForgetWords { text, card }),
-                (None, None) => desk.last_changed().await?.map(|id| Edit::Forget { id }),
+                (Some(id), _) => Some(record(id)),
+                (None, Some((said_in, text))) => {
+                    // A turn from before this connection has no number in it.
+                    let turns = [said_in, turn].into_iter().filter(|turn| *turn > 0).map(named).collect();
+                    Some(Edit::ForgetWords { text, card, turns })
+                }
+                (None, None) => desk.last_changed().await?.map(record),
             }
         } else {
-            let mut found = desk.recall(name.to_owned(), project).await?;
-            found.extend(self.records_named(name, &[Shelf::Candidates, Shelf::Obligations, Shelf::HotWords]).await?);
-            found.into_iter().next().map(|record| Edit::Forget { id: record.id })
+            let mut found = desk.forgettable(name.to_owned(), project).await?;
+            if found.iter().any(|(_, title)| letters(title) == letters(name)) {
+                found.retain(|(_, title)| letters(title) == letters(name));
+            }
+            if found.iter().any(|(_, title)| letters(title) != letters(&found[0].1)) {
+                stage.say(self.narrator().ask_which(found.iter().map(|(_, title)| title.as_str()))).await;
+                return Ok(true);
+            }
+            found.into_iter().next().map(|(id, _)| record(id))
         };
         match edit {
             Some(edit) => self.put_edit(edit, stage).await?,

@@ -56,7 +56,7 @@ impl Conversation {
             (Some(Reflex::HoldCalls(None)), ..) => stage.say(&narrator.phrases.ask_hold).await,
             (Some(Reflex::HoldCalls(minutes)), ..) => hold_calls(minutes, stage).await,
             (Some(Reflex::ResumeCalls), ..) => hold_calls(None, stage).await,
-            (Some(Reflex::Today), ..) => stage.say(narrator.today(&desk.today().await?)).await,
+            (Some(Reflex::Today), ..) => stage.say(narrator.today(&desk.today().await?, desk.local_time())).await,
             (Some(Reflex::Status), ..) => stage.say(narrator.status(&desk.unfinished_tasks().await?)).await,
             (Some(Reflex::WrapUp), ..) => {
                 if self.now_awaiting(Awaiting::Nothing, stage).await {

@@ -2,7 +2,7 @@
 
 use wilco_daemon::{
     Result,
-    memory::{Needles, Said, Source},
+    memory::{Erasure, Said, Source},
     projects::Project,
     records::{Body, Shelf},
 };
@@ -82,7 +82,7 @@ impl Conversation {
         self.state().history.take_said()
     }
 
-    pub fn forget_words(&self, needles: &Needles) {
-        self.state().history.scrub(needles);
+    pub fn forget_words(&self, erasure: &Erasure) {
+        self.state().history.scrub(&self.session, erasure);
     }
 }

@@ -24,6 +24,8 @@ pub struct Mouth<'a> {
     claims: Claims,
     brevity: Brevity,
     corrected: bool,
+    /// The model's reply stopped at a limit.
+    pub was_cut: bool,
     /// None once something has been said.
     hold_at: Option<Instant>,
 }
@@ -39,6 +41,7 @@ impl<'a> Mouth<'a> {
             claims: Claims::default(),
             brevity,
             corrected: false,
+            was_cut: false,
             hold_at: Some(Instant::now() + HOLD_FOR_THE_MODEL),
         }
     }
@@ -82,7 +85,15 @@ impl<'a> Mouth<'a> {
         if overflowed {
             self.stage.say(format!("\n{}\n", self.conversation.narrator().phrases.rest_on_screen)).await;
         }
-        if let Some(whole) = whole {
+        let mark = if self.was_cut {
+            format!("\n{}\n", self.conversation.narrator().phrases.reply_cut)
+        } else {
+            String::new()
+        };
+        if self.was_cut {
+            self.stage.say(&mark).await;
+        }
+        if let Some(whole) = whole.map(|whole| whole + &mark) {
             self.stage.cue(Cue::Show(whole.trim().to_owned())).await;
         }
     }

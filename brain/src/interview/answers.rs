@@ -48,7 +48,7 @@ impl Job {
         };
         let is_being_worked_on = !is_on_a_card && self.next("", 0) == Next::Confirm;
         let heard = match (gist, asked) {
-            (Gist::Amends(about, to), _) => self.amend(about, &to, projects),
+            (Gist::Amends(about, to), _) => self.correcting(|job| job.amend(about, &to, projects)),
             (Gist::Adds(more), None) if is_on_a_card || is_being_worked_on => self.add(&more),
             (Gist::Resumes, None) => {
                 self.reopen();

@@ -38,7 +38,7 @@ pub struct Drafting {
 pub enum Progress {
     Began,
     ModelFailed,
-    Ended(Result<Card>),
+    Ended(Result<Box<Card>>),
     /// The user changed the job meanwhile.
     TakenBack,
 }
@@ -123,6 +123,6 @@ impl Brain {
         }
         let outcome = self.desk.propose_drafted_pack(card.clone(), drafted).await;
         let was_taken_back = outcome.is_err() && self.desk.give_up_drafting(card).await == Ok(false);
-        tell(if was_taken_back { Progress::TakenBack } else { Progress::Ended(outcome) });
+        tell(if was_taken_back { Progress::TakenBack } else { Progress::Ended(outcome.map(Box::new)) });
     }
 }

@@ -15,7 +15,7 @@ use wilco_daemon::{
     memory::share_of_words,
     new_id,
     projects::{Project, ProjectKind},
-    tasks::{Brief, Item, Point},
+    tasks::{Brief, Item, Point, drop_superseded},
 };
 
 use self::hearing::{is_checkable, was_said};
@@ -34,7 +34,6 @@ const LONGEST_CLEAR_REQUEST: usize = 500;
 const LEAST_SHARE: f64 = 0.6;
 /// One word can turn a complaint into a criterion that the user never gave.
 const LEAST_SHARE_OF_A_CRITERION: f64 = 0.85;
-const MOST_POINTS: usize = 30;
 /// More would make the evaluator the interviewer.
 const MOST_DOUBTS_ASKED: u8 = 2;
 
@@ -102,10 +101,10 @@ impl Job {
     pub fn correct(&mut self, misheard: &str, word: &str) -> bool {
         let Ok(rule) = regex::Regex::new(&format!("(?i){}", regex::escape(misheard))) else { return false };
         let held_it = self.brief.points.iter().any(|point| rule.is_match(&point.text));
-        self.brief
-            .points
-            .iter_mut()
-            .for_each(|point| point.text = rule.replace_all(&point.text, regex::NoExpand(word)).into());
+        let points = self.brief.points.iter_mut().map(|point| &mut point.text);
+        for text in points.chain(&mut self.brief.words) {
+            *text = rule.replace_all(text, regex::NoExpand(word)).into();
+        }
         self.brief.opinion.take_if(|_| held_it);
         held_it
     }
@@ -117,11 +116,15 @@ impl Job {
     }
 
     /// Replaces what the item had. Returns false if that would leave it with nothing that can be checked.
-    fn cover(&mut self, item: Item, mut texts: Vec<String>) -> bool {
-        texts.retain(|text| item != Item::Acceptance || is_checkable(text));
-        let tidy =
-            |text: &String| Point { item, text: capitalised(text.trim().trim_end_matches(['.', '。', ',', ';'])) };
-        let new: Vec<Point> = texts.iter().map(tidy).filter(|point| !point.text.is_empty()).take(MOST_POINTS).collect();
+    fn cover(&mut self, item: Item, texts: Vec<String>) -> bool {
+        // What it has already stays to the letter, since the user may have typed it on the card.
+        let tidy = |text: String| match self.brief.said(item).any(|said| said == text) {
+            true => Some(text),
+            false if item == Item::Acceptance && !is_checkable(&text) => None,
+            false => Some(capitalised(text.trim().trim_end_matches(['.', '。', ',', ';']))),
+        };
+        let texts = texts.into_iter().filter_map(tidy).filter(|text| !text.is_empty());
+        let new: Vec<Point> = texts.map(|text| Point { item, text }).collect();
         let is_new = !self.brief.points.iter().filter(|point| point.item == item).eq(&new);
         if is_new && !new.is_empty() {
             self.uncover(item);
@@ -129,6 +132,15 @@ impl Job {
             self.brief.points.sort_by_key(|point| point.item);
         }
         !new.is_empty()
+    }
+
+    /// For a change that the user asked for. The turns that said otherwise are not passed on.
+    fn correcting<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        let (before, outcome) = (self.brief.points.clone(), change(self));
+        let [earlier, now] =
+            [&before, &self.brief.points].map(|points| Vec::from_iter(points.iter().map(|it| &it.text)));
+        drop_superseded(&mut self.brief.words, &earlier, &now);
+        outcome
     }
 
     fn uncover(&mut self, item: Item) {

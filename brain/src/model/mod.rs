@@ -74,6 +74,11 @@ impl Answer {
         }
     }
 
+    /// It stopped at a limit, the server's or ours.
+    pub fn was_cut(&self) -> bool {
+        matches!(self, Self::Streamed(stream) if stream.was_cut)
+    }
+
     /// Only once its words have ended.
     pub fn into_calls(self) -> Vec<ToolCall> {
         match self {

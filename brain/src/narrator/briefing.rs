@@ -8,7 +8,9 @@ use wilco_daemon::{
     tasks::{Basis, ClaimVerdict, Review, Task, TaskState},
 };
 
-use super::{Announcement, LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
+use super::{Announcement, LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
+
+const LONGEST_QUESTION: usize = 400;
 
 /// For one, and for any other count.
 type Counted = [String; 2];
@@ -37,6 +39,9 @@ pub struct BriefingPhrases {
     decisions_to_confirm: Counted,
     tests_weakened: String,
     several: String,
+    question: String,
+    not_met: Counted,
+    unsure: Counted,
     lines: String,
     largest: String,
     skipped: Counted,
@@ -154,15 +159,44 @@ impl Narrator {
             TaskState::CancelRequested | TaskState::CancelSettled => &p.void,
         };
         let goal = shortened(&task.pack.goal, LONGEST_TITLE);
-        fill(phrase, &[("goal", goal), ("project", &task.pack.project_name), ("target", &task.pack.target)])
+        let headline =
+            fill(phrase, &[("goal", goal), ("project", &task.pack.project_name), ("target", &task.pack.target)]);
+        let unmet = task.criteria_claimed(ClaimVerdict::NotMet);
+        let warning = unmet.first().filter(|_| task.state == TaskState::ReadyForReview).map(|first| {
+            let values = [("count", &*unmet.len().to_string()), ("text", shortened(first, LONGEST_TITLE))];
+            fill(&p.not_met[usize::from(unmet.len() > 1)], &values)
+        });
+        sentences([warning, Some(headline)])
+    }
+
+    /// Of a long one, as much as fits of what leads up to its last question mark.
+    fn agents_question(&self, whole: &str) -> String {
+        let whole = whole.split_whitespace().collect::<Vec<_>>().join(" ");
+        let asking = whole.rfind(['?', '？']).filter(|_| whole.len() > LONGEST_QUESTION);
+        let text = asking.map_or(&*whole, |mark| &whole[..whole.ceil_char_boundary(mark + 1)]);
+        let starts =
+            [". ", "? ", "! ", "。"].iter().flat_map(|end| text.match_indices(end).map(|(at, end)| at + end.len()));
+        let starts = Vec::from_iter([0].into_iter().chain(starts).filter(|start| *start < text.len()));
+        let fitting = starts.iter().filter(|start| text.len() - **start <= LONGEST_QUESTION).min();
+        let said = match fitting {
+            Some(start) => text[*start..].to_owned(),
+            None => {
+                format!("{}.", shortened(&text[starts.iter().max().copied().unwrap_or_default()..], LONGEST_QUESTION))
+            }
+        };
+        let rest = (said != whole).then(|| self.phrases.rest_on_screen.clone());
+        sentences([Some(fill(&self.briefing.question, &[("text", &said)])), rest])
     }
 
     /// The first layer.
     pub(crate) fn task(&self, task: &Task) -> String {
+        if let Some(question) = &task.question {
+            return sentences([Some(self.headline(task)), Some(self.agents_question(question))]);
+        }
         // What follows the first sentence, such as a command or an error, is for the screen.
         let reason = task.reason.as_deref().and_then(|reason| reason.split_inclusive(". ").next());
-        let longest = if task.question.is_some() { LONGEST_READ_BACK } else { LONGEST_TITLE };
-        let reason = reason.filter(|reason| reason.len() <= longest && task.state != TaskState::PausedStepBoundary);
+        let reason =
+            reason.filter(|reason| reason.len() <= LONGEST_TITLE && task.state != TaskState::PausedStepBoundary);
         let facts = (task.state == TaskState::ReadyForReview).then(|| self.facts(task));
         sentences([Some(self.headline(task)), reason.map(|reason| reason.trim().to_owned()), facts])
     }
@@ -177,6 +211,7 @@ impl Narrator {
         };
         sentences([
             Some(fill(&p.facts, &[("files", &files), ("checks", &checks)])),
+            if_any(&p.unsure, task.criteria_claimed(ClaimVerdict::Unsure).len()),
             if_any(&p.decisions_to_confirm, task.decisions().len()),
             (!task.test_warnings().is_empty()).then(|| p.tests_weakened.clone()),
         ])
@@ -184,6 +219,9 @@ impl Narrator {
 
     fn walkthrough(&self, Review { task, files, criteria, test_warnings, .. }: &Review) -> String {
         let p = self.briefing;
+        if task.question.is_some() {
+            return self.task(task);
+        }
         if task.state != TaskState::ReadyForReview && task.state != TaskState::ReviewApprovedWaitingMerge {
             let reason = task.reason.as_deref().and_then(|reason| reason.lines().next());
             return sentences([Some(self.headline(task)), reason.map(|reason| format!("{}.", self.read_back(reason)))]);

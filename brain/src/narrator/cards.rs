@@ -4,6 +4,7 @@ use wilco_daemon::{
     cards::{Answer, Card, Subject},
     tasks::{Hold, Order},
 };
+use wilco_redact::SECRET_REMOVED;
 
 use super::{LONGEST_READ_BACK, LONGEST_TITLE, Narrator, fill, shortened};
 
@@ -28,7 +29,9 @@ impl Narrator {
             Subject::Note { text, entries, doubtful_date, .. } => {
                 (Some(self.put_entries(text, entries, *doubtful_date)), p.needs_tap.clone())
             }
-            Subject::Edit { text, edit, affects } => (self.put_edit(text, edit, *affects), p.needs_tap.clone()),
+            Subject::Edit { text, edit, affects, plan } => {
+                (self.put_edit(text, edit, *affects, plan.as_ref()), p.needs_tap.clone())
+            }
             Subject::ReadBack { brief } => (Some(self.put_brief(brief)), p.needs_tap.clone()),
             Subject::Pack { pack } => {
                 let warning = if pack.confinement.gaps.is_empty() { "" } else { &p.unconfined };
@@ -41,7 +44,7 @@ impl Narrator {
                 let spoken = match hold {
                     Hold::NextStep { text } => Some((&p.confirm_step, text)),
                     Hold::Lapsed => Some((&p.confirm_lapsed, goal)),
-                    Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } => None,
+                    Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } | Hold::OtherAgent { .. } => None,
                 };
                 let say = |(phrase, text): (&String, &String)| {
                     fill(phrase, &[("project", project_name), ("text", &self.read_back(text))])
@@ -78,11 +81,17 @@ impl Narrator {
             }
         };
         let spoken = spoken.filter(|text| self.redactor.redact(text).as_str() == text && !text.contains('`'));
+        let is_new = matches!(
+            card.subject,
+            Subject::Note { .. } | Subject::ReadBack { .. } | Subject::Pack { .. } | Subject::Order { .. }
+        );
+        let has_lost_a_secret = is_new && serde_json::json!(card.subject).to_string().contains(SECRET_REMOVED);
+        let opening = if has_lost_a_secret { p.secret_removed.as_str() } else { "" };
         Announcement {
             card: card.id.clone(),
             by_voice: spoken.is_some(),
             counts_down: card.subject.may_count_down(),
-            text: spoken.unwrap_or(instead),
+            text: opening.to_owned() + &spoken.unwrap_or(instead),
         }
     }
 

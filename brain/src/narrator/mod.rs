@@ -5,7 +5,7 @@ mod cards;
 mod jobs;
 mod records;
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde::Deserialize;
 use wilco_daemon::{
     ledger::{ItemKind, Today, TodayItem},
@@ -69,6 +69,8 @@ pub struct Phrases {
     pub(crate) undrafted: String,
     pub(crate) out_of_steps: String,
     pub(crate) rest_on_screen: String,
+    pub(crate) reply_cut: String,
+    secret_removed: String,
     pub(crate) nothing_changed: String,
     pub(crate) card_still_waits: String,
     pub(crate) no_estimate: String,
@@ -169,7 +171,7 @@ impl Narrator {
         parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| part.as_str()).collect::<Vec<_>>().join(" ")
     }
 
-    pub(crate) fn today(&self, today: &Today) -> String {
+    pub(crate) fn today(&self, today: &Today, now: DateTime) -> String {
         let p = self.phrases;
         let zones = [
             (&p.today_orange, &today.orange),
@@ -178,7 +180,7 @@ impl Narrator {
             (&p.today_gray, &today.gray),
         ];
         let zones = zones.map(|(phrase, items)| (phrase, Vec::from_iter(items.iter().filter(|item| !item.dismissed))));
-        let titles = |items: &[&TodayItem]| self.list(items.iter().map(|item| shortened(&item.title, LONGEST_TITLE)));
+        let titles = |items: &[&TodayItem]| self.list(items.iter().map(|item| self.as_due(item, now)));
         let filled = zones.iter().filter(|(_, items)| !items.is_empty());
         let sentences: Vec<_> = filled.map(|(phrase, items)| fill(phrase, &[("items", &titles(items))])).collect();
         if sentences.is_empty() { p.today_empty.clone() } else { sentences.join(" ") }
@@ -202,9 +204,9 @@ impl Narrator {
         }
     }
 
-    fn list<'a>(&self, items: impl ExactSizeIterator<Item = &'a str>) -> String {
+    fn list(&self, items: impl ExactSizeIterator<Item = impl Into<String>>) -> String {
         let more = self.more(items.len());
-        items.take(MOST_ITEMS).map(str::to_owned).chain(more).collect::<Vec<_>>().join(&self.phrases.separator)
+        items.take(MOST_ITEMS).map(Into::into).chain(more).collect::<Vec<_>>().join(&self.phrases.separator)
     }
 
     fn more(&self, total: usize) -> Option<String> {
@@ -253,7 +255,7 @@ mod tests {
     fn long_lists_go_to_the_screen() {
         let item = |title: &str| TodayItem { title: title.into(), ..TodayItem::default() };
         let today = Today { blue: ["A", "B", "C", "D", "E"].map(item).into(), ..Today::default() };
-        assert_eq!(narrator().today(&today), "Yours to do: A; B; C; and 2 more on your screen.");
-        assert_eq!(narrator().today(&Today::default()), "Nothing is on today.");
+        assert_eq!(narrator().today(&today, DateTime::ZERO), "Yours to do: A; B; C; and 2 more on your screen.");
+        assert_eq!(narrator().today(&Today::default(), DateTime::ZERO), "Nothing is on today.");
     }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_daemon::{
     grounding::{Knowledge, Progress, Stage},
-    ledger::local,
-    memory::{MemoryStatus, Origin},
+    ledger::{TodayItem, local},
+    memory::{ForgetPlan, MemoryStatus, Origin},
     records::{Body, Edit, Record},
+    spoken::without_outdated_day,
     word_for,
 };
 
@@ -35,6 +36,10 @@ pub struct RecordPhrases {
     confirm_change: String,
     confirm_dismiss: String,
     confirm_forget: String,
+    kept_elsewhere: String,
+    kept_in_copies: String,
+    with_its_task: String,
+    more_recalled: String,
     confirm_undo: String,
     changed: String,
     forgotten: String,
@@ -59,6 +64,31 @@ impl Narrator {
         let (weekday, month) =
             (&p.weekdays[date.weekday().to_monday_zero_offset() as usize], &p.months[date.month() as usize - 1]);
         fill(&p.date, &[("weekday", weekday), ("month", month), ("day", &date.day().to_string())])
+    }
+
+    /// "Friday" in a title is another day once the item has been moved, or the week has passed.
+    pub(super) fn as_due(&self, item: &TodayItem, now: DateTime) -> String {
+        match item.due.and_then(|due| Some((without_outdated_day(&item.title, due, now)?, due))) {
+            Some((rest, due)) => {
+                fill(&self.records.due, &[("text", shortened(&rest, LONGEST_TITLE)), ("date", &self.date(due))])
+            }
+            None => shortened(&item.title, LONGEST_TITLE).to_owned(),
+        }
+    }
+
+    /// What a hard forget takes along, and what it leaves.
+    fn reach(&self, ForgetPlan { task, elsewhere, copies, .. }: &ForgetPlan) -> String {
+        let p = self.records;
+        let parts = [
+            (usize::from(task.is_some()), &p.with_its_task),
+            (elsewhere.len(), &p.kept_elsewhere),
+            (copies.len(), &p.kept_in_copies),
+        ];
+        parts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, phrase)| fill(phrase, &[("count", &count.to_string())]))
+            .collect()
     }
 
     pub(super) fn put_entries(&self, text: &str, entries: &[Body], doubtful_date: bool) -> String {
@@ -97,7 +127,13 @@ impl Narrator {
     }
 
     /// None if it has a change that words would not convey.
-    pub(super) fn put_edit(&self, text: &str, edit: &Edit, affects: usize) -> Option<String> {
+    pub(super) fn put_edit(
+        &self,
+        text: &str,
+        edit: &Edit,
+        affects: usize,
+        plan: Option<&ForgetPlan>,
+    ) -> Option<String> {
         let (p, text) = (self.records, self.read_back(text));
         let change = |(key, value): (&String, &Value)| {
             let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -123,6 +159,7 @@ impl Narrator {
             Edit::Undo { .. } => (&p.confirm_undo, Vec::new()),
         };
         let affects = if affects == 0 { String::new() } else { fill(&p.affects, &[("count", &affects.to_string())]) };
+        let affects = plan.map_or(affects, |plan| self.reach(plan));
         let changes = if changes.is_empty() { p.other_change.clone() } else { changes.join(&self.phrases.separator) };
         Some(fill(phrase, &[("text", &text), ("changes", &changes), ("affects", &affects)]))
     }
@@ -135,8 +172,8 @@ impl Narrator {
         }
     }
 
-    pub(crate) fn ask_which(&self, records: &[Record]) -> String {
-        let titles = records.iter().map(|record| shortened(record.body.title(), LONGEST_TITLE));
+    pub(crate) fn ask_which<'a>(&self, titles: impl ExactSizeIterator<Item = &'a str>) -> String {
+        let titles = titles.map(|title| shortened(title, LONGEST_TITLE));
         fill(&self.records.ask_which, &[("items", &self.list(titles))])
     }
 
@@ -157,7 +194,9 @@ impl Narrator {
                 &[("date", &date), ("file", file.unwrap_or_default()), ("text", &self.read_back(record.body.title()))],
             )
         };
-        let sentences: Vec<String> = found.iter().take(MOST_RECALLED).map(sentence).collect();
+        let more = found.len().checked_sub(MOST_RECALLED).filter(|more| *more > 0);
+        let more = more.map(|count| fill(&p.more_recalled, &[("count", &count.to_string())]));
+        let sentences: Vec<String> = found.iter().take(MOST_RECALLED).map(sentence).chain(more).collect();
         if found.is_empty() { p.nothing_recalled.clone() } else { sentences.join(" ") }
     }
 

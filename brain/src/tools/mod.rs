@@ -49,6 +49,13 @@ pub enum Failure {
     Refused(String),
 }
 
+/// A last item says how many were left out.
+fn first_of(items: impl IntoIterator<Item = Value, IntoIter: ExactSizeIterator>, most: usize) -> Vec<Value> {
+    let items = items.into_iter();
+    let more = (items.len() > most).then(|| json!({"more_not_shown": items.len() - most}));
+    items.take(most).chain(more).collect()
+}
+
 fn refusal(message: &str) -> Outcome {
     Outcome::Data(json!({"error": message}))
 }

@@ -6,14 +6,15 @@ use serde_json::{Value, json};
 use wilco_daemon::{
     Result,
     ledger::local,
-    memory::{Memory, Origin, Source, kind_of},
+    memory::{Memory, Origin, Source, kind_of, share_of_words},
     records::{Body, Edit, Patch, Proposer, Shelf},
 };
 
-use super::{MOST_LISTED, Outcome, Setting, Tool, refusal};
+use super::{MOST_LISTED, Outcome, Setting, Tool, first_of, refusal};
 use crate::entries::{Entries, are_own_words, asks_to_remember, fields};
 
 const LONGEST_RECALLED: usize = 4000;
+const MOST_RECALLED: usize = 10;
 
 /// Propose to-dos for the user's ledger. The user then confirms them on a card.
 #[derive(Deserialize, JsonSchema)]
@@ -28,7 +29,10 @@ pub struct Note {
 
 /// List the ledger's Focus items, expectations and open obligations, with their ids.
 #[derive(Deserialize, JsonSchema)]
-pub struct ListLedger {}
+pub struct ListLedger {
+    /// Words of a title, to find an item in a long ledger.
+    about: Option<String>,
+}
 
 /// Propose a Focus item: something that will go on for a while.
 #[derive(Deserialize, JsonSchema)]
@@ -142,7 +146,8 @@ impl Tool for ListLedger {
     async fn run(self, Setting { desk, conversation, said, .. }: Setting<'_>) -> Result<Outcome> {
         let (project, mut foreign, mut listed) = (conversation.project_for(said), Vec::new(), Vec::new());
         for shelf in [Shelf::Focuses, Shelf::Expectations, Shelf::Obligations] {
-            for record in desk.records(shelf).await?.into_iter().take(2 * MOST_LISTED) {
+            let mut of_shelf = Vec::new();
+            for record in desk.records(shelf).await? {
                 let mut item = fields(json!(record.body));
                 let is_elsewhere = match &record.body {
                     Body::Focus(focus) => {
@@ -156,8 +161,11 @@ impl Tool for ListLedger {
                 }
                 item.retain(|_, value| !value.is_null() && *value != false);
                 item.insert("id".into(), record.id.into());
-                listed.push(Value::Object(item));
+                if self.about.as_ref().is_none_or(|words| share_of_words(words, record.body.title()) >= 0.5) {
+                    of_shelf.push(Value::Object(item));
+                }
             }
+            listed.extend(first_of(of_shelf, 2 * MOST_LISTED));
         }
         Ok(Outcome::Data(listed.into()))
     }
@@ -246,11 +254,12 @@ impl Tool for Recall {
         conversation.recalled(turn, &found);
         let found = found.into_iter().map(|record| {
             let body = json!(record.body);
-            let text: String = body["text"].as_str().unwrap_or_default().chars().take(LONGEST_RECALLED).collect();
+            let mut whole = body["text"].as_str().unwrap_or_default().chars();
+            let text = String::from_iter(whole.by_ref().take(LONGEST_RECALLED)) + whole.next().map_or("", |_| " (cut short here)");
             let (source, date) = (&body["source"], local(record.created_at).date());
             json!({"id": record.id, "title": body["title"], "text": text, "from": source["origin"], "file": source["file"], "date": date})
         });
-        Ok(Outcome::Data(found.collect()))
+        Ok(Outcome::Data(first_of(found, MOST_RECALLED).into()))
     }
 }
 

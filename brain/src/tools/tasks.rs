@@ -8,7 +8,7 @@ use wilco_daemon::{
     tasks::{Order, Task, TaskState},
 };
 
-use super::{MOST_LISTED, Outcome, Setting, Tool, refusal};
+use super::{MOST_LISTED, Outcome, Setting, Tool, first_of, refusal};
 
 /// List the unfinished tasks with their ids and states, and any question from their agent.
 #[derive(Deserialize, JsonSchema)]
@@ -66,7 +66,7 @@ impl Tool for TaskStatus {
     const NAME: &'static str = "task_status";
 
     async fn run(self, Setting { desk, .. }: Setting<'_>) -> Result<Outcome> {
-        let tasks = desk.unfinished_tasks().await?.into_iter().take(MOST_LISTED).map(|task| {
+        let tasks = desk.unfinished_tasks().await?.into_iter().map(|task| {
             let cost = task.spent.cost.map_or("no exact figure".into(), |cost| format!("{cost:.2} {}", task.pack.limits.currency));
             json!({
                 "id": task.id, "project": task.pack.project_name, "goal": task.pack.goal, "state": task.state.in_words(),
@@ -74,7 +74,7 @@ impl Tool for TaskStatus {
                 "cost": cost,
             })
         });
-        Ok(Outcome::Data(tasks.collect()))
+        Ok(Outcome::Data(first_of(tasks, MOST_LISTED).into()))
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     Session,
-    confine::{Cell, Link, Reach, Sandbox},
+    confine::{Cell, Link, Login, Reach, Renewal, Sandbox},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -40,7 +40,8 @@ pub struct Preset {
     budget_flag: Option<String>,
     env: BTreeMap<String, String>,
     files: BTreeMap<String, String>,
-    pub(crate) login: Vec<String>,
+    login: Vec<String>,
+    renewal: Option<Renewal>,
     settings: Vec<String>,
     state: Vec<String>,
     masks: Vec<String>,
@@ -60,10 +61,22 @@ impl Preset {
         self.model_flag.is_some()
     }
 
+    /// `command` is the user's own for this agent.
+    pub(crate) fn lend_login(&self, cell: &mut Cell, command: &[String], user_home: &Path) {
+        for name in &self.login {
+            if name.ends_with(".json") {
+                let renewal = self.renewal.clone().map(|renewal| (command.to_vec(), renewal));
+                cell.logins.push(Login { name: name.into(), user_home: user_home.to_owned(), renewal });
+            } else {
+                cell.links.push(Link { name: name.into(), target: user_home.join(name), reach: Reach::Shared });
+            }
+        }
+    }
+
     /// Gives the cell what the agent needs. Its state is kept under `state`.
-    pub fn furnish(&self, cell: &mut Cell, session: &Session, user_home: &Path, state: &Path) {
+    pub fn furnish(&self, cell: &mut Cell, command: &[String], session: &Session, user_home: &Path, state: &Path) {
         let theirs = |reach| move |name: &String| Link { name: name.into(), target: user_home.join(name), reach };
-        cell.links.extend(self.login.iter().map(theirs(Reach::Login)));
+        self.lend_login(cell, command, user_home);
         cell.links.extend(self.settings.iter().map(theirs(Reach::Read)));
         cell.links.extend(self.state.iter().map(|name| Link::kept(name, state)));
         cell.masks.extend(self.masks.iter().map(|folder| session.worktree.join(folder)));

@@ -79,7 +79,8 @@ pub async fn run_watched(
     tree.stop().await;
     // On macOS, a process that left the group may still hold the pipe open.
     let _ = tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, watch)).await;
-    let mut output = String::from_utf8_lossy(tail.make_contiguous()).into_owned();
+    let cut = if tail.len() == KEPT_OUTPUT { "(Earlier output was not kept.)\n" } else { "" };
+    let mut output = cut.to_owned() + &String::from_utf8_lossy(tail.make_contiguous());
     if status.is_none() {
         output.push_str(&format!("\nStopped after {} seconds.", limit.as_secs()));
     }

@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::restore::{Restored, require_a_place_for_data, restore};
-use crate::{Error, ErrorKind, Home, Result, word_for};
+use crate::{Error, ErrorKind, Home, Result, memory::forgetting::Order, word_for};
 
 const MANIFEST: &str = "backup.json";
 const DATABASE: &str = "wilco.db";
@@ -81,16 +81,26 @@ pub fn take(home: &Home, reason: Reason, now: Timestamp, under: Option<&Path>) -
     let partial = backup.path.with_added_extension(PARTIAL);
     let write = || {
         files::copy_data(home.root(), &partial)?;
+        Order::all_kept_in(home.root()).iter().try_for_each(|order| order.keep_in(&partial))?;
         backup.write_manifest(&partial)?;
         files::rename(&partial, &backup.path)
     };
-    write().inspect_err(|_| drop(files::remove(&partial))).map(|()| backup)
+    write().inspect_err(|_| drop(files::remove(&partial)))?;
+    if under != home.backups() {
+        home.note_copy(&backup.path)?;
+    }
+    Ok(backup)
 }
 
 /// Starting afresh by accident would let the good backups age out.
 pub(crate) fn require_nothing_to_restore(home: &Home) -> Result<()> {
     restore::require_no_unfinished_restore(home)?;
-    if home.database().metadata().is_ok_and(|file| file.len() > 0) || list(home).is_empty() {
+    if home.database().metadata().is_ok_and(|file| file.len() > 0) { Ok(()) } else { require_none(home) }
+}
+
+/// For a database that is about to be made.
+pub(crate) fn require_none(home: &Home) -> Result<()> {
+    if list(home).is_empty() {
         return Ok(());
     }
     let (database, backups) = (home.database(), home.backups());
@@ -99,6 +109,12 @@ pub(crate) fn require_nothing_to_restore(home: &Home) -> Result<()> {
         database.display(),
         backups.display()
     )))
+}
+
+/// A crash can leave one, and nothing will finish it.
+pub(crate) fn unfinished(home: &Home) -> Vec<PathBuf> {
+    let folders = fs::read_dir(home.backups()).into_iter().flatten().flatten().map(|folder| folder.path());
+    folders.filter(|folder| folder.extension().is_some_and(|end| end == PARTIAL)).collect()
 }
 
 /// Oldest first.

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rusqlite::{Connection, OpenFlags, params_from_iter, types::Value};
 use serde::Serialize;
 use serde_json::json;
 use wilco_redact::Redactor;
@@ -13,8 +14,10 @@ use super::{BESIDE_THE_DATABASE, Backup, DATABASE, MANIFEST, Reason, files};
 use crate::{
     Clock, ErrorKind, Home, Result,
     audit::{self, Actor},
-    cards, projects,
-    store::{Tx, schema},
+    cards,
+    memory::forgetting::{self, Order},
+    projects,
+    store::{Tx, rows, schema},
     tasks,
 };
 
@@ -34,6 +37,22 @@ pub struct Restored {
     /// They were under way when the backup was taken, and now wait for a retry.
     pub held_tasks: Vec<String>,
     pub unpaired_devices: usize,
+    /// The backup had some, and none is known to be enrolled still.
+    pub has_lost_passkeys: bool,
+}
+
+/// What the user has to do again after a restore.
+struct Staged {
+    held_tasks: Vec<String>,
+    unpaired_devices: usize,
+    has_lost_passkeys: bool,
+}
+
+/// The rows of its table. None if its database cannot be read.
+fn passkeys_of(home: &Home) -> Option<Vec<[Value; 5]>> {
+    let db = Connection::open_with_flags(home.database(), OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+    let sql = "SELECT id, name, credential, created_at, used_at FROM passkeys";
+    rows(&db, sql, [], |row| <(Value, Value, Value, Value, Value)>::try_from(row).map(Into::into)).ok()
 }
 
 /// A daemon must not start on half of one data folder and half of another.
@@ -56,14 +75,18 @@ pub fn require_a_place_for_data(home: &Home) -> Result<()> {
         .because(format!("{} holds other files. Choose a data folder, or a new folder.", root.display())))
 }
 
-/// No daemon may be running on `home`. Its keys and token stay as they are. Blocks on the disk.
-pub fn restore(backup: &Backup, home: &Home, clock: &Clock) -> Result<Restored> {
+/// No daemon may be running on `home`. Its keys and token stay as they are. What has been forgotten there, in `from` or
+/// where the backup was taken is forgotten again. Blocks on the disk.
+pub fn restore(backup: &Backup, from: &Home, home: &Home, clock: &Clock) -> Result<Restored> {
     require_a_place_for_data(home)?;
     let _only_instance = home.claim()?;
     let (staging, swapping) = (home.root().join(STAGING), home.root().join(SWAPPING));
     files::remove(&staging)?;
-    let staged = stage(backup, &staging, home, clock).inspect_err(|_| drop(files::remove(&staging)));
-    let (held_tasks, unpaired_devices) = staged?;
+    let elsewhere = [from.root(), &backup.home, &backup.path].into_iter().flat_map(Order::all_kept_in);
+    elsewhere.into_iter().try_for_each(|order| order.keep_in(home.root()))?;
+    let passkeys = passkeys_of(home).or_else(|| passkeys_of(from));
+    let staged = stage(backup, &staging, home, passkeys, clock).inspect_err(|_| drop(files::remove(&staging)));
+    let Staged { held_tasks, unpaired_devices, has_lost_passkeys } = staged?;
     let contents = || DATABASE_FILES.into_iter().chain(BESIDE_THE_DATABASE);
 
     files::make_folder(&swapping)?;
@@ -80,13 +103,22 @@ pub fn restore(backup: &Backup, home: &Home, clock: &Clock) -> Result<Restored> 
         files::rename(&staging.join(name), &home.root().join(name))?;
     }
     files::remove(&staging).and(files::remove(&swapping))?;
-    Ok(Restored { from: backup.clone(), replaced, unlinked, held_tasks, unpaired_devices })
+    Ok(Restored { from: backup.clone(), replaced, unlinked, held_tasks, unpaired_devices, has_lost_passkeys })
 }
 
 /// What happened after the backup is not in it, so nothing in it may run or count again unasked.
-fn stage(backup: &Backup, staging: &Path, home: &Home, clock: &Clock) -> Result<(Vec<String>, usize)> {
+fn stage(
+    backup: &Backup,
+    staging: &Path,
+    home: &Home,
+    passkeys: Option<Vec<[Value; 5]>>,
+    clock: &Clock,
+) -> Result<Staged> {
     files::copy_data(&backup.path, staging)?;
-    let mut database = schema::open(&staging.join(DATABASE), || Ok(())).map_err(|error| match error.kind {
+    Order::all_kept_in(home.root())
+        .into_iter()
+        .try_for_each(|order| forgetting::apply_to_copy(order, staging).map(drop))?;
+    let mut database = schema::open(&staging.join(DATABASE), |_| Ok(())).map_err(|error| match error.kind {
         ErrorKind::Conflict => error.kind.because("That backup was taken by a newer Wilco. Upgrade to restore it."),
         _ => error,
     })?;
@@ -95,15 +127,25 @@ fn stage(backup: &Backup, staging: &Path, home: &Home, clock: &Clock) -> Result<
         return Err(ErrorKind::Failed.because(format!("That backup is damaged: {verdict}. Restore an earlier one.")));
     }
     Tx::run(&mut database, clock, Redactor::default(), |tx| {
+        crate::records::projection::rebuild_if_due(tx)?;
         audit::epochs::mark_crashed(tx)?;
         let held = tasks::hold_after_restore(tx)?;
         cards::with_unused_receipt(tx)?.iter().try_for_each(|card| cards::void_receipt(tx, &card.id).map(drop))?;
-        // One that was revoked since would come back.
+        // A device or a passkey that was revoked since would come back.
         let unpaired = tx.execute("DELETE FROM devices", [])?;
+        let has_lost_passkeys =
+            tx.execute("DELETE FROM passkeys", [])? > 0 && passkeys.as_ref().is_none_or(Vec::is_empty);
+        for passkey in passkeys.into_iter().flatten() {
+            tx.execute("INSERT INTO passkeys VALUES (?, ?, ?, ?, ?)", params_from_iter(passkey))?;
+        }
         let [from, staged] = [backup.home.as_path(), staging].map(|root| Home::new(root).managed_projects());
         projects::move_managed(tx, &from, &staged, &home.managed_projects())?;
         let body = json!({"taken_at": backup.taken_at, "held_tasks": held, "unpaired_devices": unpaired});
         audit::append(tx, audit::TASKS, &Actor::user("cli"), "restored", body)?;
-        audit::epochs::close_cleanly(tx).map(|()| (held, unpaired))
+        audit::epochs::close_cleanly(tx).map(|()| Staged {
+            held_tasks: held,
+            unpaired_devices: unpaired,
+            has_lost_passkeys,
+        })
     })
 }

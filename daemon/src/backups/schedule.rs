@@ -1,11 +1,11 @@
 //! The daily backup, and how long backups are kept.
 
-use std::{fs, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Connection;
 
-use super::{PARTIAL, Reason, files, list, take};
+use super::{PARTIAL, Reason, files, list, take, unfinished};
 use crate::{Daemon, Home, Result, audit, blocking, store::Text};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -53,13 +53,11 @@ fn first_use(db: &Connection) -> Result<Option<Timestamp>> {
 fn expire(home: &Home, now: Timestamp, life: SignedDuration) -> Result<()> {
     let old =
         list(home).into_iter().rev().skip(ALWAYS_KEPT).filter(|backup| now.duration_since(backup.taken_at) > life);
-    let is_abandoned = |folder: &fs::DirEntry| {
+    let is_abandoned = |folder: &&PathBuf| {
         let changed = folder.metadata().and_then(|folder| folder.modified()).ok().and_then(|at| at.try_into().ok());
-        folder.path().extension().is_some_and(|end| end == PARTIAL)
-            && changed.is_some_and(|at| now.duration_since(at) > DAY)
+        changed.is_some_and(|at| now.duration_since(at) > DAY)
     };
-    let abandoned = fs::read_dir(home.backups()).into_iter().flatten().flatten().filter(is_abandoned);
-    abandoned.map(|folder| folder.path()).try_for_each(|folder| files::remove(&folder))?;
+    unfinished(home).iter().filter(is_abandoned).try_for_each(|folder| files::remove(folder))?;
     old.into_iter().try_for_each(|backup| {
         // Half a backup must not look like one.
         let doomed = backup.path.with_added_extension(PARTIAL);

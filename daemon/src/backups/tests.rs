@@ -65,7 +65,7 @@ async fn a_damaged_or_newer_backup_replaces_nothing() {
     {
         let backup = take(scratch.daemon.home(), Reason::Manual, clock()(), None).unwrap();
         spoil(&backup.path.join(DATABASE));
-        let message = restore(&backup, &other, &clock()).unwrap_err().message;
+        let message = restore(&backup, &other, &other, &clock()).unwrap_err().message;
         assert!(message.contains(expected) && list(&other).is_empty() && other.database().exists(), "{message}");
     }
 }
@@ -75,12 +75,12 @@ async fn a_restore_that_was_cut_short_keeps_the_daemon_from_starting_until_it_is
     let scratch = in_use("").await;
     let backup = take(scratch.daemon.home(), Reason::Manual, clock()(), None).unwrap();
     let other = Home::new(&scratch.folder.path().join("other"));
-    restore(&backup, &other, &clock()).unwrap();
+    restore(&backup, &other, &other, &clock()).unwrap();
     fs::create_dir(other.root().join("restore.swapping")).unwrap();
     assert!(take(&other, Reason::Manual, clock()(), None).is_err());
     let open = || Daemon::open(other.clone(), clock(), "/none".as_ref());
     assert!(open().err().unwrap().message.contains("wilco restore"));
-    restore(&backup, &other, &clock()).unwrap();
+    restore(&backup, &other, &other, &clock()).unwrap();
     assert_eq!(open().unwrap().today().await.unwrap().blue[0].title, "Buy 茶");
 }
 
@@ -101,15 +101,20 @@ async fn only_a_data_folder_is_restored_into_and_linked_settings_survive_the_way
     let backup = find(scratch.daemon.home(), Some(&at("usb"))).unwrap();
     fs::create_dir_all(at("mine/backups")).unwrap();
     for folder in [at("mine"), backup.path.clone()] {
-        assert!(restore(&backup, &Home::new(&folder), &now).unwrap_err().message.contains("other files"));
+        assert!(
+            restore(&backup, scratch.daemon.home(), &Home::new(&folder), &now)
+                .unwrap_err()
+                .message
+                .contains("other files")
+        );
     }
 
     let other = Home::new(&at("other"));
-    restore(&backup, &other, &now).unwrap();
+    restore(&backup, &other, &other, &now).unwrap();
     fs::write(at("dotfile"), "# Mine").and_then(|()| fs::remove_file(other.policy())).unwrap();
     std::os::unix::fs::symlink("../dotfile", other.policy()).unwrap();
-    let Restored { replaced, unlinked, .. } = restore(&backup, &other, &now).unwrap();
-    restore(&replaced.unwrap(), &other, &now).unwrap();
+    let Restored { replaced, unlinked, .. } = restore(&backup, &other, &other, &now).unwrap();
+    restore(&replaced.unwrap(), &other, &other, &now).unwrap();
     let texts = [other.policy(), at("dotfile")].map(|file| fs::read_to_string(file).unwrap());
     assert_eq!((unlinked, texts), (vec![other.policy()], ["# Mine"; 2].map(String::from)));
 }

@@ -14,12 +14,13 @@ use serde_json::json;
 use ts_rs::TS;
 
 pub use self::consent::{ANSWER_WINDOW, Consent, SpokenAnswer, closed_answer};
-pub(crate) use self::receipts::{redeem, void_receipt};
+pub(crate) use self::receipts::{digest, redeem, void_receipt};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     callbacks,
     control::SuspendedAsk,
+    memory::ForgetPlan,
     records::{Body, Edit, proposals},
     store::{Json, Text, Tx, new_id, rows, word_for},
     tasks::{self, Brief, Hold, MergeTerms, Order, Pack},
@@ -62,6 +63,9 @@ pub enum Subject {
         edit: Edit,
         /// How many open obligations hang under the Focus item that it concerns.
         affects: usize,
+        /// For a hard forget.
+        #[serde(default)]
+        plan: Option<ForgetPlan>,
     },
     /// What the user said about a job, for them to confirm before a pack is drafted.
     ReadBack {
@@ -181,6 +185,24 @@ impl Subject {
         }
     }
 
+    /// What a job's card says is to be done.
+    pub(crate) fn statements(&self) -> Vec<&String> {
+        match self {
+            Self::ReadBack { brief } => brief.points.iter().map(|point| &point.text).collect(),
+            Self::Pack { pack } => pack.statements(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The user's turns on a job.
+    pub(crate) fn words(&self) -> &[String] {
+        match self {
+            Self::ReadBack { brief } => &brief.words,
+            Self::Pack { pack } => &pack.words,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn is_approval_for(&self, id: &str) -> bool {
         matches!(self, Self::Approval { task, .. } if task == id)
     }
@@ -245,9 +267,11 @@ pub(crate) fn raise(tx: &Tx<'_>, subject: Subject) -> Result<Card> {
     Ok(card)
 }
 
-/// Every version of a job's pack, oldest first.
-pub(crate) fn packs_of(db: &Connection, job: &str) -> Result<Vec<(Card, Option<CardOutcome>)>> {
-    rows(db, "SELECT * FROM cards WHERE subject ->> '$.pack.job' = ? ORDER BY rowid", [job], with_outcome)
+/// A job's read-backs and every version of its pack, oldest first.
+pub(crate) fn of_job(db: &Connection, job: &str) -> Result<Vec<(Card, Option<CardOutcome>)>> {
+    let sql =
+        "SELECT * FROM cards WHERE coalesce(subject ->> '$.pack.job', subject ->> '$.brief.job') = ? ORDER BY rowid";
+    rows(db, sql, [job], with_outcome)
 }
 
 pub(crate) fn with_unused_receipt(db: &Connection) -> Result<Vec<Card>> {
@@ -255,15 +279,19 @@ pub(crate) fn with_unused_receipt(db: &Connection) -> Result<Vec<Card>> {
 }
 
 pub(crate) fn withdraw(tx: &Tx<'_>, outdated: impl Fn(&Subject) -> bool) -> Result<()> {
+    withdraw_each(tx, |card| outdated(&card.subject))
+}
+
+pub(crate) fn withdraw_each(tx: &Tx<'_>, outdated: impl Fn(&Card) -> bool) -> Result<()> {
     close_all(tx, outdated, CardOutcome::Withdrawn)
 }
 
 pub(crate) fn supersede(tx: &Tx<'_>, older: impl Fn(&Subject) -> bool) -> Result<()> {
-    close_all(tx, older, CardOutcome::Superseded)
+    close_all(tx, |card| older(&card.subject), CardOutcome::Superseded)
 }
 
-fn close_all(tx: &Tx<'_>, chosen: impl Fn(&Subject) -> bool, outcome: CardOutcome) -> Result<()> {
-    let mut cards = open(tx)?.into_iter().filter(|card| chosen(&card.subject));
+fn close_all(tx: &Tx<'_>, chosen: impl Fn(&Card) -> bool, outcome: CardOutcome) -> Result<()> {
+    let mut cards = open(tx)?.into_iter().filter(chosen);
     cards.try_for_each(|card| close(tx, &card, outcome, None, &Actor::daemon()))
 }
 
@@ -285,7 +313,7 @@ fn close(tx: &Tx<'_>, card: &Card, outcome: CardOutcome, channel: Option<Channel
         params![Text(outcome), Text(tx.now), card.id],
     )?;
     callbacks::resolve_for_card(tx, &card.id)?;
-    let body = json!({"card": card.id, "digest": audit::digest(&card.subject), "outcome": outcome, "channel": channel});
+    let body = json!({"card": card.id, "digest": digest(tx, &card.id)?, "outcome": outcome, "channel": channel});
     audit::append(tx, card.subject.scope(), actor, "card", body)
 }
 

@@ -1,15 +1,22 @@
 //! Proof that a person accepted exactly this, good for one use.
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
+use serde_json::Value;
 
-use super::{Card, Channel, Subject};
+use super::{Card, Channel, Subject, find};
 use crate::{
     ErrorKind, Result, audit,
-    store::{Text, Tx},
+    store::{Json, Text, Tx},
 };
 
+/// Of its subject as it is stored, so that a field which a later version adds changes no digest.
+pub fn digest(db: &Connection, card: &str) -> Result<String> {
+    let Json::<Value>(stored) = db.query_row("SELECT subject FROM cards WHERE id = ?", [card], |row| row.get(0))?;
+    Ok(audit::digest(&stored))
+}
+
 pub(super) fn issue(tx: &Tx<'_>, card: &Card, channel: Channel) -> Result<()> {
-    let values = params![card.id, audit::digest(&card.subject), Text(channel), Text(tx.now)];
+    let values = params![card.id, digest(tx, &card.id)?, Text(channel), Text(tx.now)];
     tx.execute("INSERT INTO receipts (card, digest, channel, issued_at) VALUES (?, ?, ?, ?)", values)?;
     Ok(())
 }
@@ -17,7 +24,8 @@ pub(super) fn issue(tx: &Tx<'_>, card: &Card, channel: Channel) -> Result<()> {
 /// Uses up a card's receipt for `subject`, which must be what the card showed.
 pub fn redeem(tx: &Tx<'_>, card: &str, subject: &Subject) -> Result<()> {
     let sql = "UPDATE receipts SET used_at = ? WHERE card = ? AND digest = ? AND used_at IS NULL";
-    match tx.execute(sql, params![Text(tx.now), card, audit::digest(subject)])? {
+    let shown = (find(tx, card)?.0.subject == *subject).then(|| digest(tx, card)).transpose()?;
+    match tx.execute(sql, params![Text(tx.now), card, shown])? {
         1 => Ok(()),
         _ => Err(ErrorKind::Conflict.because("There is no unused consent for this. It has to be confirmed again.")),
     }

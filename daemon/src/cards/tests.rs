@@ -50,7 +50,8 @@ async fn the_first_answer_wins_and_takes_effect_once() {
 #[tokio::test]
 async fn a_receipt_is_for_one_use_of_what_was_shown() {
     let Scratch { daemon, .. } = &Scratch::new("");
-    let note = |text: &str| Subject::Edit { text: text.into(), edit: Edit::Undo { batch: None }, affects: 0 };
+    let note =
+        |text: &str| Subject::Edit { text: text.into(), edit: Edit::Undo { batch: None }, affects: 0, plan: None };
     let outcomes = daemon.store.write(move |tx| {
         let card = raise(tx, note("make"))?;
         let unanswered = redeem(tx, &card.id, &note("make")).is_ok();

@@ -183,7 +183,7 @@ impl Hearing {
         let shown = SuspendedAsk {
             scope,
             capability,
-            description,
+            description: description.map(|text| tx.redactor.masked(text)),
             arguments_digest,
             program: self.caller.program(),
             principal,

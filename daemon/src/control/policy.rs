@@ -67,6 +67,7 @@ impl Policy {
     /// The error names the line.
     pub fn parse(content: Vec<u8>) -> Result<Self, String> {
         let text = str::from_utf8(&content).map_err(|_| "it is not saved as UTF-8")?;
+        let text = &toml_text::with_line_ends(text);
         let File { format, revision, rule: rules } = toml_text::parse(text)?;
         let at = |start: usize| move |cause: String| format!("line {}: {cause}", line_at(text, start));
         if *format.get_ref() != 1 {

@@ -1,24 +1,29 @@
-//! The cost ledger, and the monthly budget. A call is priced, within a subscription, or unknown: never a made-up zero.
+//! The cost ledger, and the monthly budget. A call is priced, counted at a cautious rate, within a subscription, or
+//! unknown: never a made-up zero.
 
+mod prices;
 mod report;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, named_params, params};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use ts_rs::TS;
 
+pub(crate) use self::prices::stand_in_price;
 pub use self::report::{CostLine, Costs, Tally, Week};
 use crate::{
     Daemon, ErrorKind, Result, ledger,
-    settings::{Price, Slot, Supply},
+    settings::{Settings, Slot, Supply},
     store::{Text, Tx, rows},
 };
 
 const TASKS_COMPARED: u32 = 10;
+/// A row's cost in the currency `:currency`, of which a dollar is `:rate`. An unknown rate counts as 1.
+const CONVERTED: &str = "iif(currency = :currency, cost, cost / ifnull(usd_rate, 1) * ifnull(:rate, 1))";
 
 /// What a call was for.
 #[derive(Clone, Debug, Default)]
@@ -49,9 +54,20 @@ pub struct Used {
 pub(crate) struct Charge {
     pub purpose: Purpose,
     pub model: String,
+    /// Its name under `[pricing]`.
+    pub priced_as: Option<String>,
     pub used: Used,
-    pub cost: Option<f64>,
-    pub subscription: bool,
+    pub cost: Cost,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cost {
+    /// From a bill or the user's own price, in the budget's currency.
+    Known(f64),
+    /// It is billed, and counts at Wilco's price for the model, or else at the cautious one.
+    StandIn,
+    Subscription,
+    Unknown,
 }
 
 /// What a task is likely to cost.
@@ -69,23 +85,41 @@ pub enum Estimate {
     Unknown,
 }
 
-/// By month and currency. Held in memory, since each turn looks at it.
+/// By month, in the budget's currency. Held in memory, since each turn looks at it.
 #[derive(Clone, Default)]
-pub(crate) struct Totals(watch::Sender<BTreeMap<(String, String), f64>>);
+pub(crate) struct Totals(watch::Sender<BTreeMap<String, f64>>);
 
-impl Totals {
-    pub fn load(db: &Connection) -> Result<Self> {
-        let sql = "SELECT substr(day, 1, 7), currency, total(cost) FROM costs GROUP BY 1, 2";
-        let totals = rows(db, sql, [], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)))?;
-        Ok(Self(watch::Sender::new(totals.into_iter().collect())))
-    }
+fn month_of(now: jiff::Timestamp) -> String {
+    ledger::local(now).strftime("%Y-%m").to_string()
 }
 
-impl Price {
-    fn of(self, used: &Used) -> f64 {
-        let cached = used.cached_tokens.min(used.input_tokens) as f64;
-        let input = (used.input_tokens as f64 - cached) * self.input + cached * self.cached_input.unwrap_or(self.input);
-        (input + used.output_tokens as f64 * self.output) / 1e6
+impl Totals {
+    pub fn load(tx: &Tx<'_>, settings: &Settings) -> Result<Self> {
+        let totals = Self::default();
+        totals.follow(tx, settings).map(|()| totals)
+    }
+
+    /// Records the month's budget, gives earlier calls any price that has been added, and counts again.
+    pub fn follow(&self, tx: &Tx<'_>, settings: &Settings) -> Result<()> {
+        let (currency, rate) = (&settings.budget.currency, settings.budget.dollar());
+        // Invalid settings hide the real ones.
+        if settings.problem.is_none() {
+            let budget = params![month_of(tx.now), settings.budget.monthly, currency, rate];
+            tx.execute("INSERT OR REPLACE INTO budgets VALUES (?, ?, ?, ?)", budget)?;
+            let sql = "UPDATE costs SET cost = iif(awaits_price IS NULL, cost, cost * ?2), usd_rate = ?2
+                WHERE currency = ?1 AND usd_rate IS NULL AND ?2 IS NOT NULL";
+            tx.execute(sql, params![currency, rate])?;
+        }
+        let sql = "UPDATE costs SET currency = ?2, usd_rate = ?3, cautious = 0, awaits_price = NULL,
+            cost = ((input_tokens - cached_tokens) * ?4 + cached_tokens * ?5 + output_tokens * ?6) / 1e6 WHERE awaits_price = ?1";
+        for (model, price) in &settings.models.pricing {
+            let cached = price.cached_input.unwrap_or(price.input);
+            tx.execute(sql, params![model, currency, rate, price.input, cached, price.output])?;
+        }
+        let sql = format!("SELECT substr(day, 1, 7), total({CONVERTED}) FROM costs GROUP BY 1");
+        let totals = rows(tx, &sql, named_params! {":currency": currency, ":rate": rate}, |row| row.try_into())?;
+        self.0.send_replace(totals.into_iter().collect());
+        Ok(())
     }
 }
 
@@ -96,56 +130,76 @@ pub(crate) fn assign_to_task(tx: &Tx<'_>, job: &str, task: &str) -> Result<()> {
 
 impl Daemon {
     fn month(&self) -> String {
-        ledger::local(self.store.now()).strftime("%Y-%m").to_string()
+        month_of(self.store.now())
     }
 
     /// What a server says that it billed outranks the price table.
     pub(crate) async fn record_call(&self, supply: &Supply, purpose: Purpose, used: Used) -> Result<()> {
-        let subscription = self.was_within_subscription(supply).await;
-        let billed = used.dollars.zip(self.settings().budget.dollar()).map(|(dollars, rate)| dollars * rate);
-        let cost = billed.or(supply.price().map(|price| price.of(&used))).filter(|_| !subscription);
-        self.record_charge(Charge { purpose, model: supply.title(), used, cost, subscription }).await
+        let billed = used.dollars.filter(|dollars| *dollars >= 0.0);
+        let billed = billed.map(|dollars| dollars * self.settings().budget.dollar().unwrap_or(1.0));
+        let cost = match (billed.or(supply.price().map(|price| price.of(&used))), supply) {
+            _ if self.was_within_subscription(supply).await => Cost::Subscription,
+            (Some(cost), _) => Cost::Known(cost),
+            (None, Supply::Api(api)) if !api.is_hosted() => Cost::Unknown,
+            (None, _) => Cost::StandIn,
+        };
+        let priced_as = supply.model().map(str::to_owned);
+        self.record_charge(Charge { purpose, model: supply.title(), priced_as, used, cost }).await
     }
 
     pub(crate) async fn record_charge(&self, charge: Charge) -> Result<()> {
-        let Charge { purpose: Purpose { slot, project, task, job }, model, used, cost, subscription } = charge;
-        let (cost, currency) =
-            (cost.filter(|cost| cost.is_finite() && *cost >= 0.0), self.settings().budget.currency.clone());
-        self.totals
-            .0
-            .send_modify(|all| *all.entry((self.month(), currency.clone())).or_default() += cost.unwrap_or_default());
+        let Charge { purpose: Purpose { slot, project, task, job }, model, priced_as, mut used, cost: kind } = charge;
+        for count in [&mut used.input_tokens, &mut used.output_tokens] {
+            *count = (*count).min(u32::MAX.into());
+        }
+        let (budget, totals) = (self.settings().budget.clone(), self.totals.clone());
+        let (stand_in, is_cautious) = stand_in_price(priced_as.as_deref());
+        let cost = match kind {
+            Cost::Known(cost) => Some(cost).filter(|cost| cost.is_finite() && *cost >= 0.0),
+            Cost::StandIn => Some(stand_in.of(&used) * budget.dollar().unwrap_or(1.0)),
+            Cost::Subscription | Cost::Unknown => None,
+        };
+        let awaits_price = matches!(kind, Cost::StandIn | Cost::Unknown) && used.input_tokens + used.output_tokens > 0;
+        let awaits_price = priced_as.or(Some(model.clone())).filter(|_| awaits_price);
         let insert = move |tx: &Tx<'_>| {
-            let [input, output] =
-                [used.input_tokens, used.output_tokens].map(|count| u32::try_from(count).unwrap_or(u32::MAX));
-            let (at, day) = (Text(tx.now), Text(ledger::local(tx.now).date()));
-            tx.prepare_cached("INSERT INTO costs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
-                params![
-                    at,
-                    day,
-                    Text(slot),
-                    project,
-                    task,
-                    job,
-                    model,
-                    used.served,
-                    input,
-                    output,
-                    cost,
-                    currency,
-                    subscription,
-                    used.discarded,
-                    used.estimated
-                ],
-            )?;
+            totals.0.send_modify(|all| *all.entry(month_of(tx.now)).or_default() += cost.unwrap_or_default());
+            let [input, output, cached] =
+                [used.input_tokens, used.output_tokens, used.cached_tokens.min(used.input_tokens)]
+                    .map(|count| count as u32);
+            let (at, day, sql) = (
+                Text(tx.now),
+                Text(ledger::local(tx.now).date()),
+                "INSERT INTO costs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            );
+            tx.prepare_cached(sql)?.execute(params![
+                at,
+                day,
+                Text(slot),
+                project,
+                task,
+                job,
+                model,
+                used.served,
+                input,
+                output,
+                cost,
+                budget.currency,
+                kind == Cost::Subscription,
+                used.discarded,
+                used.estimated,
+                cached,
+                budget.dollar(),
+                awaits_price,
+                kind == Cost::StandIn && is_cautious
+            ])?;
             Ok(())
         };
         self.store.write_quietly(insert).await
     }
 
-    /// Only what has a price counts against the budget.
     pub(crate) fn require_budget(&self) -> Result<()> {
         let budget = &self.settings().budget;
-        let spent = self.totals.0.borrow().get(&(self.month(), budget.currency.clone())).copied().unwrap_or_default();
+        let spent = self.totals.0.borrow().get(&self.month()).copied().unwrap_or_default();
         if spent < budget.monthly {
             return Ok(());
         }
@@ -161,7 +215,7 @@ impl Daemon {
             let is_free = match (supply.price(), supply) {
                 (_, Supply::Cli(_)) => self.is_within_subscription(supply),
                 (Some(price), _) => price.input + price.output == 0.0,
-                (None, Supply::Api(api)) => api.is_on_this_machine() && api.api_key.is_none(),
+                (None, Supply::Api(api)) => !api.is_hosted(),
             };
             is_free.then_some(()).ok_or(refusal)
         })

@@ -1,18 +1,22 @@
 //! The cost ledger, added up for a month and its weeks.
 
 use jiff::{ToSpan, civil::Date};
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension, named_params};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::{CONVERTED, prices::CAUTIOUS_PRICE};
 use crate::{Daemon, ErrorKind, Result, store::rows};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Costs {
     /// As in `2027-01`.
     pub month: String,
+    /// These two are as they last stood in that month. The budget is null if it was not recorded.
     pub currency: String,
-    pub budget: f64,
+    pub budget: Option<f64>,
+    /// What a hosted model with no price counts for: US dollars for a million tokens in, and a million out.
+    pub cautious_rate: [f64; 2],
     pub total: Tally,
     /// The part of the total whose answers were thrown away.
     pub discarded: Tally,
@@ -49,8 +53,9 @@ pub struct Tally {
     /// Of the priced calls. Null if there were none.
     pub cost: Option<f64>,
     pub priced_calls: u32,
+    /// Those of them that count at the cautious rate, or at an unknown rate of exchange.
+    pub cautious_calls: u32,
     pub subscription_calls: u32,
-    /// With any that were priced in another currency.
     pub unknown_calls: u32,
     /// Those of all three kinds whose tokens were counted from the length of the text.
     pub estimated_calls: u32,
@@ -58,20 +63,41 @@ pub struct Tally {
     pub output_tokens: f64,
 }
 
+/// A currency, and what a US dollar is worth in it.
+type Money = (String, Option<f64>);
+
 /// `key` and `title` are SQL of our own.
-fn lines(db: &Connection, [first, last, currency]: [&str; 3], key: &str, title: &str) -> Result<Vec<CostLine>> {
+fn lines(
+    db: &Connection,
+    [first, last]: [&str; 2],
+    (currency, rate): &Money,
+    key: &str,
+    title: &str,
+) -> Result<Vec<CostLine>> {
     let sql = format!(
         "SELECT {key}, {title}, sum(priced), count(priced), sum(subscription), count(*), sum(estimated), total(input_tokens),
-            total(output_tokens)
-        FROM (SELECT *, iif(currency = ?3, cost, NULL) AS priced FROM costs WHERE day BETWEEN ?1 AND ?2) AS c
+            total(output_tokens), sum(priced NOT NULL AND (cautious OR currency != :currency AND usd_rate * :rate IS NULL))
+        FROM (SELECT *, {CONVERTED} AS priced FROM costs WHERE day BETWEEN :first AND :last) AS c
         GROUP BY 1 ORDER BY 3 DESC, 6 DESC, 1"
     );
-    rows(db, &sql, [first, last, currency], |row| {
-        let (key, title, cost, priced_calls, subscription_calls, calls, estimated_calls, input_tokens, output_tokens): (_, _, _, u32, u32, u32, _, _, _) = row.try_into()?;
+    rows(db, &sql, named_params! {":first": first, ":last": last, ":currency": currency, ":rate": rate}, |row| {
+        let (
+            key,
+            title,
+            cost,
+            priced_calls,
+            subscription_calls,
+            calls,
+            estimated_calls,
+            input_tokens,
+            output_tokens,
+            cautious_calls,
+        ): (_, _, _, u32, u32, u32, _, _, _, _) = row.try_into()?;
         let unknown_calls = calls.saturating_sub(priced_calls + subscription_calls);
         let tally = Tally {
             cost,
             priced_calls,
+            cautious_calls,
             subscription_calls,
             unknown_calls,
             estimated_calls,
@@ -82,12 +108,12 @@ fn lines(db: &Connection, [first, last, currency]: [&str; 3], key: &str, title: 
     })
 }
 
-fn weeks(db: &Connection, first: Date, currency: &str) -> Result<Vec<Week>> {
+fn weeks(db: &Connection, first: Date, money: &Money) -> Result<Vec<Week>> {
     let monday = first.saturating_sub(first.weekday().to_monday_zero_offset().days());
     let mut weeks = Vec::new();
     for monday in monday.series(1.week()).take_while(|monday| *monday <= first.last_of_month()) {
         let (monday, sunday) = (monday.to_string(), monday.saturating_add(6.days()).to_string());
-        let by = |key| lines(db, [&monday, &sunday, currency], key, "NULL");
+        let by = |key| lines(db, [&monday, &sunday], money, key, "NULL");
         if let Some(all) = by("'all'")?.pop() {
             weeks.insert(0, Week { total: all.tally, by_model: by("model")?, monday, sunday });
         }
@@ -108,7 +134,11 @@ impl Daemon {
         };
         let read = move |db: &Connection| {
             let days = [first, first.last_of_month()].map(|day| day.to_string());
-            let by = |key, title| lines(db, [&days[0], &days[1], &budget.currency], key, title);
+            let sql = "SELECT monthly, currency, usd_rate FROM budgets WHERE month <= ? ORDER BY month DESC LIMIT 1";
+            let then: Option<(f64, String, _)> = db.query_row(sql, [&month], |row| row.try_into()).optional()?;
+            let (monthly, money) = then.map(|(monthly, currency, rate)| (monthly, (currency, rate))).unzip();
+            let money = money.unwrap_or((budget.currency.clone(), budget.dollar()));
+            let by = |key, title| lines(db, [&days[0], &days[1]], &money, key, title);
             let whole =
                 |key| by(key, "NULL").map(|all| all.into_iter().find(|line| line.key.is_some()).map(|line| line.tally));
             let mut by_day = by("day", "NULL")?;
@@ -121,12 +151,13 @@ impl Daemon {
                 by_project: by("project", "(SELECT name FROM projects WHERE id = c.project)")?,
                 by_task: by("task", "(SELECT pack ->> 'goal' FROM tasks WHERE id = c.task)")?,
                 by_day,
-                weeks: weeks(db, first, &budget.currency)?,
+                weeks: weeks(db, first, &money)?,
                 month,
-                currency: budget.currency,
-                budget: budget.monthly,
+                currency: money.0,
+                budget: monthly,
+                cautious_rate: [CAUTIOUS_PRICE.input, CAUTIOUS_PRICE.output],
             })
         };
-        self.store.read(read).await
+        self.store.scan(read).await
     }
 }

@@ -1,5 +1,10 @@
+use serde_json::json;
+
 use super::*;
-use crate::{settings::Binding, testing::Scratch};
+use crate::{
+    settings::{Binding, Change},
+    testing::{Scratch, user},
+};
 
 const CONFIG: &str = "budget = { monthly = 10, currency = 'EUR', usd_rate = 0.5 }
     pricing = { dear = { input = 2, output = 8, cached_input = 1 }, free = [0, 0] }
@@ -12,7 +17,7 @@ fn supply(scratch: &Scratch, via: &str, model: &str) -> Supply {
 }
 
 #[tokio::test]
-async fn a_call_is_priced_by_its_bill_or_the_table_and_is_otherwise_unknown() {
+async fn a_call_is_priced_by_its_bill_or_the_table_and_is_unknown_on_this_machine() {
     let scratch = Scratch::new(CONFIG);
     let used = Used { input_tokens: 1_000_000, cached_tokens: 500_000, output_tokens: 250_000, ..Used::default() };
     for (slot, model, used) in [
@@ -23,7 +28,11 @@ async fn a_call_is_priced_by_its_bill_or_the_table_and_is_otherwise_unknown() {
     ] {
         scratch
             .daemon
-            .record_call(&supply(&scratch, "far", model), Purpose { slot, ..Purpose::default() }, used)
+            .record_call(
+                &supply(&scratch, if model == "dear" { "far" } else { "near" }, model),
+                Purpose { slot, ..Purpose::default() },
+                used,
+            )
             .await
             .unwrap();
     }
@@ -63,7 +72,7 @@ async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
     {
         scratch.wait_hours(hours);
         let (purpose, used) = (Purpose::default(), Used::default());
-        let charge = Charge { purpose, model: model.into(), used, cost: None, subscription: true };
+        let charge = Charge { purpose, model: model.into(), priced_as: None, used, cost: Cost::Subscription };
         scratch.daemon.record_charge(charge).await.unwrap();
     }
     let report = async |month: &str| {
@@ -81,4 +90,75 @@ async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
     assert_eq!(report("2027-03").await, [across, "2027-03-01 to 2027-03-07: 1 (Codex 1)"]);
     assert_eq!(report("2027-04").await, [across]);
     assert!(report("9999-12").await.is_empty() && report("0000-01").await.is_empty());
+}
+
+/// A million tokens go in.
+async fn call(scratch: &Scratch, model: &str, dollars: Option<f64>) {
+    let used = Used { input_tokens: 1_000_000, dollars, ..Used::default() };
+    scratch.daemon.record_call(&supply(scratch, "far", model), Purpose::default(), used).await.unwrap();
+}
+
+async fn set(scratch: &Scratch, values: serde_json::Value) -> Result<()> {
+    scratch.daemon.fill_in_settings(serde_json::from_value(values).unwrap(), user()).await.map(drop)
+}
+
+const HOSTED: &str = "budget.monthly = 10\nproviders.api.far.base_url = 'https://example.invalid/v1'\n";
+
+#[tokio::test]
+async fn a_hosted_model_with_no_price_counts_cautiously_until_it_is_given_one() {
+    let scratch = Scratch::new(HOSTED);
+    let (daemon, total) = (&scratch.daemon, async || scratch.daemon.costs(None).await.unwrap().total);
+    call(&scratch, "anthropic/claude-sonnet-5", None).await;
+    assert_eq!((total().await.cost, total().await.cautious_calls), (Some(2.0), 0));
+    call(&scratch, "unheard-of", None).await;
+    assert_eq!((total().await.cost, total().await.cautious_calls), (Some(12.0), 1));
+    assert!(daemon.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_err());
+
+    daemon.change_settings(vec![Change::new(&["pricing", "unheard-of"], json!([0.5, 1]))], user()).await.unwrap();
+    assert_eq!((total().await.cost, total().await.cautious_calls), (Some(2.5), 0));
+    assert!(daemon.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_ok());
+}
+
+#[test]
+fn every_suggested_model_has_a_price() {
+    let endpoints: toml::Table = toml::from_str(include_str!("../supply/endpoints.toml")).unwrap();
+    for endpoint in endpoints["endpoints"].as_array().unwrap() {
+        for model in endpoint["suggested"].as_table().unwrap().values() {
+            assert!(!stand_in_price(model.as_str()).1, "{model}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn another_currency_converts_what_was_spent_and_leaves_no_rate_behind() {
+    let scratch = Scratch::new(HOSTED);
+    let spent = async || {
+        scratch.daemon.costs(None).await.map(|costs| format!("{:.2} {}", costs.total.cost.unwrap(), costs.currency))
+    };
+    call(&scratch, "any", Some(12.0)).await;
+    assert!(set(&scratch, json!({"budget.currency": "EUR"})).await.unwrap_err().message.contains("usd_rate"));
+    for (values, expected) in [
+        (json!({"budget.currency": "usd"}), "12.00 USD"),
+        (json!({"budget.currency": "EUR", "budget.usd_rate": 0.9}), "10.80 EUR"),
+    ] {
+        set(&scratch, values).await.unwrap();
+        assert_eq!((&*spent().await.unwrap(), scratch.daemon.require_budget().is_err()), (expected, true));
+    }
+    assert!(set(&scratch, json!({"budget.currency": "JPY"})).await.is_err());
+    call(&scratch, "any", Some(1.0)).await;
+    set(&scratch, json!({"budget.currency": "USD", "budget.usd_rate": 0.9})).await.unwrap();
+    call(&scratch, "any", Some(1.0)).await;
+    assert_eq!(spent().await.unwrap(), "14.00 USD");
+}
+
+#[tokio::test]
+async fn a_past_month_shows_its_own_budget() {
+    let scratch = Scratch::new(HOSTED);
+    scratch.wait_hours(24 * 62);
+    set(&scratch, json!({"budget.monthly": 99})).await.unwrap();
+    for (month, budget) in
+        [("2026-12", None), ("2027-01", Some(10.0)), ("2027-02", Some(10.0)), ("2027-03", Some(99.0))]
+    {
+        assert_eq!(scratch.daemon.costs(Some(month.into())).await.unwrap().budget, budget, "{month}");
+    }
 }

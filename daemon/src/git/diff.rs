@@ -33,6 +33,7 @@ pub struct FileDiff {
     pub mode_change: Option<String>,
     /// Unified hunks, without the file header.
     pub patch: String,
+    /// The patch is cut short or left out. The file can be asked for by itself.
     pub truncated: bool,
 }
 
@@ -58,11 +59,25 @@ pub fn changed_files(repository: &Repository, from: &Tree<'_>, to: &Tree<'_>) ->
     Ok(diff.deltas().filter_map(|delta| delta.new_file().path().map(Into::into)).collect())
 }
 
+/// Fits the patches into one answer. The shortest get their room first, so that generated files crowd nothing out.
+pub fn abridge(files: &mut [FileDiff]) {
+    let (mut by_length, mut room) = (Vec::from_iter(files), ALL_PATCHES);
+    by_length.sort_by_key(|file| file.patch.len());
+    for FileDiff { patch, truncated, .. } in by_length {
+        if patch.len() > LONGEST_PATCH.min(room) {
+            let start = &patch[..patch.floor_char_boundary(LONGEST_PATCH.min(room))];
+            (*patch, *truncated) = (start[..start.rfind('\n').map_or(0, |end| end + 1)].to_owned(), true);
+        }
+        room -= patch.len();
+    }
+}
+
+/// With every patch whole.
 pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {
     let mut diff = changes(repository, from, to)?;
     diff.find_similar(None)?;
     let is_binary = |file: DiffFile<'_>| repository.find_blob(file.id()).is_ok_and(|blob| blob.is_binary());
-    let (mut files, mut room) = (Vec::new(), ALL_PATCHES);
+    let mut files = Vec::new();
     for (index, delta) in diff.deltas().enumerate() {
         let change = match delta.status() {
             Delta::Added => FileChange::Added,
@@ -89,10 +104,7 @@ pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDif
             (_, file.added, file.removed) = patch.line_stats()?;
             let printed = patch.to_buf()?;
             let text = String::from_utf8_lossy(&printed);
-            let hunks = text.find("\n@@").map_or("", |header_end| &text[header_end + 1..]);
-            file.patch = hunks[..hunks.floor_char_boundary(LONGEST_PATCH.min(room))].to_owned();
-            file.truncated = file.patch.len() < hunks.len();
-            room -= file.patch.len();
+            file.patch = text.find("\n@@").map_or("", |header_end| &text[header_end + 1..]).to_owned();
         }
         files.push(file);
     }

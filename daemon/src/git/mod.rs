@@ -14,7 +14,7 @@ use git2::{BranchType, FileMode, Oid, Repository, StatusOptions};
 pub use self::{
     checkout::{Advance, checkouts_of},
     combine::{Change, Combination, is_unresolved},
-    diff::{FileChange, FileDiff, changed_files, changed_paths, diff},
+    diff::{FileChange, FileDiff, abridge, changed_files, changed_paths, diff},
     extras::{checkout_warnings, submodules},
     program::Git,
     worktree::Worktree,
@@ -48,6 +48,17 @@ pub fn tip(repository: &Repository, branch: &str) -> Result<String> {
 pub fn contains(repository: &Repository, branch: &str, commit: &str) -> Result<bool> {
     let (tip, commit) = (Oid::from_str(&tip(repository, branch)?)?, Oid::from_str(commit)?);
     Ok(tip == commit || repository.graph_descendant_of(tip, commit)?)
+}
+
+/// The oldest on the current branch's own line.
+pub fn first_commit(repository: &Repository) -> Result<String> {
+    let mut walk = repository.revwalk()?;
+    walk.push_head().and_then(|()| walk.simplify_first_parent())?;
+    Ok(walk.last().transpose()?.map(|commit| commit.to_string()).unwrap_or_default())
+}
+
+pub fn has_commit(repository: &Repository, commit: &str) -> bool {
+    Oid::from_str(commit).and_then(|commit| repository.find_commit(commit)).is_ok()
 }
 
 pub fn tree_of(repository: &Repository, commit: &str) -> Result<String> {

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, path::Path, process::Stdio, time::Duration};
 
 use tokio::process::Command;
 
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A task can leave a named pipe where git expects a file.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -72,6 +72,15 @@ impl Git {
 
     pub async fn run(self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
         self.finish(arguments, false).await.map(|(_, printed)| printed.trim_end_matches('\n').to_owned())
+    }
+
+    /// The message goes in a file, since it may be longer than an argument can be.
+    pub async fn commit_tree(self, message: &str, arguments: &[&str]) -> Result<String> {
+        let unwritten = |cause| Error::disk(&std::env::temp_dir(), cause);
+        let file = tempfile::NamedTempFile::new().map_err(unwritten)?;
+        tokio::fs::write(&file, format!("{}\n", message.trim_end())).await.map_err(unwritten)?;
+        let start = ["commit-tree".as_ref(), "-F".as_ref(), file.path().as_os_str()];
+        self.run(start.into_iter().chain(arguments.iter().map(OsStr::new))).await
     }
 
     /// For a command that answers no by printing its result and exiting with 1.

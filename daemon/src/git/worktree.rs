@@ -2,7 +2,10 @@
 //!
 //! The task can write anything in the worktree, so no `.git` in it is trusted, at the top or below.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use wilco_agents::confine::remove_tree;
 
@@ -45,6 +48,20 @@ impl Worktree {
 
     pub fn index(&self) -> PathBuf {
         self.git_dir.join("index")
+    }
+
+    /// After the repository has moved. Git's own repair would read the `.git` that the task could write.
+    pub fn reconnect(repository: &git2::Repository, path: &Path) -> Result<()> {
+        let (git_dir, link) =
+            (repository.commondir().join("worktrees").join(path.file_name().unwrap_or_default()), path.join(".git"));
+        if !git_dir.exists() || !path.exists() {
+            return Ok(());
+        }
+        let _ = std::fs::remove_file(&link);
+        let line = format!("gitdir: {}\n", git_dir.display());
+        std::fs::File::create_new(&link)
+            .and_then(|mut file| file.write_all(line.as_bytes()))
+            .map_err(|cause| Error::disk(&link, cause))
     }
 
     /// Checks the branch out afresh, cutting it from the base if it is new. A failure leaves nothing behind.
@@ -127,12 +144,11 @@ impl Worktree {
         if holds_base && tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
             return Ok(parent);
         }
-        let message = message.replace('\0', "");
-        let mut arguments = vec!["commit-tree", &tree, "-m", &message, "-p", &parent];
+        let mut arguments = vec![tree.as_str(), "-p", &parent];
         if !holds_base {
             arguments.extend(["-p", &self.base]);
         }
-        let commit = Git::committing_in(&self.repository).await.run(arguments).await?;
+        let commit = Git::committing_in(&self.repository).await.commit_tree(message, &arguments).await?;
         self.git().run(["update-ref", &branch, &commit, &parent]).await?;
         Ok(commit)
     }

@@ -4,7 +4,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{LONGEST_TITLE, Obligation, Resolution, Status};
+use super::{LONGEST_NAME, LONGEST_TITLE, Obligation, Resolution, Status};
 use crate::{
     ErrorKind, Result,
     error::required_text,
@@ -12,8 +12,6 @@ use crate::{
     records::{self, Body, Record, Shelf, events::Batch},
     store::word_for,
 };
-
-const LONGEST_NAME: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]

@@ -3,12 +3,13 @@
 use jiff::civil::Date;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use ts_rs::TS;
 
-use super::{LONGEST_TITLE, focuses};
+use super::{LONGEST_NAME, LONGEST_TITLE, focuses};
 use crate::{
     ErrorKind, Result,
-    error::required_text,
+    error::{require_short, required_text},
     records::{self, Body, Record, Shelf, events::Batch},
     store::Tx,
     tasks::{self, TaskState},
@@ -111,6 +112,11 @@ impl Evidence {
 pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Obligation) -> Result<Obligation> {
     let old = before.and_then(|record| if let Body::Obligation(old) = &record.body { Some(old) } else { None });
     new.title = required_text("note", &new.title, LONGEST_TITLE)?;
+    if let Some(name) =
+        new.waiting_on.as_ref().filter(|name| old.is_none_or(|old| old.waiting_on.as_ref() != Some(name)))
+    {
+        require_short("item", &json!({"waiting_on": name}), LONGEST_NAME)?;
+    }
     new.waiting_on = new.waiting_on.filter(|name| new.owner == Party::Other && !name.trim().is_empty());
     new.resolution = (new.status == Status::Resolved).then(|| new.resolution.unwrap_or(Resolution::Done));
     new.evidence = new.evidence.filter(|_| new.resolution.is_some());

@@ -156,7 +156,7 @@ fn place_all(db: &Connection, now: Timestamp) -> Result<Vec<Placed>> {
         let item = TodayItem { id, kind: ItemKind::Card, title, detail, created_at, ..TodayItem::default() };
         placed.push((Zone::Orange, item, String::new()));
     }
-    for task in tasks::unfinished(db)? {
+    for task in tasks::most_pressing_first(db)? {
         let (zone, state) = match task.state.is_under_way() {
             true => (Zone::Green, task.state.in_words()),
             // One decision is one item.

@@ -49,15 +49,14 @@ pub fn checked(db: &Connection, new: Artifact) -> Result<Artifact> {
 
 /// A signed pack is the record of what was agreed.
 pub fn keep_plan(tx: &Tx<'_>, task: &str, pack: &Pack) -> Result<()> {
-    let masked = |text: String| tx.redactor.masked(text);
     let list = |items: Vec<&String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     let (steps, criteria) =
         (list(pack.steps.iter().map(|step| &step.text).collect()), list(pack.acceptance.iter().collect()));
     let plan = Artifact {
-        title: masked(pack.goal.lines().next().unwrap_or_default().to_owned()).chars().take(LONGEST_TITLE).collect(),
+        title: pack.goal.lines().next().unwrap_or_default().chars().take(LONGEST_TITLE).collect(),
         category: ArtifactCategory::Plan,
         project: Some(pack.project.clone()),
-        text: masked(format!("{}\n\nSteps:\n\n{steps}\nAccepted when:\n\n{criteria}", pack.goal)),
+        text: format!("{}\n\nSteps:\n\n{steps}\nAccepted when:\n\n{criteria}", pack.goal),
         source: Source { origin: Origin::User, task: Some(task.to_owned()), ..Source::default() },
     };
     Batch::by_wilco(tx)?.add(Body::Artifact(plan)).map(drop)

@@ -1,6 +1,12 @@
 //! Memory and artifacts as Markdown in the data folder. The files are for reading: the events are the truth.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io::Write,
+    os::unix::fs::OpenOptionsExt,
+    path::Path,
+};
 
 use rusqlite::Connection;
 use wilco_agents::confine::remove_tree;
@@ -77,9 +83,12 @@ fn stale(db: &Connection, since: i64) -> Result<Stale> {
     Ok(stale)
 }
 
+/// Read-only, since an edit would be lost at the next write.
 fn write(folder: &Path, name: &str, text: &str) -> Result<()> {
+    let _ = fs::remove_file(folder.join(name));
     fs::create_dir_all(folder)
-        .and_then(|()| fs::write(folder.join(name), text))
+        .and_then(|()| File::options().write(true).create_new(true).mode(0o400).open(folder.join(name)))
+        .and_then(|mut file| file.write_all(text.as_bytes()))
         .map_err(|cause| Error::disk(folder, cause))
 }
 
@@ -89,7 +98,7 @@ impl Daemon {
         let mut written_up_to = self.memory_files.lock().await;
         let since = if all { 0 } else { *written_up_to };
         let (Stale { memory, artifacts, up_to }, root) =
-            (self.store.read(move |db| stale(db, since)).await?, self.home.root().to_owned());
+            (self.store.scan(move |db| stale(db, since)).await?, self.home.root().to_owned());
         let clear = |folder: &Path| remove_tree(folder).map_err(|cause| Error::disk(folder, cause));
         blocking(move || {
             ["memory", "artifacts"].iter().filter(|_| since == 0).try_for_each(|folder| clear(&root.join(folder)))?;

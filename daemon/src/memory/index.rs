@@ -21,13 +21,13 @@ use crate::{
 };
 
 const MOST_TERMS: usize = 12;
-const HITS_PER_TERM: u32 = 12;
+const HITS_PER_TERM: i64 = 12;
 const MOST_FOUND: usize = 10;
 
 static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
 
 /// Each once, in order.
-fn terms(text: &str) -> Vec<String> {
+pub fn terms(text: &str) -> Vec<String> {
     let characters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();
     let runs = characters.chunk_by(|a, b| (is_han(*a), a.is_alphanumeric()) == (is_han(*b), b.is_alphanumeric()));
     let words = runs
@@ -55,37 +55,38 @@ fn searchable(body: &Body) -> Option<String> {
     }
 }
 
-pub fn add(db: &Connection, number: i64, body: &Body) -> Result<()> {
+/// The index keeps no text, so a removal has to name the very terms that were added. A change to how they are made
+/// takes a migration that asks for a rebuild.
+fn write(db: &Connection, sql: &str, number: i64, body: &Body) -> Result<()> {
     if let Some(text) = searchable(body) {
         let terms: Vec<String> = terms(&text).iter().map(|term| scoped(body.project(), term)).collect();
-        db.prepare_cached("INSERT INTO recall (rowid, terms) VALUES (?, ?)")?
-            .execute(params![number, terms.join(" ")])?;
+        db.prepare_cached(sql)?.execute(params![number, terms.join(" ")])?;
     }
     Ok(())
+}
+
+pub fn add(db: &Connection, number: i64, body: &Body) -> Result<()> {
+    write(db, "INSERT INTO recall (rowid, terms) VALUES (?, ?)", number, body)
 }
 
 pub fn remove(db: &Connection, number: i64, body: &Body) -> Result<()> {
-    if searchable(body).is_some() {
-        db.prepare_cached("DELETE FROM recall WHERE rowid = ?")?.execute([number])?;
-    }
-    Ok(())
+    write(db, "INSERT INTO recall (recall, rowid, terms) VALUES ('delete', ?, ?)", number, body)
 }
 
-/// Best first, and of equals the newest. `thorough` also finds an old record that has all the terms, however common.
+/// Best first, and of equals the newest. `thorough` also finds every record that has all the terms, however common.
 pub fn search(db: &Connection, query: &str, scopes: &[Option<&str>], thorough: bool) -> Result<Vec<Record>> {
     let mut wanted = terms(query);
     wanted.drain(..wanted.len().saturating_sub(MOST_TERMS));
-    let hits = |terms: &[String]| {
+    let hits = |terms: &[String], most: i64| {
         let all_of = |scope: &Option<&str>| {
             terms.iter().map(|term| format!("\"{}\"", scoped(*scope, term))).collect::<Vec<_>>().join(" ")
         };
         let sql = "SELECT rowid FROM recall WHERE recall MATCH ? ORDER BY rowid DESC LIMIT ?";
-        let each =
-            scopes.iter().map(|scope| rows(db, sql, params![all_of(scope), HITS_PER_TERM], |row| row.get::<_, i64>(0)));
+        let each = scopes.iter().map(|scope| rows(db, sql, params![all_of(scope), most], |row| row.get::<_, i64>(0)));
         each.collect::<Result<Vec<_>>>().map(|found| found.concat())
     };
-    let by_term = wanted.chunks(1).map(hits).collect::<Result<Vec<_>>>()?;
-    let with_all = if thorough && wanted.len() > 1 { hits(&wanted)? } else { Vec::new() };
+    let by_term = wanted.chunks(1).map(|term| hits(term, HITS_PER_TERM)).collect::<Result<Vec<_>>>()?;
+    let with_all = BTreeSet::from_iter(if thorough && !wanted.is_empty() { hits(&wanted, -1)? } else { Vec::new() });
     let mut found = Vec::new();
     for number in by_term.iter().flatten().chain(&with_all).collect::<BTreeSet<_>>().into_iter().rev() {
         let Some(record) = records::select(db, "number = ?", [number])?.pop() else { continue };
@@ -98,7 +99,7 @@ pub fn search(db: &Connection, query: &str, scopes: &[Option<&str>], thorough: b
         found.push((wanted.iter().zip(&by_term).filter(has).map(rarity).sum::<f64>(), record));
     }
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(found.into_iter().take(MOST_FOUND).map(|(_, record)| record).collect())
+    Ok(found.into_iter().take(if thorough { usize::MAX } else { MOST_FOUND }).map(|(_, record)| record).collect())
 }
 
 impl Daemon {
@@ -111,6 +112,6 @@ impl Daemon {
             found.retain(|record| share_of_words(&subject, &searchable(&record.body).unwrap_or_default()) >= 0.5);
             Ok(found)
         };
-        self.store.read(recall).await
+        self.store.scan(recall).await
     }
 }

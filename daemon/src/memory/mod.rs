@@ -21,13 +21,12 @@ use wilco_redact::letters;
 pub use self::{
     artifacts::{Artifact, ArtifactCategory},
     context::{Context, tokens},
-    forgetting::Forgotten,
+    forgetting::{Erasure, ForgetPlan, Forgotten, Mention, Place, Turn},
     index::share_of_words,
-    needles::Needles,
     nomination::Said,
     trust::kind_of,
 };
-pub(crate) use self::{context::OpenNotes, needles::rewrite};
+pub(crate) use self::{context::OpenNotes, index::terms, needles::rewrite};
 use crate::{audit, records::Body};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

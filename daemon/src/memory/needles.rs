@@ -46,6 +46,7 @@ impl Needles {
 
     /// None if they are not in it as whole words.
     pub fn removed_from(&self, text: &str) -> Option<String> {
+        self.0[0].find(&letters(text))?;
         let (letters, origins) = reduced(text);
         let joins = |c: char| c.is_alphanumeric() && !is_han(c);
         let is_cut = |at: usize| !(text[..at].ends_with(joins) && text[at..].starts_with(joins));
@@ -69,19 +70,6 @@ impl Needles {
     pub fn scrub(&self, document: &mut Value) -> bool {
         rewrite(document, "", &|key, text| {
             self.removed_from(text).filter(|_| PROSE.split_whitespace().any(|prose| prose == key))
-        })
-    }
-
-    /// Whatever in a transcript quotes them goes whole.
-    pub fn scrub_exchange(&self, exchange: &mut Value) -> bool {
-        rewrite(exchange, "", &|key, text| match key {
-            "id" | "name" | "type" | "project" | "context" | "job" | "item" | "kind" => None,
-            // They must stay JSON for the model's server.
-            "arguments" => {
-                let mut unescaped = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
-                rewrite(&mut unescaped, "", &|_, text| self.touch(text).then(String::new)).then(|| "{}".to_owned())
-            }
-            _ => self.touch(text).then(|| FORGOTTEN.to_owned()),
         })
     }
 }
@@ -112,7 +100,6 @@ mod tests {
             Needles::of(&["Open".into(), "搬去 İzmir".into(), "The merger with Initech closes in early March".into()]);
         let mut document = json!({"status": "open", "title": "OPEN, not reopened", "words": ["我要搬去İZMIR了"]});
         assert!(needles.scrub(&mut document));
-        assert!(needles.scrub_exchange(&mut json!({"arguments": r#"{"text": "\u642c\u53bb \u0130zmir"}"#})));
         assert_eq!(
             document,
             json!({"status": "open", "title": "[forgotten], not reopened", "words": ["我要[forgotten]了"]})

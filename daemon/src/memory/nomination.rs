@@ -29,8 +29,8 @@ impl Daemon {
         let is_fit = |sentence: &&str| {
             LENGTHS.contains(&sentence.len())
                 && kind_of(sentence) != About::Fact
-                && self.settings().redactor.without_credentials(sentence).is_none()
-                && !self.just_forgotten().iter().any(|needles| needles.touch(sentence))
+                && self.settings().redactor.without_secrets(sentence).is_none()
+                && !self.just_forgotten().iter().any(|erasure| erasure.touches(sentence))
         };
         let mut nominees = Vec::new();
         for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings().store_transcript) {

@@ -138,7 +138,11 @@ async fn an_artifact_keeps_its_versions_and_a_forget_that_was_cut_short_is_finis
         (1, 0)
     );
 
-    daemon.store.write(move |tx| forgetting::begin(tx, &id, &user())).await.unwrap();
+    daemon
+        .store
+        .write(move |tx| forgetting::begin(tx, forgetting::Order::of_record(id, Vec::new()), &user()))
+        .await
+        .unwrap();
     assert!(!scratch.files_holding("wombats").is_empty());
     daemon.finish_forgetting().await.unwrap();
     for word in ["wombat", "numbat", "quokka"] {

@@ -4,27 +4,47 @@ use std::{fs, path::Path};
 
 use serde_json::Value;
 
+use crate::settings::toml_text;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Detected {
     pub verify: Vec<String>,
     pub setup: Vec<String>,
     pub allowances: Vec<String>,
+    /// Files that could not be read, so that nothing was found in them.
+    pub warnings: Vec<String>,
 }
 
 const EVERYDAY_JOBS: [&str; 7] = ["test", "check", "build", "lint", "typecheck", "format", "fmt"];
 const LARGEST_FILE: u64 = 1 << 20;
 
 pub fn detect(folder: &Path) -> Detected {
-    let read = |name: &str| {
-        let file = folder.join(name);
-        file.metadata().ok().filter(|file| file.is_file() && file.len() <= LARGEST_FILE)?;
-        Some(String::from_utf8_lossy(&fs::read(file).ok()?).trim_start_matches('\u{feff}').to_owned())
+    let (mut found, mut warnings) = (Detected::default(), Vec::new());
+    let mut warn = |name: &str, cause: String| {
+        warnings.push(format!("{name} could not be read, so no check was taken from it: {cause}. Correct it, or give the commands yourself."))
+    };
+    let text_of = |name: &str| match folder.join(name).metadata().ok().filter(|file| file.is_file())?.len() {
+        ..=LARGEST_FILE => Some(toml_text::read(&folder.join(name))),
+        _ => Some(Err("it is over 1 MB".to_owned())),
     };
     let has = |name: &str| folder.join(name).exists();
-    let mut found = Detected::default();
-    if let Some(package) = read("package.json").and_then(|text| serde_json::from_str(&text).ok()) {
-        found.node(&package, has);
+    let parsed = |text: String| serde_json::from_str(&text).map_err(|error| error.to_string());
+    match text_of("package.json").map(|text| text.and_then(parsed)) {
+        Some(Ok(package)) => found.node(&package, has),
+        Some(Err(cause)) => warn("package.json", cause),
+        None => {}
     }
+    // Only a few words are sought in these, so a comment in another encoding does no harm.
+    let mut read = |name: &str| match text_of(name)? {
+        Ok(text) => Some(text),
+        Err(cause) => {
+            let bytes = fs::read(folder.join(name))
+                .ok()
+                .filter(|bytes| bytes.len() as u64 <= LARGEST_FILE && !bytes.contains(&0));
+            bytes.is_none().then(|| warn(name, cause));
+            Some(String::from_utf8_lossy(&bytes?).into_owned())
+        }
+    };
     if has("Cargo.toml") {
         found.add(&["cargo fetch"], "cargo test", &["cargo build", "cargo check", "cargo clippy", "cargo fmt"]);
     }
@@ -38,7 +58,7 @@ pub fn detect(folder: &Path) -> Detected {
     for (program, files) in
         [("make", ["GNUmakefile", "Makefile", "makefile"]), ("just", ["justfile", "Justfile", ".justfile"])]
     {
-        let recipes = files.into_iter().find_map(read).unwrap_or_default();
+        let recipes = files.into_iter().find_map(&mut read).unwrap_or_default();
         let defines = |job: &&str| {
             let heads =
                 recipes.lines().filter(|line| !line.starts_with([' ', '\t'])).filter_map(|line| line.split_once(':'));
@@ -49,7 +69,7 @@ pub fn detect(folder: &Path) -> Detected {
         }
         found.allowances.extend(EVERYDAY_JOBS.into_iter().filter(defines).map(|job| format!("{program} {job}")));
     }
-    found
+    Detected { warnings, ..found }
 }
 
 impl Detected {

@@ -2,6 +2,7 @@
 
 mod detect;
 mod folders;
+mod moving;
 mod project_file;
 mod terms;
 
@@ -21,7 +22,6 @@ use crate::{
     audit::{self, Actor},
     error::required_text,
     git::{self, Git},
-    grounding::Depth,
     store::{Json, Tx, new_id, rows},
     supply::ProjectModels,
 };
@@ -40,8 +40,15 @@ pub struct Project {
     pub terms: Terms,
     #[serde(default)]
     pub models: ProjectModels,
+    /// Its folder is gone, or holds no repository.
+    #[serde(default)]
+    pub missing: bool,
     #[serde(skip)]
     pub inode: Option<i64>,
+    #[serde(skip)]
+    pub first_commit: Option<String>,
+    #[serde(skip)]
+    pub removed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -62,6 +69,8 @@ pub struct ProjectPreview {
     pub could_copy: Vec<String>,
     pub warnings: Vec<String>,
     pub refused_keys: Vec<String>,
+    /// The name of the project that it is or was, which it would stay.
+    pub known_as: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -73,22 +82,38 @@ pub struct NewProject {
 }
 
 impl Project {
+    pub(crate) fn gone(&self) -> Error {
+        let (path, name) = (self.path.display(), shlex::try_quote(&self.name).unwrap_or_default());
+        ErrorKind::Conflict.because(format!(
+            "{path} is gone or was replaced. Say where it is now, on the Projects page or with `wilco project move {name} PATH`."
+        ))
+    }
+
     /// It is still the folder that was accepted, and its project file can be read.
     pub(crate) fn require_in_place(&self) -> Result<()> {
+        if self.removed {
+            return Err(ErrorKind::Conflict.because(format!("{} was removed. Add the project again.", self.name)));
+        }
         if folders::inode(&self.path).is_none_or(|now| self.inode.is_some_and(|then| then != now)) {
-            let path = self.path.display();
-            return Err(ErrorKind::Conflict.because(format!("{path} is gone or was replaced. Add the project again.")));
+            return Err(self.gone());
         }
         project_file::read(&self.path).map(drop)
     }
 }
 
 pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
+    select(db, "NOT removed")
+}
+
+fn select(db: &Connection, condition: &str) -> Result<Vec<Project>> {
     let read = |row: &Row<'_>| {
         let (path, Json(verify)): (String, _) = (row.get("path")?, row.get("verify")?);
         Ok(Project {
             id: row.get("id")?,
             name: row.get("name")?,
+            missing: !Path::new(&path).join(".git").exists(),
+            first_commit: row.get("first_commit")?,
+            removed: row.get("removed")?,
             path: path.into(),
             verify,
             terms: row.get::<_, Json<_>>("terms")?.0,
@@ -96,36 +121,39 @@ pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
             inode: row.get("inode")?,
         })
     };
-    rows(db, "SELECT * FROM projects ORDER BY name", [], read)
+    rows(db, &format!("SELECT * FROM projects WHERE {condition} ORDER BY name"), [], read)
 }
 
+/// One that was removed is found by its id only.
 pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
     let wanted = id_or_name.trim().to_lowercase();
-    let found = all(db)?.into_iter().find(|project| project.id == wanted || project.name.to_lowercase() == wanted);
+    let is_it = |project: &Project| project.id == wanted || (!project.removed && project.name.to_lowercase() == wanted);
+    let found = select(db, "1")?.into_iter().find(is_it);
     found.ok_or_else(|| {
         ErrorKind::NotFound
             .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))
     })
 }
 
-/// Adding a folder again replaces what was accepted about it.
-fn save(tx: &Tx<'_>, preview: ProjectPreview, actor: &Actor) -> Result<Project> {
-    let (same, others): (Vec<_>, Vec<_>) = all(tx)?.into_iter().partition(|project| project.path == preview.path);
-    if let Some(other) = others.iter().find(|other| overlap(&other.path, &preview.path)) {
-        let name = &other.name;
-        return Err(ErrorKind::Conflict.because(format!("That folder overlaps the project {name}. Use that project.")));
-    }
-    let (id, name) = same.into_iter().next().map(|same| (same.id, same.name)).unwrap_or_else(|| {
-        let numbered = (1..).map(|n| if n == 1 { preview.name.clone() } else { format!("{} {n}", preview.name) });
-        let mut free = numbered.filter(|name| others.iter().all(|other| !other.name.eq_ignore_ascii_case(name)));
-        (new_id(8), free.next().unwrap_or_default())
-    });
-    let ProjectPreview { path, verify, terms, refused_keys, .. } = preview;
-    let inode = folders::inode(&path);
+/// Adding a repository again, as `known`, replaces what was accepted about it.
+fn save(
+    tx: &Tx<'_>,
+    preview: ProjectPreview,
+    known: Option<Project>,
+    first_commit: &str,
+    actor: &Actor,
+) -> Result<Project> {
+    let ProjectPreview { name, path, verify, terms, refused_keys, .. } = preview;
+    let (id, name) = known.map_or((new_id(8), name), |known| (known.id, known.name));
+    let others = Vec::from_iter(all(tx)?.into_iter().filter(|other| other.id != id));
+    let numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name} {n}") });
+    let mut free = numbered.filter(|name| others.iter().all(|other| !other.name.eq_ignore_ascii_case(name)));
     tx.execute(
-        "INSERT INTO projects VALUES (?1, ?2, ?3, ?4, ?5, ?6, '{}') ON CONFLICT (id) DO UPDATE SET verify = ?4, terms = ?5, inode = ?6",
-        params![id, name, path.to_str(), Json(&verify), Json(&terms), inode],
+        "INSERT INTO projects (id, name, path, verify, terms, first_commit) VALUES (?1, ?2, ?1, ?3, ?4, ?5)
+         ON CONFLICT (id) DO UPDATE SET name = ?2, verify = ?3, terms = ?4, first_commit = ?5, removed = 0",
+        params![id, free.next(), Json(&verify), Json(&terms), first_commit],
     )?;
+    moving::point(tx, &id, &path)?;
     let digests = [audit::digest(&verify), audit::digest(&terms)];
     let body =
         json!({"project": id, "verify_digest": digests[0], "terms_digest": digests[1], "refused_keys": refused_keys});
@@ -135,7 +163,7 @@ fn save(tx: &Tx<'_>, preview: ProjectPreview, actor: &Actor) -> Result<Project> 
 
 /// Those that were in `from` are now in `staged`, which is about to be renamed `to`.
 pub(crate) fn move_managed(tx: &Tx<'_>, from: &Path, staged: &Path, to: &Path) -> Result<()> {
-    for Project { id, path, .. } in all(tx)? {
+    for Project { id, path, .. } in select(tx, "1")? {
         if let Ok(name) = path.strip_prefix(from) {
             let (path, inode) = (to.join(name), folders::inode(&staged.join(name)));
             tx.execute("UPDATE projects SET path = ?, inode = ? WHERE id = ?", params![path.to_str(), inode, id])?;
@@ -160,9 +188,10 @@ fn preview(repository: &git2::Repository, Folder { name, path, .. }: Folder) -> 
     could_copy.retain(|file| git::is_ignored_file(repository, file));
     could_copy.sort();
     could_copy.dedup();
-    let warnings = [git::checkout_warnings(repository, &git::tip(repository, &branch)?)?, file.warnings].concat();
+    let warnings =
+        [git::checkout_warnings(repository, &git::tip(repository, &branch)?)?, file.warnings, found.warnings].concat();
     let (verify, terms, refused_keys) = (file.verify, file.terms, file.refused_keys);
-    Ok(ProjectPreview { name, path, branch, verify, terms, could_copy, warnings, refused_keys })
+    Ok(ProjectPreview { name, path, branch, verify, terms, could_copy, warnings, refused_keys, known_as: None })
 }
 
 fn overlap(a: &Path, b: &Path) -> bool {
@@ -181,6 +210,11 @@ impl Daemon {
 
     /// Checks a folder and writes nothing.
     pub async fn inspect_project(&self, path: &Path) -> Result<ProjectPreview> {
+        self.look_at(path).await.map(|(preview, _)| preview)
+    }
+
+    /// With the project that it is or was.
+    async fn look_at(&self, path: &Path) -> Result<(ProjectPreview, Option<Project>)> {
         let invalid = |problem: &str| ErrorKind::Invalid.because(format!("{} {problem}", path.display()));
         let folder = Folder::at(self.real_folder(path)?);
         if self.home.root().starts_with(&folder.path) {
@@ -189,14 +223,21 @@ impl Daemon {
         if !folder.is_repository {
             return Err(invalid("is not the top folder of a git repository. Choose that folder, or run `git init`."));
         }
-        git::read(&folder.path.clone(), move |repository| preview(repository, folder)).await
+        let preview = git::read(&folder.path.clone(), move |repository| preview(repository, folder)).await?;
+        let path = preview.path.clone();
+        let known = self.store.scan(move |db| moving::recognise(db, &path)).await?;
+        Ok((ProjectPreview { known_as: known.as_ref().map(|known| known.name.clone()), ..preview }, known))
+    }
+
+    async fn accept(&self, accepted: ProjectPreview, known: Option<Project>, actor: Actor) -> Result<Project> {
+        let first_commit = git::read(&accepted.path, git::first_commit).await?;
+        self.store.write(move |tx| save(tx, accepted, known, &first_commit, &actor)).await
     }
 
     pub async fn add_project(&self, NewProject { path, verify, terms }: NewProject, actor: Actor) -> Result<Project> {
         terms.check(&verify)?;
-        let accepted = ProjectPreview { verify, terms, ..self.inspect_project(&path).await? };
-        let project = self.store.write(move |tx| save(tx, accepted, &actor)).await?;
-        self.learn(&project.id, Depth::Full).await.map(|_| project)
+        let (found, known) = self.look_at(&path).await?;
+        self.settle_in(self.accept(ProjectPreview { verify, terms, ..found }, known, actor).await?).await
     }
 
     /// For work that is not code: a new repository in the data folder.
@@ -207,7 +248,7 @@ impl Daemon {
         Git::in_folder(&path).with_own_name().run(["commit", "--allow-empty", "--no-gpg-sign", "-m", "Start"]).await?;
         let terms = Terms { kind: ProjectKind::Writing, ..Terms::default() };
         let accepted = ProjectPreview { name, terms, ..self.inspect_project(&path).await? };
-        self.store.write(move |tx| save(tx, accepted, &actor)).await
+        self.accept(accepted, None, actor).await
     }
 }
 

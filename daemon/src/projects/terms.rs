@@ -9,10 +9,12 @@ use super::VerifyCommand;
 use crate::{
     ErrorKind, Result,
     callbacks::Window,
+    error::require_short,
     gate::{is_narrow, plain_words},
     settings::AMOUNTS,
 };
 
+const LONGEST_COMMAND: usize = 20_000;
 const ONLY_IN_A_SHELL: [&str; 10] = ["!", ".", ":", "cd", "command", "eval", "exec", "exit", "source", "time"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -61,6 +63,10 @@ pub enum Mode {
 impl Terms {
     pub(crate) fn check(&self, verify: &[VerifyCommand]) -> Result<()> {
         let invalid = |message: String| Err(ErrorKind::Invalid.because(message));
+        require_short("project", &serde_json::json!({"verify": verify, "terms": self}), LONGEST_COMMAND)?;
+        if self.max_turns == Some(0) || self.active_minutes == Some(0.0) {
+            return invalid("With no turns or no minutes, every task would stop at once. Give more than 0.".into());
+        }
         if verify.iter().chain(&self.setup).any(|command| command.argv.first().is_none_or(String::is_empty)) {
             return invalid("A verify or setup command is empty. Give its program and arguments.".into());
         }

@@ -6,13 +6,15 @@ use super::{Body, Record, events::Batch, find};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::Actor,
-    ledger::{self, focuses, obligations},
-    memory::{artifacts, trust},
-    spoken,
+    error::require_short,
+    ledger::{focuses, obligations},
+    memory::{artifacts, rewrite, trust},
     store::Tx,
 };
 
 const MOST_AT_ONCE: usize = 50;
+/// For any field but a title and a text, whose limits depend on the kind.
+const LONGEST_FIELD: usize = 4000;
 
 /// New values for some of a record's fields.
 pub type Patch = Map<String, Value>;
@@ -60,7 +62,11 @@ fn checked(batch: &Batch<'_>, before: Option<&Record>, body: Body) -> Result<Bod
 pub fn change(batch: &Batch<'_>, id: &str, patch: &Patch) -> Result<Record> {
     let before = find(batch.tx, id)?;
     let (mut fields, allowed) = (serde_json::to_value(&before.body).map_err(invalid)?, editable(&before.body));
-    for (key, value) in patch {
+    if patch.get("version").is_some_and(|seen| *seen != before.version) {
+        return Err(ErrorKind::Conflict
+            .because("It was changed elsewhere since you opened it, so nothing was saved. Look at it again."));
+    }
+    for (key, value) in patch.iter().filter(|(key, _)| *key != "version") {
         if !allowed.contains(&key.as_str()) {
             return Err(invalid(format!("{key:?} is not one of {}", allowed.join(", "))));
         }
@@ -73,28 +79,27 @@ pub fn change(batch: &Batch<'_>, id: &str, patch: &Patch) -> Result<Record> {
 }
 
 impl Daemon {
-    /// Turns a due date in words into a date, and takes credentials out. A memory that holds one is refused.
+    /// Turns a due date in words into a date, and takes out what is surely a secret. A memory that holds one is refused.
     pub(crate) fn cleaned(&self, mut fields: Patch, is_a_memory: bool) -> Result<Patch> {
-        if let Some(Value::String(words)) = fields.get("due") {
-            let due = spoken::due_date(words, ledger::local(self.store.now()));
-            let unknown =
-                || ErrorKind::Invalid.because(format!("{words:?} is no date. Try Friday, in two weeks or 2027-03-01."));
-            fields.insert("due".into(), due.ok_or_else(unknown)?.date.to_string().into());
-        }
-        let (source, own): (Vec<_>, Vec<_>) = fields.iter_mut().partition(|(key, _)| *key == "source");
-        let quotes = source.into_iter().filter_map(|(_, source)| source.get_mut("quote")).map(|quote| (false, quote));
-        let own = own.into_iter().filter(|(key, _)| ["title", "text", "waiting_on", "space"].contains(&key.as_str()));
-        for (is_the_memory, value) in own.map(|(_, value)| (is_a_memory, value)).chain(quotes) {
-            let Some(masked) = value.as_str().and_then(|text| self.settings().redactor.without_credentials(text))
-            else {
-                continue;
-            };
-            if is_the_memory {
+        let others = Patch::from_iter(fields.clone().into_iter().filter(|(key, _)| key != "title" && key != "text"));
+        require_short("item", &others, LONGEST_FIELD)?;
+        let is_blank = |due: &Value| due.is_null() || due.as_str().is_some_and(|words| words.trim().is_empty());
+        match fields.get("due") {
+            // Putting something off for no set time does not lift its deadline.
+            Some(due) if is_blank(due) && fields.get("status").is_some_and(|it| it == "deferred") => {
+                fields.remove("due")
+            }
+            Some(due) if is_blank(due) => fields.insert("due".into(), Value::Null),
+            Some(Value::String(words)) => fields.insert("due".into(), self.date_of(words)?.to_string().into()),
+            _ => None,
+        };
+        let redactor = self.settings().redactor.clone();
+        for (key, value) in &mut fields {
+            if rewrite(value, key, &|_, text| redactor.without_secrets(text)) && is_a_memory && key == "text" {
                 return Err(
                     ErrorKind::Invalid.because("That holds a credential, which is never stored. Say it without one.")
                 );
             }
-            *value = masked.into();
         }
         Ok(fields)
     }

@@ -126,10 +126,11 @@ pub struct Query {
     /// An id or a name. Empty for what belongs to no project.
     pub project: Option<String>,
     pub containing: Option<String>,
+    /// Without it, all of them.
     pub limit: Option<u32>,
+    /// How many of the newest to pass over.
+    pub offset: Option<u32>,
 }
-
-const USUAL_LIMIT: u32 = 500;
 
 pub(crate) fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Record>> {
     rows(db, &format!("SELECT record FROM records WHERE {condition}"), params, |row| Ok(row.get::<_, Json<_>>(0)?.0))
@@ -152,19 +153,19 @@ pub(crate) fn latest(db: &Connection, shelf: Shelf, scope: &str, limit: u32) -> 
 
 impl Daemon {
     /// Newest first.
-    pub async fn records(&self, Query { shelf, project, containing, limit }: Query) -> Result<Vec<Record>> {
+    pub async fn records(&self, Query { shelf, project, containing, limit, offset }: Query) -> Result<Vec<Record>> {
         let words = "lower(ifnull(record ->> 'title', '') || ' ' || ifnull(record ->> 'text', ''))";
         let condition = format!(
-            "shelf = ?1 AND (?2 IS NULL OR scope = ?2) AND (?3 IS NULL OR instr({words}, lower(?3))) ORDER BY number DESC LIMIT ?4"
+            "shelf = ?1 AND (?2 IS NULL OR scope = ?2) AND (?3 IS NULL OR instr({words}, lower(?3))) ORDER BY number DESC LIMIT ?4 OFFSET ?5"
         );
-        let limit = limit.unwrap_or(USUAL_LIMIT);
+        let (limit, offset) = (limit.map_or(-1, i64::from), offset.unwrap_or(0));
         let list = move |db: &Connection| {
             let id_of = |name: String| {
                 if name.is_empty() { Ok(name) } else { crate::projects::find(db, &name).map(|project| project.id) }
             };
-            select(db, &condition, params![Text(shelf), project.map(id_of).transpose()?, containing, limit])
+            select(db, &condition, params![Text(shelf), project.map(id_of).transpose()?, containing, limit, offset])
         };
-        self.store.read(list).await
+        self.store.scan(list).await
     }
 
     pub async fn record(&self, id: String) -> Result<Record> {

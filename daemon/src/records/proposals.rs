@@ -14,7 +14,11 @@ use crate::{
     audit::Actor,
     cards::{self, Card, CardOutcome, Subject},
     ledger::{self, focuses, obligations},
-    memory::{forgetting, trust},
+    memory::{
+        ForgetPlan, Turn,
+        forgetting::{self, Order},
+        trust,
+    },
     store::Tx,
 };
 
@@ -35,11 +39,16 @@ pub enum Edit {
     /// For good.
     Forget {
         id: String,
+        /// The turn that asks for it names it, and goes too.
+        #[serde(default)]
+        turns: Vec<Turn>,
     },
     /// The same, for something that was said, and the card of entries that it raised.
     ForgetWords {
         text: String,
         card: Option<String>,
+        #[serde(default)]
+        turns: Vec<Turn>,
     },
     /// The batch is filled in when the card is raised.
     Undo {
@@ -88,8 +97,7 @@ pub fn carry_out(tx: &Tx<'_>, edit: &Edit, actor: &Actor) -> Result<()> {
     match edit {
         Edit::Change { id, patch } => editing::change(&Batch::by_user(tx, actor)?, id, patch).map(drop),
         Edit::Dismiss { id } => ledger::dismiss(tx, id, true),
-        Edit::Forget { id } => forgetting::begin(tx, id, actor),
-        Edit::ForgetWords { text, card } => forgetting::begin_with_words(tx, text, card.as_deref(), actor),
+        Edit::Forget { .. } | Edit::ForgetWords { .. } => forgetting::begin(tx, Order::of_edit(edit), actor),
         Edit::Undo { batch } => events::undo(tx, *batch, actor).map(drop),
     }
 }
@@ -126,7 +134,7 @@ fn raise_entries(tx: &Tx<'_>, mut entries: Vec<Body>, session: String, doubtful_
     cards::raise(tx, Subject::Note { text, entries, session, gathered, doubtful_date })
 }
 
-fn raise_edit(tx: &Tx<'_>, mut edit: Edit, proposer: Proposer) -> Result<Card> {
+fn raise_edit(tx: &Tx<'_>, mut edit: Edit, proposer: Proposer, plan: Option<ForgetPlan>) -> Result<Card> {
     let (title, affects) = match &mut edit {
         Edit::Undo { batch } => {
             let undone = events::undoable(tx)?;
@@ -134,7 +142,7 @@ fn raise_edit(tx: &Tx<'_>, mut edit: Edit, proposer: Proposer) -> Result<Card> {
             (undone.iter().filter_map(|event| Some(event.body.as_ref()?.title())).collect::<Vec<_>>().join("; "), 0)
         }
         Edit::Dismiss { id } => (ledger::item(tx, id)?.1.title, 0),
-        Edit::Forget { id } => (find(tx, id)?.body.title().to_owned(), 0),
+        Edit::Forget { .. } => (plan.iter().map(|plan| plan.title.as_str()).collect(), 0),
         Edit::ForgetWords { text, .. } => (text.clone(), 0),
         Edit::Change { id, patch } => {
             let (before, after) = (find(tx, id)?, tx.rehearse(|| editing::change(&Batch::by_wilco(tx)?, id, patch))?);
@@ -155,7 +163,7 @@ fn raise_edit(tx: &Tx<'_>, mut edit: Edit, proposer: Proposer) -> Result<Card> {
     if matches!(edit, Edit::Dismiss { .. }) {
         tx.rehearse(|| carry_out(tx, &edit, &Actor::daemon()))?;
     }
-    cards::raise(tx, Subject::Edit { text: title, edit, affects })
+    cards::raise(tx, Subject::Edit { text: title, edit, affects, plan })
 }
 
 impl Daemon {
@@ -180,6 +188,10 @@ impl Daemon {
         if let Edit::ForgetWords { text, .. } = &mut edit {
             *text = self.masked(text.clone());
         }
-        self.store.write(move |tx| raise_edit(tx, edit, proposer)).await
+        let plan = match edit {
+            Edit::Forget { .. } | Edit::ForgetWords { .. } => Some(self.plan_for(Order::of_edit(&edit)).await?),
+            _ => None,
+        };
+        self.store.write(move |tx| raise_edit(tx, edit, proposer, plan)).await
     }
 }

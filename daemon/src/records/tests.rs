@@ -26,7 +26,7 @@ async fn act(scratch: &Scratch, project: &str, ids: &mut Vec<String>, (action, w
         ),
         10 => (Value::Null, json!({"state": "abandoned"})),
         11 => return drop(daemon.undo(None, user()).await),
-        12 => return drop(daemon.forget(id, user()).await),
+        12 => return drop(daemon.forget(id, Vec::new(), user()).await),
         _ => return daemon.write_memory_files(false).await.unwrap(),
     };
     // Many of these are refused, which must leave nothing behind either.

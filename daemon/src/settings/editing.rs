@@ -1,4 +1,5 @@
-//! Writes to `config.toml` and `.env`. The user's comments and other keys stay, and nothing invalid is written.
+//! Writes to `config.toml` and `.env`. The user's comments and other keys stay. Both files are first loaded as they
+//! would be, so nothing invalid is written.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -9,6 +10,7 @@ use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
     blocking,
+    error::require_short,
 };
 
 const LONGEST_KEY: usize = 4096;
@@ -24,7 +26,7 @@ impl Change {
         Self { path: path.iter().map(|part| (*part).to_owned()).collect(), to }
     }
 
-    fn apply(&self, document: &mut DocumentMut) -> Result<(), String> {
+    pub(super) fn apply(&self, document: &mut DocumentMut) -> Result<(), String> {
         let Some((key, tables)) = self.path.split_last() else { return Ok(()) };
         let mut table: &mut dyn TableLike = document.as_table_mut();
         for name in tables {
@@ -58,10 +60,17 @@ impl Change {
     }
 }
 
+fn refused(cause: impl std::fmt::Display) -> crate::Error {
+    ErrorKind::Invalid.because(format!("Nothing was changed. {cause}"))
+}
+
 impl Daemon {
     /// The settings and the file as they would be.
     pub(crate) async fn rehearse_settings(&self, changes: Vec<Change>) -> Result<(Settings, String)> {
-        let home = self.home.clone();
+        changes.iter().try_for_each(|change| {
+            require_short("setting", &json!({"name": change.path, "value": change.to}), LONGEST_KEY)
+        })?;
+        let (home, old_hindrances) = (self.home.clone(), self.settings().hindrances());
         blocking(move || {
             let in_config = |cause| invalid(&home.config(), cause);
             let text = toml_text::read(&home.config()).map_err(in_config)?;
@@ -70,10 +79,11 @@ impl Daemon {
             changes.iter().try_for_each(|change| change.apply(&mut document)).map_err(in_config)?;
             let text = document.to_string();
             let settings = Settings::from_text(&home, Ok(text.clone()));
-            settings
-                .require_valid()
-                .map_err(|problem| ErrorKind::Invalid.because(format!("Nothing was changed. {problem}")))?;
-            Ok((settings, text))
+            settings.require_valid().map_err(refused)?;
+            match settings.hindrances().into_iter().find(|new| !old_hindrances.contains(new)) {
+                Some(hindrance) => Err(refused(hindrance)),
+                None => Ok((settings, text)),
+            }
         })
         .await
     }
@@ -89,7 +99,21 @@ impl Daemon {
     /// An empty value removes it.
     pub async fn set_key(&self, name: String, value: String, actor: Actor) -> Result<()> {
         let _one_at_a_time = self.editing_settings.lock().await;
-        let is_plain = name.starts_with(|c: char| !c.is_ascii_digit())
+        let (_, text) = self.rehearse_key(&name, &value).await?;
+        self.write_settings_file(".env", text, json!({"keys": [name]}), actor).await
+    }
+
+    /// The settings as they would be, for a self-check. Nothing is written.
+    pub async fn settings_with_key(&self, name: &str, value: &str) -> Result<Settings> {
+        let (settings, _) = self.rehearse_key(name, value).await?;
+        // A server may quote the key that it refuses.
+        self.settings().redactor.learn_from(&settings.redactor);
+        Ok(settings)
+    }
+
+    async fn rehearse_key(&self, name: &str, value: &str) -> Result<(Settings, String)> {
+        let is_plain = name.len() <= LONGEST_KEY
+            && name.starts_with(|c: char| !c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_plain {
             return Err(
@@ -112,9 +136,24 @@ impl Daemon {
             return Err(ErrorKind::Conflict
                 .because(format!("config.toml names {name}. Replace the key, or remove it there first.")));
         }
-        let (path, body) = (self.home.secrets(), json!({"keys": [name]}));
-        let old = blocking(move || toml_text::read(&path).map_err(|cause| invalid(&path, cause))).await?;
-        self.write_settings_file(".env", env_file::with_value(&old, &name, &value), body, actor).await
+        // It is read only once there is a topic, which would then be refused for it.
+        if name == "NTFY_SERVER" && !value.is_empty() {
+            super::calls::web_address(name, &value).map_err(refused)?;
+        }
+        let (home, name) = (self.home.clone(), name.to_owned());
+        blocking(move || {
+            let old = toml_text::read(&home.secrets()).map_err(|cause| invalid(&home.secrets(), cause))?;
+            let text = env_file::with_value(&old, &name, &value);
+            let with = |config| Settings::from_texts(&home, config, Ok(text.clone()));
+            let settings = with(toml_text::read(&home.config()));
+            // While something else is wrong, such as another missing key, only this file can be judged.
+            let problem = match Settings::load(&home).problem {
+                Some(old) => with(Ok(String::new())).problem.filter(|new| *new != old),
+                None => settings.problem.clone(),
+            };
+            problem.map_or(Ok((settings, text)), |problem| Err(refused(problem)))
+        })
+        .await
     }
 
     pub(super) async fn write_settings_file(

@@ -21,10 +21,10 @@ pub fn with_value(text: &str, name: &str, value: &str) -> String {
     others.map(str::to_owned).chain(new).map(|line| line + "\n").collect()
 }
 
-/// None if every line can be read. The others become comments.
-pub fn without_unreadable_lines(text: &str) -> Option<String> {
-    let mended = |line: &str| format!("{}{line}\n", if parse(line).1.is_some() { "# " } else { "" });
-    parse(text).1.map(|_| text.lines().map(mended).collect())
+/// With the lines that cannot be read, and those that set `name`, as comments.
+pub fn commented_out(text: &str, name: Option<&str>) -> String {
+    let is_wrong = |line: &str| parse(line).1.is_some() || name.is_some_and(|name| parse(line).0.contains_key(name));
+    text.lines().map(|line| format!("{}{line}\n", if is_wrong(line) { "# " } else { "" })).collect()
 }
 
 fn assignment(line: &str) -> Option<(String, String)> {

@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::{Change, Settings};
 use crate::{Daemon, ErrorKind, Result, audit::Actor};
 
-const NOTIFIER_KEYS: [&str; 3] = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"];
+pub(super) const NOTIFIER_KEYS: [&str; 3] = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"];
 
 #[derive(Debug, Serialize, TS)]
 #[ts(rename = "SettingsForm")]
@@ -68,13 +68,27 @@ impl Daemon {
 
     /// All of them or none. Null puts a setting back to its default.
     pub async fn fill_in_settings(&self, given: BTreeMap<String, Value>, actor: Actor) -> Result<Form> {
+        self.change_settings(self.changes_for(given)?, actor).await.map(|()| self.settings_form())
+    }
+
+    /// The settings as they would be, for the checks that the daemon cannot make. Nothing is written.
+    pub async fn settings_filled_in(&self, given: BTreeMap<String, Value>) -> Result<Settings> {
+        self.rehearse_settings(self.changes_for(given)?).await.map(|(settings, _)| settings)
+    }
+
+    fn changes_for(&self, mut given: BTreeMap<String, Value>) -> Result<Vec<Change>> {
         let known = values(&self.settings());
         if let Some(key) = given.keys().find(|key| !known.contains_key(key.as_str())) {
             return Err(
                 ErrorKind::Invalid.because(format!("{key:?} cannot be changed here. Edit config.toml instead."))
             );
         }
-        let changes = given.into_iter().map(|(key, to)| Change::new(&Vec::from_iter(key.split('.')), to));
-        self.change_settings(changes.collect(), actor).await.map(|()| self.settings_form())
+        // A rate is for one currency, and must not pass to the next.
+        let currency = self.settings().budget.currency.clone();
+        let is_another = |new: &Value| !new.as_str().unwrap_or("USD").trim().eq_ignore_ascii_case(&currency);
+        if currency != "USD" && given.get("budget.currency").is_some_and(is_another) {
+            given.entry("budget.usd_rate".into()).or_default();
+        }
+        Ok(given.into_iter().map(|(key, to)| Change::new(&Vec::from_iter(key.split('.')), to)).collect())
     }
 }

@@ -24,9 +24,11 @@ impl Daemon {
             loaded.take_effect(&home);
             Ok(Settings { redactor, ..loaded })
         };
-        self.settings.send_replace(blocking(load).await?.into());
-        self.store.announce_change();
-        Ok(())
+        let (settings, totals): (Arc<Settings>, _) = (blocking(load).await?.into(), self.totals.clone());
+        let (all, new) = (self.settings.clone(), settings.clone());
+        // In one step, so that no call is judged by the new budget and the old count.
+        let counted = self.store.write(move |tx| totals.follow(tx, &new).map(|()| drop(all.send_replace(new)))).await;
+        counted.inspect_err(|_| drop(self.settings.send_replace(settings)))
     }
 
     /// Reads the files again once an edit has stood for a moment, since an editor may empty a file as it saves it.

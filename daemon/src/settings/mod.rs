@@ -34,7 +34,7 @@ use crate::{Error, ErrorKind, Home, Result};
 pub struct Settings {
     /// Why the files could not be used. The other fields then hold cautious defaults, and no task runs.
     pub problem: Option<Error>,
-    /// Keys that were ignored, each with what may have been meant.
+    /// Keys that were ignored, each with what may have been meant, and then the hindrances.
     pub warnings: Vec<String>,
     pub models: Models,
     pub agent: Option<Agent>,
@@ -124,7 +124,10 @@ impl Settings {
     }
 
     fn from_text(home: &Home, config: Result<String, String>) -> Self {
-        let env = toml_text::read(&home.secrets());
+        Self::from_texts(home, config, toml_text::read(&home.secrets()))
+    }
+
+    fn from_texts(home: &Home, config: Result<String, String>, env: Result<String, String>) -> Self {
         let source = crate::audit::digest(&[&config, &env]);
         let (secrets, unreadable) = match env {
             Ok(text) => env_file::parse(&text),
@@ -145,8 +148,25 @@ impl Settings {
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
-        let warnings = unknown.iter().map(|key| format!("{}: {key}", home.config().display())).collect();
+        let faults = unknown.iter().map(ToString::to_string).chain(settings.hindrances().into_iter().map(Into::into));
+        let warnings = faults.map(|fault| format!("{}: {fault}", home.config().display())).collect();
         Self { redactor, source, warnings, ..settings }
+    }
+
+    /// Values that can be read, but with which a part of Wilco cannot work. No form may bring one in.
+    fn hindrances(&self) -> Vec<&'static str> {
+        let Self { params, budget, .. } = self;
+        let is_a_code = budget.currency.len() == 3 && budget.currency.chars().all(|c| c.is_ascii_alphabetic());
+        let all = [
+            (params.max_turns == 0, "With params.max_turns at 0, no task can take a turn. Give at least 1."),
+            (params.active_minutes == 0.0, "With params.active_minutes at 0, every task stops at once. Give more."),
+            (!is_a_code, "budget.currency is not a currency's code. Give three letters, as in EUR."),
+            (
+                budget.dollar().is_none(),
+                "Without budget.usd_rate, a dollar counts as one unit of budget.currency. Give what a dollar is worth in it.",
+            ),
+        ];
+        all.into_iter().filter(|(applies, _)| *applies).map(|(_, hindrance)| hindrance).collect()
     }
 
     /// From `.env`, or else the environment.

@@ -1,6 +1,6 @@
 //! The tables that say which model fills each slot: `[models]`, `[providers]` and `[pricing]`.
 
-use std::{collections::BTreeMap, num::NonZeroU16, time::Duration};
+use std::{collections::BTreeMap, net::Ipv4Addr, num::NonZeroU16, time::Duration};
 
 use reqwest::Url;
 use serde::{Deserialize, Serialize};
@@ -269,6 +269,22 @@ impl Server {
 }
 
 impl ApiModel {
+    /// Somebody may bill for it: it takes a key, or is outside this machine and its private network.
+    pub fn is_hosted(&self) -> bool {
+        let host =
+            Url::parse(&self.base_url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
+        let is_private = match host.parse::<Ipv4Addr>() {
+            // The second range is that of carriers and tailnets.
+            Ok(address) => {
+                address.is_private() || address.is_loopback() || matches!(address.octets(), [100, 64..128, ..])
+            }
+            Err(_) => {
+                !host.contains('.') || [".local", ".lan", ".internal", ".ts.net"].iter().any(|end| host.ends_with(end))
+            }
+        };
+        self.api_key.is_some() || !is_private
+    }
+
     pub fn is_on_this_machine(&self) -> bool {
         Url::parse(&self.base_url).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
     }
@@ -293,6 +309,13 @@ impl Supply {
     /// Whether `title` is that of this CLI, with any model.
     pub(crate) fn is_title_of(cli: &Cli, title: &str) -> bool {
         title.strip_prefix(&cli.title).is_some_and(|model| model.is_empty() || model.starts_with(" ("))
+    }
+
+    pub(crate) fn model(&self) -> Option<&str> {
+        match self {
+            Self::Api(api) => Some(&api.model),
+            Self::Cli(cli) => cli.model.as_deref(),
+        }
     }
 
     pub fn price(&self) -> Option<Price> {

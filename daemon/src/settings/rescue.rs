@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use ts_rs::TS;
 
-use super::{Form, Settings, env_file, toml_text};
+use super::{Change, Form, Settings, env_file, form::NOTIFIER_KEYS, toml_text};
 use crate::{Daemon, Error, ErrorKind, Home, Result, audit::Actor, blocking};
 
 pub(super) const LAST_GOOD: &str = "config.last-good.toml";
@@ -39,13 +39,53 @@ fn keep_broken(file: &Path, now: Timestamp) -> Result<()> {
     std::fs::copy(file, &kept).map(drop).map_err(|cause| Error::disk(&kept, cause))
 }
 
+/// None if nothing in `.env` is wrong. Whatever is becomes a comment.
+fn mended_secrets(home: &Home, old: &str) -> Option<String> {
+    let problem_in = |text: &str| Settings::from_texts(home, Ok(String::new()), Ok(text.to_owned())).problem;
+    problem_in(old)?;
+    let mut text = env_file::commented_out(old, None);
+    for name in NOTIFIER_KEYS {
+        if problem_in(&text).is_some_and(|problem| problem.message.contains(name)) {
+            text = env_file::commented_out(&text, Some(name));
+        }
+    }
+    Some(text)
+}
+
+/// `replacement`, with what the user had chosen about their data. The broken file need not be TOML any more, so its
+/// lines are searched, and whichever of the two files is more private wins.
+fn as_private_as(broken: &str, last_good: &str, replacement: &str) -> String {
+    let last_in = |text: &str, key: &str| {
+        let assignment = crate::pattern(&format!(r#"(?im)^[^#\n]*\b{key}["']?\s*[=:]\s*["']?(\w*)"#));
+        assignment.captures_iter(text).last().map(|found| found[1].to_lowercase())
+    };
+    let either = |key| [broken, last_good].map(|text| last_in(text, key));
+    let days =
+        |key| either(key).into_iter().flatten().find_map(|days| days.parse::<u16>().ok()).map(|days| json!(days));
+    let is_ever = |key, is_so: fn(&str) -> bool| either(key).iter().flatten().any(|value| is_so(value));
+    let stops_audio =
+        last_in(replacement, "store_audio").is_some() && last_in(broken, "store_audio").is_none_or(|it| it != "true");
+    let kept = [
+        (["privacy", "store_transcript"], is_ever("store_transcript", |value| value != "true").then_some(json!(false))),
+        (["privacy", "store_audio"], stops_audio.then_some(json!(false))),
+        (["privacy", "audio_retention_days"], days("audio_retention_days")),
+        (["params", "backup_retention_days"], days("backup_retention_days")),
+        (["control", "card_only"], is_ever("card_only", |value| value != "false").then_some(json!(true))),
+    ];
+    let Ok(mut document) = replacement.parse() else { return replacement.to_owned() };
+    for (path, value) in kept {
+        value.into_iter().for_each(|value| drop(Change::new(&path, value).apply(&mut document)));
+    }
+    document.to_string()
+}
+
 impl Daemon {
-    /// Unreadable lines of `.env` become comments. `config.toml` is replaced only if that is not enough.
+    /// What is wrong in `.env` becomes a comment. `config.toml` is replaced only if that is not enough.
     pub async fn rescue_settings(&self, rescue: Rescue, actor: Actor) -> Result<Form> {
         let _one_at_a_time = self.editing_settings.lock().await;
         let (body, home, now) = (|file| json!({"keys": [], "rescued": file}), self.home.clone(), self.store.now());
         let mended = blocking(move || match toml_text::read(&home.secrets()) {
-            Ok(text) => Ok(env_file::without_unreadable_lines(&text)),
+            Ok(text) => Ok(mended_secrets(&home, &text)),
             Err(_) => keep_broken(&home.secrets(), now).map(|()| Some(String::new())),
         });
         if let Some(mended) = mended.await? {
@@ -61,6 +101,9 @@ impl Daemon {
                 Rescue::LastGood => home.read(LAST_GOOD).ok_or_else(missing)?,
                 Rescue::Defaults => String::new(),
             };
+            // Without its NULs, a file that was saved as UTF-16 can be searched too.
+            let broken = String::from_utf8_lossy(&std::fs::read(home.config()).unwrap_or_default()).replace('\0', "");
+            let text = as_private_as(&broken, &home.read(LAST_GOOD).unwrap_or_default(), &text);
             Settings::from_text(&home, Ok(text.clone())).require_valid().map_err(|problem| {
                 ErrorKind::Conflict
                     .because(format!("Those would not be valid either, so nothing was replaced. {problem}"))

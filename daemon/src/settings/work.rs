@@ -8,7 +8,7 @@ use wilco_agents::{Preset, confine::Sandbox};
 use super::Secrets;
 use crate::projects::ProjectKind;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Agent {
     /// A key of [`Preset::all`].
     #[serde(rename = "agent")]
@@ -37,6 +37,10 @@ impl Agent {
     /// With none, it keeps its own.
     pub(crate) fn with_model(self, model: Option<String>) -> Self {
         Self { model: model.or(self.model), ..self }
+    }
+
+    pub(crate) fn is_given_a_key(&self) -> bool {
+        self.env.keys().any(|name| name.ends_with("_API_KEY"))
     }
 
     pub fn title(&self) -> String {
@@ -89,6 +93,7 @@ pub struct Projects {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Budget {
+    #[serde(deserialize_with = "in_capitals")]
     pub currency: String,
     #[serde(deserialize_with = "amount")]
     pub task_max_default: f64,
@@ -108,7 +113,7 @@ impl Default for Budget {
 impl Budget {
     /// None if it is not known.
     pub fn dollar(&self) -> Option<f64> {
-        self.usd_rate.filter(|rate| *rate > 0.0).or(self.currency.eq_ignore_ascii_case("USD").then_some(1.0))
+        if self.currency == "USD" { Some(1.0) } else { self.usd_rate.filter(|rate| *rate > 0.0 && rate.is_finite()) }
     }
 }
 
@@ -153,6 +158,10 @@ impl Default for Params {
             backup_retention_days: 30,
         }
     }
+}
+
+fn in_capitals<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(String::deserialize(deserializer)?.trim().to_uppercase())
 }
 
 /// Small enough to be added to any time.

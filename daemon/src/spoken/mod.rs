@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 pub use self::{
     amounts::minutes,
-    dates::{Due, due_date},
+    dates::{Due, date_alone, due_date, without_outdated_day},
 };
 
 #[derive(Deserialize)]
@@ -19,6 +19,7 @@ pub(crate) struct Words {
     pub reject: Vec<String>,
     pub courtesy: Vec<String>,
     all_tests_pass: String,
+    check_passes: String,
     amounts: amounts::AmountWords,
     dates: dates::DateWords,
     memory: MemoryWords,
@@ -41,6 +42,8 @@ pub(crate) struct Vocabulary {
     pub about_the_user: Regex,
     pub side_effect: Regex,
     pub all_tests_pass: Regex,
+    /// For a criterion in which `§` stands for each verify command.
+    pub check_passes: Regex,
 }
 
 pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
@@ -52,14 +55,16 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let any = |pick: fn(&MemoryWords) -> &str| {
         words_pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"))
     };
-    let all_tests_pass = LANGUAGES.each_ref().map(|words| words.all_tests_pass.as_str()).join("|");
+    let whole =
+        |pick: fn(&Words) -> &str| words_pattern(&format!(r"^(?:{})\W*$", LANGUAGES.each_ref().map(pick).join("|")));
     Vocabulary {
         common: LANGUAGES.iter().flat_map(|words| words.memory.common.split_whitespace()).map(str::to_owned).collect(),
         decision: any(|words| &words.decision),
         preference: any(|words| &words.preference),
         about_the_user: any(|words| &words.about_the_user),
         side_effect: any(|words| &words.side_effect),
-        all_tests_pass: words_pattern(&format!(r"^(?:{all_tests_pass})\W*$")),
+        all_tests_pass: whole(|words| &words.all_tests_pass),
+        check_passes: whole(|words| &words.check_passes),
     }
 });
 

@@ -1,21 +1,26 @@
 //! SQLite, on a thread of its own.
 
 pub mod schema;
+mod wiping;
 
 use std::{
+    fs::File,
     ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    sync::Arc,
     thread,
+    time::Duration,
 };
 
 use jiff::Timestamp;
 use rusqlite::{
-    Connection, Params, Row, ToSql, Transaction, TransactionBehavior,
+    Connection, OpenFlags, Params, Row, ToSql, Transaction, TransactionBehavior,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{OnceCell, mpsc, oneshot, watch};
 use wilco_redact::Redactor;
 
 use crate::{Clock, ErrorKind, Result};
@@ -23,11 +28,15 @@ use crate::{Clock, ErrorKind, Result};
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
 const CACHED_STATEMENTS: usize = 64;
+const CLOSING_PATIENCE: Duration = Duration::from_secs(5);
 
 type Job = Box<dyn FnOnce(&mut Connection) + Send>;
 
 #[derive(Clone)]
 pub struct Store {
+    path: Arc<Path>,
+    /// For wiping. It stays open, since closing it would release SQLite's own locks.
+    file: Arc<OnceCell<Arc<File>>>,
     jobs: mpsc::Sender<Job>,
     changes: watch::Sender<()>,
     clock: Clock,
@@ -82,6 +91,7 @@ impl Store {
     ) -> Result<(Self, T)> {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         let read_first = Tx::run(&mut connection, &clock, redactor.clone(), first)?;
+        let path = Path::new(connection.path().unwrap_or_default()).into();
         let (jobs, mut queue) = mpsc::channel::<Job>(QUEUE);
         let serve = move || {
             while let Some(job) = queue.blocking_recv() {
@@ -92,7 +102,7 @@ impl Store {
         thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| {
             ErrorKind::Failed.because(format!("No thread could be started: {cause}. Close some programs."))
         })?;
-        Ok((Self { jobs, changes: watch::Sender::new(()), clock, redactor }, read_first))
+        Ok((Self { path, file: Arc::default(), jobs, changes: watch::Sender::new(()), clock, redactor }, read_first))
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -113,6 +123,29 @@ impl Store {
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.run(|connection| work(connection)).await
+    }
+
+    /// For reading that grows with the data. It sees one moment, on a connection of its own, and holds nobody up.
+    pub async fn scan<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let path = self.path.clone();
+        crate::blocking(move || {
+            let mut reader = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+            reader.busy_timeout(schema::LOCK_PATIENCE)?;
+            work(&*reader.transaction()?)
+        })
+        .await
+    }
+
+    /// Folds the log into the database, so that the one file holds everything. Nothing can be written afterwards.
+    pub async fn close(&self) -> Result<()> {
+        self.read(|db| {
+            db.busy_timeout(CLOSING_PATIENCE)?;
+            Ok(db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE); PRAGMA query_only = ON")?)
+        })
+        .await
     }
 
     /// Commits all of `work` or none, and tells those who watch for changes. Once queued, it is not cancelled.
@@ -219,7 +252,7 @@ mod tests {
     #[tokio::test]
     async fn a_failed_write_leaves_nothing_and_tells_nobody() {
         let folder = tempfile::tempdir().unwrap();
-        let connection = schema::open(&folder.path().join("wilco.db"), || Ok(())).unwrap();
+        let connection = schema::open(&folder.path().join("wilco.db"), |_| Ok(())).unwrap();
         let (store, ()) = Store::start(connection, clock(), Redactor::default(), |_| Ok(())).unwrap();
         let changes = store.changes();
         let failed = store.write(|tx| {

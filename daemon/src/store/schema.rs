@@ -17,13 +17,23 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../migrations/0006_supply.sql")),
     M::up(include_str!("../../migrations/0007_devices.sql")),
     M::up(include_str!("../../migrations/0008_control.sql")),
+    M::up(include_str!("../../migrations/0009_forgetting_and_prices.sql")),
 ];
+/// Before this version, deleted content stayed in the file.
+const CLEARS_WHAT_IT_DELETES: u32 = 9;
+const SMALLEST_PAGE: u64 = 512;
 /// Another program, such as a backup tool, may hold the lock for a while.
 pub const LOCK_PATIENCE: Duration = Duration::from_secs(60);
 
-/// Creates or migrates it. If `before_migrating` fails, or the database is a newer version's, nothing is written.
-pub fn open(path: &Path, before_migrating: impl FnOnce() -> Result<()>) -> Result<Connection> {
+/// Creates or migrates it. `before_migrating` is told whether it is new. If that fails, or the database is damaged or a
+/// newer version's, nothing is written.
+pub fn open(path: &Path, before_migrating: impl FnOnce(bool) -> Result<()>) -> Result<Connection> {
     let failed = |cause: rusqlite::Error| unusable(path, cause);
+    // SQLite would take a file of a few bytes for a new database, and delete its log.
+    let [length, logged] = ["db", "db-wal"].map(|end| path.with_extension(end).metadata().map_or(0, |file| file.len()));
+    if (length < SMALLEST_PAGE && length + logged > 0) || (logged == 0 && !length.is_multiple_of(SMALLEST_PAGE)) {
+        return Err(unusable(path, "it is cut short"));
+    }
     let mut connection = Connection::open(path).map_err(failed)?;
     connection.busy_timeout(LOCK_PATIENCE)?;
     // Otherwise merely closing it would fold its log into it.
@@ -33,13 +43,17 @@ pub fn open(path: &Path, before_migrating: impl FnOnce() -> Result<()>) -> Resul
         let message = format!("{} was written by a newer Wilco. Upgrade to open it.", path.display());
         return Err(ErrorKind::Conflict.because(message));
     }
-    if (1..MIGRATIONS.len()).contains(&(version as usize)) {
-        before_migrating()?;
+    if (version as usize) < MIGRATIONS.len() {
+        before_migrating(version == 0)?;
     }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     // FULL, so that what was acknowledged survives a power cut as well as a crash.
-    let pragmas = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+    let pragmas =
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;";
     connection.execute_batch(pragmas).map_err(failed)?;
+    if (1..CLEARS_WHAT_IT_DELETES).contains(&version) {
+        connection.execute_batch("VACUUM").map_err(failed)?;
+    }
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| unusable(path, cause))?;
     Ok(connection)
 }
@@ -99,7 +113,7 @@ mod tests {
             drop(other);
             let read = || files.each_ref().map(|file| fs::read(file).unwrap());
             let before = read();
-            let refusal = open(&files[0], || Err(ErrorKind::Failed.because("no room"))).unwrap_err();
+            let refusal = open(&files[0], |_| Err(ErrorKind::Failed.because("no room"))).unwrap_err();
             assert!(refusal.message.contains(expected) && read() == before, "{refusal}");
         }
     }

@@ -25,6 +25,8 @@ pub struct ProjectModels {
     pub cost_cap: Option<f64>,
 }
 
+const LONGEST_NAME: usize = 200;
+
 impl ProjectModels {
     pub(super) fn of(&self, slot: Slot) -> Option<&Binding> {
         match slot {
@@ -43,7 +45,7 @@ impl Daemon {
         actor: Actor,
     ) -> Result<Project> {
         let (settings, invalid) = (self.settings(), |message: String| ErrorKind::Invalid.because(message));
-        settings.require_valid()?;
+        settings.require_valid().and(crate::error::require_short("choice", &models, LONGEST_NAME))?;
         for binding in models.dialog.iter().chain(&models.thinking) {
             let supply = settings.models.resolve(binding);
             if let Supply::Cli(_) =

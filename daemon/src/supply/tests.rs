@@ -181,7 +181,13 @@ async fn clis_are_ordered_by_login_and_then_by_use() {
     assert_eq!(order().await, "claude codex gemini copilot grok qwen cursor");
     for model in ["Gemini CLI", "Gemini CLI (flash)", "Codex", "Codex-like", "Qwen Code", "Qwen Code", "Qwen Code"] {
         let (purpose, used) = Default::default();
-        let charge = crate::costs::Charge { purpose, model: model.into(), used, cost: None, subscription: false };
+        let charge = crate::costs::Charge {
+            purpose,
+            model: model.into(),
+            used,
+            priced_as: None,
+            cost: crate::costs::Cost::Unknown,
+        };
         scratch.daemon.record_charge(charge).await.unwrap();
     }
     assert_eq!(order().await, "gemini codex claude qwen copilot grok cursor");

@@ -17,6 +17,8 @@ use crate::{
     store::Tx,
 };
 
+const SAID_NO: &str = "the user said no";
+
 /// One request of the agent's, graded. The user's policy can only make its ruling stricter.
 #[derive(Clone)]
 pub struct Case {
@@ -52,7 +54,7 @@ impl Case {
         if let Some(card) = self.use_grant(tx, &task)? {
             self.record(tx, Verdict::Allow, Reason::ApprovalGranted, Some(card))
         } else if task.work.declined.contains(&self.shown) {
-            refuse("the user said no".into(), Reason::ApprovalRejected)
+            refuse(SAID_NO.into(), Reason::ApprovalRejected)
         } else if !may_ask {
             refuse("too many requests are waiting for the user".into(), Reason::PolicyDenies)
         } else if self.ruling.grade == Grade::S2 && task.pack.mode == Mode::DirectToReview && !task.work.refused_unasked
@@ -66,7 +68,7 @@ impl Case {
                 tx,
                 Subject::Approval {
                     task: task.id.clone(),
-                    pack_digest: audit::digest(&task.pack),
+                    pack_digest: task.pack_digest,
                     project_name: task.pack.project_name,
                     action: self.shown.clone(),
                     reason,
@@ -92,7 +94,7 @@ impl Case {
             CardOutcome::Accepted if self.use_grant(tx, &find(tx, &self.task)?)?.is_some() => {
                 return record(Verdict::Allow, Reason::ApprovalGranted);
             }
-            CardOutcome::Rejected => "the user said no".into(),
+            CardOutcome::Rejected => SAID_NO.into(),
             _ => "the request was withdrawn".into(),
         };
         record(Verdict::Refuse(why), Reason::ApprovalRejected)
@@ -127,7 +129,7 @@ impl Case {
         let (card, _) = cards::find(tx, &task.work.grants[at].card)?;
         amend(tx, &task.id, |task| drop(task.work.grants.remove(at)))?;
         let for_this_pack =
-            matches!(&card.subject, Subject::Approval { pack_digest, .. } if *pack_digest == audit::digest(&task.pack));
+            matches!(&card.subject, Subject::Approval { pack_digest, .. } if *pack_digest == task.pack_digest);
         Ok((for_this_pack && cards::redeem(tx, &card.id, &card.subject).is_ok()).then_some(card.id))
     }
 
@@ -136,6 +138,8 @@ impl Case {
         let mut effect = effect.of_an_agent(&self.task, self.ruling.grade).because(reason);
         effect.approval_ref = card;
         match &verdict {
+            // It was logged as its card was answered, when no agent need have been waiting.
+            Verdict::Refuse(why) if why == SAID_NO && effect.approval_ref.is_some() => {}
             Verdict::Allow => log::append(tx, &self.task, LogKind::Allowed, &self.shown)?,
             Verdict::Refuse(why) => log::append(tx, &self.task, LogKind::Refused, &format!("{}\n{why}", self.shown))?,
             Verdict::Ask(card) => control::approvals::open(tx, card, &effect, None)?,
@@ -164,6 +168,9 @@ pub fn unpark_if_answered(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
 
 pub fn answered(tx: &Tx<'_>, id: &str, card: &Card, accepted: bool, actor: &Actor) -> Result<()> {
     let action = card.title.clone();
+    if !accepted {
+        log::append(tx, id, LogKind::Refused, &format!("{action}\n{SAID_NO}"))?;
+    }
     amend(tx, id, |task| match accepted {
         true => task.work.grants.push(Grant { card: card.id.clone(), action }),
         false => task.work.declined.push(action),

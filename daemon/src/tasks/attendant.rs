@@ -57,7 +57,12 @@ pub struct Attendant<'a> {
 
 impl<'a> Attendant<'a> {
     pub fn new(daemon: &'a Daemon, task: &'a Task, agent: &'a settings::Agent) -> Self {
-        let meter = Meter::new(task.pack.limits.clone(), daemon.rates(agent), task.work.spent_before, task.spent);
+        let meter = Meter::new(
+            task.pack.limits.clone(),
+            daemon.rates(agent, &task.pack.limits.currency),
+            task.work.spent_before,
+            task.spent,
+        );
         let (waiting, park_at, untold, reported_usage, saying, said) = Default::default();
         Self { daemon, task, agent, gate: task.gate(), meter, waiting, park_at, untold, reported_usage, saying, said }
     }
@@ -73,7 +78,7 @@ impl<'a> Attendant<'a> {
                     ending = self.turn(agent, &reminder).await?;
                 }
             }
-            match (ending, prompt::question_in(&self.saying)) {
+            match (ending, prompt::question_in(&self.daemon.masked(self.saying.clone()))) {
                 (Ending::GaveUp(reason), _) => Err(stopped_short(&reason)),
                 _ if !self.untold.is_empty() => Err(stopped_short("it kept asking for what was refused")),
                 (Ending::Finished, question) => question.map_or(Ok(()), |question| Err(Setback::Question(question))),

@@ -3,12 +3,17 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{NewTask, Pack, pack::texts, versions::raise_pack};
+use super::{
+    NewTask, Pack, PackEdit,
+    pack::texts,
+    versions::{edited, raise_pack},
+};
 use crate::{
     Daemon, ErrorKind, Result,
     cards::{self, Card, Subject},
     ledger,
-    projects::ProjectKind,
+    memory::rewrite,
+    projects::{Mode, ProjectKind},
     store::{Tx, word_for},
     supply::SlotReason,
 };
@@ -81,6 +86,22 @@ pub struct Brief {
     /// The user's turns on it, as they said them.
     pub words: Vec<String>,
     pub opinion: Option<Opinion>,
+    /// Null unless its pack was edited on screen.
+    pub edits: Option<Edits>,
+}
+
+/// What an edited pack holds that no point does. A correction in words leaves it as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Edits {
+    /// Of that pack.
+    pub version: u32,
+    /// It stands for as long as the headline is the same.
+    pub goal: Option<String>,
+    pub headline: String,
+    pub steps: Option<Vec<String>>,
+    pub allowances: Vec<String>,
+    pub mode: Mode,
+    pub cost_cap: f64,
 }
 
 /// All that a model may put into a pack.
@@ -142,7 +163,11 @@ pub(crate) fn withdraw(tx: &Tx<'_>, job: &str) -> Result<()> {
 }
 
 impl Daemon {
-    async fn pack_from(&self, brief: &Brief, draft: Draft) -> Result<Pack> {
+    async fn pack_from(&self, brief: &Brief, mut draft: Draft) -> Result<Pack> {
+        if let Some(Edits { goal, headline, steps, .. }) = brief.edits.clone() {
+            let goal = goal.filter(|_| headline == brief.headline());
+            (draft.result, draft.steps) = (goal.or(draft.result), steps.unwrap_or(draft.steps));
+        }
         let project = self.project(&brief.project).await?;
         let brief = Brief { kind: project.terms.kind, ..brief.clone() };
         if let Some(item) = brief.missing().find(|item| item.is_critical()) {
@@ -155,17 +180,24 @@ impl Daemon {
         let mut pack = self.build_pack(request).await?;
         pack.warnings.extend(draft.warning);
         let preview = draft.preview.filter(|page| !page.trim().is_empty() && page.len() <= LARGEST_PREVIEW);
-        Ok(Pack { job: brief.job, points, preview, opinion: brief.opinion, drafted_by: draft.by, ..pack })
+        let pack = Pack { job: brief.job, points, preview, opinion: brief.opinion, drafted_by: draft.by, ..pack };
+        let Some(Edits { steps, allowances, mode, cost_cap, .. }) = brief.edits else { return Ok(pack) };
+        let terms = PackEdit {
+            allowances: Some(allowances),
+            mode: Some(mode),
+            cost_cap: Some(cost_cap),
+            ..PackEdit::default()
+        };
+        edited(Pack { own_steps: steps.is_some(), ..pack }, terms)
     }
 
     /// Fails now if its pack would, so that nobody confirms in vain.
     pub(crate) async fn propose_read_back(&self, brief: Brief) -> Result<Card> {
         self.pack_from(&brief, Draft::default()).await?;
-        self.store
-            .write(move |tx| {
-                withdraw(tx, &brief.job).and_then(|()| cards::raise(tx, Subject::ReadBack { brief: brief.into() }))
-            })
-            .await
+        let mut subject = serde_json::json!(Subject::ReadBack { brief: brief.clone().into() });
+        rewrite(&mut subject, "", &|_, text| self.settings().redactor.without_secrets(text));
+        let subject = serde_json::from_value(subject).map_err(|cause| ErrorKind::Failed.because(cause.to_string()))?;
+        self.store.write(move |tx| withdraw(tx, &brief.job).and_then(|()| cards::raise(tx, subject))).await
     }
 
     /// For a request that was clear at once. The pack holds only the user's points, so its card is their read-back.
@@ -196,11 +228,8 @@ impl Daemon {
         let give_up = move |tx: &Tx<'_>| match cards::find(tx, &read_back)?.0.subject {
             Subject::ReadBack { brief } if cards::void_receipt(tx, &read_back)? => {
                 let lines = Vec::from_iter(brief.points.iter().map(Point::line)).join("; ");
-                ledger::add_to_do(
-                    tx,
-                    &tx.redactor.masked(format!("Ask again for a plan in {}. {lines}", brief.project_name)),
-                )
-                .map(|()| true)
+                ledger::add_to_do(tx, &format!("Ask again for a plan in {}. {lines}", brief.project_name))
+                    .map(|()| true)
             }
             _ => Ok(false),
         };

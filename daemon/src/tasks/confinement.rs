@@ -76,6 +76,8 @@ impl Daemon {
         for sandbox in Sandbox::candidates(self.settings().sandbox.kind) {
             let mut cell = self.cell(sandbox, project, &git_dir, &name);
             self.settings().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
+            // The canary has no use for one, and must not wait for its renewal.
+            cell.logins.clear();
             match cell.try_from_inside(&attempts).await {
                 Ok(succeeded) => {
                     let open = gaps.into_iter().zip(succeeded).filter_map(|(gap, open)| open.then_some(gap));
@@ -106,10 +108,10 @@ impl Daemon {
 
 pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &Agent, session: &wilco_agents::Session) {
     let user_home = in_user_home("~".as_ref());
-    agent.preset().furnish(cell, session, &user_home, &cell.folder.join("state"));
+    agent.preset().furnish(cell, &agent.command, session, &user_home, &cell.folder.join("state"));
     for target in agent.state.iter().map(|path| in_user_home(path)) {
         let name = target.strip_prefix(&user_home).unwrap_or("state".as_ref()).to_owned();
-        cell.links.push(Link { name, target, reach: Reach::Login });
+        cell.links.push(Link { name, target, reach: Reach::Shared });
     }
     cell.env.extend(agent.env.clone());
     cell.admit_programs(&agent.command);

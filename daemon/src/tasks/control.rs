@@ -12,6 +12,7 @@ use crate::{
     blocking, cards,
     error::required_text,
     git::{self, Git},
+    projects::Project,
     store::Tx,
 };
 
@@ -44,7 +45,7 @@ impl Steering {
 
 /// Also how a question is answered. A task that had stopped is queued again. Returns whether an agent is listening.
 pub(super) fn steer(tx: &Tx<'_>, id: &str, text: &str, actor: &Actor) -> Result<bool> {
-    let text = required_text("instruction", text, LONGEST_TEXT)?;
+    let text = tx.redactor.masked(required_text("instruction", text, LONGEST_TEXT)?);
     log::append(tx, &find(tx, id)?.id, LogKind::Steered, &text)?;
     audit::append(tx, audit::TASKS, actor, "task_steered", json!({"task": id, "digest": audit::digest(&text)}))?;
     let task = amend(tx, id, |task| {
@@ -80,6 +81,37 @@ pub(super) fn retry(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<Task> {
     take_step(tx, id, Step::Retry, None, actor)
 }
 
+impl Task {
+    /// With its worktree. Returns the commit that it was on.
+    async fn remove_branch(&self, project: &Project, discard: bool) -> Result<Option<String>> {
+        let branch = self.branch.clone();
+        let tip = git::read(&project.path, move |r| Ok(git::tip(r, &branch).ok())).await?;
+        if let Some(base) = &self.work.base {
+            let worktree = self.locate_worktree(project, base).await?;
+            // A delivered commit may have been squashed, so the target need not hold it by name.
+            let delivered = self.commit.as_ref().filter(|_| self.state == TaskState::TaskDone);
+            let (target, committed) =
+                (self.pack.target.clone(), tip.clone().filter(|tip| tip != base && Some(tip) != delivered));
+            let merged =
+                move |r: &git2::Repository| Ok(committed.is_none_or(|tip| git::contains(r, &target, &tip) == Ok(true)));
+            let dirty =
+                self.worktree.exists() && (self.work.prepared || self.commit.is_some()) && worktree.is_dirty().await;
+            if !discard && (dirty || !git::read(&project.path, merged).await?) {
+                let message = format!(
+                    "The task holds work that {} does not. Merge it, or agree to discard it.",
+                    self.pack.target
+                );
+                return Err(ErrorKind::Unconfirmed.because(message));
+            }
+            worktree.remove().await?;
+        }
+        if tip.is_some() {
+            Git::in_folder(&project.path).run(["branch", "-D", &self.branch]).await?;
+        }
+        Ok(tip)
+    }
+}
+
 impl Daemon {
     pub async fn steer(&self, id: String, text: String, actor: Actor) -> Result<Steered> {
         let live = self.settings().agent.as_ref().is_some_and(|agent| agent.preset().protocol.steers_live());
@@ -112,32 +144,23 @@ impl Daemon {
             );
         }
         let project = self.project(&task.pack.project).await?;
-        let (repository, branch) = (project.path.clone(), task.branch.clone());
-        let tip = git::read(&repository, move |r| Ok(git::tip(r, &branch).ok())).await?;
-        if let Some(base) = &task.work.base {
-            let worktree = task.locate_worktree(&project, base).await?;
-            // A delivered commit may have been squashed, so the target need not hold it by name.
-            let delivered = task.commit.as_ref().filter(|_| task.state == TaskState::TaskDone);
-            let (target, committed) =
-                (task.pack.target.clone(), tip.clone().filter(|tip| tip != base && Some(tip) != delivered));
-            let merged =
-                move |r: &git2::Repository| Ok(committed.is_none_or(|tip| git::contains(r, &target, &tip) == Ok(true)));
-            let dirty =
-                task.worktree.exists() && (task.work.prepared || task.commit.is_some()) && worktree.is_dirty().await;
-            if !discard && (dirty || !git::read(&repository, merged).await?) {
+        let tip = match project.missing {
+            false => task.remove_branch(&project, discard).await?,
+            // With no git to ask, only a delivered task is known to hold nothing of its own.
+            true if discard || task.state == TaskState::TaskDone || !task.worktree.exists() => None,
+            true => {
                 let message = format!(
-                    "The task holds work that {} does not. Merge it, or agree to discard it.",
-                    task.pack.target
+                    "{} is gone, so the task's files may be all that is left of its work.",
+                    project.path.display()
                 );
-                return Err(ErrorKind::Unconfirmed.because(message));
+                return Err(
+                    ErrorKind::Unconfirmed.because(message + " Agree to discard them, or move the project first.")
+                );
             }
-            worktree.remove().await?;
-        }
-        if tip.is_some() {
-            Git::in_folder(&repository).run(["branch", "-D", &task.branch]).await?;
-        }
-        let cell = self.home.cell(&task.id);
-        blocking(move || remove_tree(&cell).map_err(|cause| Error::disk(&cell, cause))).await?;
+        };
+        let folders = [self.home.cell(&task.id), task.worktree.clone()];
+        blocking(move || folders.iter().try_for_each(|it| remove_tree(it).map_err(|cause| Error::disk(it, cause))))
+            .await?;
         let cleaned = move |tx: &Tx<'_>| {
             cards::withdraw(tx, |subject| subject.task() == Some(&task.id))?;
             audit::append(

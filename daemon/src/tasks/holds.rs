@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Step, Task, amend, take_step};
+use super::{SignedAgent, Step, Task, amend, take_step};
 use crate::{
     Result,
     audit::Actor,
@@ -26,6 +26,11 @@ pub enum Hold {
     WeakerConfinement {
         gaps: Vec<String>,
     },
+    /// The settings name another agent than the pack does.
+    OtherAgent {
+        signed: String,
+        now: SignedAgent,
+    },
     /// It waited for the user so long that it was set aside.
     Lapsed,
 }
@@ -43,6 +48,12 @@ impl Hold {
                 "The sandbox is weaker than when you signed. The agent can {}. Accept the card, or mend it and retry.",
                 gaps.join("; ")
             ),
+            Self::OtherAgent { signed, now } => format!(
+                "The coding agent has changed since you signed. The pack names {signed}, and the settings now name {}{}. \
+                 Accept the card, or change them back and retry.",
+                now.title,
+                if *signed == now.title { " with another command" } else { "" }
+            ),
             Self::Lapsed => "It waited too long, so it was set aside. Its work is kept.".into(),
         }
     }
@@ -52,7 +63,7 @@ pub fn hold(tx: &Tx<'_>, id: &str, hold: Hold) -> Result<Task> {
     let step = match hold {
         Hold::NextStep { .. } => Step::Pause,
         Hold::Lapsed => Step::Lapse,
-        Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } => Step::Block,
+        Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } | Hold::OtherAgent { .. } => Step::Block,
     };
     let task = take_step(tx, id, step, Some(hold.reason()), &Actor::daemon())?;
     let (project_name, goal) = (task.pack.project_name.clone(), task.pack.goal.clone());
@@ -64,6 +75,7 @@ pub fn accepted(tx: &Tx<'_>, id: &str, hold: &Hold, actor: &Actor) -> Result<()>
     amend(tx, id, |task| match hold.clone() {
         Hold::ChangedChecks { commit, .. } => (task.work.accepted_checks, task.work.only_verify) = (Some(commit), true),
         Hold::WeakerConfinement { gaps } => task.work.accepted_gaps = gaps,
+        Hold::OtherAgent { now, .. } => task.work.accepted_agent = Some(now),
         Hold::NextStep { .. } => task.work.step += 1,
         Hold::Lapsed => {}
     })?;

@@ -116,6 +116,16 @@ impl TaskState {
         matches!(self, Self::Queued | Self::Running | Self::Merging | Self::CancelRequested)
     }
 
+    /// How well it can do without the user. What is stuck comes before what is only ready.
+    pub(crate) fn patience(self) -> u8 {
+        match self {
+            Self::Blocked | Self::Failed | Self::MergeFailed | Self::PausedStepBoundary => 0,
+            Self::ReadyForReview | Self::ReviewApprovedWaitingMerge => 1,
+            Self::Running | Self::Merging => 2,
+            Self::Queued | Self::CancelRequested | Self::TaskDone | Self::CancelSettled => 3,
+        }
+    }
+
     pub fn is_closed(self) -> bool {
         matches!(self, Self::TaskDone | Self::CancelSettled)
     }

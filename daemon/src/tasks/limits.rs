@@ -42,17 +42,26 @@ pub struct Spent {
 }
 
 /// How usage becomes money.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Rates {
-    /// For a million tokens in, and a million out.
+    /// The user's own, for a million tokens in and a million out.
     pub tokens: Option<[f64; 2]>,
-    pub dollar: Option<f64>,
+    pub dollar: f64,
+    /// For an agent that is billed, and does not say how much.
+    pub dollars_for_tokens: Option<[f64; 2]>,
+}
+
+impl Default for Rates {
+    fn default() -> Self {
+        Self { tokens: None, dollar: 1.0, dollars_for_tokens: None }
+    }
 }
 
 impl Rates {
     pub fn cost(self, usage: Usage) -> Option<f64> {
         let by_tokens = |[i, o]: [f64; 2]| (i * usage.input_tokens as f64 + o * usage.output_tokens as f64) / 1e6;
-        self.tokens.map(by_tokens).or(usage.cost.zip(self.dollar).map(|(cost, rate)| cost * rate))
+        let dollars = usage.cost.or(self.dollars_for_tokens.map(by_tokens));
+        self.tokens.map(by_tokens).or(dollars.map(|dollars| dollars * self.dollar))
     }
 }
 
@@ -89,8 +98,8 @@ impl Meter {
         Spent { active_seconds: self.spent.active_seconds + running, ..self.spent }
     }
 
-    pub fn dollars_left(&self) -> Option<f64> {
-        self.rates.dollar.map(|rate| (self.cost_left() / rate).max(0.01))
+    pub fn dollars_left(&self) -> f64 {
+        (self.cost_left() / self.rates.dollar).max(0.01)
     }
 
     pub fn time_left(&self, now: Instant) -> Duration {
@@ -132,14 +141,16 @@ mod tests {
 
     #[test]
     fn cost_is_unknown_until_it_is_priced_and_counts_from_the_last_retry() {
-        let (now, usage) =
-            (Instant::now(), Usage { input_tokens: 2_000_000, output_tokens: 1_000_000, cost: Some(3.0) });
-        for (tokens, dollar, cost, trips) in [
-            (None, None, None, false),
-            (None, Some(7.0), Some(21.0), true),
-            (Some([2.0, 8.0]), Some(7.0), Some(12.0), false),
+        let now = Instant::now();
+        for (billed, tokens, dollars_for_tokens, cost, trips) in [
+            (None, None, None, None, false),
+            (None, None, Some([1.0, 2.0]), Some(28.0), true),
+            (Some(3.0), None, Some([1.0, 2.0]), Some(21.0), true),
+            (Some(3.0), Some([2.0, 8.0]), None, Some(12.0), false),
         ] {
-            let mut meter = Meter::new(Limits::default(), Rates { tokens, dollar }, Spent::default(), Spent::default());
+            let usage = Usage { input_tokens: 2_000_000, output_tokens: 1_000_000, cost: billed };
+            let rates = Rates { tokens, dollar: 7.0, dollars_for_tokens };
+            let mut meter = Meter::new(Limits::default(), rates, Spent::default(), Spent::default());
             meter.count_usage(usage);
             assert_eq!((meter.spent(now).cost, meter.tripped(now).is_some()), (cost, trips));
             assert_eq!(

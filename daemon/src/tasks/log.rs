@@ -11,7 +11,6 @@ use crate::{
 };
 
 const LONGEST_LINE: usize = 4000;
-const MOST_SHOWN: u32 = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -36,6 +35,7 @@ pub struct LogLine {
 }
 
 pub fn append(tx: &Tx<'_>, task: &str, kind: LogKind, text: &str) -> Result<()> {
+    let text = tx.redactor.masked(text.to_owned());
     let kept = &text[..text.floor_char_boundary(LONGEST_LINE)];
     let text = if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
     tx.prepare_cached("INSERT INTO task_log VALUES (?, ?, ?, ?)")?.execute(params![
@@ -48,15 +48,16 @@ pub fn append(tx: &Tx<'_>, task: &str, kind: LogKind, text: &str) -> Result<()> 
 }
 
 impl Daemon {
-    /// The latest lines, oldest first.
-    pub async fn task_log(&self, id: String) -> Result<Vec<LogLine>> {
+    /// The latest `limit` lines or else all, oldest first.
+    pub async fn task_log(&self, id: String, limit: Option<u32>) -> Result<Vec<LogLine>> {
         let read = |row: &Row<'_>| {
             let (Text(at), Text(kind)) = (row.get("at")?, row.get("kind")?);
             Ok(LogLine { at, kind, text: row.get("text")? })
         };
         let sql = "SELECT * FROM task_log WHERE task = ? ORDER BY rowid DESC LIMIT ?";
-        let newest_first =
-            move |db: &rusqlite::Connection| rows(db, sql, params![super::find(db, &id)?.id, MOST_SHOWN], read);
-        Ok(self.store.read(newest_first).await?.into_iter().rev().collect())
+        let newest_first = move |db: &rusqlite::Connection| {
+            rows(db, sql, params![super::find(db, &id)?.id, limit.map_or(-1, i64::from)], read)
+        };
+        Ok(self.store.scan(newest_first).await?.into_iter().rev().collect())
     }
 }

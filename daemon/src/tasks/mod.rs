@@ -35,14 +35,16 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wilco_redact::{Redactor, visible};
 
 pub(crate) use self::{
     approvals::edited,
     settling::hold_after_restore,
-    table::{create, find, latest, told_of, unfinished},
+    table::{all, create, find, latest, most_pressing_first, unfinished},
+    versions::edited_brief,
 };
 pub use self::{
-    brief::{Brief, Draft, Item, Opinion, Point},
+    brief::{Brief, Draft, Edits, Item, Opinion, Point},
     confinement::Confinement,
     control::{Steered, Steering},
     holds::Hold,
@@ -51,19 +53,19 @@ pub use self::{
     log::{LogKind, LogLine},
     merge::{MergePlan, MergeRefusal, MergeRequest, MergeTerms},
     orders::Order,
-    pack::{NewTask, Owner, Pack, PackStep},
+    pack::{NewTask, Owner, Pack, PackStep, SignedAgent},
     review::{
         Basis, Claim, ClaimVerdict, Comment, Criterion, Decision, NewComment, Proof, Review, Section, SectionRuling,
         Side, TestWarning, TestWarningKind,
     },
     test_counts::TestCounts,
     verify::VerifyResult,
-    versions::{PackEdit, PackVersion},
+    versions::{PackEdit, PackVersion, drop_superseded},
 };
 use self::{
     life_cycle::Step,
     stepping::take_step,
-    table::{amend, record_spent, select},
+    table::{amend, record_spent},
     work::{Grant, Work},
 };
 pub use crate::git::{FileChange, FileDiff};
@@ -91,6 +93,8 @@ pub struct Task {
     pub worktree: PathBuf,
     pub round: u32,
     pub pack: Pack,
+    /// Of the pack as it is stored, so that a field which a later version adds does not change it.
+    pub pack_digest: String,
     /// The commit that was verified.
     pub commit: Option<String>,
     /// What the agent is waiting to be told. Steering answers it.
@@ -114,6 +118,10 @@ impl Task {
         self.state == TaskState::Running || self.work.parked
     }
 
+    pub(crate) fn may_be_running(&self) -> bool {
+        self.has_agent() || (self.state.is_under_way() && self.state != TaskState::Queued)
+    }
+
     fn gate(&self) -> Gate {
         Gate::new(&self.worktree, crate::Home::of_worktree(&self.worktree).root(), self.pack.gate_terms())
     }
@@ -124,14 +132,17 @@ impl Task {
         Ok(worktree)
     }
 
-    fn commit_message(&self) -> String {
-        let first_line = self.pack.goal.lines().next().unwrap_or_default().trim_end_matches(['.', '。']);
+    fn commit_message(&self, redactor: &Redactor) -> String {
+        let shown = |text: &String| visible(&redactor.masked(text.clone()));
+        let goal = shown(&self.pack.goal);
+        let first_line = goal.lines().next().unwrap_or_default().trim_end_matches(['.', '。']);
         let head: String = first_line.chars().take(LONGEST_SUBJECT).collect();
         let cut = head.rsplit_once(' ').filter(|_| head != first_line);
         let subject = cut.map_or(head.as_str(), |(whole_words, _)| whole_words);
-        let is_all = self.pack.goal.trim_end_matches(['.', '。']) == subject;
-        let whole_goal = if is_all { String::new() } else { format!("{}\n\n", self.pack.goal) };
-        let criteria: String = self.pack.acceptance.iter().map(|criterion| format!("- {criterion}\n")).collect();
+        let is_all = goal.trim_end_matches(['.', '。']) == subject;
+        let whole_goal = if is_all { String::new() } else { format!("{goal}\n\n") };
+        let criteria: String =
+            self.pack.acceptance.iter().map(|criterion| format!("- {}\n", shown(criterion))).collect();
         format!("{subject}\n\n{whole_goal}Accepted when:\n{criteria}\n{}", self.trailer())
     }
 
@@ -157,7 +168,7 @@ pub(crate) fn card_answered(tx: &Tx<'_>, card: &Card, accepted: bool, actor: &Ac
 impl Daemon {
     /// Newest first.
     pub async fn tasks(&self) -> Result<Vec<Task>> {
-        self.store.read(|db| select(db, "ORDER BY rowid DESC", [])).await
+        self.store.scan(all).await
     }
 
     pub async fn task(&self, id: String) -> Result<Task> {
@@ -173,7 +184,7 @@ impl Daemon {
     pub async fn start_task(&self, request: NewTask, actor: Actor) -> Result<Task> {
         let pack = self.build_pack(request).await?;
         let sign = move |tx: &Tx<'_>| {
-            let card = cards::raise(tx, Subject::Pack { pack: pack.into() })?;
+            let card = cards::raise(tx, Subject::Pack { pack: pack.without_secrets(&tx.redactor).into() })?;
             cards::answer(tx, &card.id, Answer::Accept, Channel::Request, &actor)?;
             let id: String = tx.query_row("SELECT id FROM tasks WHERE receipt = ?", [card.id], |row| row.get(0))?;
             find(tx, &id)

@@ -43,6 +43,9 @@ impl Daemon {
         if let Order::Approve { commit } = &mut order {
             *commit = self.task_to_approve(id.clone()).await?.commit;
         }
+        if let Order::Changes { text } | Order::Steer { text } = &mut order {
+            *text = self.masked(std::mem::take(text));
+        }
         let propose = move |tx: &Tx<'_>| {
             tx.rehearse(|| carry_out(tx, &id, &order, &Actor::daemon()))?;
             cards::withdraw(tx, |open| matches!(open, Subject::Order { task, .. } if *task == id))?;

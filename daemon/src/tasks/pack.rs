@@ -3,21 +3,25 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use wilco_redact::{Redactor, SECRET_REMOVED};
 
 use super::{Confinement, Limits, Opinion, Point};
 use crate::{
-    Daemon, ErrorKind, Result,
+    Daemon, ErrorKind, Result, audit,
     callbacks::Window,
     costs::Estimate,
     error::required_text,
     gate::{self, is_narrow, plain_words},
     git,
     projects::{Mode, Project, ProjectKind, Terms, VerifyCommand},
+    settings::Agent,
     store::{new_id, word_for},
 };
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
 const MOST_ITEMS: usize = 50;
+const SECRET_WARNING: &str = "A secret was taken out of this pack, and is stored nowhere. To hand a key to the agent, put it \
+    in .env in the data folder, and name it in config.toml: [models.dev] env = { NAME = \"env:NAME\" }.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
@@ -44,7 +48,11 @@ pub struct Pack {
     pub opinion: Option<Opinion>,
     /// The user has changed it since it was drafted and judged.
     pub edited: bool,
+    /// The user has changed its steps, so no model drafts them again.
+    pub own_steps: bool,
     pub estimate: Estimate,
+    /// Null if none was set, and then the first that is set runs it.
+    pub agent: Option<SignedAgent>,
     /// The project's own choice for the coding agent.
     pub agent_model: Option<String>,
     /// What the user said about it, as they said it.
@@ -67,6 +75,21 @@ pub struct Pack {
     /// It cannot be signed after this.
     #[ts(type = "string | null")]
     pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct SignedAgent {
+    pub title: String,
+    /// The same for as long as it is the same agent.
+    pub identity: String,
+}
+
+impl From<&Agent> for SignedAgent {
+    /// A preset says which program it is, wherever that is installed. Without one, only the command does.
+    fn from(agent: &Agent) -> Self {
+        let command = agent.preset().command.is_empty().then_some(&agent.command);
+        Self { title: agent.title(), identity: audit::short_digest(&(&agent.name, command), 16) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -104,6 +127,33 @@ pub struct NewTask {
 impl Pack {
     pub(super) fn agent_steps(&self) -> Vec<&str> {
         self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| step.text.as_str()).collect()
+    }
+
+    /// All that it says is to be done.
+    pub(crate) fn statements(&self) -> Vec<&String> {
+        let steps = self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| &step.text);
+        [&self.goal]
+            .into_iter()
+            .chain(steps)
+            .chain(&self.acceptance)
+            .chain(self.points.iter().map(|it| &it.text))
+            .collect()
+    }
+
+    /// It goes into commits, prompts and backups. A warning tells the user of any that was taken out.
+    pub(super) fn without_secrets(mut self, redactor: &Redactor) -> Self {
+        let steps = self.steps.iter_mut().map(|step| &mut step.text);
+        let points = self.points.iter_mut().map(|point| &mut point.text);
+        let lists =
+            self.acceptance.iter_mut().chain(&mut self.words).chain(&mut self.allowances).chain(&mut self.preview);
+        let mut has_lost_one = false;
+        for text in [&mut self.goal].into_iter().chain(steps).chain(points).chain(lists) {
+            *text = redactor.masked(std::mem::take(text));
+            has_lost_one |= text.contains(SECRET_REMOVED);
+        }
+        self.warnings.retain(|warning| warning != SECRET_WARNING);
+        self.warnings.extend(has_lost_one.then(|| SECRET_WARNING.to_owned()));
+        self
     }
 
     pub(super) fn gate_terms(&self) -> gate::Terms {
@@ -172,6 +222,7 @@ impl Daemon {
         Ok(Pack {
             confinement: self.prove_confinement(&project).await?,
             estimate: self.estimate(project.id.clone()).await?,
+            agent: self.settings().agent.as_ref().map(Into::into),
             agent_model: project.models.dev_model,
             job: new_id(12),
             version: 1,
@@ -182,7 +233,10 @@ impl Daemon {
             goal,
             steps: steps.into_iter().map(|text| PackStep { owner: Owner::Agent, text }).chain([review]).collect(),
             acceptance,
-            words: request.words.unwrap_or_default(),
+            words: texts(
+                "turn",
+                &Vec::from_iter(request.words.into_iter().flatten().filter(|said| !said.trim().is_empty())),
+            )?,
             verify: project.verify,
             verify_network: terms.verify_network,
             setup: terms.setup,

@@ -2,25 +2,42 @@
 
 use wilco_agents::Usage;
 
-use super::limits::Rates;
+use super::{Task, limits::Rates};
 use crate::{
-    Daemon, Result,
-    costs::{Charge, Purpose, Used},
+    Daemon, ErrorKind, Result,
+    costs::{Charge, Cost, Purpose, Used, stand_in_price},
     settings,
 };
 
 impl Daemon {
-    pub(super) fn rates(&self, agent: &settings::Agent) -> Rates {
+    /// In `currency`, which is the budget's or else US dollars.
+    pub(super) fn rates(&self, agent: &settings::Agent, currency: &str) -> Rates {
         let settings = self.settings();
+        let (dollar, is_billed) = (settings.budget.dollar().unwrap_or(1.0), !self.agent_is_within_subscription(agent));
+        let scale = if currency.eq_ignore_ascii_case(&settings.budget.currency) { 1.0 } else { 1.0 / dollar };
         let listed = agent.model.as_ref().and_then(|model| settings.models.pricing.get(model));
-        let listed =
-            listed.filter(|_| !self.agent_is_within_subscription(agent)).map(|price| [price.input, price.output]);
-        Rates { tokens: agent.prices.or(listed), dollar: settings.budget.dollar() }
+        let own = agent.prices.or(listed.filter(|_| is_billed).map(|price| [price.input, price.output]));
+        let (stand_in, _) = stand_in_price(agent.model.as_deref());
+        let stand_in = (is_billed && agent.is_given_a_key()).then_some([stand_in.input, stand_in.output]);
+        Rates {
+            tokens: own.map(|prices| prices.map(|price| price * scale)),
+            dollar: dollar * scale,
+            dollars_for_tokens: stand_in,
+        }
     }
 
     pub(super) fn may_spend_on_agent(&self, agent: &settings::Agent) -> Result<()> {
         let is_free = || agent.prices == Some([0.0; 2]) || self.agent_is_within_subscription(agent);
         self.require_budget().or_else(|refusal| is_free().then_some(()).ok_or(refusal))
+    }
+
+    /// Only the dollar's worth is known, so a cap in any third currency could not be kept to.
+    pub(super) fn require_currency_of(&self, task: &Task) -> Result<()> {
+        let (signed, now) = (&task.pack.limits.currency, self.settings().budget.currency.clone());
+        let message =
+            format!("Its cost cap is in {signed}, and the budget is now in {now}. Change that back, or void it.");
+        let is_known = ["USD", &now].iter().any(|known| known.eq_ignore_ascii_case(signed.trim()));
+        is_known.then_some(()).ok_or_else(|| ErrorKind::Conflict.because(message))
     }
 
     /// With no `usage`, the cost is unknown rather than nothing.
@@ -30,10 +47,16 @@ impl Daemon {
         purpose: Purpose,
         usage: Option<Usage>,
     ) -> Result<()> {
-        let Usage { input_tokens, output_tokens, .. } = usage.unwrap_or_default();
+        let Usage { input_tokens, output_tokens, cost: dollars } = usage.unwrap_or_default();
         let used = Used { input_tokens, output_tokens, ..Used::default() };
-        let cost = usage.and_then(|usage| self.rates(agent).cost(usage));
-        let subscription = cost.is_none() && self.agent_is_within_subscription(agent);
-        self.record_charge(Charge { purpose, model: agent.title(), used, cost, subscription }).await
+        let rates = self.rates(agent, &self.settings().budget.currency);
+        let cost = match usage.and_then(|usage| rates.cost(usage)) {
+            Some(cost) if rates.tokens.is_some() || dollars.is_some() => Cost::Known(cost),
+            Some(_) => Cost::StandIn,
+            None if self.agent_is_within_subscription(agent) => Cost::Subscription,
+            None => Cost::Unknown,
+        };
+        let priced_as = agent.model.clone().filter(|_| usage.is_some());
+        self.record_charge(Charge { purpose, model: agent.title(), priced_as, used, cost }).await
     }
 }

@@ -8,7 +8,7 @@ use wilco_agents::{
 };
 
 use super::{
-    Hold, LogKind, Task, VerifyResult, Work, amend,
+    Hold, LogKind, SignedAgent, Task, VerifyResult, Work, amend,
     attendant::Attendant,
     confinement::furnish_for_agent,
     frozen, prompt,
@@ -75,6 +75,12 @@ pub struct Round<'a> {
 
 /// Dropping the future ends every process that it started.
 pub async fn run_round(daemon: &Daemon, task: &Task, agent: &settings::Agent) -> Result<(), Setback> {
+    let now = SignedAgent::from(agent);
+    if let Some(signed) = task.work.accepted_agent.as_ref().or(task.pack.agent.as_ref())
+        && signed.identity != now.identity
+    {
+        return Err(Setback::Held(Hold::OtherAgent { signed: signed.title.clone(), now }));
+    }
     let (mut round, mut attendant) = (Round::prepare(daemon, task).await?, Attendant::new(daemon, task, agent));
     if !task.work.only_verify {
         round.check_version(agent).await?;
@@ -128,8 +134,7 @@ impl Round<'_> {
         let begin = |work: &mut Work| (work.instructions_given, work.only_verify) = (work.instructions.len(), false);
         let task = record(self.daemon, self.task, begin).await?;
         let ((cell, session), preset) = (self.agent_cell(chosen), chosen.preset());
-        let budget =
-            attendant.meter.dollars_left().filter(|_| chosen.env.keys().any(|name| name.ends_with("_API_KEY")));
+        let budget = chosen.is_given_a_key().then(|| attendant.meter.dollars_left());
         let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
         let start = |resume| Agent::start(&cell, preset.protocol, &argv, Session { resume, ..session.clone() });
         let resume = task.work.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
@@ -144,7 +149,7 @@ impl Round<'_> {
         put_back();
         let outcome = attendant.see_through(&mut agent, &(prompt::for_round(&task, &self.background) + more)).await;
         agent.stop().await;
-        let said = attendant.said.trim().to_owned();
+        let said = self.daemon.masked(attendant.said.trim().to_owned());
         let remember = move |work: &mut Work| {
             claims::add_decisions(&mut work.decisions, &said, task.round);
             work.agent_said = said;
@@ -155,7 +160,7 @@ impl Round<'_> {
 
     /// Returns how many files the task has changed, and those of them that define a check.
     async fn commit(&self) -> Result<(usize, Vec<String>, String)> {
-        let commit = self.worktree.commit(&self.task.commit_message()).await?;
+        let commit = self.worktree.commit(&self.task.commit_message(&self.daemon.settings().redactor)).await?;
         let (base, tip, commands) = (self.base.clone(), commit.clone(), self.task.pack.verify.clone());
         let (accepted, is_writing) =
             (self.task.work.accepted_checks.clone(), self.task.pack.kind == ProjectKind::Writing);
@@ -229,7 +234,8 @@ impl Round<'_> {
         record(self.daemon, self.task, |work| work.verifying = true).await?;
         let mut results = Vec::new();
         for command in self.task.pack.verify.iter().cloned() {
-            let result = verify::run(command, &self.cell, self.task.pack.verify_network).await;
+            let mut result = verify::run(command, &self.cell, self.task.pack.verify_network).await;
+            result.output = self.daemon.masked(result.output);
             self.log(LogKind::Verify, when, &result).await?;
             results.push(result);
         }

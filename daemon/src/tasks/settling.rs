@@ -24,14 +24,20 @@ pub fn settle(tx: &Tx<'_>, id: &str, outcome: Option<Result<(), Setback>>) -> Re
         None => (Step::Stopped, None, None),
         Some(_) if voided => (Step::Stopped, None, None),
         // No agent starts until this is signed, so new instructions have to wait for it.
-        Some(Err(Setback::Held(hold @ Hold::WeakerConfinement { .. }))) => return holds::hold(tx, id, hold).map(drop),
+        Some(Err(Setback::Held(hold @ (Hold::WeakerConfinement { .. } | Hold::OtherAgent { .. })))) => {
+            return holds::hold(tx, id, hold).map(drop);
+        }
         Some(Ok(()) | Err(Setback::Question(_) | Setback::Held(_))) if overtaken => (Step::Stopped, None, None),
         Some(Ok(())) => {
             proof::seal(tx, id)?;
             // A combination can change a section that was accepted.
             match task.work.combining && task.sections_to_accept() == 0 {
                 true => (Step::Combined, None, None),
-                false => (Step::Settle, task.work.notice.clone(), None),
+                false => {
+                    let unchanged = task.work.reviewed.as_ref().filter(|(tree, _)| *tree == task.work.tree);
+                    let unchanged = unchanged.map(|(_, round)| format!("Nothing changed since round {round}."));
+                    (Step::Settle, task.work.notice.clone().or(unchanged), None)
+                }
             }
         }
         Some(Err(Setback::SentBack { why, notice })) => {

@@ -13,6 +13,7 @@ use crate::{
 /// The only way that a state changes: with its audit entry and its callback, in one transaction.
 pub(super) fn take_step(tx: &Tx<'_>, id: &str, step: Step, reason: Option<String>, actor: &Actor) -> Result<Task> {
     let state = find(tx, id)?.state.require(step)?;
+    let reason = reason.map(|reason| tx.redactor.masked(reason));
     let task = amend(tx, id, |task| {
         (task.state, task.reason) = (state, reason.filter(|_| state.calls_back(step) || step == Step::Lapse));
         let work = &mut task.work;

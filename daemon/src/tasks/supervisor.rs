@@ -158,6 +158,7 @@ impl Daemon {
                 let agent = agent.clone().with_model(model);
                 return self
                     .may_spend_on_agent(&agent)
+                    .and(self.require_currency_of(task))
                     .map(|()| Job::Round(agent.into()))
                     .map_err(|error| error.message);
             }

@@ -1,7 +1,7 @@
 //! The table of tasks.
 
 use rusqlite::{Connection, Params, Row, params};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Pack, Spent, Task, TaskState, work::Work};
 use crate::{
@@ -31,6 +31,7 @@ pub(super) fn select(db: &Connection, condition: &str, params: impl Params) -> R
             cleaned: work.cleaned,
             created_at: row.get::<_, Text<_>>("created_at")?.0,
             updated_at: row.get::<_, Text<_>>("updated_at")?.0,
+            pack_digest: audit::digest(&row.get::<_, Json<Value>>("pack")?.0),
             id,
             work,
         })
@@ -40,6 +41,18 @@ pub(super) fn select(db: &Connection, condition: &str, params: impl Params) -> R
 pub(crate) fn find(db: &Connection, id: &str) -> Result<Task> {
     let missing = || ErrorKind::NotFound.because(format!("There is no task {id:?}. `wilco task list` shows them."));
     select(db, "WHERE id = ?", [id])?.pop().ok_or_else(missing)
+}
+
+/// Newest first.
+pub(crate) fn all(db: &Connection) -> Result<Vec<Task>> {
+    select(db, "ORDER BY rowid DESC", [])
+}
+
+/// Those that are unfinished. Of equals, the oldest is first.
+pub(crate) fn most_pressing_first(db: &Connection) -> Result<Vec<Task>> {
+    let mut tasks = unfinished(db)?;
+    tasks.sort_by_key(|task| (task.kept, task.state.patience()));
+    Ok(tasks)
 }
 
 /// Oldest first.
@@ -59,20 +72,10 @@ pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> 
         "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7, '{}')",
         params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), format!("wilco/{id}"), Text(tx.now)],
     )?;
-    let body =
-        json!({"task": id, "card": receipt, "pack_digest": audit::digest(pack), "acknowledged": pack.confinement});
+    let body = json!({"task": id, "card": receipt, "pack_digest": find(tx, &id)?.pack_digest, "acknowledged": pack.confinement});
     audit::append(tx, audit::TASKS, actor, "task_created", body)?;
     crate::costs::assign_to_task(tx, &pack.job, &id)?;
     memory::artifacts::keep_plan(tx, &id, pack)
-}
-
-/// Every task's id, with whether its programs may be running and whether its agent was given one of these.
-pub(crate) fn told_of(db: &Connection, memories: &[String]) -> Result<Vec<(String, bool, bool)>> {
-    let facts = |task: Task| {
-        let is_running = task.has_agent() || (task.state.is_under_way() && task.state != TaskState::Queued);
-        (task.id, is_running, memories.iter().any(|id| task.work.memories.contains(id)))
-    };
-    Ok(select(db, "", [])?.into_iter().map(facts).collect())
 }
 
 pub(super) fn record_spent(tx: &Tx<'_>, id: &str, spent: Spent) -> Result<()> {

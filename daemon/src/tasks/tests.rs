@@ -82,7 +82,7 @@ async fn a_plan_is_kept_without_a_key_that_was_added_while_wilco_ran() {
     let request = NewTask { goal: "Log in with plainsecret".into(), ..request(&scratch).await };
     scratch.daemon.start_task(request, user()).await.unwrap();
     let plan = scratch.daemon.desk().records(crate::records::Shelf::Artifacts).await.unwrap().remove(0);
-    assert_eq!(plan.body.title(), "Log in with a credential");
+    assert_eq!(plan.body.title(), "Log in with [secret removed]");
     assert!(!serde_json::json!(plan).to_string().contains("plainsecret"));
 }
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comment, Decision, MergeTerms, Proof, Spent, TestWarning, VerifyResult, review::sections::Ruled};
+use super::{
+    Comment, Decision, MergeTerms, Proof, SignedAgent, Spent, TestWarning, VerifyResult, review::sections::Ruled,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -42,6 +44,8 @@ pub(crate) struct Work {
     /// Direct-to-review mode has refused an action without asking.
     pub refused_unasked: bool,
     pub accepted_gaps: Vec<String>,
+    /// In the place of the pack's.
+    pub accepted_agent: Option<SignedAgent>,
     /// A commit whose changes to the checks the user has signed.
     pub accepted_checks: Option<String>,
     /// The agent has finished, and only the checks are left.
@@ -52,6 +56,8 @@ pub(crate) struct Work {
     pub question: Option<String>,
     pub commit: Option<String>,
     pub tree: String,
+    /// The tree about which changes were last asked for, and the first round that had it.
+    pub reviewed: Option<(String, u32)>,
     pub files_changed: Option<usize>,
     pub verify: Vec<VerifyResult>,
     pub test_warnings: Vec<TestWarning>,

@@ -4,6 +4,7 @@
 
 mod placeholders;
 mod rules;
+mod secrets;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -12,9 +13,9 @@ mod text;
 use std::{fmt, sync::Arc};
 
 use arc_swap::ArcSwap;
-use rules::Hide;
+pub use secrets::SECRET_REMOVED;
 pub use stream::RedactingStream;
-pub use text::{is_han, letters, pattern, root_cause, spoken_length};
+pub use text::{is_han, is_unseen, letters, pattern, root_cause, spoken_length, visible};
 
 /// Text that has passed the redactor.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,16 +86,15 @@ impl Redactor {
     }
 
     pub fn stream(&self) -> RedactingStream {
-        RedactingStream::new(self.known.load_full(), Hide::Everything)
+        RedactingStream::new(self.known.load_full())
     }
 
-    /// For text that is to be stored rather than spoken, so paths and numbers stay. None if it holds no credential.
-    pub fn without_credentials(&self, text: &str) -> Option<String> {
-        let mut stream = RedactingStream::new(self.known.load_full(), Hide::Credentials);
-        Some(stream.push(text).0 + stream.finish().as_str()).filter(|masked| masked != text)
+    /// For text that is to be stored rather than spoken. None if it holds nothing that is surely a secret.
+    pub fn without_secrets(&self, text: &str) -> Option<String> {
+        secrets::removed_from(text, &self.known.load())
     }
 
     pub fn masked(&self, text: String) -> String {
-        self.without_credentials(&text).unwrap_or(text)
+        self.without_secrets(&text).unwrap_or(text)
     }
 }

@@ -20,7 +20,6 @@ struct Rules {
     label: Regex,
     digit_group: Regex,
     date: Regex,
-    commit_or_uuid: Regex,
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
@@ -44,7 +43,6 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
         long_number: rule(r"(^|[^0-9.])((?:[0-9]-?){10,}[0-9][Xx]?)"),
         label: rule(&format!(r#"(?i-u:(?:{SECRET_NAMES})s?)["']?[=:]?$"#)),
         digit_group: rule(r#"^["'(]?\+?[0-9]+(?:-[0-9]+)*\)?([.,;:!?"']*)$"#),
-        commit_or_uuid: rule("^(?:[0-9a-f]{40}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8})$"),
         date: rule(r"^[0-9]{4}-[01][0-9]-[0-3][0-9](?:-[0-9]{1,4})?[.,;:!?)]*$"),
     }
 });
@@ -52,28 +50,13 @@ static RULES: LazyLock<Rules> = LazyLock::new(|| {
 /// Phone, card and identity numbers start at this many digits.
 pub const LONG_NUMBER_DIGITS: usize = 11;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Hide {
-    Everything,
-    Credentials,
-}
-
-pub fn redact_word(word: &str, known: &[String], say: &Placeholders, hide: Hide) -> String {
+pub fn redact_word(word: &str, known: &[String], say: &Placeholders) -> String {
     let rules = &*RULES;
     let after_lead = |placeholder: &str| format!("${{1}}{placeholder}");
     let word = known.iter().fold(word.to_owned(), |word, secret| word.replace(secret, &say.credential));
     let word = rules.url_login.replace_all(&word, &say.credential);
     let word = rules.assignment.replace_all(&word, after_lead(&say.credential));
     let word = rules.prefixed_key.replace_all(&word, after_lead(&say.credential));
-    if hide == Hide::Credentials {
-        // Commits, ids, links and paths look random too, and a note is no use without them.
-        let is_a_reference =
-            |run: &str| word.contains("://") || holds_path(&word) || rules.commit_or_uuid.is_match(run);
-        let mask = |run: &Captures<'_>| {
-            if looks_random(&run[0]) && !is_a_reference(&run[0]) { say.credential.clone() } else { run[0].to_owned() }
-        };
-        return rules.long_run.replace_all(&word, mask).into_owned();
-    }
     let word = rules.digest.replace_all(&word, &say.digest);
     let word = rules.path.replace_all(&word, after_lead(&say.path));
     let word = rules.email.replace_all(&word, &say.email);
@@ -110,7 +93,7 @@ pub fn digit_group(word: &str) -> Option<&str> {
 }
 
 /// Identifiers and relative paths fall into word-sized parts that can be pronounced; keys do not.
-fn looks_random(run: &str) -> bool {
+pub fn looks_random(run: &str) -> bool {
     let parts = parts(run);
     let letters: Vec<char> = run.chars().filter(char::is_ascii_alphabetic).collect();
     if letters.is_empty() {

@@ -8,7 +8,7 @@ use std::{mem, sync::Arc};
 use crate::{
     Redacted, is_han,
     placeholders::{CHINESE, ENGLISH, Placeholders},
-    rules::{self, Hide},
+    rules,
 };
 
 /// Nothing longer is a word. The excess is dropped and the rest is hidden.
@@ -26,7 +26,6 @@ enum Context {
 pub struct RedactingStream {
     known: Arc<Vec<String>>,
     say: &'static Placeholders,
-    hide: Hide,
     context: Context,
     word: String,
     /// Digit groups and the spaces between them, until it is clear how long the number is.
@@ -36,9 +35,9 @@ pub struct RedactingStream {
 }
 
 impl RedactingStream {
-    pub(crate) fn new(known: Arc<Vec<String>>, hide: Hide) -> Self {
+    pub(crate) fn new(known: Arc<Vec<String>>) -> Self {
         let (word, number, released) = Default::default();
-        Self { known, say: &ENGLISH, hide, context: Context::Plain, word, number, last_han: ' ', released }
+        Self { known, say: &ENGLISH, context: Context::Plain, word, number, last_han: ' ', released }
     }
 
     /// Returns the text that has become safe to use, which may be none.
@@ -47,7 +46,7 @@ impl RedactingStream {
             if self.ends_word(c) {
                 self.judge_word();
                 self.separator(c);
-            } else if self.word.len() < LONGEST_WORD || self.hide == Hide::Credentials {
+            } else if self.word.len() < LONGEST_WORD {
                 self.word.push(c);
             }
         }
@@ -64,10 +63,7 @@ impl RedactingStream {
     fn ends_word(&self, c: char) -> bool {
         let full_width_punctuation = matches!(c, '\u{3000}'..='\u{303f}' | '\u{ff01}'..='\u{ff20}' | '“' | '”');
         // Folders may have Chinese names.
-        let in_path = || {
-            self.hide == Hide::Everything
-                && (self.word.starts_with(['/', '~']) && self.word.len() > 1 || rules::holds_path(&self.word))
-        };
+        let in_path = || self.word.starts_with(['/', '~']) && self.word.len() > 1 || rules::holds_path(&self.word);
         c.is_whitespace() || full_width_punctuation || (is_han(c) && !in_path())
     }
 
@@ -125,15 +121,15 @@ impl RedactingStream {
         }
         self.release_number();
         if let Some(at) = word.find("-----BEGIN") {
-            self.released.push_str(&rules::redact_word(&word[..at], &self.known, self.say, self.hide));
+            self.released.push_str(&rules::redact_word(&word[..at], &self.known, self.say));
             self.released.push_str(&self.say.credential);
             return self.skip_pem(&word[at..], false);
         }
-        if word.len() >= LONGEST_WORD && self.hide == Hide::Everything {
+        if word.len() >= LONGEST_WORD {
             return self.released.push_str(&self.say.credential);
         }
-        self.released.push_str(&rules::redact_word(&word, &self.known, self.say, self.hide));
-        if self.hide == Hide::Everything && rules::holds_path(&word) && !word.ends_with([',', '.', ';']) {
+        self.released.push_str(&rules::redact_word(&word, &self.known, self.say));
+        if rules::holds_path(&word) && !word.ends_with([',', '.', ';']) {
             self.context = Context::AfterPath;
         } else if rules::is_label(&word) {
             let assigned = word.ends_with('=') || (word.ends_with(':') && word.to_lowercase().contains("pass"));
@@ -145,17 +141,15 @@ impl RedactingStream {
     fn skip_pem(&mut self, word: &str, closing: bool) {
         let end_line = if closing { Some(word) } else { word.split_once("-----END").map(|(_, rest)| rest) };
         match end_line.and_then(|rest| rest.split_once("-----")) {
-            Some((_, after)) => self.released.push_str(&rules::redact_word(after, &self.known, self.say, self.hide)),
+            Some((_, after)) => self.released.push_str(&rules::redact_word(after, &self.known, self.say)),
             None => self.context = Context::InPem { closing: end_line.is_some() },
         }
     }
 
     fn release_number(&mut self) {
         let number = mem::take(&mut self.number);
-        if self.hide == Hide::Credentials
-            || number.bytes().filter(u8::is_ascii_digit).count() < rules::LONG_NUMBER_DIGITS
-        {
-            return self.released.push_str(&rules::redact_word(&number, &self.known, self.say, self.hide));
+        if number.bytes().filter(u8::is_ascii_digit).count() < rules::LONG_NUMBER_DIGITS {
+            return self.released.push_str(&rules::redact_word(&number, &self.known, self.say));
         }
         let after_digits = number.trim_end_matches(|c: char| !c.is_ascii_digit()).len();
         self.released.push_str(&self.say.number);

@@ -101,16 +101,51 @@ proptest! {
 }
 
 #[test]
-fn stored_text_loses_its_credentials_and_nothing_else() {
+fn stored_text_is_never_changed_on_a_guess() {
+    let redactor = Redactor::new(["plainsecret", "https://ntfy.sh"]);
+    for kept in ORDINARY.iter().chain(&[
+        "Ring 0044 20 7946 0000 or a@b.io on /srv/my app/x, revert 3f9a07c2b1de3f9a07c2b1de3f9a07c2b1de3f9a",
+        "See https://d.io/1xKq9Zr7Lm3Vb8Tn5Wc2Yh, https://ntfy.sh and order 1xKq9Zr7Lm3Vb8Tn5Wc2Yh",
+        "const token = getToken(); max_tokens = 4096; process.env.API_KEY",
+        "password: string, password: Uint8Array, password=password2, password = user1Input, password: hash2(x)",
+        "Change the password: Monday",
+        "The password is base64 encoded, and the token is refreshAccessTokenBeforeExpiry2",
+        "API_KEY=your-key-here DB_PASSWORD=$SECRET DB_PASSWORD=changeme PASSWORD=settings.db_pass",
+        "postgres://user:password@db, postgres://postgres:postgres@db, redis://:${PASS}@cache, ssh://git@host:22/a",
+        "Use sk-learn-pipelines2, hf_hub_download, npm_config_registry, task-1234567890abcdefgh and sk-ant-xxxxxxxx",
+        "Authorization: Bearer <token>, and -----BEGIN PRIVATE KEY----- starts the file",
+        "-----BEGIN CERTIFICATE-----\nQUJDREVGR0hJSktMTU5PUFFSU1Q=\n-----END CERTIFICATE-----",
+        "修改密码：周一",
+    ]) {
+        assert_eq!(redactor.without_secrets(kept), None);
+    }
+}
+
+#[test]
+fn stored_text_loses_what_is_surely_a_secret() {
     let redactor = Redactor::new(["plainsecret"]);
-    let (commit, long) = ("3f9a07c2b1de3f9a07c2b1de3f9a07c2b1de3f9a", "a".repeat(20).replace('a', "tea-").repeat(40));
-    let kept = format!(
-        "Ring 0044 20 7946 0000 or a@b.io on /srv/my app/x,\n\trevert {commit}, see https://d.io/1xKq9Zr7Lm3Vb8Tn5Wc2Yh {long}"
-    );
-    assert_eq!(redactor.without_credentials(&kept), None);
-    let masked =
-        redactor.without_credentials("Use sk-invented0Key, plainsecret, password: hunter2 and 1xKq9Zr7Lm3Vb8Tn5Wc2Yh");
-    assert_eq!(masked.unwrap(), "Use a credential, a credential, password: a credential and a credential");
+    for (text, expected) in [
+        ("Use sk-invented0Key, plainsecret, and password: hunter2 now", "Use #, #, and password: # now"),
+        ("the key sk-ant-api03-inventedinventedinvented.", "the key #."),
+        ("ghp_0invented0Token AKIAINVENTED0000EXMP eyJhbGciOiJub25lIn0.e30.c2ln", "# # #"),
+        ("The password is tr0ub4dor. DB_PASSWORD=swordfish", "The password is #. DB_PASSWORD=#"),
+        (
+            r#"{"api_key": "q7Zk2LmX9vRt4BnW8cYd3HsJ"} Bearer 3f786850e387550fdab836ed"#,
+            r##"{"api_key": "#"} Bearer #"##,
+        ),
+        ("redis://me:p@ss9@cache.internal/0", "redis://me:#@cache.internal/0"),
+        ("A\n-----BEGIN RSA PRIVATE KEY-----\nQUJD\n-----END RSA PRIVATE KEY-----\nB", "A\n#\nB"),
+        ("-----BEGIN PRIVATE KEY-----\nQUJDREVGR0hJSktMTU5PUFFSU1Q", "#"),
+        ("密码是abc12345，密钥sk-invented0Key。", "密码是#，密钥#。"),
+    ] {
+        let masked = redactor.masked(text.into());
+        assert_eq!((&masked, redactor.without_secrets(&masked)), (&expected.replace('#', SECRET_REMOVED), None));
+    }
+}
+
+#[test]
+fn what_cannot_be_seen_is_shown_as_an_escape() {
+    assert_eq!(visible("a\x1b[2J\u{202e}b\r\n\t茶 👩‍💻\0"), "a\\u{1b}[2J\\u{202e}b\n\t茶 👩‍💻\\u{0}");
 }
 
 #[test]

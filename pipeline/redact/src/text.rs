@@ -31,3 +31,20 @@ pub fn pattern(built_in: &str) -> Regex {
 pub fn root_cause(error: &dyn std::error::Error) -> String {
     std::iter::successors(Some(error), |&error| error.source()).last().map(ToString::to_string).unwrap_or_default()
 }
+
+/// Whether `c` steers a terminal, reorders the text around it, or takes no room.
+pub fn is_unseen(c: char) -> bool {
+    let reorders = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let takes_no_room =
+        matches!(c, '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{2060}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
+    reorders || takes_no_room || c.is_control() && c != '\n' && c != '\t'
+}
+
+/// With each such character written as an escape, as in `\u{202e}`.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if is_unseen(c) { shown.extend(c.escape_unicode()) } else { shown.push(c) }
+    }
+    shown
+}

@@ -1,6 +1,9 @@
 //! Does a call's business with the daemon on a task of its own, so that audio never waits for the disk.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use tokio::sync::mpsc;
 use wilco_brain::Layer;
@@ -11,7 +14,7 @@ use wilco_daemon::{
     cards::{Answer, Card, CardOutcome, SpokenAnswer},
     grounding::{Depth, Knowledge, Progress},
     ledger::Today,
-    memory::{Needles, Said},
+    memory::{Erasure, Said},
     projects::Project,
     tasks::Review,
 };
@@ -67,7 +70,8 @@ pub enum News {
     Briefing(Box<Review>, Layer),
     HotWords(Vec<String>),
     Projects(Vec<Project>),
-    Forgotten(Needles),
+    /// With how many there have been.
+    Forgotten(Arc<Erasure>, usize),
     Learning(BTreeMap<String, Progress>),
     /// At the user's request.
     LearningBegan(Progress),
@@ -93,7 +97,7 @@ struct Clerk {
 /// Errands are done in order, and all of them, even if the call ends first.
 pub fn hire(daemon: Daemon, session: String, actor: Actor) -> (mpsc::Sender<Errand>, mpsc::Receiver<News>) {
     let ((errands, to_do), (news, inbox)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
-    let forgettings_told = daemon.forgotten().len();
+    let forgettings_told = daemon.forget_count();
     tokio::spawn(
         Clerk { daemon, session, actor, news, cards_shown: HashSet::new(), project: None, forgettings_told }
             .work(to_do),
@@ -160,9 +164,9 @@ impl Clerk {
     }
 
     async fn tell_forgotten(&mut self) {
-        for needles in self.daemon.forgotten().into_iter().skip(self.forgettings_told) {
+        for erasure in self.daemon.erasures_after(self.forgettings_told) {
             self.forgettings_told += 1;
-            self.tell(News::Forgotten(needles)).await;
+            self.tell(News::Forgotten(erasure, self.forgettings_told)).await;
         }
     }
 
@@ -170,6 +174,7 @@ impl Clerk {
         match errand {
             Errand::Tap { card, answer, edited } => {
                 let card = self.daemon.answer_by_tap(card, answer, edited, self.actor.clone()).await?;
+                self.tell_forgotten().await;
                 self.tell(News::Answered(card, answer)).await;
             }
             Errand::Save(exchanges) => {

@@ -66,13 +66,14 @@ impl Restore {
         backups::require_a_place_for_data(&home)?;
         let is_new = ![home.database(), home.config()].iter().any(|file| file.exists());
         confirm(self.yes || is_new, &format!("Take {root} back to {when}? What is there now is kept as a backup."))?;
-        let restored = backups::restore(&backup, &home, &(Arc::new(Timestamp::now) as Clock))?;
-        let Restored { replaced, unlinked, held_tasks, unpaired_devices, .. } = &restored;
+        let restored = backups::restore(&backup, &context.home, &home, &(Arc::new(Timestamp::now) as Clock))?;
+        let Restored { replaced, unlinked, held_tasks, unpaired_devices, has_lost_passkeys, .. } = &restored;
         let notes = [
             replaced.as_ref().map(|replaced| format!("What was there is in {}.", replaced.path.display())),
             (!held_tasks.is_empty())
                 .then(|| format!("These tasks were under way, and wait for you: {}.", held_tasks.join(", "))),
             (*unpaired_devices > 0).then(|| "Pair your phones again.".to_owned()),
+            has_lost_passkeys.then(|| "Enrol your passkey again, with `wilco passkey code`.".to_owned()),
             Settings::load(&home).problem.map(|problem| format!("A backup holds no .env. {problem}")),
         ];
         let links = unlinked.iter().map(|path| format!("{} was a link, and is not any more.", path.display()));

@@ -49,10 +49,13 @@ impl Command {
 pub fn describe(subject: &Subject) -> String {
     match subject {
         Subject::Note { text, .. } => format!("A note: {text}\n"),
-        Subject::Edit { text, edit, .. } => match edit {
+        Subject::Edit { text, edit, plan, .. } => match edit {
             Edit::Change { patch, .. } => format!("Change {text}: {}\n", Value::Object(patch.clone())),
             Edit::Dismiss { .. } => format!("Dismiss: {text}\n"),
-            Edit::Forget { .. } | Edit::ForgetWords { .. } => format!("Forget for good: {text}\n"),
+            Edit::Forget { .. } | Edit::ForgetWords { .. } => {
+                let kept = plan.iter().flat_map(|plan| &plan.elsewhere).map(|mention| &mention.title);
+                format!("Forget for good: {text}\n{}", section("These hold the same words, and keep them", kept))
+            }
             Edit::Undo { .. } => format!("Undo the last change to: {text}\n"),
         },
         Subject::ReadBack { brief } => {
@@ -110,6 +113,7 @@ fn describe_pack(pack: &Pack) -> String {
             Some(Opinion::Unarmed { why }) => format!("Evaluator: unarmed, since {}\n", why.in_words()),
             Some(Opinion::Failed { reason }) => format!("Evaluator: no answer. {reason}\n"),
         },
+        pack.agent.iter().map(|agent| format!("Agent: {}\n", agent.title)).collect(),
         format!("Sandbox: {:?}\n", pack.confinement.sandbox),
         section("By signing, you accept that the agent can", &pack.confinement.gaps),
         section("Warnings", &pack.warnings),

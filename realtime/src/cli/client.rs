@@ -7,8 +7,12 @@ use reqwest::Url;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wilco_daemon::{Home, new_id};
+use wilco_redact::SECRET_REMOVED;
 
-use crate::{server::proof, wire::Problem};
+use crate::{
+    server::proof,
+    wire::{Problem, SECRET_REMOVED_HEADER},
+};
 
 pub struct Client {
     http: reqwest::Client,
@@ -70,6 +74,12 @@ impl Client {
             let status = response.status();
             let unexplained = |_| Problem::new("failed", format!("the daemon answered {status}"));
             bail!(response.json::<Problem>().await.unwrap_or_else(unexplained));
+        }
+        if response.headers().contains_key(SECRET_REMOVED_HEADER) {
+            super::remark(format!(
+                "A secret was taken out, and {SECRET_REMOVED} is stored in its place. To hand a key to an agent, put it in \
+                 .env and name it under [models.dev.env] in config.toml.\n"
+            ));
         }
         response.json().await.ok().context(LOST)
     }

@@ -15,6 +15,7 @@ fn tally(tally: &Tally, currency: &str) -> String {
                 calls(tally.priced_calls)
             )
         }),
+        (tally.cautious_calls > 0).then(|| format!("{} of them at a cautious rate", tally.cautious_calls)),
         (tally.subscription_calls > 0).then(|| format!("{} within a subscription", calls(tally.subscription_calls))),
         (tally.unknown_calls > 0).then(|| format!("{} with no exact figure", calls(tally.unknown_calls))),
     ];
@@ -25,7 +26,11 @@ fn tally(tally: &Tally, currency: &str) -> String {
 
 pub async fn show(context: &Context, month: Option<&str>, weekly: bool) -> Result<()> {
     let costs: Costs = Client::connect(&context.home).await?.find(&["costs"], &[("month", month)]).await?;
-    let Costs { month, currency, budget, .. } = &costs;
+    let Costs { month, currency, budget, cautious_rate: [input, output], .. } = &costs;
+    let budget = budget.map_or("not recorded".to_owned(), |budget| format!("{budget} {currency}"));
+    let caution = format!(
+        "A hosted model with no price counts at {input} USD for a million tokens in, and {output} out. Give its own under [pricing].\n"
+    );
     let lines = |heading: &str, lines: &[CostLine]| {
         let line = |line: &CostLine| {
             Some(format!(
@@ -44,7 +49,8 @@ pub async fn show(context: &Context, month: Option<&str>, weekly: bool) -> Resul
         return context.print(&costs.weeks, if text.is_empty() { format!("{month}: no calls") } else { text });
     }
     let text = [
-        format!("{month}: {}\nMonthly budget: {budget} {currency}\n", tally(&costs.total, currency)),
+        format!("{month}: {}\nMonthly budget: {budget}\n", tally(&costs.total, currency)),
+        if costs.total.cautious_calls > 0 { caution } else { String::new() },
         format!("Thrown away: {}\n", tally(&costs.discarded, currency)),
         lines("By slot", &costs.by_slot),
         lines("By project", &costs.by_project),

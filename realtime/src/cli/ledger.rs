@@ -37,7 +37,7 @@ pub struct Fields {
 pub enum Command {
     /// List the Focus items, expectations and open obligations, with their ids
     List {
-        /// Also the latest that are resolved
+        /// Also those that are resolved
         #[arg(long)]
         all: bool,
     },
@@ -194,5 +194,6 @@ pub async fn export(context: &Context, folder: &Path) -> Result<()> {
     );
     let write = |(name, text): (&String, &String)| fs::write(folder.join(name), text).map(|()| folder.join(name));
     let written: Vec<PathBuf> = files.iter().map(write).collect::<Result<_, _>>().with_context(failed)?;
+    context.home.note_copy(folder)?;
     context.print(&written, format!("Wrote {} files to {}.", written.len(), folder.display()))
 }

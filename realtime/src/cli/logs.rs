@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::{Context, printable};
+use super::{Context, visible};
 use crate::logging;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -47,7 +47,7 @@ impl Logs {
             tokio::time::sleep(LOOK_EVERY).await;
             let held = current.as_ref().and_then(|file| file.metadata().ok()).map(|file| file.ino());
             let was_rotated = path.metadata().ok().map(|file| file.ino()) != held;
-            let new = printable(&String::from_utf8_lossy(&rest_of(&mut current)?));
+            let new = visible(&String::from_utf8_lossy(&rest_of(&mut current)?));
             if io::stdout().write_all(new.as_bytes()).is_err() {
                 return Ok(());
             }

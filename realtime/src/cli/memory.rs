@@ -6,11 +6,13 @@ use anyhow::{Context as _, Result};
 use clap::Subcommand;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    memory::{Context as TurnContext, Forgotten, kind_of},
+    memory::{Context as TurnContext, ForgetPlan, Forgotten, Mention, kind_of},
     records::{Body, Event, Record, Shelf},
+    word_for,
 };
 
-use super::{Context, client::Client, confirm, records, section};
+use super::{Context, client::Client, confirm, records, remark, section};
+use crate::wire::Forgetting;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -47,6 +49,9 @@ pub enum Command {
         id: String,
         #[arg(long)]
         hard: bool,
+        /// Also erase the words from this other place that holds them; may be repeated
+        #[arg(long, requires = "hard", value_name = "ID")]
+        also: Vec<String>,
         /// Do not ask first
         #[arg(long, requires = "hard")]
         yes: bool,
@@ -115,14 +120,7 @@ impl Command {
                 let answer: Value = client.post(&["rebuild"], &json!({})).await?;
                 return context.print(&answer, format!("Rebuilt from the events. Records: {}.", answer["records"]));
             }
-            Self::Forget { id, hard: true, yes } => {
-                confirm(yes, "Erase its words for good, wherever Wilco has them?")?;
-                let forgotten: Forgotten = client.post(&["records", &id, "forget"], &json!({})).await?;
-                let remaining =
-                    section("They still stand in", forgotten.remaining.iter().map(|path| path.display().to_string()));
-                return context
-                    .print(&forgotten, format!("Forgotten. Backups keep it until they expire.\n{remaining}"));
-            }
+            Self::Forget { id, hard: true, also, yes } => return forget(context, &client, &id, also, yes).await,
             Self::Add { text, project } => {
                 records::add(
                     &client,
@@ -137,6 +135,29 @@ impl Command {
         };
         context.print(&record, records::describe(&record))
     }
+}
+
+async fn forget(context: &Context, client: &Client, id: &str, also: Vec<String>, yes: bool) -> Result<()> {
+    let ForgetPlan { title, task, elsewhere, .. } = client.get(&["records", id, "forget"]).await?;
+    let line = |mention: &Mention| format!("{}  {}: {}", mention.id, word_for(&mention.place), mention.title);
+    let (chosen, kept): (Vec<_>, Vec<_>) = elsewhere.iter().partition(|mention| also.contains(&mention.id));
+    if let Some(unknown) = also.iter().find(|id| chosen.iter().all(|mention| mention.id != **id)) {
+        anyhow::bail!("{unknown} does not hold those words. Run it without --also to see what does");
+    }
+    let going = [title].into_iter().chain(task.map(|id| format!("The same words in the task {id}")));
+    let keeping =
+        section("These hold the same words, and keep them unless named with --also", kept.into_iter().map(line));
+    remark(if yes { String::new() } else { section("To erase", going.chain(chosen.into_iter().map(line))) + &keeping });
+    confirm(yes, "Erase it for good?")?;
+    let forgotten: Forgotten = client.post(&["records", id, "forget"], &Forgetting { also }).await?;
+    let paths = |heading, paths: &[PathBuf]| section(heading, paths.iter().map(|path| path.display().to_string()));
+    let text = [
+        "Forgotten, in Wilco's own backups too.\n".to_owned(),
+        section("Kept, with the same words", forgotten.kept.iter().map(line)),
+        paths("They still stand in", &forgotten.remaining),
+        paths("These copies may hold them", &forgotten.copies),
+    ];
+    context.print(&forgotten, text.concat())
 }
 
 fn text_of(file: &Path) -> Result<String> {

@@ -32,7 +32,9 @@ use clap::{FromArgMatches, Parser, Subcommand};
 use serde::Serialize;
 use wilco_daemon::{Daemon, Home, gate::Gate, settings::Settings};
 
-use self::terminal::{confirm, local_time, printable, remark, section, write_out};
+use wilco_redact::visible;
+
+use self::terminal::{confirm, local_time, remark, section, write_out};
 
 /// A chief of staff for coding agents that you talk to.
 #[derive(Parser)]
@@ -243,7 +245,7 @@ impl Context {
     }
 
     fn print(&self, value: &impl Serialize, text: impl AsRef<str>) -> Result<()> {
-        let line = if self.json { serde_json::to_string(value)? } else { printable(text.as_ref().trim_end()) };
+        let line = if self.json { terminal::as_json(value)? } else { visible(text.as_ref().trim_end()) };
         write_out(&format!("{line}\n"))
     }
 }

@@ -10,7 +10,7 @@ use wilco_daemon::grounding::Knowledge;
 use wilco_daemon::projects::{Mode, NewProject, Project, ProjectKind, ProjectPreview, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, remark, section};
-use crate::wire::{KnowledgeExport, ManagedProject, ProjectPath};
+use crate::wire::{KnowledgeExport, ManagedProject, ProjectMove, ProjectPath};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -20,6 +20,21 @@ pub enum Command {
     New { name: String },
     /// List the projects
     List,
+    /// Say where a project's repository is now. It keeps its commands, tasks and memory
+    Move {
+        project: String,
+        path: PathBuf,
+        /// Even if that repository has none of the project's history
+        #[arg(long)]
+        anyway: bool,
+    },
+    /// Take a project off the list. Its folder is left alone, and adding it again brings its memory back
+    Remove {
+        project: String,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
     /// Read a project again, and wait for the result
     Learn { project: String },
     /// Print what is known about a project
@@ -79,7 +94,7 @@ pub struct Add {
 impl Add {
     async fn run(self, client: &Client) -> Result<Project> {
         let path = std::path::absolute(self.path)?;
-        let ProjectPreview { path, mut verify, mut terms, could_copy, mut warnings, refused_keys, .. } =
+        let ProjectPreview { path, mut verify, mut terms, could_copy, mut warnings, refused_keys, known_as, .. } =
             client.post(&["projects", "inspect"], &ProjectPath { path }).await?;
         for (found, name, lines) in [(&mut verify, "verify", self.verify), (&mut terms.setup, "setup", self.setup)] {
             if !lines.is_empty() {
@@ -103,6 +118,9 @@ impl Add {
                 "It has no verify command, so no task can start on it. Add it again with --verify 'LINE'.".into(),
             );
         }
+        known_as
+            .iter()
+            .for_each(|name| remark(format!("This is the project {name}, and it keeps its tasks and memory.\n")));
         remark(describe(&verify, &terms) + &section("Warnings", warnings));
         confirm(self.yes, "Accept these?")?;
         client.post(&["projects"], &NewProject { path, verify, terms }).await
@@ -138,6 +156,16 @@ impl Command {
         match self {
             Self::Add(add) => added(add.run(&client).await?),
             Self::New { name } => added(client.post(&["projects", "managed"], &ManagedProject { name }).await?),
+            Self::Move { project, path, anyway } => {
+                let to = ProjectMove { path: std::path::absolute(path)?, anyway };
+                let moved: Project = client.post(&["projects", &project, "move"], &to).await?;
+                context.print(&moved, format!("{} is now in {}.", moved.name, moved.path.display()))
+            }
+            Self::Remove { project, yes } => {
+                confirm(yes, &format!("Remove the project {project}?"))?;
+                let gone: Project = client.post(&["projects", &project, "remove"], &json!({})).await?;
+                context.print(&gone, format!("Removed {}. Nothing in {} was changed.", gone.name, gone.path.display()))
+            }
             Self::Learn { project } => learn(context, &client, &project).await,
             Self::Knowledge { project } => {
                 let knowledge: Knowledge = client.get(&["projects", &project, "knowledge"]).await?;
@@ -154,8 +182,11 @@ impl Command {
             }
             Self::List => {
                 let projects: Vec<Project> = client.get(&["projects"]).await?;
-                let text: String =
-                    projects.iter().map(|p| format!("{}  {}  {}\n", p.id, p.name, p.path.display())).collect();
+                let note = |p: &Project| if p.missing { "  (gone: see `wilco project move`)" } else { "" };
+                let text: String = projects
+                    .iter()
+                    .map(|p| format!("{}  {}  {}{}\n", p.id, p.name, p.path.display(), note(p)))
+                    .collect();
                 context.print(
                     &projects,
                     if projects.is_empty() {

@@ -1,26 +1,21 @@
 //! A task's evidence, for the terminal.
 
 use wilco_daemon::{
-    tasks::{Basis, Criterion, MergePlan, Review, Task, TestWarning},
+    tasks::{Basis, Criterion, FileDiff, MergePlan, Review, Task, TestWarning},
     word_for,
 };
 
 use super::{section, tasks::headline};
 
+pub fn file(file: &FileDiff) -> String {
+    let mode = file.mode_change.as_ref().map(|change| format!(", mode {change}")).unwrap_or_default();
+    let notes = [(file.binary, ", binary"), (file.truncated, ", cut short: --file shows it whole")];
+    let (_, note) = notes.into_iter().find(|(applies, _)| *applies).unwrap_or_default();
+    format!("\n=== {} (+{} -{}{mode}{note})\n{}", file.path, file.added, file.removed, file.patch)
+}
+
 pub fn evidence(review: &Review) -> String {
-    let files = review.files.iter().map(|file| {
-        let mode = file.mode_change.as_ref().map(|change| format!(", mode {change}")).unwrap_or_default();
-        let note =
-            [(file.binary, ", binary"), (file.truncated, ", cut short")].into_iter().find(|(applies, _)| *applies);
-        format!(
-            "\n=== {} (+{} -{}{mode}{})\n{}",
-            file.path,
-            file.added,
-            file.removed,
-            note.unwrap_or_default().1,
-            file.patch
-        )
-    });
+    let files = review.files.iter().map(file);
     let verdict = |passed| if passed { "passed" } else { "FAILED" };
     let checks = review.verify.iter().enumerate().map(|(index, check)| {
         let before = review.base_verify.get(index).map_or("unknown", |base| verdict(base.passed));
@@ -42,6 +37,7 @@ pub fn evidence(review: &Review) -> String {
     });
     let top = [
         format!("{}\n", headline(&review.task)),
+        section("Note", review.task.reason.iter().chain(&review.problem)),
         section("Tests may have been weakened", review.test_warnings.iter().map(TestWarning::in_words)),
         section("Acceptance criteria", review.criteria.iter().map(criterion)),
         section("The agent's own decisions", decisions),
@@ -55,6 +51,9 @@ pub fn evidence(review: &Review) -> String {
 fn criterion(criterion: &Criterion) -> String {
     let basis = match criterion.basis {
         Basis::Check => format!("See the check {}.", criterion.checks.join(", ")),
+        _ if !criterion.checks.is_empty() => {
+            format!("It says more than the check {} can prove.", criterion.checks.join(", "))
+        }
         Basis::Claim => "No check is bound to it.".to_owned(),
         Basis::Unknown => "Unknown: there is no evidence for it.".to_owned(),
     };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wilco_daemon::{
     cards::{Answer, Card},
     projects::Mode,
-    tasks::{LogLine, NewComment, NewTask, Review, SectionRuling, Side, Spent, Steered, Task, TaskState},
+    tasks::{FileDiff, LogLine, NewComment, NewTask, Review, SectionRuling, Side, Spent, Steered, Task, TaskState},
 };
 
 use super::{Context, cards::describe, client::Client, confirm, local_time, remark, review, section};
@@ -52,7 +52,12 @@ pub enum Command {
     /// Show a task's state
     Show { id: String },
     /// Show a task's evidence: criteria, warnings, decisions, diff and checks
-    Review { id: String },
+    Review {
+        id: String,
+        /// Only this file's diff, however long it is
+        #[arg(long, value_name = "PATH")]
+        file: Option<String>,
+    },
     /// Approve the work, so that it can be merged
     Approve { id: String },
     /// Comment on a line of the diff, for the next round
@@ -126,7 +131,11 @@ impl Command {
                 let text: String = tasks.iter().map(|task| format!("{}\n", headline(task))).collect();
                 return context.print(&tasks, if tasks.is_empty() { "There are no tasks." } else { &text });
             }
-            Self::Review { id } => {
+            Self::Review { id, file: Some(path) } => {
+                let file: FileDiff = client.find(&["tasks", &id, "file"], &[("path", Some(&path))]).await?;
+                return context.print(&file, review::file(&file));
+            }
+            Self::Review { id, file: None } => {
                 let review: Review = client.get(&["tasks", &id, "review"]).await?;
                 return context.print(&review, review::evidence(&review));
             }
@@ -210,6 +219,8 @@ async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec
             Err(error) if holds_work(&error) => {
                 remark(format!("Kept {0}, which holds unmerged work. See `wilco task clean {0}`.\n", task.id))
             }
+            // One project's trouble must not stop the others.
+            Err(error) if error.is::<Problem>() => remark(format!("Kept {}. {error}\n", task.id)),
             outcome => cleaned.push(outcome?),
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail};
+use wilco_redact::{is_unseen, visible};
 
 /// A reader that has had enough, such as `head`, is no error.
 pub fn write_out(text: &str) -> Result<()> {
@@ -14,12 +15,19 @@ pub fn write_out(text: &str) -> Result<()> {
 
 /// On standard error. That it cannot be written must not change the exit code.
 pub fn remark(text: impl AsRef<str>) {
-    let _ = io::stderr().write_all(printable(text.as_ref()).as_bytes());
+    let _ = io::stderr().write_all(visible(text.as_ref()).as_bytes());
 }
 
-/// Text from agents and repositories must not be able to steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+/// The same value, with nothing in it that could steer the terminal.
+pub fn as_json(value: &impl serde::Serialize) -> Result<String> {
+    let mut shown = String::new();
+    for c in serde_json::to_string(value)?.chars() {
+        match is_unseen(c) {
+            true => shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+            false => shown.push(c),
+        }
+    }
+    Ok(shown)
 }
 
 pub fn local_time(at: jiff::Timestamp, format: &str) -> String {

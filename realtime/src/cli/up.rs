@@ -124,7 +124,7 @@ impl Up {
 
         daemon.run_tasks(stop.requested()).await;
         futures_util::future::join_all(servers).await;
-        let _ = daemon.close_epochs().await.inspect_err(|error| tracing::error!(%error));
+        let _ = daemon.close().await.inspect_err(|error| tracing::error!(%error));
         Ok(())
     }
 }

@@ -1,20 +1,29 @@
 //! The routes under `/v1`. Each only parses, calls the daemon and answers.
 
+use std::collections::BTreeMap;
+
 use axum::{
     Json,
     extract::{Path, State},
-    http::{HeaderMap, header::ORIGIN},
+    http::{HeaderMap, StatusCode, header::ORIGIN},
     routing::{get, post},
 };
 use serde::{Serialize, de::IgnoredAny};
 use serde_json::{Value, json};
-use wilco_daemon::{audit::Actor, cards::Subject, settings::Supply};
+use wilco_daemon::{
+    audit::Actor,
+    cards::Subject,
+    settings::{Form, Supply},
+};
 
 use super::{
     App, Routes, access,
     problem::{Body, Parameters, Refusal},
 };
-use crate::wire::{CallHold, CardAnswer, ManagedProject, ProjectPath, Status};
+use crate::{
+    voice,
+    wire::{CallHold, CardAnswer, ManagedProject, ProjectMove, ProjectPath, Status},
+};
 
 pub type S = State<App>;
 pub type Id = Path<String>;
@@ -35,10 +44,7 @@ pub fn routes() -> Routes {
         .merge(super::devices::routes())
         .merge(super::signing::routes())
         .route("/settings", get(async |app: S| Json(app.daemon.settings_form())))
-        .route(
-            "/settings",
-            post(async |app: S, Body(values)| answer(app.daemon.fill_in_settings(values, user()).await)),
-        )
+        .route("/settings", post(fill_in_settings))
         .route(
             "/settings/rescue",
             post(async |app: S, Body(rescue)| answer(app.daemon.rescue_settings(rescue, user()).await)),
@@ -62,6 +68,16 @@ pub fn routes() -> Routes {
         .route(
             "/projects/managed",
             post(async |app: S, Body(ManagedProject { name })| answer(app.daemon.create_project(&name, user()).await)),
+        )
+        .route(
+            "/projects/{id}/move",
+            post(async |app: S, Path(id): Id, Body(ProjectMove { path, anyway })| {
+                answer(app.daemon.move_project(&id, path, anyway, user()).await)
+            }),
+        )
+        .route(
+            "/projects/{id}/remove",
+            post(async |app: S, Path(id): Id| answer(app.daemon.remove_project(id, user()).await)),
         )
         .route("/agents", get(async |app: S| Json(wilco_daemon::agents::presets(&app.daemon.settings()))))
         .route("/packs", post(async |app: S, Body(task)| answer(app.daemon.propose_pack(task).await)))
@@ -117,6 +133,14 @@ async fn answer_card(
         app.daemon.require_commands_may_resolve()?;
     }
     nothing(app.daemon.answer_by_tap(id, answer, edited, user()).await)
+}
+
+async fn fill_in_settings(app: S, Body(values): Body<BTreeMap<String, Value>>) -> Result<Json<Form>, Refusal> {
+    let (old, new) = (app.daemon.settings(), app.daemon.settings_filled_in(values.clone()).await?);
+    voice::require_known_models(&old.voice, &new.voice)
+        .await
+        .map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, "invalid", format!("Nothing was changed: {cause}.")))?;
+    answer(app.daemon.fill_in_settings(values, user()).await)
 }
 
 async fn stop(app: S, _: Body<IgnoredAny>) -> Json<Value> {

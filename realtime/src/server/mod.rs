@@ -11,6 +11,7 @@ mod preview;
 mod problem;
 mod records;
 mod routes;
+mod secrets;
 mod signing;
 mod surfaces;
 mod tasks;
@@ -67,6 +68,7 @@ pub fn router(app: App) -> Router {
         .router
         .route(LISTING, get(async move || Json(paths)))
         .fallback(others)
+        .layer(middleware::from_fn_with_state(app.clone(), secrets::tell))
         .layer(middleware::from_fn_with_state(app.clone(), access::guard))
         .layer(middleware::map_response(access::add_security_headers))
         .layer(CompressionLayer::new())

@@ -33,7 +33,7 @@ pub fn routes() -> Routes {
         .route("/models/clis/{name}", post(async |app: S, Path(name): Id| answer(app.daemon.cli_models(&name).await)))
         .route(
             "/models/keys",
-            post(async |app: S, Body(NewKey { name, value })| nothing(app.daemon.set_key(name, value, user()).await)),
+            post(async |app: S, Body(NewKey { name, value })| nothing(app.checks.set_key(name, value, user()).await)),
         )
         .route(
             "/projects/{id}/models",

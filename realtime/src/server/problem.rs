@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::{
     Json,
-    body::to_bytes,
+    body::{Bytes, to_bytes},
     extract::{FromRequest, FromRequestParts, Query, Request},
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
@@ -63,6 +63,17 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Parameters<T> 
     }
 }
 
+fn not_understood(status: StatusCode, cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(status, "invalid", format!("The request's body was not understood: {cause}. See docs/protocol.md."))
+}
+
+pub async fn whole(body: axum::body::Body) -> Result<Bytes, Refusal> {
+    let bytes = tokio::time::timeout(BODY_PATIENCE, to_bytes(body, LARGEST_BODY)).await;
+    let bytes = bytes.map_err(|_| not_understood(StatusCode::REQUEST_TIMEOUT, "it took over a minute to arrive"))?;
+    let too_large = format!("it is over {} MB, or was cut short. Send it in parts", LARGEST_BODY >> 20);
+    bytes.map_err(|_| not_understood(StatusCode::PAYLOAD_TOO_LARGE, too_large))
+}
+
 /// A JSON body, whatever its declared type. An empty one is `{}`.
 pub struct Body<T>(pub T);
 
@@ -70,19 +81,8 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
-        let invalid = |status, cause: String| {
-            Refusal::new(
-                status,
-                "invalid",
-                format!("The request's body was not understood: {cause}. See docs/protocol.md."),
-            )
-        };
-        let bytes = tokio::time::timeout(BODY_PATIENCE, to_bytes(request.into_body(), LARGEST_BODY)).await;
-        let bytes =
-            bytes.map_err(|_| invalid(StatusCode::REQUEST_TIMEOUT, "it took over a minute to arrive".into()))?;
-        let too_large = format!("it is over {} MB, or was cut short. Send it in parts", LARGEST_BODY >> 20);
-        let bytes = bytes.map_err(|_| invalid(StatusCode::PAYLOAD_TOO_LARGE, too_large))?;
+        let bytes = whole(request.into_body()).await?;
         let parsed = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
-        parsed.map(Self).map_err(|error| invalid(StatusCode::BAD_REQUEST, error.to_string()))
+        parsed.map(Self).map_err(|error| not_understood(StatusCode::BAD_REQUEST, error))
     }
 }

@@ -12,7 +12,7 @@ use super::{
     api::{Id, S, answer, nothing, user},
     problem::{Body, Parameters},
 };
-use crate::wire::{Dismissal, KnowledgeExport, NewNote, NewRecords, Topic, Undo};
+use crate::wire::{Dismissal, Forgetting, KnowledgeExport, NewNote, NewRecords, ReadDate, Topic, Undo};
 
 pub fn routes() -> Routes {
     let note = async |app: S, Body(NewNote { text })| answer(app.daemon.add_note(&text, user()).await);
@@ -25,7 +25,13 @@ pub fn routes() -> Routes {
     let export_knowledge = async |app: S, Path(id): Id, Body(KnowledgeExport { pointer })| {
         answer(app.daemon.export_knowledge(&id, pointer).await)
     };
+    let forget =
+        async |app: S, Path(id): Id, Body(Forgetting { also })| answer(app.daemon.forget(id, also, user()).await);
+    let date = async |app: S, Parameters(Topic { q, .. })| {
+        answer(app.daemon.date_of(&q).map(|date| ReadDate { date: date.to_string() }))
+    };
     Routes::default()
+        .route("/date", get(date))
         .route("/today", get(async |app: S| answer(app.daemon.today().await)))
         .route("/today/{id}/dismiss", post(dismiss))
         .route("/notes", post(note))
@@ -36,7 +42,10 @@ pub fn routes() -> Routes {
         .route("/records", get(async |app: S, Parameters(query)| answer(app.daemon.records(query).await)).post(add))
         .route("/records/{id}", get(async |app: S, Path(id): Id| answer(app.daemon.record(id).await)).post(change))
         .route("/records/{id}/history", get(async |app: S, Path(id): Id| answer(app.daemon.history(id).await)))
-        .route("/records/{id}/forget", post(async |app: S, Path(id): Id| answer(app.daemon.forget(id, user()).await)))
+        .route(
+            "/records/{id}/forget",
+            get(async |app: S, Path(id): Id| answer(app.daemon.forget_plan(id).await)).post(forget),
+        )
         .route("/undo", get(async |app: S| answer(app.daemon.undoable().await)))
         .route("/undo", post(async |app: S, Body(Undo { batch })| answer(app.daemon.undo(batch, user()).await)))
         .route("/recall", get(recall))

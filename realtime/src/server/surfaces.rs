@@ -27,12 +27,14 @@ const PAIRED_DEVICES: &str = "
     GET /v1/records/{id}
     GET /v1/records/{id}/history
     GET /v1/recall
+    GET /v1/date
     GET /v1/undo
     GET /v1/projects
     GET /v1/tasks
     GET /v1/tasks/{id}
     GET /v1/tasks/{id}/log
     GET /v1/tasks/{id}/review
+    GET /v1/tasks/{id}/file
     GET /v1/tasks/{id}/briefing
     GET /v1/callbacks
     GET /v1/costs

@@ -9,11 +9,21 @@ use axum::{
 use super::{
     Routes,
     api::{Id, S, answer, user},
-    problem::{Body, Refusal},
+    problem::{Body, Parameters, Refusal},
 };
 use crate::wire::{Approval, Changes, Cleaning};
 
 type Ids = Path<(String, String)>;
+
+#[derive(serde::Deserialize)]
+struct Latest {
+    limit: Option<u32>,
+}
+
+#[derive(serde::Deserialize)]
+struct File {
+    path: String,
+}
 
 pub fn routes() -> Routes {
     let approve =
@@ -33,7 +43,18 @@ pub fn routes() -> Routes {
     };
     Routes::default()
         .route("/", get(async |app: S, Path(id): Id| answer(app.daemon.task(id).await)))
-        .route("/log", get(async |app: S, Path(id): Id| answer(app.daemon.task_log(id).await)))
+        .route(
+            "/log",
+            get(async |app: S, Path(id): Id, Parameters(Latest { limit })| {
+                answer(app.daemon.task_log(id, limit).await)
+            }),
+        )
+        .route(
+            "/file",
+            get(async |app: S, Path(id): Id, Parameters(File { path })| {
+                answer(app.daemon.changed_file(id, &path).await)
+            }),
+        )
         .route("/review", get(async |app: S, Path(id): Id| answer(app.daemon.review(id).await)))
         .route("/briefing", get(brief))
         .route("/comments", post(comment))

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use wilco_daemon::{cards::Answer, records::Patch};
 
+/// On the answer to a request from which a secret was taken before it was stored.
+pub const SECRET_REMOVED_HEADER: &str = "wilco-secret-removed";
+
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Problem {
     pub code: String,
@@ -73,6 +76,26 @@ pub struct Undo {
     /// If another batch is the latest by now, nothing is undone.
     #[ts(optional)]
     pub batch: Option<i64>,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct Forgetting {
+    /// The ids of those of the plan's `elsewhere` that are to lose the words too.
+    #[serde(default)]
+    pub also: Vec<String>,
+}
+
+#[derive(Serialize, TS)]
+pub struct ReadDate {
+    pub date: String,
+}
+
+#[derive(Serialize, Deserialize, TS)]
+pub struct ProjectMove {
+    pub path: std::path::PathBuf,
+    /// Even if that repository has none of the project's history.
+    #[serde(default)]
+    pub anyway: bool,
 }
 
 #[derive(Deserialize)]

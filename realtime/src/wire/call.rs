@@ -72,6 +72,10 @@ pub enum ClientMessage {
     },
     /// For a page that has just woken to find out whether the socket is still alive.
     Ping,
+    /// Whether anybody could object to a countdown. It is false while the microphone is muted, or the page out of sight.
+    Attention {
+        present: bool,
+    },
     /// Has Wilco introduce itself, if the ledger has never held anything.
     Greet,
     Text {
@@ -127,6 +131,13 @@ pub enum ServerMessage {
     Ready {
         session: String,
         audio: Option<AudioFormat>,
+        /// How many hard forgets there have been. A client that has missed one drops the words that it holds.
+        forgets: usize,
+    },
+    /// A hard forget. A client drops the words that it holds, and `earlier` follows with what is left of the talk.
+    Forgotten {
+        forgets: usize,
+        records: Vec<String>,
     },
     /// The last exchanges of a resumed session, oldest first.
     Earlier {

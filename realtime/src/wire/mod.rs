@@ -50,7 +50,15 @@ mod tests {
             (passkeys::Passkey, passkeys::Challenge, passkeys::Enrolment, tasks::MergeRequest, tasks::MergePlan);
         type Records =
             (records::Record, records::Event, records::Query, NewRecords, Dismissal, Undo, tasks::NewComment);
-        type Memory = (memory::Context, memory::Forgotten, grounding::Knowledge, KnowledgeExport);
+        type Memory = (
+            memory::Context,
+            memory::Forgotten,
+            Forgetting,
+            grounding::Knowledge,
+            KnowledgeExport,
+            ReadDate,
+            ProjectMove,
+        );
         type Models =
             (crate::self_checks::ModelsView, supply::Inventory, supply::CliModels, Look, NewKey, costs::Costs);
         type Packs = (tasks::PackEdit, tasks::PackVersion, Link);

@@ -29,7 +29,7 @@ async fn an_unanswered_card_parks_the_task_and_calls_and_the_same_agent_goes_on(
 #[tokio::test]
 async fn a_card_survives_a_crash_one_of_two_answers_wins_and_nothing_runs_without_the_gate() {
     for (first, second, ran) in [("accept", "reject", Some("once\n")), ("reject", "accept", None)] {
-        let (mut wilco, id) = started(json!([{"run": ASKS}, paint()]), "", &[]).await;
+        let (mut wilco, id) = started(json!([{"run": ASKS, "unless": "said no"}, paint()]), "", &[]).await;
         let card = wilco.card().await;
         wilco.crash_and_restart().await;
         wilco.expect_state(&id, "blocked", &["waiting for your approval"]).await;
@@ -41,6 +41,8 @@ async fn a_card_survives_a_crash_one_of_two_answers_wins_and_nothing_runs_withou
         );
         wilco.expect_state(&id, "ready_for_review", &[]).await;
         assert_eq!(wilco.read(&id, "ran").as_deref(), ran);
+        let refusal = ran.is_none().then(|| format!("{ASKS}\nthe user said no"));
+        assert_eq!(wilco.log(&id, "refused").await, Vec::from_iter(refusal));
     }
 }
 

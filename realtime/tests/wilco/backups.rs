@@ -3,7 +3,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Wilco, assert_says, paint};
+use crate::support::{PATIENCE, Wilco, assert_says, paint};
 
 #[tokio::test]
 async fn a_restore_goes_back_and_can_itself_be_taken_back() {
@@ -60,8 +60,29 @@ async fn another_folder_gets_everything_but_the_keys_and_runs_nothing_unasked() 
     new.up().await;
     new.expect_state(&id, "blocked", &["backup", "retry"]).await;
     assert_says(new.run(&["memory", "search", "prices", "--project", "shop"]).await, &["cents"]);
-    for task in [new.run(&["task", "retry", &id]).await["id"].as_str().unwrap(), &new.start_task("Essays").await] {
+    new.run(&["task", "retry", &id]).await;
+    new.answer(&new.card().await, "accept").await;
+    for task in [&id, &new.start_task("Essays").await] {
         new.expect_state(task, "ready_for_review", &[]).await;
     }
     assert_eq!(new.audited("restored").await.len(), 1);
+}
+
+#[tokio::test]
+async fn after_a_clean_stop_the_one_file_holds_everything_and_a_cut_one_is_refused() {
+    let (mut old, mut new) = (Wilco::running("").await, Wilco::new("").await);
+    old.run(&["note", "Buy paint"]).await;
+    old.run(&["backup"]).await;
+    old.run(&["down"]).await;
+    old.died().await;
+    fs::copy(old.home().join("wilco.db"), new.home().join("wilco.db")).unwrap();
+    new.up().await;
+    assert_eq!(new.titles("blue").await, ["Buy paint"]);
+
+    let whole = fs::read(old.home().join("wilco.db")).unwrap();
+    for length in [0, 1, 99, 4096, whole.len() / 2] {
+        fs::write(old.home().join("wilco.db"), &whole[..length]).unwrap();
+        let refusal = tokio::time::timeout(PATIENCE, old.fail(&["up", "--no-open", "--port", "0"])).await;
+        assert_says(refusal.expect("it started"), &["wilco restore"]);
+    }
 }

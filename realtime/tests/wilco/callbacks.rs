@@ -45,7 +45,7 @@ async fn fifty_progress_events_one_ready_event_and_a_restart_make_one_push() {
     let [push] = &pushed(&wilco, &mut pushes).await[..] else { panic!("there should be one push") };
     let link = format!("https://desk.example/#/tasks/{}/briefing", id.as_str().unwrap());
     assert_eq!((&push["topic"], &push["priority"], &push["click"]), (&json!("mine"), &json!(3), &json!(link)));
-    assert_says(&push["message"], &["Ready for your review: Rotate a credential in"]);
+    assert_says(&push["message"], &["Ready for your review: Rotate [secret removed] in a local path"]);
     assert!(["sk-", "ada", &wilco.token].iter().all(|secret| !push.to_string().contains(secret)), "{push}");
     wilco.run(&["task", "approve", id.as_str().unwrap()]).await;
     assert_eq!(wilco.run(&["calls", "list"]).await["calls"], json!([]));
@@ -157,4 +157,25 @@ async fn a_notifier_that_fails_is_shown_and_tried_again() {
     );
     assert_eq!(wilco.run(&["calls", "hold", "90m"]).await["quiet"]["why"], "held");
     assert_says(wilco.fail(&["calls", "hold", "9999h"]).await, &["up to 30 days"]);
+}
+
+#[tokio::test]
+async fn a_question_is_spoken_whole_and_a_status_begins_with_what_is_stuck() {
+    let asks = json!({"when": "Goal: Ask", "say": "QUESTION: There are two configs. Which should I change?"});
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), asks, {"when": "Goal: Wait", "await": "never"}]))).await;
+    wilco.project("shop").await;
+    let start = async |goal: &str| {
+        let task = wilco.post("/v1/tasks", json!({"project": "shop", "goal": goal, "acceptance": ["Blue"]})).await;
+        task.unwrap()["id"].as_str().unwrap().to_owned()
+    };
+    wilco.settled(&start("Ask first").await).await;
+    let mut call = Call::text(&wilco).await;
+    assert_says(&call.expect("callback").await["text"], &["There are two configs. Which should I change?"]);
+    for goal in ["Paint the door", "Paint the wall"] {
+        wilco.settled(&start(goal).await).await;
+    }
+    wilco.task_when(&start("Wait for the paint").await, |task| task["state"] == "running").await;
+    let status = call.ask("Status").await;
+    assert!(status.starts_with("A task is blocked and needs you: Ask first."), "{status}");
+    assert_says(status, &["Paint the door", "Paint the wall", "1 more"]);
 }

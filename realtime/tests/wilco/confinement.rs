@@ -58,11 +58,12 @@ async fn the_agent_setup_and_verify_reach_their_own_folders_and_nothing_of_the_u
 
 #[tokio::test]
 async fn a_sandbox_that_has_weakened_since_the_signature_needs_a_new_one() {
-    let mut wilco = Wilco::running(&Wilco::agent(json!([{"stop": "refusal"}]))).await;
+    let steps = json!([{"stop": "refusal", "unless": "Try again"}, paint()]);
+    let mut wilco = Wilco::running(&Wilco::agent(steps.clone())).await;
     wilco.project("shop").await;
     let id = wilco.start_task("shop").await;
     wilco.settled(&id).await;
-    fs::write(wilco.home().join("config.toml"), settings(json!([paint()]), "none")).unwrap();
+    fs::write(wilco.home().join("config.toml"), settings(steps, "none")).unwrap();
     wilco.crash_and_restart().await;
     wilco.run(&["task", "steer", &id, "Try again"]).await;
     wilco.expect_state(&id, "blocked", &["weaker", "token"]).await;

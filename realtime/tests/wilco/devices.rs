@@ -68,10 +68,12 @@ async fn serving_phones(config: &str) -> Wilco {
 /// The design's table, written out again: a route that is not here must be shut to a phone.
 const FOR_A_PHONE: &str = "GET /v1/call, GET /v1/callbacks, POST /v1/callbacks/hold, POST /v1/callbacks/resume, \
     POST /v1/callbacks/{id}/ack, GET /v1/cards, POST /v1/cards/{id}/answer, GET /v1/cards/{id}/preview, GET /v1/cards/{id}/versions, \
-    GET /v1/costs, POST /v1/notes, POST /v1/notes/{id}/resolve, GET /v1/projects, GET /v1/recall, GET /v1/records, POST /v1/records, \
+    GET /v1/costs, GET /v1/date, \
+    POST /v1/notes, POST /v1/notes/{id}/resolve, GET /v1/projects, GET /v1/recall, GET /v1/records, POST /v1/records, \
     GET /v1/records/{id}, POST /v1/records/{id}, GET /v1/records/{id}/history, GET /v1/status, GET /v1/tasks, GET /v1/tasks/{id}, \
     POST /v1/tasks/{id}/approve, GET /v1/tasks/{id}/briefing, POST /v1/tasks/{id}/changes, POST /v1/tasks/{id}/comments, \
-    POST /v1/tasks/{id}/comments/{comment}/remove, GET /v1/tasks/{id}/log, POST /v1/tasks/{id}/retry, GET /v1/tasks/{id}/review, \
+    POST /v1/tasks/{id}/comments/{comment}/remove, GET /v1/tasks/{id}/file, GET /v1/tasks/{id}/log, \
+    POST /v1/tasks/{id}/retry, GET /v1/tasks/{id}/review, \
     POST /v1/tasks/{id}/sections/{section}, POST /v1/tasks/{id}/steer, POST /v1/tasks/{id}/void, GET /v1/today, \
     POST /v1/today/{id}/dismiss, GET /v1/undo, POST /v1/undo";
 /// A preview asks for a key of its own.
@@ -214,16 +216,14 @@ async fn the_settings_form_changes_all_or_nothing_and_the_voice_follows() {
         assert_says(wilco.post("/v1/settings", values).await.unwrap_err(), &[cause]);
     }
     assert_eq!(wilco.get("/v1/settings").await["values"]["budget.monthly"], 200.0);
-    let form = wilco
-        .post("/v1/settings", json!({"budget.monthly": 5, "dnd.window": null, "voice.asr_model": "whisper-huge"}))
-        .await
-        .unwrap();
+    let values = json!({"budget.monthly": 5, "dnd.window": null, "voice.asr_model": "whisper-small"});
+    let form = wilco.post("/v1/settings", values).await.unwrap();
     assert_eq!(
         (&form["values"]["budget.monthly"], &form["values"]["dnd.window"]),
         (&json!(5.0), &json!("23:00-08:00"))
     );
     eventually("the new voice", async || {
-        wilco.get("/v1/status").await["voice"].to_string().contains("whisper-huge").then_some(())
+        wilco.get("/v1/status").await["voice"].to_string().contains("whisper-small").then_some(())
     })
     .await;
 }

@@ -102,3 +102,14 @@ async fn a_dead_endpoint_leaves_the_reflexes_working() {
     assert_says(&call.expect("error").await["message"], &["refused", "Start its server", "base_url"]);
     assert_eq!(call.ask("status").await, "No tasks are under way.");
 }
+
+#[tokio::test]
+async fn a_long_reply_is_whole_or_says_that_it_was_cut() {
+    let long = Vec::from_iter((1..=500).map(|n| format!("This is step {n} now."))).join(" ");
+    let cut = Answer::stream([json!({"content": "It begins well and"})], Some("length"));
+    let model = Model::answering([Answer::stream([json!({"content": long})], Some("stop")), cut]).await;
+    let wilco = Wilco::running(&model.config).await;
+    let mut call = Call::text(&wilco).await;
+    assert_eq!(call.ask("Why is the sky blue?").await, long);
+    assert_says(call.ask("And the sea?").await, &["It begins well and", "cut short"]);
+}

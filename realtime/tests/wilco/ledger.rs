@@ -101,7 +101,9 @@ async fn the_command_line_edits_undoes_and_exports_in_the_local_time_zone() {
     assert_says(wilco.fail(&["export", folder.to_str().unwrap()]).await, &["not empty"]);
     fs::remove_dir_all(wilco.home().join("memory")).ok();
     assert_eq!(wilco.run(&["memory", "rebuild"]).await["records"], 5);
-    assert_says(fs::read_to_string(wilco.home().join("memory/profile.md")).unwrap(), &["I prefer tabs"]);
+    let profile = wilco.home().join("memory/profile.md");
+    assert_says(fs::read_to_string(&profile).unwrap(), &["I prefer tabs"]);
+    assert!(profile.metadata().unwrap().permissions().readonly());
 }
 
 #[tokio::test]
@@ -132,4 +134,90 @@ async fn a_delivered_task_is_the_evidence_that_closes_its_obligation() {
     let closed = task.wilco.get(&format!("/v1/records/{}", item["id"].as_str().unwrap())).await;
     assert_eq!((&closed["resolution"], &closed["evidence"]), (&json!("done"), &json!({"task": task.id})));
     assert_eq!(task.wilco.run(&["artifact", "list"]).await[0]["source"]["task"], task.id);
+}
+
+#[tokio::test]
+async fn a_save_over_another_is_a_conflict_and_putting_off_keeps_the_deadline() {
+    let wilco = Wilco::running("").await;
+    let add = async |entry: Value| {
+        let record = wilco.post("/v1/records", json!({"entries": [entry]})).await.unwrap()[0].take();
+        (format!("/v1/records/{}", record["id"].as_str().unwrap()), record["version"].clone())
+    };
+    let (artifact, version) = add(json!({"kind": "artifact", "title": "Plan", "text": "Draft"})).await;
+    wilco.post(&artifact, json!({"text": "One tab", "version": version})).await.unwrap();
+    let second = wilco.post(&artifact, json!({"text": "The other", "version": version})).await;
+    assert_says(second.unwrap_err(), &["changed elsewhere"]);
+    assert_eq!(wilco.get(&artifact).await["text"], "One tab");
+
+    let (item, _) = add(json!({"kind": "obligation", "title": "Pay", "due": "2031-01-13"})).await;
+    for blank in [json!(""), Value::Null] {
+        assert_eq!(wilco.post(&item, json!({"status": "deferred", "due": blank})).await.unwrap()["due"], "2031-01-13");
+    }
+}
+
+#[tokio::test]
+async fn one_reader_takes_a_whole_date_or_none_wherever_it_is_typed() {
+    let mut wilco = Wilco::new("").await;
+    wilco.fake_clocks().await;
+    wilco.set_clock("@2026-12-30 12:00:00");
+    wilco.up().await;
+    let mut call = Call::text(&wilco).await;
+    for (words, due) in [
+        ("Fix the tap on the 4th floor", Value::Null),
+        ("Give Jan 2 copies", Value::Null),
+        ("Send the minutes of the December 15 meeting", Value::Null),
+        ("Pay by the end of next month", json!("2027-01-31")),
+        ("Ring Sam a week from Friday", json!("2027-01-08")),
+        ("Post it on Friday, not tomorrow", json!("2027-01-01")),
+    ] {
+        let noted = wilco.run(&["note", words]).await;
+        call.ask(&format!("Note this: {words}")).await;
+        let card = wilco.card().await;
+        assert_eq!((&noted["due"], &card["entries"][0]["due"]), (&due, &due), "{words}: {card}");
+        call.ask("no").await;
+        wilco.run(&["undo"]).await;
+    }
+    for (words, due) in [("Fri", "2027-01-01"), ("the 15th", "2027-01-15"), ("2 weeks", "2027-01-13")] {
+        assert_eq!(wilco.run(&["ledger", "add", "Pay", "--due", words]).await["due"], due);
+        wilco.run(&["undo"]).await;
+    }
+    wilco.run(&["note", "Call Ada on Friday"]).await;
+    confirm(&mut call, "Move call Ada on Friday to Monday", &["Monday, January 4"]).await;
+    assert_eq!(call.ask("What's on today?").await, "Yours to do: Call Ada, due on Monday, January 4.");
+}
+
+#[tokio::test]
+async fn the_oldest_of_many_items_is_found_and_listed() {
+    let wilco = Wilco::running("").await;
+    let oldest = wilco.run(&["note", "Call the dentist"]).await["id"].take();
+    for batch in 0..11 {
+        let entry = |n| json!({"kind": "obligation", "title": format!("Call the dentist about bill {batch}{n}")});
+        wilco.post("/v1/records", json!({"entries": Vec::from_iter((10..60).map(entry))})).await.unwrap();
+    }
+    Call::text(&wilco).await.ask("Mark call the dentist as done").await;
+    assert_eq!(wilco.card().await["edit"]["id"], oldest);
+    assert_eq!(wilco.run(&["ledger", "list"]).await.as_array().unwrap().len(), 551);
+    assert_eq!(wilco.get("/v1/records?shelf=obligations&limit=10&offset=550").await[0]["id"], oldest);
+}
+
+#[tokio::test]
+async fn hanging_up_is_silent_at_once_and_nothing_counts_down_while_nobody_can_object() {
+    let wilco = Wilco::with_voice("[memory]\ncountdown_seconds = 250").await;
+    let mut call = Call::hands_free(&wilco).await;
+    let mode = |mode| json!({"mode": mode, "audio": {"codec": "pcm16", "rate": 16_000}});
+    call.type_in("Remind me to buy stamps").await;
+    let read_back = call.receive().await;
+    call.play(&read_back, 0.3).await;
+    call = call.hello(mode("push_to_talk")).await;
+    assert_eq!(call.expect("flush").await["utterance"], read_back.number);
+    call.play(&read_back, 1.0).await;
+    call.ask("Remind me to buy paint").await;
+    call.ask("Status").await;
+    assert!(!call.has_unread("countdown"));
+
+    call = call.hello(mode("hands_free")).await;
+    call.ask("Remind me to buy string").await;
+    assert_eq!(call.expect("countdown").await["ms"], 250_000);
+    call.send(json!({"type": "attention", "present": false})).await;
+    assert_eq!(call.expect("countdown").await["ms"], Value::Null);
 }

@@ -150,3 +150,19 @@ async fn a_cli_lists_its_models_only_when_asked_and_one_with_no_cage_is_named_bu
     assert_says(wilco.post("/v1/models/clis/kimi", json!({})).await.unwrap_err(), &["one of claude"]);
     assert_says(wilco.post("/v1/models/clis/codex", json!({})).await.unwrap_err(), &["npm install"]);
 }
+
+#[tokio::test]
+async fn a_key_in_use_gives_way_only_to_one_that_works() {
+    let model = Model::answering([Answer::raw(401, "A bad key")]).await;
+    let mut wilco = Wilco::new(&format!("{}api_key = 'env:KEY'", model.config)).await;
+    fs::write(wilco.home().join(".env"), "KEY=goodsecret\n").unwrap();
+    wilco.up().await;
+    let replace = async |value: &str| wilco.post("/v1/models/keys", json!({"name": "KEY", "value": value})).await;
+    assert_says(replace("wrongsecret").await.unwrap_err(), &["old key was kept", "401"]);
+    assert_eq!(model.requests()[0]["authorization"], "Bearer wrongsecret");
+    assert_says(fs::read_to_string(wilco.home().join(".env")).unwrap(), &["goodsecret"]);
+    model.now_answering([Answer::words("Ready.")]);
+    replace("newsecret").await.unwrap();
+    Call::text(&wilco).await.ask("Hello?").await;
+    assert_eq!(model.requests().pop().unwrap()["authorization"], "Bearer newsecret");
+}

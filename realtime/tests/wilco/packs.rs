@@ -173,3 +173,50 @@ async fn an_agent_that_reports_no_usage_costs_an_unknown_amount_even_with_prices
     let total = wilco.run(&["costs"]).await["total"].take();
     assert_eq!([&total["unknown_calls"], &total["priced_calls"]], [1, 0]);
 }
+
+#[tokio::test]
+async fn a_correction_in_words_keeps_the_edits_made_on_screen_and_no_superseded_instruction_is_passed_on() {
+    let (wilco, model, mut call) = interviewed(&Wilco::agent(json!([{"write": "told", "text": "{prompt}"}]))).await;
+    model.now_answering([Answer::words(DRAFT)]);
+    call.ask("yes").await;
+    call.hear().await;
+    let first = pack_card(&wilco).await;
+    let mut points = first["pack"]["points"].as_array().unwrap().clone();
+    points.push(json!({"item": "constraints", "text": "No new files"}));
+    let acceptance = ["colour.txt says green", "it looks calm"];
+    let edit = json!({"goal": "Make the page green", "cost_cap": 2, "points": points, "acceptance": acceptance, "allowances": []});
+    wilco.post(&route(&first, "edit"), edit).await.unwrap();
+    assert_says(call.ask("Also the footer stays white").await, &["green", "The footer stays white"]);
+    call.ask("yes").await;
+    assert_says(call.hear().await, &["cap is 2 dollars"]);
+    call.ask("yes").await;
+
+    let task = wilco.get("/v1/tasks").await[0].take();
+    let pack = &task["pack"];
+    assert_eq!(
+        json!([pack["goal"], pack["limits"]["cost"], pack["acceptance"], pack["allowances"]]),
+        json!(["Make the page green", 2.0, [acceptance[0], acceptance[1], "The footer stays white"], []])
+    );
+    wilco.wait_for_file(task["id"].as_str().unwrap(), "told").await;
+    let told = wilco.read(task["id"].as_str().unwrap(), "told").unwrap();
+    assert_says(&told, &["No new files", "footer stays white", "Only the top folder"]);
+    assert!(!told.to_lowercase().contains("blue"), "{told}");
+}
+
+#[tokio::test]
+async fn another_agent_than_the_signed_one_runs_only_after_a_new_sign_off() {
+    let agent = |name: &str| Wilco::agent(json!([paint(), {"write": "by", "text": name}]));
+    let mut wilco = Wilco::running(&agent("first")).await;
+    wilco.project("shop").await;
+    let pack = json!({"project": "shop", "goal": "Paint it", "acceptance": ["Blue"]});
+    let card = wilco.post("/v1/packs", pack).await.unwrap();
+    wilco.configure(&agent("second"));
+    wilco.crash_and_restart().await;
+    wilco.answer(&card, "accept").await;
+    let id = wilco.get("/v1/tasks").await[0]["id"].as_str().unwrap().to_owned();
+    wilco.expect_state(&id, "blocked", &["agent has changed since you signed"]).await;
+    assert_eq!(wilco.read(&id, "by"), None);
+    wilco.answer(&wilco.card().await, "accept").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    assert_eq!(wilco.read(&id, "by").unwrap(), "second");
+}

@@ -94,3 +94,23 @@ async fn a_signature_is_for_one_task_and_one_round() {
         &["Review it again"],
     );
 }
+
+#[tokio::test]
+async fn a_restore_brings_back_no_passkey_that_was_removed() {
+    let mut wilco = Wilco::running("").await;
+    let (lost, new) = (Passkey::enrolled(&wilco).await, Passkey::new(7));
+    let backup = wilco.run(&["backup"]).await["path"].take();
+    let remove = format!("/v1/passkeys/{}/remove", wilco.get("/v1/passkeys").await[0]["id"].as_str().unwrap());
+    new.enrol(&wilco, json!({"name": "New", "vouch": lost.vouch(&wilco).await})).await.unwrap();
+    wilco.post(&remove, new.vouch(&wilco).await).await.unwrap();
+    let enrolled = wilco.get("/v1/passkeys").await;
+    for (is_damaged, expected) in [(false, enrolled), (true, json!([]))] {
+        wilco.stop(rustix::process::Signal::TERM).await;
+        if is_damaged {
+            fs::write(wilco.home().join("wilco.db"), "x").unwrap();
+        }
+        let restored = wilco.run(&["restore", "--yes", backup.as_str().unwrap()]).await;
+        wilco.up().await;
+        assert_eq!((wilco.get("/v1/passkeys").await, &restored["has_lost_passkeys"]), (expected, &json!(is_damaged)));
+    }
+}

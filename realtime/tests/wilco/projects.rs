@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Wilco, assert_says, paint};
+use crate::support::{Approved, Passkey, Wilco, assert_says, paint};
 
 #[tokio::test]
 async fn a_submodule_is_filled_from_the_checkout_or_named_and_an_edit_in_it_blocks_review() {
@@ -132,4 +132,69 @@ async fn a_worktree_that_git_has_forgotten_is_not_deleted() {
     wilco.run(&["task", "retry", &id]).await;
     wilco.expect_state(&id, "blocked", &["no longer knows"]).await;
     assert_eq!(wilco.read(&id, "colour.txt").unwrap(), "blue\n");
+}
+
+#[tokio::test]
+async fn a_moved_project_keeps_all_that_it_has_whether_it_is_added_again_or_pointed_there() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let shop = wilco.project("shop").await;
+    wilco.run(&["memory", "add", "Prices are in cents", "--project", "shop"]).await;
+    let id = wilco.start_task("shop").await;
+    wilco.settled(&id).await;
+    let [store, market] = ["store", "market"].map(|name| shop.with_file_name(name));
+    fs::rename(&shop, &store).unwrap();
+    assert_says(&wilco.run(&["task", "review", &id]).await["problem"], &["project move"]);
+    assert_eq!(wilco.run(&["project", "list"]).await[0]["missing"], true);
+    wilco.add(&store, &["--verify", "sh verify.sh"]).await;
+    assert_eq!(wilco.changed(&id).await, ["colour.txt"]);
+
+    fs::rename(&store, &market).unwrap();
+    let other = wilco.repository("other", &[("README", "")]).await;
+    assert_says(wilco.fail(&["project", "move", "shop", other.to_str().unwrap()]).await, &["none of the history"]);
+    wilco.run(&["project", "move", "shop", market.to_str().unwrap()]).await;
+    let projects = wilco.run(&["project", "list"]).await;
+    assert_eq!(json!([projects[0]["name"], projects[0]["missing"], projects[1]]), json!(["shop", false, null]));
+    assert_says(wilco.run(&["memory", "search", "prices", "--project", "shop"]).await, &["cents"]);
+    wilco.run(&["task", "changes", &id, "Once more"]).await;
+    let task = Approved { passkey: Passkey::enrolled(&wilco).await, wilco, shop: market, id };
+    task.approve().await;
+    task.sign_and_expect("task_done", &[]).await;
+    assert_eq!(task.read("colour.txt"), "blue\n");
+}
+
+#[tokio::test]
+async fn a_deleted_project_stops_no_cleaning_and_can_be_removed() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let (shop, blog) = (wilco.project("shop").await, wilco.project("blog").await);
+    let ids = [wilco.start_task("shop").await, wilco.start_task("blog").await];
+    for id in &ids {
+        wilco.settled(id).await;
+    }
+    fs::remove_dir_all(shop).unwrap();
+    assert_says(wilco.fail(&["project", "remove", "shop", "--yes"]).await, &[&ids[0], "void"]);
+    for id in &ids {
+        wilco.run(&["task", "cancel", id]).await;
+        wilco.expect_state(id, "cancel_settled", &[]).await;
+    }
+    assert_eq!(wilco.run(&["task", "clean"]).await, json!([]), "both hold work");
+    for id in &ids {
+        wilco.run(&["task", "clean", id, "--discard"]).await;
+    }
+    assert!(ids.iter().all(|id| !wilco.in_worktree(id, "").exists()));
+
+    wilco.run(&["memory", "add", "Posts are short", "--project", "blog"]).await;
+    for name in ["shop", "blog"] {
+        wilco.run(&["project", "remove", name, "--yes"]).await;
+    }
+    assert_eq!(wilco.run(&["project", "list"]).await, json!([]));
+    wilco.add(&blog, &["--verify", "sh verify.sh"]).await;
+    assert_says(wilco.run(&["memory", "search", "posts", "--project", "blog"]).await, &["short"]);
+}
+
+#[tokio::test]
+async fn a_package_file_that_does_not_parse_is_named() {
+    let wilco = Wilco::running("").await;
+    let shop = wilco.repository("shop", &[("package.json", "{\"scripts\": {\"test\": \"ava\",}}")]).await;
+    let preview = wilco.post("/v1/projects/inspect", json!({"path": shop})).await.unwrap();
+    assert_says(&preview["warnings"], &["package.json", "trailing comma", "line 1"]);
 }

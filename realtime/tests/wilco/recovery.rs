@@ -48,7 +48,8 @@ async fn files_as_people_save_them_give_the_same_result_as_clean_ones() {
     let config = "[budget]\nmonthly = 7\n[models]\ndialog = { provider = \"api\", via = \"box\", model = \"m\" }\n\
                   [providers.api.box]\nbase_url = \"http://127.0.0.1:1/v1\"\napi_key = \"env:KEY\"\n";
     let project = "[[verify.entries]]\nname = \"test\"\nsource = \"command\"\nargv = [\"sh\", \"verify.sh\"]\n";
-    let saved: [fn(&str) -> String; 5] = [
+    let saved: [fn(&str) -> String; 6] = [
+        |text| text.replace('\n', "\r"),
         str::to_owned,
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
         |text| text.replace('"', "'").trim_end().to_owned(),
@@ -100,4 +101,34 @@ async fn a_merge_that_was_cut_short_waits_for_valid_settings() {
     task.wilco.configure("");
     task.wilco.up().await;
     task.expect("task_done", &[]).await;
+}
+
+#[tokio::test]
+async fn no_form_saves_what_would_be_refused_or_would_switch_wilco_off() {
+    let wilco = Wilco::running("").await;
+    let files = || ["config.toml", ".env"].map(|name| fs::read_to_string(wilco.home().join(name)).ok());
+    let before = files();
+    for (route, values, cause) in [
+        ("/v1/models/keys", json!({"name": "NTFY_TOPIC", "value": "ntfy.sh/my-topic"}), "NTFY_TOPIC"),
+        ("/v1/models/keys", json!({"name": "NTFY_SERVER", "value": "my-server"}), "NTFY_SERVER"),
+        ("/v1/settings", json!({"voice.asr_model": "whisper-large"}), "whisper-base"),
+        ("/v1/settings", json!({"params.max_turns": 0}), "max_turns"),
+        ("/v1/settings", json!({"params.active_minutes": 0}), "active_minutes"),
+    ] {
+        assert_says(wilco.post(route, values).await.unwrap_err(), &["Nothing was changed", cause]);
+    }
+    assert_eq!(files(), before);
+}
+
+#[tokio::test]
+async fn recovery_mends_a_bad_topic_and_never_loosens_privacy() {
+    let wilco = Wilco::running("[privacy]\nstore_transcript = false").await;
+    let rescue = async |to: &str| wilco.post("/v1/settings/rescue", json!({"to": to})).await.unwrap();
+    broken(&wilco, ".env", "NTFY_TOPIC=ntfy.sh/my-topic\n").await;
+    assert!(rescue("last_good").await["problem"].is_null());
+    for text in ["[privacy]\nstore_transcript = false\n[budget\n", "["] {
+        broken(&wilco, "config.toml", text).await;
+        let form = rescue("defaults").await;
+        assert_eq!(json!([form["problem"], form["values"]["privacy.store_transcript"]]), json!([null, false]));
+    }
 }

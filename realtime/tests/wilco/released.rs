@@ -2,7 +2,7 @@
 //!
 //! `WILCO_WRITE_RELEASE=1` adds this version's.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use rustix::process::Signal;
 use serde_json::{Map, Value, json};
@@ -57,6 +57,10 @@ async fn every_released_data_folder_opens_whole() {
             let now = answer(&wilco, route).await;
             assert!(holds(&now, expected), "{route} of {release:?} was {expected:#}, and is {now:#}");
         }
+        let digests = |all: &[Value]| BTreeSet::from_iter(all.iter().map(|it| it["pack_digest"].to_string()));
+        let (tasks, signed) = (wilco.get("/v1/tasks").await, wilco.audited("task_created").await);
+        assert!(signed.iter().all(|entry| entry["pack_digest"].is_string()));
+        assert_eq!(digests(tasks.as_array().unwrap()), digests(&signed));
         let settings = wilco.get("/v1/settings").await;
         assert_eq!(
             json!([settings["problem"], settings["warnings"], settings["values"]["budget.monthly"]]),

@@ -24,6 +24,7 @@ async fn the_numbers_come_from_git_and_the_checks_and_the_agents_words_stay_clai
     };
     assert_eq!(each("criteria", "basis"), json!(["claim", "unknown", "check"]));
     assert_eq!(review["criteria"][0]["output"], json!(["test_blue PASSED"]));
+    assert!(review["verify"][0]["output"].as_str().unwrap().starts_with("(Earlier output was not kept.)"));
     assert_eq!(each("test_warnings", "kind"), json!(["tests_removed", "assertions_removed", "fewer_tests_ran"]));
     assert_eq!(
         (&review["proof"]["commit"], &review["proof"]),
@@ -109,4 +110,58 @@ async fn writing_is_approved_section_by_section_and_merged_like_code() {
     task.approve().await;
     task.sign_and_expect("task_done", &[]).await;
     assert_eq!(task.read("essay.md"), essay("By the wind."));
+}
+
+#[tokio::test]
+async fn a_check_proves_only_that_it_passes_and_an_unmet_criterion_leads_the_callback() {
+    let account = "CRITERION 2: not met. There is no header.";
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"say": account}]))).await;
+    wilco.project("shop").await;
+    let more = [
+        "The header has a logout button and sh verify.sh passes",
+        "sh verify.sh fails when the file is empty",
+        "sh verify.sh passes",
+    ];
+    let id = wilco.start_task_with("shop", &more.map(|text| ["--accept", text]).concat()).await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    let criteria = wilco.run(&["task", "review", &id]).await["criteria"].take();
+    assert_eq!([1, 2, 3].map(|at| criteria[at]["basis"].clone()), ["claim", "unknown", "check"]);
+    let callback = Call::text(&wilco).await.expect("callback").await["text"].take();
+    assert!(callback.as_str().unwrap().starts_with("The agent says a criterion is not met: The header"), "{callback}");
+}
+
+#[tokio::test]
+async fn large_generated_files_hide_neither_the_source_nor_a_deleted_test() {
+    let generate = "mkdir dist; for n in $(seq 17); do seq $n 115000 > dist/$n.js; done";
+    let source = |tests: &str| format!("fn paint() {{}}\n{tests}");
+    let fewer = json!({"write": "src/lib.rs", "text": source("")});
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"run": "sh build.sh"}, fewer]))).await;
+    let tested = source("#[test]\nfn it_is_blue() {\n    assert!(blue());\n}\n");
+    wilco.project_with("shop", &[("src/lib.rs", &tested), ("build.sh", generate)], &[]).await;
+    let id = wilco.start_task_with("shop", &["--allow", "sh build.sh"]).await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    let review = wilco.run(&["task", "review", &id]).await;
+    let files = review["files"].as_array().unwrap();
+    assert_says(&files.iter().find(|file| file["path"] == "src/lib.rs").unwrap()["patch"], &["-fn it_is_blue"]);
+    assert_says(&review["test_warnings"], &["tests_removed", "src/lib.rs"]);
+    for path in ["dist/1.js", "dist/9.js"] {
+        let whole = wilco.run(&["task", "review", &id, "--file", path]).await;
+        assert!(whole["truncated"] == false && whole["patch"].as_str().unwrap().ends_with("+115000\n"), "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_round_that_changes_nothing_says_so() {
+    let wilco =
+        Wilco::running(&Wilco::agent(json!([paint(), {"when": "Add more", "write": "more", "text": ""}]))).await;
+    wilco.project("shop").await;
+    let id = wilco.start_task("shop").await;
+    wilco.settled(&id).await;
+    for _ in 0..2 {
+        wilco.run(&["task", "changes", &id, "Make it darker"]).await;
+        wilco.expect_state(&id, "ready_for_review", &["Nothing changed since round 1."]).await;
+    }
+    assert_says(&Call::text(&wilco).await.expect("callback").await["text"], &["Nothing changed since round 1."]);
+    wilco.run(&["task", "changes", &id, "Add more"]).await;
+    assert_eq!(wilco.expect_state(&id, "ready_for_review", &[]).await["reason"], json!(null));
 }

@@ -164,6 +164,14 @@ async fn models_come_from_a_folder_when_there_is_no_hub() {
     assert_says(wilco.fail(&pull).await, &["not the file that Wilco expects"]);
 
     wilco.run(&["models", "pull", "--from", source.to_str().unwrap()]).await;
+    let folders = fs::read_dir(&wilco.models).unwrap().flatten().filter_map(|model| fs::read_dir(model.path()).ok());
+    let large = Vec::from_iter(folders.flatten().flatten().filter(|file| file.metadata().unwrap().len() > 1 << 20));
+    assert!(large.len() >= 2);
+    for file in large {
+        let half = fs::read(file.path()).map(|whole| whole[..whole.len() / 2].to_vec()).unwrap();
+        fs::remove_file(file.path()).and_then(|()| fs::write(file.path(), half)).unwrap();
+    }
+    wilco.run(&["models", "pull", "--from", source.to_str().unwrap()]).await;
     let said = wilco.user.path().join("said.wav");
     wilco.run(&["speech", "say", "Good morning to you.", "-o", said.to_str().unwrap()]).await;
     assert_says(wilco.run(&["speech", "transcribe", said.to_str().unwrap()]).await, &["morning"]);

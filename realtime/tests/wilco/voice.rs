@@ -227,3 +227,10 @@ async fn failing_remote_engines_fall_back_to_the_local_ones_and_say_so() {
     call.play(&reply, 1.0).await;
     assert_says(call.hear().await, &["using local speech"]);
 }
+
+#[tokio::test]
+async fn words_that_are_said_twice_are_heard_twice() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::hands_free(&wilco).await;
+    assert_eq!(call.say("repeated").await.matches("by the end of the month").count(), 2);
+}

@@ -22,8 +22,8 @@ use super::{Message, ModelError, Tab, Written};
 
 /// For an answer that nobody is waiting to hear.
 const THINKING_LIMIT: Duration = Duration::from_secs(180);
-/// Minutes of speech. A model that goes on past this has run away.
-const LONGEST_REPLY: usize = 6000;
+/// In bytes: a dozen pages. A model that goes on past this has run away.
+const LONGEST_REPLY: usize = 40_000;
 const LONGEST_WRITING: usize = 80_000;
 /// What a strict server may not know.
 const EXTRAS: [&str; 2] = ["stream_options", "response_format"];

@@ -36,6 +36,7 @@ pub struct Streaming {
     said: usize,
     called: usize,
     ended: bool,
+    pub was_cut: bool,
 }
 
 impl Streaming {
@@ -46,7 +47,7 @@ impl Streaming {
         deadline: Instant,
         tab: Tab,
     ) -> Self {
-        let (calls, thoughts, said, called, ended) = Default::default();
+        let (calls, thoughts, said, called, ended, was_cut) = Default::default();
         Self {
             chunks,
             issuer,
@@ -59,6 +60,7 @@ impl Streaming {
             said,
             called,
             ended,
+            was_cut,
         }
     }
 
@@ -107,7 +109,7 @@ impl Streaming {
         match if ran_away { "length" } else { &finish } {
             "" => {}
             // What was said stands, but a call that was cut short must not run.
-            "length" if self.said > 0 && self.called == 0 => self.ended = true,
+            "length" if self.said > 0 && self.called == 0 => (self.ended, self.was_cut) = (true, true),
             reason @ ("length" | "error" | "content_filter") => {
                 return Err(ModelError::BrokeOff(format!("it stopped for {reason}")));
             }

@@ -8,8 +8,6 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-const LARGEST_LOGIN: u64 = 1 << 20;
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Link {
     /// Its place in the private home.
@@ -24,7 +22,7 @@ pub enum Reach {
     /// A writable folder, made if it is missing.
     Write,
     /// Writable if it exists.
-    Login,
+    Shared,
 }
 
 impl Link {
@@ -62,7 +60,7 @@ pub fn build(folder: &Path, links: &[Link], files: &[(PathBuf, String)]) -> io::
         }
         let place = home.join(name);
         // Beneath an earlier link, the new one would be made in the user's own folder.
-        let taken = place.exists() || place.ancestors().take_while(|above| *above != home).any(Path::is_symlink);
+        let taken = place.exists() || is_behind_a_link(&home, &place);
         if target.exists() && !taken {
             fs::create_dir_all(place.parent().unwrap_or(&home))?;
             symlink(target, place)?;
@@ -71,17 +69,8 @@ pub fn build(folder: &Path, links: &[Link], files: &[(PathBuf, String)]) -> io::
     Ok(())
 }
 
-/// A program that renews its login by renaming a new file over the link would otherwise log the user out.
-pub fn return_logins(folder: &Path, links: &[Link]) {
-    for Link { name, target, .. } in links.iter().filter(|link| link.reach == Reach::Login && link.target.is_file()) {
-        let Ok(place) = path(folder).canonicalize().map(|home| home.join(name)) else { continue };
-        let replaced = place.canonicalize().is_ok_and(|real| real == place)
-            && place.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_LOGIN);
-        let renewed = replaced.then(|| fs::read(place).ok()).flatten();
-        if let Some(login) = renewed.filter(|login| serde_json::from_slice::<serde_json::Value>(login).is_ok()) {
-            let _ = fs::write(target, login);
-        }
-    }
+pub fn is_behind_a_link(home: &Path, place: &Path) -> bool {
+    place.ancestors().take_while(|above| *above != home).any(Path::is_symlink)
 }
 
 /// Follows no link. Some tools leave read-only folders behind.
@@ -108,23 +97,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_home_is_fresh_never_writes_through_a_link_and_hands_back_a_renewed_login() {
+    fn a_home_is_fresh_and_never_writes_through_a_link() {
         let (user, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let (user, home) = (user.path(), path(folder.path()));
         fs::create_dir(user.join("tools")).unwrap();
         fs::write(user.join("login.json"), "1").unwrap();
         let link = |name: &str, reach| Link { name: name.into(), target: user.join(name), reach };
         let links =
-            [link("tools", Reach::Read), Link::kept("tools/cache", folder.path()), link("login.json", Reach::Login)];
+            [link("tools", Reach::Read), Link::kept("tools/cache", folder.path()), link("login.json", Reach::Shared)];
         build(folder.path(), &links, &[]).unwrap();
         assert_eq!(fs::read_dir(user.join("tools")).unwrap().count(), 0);
 
         fs::write(home.join("planted"), "2").unwrap();
         fs::copy(home.join("planted"), home.join("renewed")).unwrap();
         fs::rename(home.join("renewed"), home.join("login.json")).unwrap();
-        return_logins(folder.path(), &links);
         build(folder.path(), &links, &[]).unwrap();
         assert!(!home.join("planted").exists() && home.join("login.json").is_symlink());
-        assert_eq!(fs::read_to_string(user.join("login.json")).unwrap(), "2");
+        assert_eq!(fs::read_to_string(user.join("login.json")).unwrap(), "1");
     }
 }

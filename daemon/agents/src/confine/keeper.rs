@@ -13,7 +13,7 @@ use std::{
 use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, setsid, wait};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{Orders, Reach, Sandbox, bubblewrap, home, seatbelt};
+use super::{Orders, Reach, Sandbox, bubblewrap, home, login::LoginCopy, seatbelt};
 
 const LOOK_FOR_DAEMON: Duration = Duration::from_millis(100);
 
@@ -42,13 +42,13 @@ pub fn keep(mut orders: Orders, argv: Vec<OsString>) -> io::Result<ExitCode> {
         if link.reach == Reach::Read { &mut rules.readable } else { &mut rules.writable }.push(link.target.clone());
     }
     rules.settle();
-    let code = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(watch(&orders, &argv));
-    home::return_logins(&orders.folder, &orders.links);
-    code
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(watch(&orders, &argv))
 }
 
 async fn watch(orders: &Orders, argv: &[OsString]) -> io::Result<ExitCode> {
     let (mut told_to_stop, mut child_exited) = (signal(SignalKind::terminate())?, signal(SignalKind::child())?);
+    let copies = orders.logins.iter().filter_map(|login| LoginCopy::new(login, &orders.folder).transpose());
+    let mut logins = copies.collect::<io::Result<Vec<_>>>()?;
     let program = Pid::from_child(&start(orders, argv)?);
     let code = 'running: loop {
         while let Ok(Some((exited, status))) = wait(WaitOptions::NOHANG) {
@@ -61,6 +61,7 @@ async fn watch(orders: &Orders, argv: &[OsString]) -> io::Result<ExitCode> {
             _ = child_exited.recv() => {}
             () = tokio::time::sleep(LOOK_FOR_DAEMON) => if parent_id() != orders.daemon { break None },
         }
+        logins.iter_mut().for_each(|login| drop(login.keep_in_step()));
     };
     let _ = kill_process_group(program, Signal::KILL);
     // Each one that dies leaves its own children to us, whatever session they moved to.
@@ -68,6 +69,7 @@ async fn watch(orders: &Orders, argv: &[OsString]) -> io::Result<ExitCode> {
         kill_children();
         std::thread::sleep(Duration::from_millis(1));
     }
+    logins.iter_mut().for_each(|login| drop(login.exchange()));
     Ok(ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)))
 }
 

@@ -9,6 +9,7 @@ mod home;
 mod keeper;
 #[cfg(target_os = "linux")]
 mod landlock;
+mod login;
 mod seatbelt;
 
 use std::{
@@ -24,6 +25,7 @@ pub use self::{
     canary::Attempt,
     home::{Link, Reach, remove_tree},
     keeper::wait_until_empty,
+    login::{Login, Renewal},
 };
 use crate::programs;
 
@@ -69,6 +71,7 @@ pub struct Cell {
     /// Visible although they are inside something hidden.
     pub readable: Vec<PathBuf>,
     pub links: Vec<Link>,
+    pub logins: Vec<Login>,
     /// Written into its home.
     pub files: Vec<(PathBuf, String)>,
     /// Folders of the worktree that look empty, under bubblewrap.
@@ -93,6 +96,7 @@ struct Orders {
     sandbox: Sandbox,
     folder: PathBuf,
     links: Vec<Link>,
+    logins: Vec<Login>,
     files: Vec<(PathBuf, String)>,
     rules: Rules,
     daemon: u32,
@@ -133,7 +137,8 @@ impl Cell {
             network: self.network,
         };
         let (folder, links, files) = (self.folder.clone(), self.links.clone(), self.files.clone());
-        let orders = Orders { sandbox: self.sandbox, folder, links, files, rules, daemon: std::process::id() };
+        let logins = self.logins.clone();
+        let orders = Orders { sandbox: self.sandbox, folder, links, logins, files, rules, daemon: std::process::id() };
         let mut command = tokio::process::Command::new(&self.keeper);
         command.arg(KEEP).arg(serde_json::to_string(&orders)?).args(argv).current_dir(&self.worktree);
         command.env_clear().envs::<_, std::ffi::OsString, std::ffi::OsString>(env);

@@ -25,7 +25,7 @@ pub struct Cli {
     /// What the cage cannot prove.
     pub gaps: Vec<String>,
     #[serde(skip)]
-    pub(super) login_files: Vec<String>,
+    pub(super) preset: Option<&'static Preset>,
     pub(super) stream: Stream,
     pub(super) arguments: Vec<String>,
     pub(super) effort_flag: Option<String>,
@@ -51,8 +51,8 @@ impl Cli {
             let mut clis: BTreeMap<String, Cli> =
                 toml::from_str(include_str!("clis.toml")).expect("the built-in profiles are valid");
             for (name, cli) in &mut clis {
-                let Preset { title, command, login, .. } = &Preset::all()[name];
-                (cli.title, cli.command, cli.login_files) = (title.clone(), command.clone(), login.clone());
+                let preset = &Preset::all()[name];
+                (cli.title, cli.command, cli.preset) = (preset.title.clone(), preset.command.clone(), Some(preset));
             }
             clis
         });

@@ -80,11 +80,10 @@ impl Room {
             if let Some(text) = settings::excerpt(&file, keys).map_err(broken)? {
                 give(name, &text)?;
                 // Some rewrite their settings as they start, and this is only a copy.
-                cell.links.push(Link { name: name.into(), target: given.join(name), reach: Reach::Login });
+                cell.links.push(Link { name: name.into(), target: given.join(name), reach: Reach::Shared });
             }
         }
-        let login = |name: &String| Link { name: name.into(), target: user_home.join(name), reach: Reach::Login };
-        cell.links.extend(cli.login_files.iter().map(login));
+        cli.preset.iter().for_each(|preset| preset.lend_login(cell, command, user_home));
         cell.hidden = cage.hidden.iter().chain([user_home, scratch]).cloned().collect();
         cell.readable = cage.readable.iter().chain([&given, &no_keys, &root_marker]).cloned().collect();
         cell.env = cage.env.clone();
@@ -139,7 +138,7 @@ async fn best_sandbox(cell: &Cell) -> Result<Sandbox, ReasoningError> {
         let mut cause = String::new();
         // If even no sandbox fails, the fault is the keeper's, and nothing is remembered.
         for sandbox in Sandbox::candidates(None).into_iter().chain([Sandbox::None]) {
-            match (Cell { sandbox, ..cell.clone() }).try_from_inside(&[]).await {
+            match (Cell { sandbox, logins: Vec::new(), ..cell.clone() }).try_from_inside(&[]).await {
                 Ok(_) => return Ok(sandbox),
                 Err(why) => cause = why,
             }

@@ -7,11 +7,12 @@ use std::{
 
 use wilco_agents::confine::remove_tree;
 
-use crate::{Error, Home, Result, memory::Needles};
+use super::{Mention, Place, Turn, sweep::Sweep};
+use crate::{Error, Home, Result, memory::needles::Needles};
 
 const LARGEST_SEARCHED: u64 = 64 << 20;
 
-/// With `ignoring`, what git ignores is left out.
+/// Each with what it would be without them. With `ignoring`, what git ignores is left out.
 fn files_holding(folder: &Path, needles: &Needles, ignoring: bool) -> Vec<(PathBuf, String)> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(ignoring).hidden(false).parents(false).max_filesize(Some(LARGEST_SEARCHED));
@@ -22,28 +23,38 @@ fn files_holding(folder: &Path, needles: &Needles, ignoring: bool) -> Vec<(PathB
     files.filter_map(without).map(|(text, path)| (path, text)).collect()
 }
 
-/// `tasks` are ids, with whether an agent is at work and whether it was told the memory.
-pub fn scrub_files(
-    home: &Home,
-    needles: &Needles,
-    turns: &[(String, u32)],
-    tasks: &[(String, bool, bool)],
-) -> Result<Vec<PathBuf>> {
-    for (path, text) in files_holding(&home.knowledge(""), needles, false) {
-        fs::write(&path, text).map_err(|cause| Error::disk(&path, cause))?;
-    }
-    let (mut remaining, mut doomed) =
-        (Vec::new(), Vec::from_iter(turns.iter().map(|(session, turn)| home.recording(session, *turn))));
-    for (task, is_running, was_told) in tasks {
-        // An agent may keep its conversation in a form that cannot be searched.
-        if home.cell(task).exists() && (*was_told || !files_holding(&home.cell(task), needles, false).is_empty()) {
-            if *is_running { &mut remaining } else { &mut doomed }.push(home.cell(task));
+impl Sweep {
+    /// Knowledge is the user's writing or their repository's, so only the files that they chose are altered. Returns
+    /// the others.
+    pub fn scrub_knowledge(&self, home: &Home) -> Result<Vec<Mention>> {
+        let mut kept = Vec::new();
+        for (path, text) in files_holding(&home.knowledge(""), &self.erasure.distinctive, false) {
+            let id = path.strip_prefix(home.root()).unwrap_or(&path).display().to_string();
+            match self.order.also.contains(&id) {
+                true => fs::write(&path, text).map_err(|cause| Error::disk(&path, cause))?,
+                false => kept.push(Mention { title: id.clone(), id, place: Place::File }),
+            }
         }
+        Ok(kept)
     }
-    for path in doomed.iter().filter(|path| path.exists()) {
-        if path.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
-            .map_err(|cause| Error::disk(path, cause))?;
+
+    /// Deletes the recordings of `turns` and the conversations of agents that were told. Returns the work that still
+    /// holds the words.
+    pub fn scrub_work(&self, home: &Home, turns: &[Turn]) -> Result<Vec<PathBuf>> {
+        let turns = turns.iter().chain(&self.order.turns);
+        let (mut remaining, mut doomed) =
+            (Vec::new(), Vec::from_iter(turns.map(|(session, turn)| home.recording(session, *turn))));
+        // An agent may keep its conversation in a form that cannot be searched.
+        for task in self.tasks.values().filter(|task| self.came_of_it(task) || self.order.also.contains(&task.id)) {
+            let cell = Some(home.cell(&task.id)).filter(|cell| cell.exists());
+            if task.may_be_running() { &mut remaining } else { &mut doomed }.extend(cell);
+        }
+        for path in doomed.iter().filter(|path| path.exists()) {
+            if path.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
+                .map_err(|cause| Error::disk(path, cause))?;
+        }
+        let work = [home.worktree(""), home.managed_projects()];
+        let work = work.iter().flat_map(|folder| files_holding(folder, &self.erasure.distinctive, true));
+        Ok(remaining.into_iter().chain(work.map(|(path, _)| path)).collect())
     }
-    let work = [home.worktree(""), home.managed_projects()].map(|folder| files_holding(&folder, needles, true));
-    Ok(remaining.into_iter().chain(work.into_iter().flatten().map(|(path, _)| path)).collect())
 }

@@ -1,175 +1,163 @@
-//! A hard forget: afterwards the words are in no file that Wilco keeps, nor in the database's slack or log.
+//! A hard forget. It erases a record with what it came from and what came of it, in the database, the files and the
+//! backups. Whatever else holds the same words is listed first, and kept unless the user chooses it.
+//!
+//! All searching is done on a connection of its own, and all writing in short steps, so that no call or ruling waits.
 
+mod copies;
+mod erasure;
 mod files;
+mod finding;
+mod order;
+mod sweep;
+#[cfg(test)]
+mod tests;
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{path::PathBuf, sync::Arc};
 
-use jiff::SignedDuration;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use ts_rs::TS;
-use wilco_redact::letters;
 
-use self::files::scrub_files;
-use super::{
-    Artifact, Memory, Needles, Source,
-    needles::{FORGOTTEN, rewrite},
-};
+use self::sweep::Sweep;
+pub(crate) use self::{copies::apply_to_copy, erasure::Erasures, order::Order};
+pub use self::{erasure::Erasure, order::Turn};
 use crate::{
     Daemon, ErrorKind, Result,
     audit::{self, Actor},
-    blocking,
-    cards::{self, Card, Subject},
+    blocking, cards,
+    error::require_short,
     ledger,
-    records::{self, Body, Event, events, projection},
+    records::{self, events},
     store::{Json, Tx, rows},
     tasks,
 };
 
-const DOCUMENTS: [(&str, &str); 4] = [("events", "body"), ("cards", "subject"), ("tasks", "pack"), ("tasks", "work")];
-const TEXTS: [(&str, &str); 3] = [("tasks", "reason"), ("task_log", "text"), ("approvals", "resolution_reason")];
-/// In bytes of letters.
-const DISTINCTIVE: usize = 20;
-const MOST_LOOKED_BACK: u32 = 500;
-/// Long enough for every call to have heard of it.
-const SETTLING: SignedDuration = SignedDuration::from_mins(1);
+const ROWS_AT_ONCE: usize = 20;
+const LONGEST_ID: usize = 4096;
+
+/// What a hard forget would do.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct ForgetPlan {
+    pub title: String,
+    /// It is this task's plan, so the task's pack and log lose the words too.
+    pub task: Option<String>,
+    /// These hold the same words, and keep them unless they are chosen.
+    pub elsewhere: Vec<Mention>,
+    /// Backups and exports outside the data folder, which Wilco does not alter.
+    pub copies: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Mention {
+    pub id: String,
+    pub place: Place,
+    pub title: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "MentionPlace")]
+pub enum Place {
+    Record,
+    Task,
+    Card,
+    /// In a project's knowledge.
+    File,
+}
 
 #[derive(Debug, Default, Serialize, Deserialize, TS)]
 pub struct Forgotten {
-    /// Work of yours or of a running agent that holds the words, which Wilco does not alter.
+    /// Work of yours or of a running agent that holds the words, and damaged backups. Wilco does not alter them.
     pub remaining: Vec<PathBuf>,
+    /// Those of the plan's `elsewhere` that were not chosen.
+    pub kept: Vec<Mention>,
+    pub copies: Vec<PathBuf>,
 }
 
-/// Kept until the files have been dealt with, so that a crash cannot leave the job half done.
-#[derive(Default, Serialize, Deserialize)]
-struct Order {
-    records: Vec<String>,
-    texts: Vec<String>,
-    turns: Vec<(String, u32)>,
-}
-
-impl Order {
-    fn take_in(&mut self, body: Body) {
-        self.texts.push(body.title().to_owned());
-        if let Body::Memory(Memory { text, source, .. }) | Body::Artifact(Artifact { text, source, .. }) = body {
-            let Source { quote, session, exchange, .. } = source;
-            // What a hot word was misheard as is an ordinary word.
-            self.texts.extend([text].into_iter().chain(quote.filter(|_| session.is_some())));
-            self.turns.extend(session.zip(exchange));
+/// Traces the order, and refuses it if it cannot be carried out.
+fn checked(db: &Connection, mut order: Order) -> Result<Order> {
+    order.trace(db)?;
+    if let Some(id) = order.records.first().filter(|_| order.texts.is_empty()) {
+        records::find(db, id)?;
+    }
+    for id in order.also.clone() {
+        let latest = events::history(db, &id)?.into_iter().rev().find_map(|event| event.body);
+        if latest.is_some_and(|body| order.is_twin(&body)) {
+            order.records.insert(id);
         }
     }
-
-    /// For whatever is still in use. A word or two, such as "login page", stands in other things by chance.
-    fn distinctive(&self) -> Needles {
-        Needles::of(&Vec::from_iter(self.texts.iter().filter(|text| letters(text).len() >= DISTINCTIVE).cloned()))
-    }
-}
-
-/// The database's part. [`Daemon::finish_forgetting`] must follow.
-pub fn begin(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
-    if events::history(tx, id)?.iter().all(|event| event.body.is_none()) {
-        return records::find(tx, id).map(drop);
-    }
-    erase(tx, Order { records: vec![id.to_owned()], ..Order::default() }, actor)
-}
-
-/// For something that was said, with all that came of the card that it raised.
-pub fn begin_with_words(tx: &Tx<'_>, text: &str, card: Option<&str>, actor: &Actor) -> Result<()> {
-    let mut order = Order { texts: vec![text.to_owned()], ..Order::default() };
-    if let Some((Card { subject: Subject::Note { entries, .. }, created_at, .. }, _)) =
-        card.map(|id| cards::find(tx, id)).transpose()?
-    {
-        let is_from_it = |event: &Event| {
-            let is_same = |entry: &Body| event.body.as_ref().is_some_and(|body| body.title() == entry.title().trim());
-            event.at >= created_at && entries.iter().any(is_same)
-        };
-        let latest = events::select(tx, "1 ORDER BY sequence DESC LIMIT ?", [MOST_LOOKED_BACK])?;
-        order.records =
-            BTreeSet::from_iter(latest.into_iter().filter(is_from_it).map(|event| event.record)).into_iter().collect();
-        entries.into_iter().for_each(|entry| order.take_in(entry));
-    }
-    erase(tx, order, actor)
-}
-
-fn erase(tx: &Tx<'_>, mut order: Order, actor: &Actor) -> Result<()> {
-    for id in order.records.clone() {
-        if records::select(tx, "record ->> 'focus' = ?", [&id])?.iter().any(|under| !order.records.contains(&under.id))
-        {
+    order.trace(db)?;
+    for id in &order.records {
+        if records::select(db, "record ->> 'focus' = ?", [id])?.iter().any(|under| !order.records.contains(&under.id)) {
             return Err(ErrorKind::Conflict.because("Items still hang under it. Move or forget them first."));
         }
-        events::history(tx, &id)?.into_iter().filter_map(|event| event.body).for_each(|body| order.take_in(body));
     }
+    let loses_its_words = |task: &tasks::Task| order.jobs.contains(&task.pack.job) || order.also.contains(&task.id);
+    let unfinished = if order.jobs.len() + order.also.len() == 0 { Vec::new() } else { tasks::unfinished(db)? };
+    match unfinished
+        .into_iter()
+        .find(|task| loses_its_words(task) && (task.state.is_under_way() || task.may_be_running()))
+    {
+        Some(task) => Err(ErrorKind::Conflict.because(format!(
+            "The task {} is still working from those words. Let it finish, or void it, first.",
+            task.id
+        ))),
+        None => Ok(order),
+    }
+}
+
+/// Takes the records out of use. [`Daemon::finish_forgetting`] must follow.
+pub(crate) fn begin(tx: &Tx<'_>, order: Order, actor: &Actor) -> Result<()> {
+    let order = checked(tx, order)?;
+    // Kept until the end, so that a crash cannot leave the job half done.
     tx.execute("INSERT INTO chores VALUES ('forget', ?)", [Json(&order)])?;
     for id in &order.records {
         tx.execute("UPDATE events SET body = NULL WHERE record = ?", [id])?;
         events::Batch::by_wilco(tx)?.append(id, None)?;
     }
-    let is_ordered = |title: &str| order.texts.iter().any(|text| text == title);
-    cards::withdraw(tx, |open| match open {
-        Subject::Note { entries, .. } => entries.iter().all(|entry| is_ordered(entry.title())),
-        Subject::Edit { text, .. } => is_ordered(text),
-        _ => false,
-    })?;
-    let (all, distinctive) = (Needles::of(&order.texts), order.distinctive());
-    let scrub = |needles: &Needles, text: &str| {
-        let mut document: Value = serde_json::from_str(text).ok()?;
-        needles.scrub(&mut document).then(|| document.to_string())
-    };
-    overwrite(tx, "cards", "subject", "outcome IS NOT NULL", |text| scrub(&all, text))?;
-    DOCUMENTS
-        .into_iter()
-        .try_for_each(|(table, column)| overwrite(tx, table, column, "1", |text| scrub(&distinctive, text)))?;
-    TEXTS
-        .into_iter()
-        .try_for_each(|(table, column)| overwrite(tx, table, column, "1", |text| distinctive.removed_from(text)))?;
-    projection::rebuild(tx)?;
+    cards::withdraw_each(tx, |card| order.raised(card))?;
     audit::append(tx, audit::LEDGER, actor, "forgotten", json!({"records": order.records}))
 }
 
-fn overwrite(
-    db: &Connection,
-    table: &str,
-    column: &str,
-    condition: &str,
-    replace: impl Fn(&str) -> Option<String>,
-) -> Result<()> {
-    let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, i64>(0)?, replace(row.get_ref(1)?.as_str()?)));
-    for (rowid, new) in
-        rows(db, &format!("SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL AND {condition}"), [], read)?
-    {
-        if let Some(new) = new {
-            db.execute(&format!("UPDATE {table} SET {column} = ? WHERE rowid = ?"), params![new, rowid])?;
+/// The events of the chosen records have been rewritten, and each record has to follow.
+fn follow_events(tx: &Tx<'_>, order: &Order) -> Result<()> {
+    for record in order.also.iter().filter_map(|id| records::find(tx, id).ok()) {
+        let latest = events::history(tx, &record.id)?.pop().and_then(|event| event.body);
+        if let Some(body) = latest.filter(|body| *body != record.body) {
+            events::Batch::by_wilco(tx)?.put(&record.id, body)?;
         }
     }
     Ok(())
 }
 
-/// Returns the turns that held the words.
-fn scrub_transcripts(db: &Connection, order: &Order, needles: &Needles) -> Result<Vec<(String, u32)>> {
-    let mut touched = order.turns.clone();
-    let all: Vec<(String, u32, Json<Value>)> =
-        rows(db, "SELECT session, number, content FROM exchanges", [], |row| row.try_into())?;
-    for (session, number, Json(mut content)) in all {
-        // In the turn that it came from, the user may have put it in other words.
-        let is_its_source = order.turns.contains(&(session.clone(), number));
-        let blanked = is_its_source
-            && rewrite(&mut content, "", &|key, _| ["user", "heard"].contains(&key).then(|| FORGOTTEN.into()));
-        if needles.scrub_exchange(&mut content) || blanked {
-            db.execute(
-                "UPDATE exchanges SET content = ? WHERE session = ? AND number = ?",
-                params![Json(content), session, number],
-            )?;
-            touched.push((session, number));
-        }
-    }
-    Ok(touched)
-}
-
 impl Daemon {
-    pub async fn forget(&self, id: String, actor: Actor) -> Result<Forgotten> {
+    /// Changes nothing.
+    pub async fn forget_plan(&self, id: String) -> Result<ForgetPlan> {
+        self.plan_for(Order::of_record(id, Vec::new())).await
+    }
+
+    pub(crate) async fn plan_for(&self, order: Order) -> Result<ForgetPlan> {
+        let home = self.home.clone();
+        let plan = move |db: &Connection| {
+            let versions = order.records.first().map(|id| events::history(db, id)).transpose()?.unwrap_or_default();
+            let title = versions.into_iter().rev().find_map(|event| Some(event.body?.title().to_owned()));
+            let sweep = Sweep::new(db, checked(db, order)?, false)?;
+            let mut elsewhere = [sweep.find(db)?.kept, sweep.scrub_knowledge(&home)?].concat();
+            let own = Vec::from_iter(cards::open(db)?.into_iter().filter(|card| sweep.order.raised(card)));
+            elsewhere.retain(|mention| own.iter().all(|card| card.id != mention.id));
+            let task = sweep.tasks.values().find(|task| sweep.order.jobs.contains(&task.pack.job));
+            let (title, task) = (title.unwrap_or_default(), task.map(|task| task.id.clone()));
+            Ok(ForgetPlan { title, task, elsewhere, copies: home.copies() })
+        };
+        self.store.scan(plan).await
+    }
+
+    /// `also` has ids from the plan's `elsewhere`.
+    pub async fn forget(&self, id: String, also: Vec<String>, actor: Actor) -> Result<Forgotten> {
+        require_short("request", &json!({"also": also}), LONGEST_ID)?;
         let _one_at_a_time = self.forgetting.lock().await;
-        self.store.write(move |tx| begin(tx, &id, &actor)).await?;
+        self.store.write(move |tx| begin(tx, Order::of_record(id, also), &actor)).await?;
         self.carry_out_forgetting().await
     }
 
@@ -180,57 +168,56 @@ impl Daemon {
     }
 
     async fn carry_out_forgetting(&self) -> Result<Forgotten> {
-        let read = |db: &Connection| {
-            rows(db, "SELECT rowid, detail FROM chores WHERE name = 'forget'", [], |row| row.try_into())
+        let chores = |name: &'static str| {
+            let sql = "SELECT rowid, detail FROM chores WHERE name = ?";
+            self.store.read::<Vec<(i64, Option<Json<Order>>)>>(move |db| rows(db, sql, [name], |row| row.try_into()))
         };
         let mut forgotten = Forgotten::default();
-        for (chore, Json(order)) in self.store.read::<Vec<(i64, Json<Order>)>>(read).await? {
-            let (needles, home) = (Needles::of(&order.texts), self.home.clone());
-            // From here on, a call that still remembers the words cannot save them again.
-            self.forgotten.send_modify(|all| all.push((self.store.now(), needles.clone())));
-            let distinctive = order.distinctive();
-            let scrub =
-                move |tx: &Tx<'_>| Ok((scrub_transcripts(tx, &order, &needles)?, tasks::told_of(tx, &order.records)?));
-            let (turns, tasks) = self.store.write(scrub).await?;
-            let remaining = blocking(move || scrub_files(&home, &distinctive, &turns, &tasks)).await?;
-            self.write_memory_files(true).await?;
-            let places: Vec<String> = remaining.iter().map(|path| path.display().to_string()).collect();
+        for (chore, order) in chores("forget").await? {
+            let Forgotten { remaining, kept, copies } =
+                self.erase(order.map(|order| order.0).unwrap_or_default()).await?;
+            let places = Vec::from_iter(remaining.iter().map(|path| path.display().to_string())).join(", ");
             let done = move |tx: &Tx<'_>| {
                 tx.execute("UPDATE chores SET name = 'compact', detail = NULL WHERE rowid = ?", [chore])?;
-                let to_do = format!(
-                    "Words that were forgotten still stand in work that Wilco does not alter: {}",
-                    places.join(", ")
-                );
+                let to_do =
+                    format!("Words that were forgotten still stand in work that Wilco does not alter: {places}");
                 if places.is_empty() { Ok(()) } else { ledger::add_to_do(tx, &to_do) }
             };
             self.store.write(done).await?;
-            forgotten.remaining.extend(remaining);
+            forgotten = Forgotten { remaining: [forgotten.remaining, remaining].concat(), kept, copies };
         }
-        self.store.read(compact_if_due).await.map(|()| forgotten)
+        if !chores("compact").await?.is_empty() {
+            self.store.wipe().await?;
+            self.store.write_quietly(|tx| Ok(tx.execute("DELETE FROM chores WHERE name = 'compact'", [])?)).await?;
+        }
+        Ok(forgotten)
     }
 
-    /// All that has been forgotten since Wilco started, oldest first.
-    pub fn forgotten(&self) -> Vec<Needles> {
-        self.forgotten.borrow().iter().map(|(_, needles)| needles.clone()).collect()
+    async fn erase(&self, order: Order) -> Result<Forgotten> {
+        let home = self.home.clone();
+        let prepare = move |db: &Connection| {
+            let sweep = Sweep::new(db, order, false)?;
+            sweep.order.keep_in(home.root()).map(|()| Arc::new(sweep))
+        };
+        let sweep = self.store.scan(prepare).await?;
+        // From here on, a call that still remembers the words cannot save them again.
+        self.forgotten.add(self.store.now(), sweep.erasure.clone());
+        // This also waits for any exchange that was on its way to the disk.
+        self.store.write(|_| Ok(())).await?;
+        let finder = sweep.clone();
+        let (found, mut turns) = (self.store.scan(move |db| finder.find(db)).await?, Vec::new());
+        for targets in found.targets.chunks(ROWS_AT_ONCE).map(<[_]>::to_vec) {
+            let sweep = sweep.clone();
+            turns.extend(self.store.write_quietly(move |tx| sweep.erase(tx, &targets)).await?);
+        }
+        let (order, home) = (sweep.order.clone(), self.home.clone());
+        self.store.write(move |tx| follow_events(tx, &order)).await?;
+        self.write_memory_files(true).await?;
+        blocking(move || {
+            let kept = [found.kept, sweep.scrub_knowledge(&home)?].concat();
+            let remaining = [sweep.scrub_work(&home, &turns)?, copies::apply_to_backups(&sweep.order, &home)?].concat();
+            Ok(Forgotten { remaining, kept, copies: home.copies() })
+        })
+        .await
     }
-
-    /// What a call may still hold, and try to save.
-    pub(crate) fn just_forgotten(&self) -> Vec<Needles> {
-        let since = self.store.now() - SETTLING;
-        self.forgotten.borrow().iter().filter(|(at, _)| *at >= since).map(|(_, needles)| needles.clone()).collect()
-    }
-}
-
-/// Writes the database afresh and empties its log, since both keep old content.
-fn compact_if_due(db: &Connection) -> Result<()> {
-    if !db.prepare_cached("SELECT 1 FROM chores WHERE name = 'compact'")?.exists([])? {
-        return Ok(());
-    }
-    db.execute_batch("VACUUM")?;
-    if db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))? {
-        let message =
-            "Another program is reading wilco.db, so its log still holds the words. Close it, and Wilco will finish.";
-        return Err(ErrorKind::Conflict.because(message));
-    }
-    Ok(db.execute_batch("DELETE FROM chores WHERE name = 'compact'")?)
 }

@@ -10,13 +10,18 @@ use toml::de::DeTable;
 
 pub use self::unknown::{UnknownKey, unknown_keys, with_suggestions};
 
+/// A lone CR ends a line too, which TOML does not allow for.
+pub fn with_line_ends(text: &str) -> String {
+    Vec::from_iter(text.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n")
+}
+
 /// A missing file is an empty one.
 pub fn read(path: &Path) -> Result<String, String> {
     let bytes = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         read => read.map_err(|error| error.to_string())?,
     };
-    String::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}').to_owned()).map_err(|error| {
+    String::from_utf8(bytes).map(|text| with_line_ends(text.trim_start_matches('\u{feff}'))).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         format!("line {}: it is not saved as UTF-8", line_at(&valid, valid.len()))
     })

@@ -116,7 +116,7 @@ impl Landing<'_> {
     async fn commit(&self, message: &str) -> Result<String> {
         let (MergeTerms { tree, onto, .. }, git) = (&self.terms, Git::committing_in(&self.project.path).await);
         let signing = if signs_commits(&self.project).await? { "--gpg-sign" } else { "--no-gpg-sign" };
-        let commit = git.run(["commit-tree", signing, "-p", onto, "-m", message, tree]).await?;
+        let commit = git.commit_tree(message, &[signing, "-p", onto, tree]).await?;
         let made = Some(commit.clone());
         let remember = move |work: &mut Work| work.signed.iter_mut().for_each(|signed| signed.commit.clone_from(&made));
         // From here on it cannot be voided, but it may just have been.

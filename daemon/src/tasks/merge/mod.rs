@@ -124,7 +124,7 @@ impl Daemon {
         Ok(MergePlan {
             target,
             tree: proof.tree.clone(),
-            message: task.commit_message(),
+            message: task.commit_message(&self.settings().redactor),
             target_moved: target_moved == Ok(true),
             obstacle: fit.and(hooks.require_sandbox(task.pack.confinement.sandbox)).err().map(|error| error.message),
             signs: signs_commits(&project).await?,

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
+use wilco_redact::visible;
 
 use super::{hooks::Hooks, require_room, require_unchanged, target_tip};
 use crate::{
@@ -12,8 +13,11 @@ use crate::{
     error::required_text,
     passkeys::{Challenge, Purpose, Signature, Unsigned},
     store::Tx,
-    tasks::{Step, Task, amend, find, pack::LONGEST_TEXT, review::moved_on, take_step, work::Signed},
+    tasks::{Step, Task, amend, find, review::moved_on, take_step, work::Signed},
 };
+
+/// The message of the largest pack fits.
+const LONGEST_MESSAGE: usize = 1_100_000;
 
 /// Exactly what one signature permits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,7 +67,7 @@ impl MergeTerms {
         Ok(Self {
             task: task.id.clone(),
             round: task.round,
-            pack_digest: audit::digest(&task.pack),
+            pack_digest: task.pack_digest.clone(),
             tree: proof.tree,
             target: task.pack.target.clone(),
             onto: proof.base,
@@ -108,8 +112,10 @@ impl Daemon {
     ) -> Result<Challenge> {
         self.settings().require_valid()?;
         let task = self.task(id).await?;
-        let message = request.message.unwrap_or_else(|| task.commit_message()).replace("\r\n", "\n").replace('\0', "");
-        let message = required_text("commit message", &message, LONGEST_TEXT)?;
+        let message = match request.message {
+            Some(own) => visible(&self.masked(required_text("commit message", &own, LONGEST_MESSAGE)?)),
+            None => task.commit_message(&self.settings().redactor),
+        };
         let terms = MergeTerms { tree: request.tree, ..MergeTerms::of(&task, message)? };
         self.require_as_shown(&task, &terms, &actor).await?;
         let (project, target) = (self.project(&task.pack.project).await?, &terms.target);

@@ -19,8 +19,11 @@ fn line_that_starts(rest: &str) -> Regex {
     crate::pattern(&format!(r"(?im)^[ *#>_-]*{rest}$"))
 }
 
-static CRITERION: LazyLock<Regex> =
-    LazyLock::new(|| line_that_starts(r"criterion (\d+)[*_]*:[ *_]*(not met|met|unsure)\b[*_.,:; –—-]*(.*)"));
+static CRITERION: LazyLock<Regex> = LazyLock::new(|| {
+    line_that_starts(
+        r"criterion (\d+)[*_]*:[ *_]*((?:not (?:yet |fully )?|un|partly |partially )?met|unsure|failed)\b[*_.,:; –—-]*(.*)",
+    )
+});
 static DECISION: LazyLock<Regex> =
     LazyLock::new(|| line_that_starts(r"decision[*_]*:[ *_]*(.+?)(?:[ ,*_]+because[*_]*:[ *_]*(.*))?"));
 
@@ -56,8 +59,8 @@ pub fn on_criterion(said: &str, number: usize) -> Option<(ClaimVerdict, String)>
     let found = CRITERION.captures_iter(said).filter(|found| found[1].parse() == Ok(number)).last()?;
     let verdict = match found[2].to_lowercase().as_str() {
         "met" => ClaimVerdict::Met,
-        "not met" => ClaimVerdict::NotMet,
-        _ => ClaimVerdict::Unsure,
+        "unsure" => ClaimVerdict::Unsure,
+        _ => ClaimVerdict::NotMet,
     };
     Some((verdict, short(&found[3])))
 }

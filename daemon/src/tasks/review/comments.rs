@@ -65,8 +65,8 @@ fn line_in(file: &FileDiff, side: Side, wanted: u32) -> Option<&str> {
 
 impl Daemon {
     pub async fn add_comment(&self, id: String, mut said: NewComment) -> Result<Task> {
-        said.text = required_text("comment", &said.text, LONGEST_COMMENT)?;
-        let review = self.review(id).await?;
+        said.text = self.masked(required_text("comment", &said.text, LONGEST_COMMENT)?);
+        let review = self.whole_review(id).await?;
         review.task.require_open_to_remarks()?;
         let quote = review
             .files
@@ -74,7 +74,11 @@ impl Daemon {
             .filter(|file| file.path == said.path)
             .find_map(|file| line_in(file, said.side, said.line));
         let quote = quote.ok_or_else(|| ErrorKind::Invalid.because("The diff has no such line. Reload the review."))?;
-        let comment = Comment { id: new_id(8), quote: quote.trim().chars().take(LONGEST_QUOTE).collect(), said };
+        let comment = Comment {
+            id: new_id(8),
+            quote: self.masked(quote.trim().to_owned()).chars().take(LONGEST_QUOTE).collect(),
+            said,
+        };
         let add = move |tx: &Tx<'_>| match find(tx, &review.task.id)? {
             task if (&task.commit, task.round) != (&review.task.commit, review.task.round) => Err(moved_on()),
             task if task.work.comments.len() >= MOST_COMMENTS => {

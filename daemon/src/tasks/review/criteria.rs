@@ -23,10 +23,11 @@ pub struct Criterion {
     pub claim: Option<Claim>,
 }
 
-/// The best that there is to go on. None of them is a verdict.
+/// The best that there is to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
+    /// It says only that its checks pass, so their result is its own.
     Check,
     Claim,
     Unknown,
@@ -56,27 +57,40 @@ fn code_names(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2).chain(code).filter(|name| name.len() >= SHORTEST_NAME)
 }
 
+/// The ways in which a criterion may name a check.
+fn spellings(check: &VerifyResult) -> [String; 2] {
+    let line = VerifyCommand { name: check.name.clone(), argv: check.argv.clone() }.line();
+    let typed = if line.contains(' ') { line } else { format!("`{line}`") };
+    [typed.replace("npm run test", "npm test"), typed]
+}
+
+/// A check proves nothing about whatever else a criterion says, nor that it fails when it should.
+fn says_only_that_they_pass(text: &str, named: &[&VerifyResult]) -> bool {
+    let mut spellings = Vec::from_iter(named.iter().flat_map(|check| spellings(check)));
+    spellings.sort_by_key(|typed| std::cmp::Reverse(typed.len()));
+    let rest = spellings.iter().fold(text.replace('§', "?"), |text, typed| text.replace(typed, "§"));
+    VOCABULARY.all_tests_pass.is_match(text) || VOCABULARY.check_passes.is_match(&rest.replace(['`', '"', '\''], ""))
+}
+
 pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult], agent_said: &str) -> Vec<Criterion> {
     let criterion = |(text, number): (&String, usize)| {
         let claim = claims::on_criterion(agent_said, number);
         let claim = claim.map(|(verdict, text)| Claim { verdict, files: files_named(&text, files), text });
         let is_named = |check: &&VerifyResult| {
-            let line = VerifyCommand { name: check.name.clone(), argv: check.argv.clone() }.line();
-            let typed = if line.contains(' ') { line } else { format!("`{line}`") };
-            VOCABULARY.all_tests_pass.is_match(text)
-                || names(text, &typed.replace("npm run test", "npm test"))
-                || names(text, &typed)
+            VOCABULARY.all_tests_pass.is_match(text) || spellings(check).iter().any(|typed| names(text, typed))
         };
-        let checks: Vec<String> = verify.iter().filter(is_named).map(|check| check.name.clone()).collect();
+        let named: Vec<&VerifyResult> = verify.iter().filter(is_named).collect();
+        let is_proven = !named.is_empty() && says_only_that_they_pass(text, &named);
+        let checks = named.iter().map(|check| check.name.clone()).collect();
         let sought: Vec<&str> =
             code_names(text).chain(claim.iter().flat_map(|claim| code_names(&claim.text))).collect();
         let printed = verify.iter().flat_map(|check| check.output.lines()).map(str::trim);
         let output = printed.filter(|line| sought.iter().any(|name| names(line, name))).take(MOST_LINES);
         Criterion {
-            basis: match (checks.is_empty(), &claim) {
-                (false, _) => Basis::Check,
-                (true, Some(_)) => Basis::Claim,
-                (true, None) => Basis::Unknown,
+            basis: match (is_proven, &claim) {
+                (true, _) => Basis::Check,
+                (false, Some(_)) => Basis::Claim,
+                (false, None) => Basis::Unknown,
             },
             output: output.map(|line| line.chars().take(LONGEST_LINE).collect()).collect(),
             files: files_named(text, files),
@@ -94,7 +108,7 @@ mod tests {
     use crate::git::FileChange;
 
     #[test]
-    fn only_a_named_check_counts_as_checked_whatever_the_agent_claims() {
+    fn only_what_a_check_proves_counts_as_checked_whatever_the_agent_claims() {
         let file = |path: &str| FileDiff {
             path: path.into(),
             old_path: None,
@@ -120,11 +134,18 @@ mod tests {
             "cart.rs paints it",
             "It looks calm",
             "New tests pass on Windows",
+            "The header has a logout button and cargo test passes",
+            "cargo test fails when the file is empty",
+            "cargo test --release passes",
+            "Running cargo test exits with code 0.",
         ];
         let said = "CRITERION 3: met. See `src/art.rs`, is_blue and `is_invented`.";
         let found = arrange(&acceptance.map(Into::into), &[file("src/cart.rs"), file("src/art.rs")], &[check], said);
         let bases: Vec<_> = found.iter().map(|criterion| criterion.basis).collect();
-        assert_eq!(bases, [Basis::Check, Basis::Check, Basis::Claim, Basis::Unknown, Basis::Unknown]);
+        assert_eq!(
+            bases,
+            [&[Basis::Check, Basis::Check, Basis::Claim][..], &[Basis::Unknown; 5], &[Basis::Check]].concat()
+        );
         assert_eq!(
             (&found[2].files[..], &found[2].output[..]),
             (&["src/cart.rs".into()][..], &["test cart::is_blue ... ok".into()][..])

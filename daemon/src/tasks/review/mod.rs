@@ -34,6 +34,8 @@ pub struct Review {
     pub proof: Option<Proof>,
     pub criteria: Vec<Criterion>,
     pub files: Vec<FileDiff>,
+    /// Why the repository could not be read, so that there are no files.
+    pub problem: Option<String>,
     pub verify: Vec<VerifyResult>,
     /// The same checks before the agent began. They block nothing.
     pub base_verify: Vec<VerifyResult>,
@@ -74,6 +76,19 @@ impl Task {
 
     pub fn decisions(&self) -> &[Decision] {
         &self.work.decisions
+    }
+
+    /// The criteria on which the agent gave this verdict.
+    pub fn criteria_claimed(&self, verdict: ClaimVerdict) -> Vec<&str> {
+        let is_so =
+            |number| claims::on_criterion(&self.work.agent_said, number).is_some_and(|claim| claim.0 == verdict);
+        self.pack
+            .acceptance
+            .iter()
+            .zip(1..)
+            .filter(|(_, number)| is_so(*number))
+            .map(|(text, _)| text.as_str())
+            .collect()
     }
 
     /// The agent's account, unless its decisions have been put in short already.
@@ -148,9 +163,12 @@ pub(super) fn request_changes(tx: &Tx<'_>, id: &str, text: &str, actor: &Actor) 
     let mut asked: Vec<String> = task.work.comments.iter().map(Comment::for_the_agent).collect();
     asked.extend(refused.map(|ruled| format!("In {}: {}", ruled.place, ruled.ruling.note)));
     if asked.is_empty() || !text.trim().is_empty() {
-        asked.push(required_text("request", text, LONGEST_TEXT)?);
+        asked.push(tx.redactor.masked(required_text("request", text, LONGEST_TEXT)?));
     }
     amend(tx, id, |Task { round, work, .. }| {
+        if work.proof.is_some() && work.reviewed.as_ref().is_none_or(|(tree, _)| *tree != work.tree) {
+            work.reviewed = Some((work.tree.clone(), *round));
+        }
         *round += 1;
         work.feedback.extend(asked);
         work.comments.clear();
@@ -160,29 +178,47 @@ pub(super) fn request_changes(tx: &Tx<'_>, id: &str, text: &str, actor: &Actor) 
 }
 
 impl Daemon {
+    /// Long patches are cut short. [`Self::changed_file`] has each whole.
     pub async fn review(&self, id: String) -> Result<Review> {
+        let mut review = self.whole_review(id).await?;
+        git::abridge(&mut review.files);
+        Ok(review)
+    }
+
+    pub async fn changed_file(&self, id: String, path: &str) -> Result<FileDiff> {
+        let Review { files, problem, .. } = self.whole_review(id).await?;
+        let missing =
+            || problem.unwrap_or_else(|| format!("The task did not change {path:?}. Its review lists the files."));
+        files.into_iter().find(|file| file.path == path).ok_or_else(|| ErrorKind::NotFound.because(missing()))
+    }
+
+    async fn whole_review(&self, id: String) -> Result<Review> {
         let task = self.task(id).await?;
         let (project, is_writing) = (self.project(&task.pack.project).await?, task.pack.kind == ProjectKind::Writing);
-        let (files, mut sections) = match (task.work.base.clone(), task.commit.clone()) {
+        let read = match (task.work.base.clone(), task.commit.clone()) {
             (Some(base), Some(commit)) if !task.cleaned || task.state == TaskState::TaskDone => {
                 let read = move |r: &git2::Repository| {
                     let files = git::diff(r, &base, &commit)?;
                     let sections = if is_writing { sections::of(r, &files, &base, &commit) } else { Vec::new() };
                     Ok((files, sections))
                 };
-                // Git may have collected the commit of a branch that was cleaned away.
-                git::read(&project.path, read)
-                    .await
-                    .or_else(|e| if task.cleaned { Ok(Default::default()) } else { Err(e) })?
+                match project.missing {
+                    true => Err(project.gone()),
+                    false => git::read(&project.path, read).await,
+                }
             }
-            _ => Default::default(),
+            _ => Ok(Default::default()),
         };
+        // Git may have collected the commit of a branch that was cleaned away.
+        let problem = read.as_ref().err().filter(|_| !task.cleaned).map(|error| error.message.clone());
+        let (files, mut sections) = read.unwrap_or_default();
         let work = &task.work;
         sections.iter_mut().for_each(|s| s.ruling = work.rulings.get(&s.id).map(|ruled| ruled.ruling.clone()));
         Ok(Review {
             proof: work.proof.clone(),
             criteria: criteria::arrange(&task.pack.acceptance, &files, &work.verify, &work.agent_said),
             files,
+            problem,
             verify: work.verify.clone(),
             base_verify: work.base_verify.clone(),
             test_warnings: task.test_warnings(),

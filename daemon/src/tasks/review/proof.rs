@@ -34,7 +34,7 @@ pub fn seal(tx: &Tx<'_>, id: &str) -> Result<()> {
     let proof = Proof {
         task: task.id,
         round: task.round,
-        pack_digest: audit::digest(&task.pack),
+        pack_digest: task.pack_digest,
         base: task.work.base.unwrap_or_default(),
         commit: task.commit.unwrap_or_default(),
         tree: task.work.tree,

@@ -102,7 +102,9 @@ impl Daemon {
         actor: Actor,
     ) -> Result<Task> {
         if !ruling.accepted || !ruling.note.trim().is_empty() {
-            ruling.note = required_text("note on what should change", &ruling.note, LONGEST_TEXT)?;
+            ruling.note = self.masked(required_text("note on what should change", &ruling.note, LONGEST_TEXT)?);
+        } else {
+            ruling.note.clear();
         }
         let missing =
             || ErrorKind::NotFound.because("There is no such section. It may have changed: reload the review.");

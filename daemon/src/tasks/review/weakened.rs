@@ -16,6 +16,7 @@ const LONGEST_EXAMPLE: usize = 200;
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(^|/)(tests?|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|tests?\.\w+)$|([._](test|spec)s?|Tests?)\.\w+$")
 });
+static SOURCE_FILE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.(rs|py|go|rb|sh|java|kt|cs|[cm]?[jt]sx?)$"));
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"^(#\[(\w+::)*(test|rstest)\b|@Test\b|(async )?def test|func Test|(it|test)(\.each.*)?\(\s*["'`])"#)
 });
@@ -50,6 +51,7 @@ pub enum TestWarningKind {
     AssertionsChanged,
     /// Than on the untouched base.
     FewerTestsRan,
+    /// Git takes the file for binary, so it has no lines to read.
     TooLongToRead,
 }
 
@@ -63,7 +65,7 @@ impl TestWarning {
             TestWarningKind::AssertionsRemoved => format!("Assertions removed from {path}: {count}"),
             TestWarningKind::AssertionsChanged => format!("Assertions changed in {path}: {count}"),
             TestWarningKind::FewerTestsRan => format!("Fewer tests ran than before the task: {count} fewer"),
-            TestWarningKind::TooLongToRead => format!("The change to {path} is too long to be read for this"),
+            TestWarningKind::TooLongToRead => format!("The change to {path} could not be read for this"),
         }
     }
 }
@@ -103,7 +105,11 @@ pub fn find(files: &[FileDiff]) -> Vec<TestWarning> {
             warn(TestWarningKind::FileDeleted, 1, &lost_tests[at]);
             continue;
         }
-        warn(TestWarningKind::TooLongToRead, usize::from(was_a_test_file && file.truncated), &[]);
+        warn(
+            TestWarningKind::TooLongToRead,
+            usize::from(was_a_test_file && file.binary && SOURCE_FILE.is_match(old_path)),
+            &[],
+        );
         warn(TestWarningKind::TestsSkipped, skips[at].len(), &skips[at]);
         let removed = lost_tests[at].len().saturating_sub(new_tests[at].len() + skips[at].len());
         warn(TestWarningKind::TestsRemoved, removed, &lost_tests[at]);

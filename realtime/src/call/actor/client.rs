@@ -42,6 +42,7 @@ impl Call {
                     .problem("bad_frame", "This call is in text mode. Send hello with a voice mode before talking.");
             }
             ClientMessage::TalkStart => {
+                self.is_attended = true;
                 self.open_session();
                 if self.can_listen() {
                     self.line.send(Event::TalkStart);
@@ -64,6 +65,7 @@ impl Call {
                 self.conversation.talk_about(project, focus);
                 self.follow_project();
             }
+            ClientMessage::Attention { present } => self.is_attended = present,
             ClientMessage::Ping => self.socket.send(ServerMessage::Pong),
             ClientMessage::Greet => self.errand(Errand::LookIfBlank),
             ClientMessage::Unknown => {}
@@ -102,6 +104,10 @@ impl Call {
         self.format = format
             .transpose()
             .map_err(|error| Problem::new("bad_audio", format!("The call was not set up: {error}.")))?;
+        if self.mode == Mode::HandsFree && mode != wire::Mode::HandsFree {
+            self.hang_up();
+        }
+        self.is_attended |= mode == wire::Mode::HandsFree && self.mode != Mode::HandsFree;
         self.mode = match mode {
             wire::Mode::HandsFree => Mode::HandsFree,
             wire::Mode::PushToTalk => Mode::PushToTalk,
@@ -117,12 +123,19 @@ impl Call {
         // Whatever the old format left to send goes out before the new one is announced.
         self.drain_line();
         let audio = audio.zip(self.format).map(|(asked, agreed)| AudioFormat { rate: agreed.rate(), ..asked });
-        self.socket.send(ServerMessage::Ready { session: self.session.clone(), audio });
+        let forgets = self.shared.daemon.forget_count();
+        self.socket.send(ServerMessage::Ready { session: self.session.clone(), audio, forgets });
         if self.mode == Mode::HandsFree {
             self.open_session();
             self.can_listen();
         }
         Ok(())
+    }
+
+    /// Silence at once. Until the user talks again, nobody is there to object to a countdown.
+    fn hang_up(&mut self) {
+        self.is_attended = false;
+        self.line.send(Event::Hush { tag: None });
     }
 
     pub(super) fn open_session(&mut self) {

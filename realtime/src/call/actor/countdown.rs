@@ -8,7 +8,7 @@ use crate::wire::ServerMessage;
 impl Call {
     pub(super) fn start_countdown(&mut self) {
         let length = Duration::from_secs(self.shared.daemon.settings().memory.countdown_seconds.into());
-        if self.line.is_quiet() && self.consent.start_countdown(length) {
+        if self.is_attended && self.line.is_quiet() && self.consent.start_countdown(length) {
             self.show_countdown(Some(length.as_millis() as u32));
         }
     }

@@ -58,6 +58,8 @@ struct Call {
     mode: Mode,
     format: Option<Format>,
     holds_floor: bool,
+    /// Somebody could object to a countdown.
+    is_attended: bool,
     /// Bad audio comes fifty times a second, and is reported once.
     audio_refused: bool,
     /// The answer in progress.
@@ -132,6 +134,7 @@ pub async fn run(shared: Shared, socket: WebSocket, device: Option<Device>, toke
         mode: Mode::Text,
         format: None,
         holds_floor: false,
+        is_attended: true,
         audio_refused: false,
         thought: None,
         purposes: HashMap::new(),

@@ -47,9 +47,12 @@ impl Call {
                 self.conversation.set_projects(projects);
                 self.follow_project();
             }
-            News::Forgotten(needles) => {
-                self.conversation.forget_words(&needles);
+            News::Forgotten(erasure, forgets) => {
+                self.conversation.forget_words(&erasure);
                 self.repeatable = None;
+                self.socket
+                    .send(ServerMessage::Forgotten { forgets, records: erasure.records.iter().cloned().collect() });
+                self.tell_earlier();
             }
             News::Learning(all) => self.on_learning(all),
             News::LearningBegan(progress) => {

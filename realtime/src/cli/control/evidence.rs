@@ -14,7 +14,7 @@ use super::{
     Context, Exit, bundles,
     client::{Plane, Scoped},
 };
-use crate::cli::{printable, write_out};
+use crate::cli::{visible, write_out};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -109,7 +109,7 @@ async fn history(context: &Context, range: &Range, size: i64, all: bool) -> Resu
         let is_empty = page.entries.is_empty();
         match context.json {
             true => entries.extend(page.entries),
-            false => write_out(&printable(&page.entries.iter().map(line).collect::<String>()))?,
+            false => write_out(&visible(&page.entries.iter().map(line).collect::<String>()))?,
         }
         match page.next_from {
             Some(next) if all => from = next,

@@ -6,7 +6,11 @@ mod passkey;
 mod plane;
 mod wilco;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 pub use self::{
     approved::{Approved, write_program},
@@ -23,6 +27,18 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn in_repository(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// `word` is in lower case, and matches in any.
+pub fn files_holding(folder: &Path, word: &str) -> Vec<PathBuf> {
+    let look = |entry: fs::DirEntry| match entry.file_type().unwrap().is_dir() {
+        true => files_holding(&entry.path(), word),
+        false => {
+            let bytes = fs::read(entry.path()).unwrap_or_default().to_ascii_lowercase();
+            Vec::from_iter(bytes.windows(word.len()).any(|window| window == word.as_bytes()).then(|| entry.path()))
+        }
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(look).collect()
 }
 
 /// Waits for a state that has no event of its own.
