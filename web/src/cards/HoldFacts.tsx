@@ -40,6 +40,17 @@ function Detail({ hold }: { hold: Hold }): ReactNode {
           <Codes items={hold.files} />
         </Fact>
       );
+    case "other_agent":
+      return (
+        <>
+          <Fact label={t.cards.signedAgent} half>
+            {hold.signed}
+          </Fact>
+          <Fact label={t.cards.agentNow} half>
+            {hold.now.title === hold.signed ? t.cards.otherCommand(hold.signed) : hold.now.title}
+          </Fact>
+        </>
+      );
     case "weaker_confinement":
     case "lapsed":
       return null;

@@ -83,6 +83,7 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         <Fact label={t.pack.limits}>
           {[t.units.minutes(limits.active_minutes), t.units.turns(limits.turns)].join(" · ")}
         </Fact>
+        <Fact label={t.pack.agent}>{pack.agent?.title ?? t.pack.noAgent}</Fact>
         {pack.agent_model && <Fact label={t.pack.agentModel}>{pack.agent_model}</Fact>}
         {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}
         <Fact label={t.pack.sandbox}>{t.pack.sandboxes[confinement.sandbox]}</Fact>

@@ -54,12 +54,18 @@ export function CostsPage(): ReactNode {
 
 function Month({ costs, isLatest }: { costs: Costs; isLatest: boolean }): ReactNode {
   const { total, currency, budget } = costs;
-  const untouched = t.costs.budgetUntouched(money(budget, currency));
-  const usedUp = isLatest && (total.cost ?? 0) >= budget && <Notice tone="orange" text={t.costs.overBudget} />;
+  const ofBudget =
+    budget === null
+      ? t.costs.budgetUnknown
+      : total.cost === null
+        ? t.costs.budgetUntouched(money(budget, currency))
+        : t.costs.ofBudget(money(total.cost, currency), money(budget, currency));
+  const isUsedUp = isLatest && budget !== null && (total.cost ?? 0) >= budget;
+  const usedUp = isUsedUp && <Notice tone="orange" text={t.costs.overBudget} />;
   if (!hasCalls(total)) {
     return (
       <Empty icon={Coins} title={t.costs.emptyTitle} hint={t.costs.emptyHint}>
-        <p className="muted small">{untouched}</p>
+        <p className="muted small">{ofBudget}</p>
         {usedUp}
       </Empty>
     );
@@ -68,13 +74,14 @@ function Month({ costs, isLatest }: { costs: Costs; isLatest: boolean }): ReactN
     <>
       <section className="panel padded stack" aria-label={t.costs.month}>
         <Figures tally={total} currency={currency} />
-        {total.cost !== null && (
+        {total.cost !== null && budget !== null && (
           <progress className="budget" aria-label={t.costs.budget} value={budget > 0 ? total.cost / budget : 1} />
         )}
-        <p className="muted small">
-          {total.cost === null ? untouched : t.costs.ofBudget(money(total.cost, currency), money(budget, currency))}
-        </p>
+        <p className="muted small">{ofBudget}</p>
         {usedUp}
+        {total.cautious_calls > 0 && (
+          <Notice text={`${t.costs.cautious(total.cautious_calls, ...costs.cautious_rate)} ${t.costs.cautiousHint}`} />
+        )}
         {total.unknown_calls > 0 && <Notice text={t.costs.unknownHint} />}
         {total.estimated_calls > 0 && <p className="muted small">{t.costs.estimated(total.estimated_calls)}</p>}
       </section>

@@ -63,6 +63,13 @@ export const cards = {
         accept: "Accept this risk and go on",
         reject: "Decline",
       },
+      other_agent: {
+        name: "Another agent",
+        meaning:
+          "The settings name another coding agent than the one that you signed for. To keep that one, change the settings back and retry the task.",
+        accept: "Let this one run it",
+        reject: "Decline",
+      },
       lapsed: {
         name: "Set aside",
         meaning: "This task waited too long for you. Its work is kept.",
@@ -93,6 +100,9 @@ export const cards = {
       retry: { name: "Retry the task", meaning: "The agent takes it up again.", accept: "Retry it", reject: "Not now" },
     } satisfies Record<Order["what"], unknown>,
     signWithGaps: "Accept this risk and sign",
+    signedAgent: "You signed for",
+    agentNow: "The settings now name",
+    otherCommand: (agent: string) => `${agent}, with another command`,
     nextStep: "Up next",
     changedFiles: "Changed files",
     readDiff: "Read the diff",
@@ -153,6 +163,8 @@ export const cards = {
     estimate: "Estimate",
     fromHistory: (range: string, tasks: number) => `${range}, going by ${count(tasks, "earlier task")}`,
     cap: "Cost cap",
+    agent: "Coding agent",
+    noAgent: "None is set. The first that you set will run it.",
     agentModel: "The agent's model",
     version: "Version",
     editedVersion: (version: number) => `${version}, edited by you`,

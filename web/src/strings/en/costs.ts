@@ -12,6 +12,11 @@ export const costs = {
     budget: "Budget",
     ofBudget: (spent: string, budget: string) => `${spent} of the ${budget} budget`,
     budgetUntouched: (budget: string) => `The budget is ${budget}. Only priced calls count against it.`,
+    budgetUnknown: "This month's budget was not recorded.",
+    cautious: (calls: number, input: number, output: number) =>
+      `The figure for ${count(calls, "call")} is a cautious guess. A hosted model with no price counts at ${input} USD for a million tokens in, and ${output} USD for a million out.`,
+    cautiousHint:
+      "Give its real price under `[pricing]` in `config.toml`, which corrects the earlier calls too. A call in another currency also needs `usd_rate` under `[budget]`.",
     overBudget:
       "The budget is used up, so calls that could be billed are refused. Raise `monthly` under `[budget]` in `config.toml`.",
     unknownHint:

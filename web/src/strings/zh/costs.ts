@@ -12,6 +12,11 @@ export const costs: Pick<Strings, "costs"> = {
     budget: "预算",
     ofBudget: (spent, budget) => `已用 ${spent}，预算 ${budget}`,
     budgetUntouched: (budget) => `预算为 ${budget}，只有已计价的调用计入预算。`,
+    budgetUnknown: "没有记录这个月的预算。",
+    cautious: (calls, input, output) =>
+      `有 ${calls} 次调用的金额是保守估计。没有价格的托管模型按每百万输入词元 ${input} 美元、每百万输出词元 ${output} 美元计。`,
+    cautiousHint:
+      "在 `config.toml` 的 `[pricing]` 下填写实际价格，之前的调用也会随之更正。以其他货币计价的调用还需要 `[budget]` 下的 `usd_rate`。",
     overBudget: "预算已用完，可能计费的调用会被拒绝。请调高 `config.toml` 中 `[budget]` 下的 `monthly`。",
     unknownHint: "暂无确切数字的调用仍可能被计费，且不计入预算。可在 `config.toml` 的 `[pricing]` 下为其模型填写价格。",
     estimated: (calls) => `有 ${calls} 次调用的词元数是按文本长度估算的。`,
