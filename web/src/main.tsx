@@ -13,6 +13,7 @@ import { applyPreferences } from "./preferences/preferences";
 import { App } from "./shell/App";
 import { recall } from "./storage";
 import { onPhone } from "./surface";
+import { ignoreRepeats } from "./ui/repeats";
 
 const root = document.getElementById("root");
 const moved = onLocalhost(location.href, recall("localStorage", "token"));
@@ -28,6 +29,7 @@ else if (root) {
     root.textContent = "Check that Wilco is running, then reload the page. 请确认 Wilco 正在运行，然后刷新页面。";
     throw error;
   });
+  ignoreRepeats();
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>{onPhone ? <PhoneApp /> : <App />}</QueryClientProvider>

@@ -1,4 +1,4 @@
-import type { MouseEvent, ReactNode } from "react";
+import type { ReactNode } from "react";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import type { Answer, Card } from "../wire";
@@ -8,10 +8,7 @@ import { wordsFor } from "./wording";
 export function Answers({ card, children }: { card: Card; children?: ReactNode }): ReactNode {
   const offline = useCall((state) => state.connection !== "open");
   const { accept, reject } = wordsFor(card);
-  const answer = (choice: Answer) => (click: MouseEvent) => {
-    // The second half of a double click would land on the next card, unread.
-    if (click.detail <= 1) call.answerCard(card.id, choice);
-  };
+  const answer = (choice: Answer) => () => call.answerCard(card.id, choice);
   return (
     <div className="card-answers">
       <button disabled={offline} onClick={answer("reject")}>

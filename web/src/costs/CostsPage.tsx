@@ -29,7 +29,12 @@ export function CostsPage(): ReactNode {
   const costs = useQuery(queries.costs(monthsBack === 0 ? undefined : month));
   const months = month && (
     <div className="row">
-      <button className="icon-only" aria-label={t.costs.previous} onClick={() => setMonthsBack(monthsBack + 1)}>
+      <button
+        className="icon-only"
+        data-repeats
+        aria-label={t.costs.previous}
+        onClick={() => setMonthsBack(monthsBack + 1)}
+      >
         <ChevronLeft />
       </button>
       <b className="month-name" aria-live="polite">
@@ -37,6 +42,7 @@ export function CostsPage(): ReactNode {
       </b>
       <button
         className="icon-only"
+        data-repeats
         aria-label={t.costs.next}
         disabled={monthsBack === 0}
         onClick={() => setMonthsBack(monthsBack - 1)}

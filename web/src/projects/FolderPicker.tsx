@@ -53,7 +53,7 @@ function Folders({
     <>
       <div className="row">
         {parent !== null && (
-          <button className="icon-only" aria-label={t.picker.up} onClick={() => open(parent)}>
+          <button className="icon-only" data-repeats aria-label={t.picker.up} onClick={() => open(parent)}>
             <ArrowUp />
           </button>
         )}

@@ -20,7 +20,7 @@ export function Choices(): ReactNode {
     <div className="choices row" role="group" aria-label={t.talk.choices}>
       {choices.map((choice, index) => (
         // The second half of a double click would answer the next question, unread.
-        <button key={index} disabled={offline} onClick={({ detail }) => detail <= 1 && call.sendText(choice)}>
+        <button key={index} disabled={offline} onClick={() => call.sendText(choice)}>
           {choice}
         </button>
       ))}

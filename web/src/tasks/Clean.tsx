@@ -15,8 +15,7 @@ export function Clean({ task }: { task: Task }): ReactNode {
         <p className="grow" role="alert">
           {t.tasks.discardQuestion(task.pack.target)}
         </p>
-        {/* The second half of a double click on Clean must not discard anything. */}
-        <button className="danger" onClick={({ detail }) => detail <= 1 && clean.mutate(true)}>
+        <button className="danger" onClick={() => clean.mutate(true)}>
           {t.tasks.discard}
         </button>
         <button autoFocus onClick={() => clean.reset()}>
