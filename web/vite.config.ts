@@ -3,7 +3,8 @@ import { defineConfig } from "vitest/config";
 import { firstLoadBudget } from "./first-load.ts";
 
 export default defineConfig({
-  plugins: [react(), firstLoadBudget(250_000)],
+  plugins: [react({ jsxImportSource: "wilco" }), firstLoadBudget(250_000)],
+  resolve: { alias: [{ find: /^wilco\/jsx(-dev)?-runtime$/, replacement: "/src/ui/jsx-runtime.ts" }] },
   // The content security policy refuses data: scripts, so nothing may be inlined.
   // `light-dark()` must reach the browser as written, for the theme switch to work.
   build: {

@@ -36,3 +36,8 @@ test("a comment goes on the new side, unless its line was removed", () => {
   ]);
   expect(lines.filter((line) => isAt(line, { side: "old", line: 7 }))).toMatchObject([{ text: "same" }]);
 });
+
+test("Windows line ends are no part of a line, but a lone carriage return is", () => {
+  const lines = parsePatch("@@ -1 +1 @@\n-old\r\n+new\rhidden\r\n");
+  expect(lines.map(({ text }) => text)).toEqual(["@@ -1 +1 @@", "old", "new\rhidden"]);
+});

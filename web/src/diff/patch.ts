@@ -14,8 +14,8 @@ export function parsePatch(patch: string): PatchLine[] {
   let before = 0;
   let after = 0;
   return patch
-    .replace(/\n$/, "")
-    .split("\n")
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/)
     .map((line): PatchLine => {
       const header = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(line);
       if (header) [before, after] = [Number(header[1]), Number(header[2])];
