@@ -131,7 +131,7 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await user.button("Abandon").click();
   await expect(page.getByRole("main")).toContainText("drops its 1 open obligation");
   await user.button("Abandon it").click();
-  await expect(page.getByRole("group", { name: "Settled lately" })).toContainText(/Book the van.*Dropped/);
+  await expect(page.getByRole("group", { name: "Settled" })).toContainText(/Book the van.*Dropped/);
   await user.undo("Abandoned, with 1 other item: Move house");
   await user.button("Tick off: Book the van").click();
   await expect(user.zone("Obligations")).toContainText("Nothing is open");

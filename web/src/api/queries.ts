@@ -20,8 +20,6 @@ const CHECK_POLL_MS = 500;
 const COSTS_POLL_MS = 5000;
 /** A request to pair expires by the clock. */
 const DEVICES_POLL_MS = 5000;
-/** For lists that are counted or grouped here, and so are needed whole. */
-const WHOLE_SHELF = 100_000;
 
 export const queries = {
   status: queryOptions({
@@ -30,7 +28,7 @@ export const queries = {
     refetchInterval: ({ state }) => (["loading", "downloading"].includes(state.data?.voice.state ?? "") ? 1000 : false),
   }),
   today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
-  shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = { limit: WHOLE_SHELF }) =>
+  shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = {}) =>
     queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),
   history: (id: string) => queryOptions({ queryKey: ["history", id], queryFn: () => api.history(id) }),
@@ -43,8 +41,12 @@ export const queries = {
   tasks: queryOptions({ queryKey: ["tasks"], queryFn: api.tasks }),
   runningTask: (id: string) =>
     queryOptions({ queryKey: ["task", id], queryFn: () => api.task(id), refetchInterval: RUNNING_POLL_MS }),
-  log: (id: string, running: boolean) =>
-    queryOptions({ queryKey: ["log", id], queryFn: () => api.log(id), refetchInterval: running && RUNNING_POLL_MS }),
+  log: (id: string, running: boolean, limit?: number) =>
+    queryOptions({
+      queryKey: ["log", id, limit],
+      queryFn: () => api.log(id, limit),
+      refetchInterval: running && RUNNING_POLL_MS,
+    }),
   review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
   briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),
   // Not kept once off the screen: an earlier round's tree must never be offered for signing.

@@ -59,7 +59,7 @@ export function useSubjects(scope: string): Map<unknown, Subject> {
   const tasks = useQuery(queries.tasks).data ?? [];
   const projects = useQuery(queries.projects).data ?? [];
   const devices = useQuery(queries.devices).data?.devices ?? [];
-  const shelves = useQueries({ queries: (scope === "ledger" ? SHELVES : []).map((shelf) => queries.shelf(shelf, {})) });
+  const shelves = useQueries({ queries: (scope === "ledger" ? SHELVES : []).map((shelf) => queries.shelf(shelf)) });
   const records = shelves.flatMap(({ data }): LedgerRecord[] => data ?? []);
   return new Map([
     ...tasks.map(({ id, pack }): [string, Subject] => [id, { name: pack.goal, link: links.task(id) }]),

@@ -51,16 +51,13 @@ export const emptyConversation: Conversation = {
   suspended: false,
 };
 
-/** The oldest entries leave the screen; the daemon keeps the history. */
-const MOST_ENTRIES = 500;
-
 export function joinWords(...pieces: string[]): string {
   return pieces.filter((piece) => piece !== "").join(" ");
 }
 
 function put(entries: Entry[], entry: Entry): Entry[] {
   const index = entries.findIndex(({ key }) => key === entry.key);
-  return index < 0 ? [...entries, entry].slice(-MOST_ENTRIES) : entries.with(index, entry);
+  return index < 0 ? [...entries, entry] : entries.with(index, entry);
 }
 
 function withoutEmptyTurns(entries: Entry[]): Entry[] {

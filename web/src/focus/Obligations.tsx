@@ -22,14 +22,11 @@ import { useDisclosure } from "../ui/use-disclosure";
 
 type Obligation = RecordOf<"obligation">;
 
-/** Of all Focus items together. */
-const LATELY_SETTLED = 500;
-
 export function Obligations({ focus, goesOn }: { focus: string; goesOn: boolean }): ReactNode {
   const [adding, opener, close] = useDisclosure();
   const select = (all: Obligation[]): Obligation[] => all.filter((record) => record.focus === focus).reverse();
   const open = useQuery({ ...queries.shelf("obligations"), select });
-  const settled = useQuery({ ...queries.shelf("settled", { limit: LATELY_SETTLED }), select });
+  const settled = useQuery({ ...queries.shelf("settled"), select });
   return (
     <Section title={t.focus.obligations} hint={t.focus.obligationsHint}>
       <Loaded query={open}>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { AudioLines, Check, History, X } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, useState, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
 import type { Entry } from "../call/conversation";
@@ -8,21 +8,28 @@ import { useCall } from "../call/store";
 import { links } from "../route";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
+import { Latest } from "../ui/Latest";
 import { Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
 import { Choices, ModelNote, Working } from "./Prompts";
 import { Spoken } from "./Spoken";
 import "./talk.css";
 
+/** The page is drawn again for each word of a caption. */
+const LATEST = 500;
+
 export function TalkPage(): ReactNode {
   const entries = useCall((state) => state.conversation.entries);
   const caption = useCall((state) => state.browser.caption);
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? entries : entries.slice(-LATEST);
   return (
     <div className="talk">
       <h1 className="visually-hidden">{t.nav.pages.talk}</h1>
       {entries.length === 0 && caption === "" && <Welcome />}
+      {shown.length < entries.length && <Latest count={LATEST} showAll={() => setWhole(true)} />}
       <div className="log" role="log" aria-label={t.talk.log}>
-        {entries.map((entry) => (
+        {shown.map((entry) => (
           <Line key={entry.key} entry={entry} />
         ))}
         {caption && <Line entry={{ kind: "user", key: "caption", text: "", caption }} />}

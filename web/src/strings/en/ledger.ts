@@ -83,7 +83,7 @@ export const ledger = {
     obligationsHint: "Who owes what.",
     noObligations: "Nothing is open.",
     addObligation: "Add an obligation",
-    settled: "Settled lately",
+    settled: "Settled",
     expectations: "Expectations",
     expectationsHint: "What “done right” looks like.",
     noExpectations: "None were set.",

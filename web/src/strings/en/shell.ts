@@ -12,6 +12,8 @@ export const shell = {
     save: "Save",
     add: "Add",
     edit: "Edit",
+    latest: (items: number) => `Only the latest ${items} are shown.`,
+    showAll: "Show all",
     showMore: "Show more",
     dismiss: "Dismiss",
     labelled: (label: string, text: string) => `${label}: ${text}`,

@@ -79,7 +79,7 @@ export const ledger: Pick<Strings, "today" | "obligation" | "focus"> = {
     obligationsHint: "谁该做什么。",
     noObligations: "没有未完成的待办。",
     addObligation: "添加待办",
-    settled: "最近了结",
+    settled: "已了结",
     expectations: "期望",
     expectationsHint: "怎样才算“做好了”。",
     noExpectations: "还没有设定期望。",

@@ -14,6 +14,8 @@ export const shell: Pick<
     save: "保存",
     add: "添加",
     edit: "编辑",
+    latest: (items) => `只显示了最近 ${items} 条。`,
+    showAll: "显示全部",
     showMore: "显示更多",
     dismiss: "关闭提示",
     labelled: (label, text) => `${label}：${text}`,
