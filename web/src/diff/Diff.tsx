@@ -1,8 +1,10 @@
+import { useMutation } from "@tanstack/react-query";
 import { MessageSquare } from "lucide-react";
 import { memo, useEffect, useState, type ReactNode } from "react";
+import { api } from "../api/client";
 import { useRoute } from "../route";
 import { t, useLanguage } from "../strings";
-import { Notice } from "../ui/Notice";
+import { Failure, Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import type { FileDiff, Comment } from "../wire";
 import { Lines } from "./Lines";
@@ -57,9 +59,14 @@ export const Diff = memo(function Diff({ task, files, comments, takesComments, f
         </ul>
       )}
       {files.map((file) => (
-        <File key={file.path} file={file} comments={commentsOn(file).length} startsOpen={unfolded.has(file.path)}>
-          <Lines task={task} file={file} comments={commentsOn(file)} takesComments={takesComments} />
-        </File>
+        <File
+          key={file.path}
+          task={task}
+          file={file}
+          comments={commentsOn(file)}
+          takesComments={takesComments}
+          startsOpen={unfolded.has(file.path)}
+        />
       ))}
     </Section>
   );
@@ -82,10 +89,13 @@ function Counts({ file, comments }: { file: FileDiff; comments: number }): React
   );
 }
 
-type FileProps = { file: FileDiff; comments: number; startsOpen: boolean; children: ReactNode };
+type FileProps = Pick<Props, "task" | "comments" | "takesComments"> & { file: FileDiff; startsOpen: boolean };
 
-function File({ file, comments, startsOpen, children }: FileProps): ReactNode {
+function File({ task, file: listed, comments, takesComments, startsOpen }: FileProps): ReactNode {
   const [open, setOpen] = useState(startsOpen);
+  // Fetched once: it is large, and another commit draws the diff anew.
+  const whole = useMutation({ mutationFn: () => api.changedFile(task, listed.path) });
+  const file = whole.data ?? listed;
   return (
     <details
       className="panel file"
@@ -100,12 +110,22 @@ function File({ file, comments, startsOpen, children }: FileProps): ReactNode {
         </span>
         <span className="row">
           {file.mode_change && <span className="badge tone-orange">{t.diff.mode(file.mode_change)}</span>}
+          {file.truncated && <span className="badge tone-orange">{t.diff.cutShort}</span>}
           <span className="badge tone-gray">{t.diff.changes[file.change]}</span>
-          <Counts file={file} comments={comments} />
+          <Counts file={file} comments={comments.length} />
         </span>
       </summary>
-      {open && children}
-      {file.truncated && <Notice tone="orange" text={t.diff.truncated} />}
+      {file.truncated && (
+        <div className="padded stack">
+          <Notice tone="orange" text={t.diff.truncated}>
+            <button disabled={whole.isPending} onClick={() => whole.mutate()}>
+              {whole.isPending ? t.common.loading : t.diff.showWhole}
+            </button>
+          </Notice>
+          <Failure error={whole.error} />
+        </div>
+      )}
+      {open && <Lines task={task} file={file} comments={comments} takesComments={takesComments} />}
     </details>
   );
 }

@@ -1,4 +1,4 @@
-import { Circle, CircleCheck, CircleHelp, CircleX } from "lucide-react";
+import { Circle, CircleCheck, CircleHelp, CircleX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { t } from "../strings";
 import { Prose } from "../ui/Prose";
@@ -8,15 +8,17 @@ import { Outcome } from "./Checks";
 import { FileLink } from "./FileLink";
 import { standingOf } from "./standing";
 
-const ICONS = { passed: CircleCheck, failed: CircleX, claimed: Circle, unknown: CircleHelp };
-const TONES = { passed: "green", failed: "red", claimed: "gray", unknown: "orange" };
+const ICONS = { not_met: TriangleAlert, passed: CircleCheck, failed: CircleX, claimed: Circle, unknown: CircleHelp };
+const TONES = { not_met: "red", passed: "green", failed: "red", claimed: "gray", unknown: "orange" };
 
 export function Criteria({ review }: { review: Review }): ReactNode {
   if (review.criteria.length === 0) return null;
+  const rank = (criterion: Criterion): number => (standingOf(criterion, review.verify) === "not_met" ? 0 : 1);
+  const unmetFirst = review.criteria.toSorted((a, b) => rank(a) - rank(b));
   return (
     <Section title={t.pack.acceptance}>
       <ol className="criteria panel divided">
-        {review.criteria.map((criterion, index) => (
+        {unmetFirst.map((criterion, index) => (
           <Entry key={index} criterion={criterion} review={review} />
         ))}
       </ol>
@@ -27,9 +29,9 @@ export function Criteria({ review }: { review: Review }): ReactNode {
 function Entry({ criterion, review: { verify, files } }: { criterion: Criterion; review: Review }): ReactNode {
   const standing = standingOf(criterion, verify);
   const Icon = ICONS[standing];
-  const { text, checks, output, claim } = criterion;
+  const { text, basis, checks, output, claim } = criterion;
   return (
-    <li>
+    <li className={standing}>
       <div className={`criterion ${standing} tone-${TONES[standing]}`}>
         <Icon />
         <div>
@@ -41,13 +43,14 @@ function Entry({ criterion, review: { verify, files } }: { criterion: Criterion;
       </div>
       <div className="evidence">
         {verify
-          .filter(({ name }) => checks.includes(name))
+          .filter(({ name, passed }) => checks.includes(name) && (basis === "check" || !passed))
           .map((result, index) => (
             <p key={index} className="row">
               <code>{result.name}</code>
               <Outcome result={result} />
             </p>
           ))}
+        {basis !== "check" && checks.length > 0 && <p className="muted small">{t.criteria.saysMore(checks)}</p>}
         {output.length > 0 && (
           <figure>
             <figcaption className="muted small">{t.criteria.output}</figcaption>
@@ -64,7 +67,7 @@ function Entry({ criterion, review: { verify, files } }: { criterion: Criterion;
             <Files label={t.criteria.pointsTo} paths={claim.files} files={files} />
           </div>
         )}
-        {standing === "unknown" && <p className="muted small">{t.criteria.noEvidence}</p>}
+        {standing === "unknown" && checks.length === 0 && <p className="muted small">{t.criteria.noEvidence}</p>}
       </div>
     </li>
   );

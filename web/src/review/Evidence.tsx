@@ -23,7 +23,7 @@ export function Evidence({ review, overturn }: { review: Review; overturn: (requ
         <Checks results={review.verify} onBase={review.base_verify} />
       )}
       <Sections task={task.id} sections={sections} takesRulings={task.state === "ready_for_review"} />
-      {(!task.cleaned || files.length > 0) && (
+      {review.problem === null && (!task.cleaned || files.length > 0) && (
         <Diff
           key={task.commit}
           task={task.id}

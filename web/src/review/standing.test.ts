@@ -21,3 +21,11 @@ test("the agent's word neither passes a criterion nor outweighs a failed check",
   expect(standingOf({ basis: "claim", checks: [], claim: MET }, RESULTS)).toBe("claimed");
   expect(standingOf({ basis: "check", checks: ["lint"], claim: MET }, RESULTS)).toBe("failed");
 });
+
+test('a passing check neither passes a criterion that says more nor outweighs the agent\'s "not met"', () => {
+  expect(standingOf({ basis: "unknown", checks: ["unit"], claim: null }, RESULTS)).toBe("unknown");
+  expect(standingOf({ basis: "claim", checks: ["unit"], claim: MET }, RESULTS)).toBe("claimed");
+  expect(standingOf({ basis: "check", checks: ["unit"], claim: { ...MET, verdict: "not_met" } }, RESULTS)).toBe(
+    "not_met",
+  );
+});

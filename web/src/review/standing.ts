@@ -1,12 +1,13 @@
 import type { Criterion, VerifyResult } from "../wire";
 
-export type Standing = "passed" | "failed" | "claimed" | "unknown";
+export type Standing = "not_met" | "passed" | "failed" | "claimed" | "unknown";
 
-/** Only checks that ran can make a criterion pass. The agent's word never does. */
+/** Only checks that ran can make a criterion pass. The agent's word never does, but it can count against one. */
 export function standingOf(
   { basis, checks, claim }: Pick<Criterion, "basis" | "checks" | "claim">,
   results: Pick<VerifyResult, "name" | "passed">[],
 ): Standing {
+  if (claim?.verdict === "not_met") return "not_met";
   const named = results.filter(({ name }) => checks.includes(name));
   if (named.some(({ passed }) => !passed)) return "failed";
   const allRan = checks.length > 0 && checks.every((check) => named.some(({ name }) => name === check));

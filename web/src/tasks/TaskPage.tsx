@@ -69,6 +69,15 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
         </p>
       </header>
+      {review.problem !== null && (
+        <Notice tone="red" text={`${t.diff.unreadable} ${review.problem}`}>
+          {!onPhone && (
+            <a className="button" href={links.projects}>
+              {t.nav.pages.projects}
+            </a>
+          )}
+        </Notice>
+      )}
       {(reviewing || atBriefing) && <Briefing task={task.id} unfolded={atBriefing} />}
       {reviewing && <TestWarnings review={review} />}
       <section className={`task-state panel stack ${STATE_TONES[task.state]}`}>

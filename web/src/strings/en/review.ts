@@ -31,6 +31,7 @@ export const review = {
   },
   criteria: {
     standings: {
+      not_met: "The agent says that it is not met",
       passed: "Its check passed",
       failed: "Its check failed",
       claimed: "Only the agent's word",
@@ -41,6 +42,8 @@ export const review = {
     claim: "The agent's claim, unchecked:",
     verdicts: { met: "met", not_met: "not met", unsure: "unsure" },
     pointsTo: "It points to",
+    saysMore: (checks: string[]) =>
+      `It says more than a check can prove (${checks.join(", ")}). Judge it from the changes.`,
     noEvidence: "No check is tied to this, and the agent made no claim. Judge it from the changes.",
   },
   decisions: {
@@ -95,6 +98,7 @@ export const review = {
     removeComment: "Remove",
     comments: (comments: number) => count(comments, "comment"),
     unsent: (comments: number) => `${count(comments, "comment")}, sent with “Needs changes”`,
+    unreadable: "The changes cannot be shown.",
     fileList: "Changed files",
     changes: { added: "Added", modified: "Modified", deleted: "Deleted", renamed: "Renamed" } satisfies Record<
       FileChange,
@@ -103,6 +107,8 @@ export const review = {
     mode: (change: string) => `Mode ${change}`,
     binary: "A binary file, not shown.",
     noLines: "No lines changed.",
-    truncated: "This diff is cut short. Read the rest with git before you approve.",
+    cutShort: "Cut short",
+    truncated: "This diff is long, so not all of it is loaded yet.",
+    showWhole: "Show the whole diff",
   },
 };
