@@ -1,3 +1,4 @@
+import { create } from "zustand";
 import type { Entry, Patch, Shelved } from "../records/kinds";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -14,6 +15,9 @@ export class Refusal extends Error {
   }
 }
 
+/** Whether the daemon masked a secret in something that it stored, and the user has not dismissed the notice. */
+export const useSecretRemoved = create<boolean>(() => false);
+
 /** After a change of network, a read on a dead connection would otherwise wait for minutes. */
 const PHONE_READ_LIMIT_MS = 20_000;
 
@@ -24,6 +28,7 @@ async function send<T>(url: string, body?: object, headers: Record<string, strin
   const response = await fetch(url, init).catch(() => {
     throw new Error(onPhone ? t.phone.unreachable : t.errors.unreachable);
   });
+  if (response.headers.has("wilco-secret-removed")) useSecretRemoved.setState(true);
   const value: unknown = await response.json().catch(() => null);
   if (response.ok && value !== null) return value as T;
   const problem = value as Partial<wire.Problem> | null;

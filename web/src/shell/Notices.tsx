@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { BellRing, Download, Moon, Unplug } from "lucide-react";
+import { BellRing, Download, KeyRound, Moon, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
+import { useSecretRemoved } from "../api/client";
 import { queries } from "../api/queries";
 import { BrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
@@ -15,6 +16,7 @@ import type { VoiceStatus } from "../wire";
 export function Notices(): ReactNode {
   const status = useQuery(queries.status).data;
   const problem = useCall((state) => state.problem);
+  const secretRemoved = useSecretRemoved();
   const callbacks = useCall((state) => state.conversation.callbacks);
   return (
     <section className="notices" aria-label={t.notices.label}>
@@ -24,6 +26,11 @@ export function Notices(): ReactNode {
         {problem && (
           <Notice tone="red" text={problem}>
             <button onClick={() => useCall.setState({ problem: null })}>{t.common.dismiss}</button>
+          </Notice>
+        )}
+        {secretRemoved && (
+          <Notice tone="orange" icon={KeyRound} text={t.notices.secretRemoved}>
+            <button onClick={() => useSecretRemoved.setState(false)}>{t.common.dismiss}</button>
           </Notice>
         )}
         {callbacks.map(({ id, task, text }) => (

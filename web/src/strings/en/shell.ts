@@ -91,6 +91,8 @@ export const shell = {
     voiceProgress: "Speech models",
     voiceFailed: "Voice is not available, but typing works.",
     settingsError: "Recovery-only mode: the settings are invalid.",
+    secretRemoved:
+      "A secret was taken out, and `[secret removed]` is stored in its place. To hand a key to an agent, put it in `.env` and name it under `[models.dev.env]` in `config.toml`.",
     openTask: "Open the task",
     gotIt: "Got it",
   },
