@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { longDate, timeOfDay } from "../format";
+import { draftKey, hasDraft } from "../records/drafts";
 import { ForgetButton } from "../records/Forget";
 import { useChange, useNames } from "../records/hooks";
 import type { RecordOf } from "../records/kinds";
@@ -13,7 +14,7 @@ import { Choice } from "../ui/Fields";
 import { Failure, Notice } from "../ui/Notice";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { Artifact, RecordEvent } from "../wire";
-import { ArtifactForm, hasDraft } from "./ArtifactForm";
+import { ArtifactForm } from "./ArtifactForm";
 
 type Version = { number: number; at: string; body: Artifact };
 
@@ -29,7 +30,7 @@ export function ArtifactPage({ id }: { id: string }): ReactNode {
 }
 
 function Reader({ artifact }: { artifact: RecordOf<"artifact"> }): ReactNode {
-  const [editing, opener, close] = useDisclosure(hasDraft(artifact.id));
+  const [editing, opener, close] = useDisclosure(hasDraft(draftKey(artifact.id)));
   // Empty for the latest, whichever that is.
   const [chosen, setChosen] = useState("");
   const history = useQuery({ ...queries.history(artifact.id), select: newestFirst });
@@ -44,7 +45,8 @@ function Reader({ artifact }: { artifact: RecordOf<"artifact"> }): ReactNode {
     "": name(artifact.version, artifact.updated_at),
     ...Object.fromEntries(earlier.map(({ number, at }) => [`v${number}`, name(number, at)])),
   };
-  const restore = (): void => change.mutate({ title, text, category, project }, { onSuccess: () => setChosen("") });
+  const restore = (): void =>
+    change.mutate({ title, text, category, project, version: artifact.version }, { onSuccess: () => setChosen("") });
   return (
     <>
       <header className="row">

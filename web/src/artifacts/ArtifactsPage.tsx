@@ -1,5 +1,6 @@
 import { FileText, Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { hasDraft } from "../records/drafts";
 import { useNewest } from "../records/hooks";
 import { UndoBar } from "../records/UndoBar";
 import { links } from "../route";
@@ -7,11 +8,11 @@ import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
 import { Empty, Page } from "../ui/Page";
 import { useDisclosure } from "../ui/use-disclosure";
-import { ArtifactForm, hasDraft } from "./ArtifactForm";
+import { ArtifactForm, NEW_DRAFT } from "./ArtifactForm";
 import { ArtifactSummary } from "./ArtifactSummary";
 
 export function ArtifactsPage(): ReactNode {
-  const [adding, opener, close] = useDisclosure(hasDraft());
+  const [adding, opener, close] = useDisclosure(hasDraft(NEW_DRAFT));
   const [filter, setFilter] = useState("");
   const containing = filter.trim() || undefined;
   const { query, more } = useNewest("artifacts", { containing });

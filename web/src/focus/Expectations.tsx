@@ -5,12 +5,14 @@ import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { Unconfirmed } from "../ledger/Unconfirmed";
 import { Actions } from "../records/Actions";
+import { draftKey, useRecordDraft } from "../records/drafts";
 import { useChange } from "../records/hooks";
 import type { Patch, RecordOf } from "../records/kinds";
+import { RecordForm } from "../records/RecordForm";
 import { Row, Tick } from "../records/Row";
 import { t } from "../strings";
+import { TextArea } from "../ui/Fields";
 import { Loaded } from "../ui/Loaded";
-import { NoteForm } from "../ui/NoteForm";
 import { Failure } from "../ui/Notice";
 import { QuickAdd } from "../ui/QuickAdd";
 import { Section } from "../ui/Section";
@@ -70,18 +72,7 @@ function Expected({ record }: { record: Expectation }): ReactNode {
 
 function ExpectationActions({ record, close }: { record: Expectation; close: () => void }): ReactNode {
   const [editing, setEditing] = useState(false);
-  if (editing) {
-    return (
-      <NoteForm
-        draft={`reword.${record.id}`}
-        initial={record.title}
-        label={t.records.kinds.expectation}
-        submitLabel={t.common.save}
-        save={(title) => api.changeRecord(record.id, { title })}
-        close={close}
-      />
-    );
-  }
+  if (editing) return <ExpectationForm record={record} close={close} />;
   const change: [string, Patch] =
     record.state === "open" ? [t.obligation.drop, { state: "dropped" }] : [t.obligation.reopen, { state: "open" }];
   return (
@@ -90,5 +81,21 @@ function ExpectationActions({ record, close }: { record: Expectation; close: () 
         {t.common.edit}
       </button>
     </Actions>
+  );
+}
+
+function ExpectationForm({ record, close }: { record: Expectation; close: () => void }): ReactNode {
+  const draft = useRecordDraft<{ title: string }>(draftKey(record.id), record);
+  const { title } = draft.fields;
+  return (
+    <RecordForm record={record} draft={draft} incomplete={title.trim() === ""} close={close} leave={close}>
+      <TextArea
+        autoFocus
+        rows={2}
+        label={t.records.kinds.expectation}
+        value={title}
+        set={(title) => draft.set({ title })}
+      />
+    </RecordForm>
   );
 }

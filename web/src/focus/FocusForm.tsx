@@ -1,39 +1,43 @@
 import { useQuery } from "@tanstack/react-query";
-import { useId, useState, type ReactNode } from "react";
+import { useId, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
-import { difference, type RecordOf } from "../records/kinds";
+import { draftKey, useRecordDraft } from "../records/drafts";
+import type { RecordOf } from "../records/kinds";
+import { RecordForm } from "../records/RecordForm";
 import { goTo, links } from "../route";
 import { t } from "../strings";
 import { TextField } from "../ui/Fields";
-import { Form } from "../ui/Form";
-import { useDraftFields } from "../ui/use-draft-fields";
 import type { Focus } from "../wire";
 
 type Fields = Pick<Focus, "title" | "space" | "projects">;
 
+const BLANK: Fields = { title: "", space: null, projects: [] };
+
+async function add(fields: Fields): Promise<void> {
+  const [added] = await api.addRecord({ kind: "focus", ...fields });
+  if (added) goTo(links.focusItem(added.id));
+}
+
 /** Changes `record`, or else opens a new one and goes to it. */
 export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close: () => void }): ReactNode {
-  const [initial] = useState<Fields>(record ?? { title: "", space: null, projects: [] });
-  const [fields, set, discard] = useDraftFields(`focus.${record?.id ?? "new"}`, initial);
+  const draft = useRecordDraft<Fields>(record ? draftKey(record.id) : "focus.new", record ?? BLANK);
+  const { fields, set } = draft;
   const projects = useQuery(queries.projects).data ?? [];
   const spaces = new Set(useQuery(queries.shelf("focuses")).data?.flatMap(({ space }) => space ?? []));
   const spacesId = useId();
   const link = (id: string, linked: boolean): void =>
     set({ projects: linked ? [...fields.projects, id] : fields.projects.filter((other) => other !== id) });
-  const save = async (): Promise<unknown> => {
-    if (record) return api.changeRecord(record.id, difference(initial, fields));
-    const [added] = await api.addRecord({ kind: "focus", ...fields });
-    return added && goTo(links.focusItem(added.id));
-  };
   return (
     <div className="panel padded">
-      <Form
+      <RecordForm
+        record={record}
+        draft={draft}
+        add={add}
         submitLabel={record ? t.common.save : t.focus.open}
         incomplete={fields.title.trim() === ""}
-        save={save}
+
         close={close}
-        discard={discard}
       >
         <div className="row fields">
           <TextField
@@ -72,7 +76,7 @@ export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close
             ))}
           </fieldset>
         )}
-      </Form>
+      </RecordForm>
     </div>
   );
 }

@@ -1,10 +1,10 @@
-import { useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { api } from "../api/client";
-import { difference, type RecordOf } from "../records/kinds";
+import { draftKey, useRecordDraft } from "../records/drafts";
+import type { RecordOf } from "../records/kinds";
+import { RecordForm } from "../records/RecordForm";
 import { t } from "../strings";
 import { Choice, TextArea, TextField } from "../ui/Fields";
-import { Form } from "../ui/Form";
-import { useDraftFields } from "../ui/use-draft-fields";
 import type { Obligation, ObligationStatus } from "../wire";
 import { useFocusOptions } from "./use-focus-options";
 
@@ -20,26 +20,23 @@ export function ObligationForm(props: {
   close: () => void;
 }): ReactNode {
   const { record, focus = null, close } = props;
-  const [initial] = useState<Fields>(record ?? { ...BLANK, focus });
-  const [fields, set, discard] = useDraftFields(`obligation.${record?.id ?? `under.${focus}`}`, initial);
+  const key = record ? draftKey(record.id) : `obligation.under.${focus}`;
+  const draft = useRecordDraft<Fields>(key, record ?? { ...BLANK, focus });
+  const { initial, fields, set } = draft;
   const focuses = useFocusOptions(t.obligation.noFocus, initial.focus);
-  const save = (): Promise<unknown> => {
-    const typed = { ...fields, due: fields.due?.trim() || null };
-    return record
-      ? api.changeRecord(record.id, difference(initial, typed))
-      : api.addRecord({ kind: "obligation", ...typed });
-  };
   // An input would join the lines of a longer note.
   const Title = initial.title.includes("\n") ? TextArea : TextField;
   const words = t.obligation;
   const statuses = Object.fromEntries(OPEN.map((status) => [status, words.statuses[status]]));
   return (
-    <Form
+    <RecordForm
+      record={record}
+      draft={draft}
+      add={(fields) => api.addRecord({ kind: "obligation", ...fields })}
       submitLabel={record ? t.common.save : t.common.add}
       incomplete={fields.title.trim() === ""}
-      save={save}
+
       close={close}
-      discard={discard}
     >
       <Title autoFocus label={words.title} value={fields.title} set={(title) => set({ title })} />
       <div className="row fields">
@@ -63,7 +60,7 @@ export function ObligationForm(props: {
           label={words.dueLabel}
           placeholder={words.duePlaceholder}
           value={fields.due ?? ""}
-          set={(due) => set({ due })}
+          set={(due) => set({ due: due || null })}
         />
         <Choice
           className="narrow"
@@ -82,6 +79,6 @@ export function ObligationForm(props: {
           />
         )}
       </div>
-    </Form>
+    </RecordForm>
   );
 }

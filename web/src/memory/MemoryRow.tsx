@@ -1,17 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
-import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { Actions } from "../records/Actions";
+import { draftKey, useRecordDraft } from "../records/drafts";
 import { useChange, useProjectOptions } from "../records/hooks";
-import { difference, type Patch, type RecordOf } from "../records/kinds";
+import type { Patch, RecordOf } from "../records/kinds";
+import { RecordForm } from "../records/RecordForm";
 import { Row } from "../records/Row";
 import { t } from "../strings";
 import { Choice, TextArea } from "../ui/Fields";
-import { Form } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
-import { useDraftFields } from "../ui/use-draft-fields";
-import type { MemoryStatus } from "../wire";
+import type { Memory, MemoryStatus } from "../wire";
 import { MemoryFacts } from "./MemoryFacts";
 
 type Props = { memory: RecordOf<"memory"> };
@@ -81,16 +80,11 @@ function MemoryActions({ memory, close }: Props & { close: () => void }): ReactN
 }
 
 function MemoryForm({ memory, close }: Props & { close: () => void }): ReactNode {
-  const [initial] = useState(memory);
-  const [fields, set, discard] = useDraftFields(`memory.${memory.id}`, initial);
+  const draft = useRecordDraft<Pick<Memory, "text" | "about" | "project">>(draftKey(memory.id), memory);
+  const { fields, set } = draft;
   const scopes = useProjectOptions(t.memory.profile);
   return (
-    <Form
-      incomplete={fields.text.trim() === ""}
-      save={() => api.changeRecord(memory.id, difference(initial, fields))}
-      close={close}
-      discard={discard}
-    >
+    <RecordForm record={memory} draft={draft} incomplete={fields.text.trim() === ""} close={close}>
       <TextArea autoFocus rows={2} label={t.memory.text} value={fields.text} set={(text) => set({ text })} />
       <div className="row fields">
         <Choice
@@ -108,6 +102,6 @@ function MemoryForm({ memory, close }: Props & { close: () => void }): ReactNode
           set={(id) => set({ project: id || null })}
         />
       </div>
-    </Form>
+    </RecordForm>
   );
 }

@@ -5,8 +5,8 @@ export type RecordOf<K extends Kind> = Extract<LedgerRecord, { kind: K }>;
 
 /** A new record. What it leaves out takes its default. */
 export type Entry = { kind: Kind } & Partial<RecordBody>;
-/** New values for some of a record's fields. */
-export type Patch = Partial<RecordBody>;
+/** New values for some of a record's fields. With `version`, they are refused if it has changed since. */
+export type Patch = Partial<RecordBody> & { version?: number };
 
 /** What each shelf holds. */
 export type Shelved = Record<"obligations" | "settled", RecordOf<"obligation">> &

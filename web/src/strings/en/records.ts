@@ -40,6 +40,12 @@ export const records = {
     confirmed: "Confirmed",
     unconfirmed: "Unconfirmed",
   },
+  conflict: {
+    title: "Changed elsewhere",
+    explained:
+      "This was changed elsewhere while you were editing, and yours is not saved. Below is what is stored now. Take from it what you want, or cancel to keep it as it is.",
+    replace: "Save my changes over it",
+  },
   undo: {
     label: "Last change",
     action: "Undo",

@@ -1,6 +1,6 @@
 import type { Strings } from "..";
 
-export const records: Pick<Strings, "records" | "changes" | "undo" | "forget" | "export"> = {
+export const records: Pick<Strings, "records" | "changes" | "conflict" | "undo" | "forget" | "export"> = {
   records: {
     kinds: { obligation: "待办", focus: "关注事项", expectation: "期望", memory: "记忆", artifact: "文档" },
     actions: (title) => `操作：${title}`,
@@ -26,6 +26,12 @@ export const records: Pick<Strings, "records" | "changes" | "undo" | "forget" | 
     noTask: "未关联任务",
     confirmed: "已确认",
     unconfirmed: "未确认",
+  },
+  conflict: {
+    title: "已在别处修改",
+    explained:
+      "在你编辑期间，它已在别处被修改，你的改动尚未保存。下面是现在保存的内容。可以从中取用需要的部分，或者取消以保留它。",
+    replace: "用我的改动覆盖",
   },
   undo: {
     label: "最近的改动",
