@@ -48,6 +48,11 @@ export function dayName(day: string, now = new Date()): string {
   return date.toLocaleDateString(t.locale, { weekday: "short", month: "short", day: "numeric", year });
 }
 
+/** With its weekday and year, so that a misreading shows. `day` is a local date. */
+export function fullDay(day: string): string {
+  return new Date(`${day}T12:00`).toLocaleDateString(t.locale, { dateStyle: "full" });
+}
+
 /** The currency is free text in the settings, so it is shown as written. A small cost never rounds to zero. */
 export function money(amount: number, currency: string): string {
   const digits = amount < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };

@@ -69,6 +69,7 @@ export const api = {
   status: () => request<wire.Status>("status"),
   today: () => request<wire.Today>("today"),
   addNote: (note: wire.NewNote) => request<wire.TodayItem>("notes", note),
+  date: (q: string) => request<wire.ReadDate>(`date?${search({ q })}`),
   dismiss: (id: string, dismissal: wire.Dismissal) =>
     request<object>(`today/${encodeURIComponent(id)}/dismiss`, dismissal),
   records: <S extends wire.Shelf>(query: wire.RecordQuery & { shelf: S }) =>

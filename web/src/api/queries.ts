@@ -28,6 +28,8 @@ export const queries = {
     refetchInterval: ({ state }) => (["loading", "downloading"].includes(state.data?.voice.state ?? "") ? 1000 : false),
   }),
   today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
+  // Not kept, since the same words mean another day tomorrow.
+  date: (words: string) => queryOptions({ queryKey: ["date", words], queryFn: () => api.date(words), gcTime: 0 }),
   shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = {}) =>
     queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),

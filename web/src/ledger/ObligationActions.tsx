@@ -1,10 +1,12 @@
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
+import { fullDay } from "../format";
 import { Actions } from "../records/Actions";
 import type { RecordOf } from "../records/kinds";
 import { t } from "../strings";
 import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
+import { DateTaken } from "./DateTaken";
 import { ObligationForm } from "./ObligationForm";
 import { resolved } from "./states";
 
@@ -36,7 +38,8 @@ export function ObligationActions({ record, close }: Props): ReactNode {
 
 function DeferForm({ record, close }: Props): ReactNode {
   const [until, setUntil] = useState("");
-  const save = (): Promise<unknown> => api.changeRecord(record.id, { status: "deferred", due: until.trim() || null });
+  const save = (): Promise<unknown> =>
+    api.changeRecord(record.id, { status: "deferred", due: until.trim() || undefined });
   return (
     <Form submitLabel={t.obligation.defer} save={save} close={close}>
       <TextField
@@ -46,6 +49,7 @@ function DeferForm({ record, close }: Props): ReactNode {
         value={until}
         set={setUntil}
       />
+      <DateTaken words={until} blank={record.due ? t.obligation.staysDue(fullDay(record.due)) : t.changes.noDue} />
     </Form>
   );
 }

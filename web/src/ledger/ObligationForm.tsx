@@ -6,6 +6,7 @@ import { RecordForm } from "../records/RecordForm";
 import { t } from "../strings";
 import { Choice, TextArea, TextField } from "../ui/Fields";
 import type { Obligation, ObligationStatus } from "../wire";
+import { DateTaken } from "./DateTaken";
 import { useFocusOptions } from "./use-focus-options";
 
 type Fields = Pick<Obligation, "title" | "owner" | "waiting_on" | "status" | "due" | "focus">;
@@ -79,6 +80,7 @@ export function ObligationForm(props: {
           />
         )}
       </div>
+      <DateTaken words={fields.due ?? ""} blank={t.changes.noDue} />
     </RecordForm>
   );
 }

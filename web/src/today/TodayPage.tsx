@@ -2,6 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
+import { fullDay } from "../format";
+import { DateLine } from "../ledger/DateTaken";
 import { UndoBar } from "../records/UndoBar";
 import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
@@ -17,17 +19,30 @@ const ZONES = Object.keys(ZONE_ICONS) as (keyof Today)[];
 export function TodayPage(): ReactNode {
   return (
     <Page title={t.nav.pages.today} subtitle={t.today.subtitle}>
-      <QuickAdd
-        draft="note"
-        label={t.today.newNote}
-        placeholder={t.today.placeholder}
-        add={(text) => api.addNote({ text })}
-      />
+      <NewNote />
       <Loaded query={useQuery(queries.today)}>
         {(today) => ZONES.map((zone) => <Zone key={zone} zone={zone} items={today[zone]} />)}
       </Loaded>
       <UndoBar />
     </Page>
+  );
+}
+
+/** Says which date it took, since the new row may be far down the page. */
+function NewNote(): ReactNode {
+  const [id, setId] = useState<string | null>(null);
+  const today = useQuery(queries.today).data;
+  const added = ZONES.flatMap((zone) => today?.[zone] ?? []).find((item) => item.id === id);
+  const add = async (text: string): Promise<void> => {
+    setId(null);
+    setId((await api.addNote({ text })).id);
+  };
+  const words = t.today;
+  return (
+    <div className="stack">
+      <QuickAdd draft="note" label={words.newNote} placeholder={words.placeholder} add={add} />
+      <DateLine>{!added ? words.dateHint : added.due ? words.added(fullDay(added.due)) : words.addedUndated}</DateLine>
+    </div>
   );
 }
 
