@@ -24,16 +24,10 @@ export function forget(area: Area, key: string): void {
   }
 }
 
-/** Passes each stored value through `change`. Null removes it. */
-export function rewriteAll(area: Area, change: (key: string, value: string) => string | null): void {
+export function storedKeys(area: Area): string[] {
   try {
-    for (const [name, value] of Object.entries<string>(window[area])) {
-      if (!name.startsWith("wilco.")) continue;
-      const changed = change(name.slice("wilco.".length), value);
-      if (changed === null) window[area].removeItem(name);
-      else window[area].setItem(name, changed);
-    }
+    return Object.keys(window[area]).flatMap((name) => (name.startsWith("wilco.") ? name.slice("wilco.".length) : []));
   } catch {
-    // Blocked storage holds nothing to change.
+    return [];
   }
 }

@@ -34,6 +34,7 @@ export const queries = {
     queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),
   history: (id: string) => queryOptions({ queryKey: ["history", id], queryFn: () => api.history(id) }),
+  forgetPlan: (id: string) => queryOptions({ queryKey: ["forget", id], queryFn: () => api.forgetPlan(id), gcTime: 0 }),
   recall: (words: string, project?: string) =>
     queryOptions({ queryKey: ["recall", words, project], queryFn: () => api.recall(words, project) }),
   knowledge: (id: string) => queryOptions({ queryKey: ["knowledge", id], queryFn: () => api.knowledge(id) }),

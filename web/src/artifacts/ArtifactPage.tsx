@@ -79,7 +79,7 @@ function Reader({ artifact }: { artifact: RecordOf<"artifact"> }): ReactNode {
             <pre className="document">{text}</pre>
           </article>
           <div className="row">
-            <ForgetButton record={artifact} leaveTo={links.artifacts} />
+            <ForgetButton id={artifact.id} leaveTo={links.artifacts} />
           </div>
         </>
       )}

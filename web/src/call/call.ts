@@ -5,14 +5,15 @@ import type { MicrophoneFault } from "../audio/microphone";
 import { connectBrowserSpeech } from "../browser-speech/connect";
 import { messageOf } from "../format";
 import { prefer } from "../preferences/preferences";
-import { eraseAfter } from "../records/erase";
+import { dropDrafts } from "../records/drafts";
+import { dropForgottenDrafts, eraseFromPage } from "../records/erase";
 import { recall, remember } from "../storage";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
-import type { Answer, AudioFormat, Card, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
+import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
-import { joinWords, onMessage, onNewSocket, type Conversation } from "./conversation";
+import { joinWords, onMessage, onNewSocket, tellsOfForget, type Conversation } from "./conversation";
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
@@ -20,8 +21,6 @@ type Declared = { mode: Mode; audio: AudioFormat | undefined; aloud?: true; lang
 
 const { getState: state, setState: set } = useCall;
 const inBrowser = (): boolean => state().browserSpeech === "on";
-const forgets = (card?: Card): card is Extract<Card, { kind: "edit" }> =>
-  card?.kind === "edit" && (card.edit.what === "forget" || card.edit.what === "forget_words");
 
 /** Turns the user's actions into socket messages, and the server's messages into sound and state. */
 class Call {
@@ -330,7 +329,7 @@ class Call {
   }
 
   private receive(message: ServerMessage): void {
-    const { cards } = state().conversation;
+    const before = state().conversation;
     updateConversation((conversation) => onMessage(conversation, message));
     this.browser.receive(message);
     const speaker = this.audio.speaker;
@@ -338,7 +337,12 @@ class Call {
       case "ready":
         this.session = message.session;
         if (onPhone) remember("sessionStorage", "session", message.session);
+        if (tellsOfForget(before, message)) void eraseFromPage([]);
+        // Drafts outlast a reload, which the count does not.
+        if (message.forgets !== before.forgets) void dropForgottenDrafts();
         return speaker?.setFormat(message.audio);
+      case "forgotten":
+        return void eraseFromPage(message.records);
       case "transcript":
         if (message.final) this.unconfirmed.shift();
         return;
@@ -359,11 +363,8 @@ class Call {
       case "callback":
         if (message.sound === "chime" && !state().soundOff) this.audio.chime();
         return void dropStaleCallbacks();
-      case "card_closed": {
-        const card = cards.find(({ id }) => id === message.id);
-        if (message.outcome !== "accepted" || !forgets(card)) return;
-        return eraseAfter(card);
-      }
+      case "card_closed":
+        return dropDrafts(message.id);
       case "learning":
         return void refreshKnowledge(message.projects.map(({ project }) => project));
       case "changed":

@@ -100,3 +100,18 @@ test("choices last until the user's next turn, and slow work until it ends or th
   expect(after(drafting, { type: "working", work: null }).working).toBeNull();
   expect(onNewSocket(after(drafting)).working).toBeNull();
 });
+
+test("a hard forget, told or missed, leaves only what the server sends again", () => {
+  const ready = (forgets: number): ServerMessage => ({ type: "ready", session: "s", audio: null, forgets });
+  const left: ServerMessage = { type: "earlier", exchanges: [{ said: "[forgotten]", heard: "" }] };
+  const talked = [
+    ready(2),
+    { type: "transcript", turn: 1, text: "The key is under the mat", final: true } as const,
+  ].reduce(onMessage, emptyConversation);
+  const shown = (...messages: ServerMessage[]) => messages.reduce(onMessage, onNewSocket(talked)).entries;
+  expect(shown(ready(2), left)).toMatchObject([{ text: "The key is under the mat" }]);
+  expect(shown(ready(3), left)).toMatchObject([{ text: "[forgotten]" }]);
+  expect(shown(ready(2), { type: "forgotten", forgets: 3, records: [] }, left)).toMatchObject([
+    { text: "[forgotten]" },
+  ]);
+});

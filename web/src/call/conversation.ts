@@ -1,9 +1,11 @@
+import { t } from "../strings";
 import type { Activity, Card, CardOutcome, Exchange, LearningProgress, ServerMessage, SlowWork } from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
 /** `heard` is set once the utterance was interrupted. */
 export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: string | null };
-export type OutcomeEntry = { kind: "outcome"; key: string; card: Card; outcome: CardOutcome };
+/** `title` is null if it is forgotten. */
+export type OutcomeEntry = { kind: "outcome"; key: string; title: string | null; outcome: CardOutcome };
 /** The whole of a reply that was not all said. */
 export type ShownEntry = { kind: "shown"; key: string; text: string };
 export type Entry = UserEntry | WilcoEntry | ShownEntry | OutcomeEntry;
@@ -15,6 +17,8 @@ export type Countdown = { id: string; ms: number };
 export type Conversation = {
   /** Counts sockets, since turn and utterance numbers start again on each. */
   socketNumber: number;
+  /** How many hard forgets there have been. Null until the server has said. */
+  forgets: number | null;
   entries: Entry[];
   cards: Card[];
   callbacks: Callback[];
@@ -36,6 +40,7 @@ export type Conversation = {
 
 export const emptyConversation: Conversation = {
   socketNumber: 0,
+  forgets: null,
   entries: [],
   cards: [],
   callbacks: [],
@@ -89,14 +94,28 @@ export function onNewSocket(state: Conversation): Conversation {
   return {
     ...emptyConversation,
     socketNumber: state.socketNumber + 1,
+    forgets: state.forgets,
     entries: withoutEmptyTurns(entries),
     callbacks: state.callbacks,
     about: state.about,
   };
 }
 
+/** Whether the page may hold words that have been forgotten since. */
+export function tellsOfForget({ forgets }: Conversation, message: ServerMessage): boolean {
+  return message.type === "forgotten" || (message.type === "ready" && forgets !== null && message.forgets !== forgets);
+}
+
 export function onMessage(state: Conversation, message: ServerMessage): Conversation {
   switch (message.type) {
+    case "ready":
+    case "forgotten": {
+      const counted = { ...state, forgets: message.forgets };
+      if (!tellsOfForget(state, message)) return counted;
+      // A banner may quote a forgotten plan, but its call is still open. `earlier` follows with what is left of the talk.
+      const callbacks = state.callbacks.map((callback) => ({ ...callback, text: t.notices.callWaits }));
+      return { ...counted, entries: [], choices: [], callbacks };
+    }
     case "earlier":
       // A page that only lost its socket still shows them, and more fully.
       return state.entries.length > 0 ? state : { ...state, entries: message.exchanges.flatMap(entriesOf) };
@@ -142,10 +161,11 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     case "card_closed": {
       const card = state.cards.find(({ id }) => id === message.id);
       if (!card) return state;
-      // The user may have edited the command.
-      const closed = { ...card, title: message.title };
-      const key = `card-${card.id}`;
-      const entries = put(state.entries, { kind: "outcome", key, card: closed, outcome: message.outcome });
+      // The news of an accepted forget can come while its card still holds the words.
+      const isForgotten = message.outcome === "accepted" && card.kind === "edit" && card.edit.what.startsWith("forget");
+      // Not the card's own, since the user may have edited the command.
+      const title = isForgotten ? null : message.title;
+      const entries = put(state.entries, { kind: "outcome", key: `card-${card.id}`, title, outcome: message.outcome });
       const countdown = state.countdown?.id === card.id ? null : state.countdown;
       return { ...state, entries, countdown, cards: state.cards.filter((open) => open !== card) };
     }

@@ -1,12 +1,17 @@
 import type { ReactNode } from "react";
 import { describe } from "../records/changes";
 import { useNames } from "../records/hooks";
+import { Kept, Paths } from "../records/Mentions";
 import { t } from "../strings";
 import { Notice } from "../ui/Notice";
 import type { Card } from "../wire";
 
 /** What a yes would do to something that is already written down. */
-export function EditFacts({ card: { text, edit, affects } }: { card: Extract<Card, { kind: "edit" }> }): ReactNode {
+export function EditFacts({
+  card: { text, edit, affects, plan },
+}: {
+  card: Extract<Card, { kind: "edit" }>;
+}): ReactNode {
   const names = useNames();
   return (
     <>
@@ -23,7 +28,10 @@ export function EditFacts({ card: { text, edit, affects } }: { card: Extract<Car
       {edit.what === "change" && typeof edit.patch.text === "string" && <pre>{edit.patch.text}</pre>}
       {edit.what === "dismiss" && <p>{t.cards.dismissMeaning}</p>}
       {edit.what === "undo" && <p>{t.cards.undoMeaning}</p>}
+      <Kept title={t.forget.keeps} mentions={plan?.elsewhere ?? []} />
       {(edit.what === "forget" || edit.what === "forget_words") && <Notice tone="orange" text={t.forget.warning} />}
+      {plan?.task && <p>{t.forget.task}</p>}
+      <Paths title={t.forget.copies} paths={plan?.copies ?? []} />
       {affects > 0 && <Notice tone="orange" text={t.cards.affects(affects)} />}
     </>
   );

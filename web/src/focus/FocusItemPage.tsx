@@ -53,7 +53,7 @@ function FocusItem({ focus }: { focus: RecordOf<"focus"> }): ReactNode {
       <Expectations focus={id} goesOn={goesOn} />
       {!onPhone && (
         <div className="row">
-          <ForgetButton record={focus} leaveTo={links.focus} />
+          <ForgetButton id={focus.id} leaveTo={links.focus} />
         </div>
       )}
     </>

@@ -27,7 +27,7 @@ export function Actions({ record, changes, close, children }: Props): ReactNode 
             {label}
           </button>
         ))}
-        {!onPhone && <ForgetButton record={record} compact />}
+        {!onPhone && <ForgetButton id={record.id} compact />}
       </fieldset>
       <Failure error={change.error} />
     </>

@@ -1,58 +1,52 @@
+import { useQuery } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { create } from "zustand";
 import { api } from "../api/client";
-import { useWrite } from "../api/queries";
+import { queries, useWrite } from "../api/queries";
 import { goTo } from "../route";
 import { t } from "../strings";
-import { Codes } from "../ui/Facts";
+import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
-import type { Forgotten, LedgerRecord, RecordBody } from "../wire";
-import { eraseFromPage } from "./erase";
-import { titleOf } from "./kinds";
+import type { ForgetPlan, Forgotten } from "../wire";
+import { dropDrafts } from "./drafts";
+import { Kept, Mentioned, Paths } from "./Mentions";
 
 /** `leaveTo` is where to go from a page that shows nothing but this record. */
-type Doomed = { record: LedgerRecord; leaveTo?: string };
+type Doomed = { id: string; leaveTo?: string };
 
 /** The dialog belongs to the shell, since its result outlasts the row that opened it. */
 const useDoomed = create<{ doomed: Doomed | null }>(() => ({ doomed: null }));
 
-export function ForgetButton({ compact, ...doomed }: Doomed & { compact?: boolean }): ReactNode {
+export function ForgetButton({ compact, label, ...doomed }: Doomed & { compact?: boolean; label?: string }): ReactNode {
   return (
     <button className={compact ? "quiet compact" : "quiet"} onClick={() => useDoomed.setState({ doomed })}>
       <Trash2 />
-      {t.forget.ask}
+      {label ?? t.forget.ask}
     </button>
   );
 }
 
-function wordsIn(body: RecordBody): string[] {
-  if (!("source" in body)) return [body.title];
-  // What a hot word was misheard as is an ordinary word.
-  const { quote, session } = body.source;
-  return [titleOf(body), body.text, (session && quote) ?? ""];
-}
-
-async function forget({ record, leaveTo }: Doomed): Promise<Forgotten> {
-  const versions = (await api.history(record.id)).flatMap(({ body }) => body ?? []);
-  const forgotten = await api.forget(record.id);
-  eraseFromPage(versions.flatMap(wordsIn), record.id);
-  if (leaveTo) goTo(leaveTo);
-  return forgotten;
-}
-
 export function ForgetDialog(): ReactNode {
   const { doomed } = useDoomed();
-  return doomed && <Question doomed={doomed} />;
+  return doomed && <Question {...doomed} />;
 }
 
-function Question({ doomed }: { doomed: Doomed }): ReactNode {
+function Question({ id, leaveTo }: Doomed): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const wayOut = useRef<HTMLButtonElement>(null);
-  const { data: result, error, isPending, mutate } = useWrite(forget);
+  const [also, setAlso] = useState<string[]>([]);
+  const forget = useWrite(async () => {
+    const forgotten = await api.forget(id, { also });
+    dropDrafts(id);
+    if (leaveTo) goTo(leaveTo);
+    return forgotten;
+  });
+  const { data: result, isPending } = forget;
+  const plan = useQuery({ ...queries.forgetPlan(id), enabled: !isPending && !result });
   useEffect(() => {
     if (!dialog.current?.open) dialog.current?.showModal();
-    if (!isPending) wayOut.current?.focus();
+    if (!isPending) wayOut.current?.focus({ preventScroll: true });
   }, [isPending]);
   return (
     <dialog
@@ -62,28 +56,68 @@ function Question({ doomed }: { doomed: Doomed }): ReactNode {
       onCancel={(event) => isPending && event.preventDefault()}
       onClose={() => useDoomed.setState({ doomed: null })}
     >
-      <div className="stack">
+      <fieldset className="stack" disabled={isPending}>
         <h2 aria-live="polite">{result ? t.forget.done : t.forget.question}</h2>
-        {!result && <blockquote className="verbatim">{titleOf(doomed.record)}</blockquote>}
-        <p>{result ? t.forget.gone : t.forget.warning}</p>
-        {result && result.remaining.length > 0 && (
-          <>
-            <strong>{t.forget.remaining}</strong>
-            <Codes items={result.remaining} />
-          </>
+        {result ? (
+          <Result {...result} />
+        ) : (
+          <Loaded query={plan}>{(plan) => <Plan plan={plan} also={also} setAlso={setAlso} />}</Loaded>
         )}
-        <Failure error={error} />
-        <fieldset className="row" disabled={isPending}>
+        <Failure error={forget.error} />
+        <div className="row">
           {!result && (
-            <button className="danger" onClick={() => mutate(doomed)}>
+            <button className="danger" disabled={!plan.isSuccess} onClick={() => forget.mutate()}>
               {isPending ? t.forget.working : t.forget.confirm}
             </button>
           )}
           <button ref={wayOut} onClick={() => dialog.current?.close()}>
             {result ? t.common.close : t.forget.keep}
           </button>
-        </fieldset>
-      </div>
+        </div>
+      </fieldset>
     </dialog>
+  );
+}
+
+type PlanProps = { plan: ForgetPlan; also: string[]; setAlso: (ids: string[]) => void };
+
+function Plan({ plan: { title, task, elsewhere, copies }, also, setAlso }: PlanProps): ReactNode {
+  return (
+    <>
+      <blockquote className="verbatim">{title}</blockquote>
+      {elsewhere.length > 0 && (
+        <fieldset className="stack mentions">
+          <legend>
+            <strong>{t.forget.elsewhere}</strong>
+          </legend>
+          {elsewhere.map((mention) => (
+            <label key={mention.id} className="choice">
+              <input
+                type="checkbox"
+                checked={also.includes(mention.id)}
+                onChange={({ target }) =>
+                  setAlso(target.checked ? [...also, mention.id] : also.filter((id) => id !== mention.id))
+                }
+              />
+              <Mentioned mention={mention} />
+            </label>
+          ))}
+        </fieldset>
+      )}
+      <p>{t.forget.warning}</p>
+      {task !== null && <p>{t.forget.task}</p>}
+      <Paths title={t.forget.copies} paths={copies} />
+    </>
+  );
+}
+
+function Result({ remaining, kept, copies }: Forgotten): ReactNode {
+  return (
+    <>
+      <p>{t.forget.gone}</p>
+      <Kept title={t.forget.kept} mentions={kept} />
+      <Paths title={t.forget.remaining} paths={remaining} />
+      <Paths title={t.forget.copies} paths={copies} />
+    </>
   );
 }

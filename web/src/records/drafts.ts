@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { recall } from "../storage";
+import { forget, recall, storedKeys } from "../storage";
 import { useDraftFields } from "../ui/use-draft-fields";
 import type { LedgerRecord } from "../wire";
 
@@ -16,6 +16,16 @@ export type RecordDraft<Fields> = {
 export const draftKey = (record: string): string => `record.${record}`;
 
 export const hasDraft = (key: string): boolean => recall("sessionStorage", `${key}.version`) !== null;
+
+/** The ids of the records that have one. */
+export function recordsWithDrafts(): string[] {
+  return storedKeys("sessionStorage").flatMap((key) => /^record\.(.+)\.version$/.exec(key)?.[1] ?? []);
+}
+
+/** Drops whatever was typed for this record or card, or under it. */
+export function dropDrafts(id: string): void {
+  for (const key of storedKeys("sessionStorage")) if (key.split(".").includes(id)) forget("sessionStorage", key);
+}
 
 /** The fields of a record's form. `key` is its `draftKey`, or any other for a record that is not made yet. */
 export function useRecordDraft<Fields extends object>(

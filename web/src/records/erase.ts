@@ -1,40 +1,28 @@
-import { queryClient } from "../api/queries";
-import type { Entry } from "../call/conversation";
-import { updateConversation, useCall } from "../call/store";
-import { rewriteAll } from "../storage";
-import type { Card } from "../wire";
-import { eraserOf } from "./needles";
+import { api, Refusal } from "../api/client";
+import { queryClient, refresh } from "../api/queries";
+import { dropDrafts, recordsWithDrafts } from "./drafts";
 
-function erased(entry: Entry, erase: (text: string) => string): Entry {
-  switch (entry.kind) {
-    case "user":
-    case "shown":
-      return { ...entry, text: erase(entry.text) };
-    case "wilco":
-      return { ...entry, text: erase(entry.text), heard: entry.heard && erase(entry.heard) };
-    case "outcome":
-      return { ...entry, card: { ...entry.card, title: erase(entry.card.title) } };
-  }
-}
-
-/** After a hard forget: takes the words out of the conversation on screen, the drafts and what was fetched before. */
-export function eraseFromPage(texts: string[], record?: string): void {
-  const erase = eraserOf(texts);
-  updateConversation(({ entries, choices }) => ({
-    entries: entries.map((entry) => erased(entry, erase)),
-    choices: choices.filter((choice) => erase(choice) === choice),
-  }));
-  rewriteAll("sessionStorage", (key, text) => (record && key.includes(record) ? null : erase(text)));
-  useCall.setState(({ draft }) => ({ draft: erase(draft) }));
+/** After a hard forget: drops the drafts of these records, and everything that was fetched before. */
+export async function eraseFromPage(records: string[]): Promise<void> {
+  records.forEach(dropDrafts);
   queryClient.removeQueries({ type: "inactive" });
+  // What is on screen is replaced and not emptied, so that open forms stay open.
+  await refresh();
+  // A fetch that fails keeps its older answer.
+  await queryClient.resetQueries({ predicate: ({ state }) => state.status === "error" && state.data !== undefined });
 }
 
-/** Words that were said go with the entries of the card that they raised. */
-export function eraseAfter({ text, edit }: Extract<Card, { kind: "edit" }>): void {
-  const { cards, entries } = useCall.getState().conversation;
-  const known = [...cards, ...entries.flatMap((entry) => (entry.kind === "outcome" ? [entry.card] : []))];
-  const raised = known.find(({ id }) => edit.what === "forget_words" && id === edit.card);
-  const titles =
-    raised?.kind === "note" ? raised.entries.map((body) => ("title" in body ? body.title : body.text)) : [];
-  eraseFromPage([text, ...titles], edit.what === "forget" ? edit.id : undefined);
+/** For a page that was away, and so was not told which records were forgotten. One that was only undone keeps its draft. */
+export async function dropForgottenDrafts(): Promise<void> {
+  for (const id of recordsWithDrafts()) {
+    // An undone record is found only by its plan.
+    const isForgotten = await api
+      .record(id)
+      .catch(() => api.forgetPlan(id))
+      .then(
+        () => false,
+        (error: unknown) => error instanceof Refusal && error.code === "not_found",
+      );
+    if (isForgotten) dropDrafts(id);
+  }
 }

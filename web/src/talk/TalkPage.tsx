@@ -97,7 +97,7 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
       return (
         <p className="outcome">
           {entry.outcome === "accepted" ? <Check /> : entry.outcome === "superseded" ? <History /> : <X />}
-          <span>{t.common.labelled(t.talk.outcomes[entry.outcome], entry.card.title)}</span>
+          <span>{t.common.labelled(t.talk.outcomes[entry.outcome], entry.title ?? t.forget.mark)}</span>
         </p>
       );
   }

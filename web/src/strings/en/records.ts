@@ -1,4 +1,4 @@
-import type { Origin, RecordBody } from "../../wire";
+import type { MentionPlace, Origin, RecordBody } from "../../wire";
 import { count } from "./count";
 
 export const records = {
@@ -50,6 +50,7 @@ export const records = {
     label: "Last change",
     action: "Undo",
     added: "Added",
+    nothingLeft: "Nothing is left to undo.",
     changed: "Changed",
     summary: (what: string, title: string, others: number) =>
       `${what}${others > 0 ? `, with ${count(others, "other item")}` : ""}: ${title}`,
@@ -58,13 +59,20 @@ export const records = {
     ask: "Forget for good",
     question: "Forget this for good?",
     warning:
-      "This cannot be undone. Its words are erased from every version, from transcripts and from Wilco's other files. Backups keep them until they expire.",
+      "This cannot be undone. Its words are erased from every version, from the talk that they came from, and from Wilco's own files and backups.",
     confirm: "Forget it",
     keep: "Keep it",
     working: "Erasing…",
     done: "It is forgotten",
-    gone: "The words are out of Wilco's files. Backups keep them until they expire.",
-    remaining: "The words still stand in this work, which Wilco does not alter. Remove them there yourself.",
+    gone: "Its words are out of Wilco's own files and backups.",
+    elsewhere: "These hold the same words, and keep them unless you tick them",
+    keeps: "These hold the same words, and will keep them",
+    kept: "Kept, with the same words",
+    places: { record: "Record", task: "Task", card: "Card", file: "File" } satisfies Record<MentionPlace, string>,
+    task: "It is a task's plan, so that task's decision pack and log lose the words too.",
+    copies: "These backups and exports may hold the words. Wilco does not alter them.",
+    undone: "Forget what was undone",
+    remaining: "The words still stand in these files, which Wilco does not alter. Remove them there yourself.",
     mark: "[forgotten]",
   },
   export: {
