@@ -53,6 +53,8 @@ export class BrowserSpeech {
   private lastUtterance = -1;
   /** Utterances up to this one have lost a part, so the rest of them is not read. */
   private skippedThrough = -1;
+  /** The user hung up on an answer of which more may come. */
+  private skipsAnswer = false;
   /** Whether what the daemon said last is also what the user heard last, to its end. */
   private inStep = true;
   /** By id, whether it was heard to its end. */
@@ -76,10 +78,12 @@ export class BrowserSpeech {
 
   /** Takes every message of the call, also while it is not wanted, to know what went unheard. */
   receive(message: ServerMessage): void {
+    if (message.type === "transcript" || (message.type === "activity" && message.activity === "idle"))
+      this.skipsAnswer = false;
     if (message.type === "reply") {
       this.lastUtterance = Math.max(this.lastUtterance, message.utterance);
       this.inStep = false;
-      if (!this.wanted.aloud) this.skippedThrough = this.lastUtterance;
+      if (!this.wanted.aloud || this.skipsAnswer) this.skippedThrough = this.lastUtterance;
       if (message.utterance > this.skippedThrough) this.reader.add(message.utterance, message.text);
     } else if (message.type === "utterance_end") this.reader.complete(message.utterance);
     else if (message.type === "flush") return this.hush();
@@ -95,6 +99,12 @@ export class BrowserSpeech {
     this.decide();
   }
 
+  /** The daemon sees no call to end, so an answer that it is still working on is left unread here. */
+  hangUp(isAnswering: boolean): void {
+    this.skipsAnswer = isAnswering;
+    this.hush();
+  }
+
   endTurn(action: TalkAction): void {
     this.listener.finish(action);
   }
@@ -102,7 +112,7 @@ export class BrowserSpeech {
   /** Words under way are kept for the input box. The next socket numbers its utterances from the start. */
   disconnected(): void {
     this.listener.finish("edit");
-    this.hush();
+    this.hangUp(false);
     this.lastUtterance = this.skippedThrough = -1;
   }
 

@@ -11,6 +11,7 @@ import { recall, remember } from "../storage";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
 import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
+import { isPresent } from "./attention";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
 import { joinWords, onMessage, onNewSocket, tellsOfForget, type Conversation } from "./conversation";
@@ -39,6 +40,8 @@ class Call {
   /** A phone may discard a page that is out of sight, and load it again on return. */
   private session = (onPhone && recall("sessionStorage", "session")) || undefined;
   private declared: Declared | null = null;
+  /** Whether the server takes somebody to be present. Null before a socket's first `hello`. */
+  private toldPresent: boolean | null = null;
   /** Typed turns that the server has not echoed yet. They go back to the input box if it never does. */
   private unconfirmed: string[] = [];
   /** Actions wait for the audio engine or the encoder, and must still reach the server in order. */
@@ -50,6 +53,8 @@ class Call {
       const { hasFloor, suspended } = state().conversation;
       if (this.socket.isOpen && hasFloor && !suspended) this.inOrder(() => this.declare());
     });
+    useCall.subscribe(() => this.tellAttention());
+    document.addEventListener("visibilitychange", () => this.tellAttention());
   }
 
   connect(token: string): void {
@@ -87,15 +92,19 @@ class Call {
   }
 
   startHandsFree(): void {
-    set({ handsFree: true, muted: false, holding: false, soundOff: false, problem: null });
+    set({ handsFree: true, muted: false, hungUp: false, holding: false, soundOff: false, problem: null });
     this.openMicrophone();
     this.resume();
   }
 
   hangUp(): void {
+    set({ hungUp: true });
     this.stopListening();
-    this.stopSpeaking();
-    this.inOrder(() => this.declare());
+    this.browser.hangUp(state().conversation.activity !== "idle");
+    if (this.declared?.mode !== "hands_free") return this.inOrder(() => this.declare());
+    // Silent at once, and until `ready` answers the `hello` that ends the call.
+    this.audio.speaker?.setFormat(null);
+    this.inOrder(() => this.hello());
   }
 
   setMuted(muted: boolean): void {
@@ -141,7 +150,7 @@ class Call {
     const { holding, handsFree } = state();
     if (holding || handsFree || !this.socket.isOpen) return;
     this.stopSpeaking();
-    set({ holding: true, latched, soundOff: false, problem: null });
+    set({ holding: true, latched, hungUp: false, soundOff: false, problem: null });
     if (inBrowser()) return;
     this.openMicrophone();
     this.withSound(() => {
@@ -190,7 +199,7 @@ class Call {
   }
 
   sendText(text: string, overSpeech = false): void {
-    set({ problem: null });
+    set({ hungUp: false, problem: null });
     this.stopSpeaking();
     this.withSound(() => {
       this.declare();
@@ -263,8 +272,20 @@ class Call {
   }
 
   private hello(): void {
+    const wasHandsFree = this.declared?.mode === "hands_free";
     this.declared = this.wanted();
-    if (this.claim({ type: "hello", protocol: 1, session: this.session, ...this.declared })) this.sendIfHandsFree();
+    if (!this.claim({ type: "hello", protocol: 1, session: this.session, ...this.declared })) return;
+    // The server begins with somebody present, and draws its own conclusion when a hands-free call starts or ends.
+    const isHandsFree = this.declared.mode === "hands_free";
+    if (this.toldPresent === null) this.toldPresent = true;
+    else if (isHandsFree !== wasHandsFree) this.toldPresent = isHandsFree;
+    this.tellAttention();
+    this.sendIfHandsFree();
+  }
+
+  private tellAttention(): void {
+    const present = isPresent(state(), document.hidden);
+    if (this.toldPresent === !present && this.socket.send({ type: "attention", present })) this.toldPresent = present;
   }
 
   private sendIfHandsFree(): void {
@@ -299,6 +320,7 @@ class Call {
   }
 
   private opened(): void {
+    this.toldPresent = null;
     // A new `hello` ends a suspension, which must not set the microphone listening behind the user's back.
     if (state().conversation.suspended) this.stopListening();
     set({ connection: "open" });

@@ -10,6 +10,8 @@ export type CallState = {
   connection: "connecting" | "open" | "lost";
   handsFree: boolean;
   muted: boolean;
+  /** From hanging up until the user next talks or types. */
+  hungUp: boolean;
   holding: boolean;
   /** While `holding`: a tap began the turn, and another must end it. */
   latched: boolean;
@@ -30,6 +32,7 @@ export const useCall = create<CallState>(() => ({
   connection: "connecting",
   handsFree: false,
   muted: false,
+  hungUp: false,
   holding: false,
   latched: false,
   microphone: "closed",
