@@ -10,6 +10,9 @@ export const settings = {
       explained:
         "Until the settings are valid there is no model, and no task starts. Correct the file, or replace it here. " +
         "The broken one is kept beside it.",
+      question:
+        "Replace `config.toml` with the defaults? Your models, budget and other choices in it are reset. Your privacy settings are kept, and so are your keys and your data.",
+      confirm: "Replace the settings",
       ways: { last_good: "Go back to what last worked", defaults: "Start from the defaults" },
     },
     rest: "Everything else is set in",

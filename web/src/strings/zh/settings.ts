@@ -7,6 +7,9 @@ export const settings: Pick<Strings, "settings"> = {
     browserHint: "主题和页面语言，只保存在这个浏览器中。",
     recovery: {
       explained: "设置恢复有效之前，没有可用的模型，也不会启动任务。请修正文件，或在这里替换它。原文件会保留在旁边。",
+      question:
+        "要用默认设置替换 `config.toml` 吗？其中的模型、预算和其他选择都会重置。隐私设置会保留，密钥和数据也不受影响。",
+      confirm: "替换设置",
       ways: { last_good: "恢复上次有效的设置", defaults: "从默认设置开始" },
     },
     rest: "其余设置请编辑",
