@@ -43,7 +43,7 @@ export function Knowledge({ project }: { project: Project }): ReactNode {
               </div>
               {progress && <Learning progress={progress} />}
               <Failure error={learn.error} />
-              {problem && !progress && <Notice tone="orange" text={problem} />}
+              {problem && !progress && !project.missing && <Notice tone="orange" text={problem} />}
               {manifest?.partial && <Notice tone="orange" text={t.knowledge.partial} />}
               {reading && manifest && (
                 <>

@@ -10,7 +10,9 @@ export function Preview({ preview, known, close }: Props): ReactNode {
   const [accepted, setAccepted] = useState(known);
   const panel = useRef<HTMLElement>(null);
   useEffect(() => panel.current?.focus(), [accepted]);
-  const [title] = useState(known ? t.projects.change(known.name) : t.projects.preview(preview.name));
+  const [title] = useState(
+    known ? t.projects.change(known.name) : t.projects.preview(preview.known_as ?? preview.name),
+  );
   return (
     <section className="panel padded stack" aria-label={title} ref={panel} tabIndex={-1}>
       <div>
@@ -19,6 +21,9 @@ export function Preview({ preview, known, close }: Props): ReactNode {
           <span className="path">{preview.path}</span> · {t.projects.branch(preview.branch)}
         </p>
       </div>
+      {preview.known_as !== null && known?.path !== preview.path && (
+        <Notice text={t.projects.knownAs(preview.known_as)} verbatim />
+      )}
       {accepted && (
         <Notice text={t.projects.replaces}>
           <button onClick={() => setAccepted(undefined)}>{t.projects.startOver}</button>
@@ -31,7 +36,12 @@ export function Preview({ preview, known, close }: Props): ReactNode {
         <Notice tone="orange" verbatim text={t.projects.refusedKeys(preview.refused_keys)} />
       )}
       <p>{t.projects.trust}</p>
-      <TermsForm key={accepted?.id} start={accepted ?? preview} couldCopy={preview.could_copy} close={close} />
+      <TermsForm
+        key={accepted?.id}
+        start={{ ...(accepted ?? preview), path: preview.path }}
+        couldCopy={preview.could_copy}
+        close={close}
+      />
     </section>
   );
 }

@@ -16,6 +16,7 @@ import { FolderPicker } from "./FolderPicker";
 import { Knowledge } from "./Knowledge";
 import { ManagedFolder } from "./ManagedFolder";
 import { Preview } from "./Preview";
+import { Whereabouts } from "./Whereabouts";
 import "./projects.css";
 
 type Panel = "picker" | "managed";
@@ -78,7 +79,9 @@ export function ProjectsPage(): ReactNode {
         <Preview
           key={inspect.submittedAt}
           preview={preview}
-          known={projects.data?.find(({ path }) => path === preview.path)}
+          known={projects.data?.find(
+            ({ path, name, missing }) => path === preview.path || (missing && name === preview.known_as),
+          )}
           close={close}
         />
       )}
@@ -104,8 +107,9 @@ function Added({ project, update }: { project: Project; update: () => void }): R
           <h2>{project.name}</h2>
           <p className="muted path">{project.path}</p>
         </div>
-        <button onClick={update}>{t.projects.update}</button>
+        {!project.missing && <button onClick={update}>{t.projects.update}</button>}
       </div>
+      <Whereabouts project={project} />
       {writing && <p className="muted">{t.pack.kinds.writing}</p>}
       {(!writing || project.verify.length > 0) && <Commands commands={project.verify} />}
       <Knowledge project={project} />

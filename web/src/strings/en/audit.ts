@@ -36,6 +36,8 @@ export const audit = {
         record_changed: "Record written",
         card: "Card closed",
         project_accepted: "Project accepted",
+        project_moved: "Project's folder changed",
+        project_removed: "Project removed",
         project_models: "Project's models set",
         settings_changed: "Settings changed",
         forgotten: "Forgotten for good",

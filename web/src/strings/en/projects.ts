@@ -27,6 +27,24 @@ export const projects = {
     accept: "Accept and add",
     update: "Change commands",
     replaces: "This is what you accepted before. Accepting again replaces it.",
+    knownAs: (name: string) =>
+      `Wilco already knows this repository as the project ${name}. It stays that project, with its tasks and memory.`,
+    missing: "This folder is gone, or holds no repository any more. No task can run until you say where it is now.",
+    move: {
+      open: "Change the folder",
+      path: "Where the repository is now",
+      hint: "The project keeps its commands, tasks and memory. No files are moved.",
+      submit: "Use this folder",
+      unrelated: (name: string) =>
+        `That repository has none of the history of ${name}, so it may be another project. Check the path.`,
+      anyway: "Use it anyway",
+    },
+    removal: {
+      open: "Remove the project",
+      question: (name: string) =>
+        `Take ${name} off the list? Nothing in its folder is changed. Its past tasks and its memory are kept, and come back to it if you add the repository again.`,
+      confirm: "Remove it",
+    },
     startOver: "Use the repository's own",
   },
   picker: {

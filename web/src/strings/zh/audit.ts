@@ -36,6 +36,8 @@ export const audit: Pick<Strings, "audit"> = {
         record_changed: "写入记录",
         card: "卡片关闭",
         project_accepted: "接受项目",
+        project_moved: "更改项目的文件夹",
+        project_removed: "移除项目",
         project_models: "设置项目的模型",
         settings_changed: "更改设置",
         forgotten: "彻底遗忘",

@@ -26,6 +26,22 @@ export const projects: Pick<Strings, "projects" | "picker" | "managed" | "agents
     accept: "接受并添加",
     update: "修改命令",
     replaces: "这是你之前接受的内容。再次接受会将其替换。",
+    knownAs: (name) => `Wilco 已经认识这个仓库，它是项目 ${name}。它仍是同一个项目，任务和记忆都会保留。`,
+    missing: "这个文件夹已不存在，或者里面已没有仓库。在你指明它的新位置之前，任务无法运行。",
+    move: {
+      open: "更改文件夹",
+      path: "仓库现在的位置",
+      hint: "项目的命令、任务和记忆都会保留，不会移动任何文件。",
+      submit: "使用此文件夹",
+      unrelated: (name) => `那个仓库不含 ${name} 的任何历史，可能是另一个项目。请检查路径。`,
+      anyway: "仍然使用",
+    },
+    removal: {
+      open: "移除项目",
+      question: (name) =>
+        `要把 ${name} 从列表中移除吗？它的文件夹不会有任何改动。过去的任务和记忆都会保留，再次添加这个仓库即可找回。`,
+      confirm: "确认移除",
+    },
     startOver: "改用仓库自带的设置",
   },
   picker: {
