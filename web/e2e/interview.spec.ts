@@ -94,3 +94,37 @@ test("a project's own model answers on screen, and its cost is kept apart from u
   await user.button("Previous month").click();
   await user.reaches("No calls in this month");
 });
+
+test("edits on screen outlast a typed correction, and replace the words that they supersede", async ({
+  daemon,
+  user,
+}) => {
+  await startShop(daemon);
+  await user.openSilent(daemon);
+  await user.type("I want a change");
+  await expect(user.conversation).toContainText("What should change");
+  await user.type("Make the page blue");
+  await expect(user.conversation).toContainText("How will you know");
+  await user.type("The page has its colour");
+  await expect(user.conversation.getByRole("img")).toHaveCount(3);
+  await user.type("That's all");
+  await user.button("That's right").click();
+  const pack = user.card("Decision pack");
+  await user.button("Edit").click();
+  await pack.getByLabel("Result").fill("Make the page green");
+  await pack.getByLabel("Constraints").fill("No new files");
+  await pack.getByRole("textbox", { name: "Criterion 1" }).fill("Links stay readable");
+  await pack.getByLabel("Cost cap").fill("2");
+  await user.button("Save as a new version").click();
+  await expect(pack).toContainText("2, edited by you");
+
+  await user.type("Also the footer stays white");
+  await expect(user.card("Read-back")).toContainText("footer stays white");
+  await user.button("That's right").click();
+  await expect(pack.getByRole("heading", { level: 2 })).toContainText("Make the page green");
+  const facts = pack.locator("> .facts").first();
+  for (const kept of [/footer stays white/, /No new files/, /Links stay readable/, /Cost cap2\s/]) {
+    await expect(facts).toContainText(kept);
+  }
+  await expect(facts).not.toContainText("blue");
+});

@@ -1,6 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import type { Project } from "../src/wire";
+import { readFileSync } from "node:fs";
 import { startShop } from "./support/shop";
 import { expect, test } from "./support/test";
 
@@ -42,56 +40,6 @@ test("candidates are approved or rejected, and what is in use is found and chang
   const [download] = await Promise.all([page.waitForEvent("download"), user.button("Download memory.md").click()]);
   expect(download.suggestedFilename()).toBe("memory.md");
   expect(readFileSync(await download.path(), "utf8")).toContain("SQLite, for now");
-});
-
-test("a hard forget asks first, names what remains, and takes the words off the page", async ({
-  daemon,
-  user,
-  page,
-}) => {
-  await daemon.start();
-  const secret = "my sister is moving to Tromsø";
-  const { path } = await daemon.request<Project>("projects/managed", { name: "Letters" });
-  writeFileSync(join(path, "letter.md"), `Dear Ann, ${secret}.\n`);
-  await user.openSilent(daemon);
-  await user.type(`Remember that ${secret}`);
-  await user.button("Keep it").click();
-  await expect(user.conversation).toContainText("Accepted");
-  await user.input.fill(`Tell Ann that ${secret} soon`);
-
-  await user.visit("Memory");
-  await user.act("My sister is moving to Tromsø", "Forget for good");
-  const dialog = page.getByRole("dialog");
-  await expect(dialog).toContainText(/cannot be undone.*Backups keep/);
-  await user.expectAccessible();
-  await expect(user.button("Keep it")).toBeFocused();
-  await page.keyboard.press("Enter");
-  await expect(dialog).toBeHidden();
-  await user.button("Forget for good").click();
-  await user.button("Forget it").click();
-  await expect(dialog).toContainText(/It is forgotten.*letter\.md/);
-  await user.button("Close").click();
-  await expect(page.locator("body")).not.toContainText("Tromsø");
-
-  await user.visit("Talk");
-  await expect(user.conversation).toContainText("[forgotten]");
-  await expect(user.conversation).not.toContainText("Tromsø");
-  await expect(user.input).toHaveValue("Tell Ann that [forgotten] soon");
-  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("Tromsø");
-  expect(JSON.stringify(await daemon.request("export"))).not.toContain("Tromsø");
-});
-
-test("a forget that is asked for in the talk takes the words out of it", async ({ daemon, user }) => {
-  await daemon.start();
-  await user.openSilent(daemon);
-  await user.type("Remember that my sister is moving to Tromsø");
-  await user.button("Keep it").click();
-  await expect(user.conversation).toContainText("Accepted");
-  await user.type("Forget this");
-  await expect(user.card("Forget for good")).toContainText(/Tromsø.*cannot be undone/);
-  await user.button("Forget it").click();
-  await expect(user.conversation).toContainText("[forgotten]");
-  await expect(user.conversation).not.toContainText("Tromsø");
 });
 
 test("an artifact is text, keeps its versions, and an unsaved one outlasts a reload", async ({

@@ -1,6 +1,6 @@
-import type { ModelsView, Status } from "../src/wire";
+import type { Costs, ModelsView, Status } from "../src/wire";
 import { scriptedClaude } from "./support/cli";
-import { scriptedAgent } from "./support/daemon";
+import { scriptedAgent, type Daemon } from "./support/daemon";
 import { expect, test } from "./support/test";
 
 const KEY = "sk-test-4f9a1c77e2b04d55";
@@ -140,4 +140,64 @@ test("one tap on a plan checks it and puts it to use", async ({ daemon, model, u
   model.answer(["Start with the hardest one."]);
   await user.type("Which of my jobs should come first?");
   await expect(user.conversation).toContainText("Start with the hardest one.");
+});
+
+/** An endpoint that takes a key counts as hosted. */
+function keyedModel(daemon: Daemon, port: number) {
+  daemon.setSecrets(`MINE_API_KEY=${KEY}\n`);
+  daemon.configure(`[models]
+dialog = { provider = "api", via = "mine", model = "scripted" }
+[providers.api.mine]
+base_url = "http://127.0.0.1:${port}/v1"
+api_key = "env:MINE_API_KEY"
+family = "gpt"
+`);
+}
+
+test("a hosted model with no price counts at a stated rate, and a past month does not show today's budget", async ({
+  daemon,
+  model,
+  user,
+  page,
+}) => {
+  keyedModel(daemon, model.port);
+  model.answer(["Start with the hardest one."]);
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.type("Which of my jobs should come first?");
+  await expect(user.conversation).toContainText("hardest");
+  await user.visit("Costs");
+  const [input, output] = (await daemon.request<Costs>("costs")).cautious_rate;
+  await expect(user.zone("The month")).toContainText(
+    new RegExp(
+      `of the .* budget.*1 call is a cautious guess.* ${input} USD for a million tokens in, and ${output} USD`,
+    ),
+  );
+  await user.expectAccessible();
+  await user.button("Previous month").click();
+  await expect(page.getByRole("main")).toContainText("budget was not recorded");
+});
+
+test("a wrong key does not replace a good one, and its form stays open", async ({ daemon, model, user, page }) => {
+  keyedModel(daemon, model.port);
+  model.onlyKey = KEY;
+  model.answer(["Ready."]);
+  await daemon.start();
+  await user.open(daemon);
+  await user.goTo(daemon, "models");
+  const mine = page.getByRole("listitem", { name: "mine" });
+  const field = mine.getByLabel("MINE_API_KEY");
+  await mine.getByRole("button", { name: "Replace the key" }).click();
+  await field.fill("sk-test-wrong-0000000000");
+  await field.press("Enter");
+  await expect(mine.getByRole("alert")).toContainText("The old key was kept");
+  await expect(field).toHaveValue("sk-test-wrong-0000000000");
+  await expect(page.getByRole("main")).not.toContainText("Every slot passed");
+  expect(daemon.shell("cat data/.env")).toContain(KEY);
+
+  model.onlyKey = `${KEY}2`;
+  await field.fill(model.onlyKey);
+  await field.press("Enter");
+  await expect(field).toBeHidden();
+  expect(daemon.shell("cat data/.env")).toContain(model.onlyKey);
 });

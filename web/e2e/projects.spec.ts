@@ -1,5 +1,6 @@
 import type { Project, Task } from "../src/wire";
 import { scriptedAgent } from "./support/daemon";
+import { finishedTask, MEND, openTask, startShop } from "./support/shop";
 import { expect, test } from "./support/test";
 
 const PROJECT_FILE = `[providers.api.own]
@@ -72,4 +73,86 @@ test("a repository is added as writing, without a verify command", async ({ daem
   await expect(user.zone("Add handbook?")).not.toContainText("cannot start without a verify command");
   await user.button("Accept and add").click();
   await expect.poll(() => daemon.request("projects")).toMatchObject([{ verify: [], terms: { kind: "writing" } }]);
+});
+
+test("a project whose folder moved is pointed at it, and its task's page works meanwhile", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  daemon.configure(scriptedAgent([MEND]));
+  await startShop(daemon);
+  const task = await finishedTask(daemon);
+  daemon.shell("mv shop store");
+  const stranger = daemon.repository("stranger", { "README.md": "Another thing\n" });
+  await openTask(daemon, user, page, task);
+  await user.calledBackTo("Ready for your review");
+  await expect(page.getByRole("alert")).toContainText(/changes cannot be shown.*is gone/);
+  await expect(user.zone("Acceptance criteria")).toContainText("It says hello");
+  await expect(page.getByRole("main")).not.toContainText("No changes are committed");
+
+  await page.getByRole("alert").getByRole("link", { name: "Projects" }).click();
+  const shop = page.getByRole("article", { name: "shop" });
+  await expect(shop).toContainText("This folder is gone");
+  await user.button("Remove the project").click();
+  await user.button("Remove it").click();
+  await expect(shop).toContainText("has open tasks");
+  await user.button("Cancel").click();
+  await user.button("Change the folder").click();
+  const folder = page.getByLabel("Where the repository is now");
+  await folder.fill(stranger);
+  await folder.press("Enter");
+  await expect(shop).toContainText("none of the history of shop");
+  await user.expectAccessible();
+  await folder.fill("~/store");
+  await expect(user.button("Use it anyway")).toBeHidden();
+  await folder.press("Enter");
+  await expect(shop).toContainText(`${daemon.scratch}/store`);
+  await expect(shop).not.toContainText("This folder is gone");
+  await user.goTo(daemon, `tasks/${task.id}`);
+  await expect(page.getByRole("table", { name: "greeting.txt" })).toContainText("hello");
+
+  daemon.shell("rm -rf store");
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("changes cannot be shown");
+  await user.button("Void").press("Enter");
+  await page.getByRole("main").locator("button.danger").press("Enter");
+  await expect.poll(() => daemon.request(`tasks/${task.id}`)).toMatchObject({ state: "cancel_settled" });
+  await user.visit("Projects");
+  await user.button("Change the folder").click();
+  await folder.fill(stranger);
+  await folder.press("Enter");
+  await user.button("Use it anyway").click();
+  await expect(shop).not.toContainText("This folder is gone");
+  await expect(shop).toContainText(stranger);
+});
+
+test("a repository that is added again is the same project, with its memory", async ({ daemon, user, page }) => {
+  await startShop(daemon);
+  await daemon.add({ kind: "memory", project: "shop", text: "Prices include tax" });
+  await user.openSilent(daemon);
+  const addAgain = async (folder: string) => {
+    await page.getByLabel("Folder of a git repository").fill(`~/${folder}`);
+    await user.button("Preview").click();
+    await expect(page.getByRole("main")).toContainText("already knows this repository as the project shop");
+    await user.button("Accept and add").click();
+    await expect(page.getByRole("article")).toHaveText([new RegExp(`^shop/.*/${folder}Change commands`)]);
+  };
+  daemon.shell("mv shop store");
+  await user.visit("Projects");
+  await addAgain("store");
+  await expect(page.getByRole("article")).toContainText("sh check.sh");
+
+  await user.button("Remove the project").click();
+  await expect(page.getByRole("alert")).toContainText(/Nothing in its folder is changed.*memory are kept/);
+  await user.expectAccessible();
+  await user.button("Remove it").click();
+  await expect(page.getByRole("main")).toContainText("No projects yet");
+  await addAgain("store");
+  expect(await daemon.request("records?shelf=trusted&project=shop")).toMatchObject([{ text: "Prices include tax" }]);
+  await daemon.request("projects/shop/move", { path: `${daemon.scratch}/store` });
+  await user.visit("Audit");
+  await page.getByLabel("Record of").selectOption("ledger");
+  for (const entry of ["Project's folder changed", "Project removed"])
+    await expect(user.row(entry)).toContainText("shop");
 });

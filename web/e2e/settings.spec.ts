@@ -58,3 +58,43 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   await expect(main.getByRole("heading", { level: 1 })).toHaveText("设置");
   await expect.poll(() => traffic.sent.at(-1)).toMatchObject({ type: "hello", language: "zh" });
 });
+
+test("no setting is saved that Wilco would refuse, and what was typed stays", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Settings");
+  const main = page.getByRole("main");
+  const before = await daemon.request<SettingsForm>("settings");
+  const refusals = [
+    ["Recognition model", "whisper-large", /whisper-large/],
+    ["Turns", "0", /no task can take a turn/],
+    ["ntfy topic", "ntfy.sh/my-topic", /NTFY_TOPIC/],
+  ] as const;
+  for (const [label, typed, cause] of refusals) {
+    const field = main.getByLabel(label, { exact: true });
+    await field.fill(typed);
+    await field.press("Enter");
+    await expect(main.getByRole("alert")).toContainText(cause);
+    await expect(field).toHaveValue(typed);
+    expect(await daemon.request("settings")).toEqual(before);
+    if (label !== "ntfy topic") await user.button("Cancel").click();
+  }
+});
+
+test("recovery asks before it starts from the defaults, and keeps what is private", async ({ daemon, user, page }) => {
+  daemon.configure("[privacy]\nstore_transcript = false\n[params\n");
+  await daemon.start({ waitForVoice: false });
+  await user.open(daemon);
+  await user.visit("Settings");
+  const form = () => daemon.request<SettingsForm>("settings");
+  await user.button("Start from the defaults").press("Enter");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("privacy settings are kept");
+  await user.expectAccessible();
+  await page.keyboard.press("Enter");
+  await expect(user.button("Start from the defaults")).toBeFocused();
+  expect((await form()).problem).not.toBeNull();
+  await page.keyboard.press("Enter");
+  await user.button("Replace the settings").press("Enter");
+  await expect(page.getByText("Recovery-only")).toBeHidden();
+  expect(await form()).toMatchObject({ problem: null, values: { "privacy.store_transcript": false } });
+});

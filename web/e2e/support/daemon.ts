@@ -135,6 +135,13 @@ export class Daemon {
     return id;
   }
 
+  /** Adds many records, oldest first, in parts as large as the daemon takes. */
+  async addAll(entries: object[]) {
+    for (let from = 0; from < entries.length; from += 50) {
+      await this.request("records", { entries: entries.slice(from, from + 50) });
+    }
+  }
+
   /** Runs a `wilco` command as the user would. */
   command<T>(...words: string[]) {
     return JSON.parse(execFileSync(binary, [...words, "--json"], { env: this.env, encoding: "utf8" })) as T;

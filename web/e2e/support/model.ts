@@ -11,9 +11,14 @@ type Answer = (string | Promise<void>)[] | { tool: string; input: object };
 export class ScriptedModel {
   readonly requests: ChatRequest[] = [];
   authorization?: string;
+  /** If it is set, any other key is refused. */
+  onlyKey?: string;
   private script: (request: ChatRequest) => Answer = () => [];
   private readonly server = createServer(async (request, response) => {
     this.authorization = request.headers.authorization;
+    if (this.onlyKey && this.authorization !== `Bearer ${this.onlyKey}`) {
+      return response.writeHead(401).end(JSON.stringify({ error: { message: "Incorrect API key provided" } }));
+    }
     if (request.method === "GET") return response.end(JSON.stringify({ object: "list", data: [{ id: "scripted" }] }));
     const body = (await json(request)) as ChatRequest;
     this.requests.push(body);

@@ -1,5 +1,5 @@
 import { AxeBuilder } from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import { bypassDevice, loadDevice, playClip } from "./clips";
 import type { Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
@@ -50,6 +50,7 @@ export class User {
       | "A program asks"
       | "Next step"
       | "Changed checks"
+      | "Another agent"
       | "Needs changes"
       | "Change"
       | "Forget for good",
@@ -87,6 +88,22 @@ export class User {
   async open(daemon: Daemon) {
     await this.page.goto(`${daemon.url}#token=${daemon.token}`);
     await expect(this.callBar).toContainText("Ready");
+  }
+
+  /** A second tab of the same browser, at an address within the console. */
+  async otherTab(daemon: Daemon, route: string) {
+    const tab = await this.page.context().newPage();
+    await tab.goto(`${daemon.url}#/${route}`);
+    await expect(tab.getByRole("region", { name: "Call", exact: true })).toContainText("Ready");
+    return tab;
+  }
+
+  /** The second click comes only once the page has `moved`, as it does under a person's slower hand. */
+  async doubleClick(control: Locator, moved: () => Promise<void>) {
+    await control.click();
+    await moved();
+    await this.page.mouse.down({ clickCount: 2 });
+    await this.page.mouse.up({ clickCount: 2 });
   }
 
   /** Keeps the page's requests from the daemon until the returned function is called. */

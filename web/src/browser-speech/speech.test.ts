@@ -258,3 +258,13 @@ test("a callback that was heard is spoken again when the daemon calls again", ()
   speech.receive(CALLBACK);
   expect(spoken()).toEqual(["It wants to push.", "Allow?", "It wants to push."]);
 });
+
+test("after a hang-up, the answer that was still coming is not read, and the next one is", () => {
+  const { speech, want, reply, spoken } = rig();
+  want({ listening: "no" });
+  speech.hangUp(true);
+  reply(1, "Too late.");
+  speech.receive({ type: "activity", activity: "idle" });
+  reply(2, "Asked for.");
+  expect(spoken()).toEqual(["Asked for."]);
+});
