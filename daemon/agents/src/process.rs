@@ -80,7 +80,7 @@ pub async fn run_watched(
     // On macOS, a process that left the group may still hold the pipe open.
     let _ = tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, watch)).await;
     let cut = if tail.len() == KEPT_OUTPUT { "(Earlier output was not kept.)\n" } else { "" };
-    let mut output = cut.to_owned() + &String::from_utf8_lossy(tail.make_contiguous());
+    let mut output = cut.to_owned() + &String::from_utf8_lossy(&tail.make_contiguous()[cut.len()..]);
     if status.is_none() {
         output.push_str(&format!("\nStopped after {} seconds.", limit.as_secs()));
     }
