@@ -74,6 +74,8 @@ export const test = base.extend<Fixtures, { microphoneFile: string }>({
     writeFileSync(info.outputPath("socket.log"), traffic.log.join("\n"));
   },
   user: async ({ page, traffic, microphoneFile }, use) => {
+    // The browser outlasts the test, and would play an earlier test's clip into this one's call.
+    rmSync(microphoneFile, { force: true });
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
