@@ -12,7 +12,14 @@ use crate::{
     support::{Wilco, in_repository},
 };
 
-fn installed(path: &str) -> PathBuf {
+pub fn program(agent: &str) -> PathBuf {
+    let routes = fs::read_to_string("/proc/net/route").unwrap();
+    assert_eq!(routes.lines().skip(1).count(), 0, "run this through `make interop`, which cuts the network");
+    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let path = match agent {
+        "claude" => format!("@anthropic-ai/claude-code-linux-{arch}/claude"),
+        _ => format!(".bin/{agent}"),
+    };
     in_repository("realtime/interop/node_modules").join(path).canonicalize().unwrap()
 }
 
@@ -35,24 +42,19 @@ pub async fn start_as_dialog(cli: &str) -> (Wilco, Model) {
 
 /// `config` is given the program, its pinned version, and two lines that set its model and its variables.
 async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str) -> String) -> (Wilco, Model) {
-    let routes = fs::read_to_string("/proc/net/route").unwrap();
-    assert_eq!(routes.lines().skip(1).count(), 0, "run this through `make interop`, which cuts the network");
-    let (mut wilco, model) = (Wilco::new("").await, Model::default());
+    let (command, mut wilco, model) = (program(agent), Wilco::new("").await, Model::default());
     let url = model.listen().await;
     let quiet = |auth| {
         json!({"security": {"auth": {"selectedType": auth}}, "privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}).to_string()
     };
-    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-    let (command, more, (file, text)) = match agent {
+    let (more, (file, text)) = match agent {
         "claude" => (
-            installed(&format!("@anthropic-ai/claude-code-linux-{arch}/claude")),
             format!(
                 "model = 'opus'\nenv = {{ ANTHROPIC_BASE_URL = '{url}', ANTHROPIC_API_KEY = 'env:KEY', CLAUDE_CODE_MAX_RETRIES = '0' }}"
             ),
             (".claude/settings.json", json!({"permissions": {"allow": ["Bash"]}}).to_string()),
         ),
         "codex" => (
-            installed(".bin/codex"),
             "model = 'gpt-5.5'\nenv = { KEY = 'env:KEY' }".to_owned(),
             (
                 ".codex/config.toml",
@@ -64,14 +66,12 @@ async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str)
             ),
         ),
         "gemini" => (
-            installed(".bin/gemini"),
             format!(
                 "model = 'gemini-2.5-flash'\nenv = {{ GOOGLE_GEMINI_BASE_URL = '{url}', GEMINI_API_KEY = 'env:KEY' }}"
             ),
             (".gemini/settings.json", quiet("gemini-api-key")),
         ),
         _ => (
-            installed(".bin/qwen"),
             format!(
                 "model = 'm1'\nenv = {{ OPENAI_BASE_URL = '{url}/v1', OPENAI_API_KEY = 'env:KEY', OPENAI_MODEL = 'm1' }}"
             ),

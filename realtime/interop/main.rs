@@ -4,6 +4,7 @@
 mod agents;
 mod control;
 mod llama;
+mod logins;
 mod models;
 mod notifiers;
 mod real_plane;

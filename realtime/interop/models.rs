@@ -9,7 +9,7 @@ use std::{
 use axum::{
     Router,
     extract::DefaultBodyLimit,
-    http::{StatusCode, Uri},
+    http::{HeaderMap, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
@@ -31,6 +31,8 @@ pub struct Model {
     script: Arc<Mutex<VecDeque<Step>>>,
     /// The bodies of the requests that offered tools, or were the brain's.
     pub requests: Arc<Mutex<Vec<String>>>,
+    /// Once it is set, a request with any other is refused.
+    pub access_token: Arc<Mutex<Option<String>>>,
 }
 
 impl Model {
@@ -41,7 +43,14 @@ impl Model {
     /// Returns its address.
     pub async fn listen(&self) -> String {
         let model = self.clone();
-        let answer = async move |uri: Uri, body: String| model.answer(uri.path(), body);
+        let answer = async move |uri: Uri, headers: HeaderMap, body: String| {
+            let wanted = model.access_token.lock().unwrap().as_ref().map(|token| format!("Bearer {token}"));
+            if wanted.is_some_and(|wanted| headers.get("authorization").is_none_or(|given| *given != wanted)) {
+                let error = json!({"error": {"type": "authentication_error", "message": "The token has expired."}});
+                return (StatusCode::UNAUTHORIZED, error.to_string()).into_response();
+            }
+            model.answer(uri.path(), body)
+        };
         serve(Router::new().fallback(answer).layer(DefaultBodyLimit::disable())).await
     }
 
@@ -114,7 +123,8 @@ fn responses(step: Step, id: &str) -> Vec<Value> {
     let message = |text: &str| json!({"type": "message", "id": id, "role": "assistant", "content": [{"type": "output_text", "text": text}]});
     let item = match step {
         Step::Shell(command) => {
-            json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": json!({"cmd": command}).to_string()})
+            let arguments = json!({"cmd": command, "yield_time_ms": 30_000}).to_string();
+            json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments})
         }
         Step::Write(path, text) => {
             let name = Path::new(&path).file_name().unwrap().display();

@@ -33,6 +33,7 @@ pub fn in_repository(path: &str) -> PathBuf {
 pub fn files_holding(folder: &Path, word: &str) -> Vec<PathBuf> {
     let look = |entry: fs::DirEntry| match entry.file_type().unwrap().is_dir() {
         true => files_holding(&entry.path(), word),
+        false if entry.path().is_symlink() => Vec::new(),
         false => {
             let bytes = fs::read(entry.path()).unwrap_or_default().to_ascii_lowercase();
             Vec::from_iter(bytes.windows(word.len()).any(|window| window == word.as_bytes()).then(|| entry.path()))
