@@ -46,7 +46,8 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   await expect.poll(async () => (await form()).keys.NTFY_TOKEN).toBe(false);
 
   await daemon.stop();
-  daemon.configure("[params\n");
+  // Recording goes on only if the broken file asks for it too.
+  daemon.configure("[privacy]\nstore_audio = true\n[params\n");
   await daemon.start({ waitForVoice: false });
   await expect(page.getByRole("alert").filter({ hasText: "Recovery-only" })).toContainText(/config\.toml: line \d/);
   await user.button("Go back to what last worked").click();
