@@ -8,11 +8,14 @@ export PATH WILCO_MODELS
 NPM := env npm --prefix web
 PYTHON_TOOLS := target/python-tools/bin
 WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -path 'web/dist/*' \
-	-not -path 'web/e2e/*' -not -path 'web/test-results/*')
+	-not -path 'web/e2e/*' -not -path 'web/test-results/*' -not -name wire.ts -not -name '*.test.ts')
+RUST_SOURCES := $(shell find realtime/src daemon brain pipeline -name '*.rs') Cargo.lock
+# Most tests spend part of their time waiting for a daemon, so there are more of them at once than cores.
+CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build dist test lint interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -25,29 +28,53 @@ dist: build-tools web/dist/index.html
 	env -u RUSTFLAGS -u CFLAGS -u CXXFLAGS cargo build --release --locked
 	sh .ci/dist
 
-test: lint
-	cargo test --workspace --locked --no-run
-	$(SCRATCH) target/debug/wilco models pull
-	$(SCRATCH) cargo test --workspace --locked
+# The quick loop. Its folder for speech models is empty, so a test that needs one must say so in its name.
+check: lint-rust web/node_modules/.package-lock.json
+	$(SCRATCH) WILCO_MODELS=$(CURDIR)/target/no-models $(CARGO_TEST) --skip voice:: --skip with_speech
 	$(NPM) test
+
+# Cargo runs one build at a time, so only what follows the builds runs side by side.
+test: lint-rust web/src/wire.ts
+	$(SCRATCH) target/debug/wilco models pull
+	$(MAKE) --jobs 2 --output-sync --no-print-directory test-browser test-rust lint-scripts test-web
+
+test-rust:
+	$(SCRATCH) $(CARGO_TEST)
+
+test-web:
+	$(NPM) test
+
+test-browser:
 	$(NPM) run e2e
 
-lint: test-tools web/dist/index.html $(PYTHON_TOOLS)/mypy
+lint: lint-rust lint-scripts
+
+lint-rust: test-tools web/dist/index.html
+	cargo fmt --check
+	python3 .ci/layers.py
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+lint-scripts: web/src/wire.ts $(PYTHON_TOOLS)/mypy
 	$(PYTHON_TOOLS)/ruff format --check
 	$(PYTHON_TOOLS)/ruff check
-	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy-cache realtime/src/instrument/python .ci/licences.py
+	$(PYTHON_TOOLS)/mypy --strict --cache-dir target/mypy-cache realtime/instrument/python .ci/*.py
 	python3 .ci/licences.py
-	cargo fmt --check
-	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(NPM) run lint
 	$(NPM) run typecheck
+
+# The console's types, from the binary's own description of its routes. Building the console does not need them.
+web/src/wire.ts: web/dist/index.html $(RUST_SOURCES) | build-tools
+	cargo test --workspace --locked --no-run
+	target/debug/wilco openapi > target/openapi.json
+	$(NPM) run wire
 
 # Real outside programs, pinned, with no network but loopback.
 interop: build-tools web/dist/index.html
 	$(SCRATCH) sh realtime/interop/run.sh
 
-# The fault suite with 200 kills; `make test` has 12.
+# 10,000 simulated task lives and 200 real kills; `make test` has 500 and 12.
 faults: test-tools web/dist/index.html
+	WILCO_LIVES=10000 cargo test --workspace --locked --lib machine::simulation
 	$(SCRATCH) WILCO_KILLS=200 cargo test --workspace --locked --test wilco faults::
 
 # The fuzzers of `make test`, with many more cases.
@@ -82,8 +109,7 @@ bench-callback: build
 bench-memory: build-tools web/dist/index.html
 	$(SCRATCH) cargo bench --workspace --locked --bench memory
 
-wire:
-	WILCO_WRITE_WIRE=1 cargo test --workspace --bins the_console_has_the_current_types
+wire: web/src/wire.ts
 
 fixtures: build
 	while IFS="$$(printf '\t')" read -r name text; do \

@@ -4,7 +4,7 @@ import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "test-results"] },
+  { ignores: ["dist", "test-results", "src/wire.ts"] },
   js.configs.recommended,
   tseslint.configs.strict,
   { files: ["src/**"], extends: [reactHooks.configs.flat.recommended] },

@@ -2,7 +2,8 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "e2e",
-  workers: 1,
+  workers: "100%",
+  fullyParallel: true,
   forbidOnly: true,
   reporter: "list",
   // Tests wait for events. These limits only catch a hang.

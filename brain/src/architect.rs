@@ -3,7 +3,8 @@
 use futures_util::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wilco_daemon::{grounding::Architect, projects::Project, settings::Slot};
+use wilco_daemon::grounding::Architect;
+use wilco_model::{Project, Slot};
 
 use crate::Brain;
 
@@ -14,7 +15,7 @@ struct Note {
 
 impl Architect for Brain {
     fn is_set_for(&self, project: &Project) -> bool {
-        self.desk.supply_for(Slot::Thinking, Some(project)).is_some_and(|(slot, _)| slot == Slot::Thinking)
+        self.access.supply_for(Slot::Thinking, Some(project)).is_some_and(|(slot, _)| slot == Slot::Thinking)
     }
 
     fn describe(&self, project: Project, material: String) -> BoxFuture<'_, Result<String, String>> {

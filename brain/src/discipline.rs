@@ -4,10 +4,12 @@ use std::{collections::BTreeMap, mem, sync::LazyLock};
 
 use regex::Regex;
 use serde::Deserialize;
-
 use wilco_redact::{pattern, spoken_length};
 
-use crate::words::{ENGLISH, in_any_language};
+use crate::{
+    words,
+    words::{Bilingual, in_any_language},
+};
 
 /// No claim is longer, in words.
 const CLAIM_WORDS: f32 = 9.0;
@@ -18,7 +20,7 @@ const MOST_LISTED: usize = 3;
 /// Something that only Wilco's records can bear out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Claim {
+pub enum StatusClaim {
     /// It did what no model can, such as merging or approving.
     Overstepped,
     /// It saved, started or stopped something.
@@ -38,28 +40,35 @@ pub struct ClaimWords {
     supposing: String,
     about_work: String,
     #[serde(flatten)]
-    patterns: BTreeMap<Claim, String>,
+    patterns: BTreeMap<StatusClaim, String>,
 }
+
+#[derive(Deserialize)]
+struct Words {
+    claims: ClaimWords,
+}
+
+static WORDS: Bilingual<Words> = LazyLock::new(words::load);
 
 struct Rules {
     opener: Regex,
     supposing: Regex,
     about_work: Regex,
-    claims: Vec<(Claim, Regex)>,
+    claims: Vec<(StatusClaim, Regex)>,
     sentence_end: Regex,
     clause_end: Regex,
     list_item: Regex,
 }
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules {
-    opener: in_any_language(|words| words.claims.openers.clone()),
-    supposing: in_any_language(|words| words.claims.supposing.clone()),
-    about_work: in_any_language(|words| words.claims.about_work.clone()),
-    claims: ENGLISH
+    opener: in_any_language(&WORDS, |words| words.claims.openers.clone()),
+    supposing: in_any_language(&WORDS, |words| words.claims.supposing.clone()),
+    about_work: in_any_language(&WORDS, |words| words.claims.about_work.clone()),
+    claims: WORDS[0]
         .claims
         .patterns
         .keys()
-        .map(|claim| (*claim, in_any_language(|words| words.claims.patterns[claim].clone())))
+        .map(|claim| (*claim, in_any_language(&WORDS, |words| words.claims.patterns[claim].clone())))
         .collect(),
     sentence_end: pattern(r#"[.!?]["')*]*\s|[。！？\n]"#),
     clause_end: pattern(r"[,;:]\s|[，；：—–]| - "),
@@ -83,7 +92,7 @@ pub fn makes_a_claim(text: &str) -> bool {
 pub enum Piece {
     Words(String),
     /// From its first word to the end of its sentence.
-    Claim(Claim, String),
+    Claim(StatusClaim, String),
 }
 
 /// Picks out claims. Words wait only after one that could begin a claim.

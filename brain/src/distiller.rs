@@ -2,7 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wilco_daemon::{memory::share_of_words, tasks::Decision};
+use wilco_daemon::records::share_of_words;
+use wilco_model::AgentDecision;
 
 use crate::model::{Model, ModelError};
 
@@ -35,10 +36,14 @@ fn is_borne_out(text: &str, account: &str) -> bool {
 }
 
 /// With the model that the server named.
-pub async fn distil(model: &Model, account: &str, round: u32) -> Result<(Vec<Decision>, Option<String>), ModelError> {
+pub async fn distil(
+    model: &Model,
+    account: &str,
+    round: u32,
+) -> Result<(Vec<AgentDecision>, Option<String>), ModelError> {
     let (Distilled { decisions }, served) = model.structured(include_str!("prompts/distiller.txt"), account).await?;
     let sound = decisions.into_iter().filter(|choice| is_borne_out(&choice.text, account)).take(MOST_DECISIONS);
-    let decision = |Choice { text, reason }| Decision {
+    let decision = |Choice { text, reason }| AgentDecision {
         text,
         reason: Some(reason).filter(|why| is_borne_out(why, account)),
         round,

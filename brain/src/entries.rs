@@ -6,17 +6,11 @@ use jiff::civil::DateTime;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wilco_daemon::{
-    memory::{About, Source, kind_of, share_of_words},
-    records::{Patch, Record},
-    spoken::due_date,
-};
+use wilco_daemon::{memory::kind_of, records::share_of_words, spoken::due_date};
+use wilco_model::{About, Patch, ProjectId, Record, RecordId, Source};
 use wilco_redact::letters;
 
-use crate::{
-    reflexes::capitalised,
-    words::{CHINESE, ENGLISH},
-};
+use crate::{reflexes::capitalised, words, words::Bilingual};
 
 #[derive(Deserialize)]
 pub struct EntryWords {
@@ -32,6 +26,13 @@ pub struct EntryWords {
     in_a_list: String,
     remember: String,
 }
+
+#[derive(Deserialize)]
+struct Words {
+    entries: EntryWords,
+}
+
+static WORDS: Bilingual<Words> = LazyLock::new(words::load);
 
 struct Rules {
     always_between: Regex,
@@ -49,7 +50,7 @@ struct Rules {
 
 static RULES: LazyLock<Rules> = LazyLock::new(|| {
     let (rule, both) =
-        (|text: &str| wilco_redact::pattern(&format!("(?i){text}")), [&ENGLISH.entries, &CHINESE.entries]);
+        (|text: &str| wilco_redact::pattern(&format!("(?i){text}")), [&WORDS[0].entries, &WORDS[1].entries]);
     let either = |pick: fn(&EntryWords) -> &str| rule(&both.map(pick).join("|"));
     Rules {
         always_between: either(|words| &words.always_between),
@@ -99,8 +100,8 @@ pub struct Circumstances<'a> {
     pub now: DateTime,
     /// Those that go on.
     pub focuses: &'a [Record],
-    pub chosen_focus: Option<&'a str>,
-    pub project: Option<&'a str>,
+    pub chosen_focus: Option<&'a RecordId>,
+    pub project: Option<&'a ProjectId>,
     pub source: Source,
 }
 
@@ -148,7 +149,7 @@ impl Entries {
             let name = found.iter().skip(1).flatten().next()?.as_str();
             Some((
                 found.get(0)?.end(),
-                around.focuses.iter().find(|focus| letters(focus.body.title()) == letters(name))?.id.as_str(),
+                &around.focuses.iter().find(|focus| letters(focus.body.title()) == letters(name))?.id,
             ))
         });
         let (text, focus) = named.map_or((text, around.chosen_focus), |(end, focus)| (&text[end..], Some(focus)));
@@ -214,8 +215,14 @@ mod tests {
     #[test]
     fn each_item_gets_its_owner_and_date_and_a_decision_goes_to_memory() {
         let now = "2027-01-27T15:00".parse().unwrap();
-        let around =
-            Circumstances { now, focuses: &[], chosen_focus: Some("f"), project: Some("p"), source: Source::default() };
+        let (focus, project) = ("f".into(), "p".into());
+        let around = Circumstances {
+            now,
+            focuses: &[],
+            chosen_focus: Some(&focus),
+            project: Some(&project),
+            source: Source::default(),
+        };
         let said =
             "Sam owes me the contract by next Friday; you should draft a reply; we decided to use SQLite; 等小王回复";
         let Entries { fields, doubtful_date } = Entries::of(said, &around);

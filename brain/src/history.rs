@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wilco_daemon::{
     cards::closed_answer,
-    memory::{Erasure, Said, tokens},
+    memory::{Erasure, Said},
 };
+use wilco_model::{ProjectId, tokens};
 
 use crate::{
     interview::Job,
@@ -24,13 +25,13 @@ const MOST_QUOTED: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Exchange {
+pub struct PastExchange {
     pub user: String,
     /// Each round of calls, with their results. These stay whether or not the reply was heard.
     pub tools: Vec<Vec<(ToolCall, String)>>,
     pub heard: String,
     /// The one that was in hand.
-    pub project: Option<String>,
+    pub project: Option<ProjectId>,
     /// The user's words named it.
     pub named: bool,
     /// They led to a card.
@@ -44,7 +45,7 @@ pub struct Exchange {
 
 #[derive(Default)]
 pub struct History {
-    exchanges: BTreeMap<u32, Exchange>,
+    exchanges: BTreeMap<u32, PastExchange>,
     /// Turns count from 1 on each connection, and a resumed session already has this many.
     resumed_at: u32,
     unsaved: BTreeSet<u32>,
@@ -72,7 +73,7 @@ impl History {
         spoken.map(|e| (e.user.clone(), e.heard.clone())).collect()
     }
 
-    pub fn last_project(&self) -> Option<String> {
+    pub fn last_project(&self) -> Option<ProjectId> {
         self.exchanges.values().rev().find_map(|exchange| exchange.project.clone())
     }
 
@@ -90,7 +91,7 @@ impl History {
 
     /// The oldest exchange that a model is sent with exchange `number`. The one just before it always is.
     fn first_sent(&self, number: u32) -> u32 {
-        let size = |e: &Exchange| {
+        let size = |e: &PastExchange| {
             tokens(&e.user)
                 + tokens(&e.heard)
                 + e.tools.iter().flatten().map(|(_, result)| tokens(result)).sum::<usize>()
@@ -109,8 +110,9 @@ impl History {
 
     /// The user's last turn before this one that was more than a yes or no.
     pub fn last_remark(&self, turn: u32) -> Option<(u32, String)> {
-        let is_a_remark =
-            |(_, exchange): &(&u32, &Exchange)| !exchange.user.is_empty() && closed_answer(&exchange.user).is_none();
+        let is_a_remark = |(_, exchange): &(&u32, &PastExchange)| {
+            !exchange.user.is_empty() && closed_answer(&exchange.user).is_none()
+        };
         let (number, exchange) = self.exchanges.range(..self.number(turn)).rev().find(is_a_remark)?;
         Some((number.saturating_sub(self.resumed_at), exchange.user.clone()))
     }
@@ -143,7 +145,7 @@ impl History {
     }
 
     /// With no turn, the latest exchange: what Wilco says unprompted follows it.
-    pub fn edit(&mut self, turn: Option<u32>) -> &mut Exchange {
+    pub fn edit(&mut self, turn: Option<u32>) -> &mut PastExchange {
         let latest = self.exchanges.last_key_value().map_or(0, |(number, _)| *number);
         let number = turn.map_or(latest, |turn| self.resumed_at + turn);
         self.exchanges.retain(|&kept, _| kept + MOST_EXCHANGES > number);
@@ -179,7 +181,7 @@ impl History {
     ///
     /// What was said with another project in hand is left out, but for the user's own general remarks. The context goes
     /// with the last turn, so that all before it stays the same for a provider's cache.
-    pub fn messages(&self, turn: u32, text: &str, project: Option<&str>, context: &str) -> Vec<Message> {
+    pub fn messages(&self, turn: u32, text: &str, project: Option<&ProjectId>, context: &str) -> Vec<Message> {
         let number = self.resumed_at + turn;
         let tools = self.exchanges.get(&number).map(|exchange| exchange.tools.clone()).unwrap_or_default();
         let user = if context.is_empty() {
@@ -187,14 +189,14 @@ impl History {
         } else {
             format!("<context>\n{}</context>\n\n{text}", context.replace("</", "< /"))
         };
-        let (current, mut messages) = (Exchange { user, tools, ..Exchange::default() }, Vec::new());
-        let is_foreign = |exchange: &Exchange| exchange.project.is_some() && exchange.project.as_deref() != project;
+        let (current, mut messages) = (PastExchange { user, tools, ..PastExchange::default() }, Vec::new());
+        let is_foreign = |exchange: &PastExchange| exchange.project.is_some() && exchange.project.as_ref() != project;
         let shown = self
             .exchanges
             .range(self.first_sent(number)..number)
             .map(|(_, e)| e)
             .filter(|e| !is_foreign(e) || !(e.named || e.recorded));
-        for exchange @ Exchange { user, tools, heard, .. } in shown.chain([&current]) {
+        for exchange @ PastExchange { user, tools, heard, .. } in shown.chain([&current]) {
             match messages.last_mut() {
                 _ if user.is_empty() => {}
                 // Some chat templates refuse two user messages in a row.
@@ -221,7 +223,7 @@ mod tests {
     #[test]
     fn only_what_was_heard_is_sent_and_a_resumed_session_goes_on() {
         let mut history = History::default();
-        *history.edit(Some(1)) = Exchange { user: "One".into(), heard: "Alpha.".into(), ..Exchange::default() };
+        *history.edit(Some(1)) = PastExchange { user: "One".into(), heard: "Alpha.".into(), ..PastExchange::default() };
         history.edit(Some(2)).user = "Two".into();
         let resumed = History::resume(history.take_unsaved());
         let expected =
@@ -239,7 +241,7 @@ mod tests {
                 assert!(format!("{sent:?}").len() < 5 * MOST_SENT && sent.len() >= 3.min(turn as usize));
                 changes += usize::from(!sent.starts_with(&before));
                 *history.edit(Some(turn)) =
-                    Exchange { user: turn.to_string(), heard: reply.clone(), ..Exchange::default() };
+                    PastExchange { user: turn.to_string(), heard: reply.clone(), ..PastExchange::default() };
                 before = sent;
             }
             assert!(changes <= most_changes, "{changes}");

@@ -3,17 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use wilco_daemon::{
-    cards::{Answer, closed_answer},
-    spoken,
-    tasks::Order,
-};
+use wilco_daemon::{cards::closed_answer, spoken};
+use wilco_model::{Answer, Order};
 
-use crate::{
-    Layer,
-    words::{CHINESE, ENGLISH},
-};
+use crate::{words, words::Bilingual};
 
 #[derive(Debug, PartialEq)]
 pub enum Reflex {
@@ -77,12 +72,19 @@ pub struct Patterns {
     merge: String,
 }
 
+#[derive(Deserialize)]
+struct Words {
+    reflexes: Patterns,
+}
+
+static WORDS: Bilingual<Words> = LazyLock::new(words::load);
+
 type Make = fn(&str) -> Reflex;
 
 /// The first rule that matches wins. Its capture is given to its function.
 static RULES: LazyLock<Vec<(Regex, Make)>> = LazyLock::new(|| {
     const GAP: &str = r"[\s,.:;!?，。：；！？、…-]*";
-    let rules = [&ENGLISH.reflexes, &CHINESE.reflexes].into_iter().flat_map(|p| {
+    let rules = [&WORDS[0].reflexes, &WORDS[1].reflexes].into_iter().flat_map(|p| {
         let whole = |phrase: &str| format!("({phrase})(?:{GAP}please)?{GAP}");
         let rules: [(String, Make); 21] = [
             (format!("(?:{}){GAP}(.*?)[.。]?", p.note), |text| Reflex::Note(capitalised(text))),
@@ -120,7 +122,7 @@ fn order(order: Order) -> Reflex {
 
 static CORRECTIONS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let rule = |p: &Patterns| wilco_redact::pattern(&format!("(?i)^{}$", p.correction));
-    [&ENGLISH.reflexes, &CHINESE.reflexes].map(rule)
+    [&WORDS[0].reflexes, &WORDS[1].reflexes].map(rule)
 });
 
 pub fn warm() {
@@ -147,6 +149,14 @@ pub fn capitalised(text: &str) -> String {
         Some(first) => format!("{}{}", first.to_ascii_uppercase(), &text[1..]),
         None => text.to_owned(),
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Layer {
+    Sentence,
+    Walkthrough,
+    Decisions,
 }
 
 #[cfg(test)]

@@ -2,17 +2,19 @@
 
 use std::time::Instant;
 
+use futures_util::{FutureExt, future::BoxFuture};
 use wilco_daemon::{
     costs::Purpose,
-    settings::{Slot, Supply},
-    supply::{Check, CheckOutcome},
-    tasks::{Brief, Item, Point},
+    self_checks::ModelChecker,
+    settings::Supply,
+    supply::{CheckOutcome, SelfCheck},
 };
+use wilco_model::{Brief, ChecklistItem, Point, Slot};
 
 use crate::{
     Brain, distiller,
     interview::{drafter, evaluator},
-    model::{Message, Model, ModelError, Spare},
+    model::{Message, Model, ModelError, WarmProcess},
 };
 
 const GREETING: &str = "This is a connection check. Call no tool, and say that you are ready.";
@@ -21,8 +23,8 @@ const ACCOUNT: &str = "I added the greeting. I chose to keep the old function na
 
 fn sample() -> Brief {
     let points = [
-        (Item::Goal, "Add a --version flag"),
-        (Item::Acceptance, "It prints the version from the manifest, and exits 0"),
+        (ChecklistItem::Goal, "Add a --version flag"),
+        (ChecklistItem::Acceptance, "It prints the version from the manifest, and exits 0"),
     ];
     Brief {
         project_name: "sample".into(),
@@ -39,9 +41,9 @@ async fn try_out(model: &Model) -> Result<Option<String>, ModelError> {
         Slot::Cheap => Ok(distiller::distil(model, ACCOUNT, 1).await?.1),
         Slot::Evaluator => Ok(evaluator::judge(model, &sample()).await?.served),
         Slot::Dialog | Slot::Dev => {
-            let spare = Spare::default();
-            model.get_ready(&spare).await;
-            let mut answer = model.reply(&[Message::User(GREETING.into())], &spare, None).await?;
+            let warm_process = WarmProcess::default();
+            model.get_ready(&warm_process).await;
+            let mut answer = model.reply(&[Message::User(GREETING.into())], &warm_process, None).await?;
             while answer.next_words().await?.is_some() {}
             let served = answer.served();
             answer.into_calls();
@@ -50,20 +52,26 @@ async fn try_out(model: &Model) -> Result<Option<String>, ModelError> {
     }
 }
 
+impl ModelChecker for Brain {
+    fn check(&self, slot: Slot, supply: Supply) -> BoxFuture<'_, SelfCheck> {
+        self.self_check(slot, supply).boxed()
+    }
+}
+
 impl Brain {
-    pub async fn self_check(&self, slot: Slot, supply: Supply) -> Check {
+    async fn self_check(&self, slot: Slot, supply: Supply) -> SelfCheck {
         let (began, model) = (Instant::now(), self.model_on(supply, Purpose { slot, ..Purpose::default() }));
         let outcome = try_out(&model).await;
-        let check = Check { ms: began.elapsed().as_millis() as u32, ..Check::default() };
+        let check = SelfCheck { ms: began.elapsed().as_millis() as u32, ..SelfCheck::default() };
         match outcome {
             Ok(served) => {
                 let problem = (slot == Slot::Dialog && model.lacks_tools()).then(|| NO_TOOLS.to_owned());
-                Check { outcome: CheckOutcome::Passed, served, problem, ..check }
+                SelfCheck { outcome: CheckOutcome::Passed, served, problem, ..check }
             }
             Err(error) => {
                 let is_a_limit = error.is_a_limit() || matches!(error, ModelError::OverBudget(_));
                 let outcome = if is_a_limit { CheckOutcome::Limited } else { CheckOutcome::Failed };
-                Check { outcome, problem: Some(error.to_string()), ..check }
+                SelfCheck { outcome, problem: Some(error.to_string()), ..check }
             }
         }
     }

@@ -1,39 +1,25 @@
-//! The language files in `words/`.
+//! The language files in `words/`. Each module reads its own tables from them.
 
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use regex::Regex;
+use serde::de::DeserializeOwned;
+use wilco_redact::pattern;
 
-use crate::{
-    conversation::WishWords,
-    discipline::ClaimWords,
-    entries::EntryWords,
-    interview::InterviewWords,
-    narrator::{BriefingPhrases, JobPhrases, Phrases, RecordPhrases},
-    reflexes::Patterns,
-};
+/// English, and then Chinese.
+pub type Bilingual<T> = LazyLock<[T; 2]>;
 
-#[derive(Deserialize)]
-pub struct Words {
-    pub reflexes: Patterns,
-    pub phrases: Phrases,
-    pub briefing: BriefingPhrases,
-    pub records: RecordPhrases,
-    pub entries: EntryWords,
-    pub wishes: WishWords,
-    pub interview: InterviewWords,
-    pub jobs: JobPhrases,
-    pub claims: ClaimWords,
+static FILES: Bilingual<toml::Table> = LazyLock::new(|| {
+    [include_str!("../words/en.toml"), include_str!("../words/zh.toml")]
+        .map(|file| file.parse().expect("the built-in word files are valid"))
+});
+
+/// The tables that `T` has fields for.
+pub fn load<T: DeserializeOwned>() -> [T; 2] {
+    FILES.clone().map(|file| file.try_into().expect("the built-in word files are valid"))
 }
-
-pub static ENGLISH: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/en.toml")));
-pub static CHINESE: LazyLock<Words> = LazyLock::new(|| load(include_str!("../words/zh.toml")));
 
 /// A pattern for every language at once, without regard to case.
-pub fn in_any_language(pick: impl Fn(&'static Words) -> String) -> regex::Regex {
-    wilco_redact::pattern(&format!("(?is)(?:{})|(?:{})", pick(&ENGLISH), pick(&CHINESE)))
-}
-
-fn load(file: &str) -> Words {
-    toml::from_str(file).expect("the built-in word files are valid")
+pub fn in_any_language<T>([english, chinese]: &'static [T; 2], pick: impl Fn(&'static T) -> String) -> Regex {
+    pattern(&format!("(?is)(?:{})|(?:{})", pick(english), pick(chinese)))
 }

@@ -53,7 +53,7 @@ fn open(folder: &Path) -> Daemon {
     fs::create_dir(home.root()).unwrap();
     fs::write(home.config(), format!("projects.roots = [{folder:?}]")).unwrap();
     let daemon = Daemon::open(home, Arc::new(jiff::Timestamp::now), "/nonexistent".as_ref()).unwrap();
-    tokio::spawn(daemon.clone().run_grounding(None));
+    tokio::spawn(daemon.grounding.clone().run_grounding(None));
     daemon
 }
 
@@ -61,7 +61,7 @@ fn open(folder: &Path) -> Daemon {
 async fn add_project(daemon: &Daemon, folder: &Path) {
     let project = NewProject { path: folder.join("shop"), verify: Vec::new(), terms: Default::default() };
     daemon.add_project(project, Actor::user("bench")).await.unwrap();
-    daemon.learning().wait_for(|all| all.is_empty()).await.unwrap();
+    daemon.grounding.learning().wait_for(|all| all.is_empty()).await.unwrap();
 }
 
 async fn p95(mut work: impl AsyncFnMut()) -> f64 {
@@ -92,21 +92,22 @@ async fn longest_of(is_over: &Cell<bool>, mut work: impl AsyncFnMut()) -> Durati
 async fn forget_under_load(daemon: &Daemon, words: &mut Words) -> (Duration, [Duration; 2]) {
     let query = json!({"shelf": "trusted", "limit": 1, "offset": 5000});
     let old = daemon.records(serde_json::from_value(query).unwrap()).await.unwrap().remove(0);
-    backups::take(daemon.home(), backups::Reason::Manual, jiff::Timestamp::now(), None).unwrap();
+    backups::take(daemon.home(), backups::BackupReason::Manual, jiff::Timestamp::now(), None).unwrap();
     let (is_over, mut number) = (Cell::new(false), 0);
     let forget = async {
         let began = Instant::now();
-        daemon.forget_plan(old.id.clone()).await.unwrap();
-        daemon.forget(old.id, Vec::new(), Actor::user("bench")).await.unwrap();
+        daemon.forgetting.forget_plan(old.id.clone()).await.unwrap();
+        daemon.forgetting.forget(old.id, Vec::new(), Actor::user("bench")).await.unwrap();
         is_over.set(true);
         began.elapsed()
     };
     let turn = longest_of(&is_over, async || {
-        daemon.context(Some("shop".into()), words.sentence()).await.unwrap();
+        daemon.memories.context(Some("shop".into()), words.sentence()).await.unwrap();
         number += 1;
-        daemon.save_exchange("bench".into(), number, json!({"user": words.sentence()})).await.unwrap();
+        daemon.transcripts.save_exchange("bench".into(), number, json!({"user": words.sentence()})).await.unwrap();
     });
-    let refuse = async || daemon.record_refused_merge(None, MergeRefusal::Spoken, Actor::user("bench")).await.unwrap();
+    let refuse =
+        async || daemon.tasks.record_refused_merge(None, MergeRefusal::Spoken, Actor::user("bench")).await.unwrap();
     let (took, turn, ruling) = tokio::join!(forget, turn, longest_of(&is_over, refuse));
     (took, [turn, ruling])
 }
@@ -128,11 +129,13 @@ async fn at_size(size: usize) -> [f64; 2] {
             ]
         };
         let entries: Vec<Value> = (start..start + 25).flat_map(pair).collect();
-        daemon.add_records(serde_json::from_value(entries.into()).unwrap(), Actor::user("bench")).await.unwrap();
+        daemon.editor.add_records(serde_json::from_value(entries.into()).unwrap(), Actor::user("bench")).await.unwrap();
     }
     let today = p95(async || assert_eq!(daemon.today().await.unwrap().blue.len(), OPEN_ITEMS)).await;
-    let context =
-        p95(async || assert!(daemon.context(Some("shop".into()), words.sentence()).await.unwrap().tokens > 500)).await;
+    let context = p95(async || {
+        assert!(daemon.memories.context(Some("shop".into()), words.sentence()).await.unwrap().tokens > 500)
+    })
+    .await;
     let (took, [turn, ruling]) = forget_under_load(&daemon, &mut words).await;
     println!("{size} memories and {size} obligations, p95: Today {today:.2} ms, context {context:.2} ms.");
     println!("  A hard forget: {took:.1?}. The longest wait meanwhile: a turn {turn:.0?}, a ruling {ruling:.0?}");
@@ -152,14 +155,15 @@ async fn grounding() {
     repository(folder.path(), FILES);
     let (daemon, before, began) = (open(folder.path()), megabytes("VmRSS:"), Instant::now());
     add_project(&daemon, folder.path()).await;
-    let (first, files) = (began.elapsed(), async || daemon.knowledge("shop").await.unwrap().manifest.unwrap().files);
+    let (first, files) =
+        (began.elapsed(), async || daemon.grounding.knowledge("shop").await.unwrap().manifest.unwrap().files);
     let more = megabytes("VmHWM:")
         .zip(before)
         .map_or("unknown".to_owned(), |(peak, before)| format!("{:.0} MB", peak - before));
     assert_eq!(files().await, FILES + 1);
     fs::write(folder.path().join("shop/new.rs"), "").unwrap();
     let began = Instant::now();
-    daemon.learn("shop", Depth::Refresh).await.unwrap();
+    daemon.grounding.learn("shop", Depth::Refresh).await.unwrap();
     while files().await == FILES + 1 {
         tokio::time::sleep(Duration::from_millis(5)).await;
     }

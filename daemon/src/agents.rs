@@ -1,12 +1,12 @@
 //! The coding agents that Wilco can drive, as the user is shown them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_agents::Preset;
 
 use crate::settings::Settings;
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentPreset {
     /// For `models.dev.agent`.
     pub name: String,

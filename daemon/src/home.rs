@@ -1,59 +1,26 @@
 //! The data folder and what is in it.
 
 use std::{
-    fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError},
-    io::{self, Write},
+    fs,
+    fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError},
+    io,
+    io::Write,
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
+
+use wilco_gate::resolve;
+use wilco_model::{ProjectId, TaskId};
 
 use crate::{Error, ErrorKind, Result, new_id};
 
 const LOCK: &str = "daemon.lock";
 const TOKEN: &str = "token";
 const COPIES: &str = "copies";
-const MOST_LINKS: u32 = 40;
 
 #[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
-}
-
-/// Expands a leading `~`. A relative path is in the user's home too.
-pub(crate) fn in_user_home(path: &Path) -> PathBuf {
-    let user_home = std::env::home_dir().unwrap_or_else(|| "/nonexistent".into());
-    user_home.join(path.strip_prefix("~").unwrap_or(path)).components().collect()
-}
-
-/// Whether it, or a folder between it and `root`, is a link, which a repository could have pointed anywhere.
-pub(crate) fn is_behind_a_link(root: &Path, path: &Path) -> bool {
-    path.ancestors().take_while(|above| *above != root).any(Path::is_symlink)
-}
-
-/// The absolute path that the system would reach, following every link, even where the end does not exist yet.
-pub(crate) fn resolve(cwd: &Path, path: &Path) -> PathBuf {
-    follow(&cwd.join(path), &mut 0)
-}
-
-fn follow(path: &Path, links: &mut u32) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            name => {
-                let next = resolved.join(name);
-                resolved = match fs::read_link(&next) {
-                    Ok(target) if *links < MOST_LINKS => {
-                        *links += 1;
-                        follow(&resolved.join(target), links)
-                    }
-                    _ => next,
-                };
-            }
-        }
-    }
-    resolved
 }
 
 impl Home {
@@ -101,13 +68,17 @@ impl Home {
         self.root.join("backups")
     }
 
-    pub(crate) fn worktree(&self, task: &str) -> PathBuf {
-        self.root.join("worktrees").join(task)
+    pub(crate) fn worktree(&self, task: &TaskId) -> PathBuf {
+        self.worktrees().join(&**task)
+    }
+
+    pub(crate) fn worktrees(&self) -> PathBuf {
+        self.root.join("worktrees")
     }
 
     /// A task's private home and temporary folders, and its agent's state.
-    pub(crate) fn cell(&self, task: &str) -> PathBuf {
-        self.root.join("cells").join(task)
+    pub(crate) fn cell(&self, task: &TaskId) -> PathBuf {
+        self.root.join("cells").join(&**task)
     }
 
     /// The empty folders in which CLIs reason.
@@ -115,12 +86,16 @@ impl Home {
         self.root.join("cages")
     }
 
-    pub(crate) fn caches(&self, project: &str) -> PathBuf {
-        self.root.join("caches").join(project)
+    pub(crate) fn caches(&self, project: &ProjectId) -> PathBuf {
+        self.root.join("caches").join(&**project)
     }
 
-    pub(crate) fn knowledge(&self, project: &str) -> PathBuf {
-        self.root.join("knowledge").join(project)
+    pub(crate) fn knowledge(&self, project: &ProjectId) -> PathBuf {
+        self.all_knowledge().join(&**project)
+    }
+
+    pub(crate) fn all_knowledge(&self) -> PathBuf {
+        self.root.join("knowledge")
     }
 
     pub(crate) fn recording(&self, session: &str, exchange: u32) -> PathBuf {

@@ -8,13 +8,9 @@ use std::{
 };
 
 use tempfile::TempDir;
+use wilco_model::{Patch, Project};
 
-use crate::{
-    Clock, Daemon, Home,
-    audit::Actor,
-    projects::{NewProject, Project},
-    records::Patch,
-};
+use crate::{Clock, Daemon, Home, audit::Actor, projects::NewProject};
 
 pub fn clock() -> Clock {
     Arc::new(|| "2027-01-02T03:04:05Z".parse().unwrap())

@@ -2,36 +2,48 @@
 
 use std::{
     fs,
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
 use rusqlite::params;
 use serde_json::Value;
+use wilco_model::rewrite;
 
 use crate::{
-    Daemon, Error, Result, blocking,
-    memory::rewrite,
-    store::{Json, Text, rows},
+    Error, Home, Result, blocking,
+    memory::Erasures,
+    settings::LiveSettings,
+    store::{Json, Store, Text, rows},
 };
+
+/// The stored turns of conversations, and their recordings.
+#[derive(Clone)]
+pub struct Transcripts {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) settings: LiveSettings,
+    pub(crate) erasures: Erasures,
+}
 
 fn system_time(at: jiff::Timestamp) -> SystemTime {
     SystemTime::UNIX_EPOCH + at.as_duration().unsigned_abs()
 }
 
-impl Daemon {
+impl Transcripts {
     /// Adds or replaces one exchange, without secrets, unless `privacy.store_transcript` is off.
     pub async fn save_exchange(&self, session: String, number: u32, mut content: Value) -> Result<()> {
-        if !self.settings().store_transcript {
+        if !self.settings.get().store_transcript {
             return Ok(());
         }
         let sql = "INSERT OR REPLACE INTO exchanges VALUES (?, ?, ?, ?)";
-        let redactor = self.settings().redactor.clone();
+        let redactor = self.settings.get().redactor.clone();
         rewrite(&mut content, "", &|_, text| redactor.without_secrets(text));
-        let daemon = self.clone();
+        let erasures = self.erasures.clone();
         self.store
-            .write_quietly(move |tx| {
-                daemon
-                    .just_forgotten()
+            .write(move |tx| {
+                erasures
+                    .just_forgotten(tx.now)
                     .iter()
                     .for_each(|erasure| _ = erasure.scrub_exchange(&session, number, &mut content));
                 Ok(tx.execute(sql, params![session, number, Json(content), Text(tx.now)]).map(drop)?)
@@ -41,7 +53,7 @@ impl Daemon {
 
     /// One turn's speech as a WAV file, only if `privacy.store_audio` is on.
     pub async fn save_audio(&self, session: &str, exchange: u32, wav: Vec<u8>) -> Result<()> {
-        if !self.settings().store_audio {
+        if !self.settings.get().store_audio {
             return Ok(());
         }
         let path = self.home.recording(session, exchange);
@@ -54,7 +66,7 @@ impl Daemon {
     }
 
     pub(crate) async fn expire_audio(&self) -> Result<()> {
-        let (days, folder) = (self.settings().audio_retention_days, self.home.root().join("audio"));
+        let (days, folder) = (self.settings.get().audio_retention_days, self.home.root().join("audio"));
         let oldest = system_time(self.store.now()) - Duration::from_secs(86_400 * u64::from(days));
         blocking(move || {
             let is_old = |file: &fs::DirEntry| {
@@ -84,9 +96,9 @@ mod tests {
         for (config, expected) in [("", vec![2, 3]), ("[privacy]\nstore_transcript = false", vec![])] {
             let Scratch { daemon, .. } = &Scratch::new(config);
             for number in 1..=3 {
-                daemon.save_exchange("s".into(), number, "words".into()).await.unwrap();
+                daemon.transcripts.save_exchange("s".into(), number, "words".into()).await.unwrap();
             }
-            let kept = daemon.recent_exchanges("s".into(), 2).await.unwrap();
+            let kept = daemon.transcripts.recent_exchanges("s".into(), 2).await.unwrap();
             assert_eq!(kept.into_iter().map(|(number, _)| number).collect::<Vec<_>>(), expected);
         }
     }
@@ -95,12 +107,12 @@ mod tests {
     async fn a_recording_is_kept_for_its_days_or_for_good() {
         for (days, kept) in [(2, [true, false]), (0, [true, true])] {
             let scratch = Scratch::new(&format!("privacy = {{ store_audio = true, audio_retention_days = {days} }}"));
-            let (daemon, recording) = (&scratch.daemon, scratch.daemon.home.recording("s", 1));
-            daemon.save_audio("s", 1, Vec::new()).await.unwrap();
+            let (daemon, recording) = (&scratch.daemon, scratch.daemon.home().recording("s", 1));
+            daemon.transcripts.save_audio("s", 1, Vec::new()).await.unwrap();
             std::fs::File::open(&recording).unwrap().set_modified(super::system_time(daemon.store.now())).unwrap();
             for (hours, kept) in [47, 2].into_iter().zip(kept) {
                 scratch.wait_hours(hours);
-                daemon.expire_audio().await.unwrap();
+                daemon.transcripts.expire_audio().await.unwrap();
                 assert_eq!(recording.exists(), kept, "{days} days");
             }
         }

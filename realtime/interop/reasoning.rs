@@ -1,4 +1,4 @@
-//! One caged turn through each real CLI, against the scripted model.
+//! One confined turn through each real CLI, against the scripted model.
 
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use crate::{
     support::{Call, assert_says, eventually},
 };
 
-async fn takes_a_caged_turn(cli: &str) {
+async fn takes_a_confined_turn(cli: &str) {
     let (wilco, model) = agents::start_as_dialog(cli).await;
     let mut call = Call::text(&wilco).await;
     let mut ask = async |text: &str| {
@@ -39,23 +39,23 @@ async fn takes_a_caged_turn(cli: &str) {
 }
 
 #[tokio::test]
-async fn claude_takes_a_caged_turn() {
-    takes_a_caged_turn("claude").await;
+async fn claude_takes_a_confined_turn() {
+    takes_a_confined_turn("claude").await;
 }
 
 #[tokio::test]
-async fn codex_takes_a_caged_turn() {
-    takes_a_caged_turn("codex").await;
+async fn codex_takes_a_confined_turn() {
+    takes_a_confined_turn("codex").await;
 }
 
 #[tokio::test]
-async fn gemini_takes_a_caged_turn() {
-    takes_a_caged_turn("gemini").await;
+async fn gemini_takes_a_confined_turn() {
+    takes_a_confined_turn("gemini").await;
 }
 
 #[tokio::test]
-async fn qwen_takes_a_caged_turn() {
-    takes_a_caged_turn("qwen").await;
+async fn qwen_takes_a_confined_turn() {
+    takes_a_confined_turn("qwen").await;
 }
 
 /// Qwen Code prints nothing as it retries, so its call runs into the cap instead.

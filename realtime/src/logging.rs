@@ -1,8 +1,10 @@
 //! The daemon's log, on standard error and in the data folder. No line holds a credential.
 
 use std::{
-    fs::{self, OpenOptions},
-    io::{self, IsTerminal, Write},
+    fs,
+    fs::OpenOptions,
+    io,
+    io::{IsTerminal, Write},
     os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},

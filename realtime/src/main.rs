@@ -1,16 +1,4 @@
-//! The `wilco` binary: command line, HTTP and the call socket. It wires the daemon, the brain and the pipeline together.
-
-mod call;
-mod cli;
-mod connections;
-mod control;
-mod instrument;
-mod lan;
-mod logging;
-mod self_checks;
-mod server;
-mod voice;
-mod wire;
+//! The `wilco` binary.
 
 use std::process::ExitCode;
 
@@ -20,5 +8,5 @@ fn main() -> ExitCode {
 
 #[tokio::main]
 async fn run() -> ExitCode {
-    cli::Cli::from_arguments().run().await
+    wilco::Cli::from_arguments().run().await
 }

@@ -3,15 +3,19 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use wilco_daemon::{Result, cards::Card};
+use wilco_model::{Card, ProjectId, Result};
 
-use super::{Conversation, speaking::Mouth};
+use super::{Conversation, speaking::ReplyWriter};
 use crate::{
-    Cue, Stage, Work,
+    BrainEvent, Responder,
+    conversation::{
+        tools,
+        tools::{Setting, ToolFailure, ToolOutcome},
+    },
     entries::{Entries, are_own_words},
-    interview::{Job, Question},
+    interview::{InterviewQuestion, Job},
     model::{Model, ModelError, ToolCall},
-    tools::{self, Failure, Outcome, Setting},
+    responder::SlowWork,
 };
 
 /// Rounds of tools in a row, after which it is the user's move.
@@ -22,7 +26,7 @@ const CONTEXT_WAIT: Duration = Duration::from_secs(2);
 const MOST_UNSPOKEN: usize = 240;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ModelRole {
     Talks,
     /// It answers a question of the user's, and the interview then goes on.
     Helps,
@@ -31,10 +35,10 @@ pub enum Role {
 }
 
 /// How the model's part in a turn ended.
-pub enum Ending {
+pub enum ConsultationEnd {
     Spoke,
     Proposed(Box<Card>),
-    Asks(Question),
+    Asks(InterviewQuestion),
     /// It is the checklist's move.
     Checklist,
     OutOfSteps,
@@ -43,82 +47,98 @@ pub enum Ending {
 
 #[derive(Default)]
 struct Round {
-    ending: Option<Ending>,
+    ending: Option<ConsultationEnd>,
     touched_the_job: bool,
     malformed: Option<String>,
 }
 
 impl Conversation {
     /// A slow model answers apart from the turn, so that reflexes stay instant while it thinks.
-    pub(super) async fn consult(&self, model: Model, role: Role, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+    pub(super) async fn consult(
+        &self,
+        model: Model,
+        role: ModelRole,
+        turn: u32,
+        text: &str,
+        responder: &Responder,
+    ) -> Result<()> {
         if !model.supply.is_slow() {
-            return self.see_through(&model, role, turn, text, stage).await;
+            return self.see_through(&model, role, turn, text, responder).await;
         }
-        if stage.may_act().await {
-            stage.cue(Cue::Holding(self.narrator().phrases.slow_holding.clone())).await;
+        if responder.may_act().await {
+            responder.send(BrainEvent::Holding(self.narrator().phrases.slow_holding.clone())).await;
             let (this, text) = (self.clone(), text.to_owned());
-            self.later(Work::Answering, stage, |stage| async move {
-                let outcome = this.see_through(&model, role, turn, &text, &stage).await;
-                this.report(outcome, &stage).await;
-                drop(stage);
+            self.later(SlowWork::Answering, responder, |responder| async move {
+                let outcome = this.see_through(&model, role, turn, &text, &responder).await;
+                this.report(outcome, &responder).await;
+                drop(responder);
                 this.get_ready();
             });
         }
         Ok(())
     }
 
-    async fn see_through(&self, model: &Model, role: Role, turn: u32, text: &str, stage: &Stage) -> Result<()> {
-        let (mut mouth, mut role) = (Mouth::new(self, text, stage), role);
-        let ending = self.use_model(model, &mut role, turn, text, &mut mouth, stage).await;
+    async fn see_through(
+        &self,
+        model: &Model,
+        role: ModelRole,
+        turn: u32,
+        text: &str,
+        responder: &Responder,
+    ) -> Result<()> {
+        let (mut writer, mut role) = (ReplyWriter::new(self, text, responder), role);
+        let ending = self.use_model(model, &mut role, turn, text, &mut writer, responder).await;
         if ending.is_ok() {
-            mouth.finish().await;
+            writer.finish().await;
         }
-        self.state().just_accepted &= matches!(ending, Ok(Ending::Abandoned));
+        self.state().just_accepted &= matches!(ending, Ok(ConsultationEnd::Abandoned));
         let narrator = self.narrator();
         match ending {
-            Ok(Ending::Abandoned) => {}
+            Ok(ConsultationEnd::Abandoned) => {}
             // Code reads the card out, so that what is agreed to is what is on it.
-            Ok(Ending::Proposed(card)) => {
+            Ok(ConsultationEnd::Proposed(card)) => {
                 let mut announcement = narrator.announce(&card);
                 // Silence is no consent to words that the user never said.
                 announcement.counts_down &= are_own_words(&card.title, &[text.to_owned()]);
                 self.state().model_spoke_last = false;
-                stage.cue(Cue::Announce(announcement)).await;
+                responder.send(BrainEvent::Announce(announcement)).await;
             }
-            Ok(Ending::Asks(question)) => self.put_question(question, true, stage).await,
-            Ok(Ending::Spoke) if role == Role::Talks => {}
-            Ok(Ending::OutOfSteps) if role == Role::Talks => stage.say(&narrator.phrases.out_of_steps).await,
-            Ok(_) if role == Role::Helps => self.repeat_question(text, stage).await?,
+            Ok(ConsultationEnd::Asks(question)) => self.put_question(question, true, responder).await,
+            Ok(ConsultationEnd::Spoke) if role == ModelRole::Talks => {}
+            Ok(ConsultationEnd::OutOfSteps) if role == ModelRole::Talks => {
+                responder.say(&narrator.phrases.out_of_steps).await
+            }
+            Ok(_) if role == ModelRole::Helps => self.repeat_question(text, responder).await?,
             // Waiting for a model that only talks would slow every question down for nothing.
-            Ok(Ending::Spoke) => {
+            Ok(ConsultationEnd::Spoke) => {
                 self.change_job(|job| job.unaided = true);
-                self.move_on(text, stage).await?;
+                self.move_on(text, responder).await?;
             }
-            Ok(_) => self.move_on(text, stage).await?,
+            Ok(_) => self.move_on(text, responder).await?,
             Err(error) => {
                 let message = self.brain.explain(&error);
                 // What a model's server says may quote the conversation.
                 tracing::warn!("The dialog model gave no answer: {}.", error.in_a_word());
-                stage.cue(Cue::Problem { code: "model", message }).await;
-                stage.say(format!("\n{}\n", narrator.model_trouble(&error))).await;
-                if role != Role::Talks && stage.may_act().await {
+                responder.send(BrainEvent::Problem { code: "model", message }).await;
+                responder.say(format!("\n{}\n", narrator.model_trouble(&error))).await;
+                if role != ModelRole::Talks && responder.may_act().await {
                     self.change_job(|job| job.unaided = true);
-                    self.move_on(text, stage).await?;
+                    self.move_on(text, responder).await?;
                 }
             }
         }
         Ok(())
     }
 
-    async fn context(&self, project: Option<String>, turn: u32, text: &str, role: Role) -> String {
-        let context = tokio::time::timeout(CONTEXT_WAIT, self.brain.desk.context(project, text.to_owned())).await;
+    async fn context(&self, project: Option<ProjectId>, turn: u32, text: &str, role: ModelRole) -> String {
+        let context = tokio::time::timeout(CONTEXT_WAIT, self.brain.access.context(project, text.to_owned())).await;
         let context = context.ok().and_then(Result::ok).unwrap_or_default();
         self.state().history.answered_with(turn, &context.version);
         let told = |job: Job| {
             let wanted = match role {
-                Role::Talks => "To change it, call propose_pack.",
-                Role::Helps => "Answer the user briefly. Wilco then asks its question again, unless you call ask.",
-                Role::Interviews => {
+                ModelRole::Talks => "To change it, call propose_pack.",
+                ModelRole::Helps => "Answer the user briefly. Wilco then asks its question again, unless you call ask.",
+                ModelRole::Interviews => {
                     "If the user's words cover more, call propose_pack. Then call ask for what is missing. Say nothing else."
                 }
             };
@@ -130,105 +150,109 @@ impl Conversation {
     async fn use_model(
         &self,
         model: &Model,
-        role: &mut Role,
+        role: &mut ModelRole,
         turn: u32,
         text: &str,
-        mouth: &mut Mouth<'_>,
-        stage: &Stage,
-    ) -> Result<Ending, ModelError> {
+        writer: &mut ReplyWriter<'_>,
+        responder: &Responder,
+    ) -> Result<ConsultationEnd, ModelError> {
         let project = self.project_for(text);
         let (context, mut malformed_before) = (self.context(project.clone(), turn, text, *role).await, false);
         for step in 0..=MOST_STEPS {
-            let messages = self.state().history.messages(turn, text, project.as_deref(), &context);
+            let messages = self.state().history.messages(turn, text, project.as_ref(), &context);
             let listen = async {
-                let mut answer = mouth.waiting_for(model.reply(&messages, &self.spare, Some(stage.fate()))).await?;
+                let mut answer = writer
+                    .waiting_for(model.reply(&messages, &self.warm_process, Some(responder.attempt_watch())))
+                    .await?;
                 let mut unspoken = 0;
-                while let Some(words) = mouth.waiting_for(answer.next_words()).await? {
+                while let Some(words) = writer.waiting_for(answer.next_words()).await? {
                     match role {
-                        Role::Interviews if unspoken + words.len() > MOST_UNSPOKEN && !model.supply.is_slow() => {
+                        ModelRole::Interviews if unspoken + words.len() > MOST_UNSPOKEN && !model.supply.is_slow() => {
                             return Ok(Vec::new());
                         }
-                        Role::Interviews => unspoken += words.len(),
-                        Role::Helps => {
-                            mouth.ask_nothing();
-                            mouth.say(&words).await;
+                        ModelRole::Interviews => unspoken += words.len(),
+                        ModelRole::Helps => {
+                            writer.ask_nothing();
+                            writer.say(&words).await;
                         }
-                        Role::Talks => mouth.say(&words).await,
+                        ModelRole::Talks => writer.say(&words).await,
                     }
                 }
-                mouth.was_cut = answer.was_cut() && *role != Role::Interviews;
+                writer.was_cut = answer.was_cut() && *role != ModelRole::Interviews;
                 Ok::<_, ModelError>(answer.into_calls())
             };
-            let Some(calls) = stage.unless_abandoned(listen).await.transpose()? else { return Ok(Ending::Abandoned) };
+            let Some(calls) = responder.unless_abandoned(listen).await.transpose()? else {
+                return Ok(ConsultationEnd::Abandoned);
+            };
             self.state().model_spoke_last = true;
             if calls.is_empty() {
-                return Ok(Ending::Spoke);
+                return Ok(ConsultationEnd::Spoke);
             }
-            mouth.end_sentence().await;
+            writer.end_sentence().await;
             if step == MOST_STEPS {
                 break;
             }
-            if !stage.may_act().await {
-                return Ok(Ending::Abandoned);
+            if !responder.may_act().await {
+                return Ok(ConsultationEnd::Abandoned);
             }
-            mouth.a_tool_is_at_work();
-            let round = mouth.waiting_for(self.run_tools(calls, turn, text)).await;
+            writer.a_tool_is_at_work();
+            let round = writer.waiting_for(self.run_tools(calls, turn, text)).await;
             if round.touched_the_job {
-                *role = Role::Interviews;
+                *role = ModelRole::Interviews;
             }
             match round {
                 Round { ending: Some(ending), .. } => return Ok(ending),
                 Round { malformed: Some(fault), .. } if malformed_before => return Err(ModelError::Malformed(fault)),
                 Round { malformed: Some(_), .. } => malformed_before = true,
                 Round { touched_the_job: true, .. } if model.supply.is_slow() || !self.has_a_question_to_word(text) => {
-                    return Ok(Ending::Checklist);
+                    return Ok(ConsultationEnd::Checklist);
                 }
                 _ => {}
             }
         }
-        Ok(Ending::OutOfSteps)
+        Ok(ConsultationEnd::OutOfSteps)
     }
 
     /// All of a round's new entries share one card, and the first card is the one that is put to the user.
     async fn run_tools(&self, calls: Vec<ToolCall>, turn: u32, said: &str) -> Round {
         let words = self.state().history.words_on_this_subject();
-        let setting = Setting { desk: &self.brain.desk, conversation: self, turn, said, words: &words };
+        let setting = Setting { access: &self.brain.access, conversation: self, turn, said, words: &words };
         let on_a_card = json!({"status": "shown on a card, and waiting for the user's answer"});
         let (mut results, mut proposed, mut asks, mut new): (Vec<Option<Value>>, _, _, _) =
             (Vec::new(), None, None, Entries::default());
         let mut round = Round::default();
         for call in &calls {
             results.push(match tools::run(call, setting).await {
-                Ok(Outcome::Data(data)) => Some(data),
-                Ok(Outcome::Proposed(card)) => {
+                Ok(ToolOutcome::Data(data)) => Some(data),
+                Ok(ToolOutcome::Proposed(card)) => {
                     proposed.get_or_insert(card);
                     Some(on_a_card.clone())
                 }
-                Ok(Outcome::Entries(entries)) => {
+                Ok(ToolOutcome::Entries(entries)) => {
                     new.fields.extend(entries.fields);
                     new.doubtful_date |= entries.doubtful_date;
                     None
                 }
-                Ok(Outcome::Covered(state)) => {
+                Ok(ToolOutcome::Covered(state)) => {
                     round.touched_the_job = true;
                     Some(state)
                 }
-                Ok(Outcome::Asks(_)) if asks.is_some() => {
+                Ok(ToolOutcome::Asks(_)) if asks.is_some() => {
                     Some(json!({"error": "Only one question is asked at a time."}))
                 }
-                Ok(Outcome::Asks(question)) => {
+                Ok(ToolOutcome::Asks(question)) => {
                     asks = Some(question);
                     Some(json!({"status": "asked"}))
                 }
-                Err(Failure::Refused(message)) => Some(json!({"error": message})),
-                Err(Failure::Malformed(fault)) => {
+                Err(ToolFailure::Refused(message)) => Some(json!({"error": message})),
+                Err(ToolFailure::Malformed(fault)) => {
                     Some(json!({"error": format!("{}. Correct the call.", round.malformed.insert(fault))}))
                 }
             });
         }
         let mut for_entries = on_a_card;
         if results.contains(&None) {
-            match self.brain.desk.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await {
+            match self.brain.access.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await {
                 Ok(card) => {
                     self.state().last_entries = Some((turn, card.id.clone()));
                     proposed.get_or_insert(card.into());
@@ -241,6 +265,6 @@ impl Conversation {
         let exchange = state.history.edit(Some(turn));
         exchange.tools.push(calls.into_iter().zip(results).collect());
         exchange.recorded |= proposed.is_some();
-        Round { ending: proposed.map(Ending::Proposed).or(asks.map(Ending::Asks)), ..round }
+        Round { ending: proposed.map(ConsultationEnd::Proposed).or(asks.map(ConsultationEnd::Asks)), ..round }
     }
 }

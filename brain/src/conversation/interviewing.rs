@@ -1,20 +1,17 @@
 //! Drives the interview: begins it, asks its questions, and puts its read-back.
 
 use futures_util::{FutureExt, future::BoxFuture};
-use wilco_daemon::{
-    Result,
-    cards::{Answer, Card, CardOutcome, Subject},
-    costs::Purpose,
-    projects::{Project, ProjectKind},
-    settings::Slot,
-    tasks::Opinion,
-};
+use wilco_daemon::costs::Purpose;
+use wilco_model::{Answer, Card, CardOutcome, Opinion, Project, ProjectKind, Result, Slot, Subject};
 
-use super::{Conversation, consulting::Role};
+use super::{Conversation, consulting::ModelRole};
 use crate::{
-    Cue, Drafting, Late, Stage, Work,
-    interview::{About, Heard, Job, Next, Question, Request, drafter::Progress, evaluator},
+    BrainEvent, Drafting, Late, Responder,
+    interview::{
+        DraftRequest, Heard, InterviewQuestion, Job, Next, QuestionSubject, drafter::DraftProgress, evaluator,
+    },
     model::Model,
+    responder::SlowWork,
 };
 
 impl Conversation {
@@ -37,14 +34,14 @@ impl Conversation {
     pub(super) async fn follow_edits(&self) -> Result<()> {
         let Some(Job { brief, .. }) = self.job() else { return Ok(()) };
         let known = brief.edits.map_or(0, |edits| edits.version);
-        if let Some(edited) = self.brain.desk.edited_brief(brief.job, known).await? {
+        if let Some(edited) = self.brain.access.edited_brief(brief.job, known).await? {
             self.change_job(|job| job.brief = edited);
         }
         Ok(())
     }
 
     pub(crate) fn question_budget(&self) -> u8 {
-        self.brain.desk.settings().params.interview_question_budget.get()
+        self.brain.access.settings().params.interview_question_budget.get()
     }
 
     /// Those of the job's kind, or else all.
@@ -55,7 +52,7 @@ impl Conversation {
     }
 
     /// In the project that the words name, or else the one in hand if it suits the job.
-    pub(crate) fn new_job(&self, said: &str, words: Vec<String>, request: Option<Request>) -> Job {
+    pub(crate) fn new_job(&self, said: &str, words: Vec<String>, request: Option<DraftRequest>) -> Job {
         let mut job = Job::new(words, request);
         let fitting = self.projects_for(job.brief.kind);
         let in_hand = fitting.iter().find(|project| fitting.len() == 1 || self.project().as_ref() == Some(&project.id));
@@ -66,9 +63,9 @@ impl Conversation {
     }
 
     /// A fast model is left to make what it will of a request that could be meant otherwise.
-    pub(super) async fn begin_job(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+    pub(super) async fn begin_job(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
         let (projects, model) = (self.projects(), self.dialog_model(text));
-        let Some(request) = Request::of(text, &projects) else { return Ok(false) };
+        let Some(request) = DraftRequest::of(text, &projects) else { return Ok(false) };
         let is_for_code = match &model {
             None => true,
             Some(_) if projects.is_empty() => false,
@@ -76,98 +73,98 @@ impl Conversation {
             Some(model) => request.is_certain || model.lacks_tools() || (model.supply.is_slow() && !request.is_a_wish),
         };
         if is_for_code && projects.is_empty() {
-            stage.say(&self.narrator().phrases.no_projects).await;
-        } else if is_for_code && stage.may_act().await {
-            self.stop_later(stage).await;
+            responder.say(&self.narrator().phrases.no_projects).await;
+        } else if is_for_code && responder.may_act().await {
+            self.stop_later(responder).await;
             let words =
                 if request.refers_back { self.state().history.words_on_this_subject() } else { vec![text.to_owned()] };
             self.set_job(Some(self.new_job(text, words, Some(request))));
-            self.go_on(turn, text, stage).await?;
+            self.go_on(turn, text, responder).await?;
         }
         Ok(is_for_code)
     }
 
     /// Returns false if the turn is not for the interview.
-    pub(super) async fn hear_for_job(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+    pub(super) async fn hear_for_job(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
         let (Some(mut job), narrator) = (self.job(), self.narrator()) else { return Ok(false) };
         let (projects, points) = (self.projects(), job.brief.points.clone());
         if job.would_file(text) {
-            let is_another_job = Request::of(text, &projects).is_some_and(|request| request.stands_alone);
-            if is_another_job || self.grant_wish(turn, text, stage).await? {
+            let is_another_job = DraftRequest::of(text, &projects).is_some_and(|request| request.stands_alone);
+            if is_another_job || self.grant_wish(turn, text, responder).await? {
                 return Ok(!is_another_job);
             }
         }
         let is_on_a_card = job.asked.is_none() && self.card_of_our_job().await?.is_some();
         let heard = job.hear(text, &projects, is_on_a_card);
         if heard == Heard::Waits {
-            stage.say(narrator.not_taken(heard)).await;
+            responder.say(narrator.not_taken(heard)).await;
         }
-        if matches!(heard, Heard::Elsewhere | Heard::Waits) || !stage.may_act().await {
+        if matches!(heard, Heard::Elsewhere | Heard::Waits) || !responder.may_act().await {
             return Ok(heard != Heard::Elsewhere);
         }
-        self.stop_later(stage).await;
+        self.stop_later(responder).await;
         self.state().history.edit(Some(turn)).recorded = true;
-        self.brain.desk.withdraw_job(job.brief.job.clone()).await?;
+        self.brain.access.withdraw_job(job.brief.job.clone()).await?;
         if job.brief.points != points {
             job.note_words(text);
         }
         let (model, is_a_mistake) =
-            (self.dialog_model(text), job.asked.as_ref().is_some_and(|asked| asked.about == About::Mistake));
+            (self.dialog_model(text), job.asked.as_ref().is_some_and(|asked| asked.about == QuestionSubject::Mistake));
         self.set_job(Some(job).filter(|_| heard != Heard::Dropped));
         match (heard, model) {
-            (Heard::Dropped, _) => stage.say(&narrator.phrases.dropped).await,
-            (Heard::Taken, _) => self.go_on(turn, text, stage).await?,
-            (Heard::WantsHelp, Some(model)) => self.consult(model, Role::Helps, turn, text, stage).await?,
+            (Heard::Dropped, _) => responder.say(&narrator.phrases.dropped).await,
+            (Heard::Taken, _) => self.go_on(turn, text, responder).await?,
+            (Heard::WantsHelp, Some(model)) => self.consult(model, ModelRole::Helps, turn, text, responder).await?,
             (Heard::NotUnderstood, Some(model)) if is_a_mistake && !model.lacks_tools() => {
-                self.consult(model, Role::Interviews, turn, text, stage).await?
+                self.consult(model, ModelRole::Interviews, turn, text, responder).await?
             }
             (heard, _) => {
-                stage.say(narrator.not_taken(heard)).await;
-                self.move_on(text, stage).await?;
+                responder.say(narrator.not_taken(heard)).await;
+                self.move_on(text, responder).await?;
             }
         }
         Ok(true)
     }
 
     pub(super) async fn card_of_our_job(&self) -> Result<Option<Card>> {
-        Ok(self.brain.desk.open_cards().await?.into_iter().rfind(|card| self.is_about_our_job(&card.subject)))
+        Ok(self.brain.access.open_cards().await?.into_iter().rfind(|card| self.is_about_our_job(&card.subject)))
     }
 
     /// Returns false if no point held the word that was misheard.
-    pub(super) async fn correct_job(&self, misheard: &str, word: &str, stage: &Stage) -> Result<bool> {
+    pub(super) async fn correct_job(&self, misheard: &str, word: &str, responder: &Responder) -> Result<bool> {
         let Some(mut job) = self.job().and_then(|mut job| job.correct(misheard, word).then_some(job)) else {
             return Ok(false);
         };
         job.reopen();
-        self.stop_later(stage).await;
+        self.stop_later(responder).await;
         self.set_job(Some(job.clone()));
-        self.brain.desk.withdraw_job(job.brief.job).await.map(|()| true)
+        self.brain.access.withdraw_job(job.brief.job).await.map(|()| true)
     }
 
     pub(super) fn has_a_question_to_word(&self, said: &str) -> bool {
         self.job().is_some_and(|job| {
-            !job.unaided && matches!(job.next(said, self.question_budget()), Next::Ask(About::Item(_)))
+            !job.unaided && matches!(job.next(said, self.question_budget()), Next::Ask(QuestionSubject::Item(_)))
         })
     }
 
     /// A fast model may word the question. A slow one stays behind the checklist.
-    async fn go_on(&self, turn: u32, text: &str, stage: &Stage) -> Result<()> {
+    async fn go_on(&self, turn: u32, text: &str, responder: &Responder) -> Result<()> {
         match self.dialog_model(text).filter(|model| model.can_interview() && self.has_a_question_to_word(text)) {
-            Some(model) => self.consult(model, Role::Interviews, turn, text, stage).await,
-            None => self.move_on(text, stage).await,
+            Some(model) => self.consult(model, ModelRole::Interviews, turn, text, responder).await,
+            None => self.move_on(text, responder).await,
         }
     }
 
-    pub(super) async fn repeat_question(&self, said: &str, stage: &Stage) -> Result<()> {
+    pub(super) async fn repeat_question(&self, said: &str, responder: &Responder) -> Result<()> {
         match self.job().and_then(|job| job.asked) {
-            Some(question) => self.put_question(question, false, stage).await,
-            None => self.move_on(said, stage).await?,
+            Some(question) => self.put_question(question, false, responder).await,
+            None => self.move_on(said, responder).await?,
         }
         Ok(())
     }
 
     /// The checklist's own next move. Boxed, since a second opinion leads back to it.
-    pub(super) fn move_on<'a>(&'a self, said: &'a str, stage: &'a Stage) -> BoxFuture<'a, Result<()>> {
+    pub(super) fn move_on<'a>(&'a self, said: &'a str, responder: &'a Responder) -> BoxFuture<'a, Result<()>> {
         let work = async move {
             let (Some(job), narrator, budget) = (self.job(), self.narrator(), self.question_budget()) else {
                 return Ok(());
@@ -175,65 +172,65 @@ impl Conversation {
             match (job.next(said, budget), job.asked.clone()) {
                 (Next::Rest(about), _) => {
                     self.change_job(|job| job.asked = None);
-                    stage.say(format!("\n{}", narrator.out_of_questions(about))).await;
+                    responder.say(format!("\n{}", narrator.out_of_questions(about))).await;
                 }
                 (_, Some(unanswered)) if job.has_questions_left(budget) => {
-                    self.put_question(unanswered, true, stage).await
+                    self.put_question(unanswered, true, responder).await
                 }
                 (Next::Ask(about), _) => {
-                    let folders = self.brain.desk.manifest(&job.brief.project).await?.unwrap_or_default().folders;
+                    let folders = self.brain.access.manifest(&job.brief.project).await?.unwrap_or_default().folders;
                     let question = narrator.question(about, &job.brief, &self.projects_for(job.brief.kind), &folders);
-                    self.put_question(question, true, stage).await;
+                    self.put_question(question, true, responder).await;
                 }
-                (Next::Confirm, _) => self.confirm(job, said, stage).await?,
+                (Next::Confirm, _) => self.confirm(job, said, responder).await?,
             }
             Ok(())
         };
         work.boxed()
     }
 
-    pub(super) async fn put_question(&self, question: Question, counts: bool, stage: &Stage) {
+    pub(super) async fn put_question(&self, question: InterviewQuestion, counts: bool, responder: &Responder) {
         self.state().model_spoke_last = false;
         self.change_job(|job| job.ask(question.clone(), counts));
-        stage.cue(Cue::Choices(question.choices.clone())).await;
-        stage.say(format!("\n{}", self.narrator().put(&question))).await;
+        responder.send(BrainEvent::Choices(question.choices.clone())).await;
+        responder.say(format!("\n{}", self.narrator().put(&question))).await;
     }
 
-    async fn confirm(&self, mut job: Job, said: &str, stage: &Stage) -> Result<()> {
+    async fn confirm(&self, mut job: Job, said: &str, responder: &Responder) -> Result<()> {
         job.asked = None;
         let project = self.known_project(&job.brief.project).unwrap_or_default();
         if job.brief.opinion.is_none() {
-            match self.brain.desk.evaluator(&project).await {
+            match self.brain.access.evaluator(&project).await {
                 Err(why) => job.brief.opinion = Some(Opinion::Unarmed { why }),
                 Ok(supply) => {
                     let (project, id) = (Some(project.id), Some(job.brief.job.clone()));
                     let model =
                         self.brain.model_on(supply, Purpose { slot: Slot::Evaluator, project, job: id, task: None });
                     self.set_job(Some(job.clone()));
-                    stage.cue(Cue::Holding(self.narrator().phrases.second_opinion.clone())).await;
+                    responder.send(BrainEvent::Holding(self.narrator().phrases.second_opinion.clone())).await;
                     let (this, said) = (self.clone(), said.to_owned());
-                    self.later(Work::Evaluating, stage, |stage| async move {
-                        this.report(this.get_opinion(&model, job, &said, &stage).await, &stage).await;
+                    self.later(SlowWork::Evaluating, responder, |responder| async move {
+                        this.report(this.get_opinion(&model, job, &said, &responder).await, &responder).await;
                     });
                     return Ok(());
                 }
             }
         }
-        let (desk, brief) = (&self.brain.desk, job.brief.clone());
+        let (access, brief) = (&self.brain.access, job.brief.clone());
         self.set_job(Some(job.clone()));
         self.state().history.edit(None).recorded = true;
         let card = if job.is_clear_from(said) {
-            desk.propose_plain_pack(brief).await
+            access.propose_plain_pack(brief).await
         } else {
-            desk.propose_read_back(brief).await
+            access.propose_read_back(brief).await
         };
-        self.announce(&card?, stage).await;
+        self.announce(&card?, responder).await;
         Ok(())
     }
 
     /// It can ask for more, but it cannot cover an item, and a failed one stops nothing.
-    async fn get_opinion(&self, model: &Model, mut job: Job, said: &str, stage: &Stage) -> Result<()> {
-        let Some(judged) = stage.unless_abandoned(evaluator::judge(model, &job.brief)).await else { return Ok(()) };
+    async fn get_opinion(&self, model: &Model, mut job: Job, said: &str, responder: &Responder) -> Result<()> {
+        let Some(judged) = responder.unless_abandoned(evaluator::judge(model, &job.brief)).await else { return Ok(()) };
         // The dialog model may have changed it meanwhile, and that turn has then made the next move.
         if self.job().as_ref() != Some(&job) {
             return Ok(());
@@ -247,9 +244,14 @@ impl Conversation {
         self.set_job(Some(job));
         match doubt {
             Some((item, text)) => {
-                self.put_question(Question { about: About::Item(item), text, choices: Vec::new() }, true, stage).await
+                self.put_question(
+                    InterviewQuestion { about: QuestionSubject::Item(item), text, choices: Vec::new() },
+                    true,
+                    responder,
+                )
+                .await
             }
-            None => self.move_on(said, stage).await?,
+            None => self.move_on(said, responder).await?,
         }
         Ok(())
     }
@@ -269,7 +271,7 @@ impl Conversation {
         self.state().just_accepted = answer == Answer::Accept;
         match &card.subject {
             Subject::ReadBack { brief } if answer == Answer::Reject && self.is_about_our_job(&card.subject) => {
-                let question = narrator.question(About::Mistake, brief, &[], &[]);
+                let question = narrator.question(QuestionSubject::Mistake, brief, &[], &[]);
                 self.change_job(|job| {
                     job.reopen();
                     job.ask(question.clone(), true);
@@ -288,16 +290,18 @@ impl Conversation {
         }
     }
 
-    /// The cues for news of a pack, if it is this conversation's.
-    pub fn drafted(&self, Drafting { job, progress }: Drafting) -> Vec<Cue> {
+    /// The events for news of a pack, if it is this conversation's.
+    pub fn drafted(&self, Drafting { job, progress }: Drafting) -> Vec<BrainEvent> {
         let late = match progress {
             _ if self.job().is_none_or(|ours| ours.brief.job != job) => return Vec::new(),
-            Progress::Began => return vec![Cue::Working(Some(Work::Drafting))],
-            Progress::TakenBack => Late::default(),
-            Progress::Ended(Ok(card)) => Late { announces: Some(self.narrator().announce(&card)), ..Late::default() },
-            Progress::ModelFailed => Late { text: self.narrator().phrases.undrafted.clone(), announces: None },
-            Progress::Ended(Err(error)) => Late { text: error.message, announces: None },
+            DraftProgress::Began => return vec![BrainEvent::Working(Some(SlowWork::Drafting))],
+            DraftProgress::TakenBack => Late::default(),
+            DraftProgress::Ended(Ok(card)) => {
+                Late { announces: Some(self.narrator().announce(&card)), ..Late::default() }
+            }
+            DraftProgress::ModelFailed => Late { text: self.narrator().phrases.undrafted.clone(), announces: None },
+            DraftProgress::Ended(Err(error)) => Late { text: error.message, announces: None },
         };
-        vec![Cue::Late(late), Cue::Working(None)]
+        vec![BrainEvent::Late(late), BrainEvent::Working(None)]
     }
 }

@@ -1,16 +1,16 @@
 //! Work that takes too long for a turn, and getting a model ready ahead of one.
 
-use wilco_daemon::settings::Slot;
+use wilco_model::Slot;
 
 use super::Conversation;
-use crate::{Cue, Stage, Work, model::Model};
+use crate::{BrainEvent, Responder, model::Model, responder::SlowWork};
 
 impl Conversation {
     /// The project's own, if it has one.
     pub(super) fn dialog_model(&self, text: &str) -> Option<Model> {
         let project = self.project_for(text).and_then(|id| self.known_project(&id));
         let job = self.job().map(|job| job.brief.job);
-        self.brain.model(Slot::Dialog, project.as_ref(), job.as_deref())
+        self.brain.model(Slot::Dialog, project.as_ref(), job.as_ref())
     }
 
     pub(super) fn has_a_fast_model(&self) -> bool {
@@ -20,8 +20,8 @@ impl Conversation {
     /// Call it whenever a turn may be coming. It does nothing if the model is ready.
     pub fn get_ready(&self) {
         if let Some(model) = self.dialog_model("").filter(|_| !self.state().resting) {
-            let spare = self.spare.clone();
-            tokio::spawn(async move { model.get_ready(&spare).await });
+            let warm_process = self.warm_process.clone();
+            tokio::spawn(async move { model.get_ready(&warm_process).await });
         }
     }
 
@@ -30,8 +30,8 @@ impl Conversation {
         self.state().resting = resting;
         self.get_ready();
         if resting {
-            let spare = self.spare.clone();
-            tokio::spawn(async move { spare.stop().await });
+            let warm_process = self.warm_process.clone();
+            tokio::spawn(async move { warm_process.stop().await });
         }
     }
 
@@ -42,19 +42,19 @@ impl Conversation {
     }
 
     /// There is one such piece of work at a time, and a newer one abandons it.
-    pub(super) fn later<F>(&self, work: Work, stage: &Stage, run: impl FnOnce(Stage) -> F)
+    pub(super) fn later<F>(&self, work: SlowWork, responder: &Responder, run: impl FnOnce(Responder) -> F)
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let (apart, permit) = stage.apart(work);
-        self.state().later = Some(permit);
+        let (apart, control) = responder.apart(work);
+        self.state().later = Some(control);
         tokio::spawn(run(apart));
     }
 
-    pub(super) async fn stop_later(&self, stage: &Stage) {
+    pub(super) async fn stop_later(&self, responder: &Responder) {
         let stopped = self.state().later.take();
         if stopped.is_some() {
-            stage.cue(Cue::Working(None)).await;
+            responder.send(BrainEvent::Working(None)).await;
         }
     }
 }

@@ -8,19 +8,20 @@ mod records;
 mod routing;
 mod scope;
 mod speaking;
+pub(crate) mod tools;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
-use wilco_daemon::{Result, cards::Card, projects::Project};
+use wilco_model::{Card, CardId, Project, ProjectId, RecordId, Result, TaskId};
 use wilco_redact::is_han;
 
-use self::follow_up::Topic;
-pub use self::records::{WishWords, warm};
+use self::follow_up::FollowUpSubject;
+pub use self::records::warm;
 use crate::{
-    Brain, Cue, Narrator, Permit, Stage,
+    AttemptControl, Brain, BrainEvent, Narrator, Responder,
     history::{History, MOST_EXCHANGES},
-    model::Spare,
+    model::WarmProcess,
     reflexes,
 };
 
@@ -32,7 +33,7 @@ pub struct Conversation {
     state: Arc<Mutex<State>>,
     /// Held for a whole answer, so that the next one sees the tools that this one ran.
     answering: Arc<tokio::sync::Mutex<()>>,
-    spare: Spare,
+    warm_process: WarmProcess,
 }
 
 #[derive(Default)]
@@ -42,15 +43,15 @@ struct State {
     /// A yes or no is then for the model.
     model_spoke_last: bool,
     user_spoke_chinese: bool,
-    topic: Option<Topic>,
+    topic: Option<FollowUpSubject>,
     projects: Vec<Project>,
     /// The ids of what the talk is about.
-    project: Option<String>,
-    focus: Option<String>,
+    project: Option<ProjectId>,
+    focus: Option<RecordId>,
     /// The turn that last recalled something, and its record.
-    recalled: Option<(u32, String)>,
+    recalled: Option<(u32, RecordId)>,
     /// The turn that last raised a card of entries, and that card.
-    last_entries: Option<(u32, String)>,
+    last_entries: Option<(u32, CardId)>,
     /// Turns in a row that had no words, or that corrected the one before.
     mishearings: u32,
     /// Its replies are spoken.
@@ -58,7 +59,7 @@ struct State {
     voiced: bool,
     resting: bool,
     /// For the slow work that is under way.
-    later: Option<Permit>,
+    later: Option<AttemptControl>,
     /// The last card that was answered on this call was accepted, and the model has said nothing since.
     just_accepted: bool,
 }
@@ -72,7 +73,7 @@ enum Awaiting {
     /// A few things to do, after the greeting.
     FirstNotes,
     /// What should change in this task.
-    Changes(String),
+    Changes(TaskId),
 }
 
 impl Conversation {
@@ -87,7 +88,7 @@ impl Conversation {
             session: session.into(),
             state: Arc::new(state.into()),
             answering: Arc::default(),
-            spare: Spare::default(),
+            warm_process: WarmProcess::default(),
         }
     }
 
@@ -155,23 +156,23 @@ impl Conversation {
     }
 
     /// Answers a turn, which may not be committed yet. Spawn it: it ends by itself when it is abandoned.
-    pub async fn answer(self, turn: u32, text: String, stage: Stage) {
+    pub async fn answer(self, turn: u32, text: String, responder: Responder) {
         let _one_at_a_time = self.answering.lock().await;
         self.state().user_spoke_chinese = text.contains(is_han);
         let outcome = async {
             self.follow_edits().await?;
-            match self.learn_from_correction(turn, &text, &stage).await? {
-                false => self.route(turn, &text, &stage).await,
+            match self.learn_from_correction(turn, &text, &responder).await? {
+                false => self.route(turn, &text, &responder).await,
                 true => Ok(()),
             }
         };
-        self.report(outcome.await, &stage).await;
+        self.report(outcome.await, &responder).await;
     }
 
-    async fn report(&self, outcome: Result<()>, stage: &Stage) {
+    async fn report(&self, outcome: Result<()>, responder: &Responder) {
         if let Err(error) = outcome {
-            stage.cue(Cue::Problem { code: error.kind.code(), message: error.message.clone() }).await;
-            stage.say(format!("\n{}", error.message)).await;
+            responder.send(BrainEvent::Problem { code: error.kind.code(), message: error.message.clone() }).await;
+            responder.say(format!("\n{}", error.message)).await;
         }
     }
 
@@ -186,50 +187,50 @@ impl Conversation {
     }
 
     /// Returns true if that is all there is to do for the turn. A fast model is still told, since the meaning changed too.
-    async fn learn_from_correction(&self, turn: u32, text: &str, stage: &Stage) -> Result<bool> {
+    async fn learn_from_correction(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
         let corrects_us = |[misheard, _]: &[String; 2]| self.state().history.user_recently_said(turn, misheard);
         let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return Ok(false) };
-        if !stage.may_act().await {
+        if !responder.may_act().await {
             return Ok(true);
         }
         let reply = self.narrator().misheard(Some(&word), self.count_mishearing());
-        let changed_the_job = self.correct_job(&misheard_as, &word, stage).await?;
-        stage.cue(Cue::HotWord { word, misheard_as }).await;
+        let changed_the_job = self.correct_job(&misheard_as, &word, responder).await?;
+        responder.send(BrainEvent::HotWord { word, misheard_as }).await;
         let is_all = changed_the_job || !self.has_a_fast_model();
         if is_all {
-            stage.say(reply).await;
+            responder.say(reply).await;
         }
         if changed_the_job {
-            self.repeat_question(text, stage).await?;
+            self.repeat_question(text, responder).await?;
         }
         Ok(is_all)
     }
 
     /// Returns false if the answer was abandoned before it could change anything.
-    async fn now_awaiting(&self, awaiting: Awaiting, stage: &Stage) -> bool {
-        let allowed = stage.may_act().await;
+    async fn now_awaiting(&self, awaiting: Awaiting, responder: &Responder) -> bool {
+        let allowed = responder.may_act().await;
         if allowed {
             self.state().awaiting = awaiting;
         }
         allowed
     }
 
-    async fn ask(&self, question: String, awaiting: Awaiting, stage: &Stage) {
-        if self.now_awaiting(awaiting, stage).await {
-            stage.say(question).await;
+    async fn ask(&self, question: String, awaiting: Awaiting, responder: &Responder) {
+        if self.now_awaiting(awaiting, responder).await {
+            responder.say(question).await;
         }
     }
 
-    async fn announce(&self, card: &Card, stage: &Stage) {
+    async fn announce(&self, card: &Card, responder: &Responder) {
         self.state().model_spoke_last = false;
-        stage.cue(Cue::Announce(self.narrator().announce(card))).await;
+        responder.send(BrainEvent::Announce(self.narrator().announce(card))).await;
     }
 
-    async fn note(&self, turn: u32, said: &str, text: &str, stage: &Stage) -> Result<()> {
+    async fn note(&self, turn: u32, said: &str, text: &str, responder: &Responder) -> Result<()> {
         if text.is_empty() {
-            self.ask(self.narrator().phrases.ask_note.clone(), Awaiting::Note, stage).await;
+            self.ask(self.narrator().phrases.ask_note.clone(), Awaiting::Note, responder).await;
             return Ok(());
         }
-        self.put_entries(turn, self.entries(turn, said, text).await?, stage).await
+        self.put_entries(turn, self.entries(turn, said, text).await?, responder).await
     }
 }

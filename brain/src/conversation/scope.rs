@@ -1,11 +1,7 @@
 //! Which project and Focus item the talk is about. Memory is read from that project only.
 
-use wilco_daemon::{
-    Result,
-    memory::{Erasure, Said, Source},
-    projects::Project,
-    records::{Body, Shelf},
-};
+use wilco_daemon::memory::{Erasure, Said};
+use wilco_model::{Project, ProjectId, RecordBody, RecordId, Result, Shelf, Source};
 
 use super::Conversation;
 use crate::{
@@ -18,14 +14,14 @@ impl Conversation {
         self.state().projects = projects;
     }
 
-    /// The user has chosen on screen. Each is an id.
-    pub fn talk_about(&self, project: Option<String>, focus: Option<String>) {
+    /// The user has chosen on screen.
+    pub fn talk_about(&self, project: Option<ProjectId>, focus: Option<RecordId>) {
         let mut state = self.state();
         (state.project, state.focus) = (project, focus);
     }
 
     /// The one last named or chosen, or else the only one.
-    pub fn project(&self) -> Option<String> {
+    pub fn project(&self) -> Option<ProjectId> {
         let state = self.state();
         let is_meant = |project: &&Project| state.projects.len() == 1 || state.project.as_ref() == Some(&project.id);
         state.projects.iter().find(is_meant).map(|project| project.id.clone())
@@ -35,11 +31,11 @@ impl Conversation {
         self.state().projects.clone()
     }
 
-    pub(super) fn known_project(&self, id: &str) -> Option<Project> {
-        self.state().projects.iter().find(|project| project.id == id).cloned()
+    pub(super) fn known_project(&self, id: &ProjectId) -> Option<Project> {
+        self.state().projects.iter().find(|project| project.id == *id).cloned()
     }
 
-    pub(crate) fn project_named(&self, text: &str) -> Option<String> {
+    pub(crate) fn project_named(&self, text: &str) -> Option<ProjectId> {
         let projects = &self.state().projects;
         placed_in(text, projects)
             .map(|(project, _)| project)
@@ -48,7 +44,7 @@ impl Conversation {
     }
 
     /// For a turn that may not be committed yet.
-    pub(crate) fn project_for(&self, text: &str) -> Option<String> {
+    pub(crate) fn project_for(&self, text: &str) -> Option<ProjectId> {
         self.project_named(text).or_else(|| self.project())
     }
 
@@ -63,15 +59,15 @@ impl Conversation {
 
     /// The items in `text`, which the user said or a model made of `said`.
     pub(crate) async fn entries(&self, turn: u32, said: &str, text: &str) -> Result<Entries> {
-        let mut focuses = self.brain.desk.records(Shelf::Focuses).await?;
-        focuses.retain(|record| matches!(&record.body, Body::Focus(focus) if focus.state.goes_on()));
+        let mut focuses = self.brain.access.records(Shelf::Focuses).await?;
+        focuses.retain(|record| matches!(&record.body, RecordBody::Focus(focus) if focus.state.goes_on()));
         let chosen = self.state().focus.clone();
         let project = self.project_for(said);
         let around = Circumstances {
-            now: self.brain.desk.local_time(),
-            chosen_focus: chosen.as_deref().filter(|id| focuses.iter().any(|focus| focus.id == *id)),
+            now: self.brain.access.local_time(),
+            chosen_focus: chosen.as_ref().filter(|id| focuses.iter().any(|focus| focus.id == **id)),
             focuses: &focuses,
-            project: project.as_deref(),
+            project: project.as_ref(),
             source: self.source(turn),
         };
         Ok(Entries::of(text, &around))

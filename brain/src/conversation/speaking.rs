@@ -1,14 +1,15 @@
-//! Between a model's words and the stage: a claim that the records do not bear out gives way to the truth.
+//! Checks a model's words before they are said: a claim that the records do not bear out gives way to the truth.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
-use wilco_daemon::{memory::share_of_words, tasks::Task};
+use wilco_daemon::records::share_of_words;
+use wilco_model::Task;
 
 use super::Conversation;
 use crate::{
-    Cue, Stage,
-    discipline::{Brevity, Claim, Claims, Piece, is_about_work},
+    BrainEvent, Responder,
+    discipline::{Brevity, Claims, Piece, StatusClaim, is_about_work},
 };
 
 /// Silence after which a holding phrase is said: once a tool has been called, and before.
@@ -16,9 +17,9 @@ const HOLD_FOR_A_TOOL: Duration = Duration::from_millis(1200);
 const HOLD_FOR_THE_MODEL: Duration = Duration::from_secs(4);
 const TASKS_LOOKED_AT: u32 = 3;
 
-pub struct Mouth<'a> {
+pub struct ReplyWriter<'a> {
     conversation: &'a Conversation,
-    stage: &'a Stage,
+    responder: &'a Responder,
     /// The user's turn.
     said: &'a str,
     claims: Claims,
@@ -30,13 +31,13 @@ pub struct Mouth<'a> {
     hold_at: Option<Instant>,
 }
 
-impl<'a> Mouth<'a> {
-    pub fn new(conversation: &'a Conversation, said: &'a str, stage: &'a Stage) -> Self {
+impl<'a> ReplyWriter<'a> {
+    pub fn new(conversation: &'a Conversation, said: &'a str, responder: &'a Responder) -> Self {
         let mut brevity = Brevity::default();
         brevity.aloud = conversation.state().aloud;
         Self {
             conversation,
-            stage,
+            responder,
             said,
             claims: Claims::default(),
             brevity,
@@ -63,7 +64,7 @@ impl<'a> Mouth<'a> {
                 return done;
             }
             self.hold_at = None;
-            self.stage.cue(Cue::Holding(self.conversation.narrator().phrases.holding.clone())).await;
+            self.responder.send(BrainEvent::Holding(self.conversation.narrator().phrases.holding.clone())).await;
         }
         work.await
     }
@@ -83,7 +84,7 @@ impl<'a> Mouth<'a> {
         self.end_sentence().await;
         let (overflowed, whole) = self.brevity.finish();
         if overflowed {
-            self.stage.say(format!("\n{}\n", self.conversation.narrator().phrases.rest_on_screen)).await;
+            self.responder.say(format!("\n{}\n", self.conversation.narrator().phrases.rest_on_screen)).await;
         }
         let mark = if self.was_cut {
             format!("\n{}\n", self.conversation.narrator().phrases.reply_cut)
@@ -91,10 +92,10 @@ impl<'a> Mouth<'a> {
             String::new()
         };
         if self.was_cut {
-            self.stage.say(&mark).await;
+            self.responder.say(&mark).await;
         }
         if let Some(whole) = whole.map(|whole| whole + &mark) {
-            self.stage.cue(Cue::Show(whole.trim().to_owned())).await;
+            self.responder.send(BrainEvent::Show(whole.trim().to_owned())).await;
         }
     }
 
@@ -111,7 +112,7 @@ impl<'a> Mouth<'a> {
             let words = self.brevity.push(&words);
             self.hold_at.take_if(|_| !words.trim().is_empty());
             if !words.is_empty() {
-                self.stage.say(words).await;
+                self.responder.say(words).await;
             }
         }
     }
@@ -119,10 +120,10 @@ impl<'a> Mouth<'a> {
 
 impl Conversation {
     /// What to say instead, or None if the claim may stand. What cannot be looked up is not borne out.
-    async fn truth_about(&self, claim: Claim, said: &str) -> Option<String> {
-        let (desk, narrator) = (&self.brain.desk, self.narrator());
-        let tasks: Vec<Task> = desk.latest_tasks(TASKS_LOOKED_AT).await.unwrap_or_default();
-        let a_card_waits = desk.open_cards().await.is_ok_and(|cards| !cards.is_empty());
+    async fn truth_about(&self, claim: StatusClaim, said: &str) -> Option<String> {
+        let (access, narrator) = (&self.brain.access, self.narrator());
+        let tasks: Vec<Task> = access.latest_tasks(TASKS_LOOKED_AT).await.unwrap_or_default();
+        let a_card_waits = access.open_cards().await.is_ok_and(|cards| !cards.is_empty());
         let (just_accepted, has_a_job) = {
             let state = self.state();
             (state.just_accepted, state.history.job().is_some())
@@ -136,12 +137,14 @@ impl Conversation {
         let unchanged = if a_card_waits { &phrases.card_still_waits } else { &phrases.nothing_changed };
         let latest = tasks.iter().find(|task| !task.state.is_closed()).or(tasks.first().filter(|_| !work_is_in_play));
         match claim {
-            Claim::Acted if just_accepted && !a_card_waits => None,
-            Claim::Consented if (just_accepted || !tasks.is_empty()) && !a_card_waits => None,
-            Claim::ItIsDone | Claim::TimeLeft if !work_is_in_play || !is_the_subject => None,
-            Claim::Overstepped | Claim::Acted | Claim::Consented => Some(unchanged.clone()),
-            Claim::Done | Claim::ItIsDone => Some(latest.map_or_else(|| unchanged.clone(), |task| narrator.task(task))),
-            Claim::TimeLeft => Some(phrases.no_estimate.clone()),
+            StatusClaim::Acted if just_accepted && !a_card_waits => None,
+            StatusClaim::Consented if (just_accepted || !tasks.is_empty()) && !a_card_waits => None,
+            StatusClaim::ItIsDone | StatusClaim::TimeLeft if !work_is_in_play || !is_the_subject => None,
+            StatusClaim::Overstepped | StatusClaim::Acted | StatusClaim::Consented => Some(unchanged.clone()),
+            StatusClaim::Done | StatusClaim::ItIsDone => {
+                Some(latest.map_or_else(|| unchanged.clone(), |task| narrator.task(task)))
+            }
+            StatusClaim::TimeLeft => Some(phrases.no_estimate.clone()),
         }
     }
 }

@@ -1,13 +1,10 @@
 //! What a turn does to an open interview.
 
-use wilco_daemon::{
-    projects::{Project, ProjectKind},
-    tasks::{Item, Point},
-};
+use wilco_model::{ChecklistItem, Point, Project, ProjectKind};
 
 use super::{
-    About, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, Next, Question,
-    hearing::{self, Gist, is_checkable},
+    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, Next, QuestionSubject, hearing,
+    hearing::{Gist, is_checkable},
     named_in, request,
 };
 
@@ -39,7 +36,7 @@ impl Job {
         let asked = self.asked.clone();
         let gist = match (Gist::of(text, self.brief.kind), asked.as_ref().map(|question| question.about)) {
             // "The goal is met when the tests pass" answers the question about criteria.
-            (Gist::Amends(about, _), Some(open @ About::Item(_)))
+            (Gist::Amends(about, _), Some(open @ QuestionSubject::Item(_)))
                 if about != open && !hearing::is_a_correction(text) =>
             {
                 Gist::Says
@@ -66,13 +63,13 @@ impl Job {
         heard
     }
 
-    fn amend(&mut self, about: About, to: &str, projects: &[Project]) -> Heard {
+    fn amend(&mut self, about: QuestionSubject, to: &str, projects: &[Project]) -> Heard {
         if self.asked.is_none() {
             self.reopen();
         }
         match about {
-            About::Item(item) if self.cover(item, vec![to.to_owned()]) => Heard::Taken,
-            About::Item(item) => {
+            QuestionSubject::Item(item) if self.cover(item, vec![to.to_owned()]) => Heard::Taken,
+            QuestionSubject::Item(item) => {
                 self.uncover(item);
                 Heard::Vague
             }
@@ -83,7 +80,8 @@ impl Job {
     /// Its first words tell a limit from one more criterion.
     fn add(&mut self, more: &str) -> Heard {
         self.reopen();
-        let usual = if self.brief.kind == ProjectKind::Coding { Item::Acceptance } else { Item::Material };
+        let usual =
+            if self.brief.kind == ProjectKind::Coding { ChecklistItem::Acceptance } else { ChecklistItem::Material };
         self.cover_more(request::item_begun_by(more, self.brief.kind).unwrap_or(usual), vec![more.to_owned()]);
         Heard::Taken
     }
@@ -95,20 +93,22 @@ impl Job {
         })
     }
 
-    fn answer(&mut self, question: &Question, gist: Gist, text: &str, projects: &[Project]) -> Heard {
+    fn answer(&mut self, question: &InterviewQuestion, gist: Gist, text: &str, projects: &[Project]) -> Heard {
         let chosen = hearing::chosen(text, &question.choices);
         match (question.about, gist) {
-            (About::Item(item), gist) => {
+            (QuestionSubject::Item(item), gist) => {
                 let gist = chosen.first().map_or(gist, |choice| Gist::of(choice, self.brief.kind));
                 self.answer_about(item, question, gist, if chosen.is_empty() { vec![text.to_owned()] } else { chosen })
             }
-            (About::Project, _) => self.answer_with_project(chosen.first().map_or(text, String::as_str), projects),
-            (About::Mistake, Gist::Nothing | Gist::Enough | Gist::Resumes) => Heard::Taken,
-            (About::Mistake, Gist::Adds(more)) => self.add(&more),
-            (About::Mistake, _) => {
+            (QuestionSubject::Project, _) => {
+                self.answer_with_project(chosen.first().map_or(text, String::as_str), projects)
+            }
+            (QuestionSubject::Mistake, Gist::Nothing | Gist::Enough | Gist::Resumes) => Heard::Taken,
+            (QuestionSubject::Mistake, Gist::Adds(more)) => self.add(&more),
+            (QuestionSubject::Mistake, _) => {
                 match hearing::part_named(text, self.brief.kind) {
-                    Some(About::Item(item)) => self.uncover(item),
-                    Some(_) => self.brief.project.clear(),
+                    Some(QuestionSubject::Item(item)) => self.uncover(item),
+                    Some(_) => self.brief.project = Default::default(),
                     None => return Heard::NotUnderstood,
                 }
                 Heard::Taken
@@ -116,7 +116,13 @@ impl Job {
         }
     }
 
-    fn answer_about(&mut self, item: Item, question: &Question, gist: Gist, answers: Vec<String>) -> Heard {
+    fn answer_about(
+        &mut self,
+        item: ChecklistItem,
+        question: &InterviewQuestion,
+        gist: Gist,
+        answers: Vec<String>,
+    ) -> Heard {
         let is_covered = self.brief.said(item).next().is_some();
         let (is_needed, takes_yes_or_no) =
             (item.is_critical() && !is_covered, hearing::takes_yes_or_no(&question.text));
@@ -129,15 +135,22 @@ impl Job {
             Gist::DoesNotKnow if is_needed => return Heard::WantsHelp,
             Gist::No | Gist::Enough | Gist::Nothing if is_needed => return Heard::Needed,
             Gist::Enough => {
-                self.skipped =
-                    Item::checklist(self.brief.kind).iter().copied().filter(|item| !item.is_critical()).collect();
+                self.skipped = ChecklistItem::checklist(self.brief.kind)
+                    .iter()
+                    .copied()
+                    .filter(|item| !item.is_critical())
+                    .collect();
                 self.doubts_asked = MOST_DOUBTS_ASKED;
             }
             Gist::No | Gist::Nothing | Gist::DoesNotKnow => self.skipped.push(item),
             Gist::Yes | Gist::Resumes => return Heard::NotUnderstood,
-            _ if item == Item::Acceptance && !answers.iter().any(|text| is_checkable(text)) => return Heard::Vague,
-            _ if is_covered && item != Item::Acceptance => self.cover_more(item, with_question),
-            _ if item == Item::Goal => self.cover_all(request::points(&answers.join("; "), ProjectKind::Coding)),
+            _ if item == ChecklistItem::Acceptance && !answers.iter().any(|text| is_checkable(text)) => {
+                return Heard::Vague;
+            }
+            _ if is_covered && item != ChecklistItem::Acceptance => self.cover_more(item, with_question),
+            _ if item == ChecklistItem::Goal => {
+                self.cover_all(request::points(&answers.join("; "), ProjectKind::Coding))
+            }
             _ => self.cover_more(item, answers),
         }
         Heard::Taken

@@ -1,22 +1,13 @@
-//! Turns each confirmed read-back into a pack. It works from the database, so no lost call or crash loses one.
-
-use std::collections::HashSet;
+//! Has the thinking model word a pack, and keeps only what stays true to the user's points.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::task::JoinSet;
-use wilco_daemon::{
-    Result,
-    cards::Card,
-    memory::share_of_words,
-    settings::Slot,
-    tasks::{Brief, Draft},
-};
+use wilco_daemon::{records::share_of_words, tasks::Draft};
+use wilco_model::{Brief, Card, JobId, Result};
 use wilco_redact::letters;
 
 use super::evaluator::evidence;
 use crate::{
-    Brain,
     discipline::makes_a_claim,
     entries::negations,
     model::{Model, ModelError},
@@ -30,12 +21,12 @@ const LONGEST_STEP: usize = 4000;
 
 #[derive(Clone, Debug)]
 pub struct Drafting {
-    pub job: String,
-    pub(crate) progress: Progress,
+    pub job: JobId,
+    pub(crate) progress: DraftProgress,
 }
 
 #[derive(Clone, Debug)]
-pub enum Progress {
+pub enum DraftProgress {
     Began,
     ModelFailed,
     Ended(Result<Box<Card>>),
@@ -53,8 +44,8 @@ struct Written {
 
 /// With the model that the server named.
 pub async fn draft(model: &Model, brief: &Brief) -> Result<(Draft, Option<String>), ModelError> {
-    let mut material = evidence(&model.desk, brief).await;
-    let known = model.desk.context(Some(brief.project.clone()), brief.headline()).await;
+    let mut material = evidence(&model.access, brief).await;
+    let known = model.access.context(Some(brief.project.clone()), brief.headline()).await;
     material["project"]["known"] = known.map(|context| context.text).unwrap_or_default().into();
     let (Written { result, mut steps, preview }, served) =
         model.structured(include_str!("../prompts/drafter.txt"), &material.to_string()).await?;
@@ -81,48 +72,4 @@ pub async fn draft(model: &Model, brief: &Brief) -> Result<(Draft, Option<String
     });
     let preview = Some(preview).filter(|page| page.contains("</"));
     Ok((Draft { result, steps, preview, by: Some(model.supply.title()), warning: None }, served))
-}
-
-impl Brain {
-    pub async fn run_drafting(self) {
-        let (mut changes, mut begun, mut running) = (self.desk.changes(), HashSet::new(), JoinSet::new());
-        loop {
-            for (card, brief) in self.desk.briefs_to_draft().await.unwrap_or_default() {
-                if begun.insert(card.clone()) {
-                    running.spawn(self.clone().see_to(card, brief));
-                }
-            }
-            while running.try_join_next().is_some() {}
-            if changes.changed().await.is_err() {
-                return;
-            }
-        }
-    }
-
-    /// No other model stands in for one that fails, since that could turn a usage limit into a bill.
-    async fn see_to(self, card: String, brief: Brief) {
-        let tell = |progress| drop(self.drafts.send(Drafting { job: brief.job.clone(), progress }));
-        let project =
-            self.desk.projects().await.unwrap_or_default().into_iter().find(|project| project.id == brief.project);
-        let drafted = match self.model(Slot::Thinking, project.as_ref(), Some(&brief.job)) {
-            Some(model) => {
-                tell(Progress::Began);
-                let undrafted = |error| Draft {
-                    warning: Some(format!(
-                        "No model drafted this, so it holds your own words. {}",
-                        self.explain(&error)
-                    )),
-                    ..Draft::default()
-                };
-                draft(&model, &brief).await.map_or_else(undrafted, |(draft, _)| draft)
-            }
-            None => Draft::default(),
-        };
-        if drafted.warning.is_some() {
-            tell(Progress::ModelFailed);
-        }
-        let outcome = self.desk.propose_drafted_pack(card.clone(), drafted).await;
-        let was_taken_back = outcome.is_err() && self.desk.give_up_drafting(card).await == Ok(false);
-        tell(if was_taken_back { Progress::TakenBack } else { Progress::Ended(outcome.map(Box::new)) });
-    }
 }

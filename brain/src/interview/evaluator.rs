@@ -3,11 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wilco_daemon::{
-    Desk,
-    supply::family_of,
-    tasks::{Brief, Item, Opinion},
-};
+use wilco_daemon::{BrainAccess, supply::family_of};
+use wilco_model::{Brief, ChecklistItem, Opinion};
 
 use crate::model::{Model, ModelError};
 
@@ -32,15 +29,15 @@ struct Doubt {
 pub struct Judgement {
     pub opinion: Opinion,
     /// The gravest doubt, as one question.
-    pub question: Option<(Item, String)>,
+    pub question: Option<(ChecklistItem, String)>,
     pub served: Option<String>,
 }
 
-pub async fn evidence(desk: &Desk, brief: &Brief) -> Value {
-    let summary = desk.manifest(&brief.project).await.ok().flatten().unwrap_or_default().summary;
+pub async fn evidence(access: &BrainAccess, brief: &Brief) -> Value {
+    let summary = access.manifest(&brief.project).await.ok().flatten().unwrap_or_default().summary;
     json!({
         "kind": brief.kind,
-        "checklist": Item::checklist(brief.kind),
+        "checklist": ChecklistItem::checklist(brief.kind),
         "points": brief.points,
         "users_own_words": brief.words,
         "project": {"name": brief.project_name, "facts": summary},
@@ -48,7 +45,7 @@ pub async fn evidence(desk: &Desk, brief: &Brief) -> Value {
 }
 
 pub async fn judge(model: &Model, brief: &Brief) -> Result<Judgement, ModelError> {
-    let evidence = evidence(&model.desk, brief).await.to_string();
+    let evidence = evidence(&model.access, brief).await.to_string();
     let (Verdict { ready, mut doubts }, served) =
         model.structured(include_str!("../prompts/evaluator.txt"), &evidence).await?;
     // A gateway may have handed the call to the very family that it was to be a check on.
@@ -59,7 +56,7 @@ pub async fn judge(model: &Model, brief: &Brief) -> Result<Judgement, ModelError
     }
     doubts.retain(|doubt| !ready && (1..=LONGEST_QUESTION).contains(&doubt.question.trim().chars().count()));
     doubts.truncate(MOST_DOUBTS);
-    let checklist = Item::checklist(brief.kind);
+    let checklist = ChecklistItem::checklist(brief.kind);
     let question = doubts.first().map(|Doubt { item, question }| {
         let named = checklist.iter().find(|known| json!(known) == item.to_lowercase());
         (

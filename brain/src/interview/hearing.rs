@@ -4,19 +4,16 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 use serde::Deserialize;
-use wilco_daemon::{
-    cards::{Answer, closed_answer},
-    memory::share_of_words,
-    projects::ProjectKind,
-    tasks::Item,
-};
+use wilco_daemon::{cards::closed_answer, records::share_of_words};
+use wilco_model::{Answer, ChecklistItem, ProjectKind};
 use wilco_redact::letters;
 
-use super::About;
+use super::QuestionSubject;
 use crate::{
     entries::{are_own_words, negations},
     reflexes::{Reflex, recognise},
-    words::{CHINESE, ENGLISH, in_any_language},
+    words,
+    words::{Bilingual, in_any_language},
 };
 
 /// A point with more is not one point, and comparing it would take too long.
@@ -46,11 +43,19 @@ pub struct InterviewWords {
     last: String,
     all: String,
     project: String,
-    names: BTreeMap<Item, String>,
-    within_a_request: BTreeMap<Item, String>,
+    names: BTreeMap<ChecklistItem, String>,
+    within_a_request: BTreeMap<ChecklistItem, String>,
 }
 
-pub struct Rules {
+#[derive(Deserialize)]
+struct Words {
+    reflexes: crate::reflexes::Patterns,
+    interview: InterviewWords,
+}
+
+static WORDS: Bilingual<Words> = LazyLock::new(words::load);
+
+pub struct HearingRules {
     pub place: Regex,
     pub wish: Regex,
     pub refers_back: Regex,
@@ -67,29 +72,32 @@ pub struct Rules {
     last: Regex,
     all: Regex,
     /// Each with the pattern for its name, and for a correction of it.
-    parts: Vec<(About, Regex, Regex)>,
-    pub within_a_request: Vec<(Item, Regex)>,
+    parts: Vec<(QuestionSubject, Regex, Regex)>,
+    pub within_a_request: Vec<(ChecklistItem, Regex)>,
 }
 
-pub static RULES: LazyLock<Rules> = LazyLock::new(|| {
+pub static RULES: LazyLock<HearingRules> = LazyLock::new(|| {
     type Pick<'a> = &'a dyn Fn(&'static InterviewWords) -> &'static String;
-    let anywhere = |pick: Pick<'_>| in_any_language(|words| pick(&words.interview).clone());
+    let anywhere = |pick: Pick<'_>| in_any_language(&WORDS, |words| pick(&words.interview).clone());
     let whole = |pick: Pick<'_>| {
-        in_any_language(|words| format!(r"^{}(?:{})\W*$", words.reflexes.lead_in, pick(&words.interview)))
+        in_any_language(&WORDS, |words| format!(r"^{}(?:{})\W*$", words.reflexes.lead_in, pick(&words.interview)))
     };
-    let part = |about: About| {
+    let part = |about: QuestionSubject| {
         let name = move |words: &'static InterviewWords| {
-            if let About::Item(item) = about { &words.names[&item] } else { &words.project }
+            if let QuestionSubject::Item(item) = about { &words.names[&item] } else { &words.project }
         };
         (
             about,
             anywhere(&name),
-            in_any_language(|words| words.interview.amends.replace("{name}", name(&words.interview))),
+            in_any_language(&WORDS, |words| words.interview.amends.replace("{name}", name(&words.interview))),
         )
     };
-    let found =
-        ENGLISH.interview.within_a_request.keys().filter(|item| CHINESE.interview.within_a_request.contains_key(item));
-    Rules {
+    let found = WORDS[0]
+        .interview
+        .within_a_request
+        .keys()
+        .filter(|item| WORDS[1].interview.within_a_request.contains_key(item));
+    HearingRules {
         place: anywhere(&|words| &words.place),
         wish: anywhere(&|words| &words.wish),
         refers_back: whole(&|words| &words.refers_back),
@@ -112,7 +120,15 @@ pub static RULES: LazyLock<Rules> = LazyLock::new(|| {
         ordinals: [0, 1, 2].map(|place| whole(&move |words| &words.ordinals[place])),
         last: whole(&|words| &words.last),
         all: whole(&|words| &words.all),
-        parts: ENGLISH.interview.names.keys().copied().map(About::Item).chain([About::Project]).map(part).collect(),
+        parts: WORDS[0]
+            .interview
+            .names
+            .keys()
+            .copied()
+            .map(QuestionSubject::Item)
+            .chain([QuestionSubject::Project])
+            .map(part)
+            .collect(),
         within_a_request: found.map(|item| (*item, anywhere(&move |words| &words.within_a_request[item]))).collect(),
     }
 });
@@ -146,15 +162,15 @@ pub enum Gist {
     Asks,
     /// "Also …"
     Adds(String),
-    Amends(About, String),
+    Amends(QuestionSubject, String),
     Says,
 }
 
-fn parts_of(kind: ProjectKind) -> impl Iterator<Item = &'static (About, Regex, Regex)> {
+fn parts_of(kind: ProjectKind) -> impl Iterator<Item = &'static (QuestionSubject, Regex, Regex)> {
     RULES
         .parts
         .iter()
-        .filter(move |(about, ..)| !matches!(about, About::Item(item) if !Item::checklist(kind).contains(item)))
+        .filter(move |(about, ..)| !matches!(about, QuestionSubject::Item(item) if !ChecklistItem::checklist(kind).contains(item)))
 }
 
 impl Gist {
@@ -192,7 +208,7 @@ pub fn is_a_question(text: &str) -> bool {
     RULES.question.is_match(&plain(text)) && !matches!(recognise(text), Some(Reflex::Change(_)))
 }
 
-pub fn part_named(text: &str, kind: ProjectKind) -> Option<About> {
+pub fn part_named(text: &str, kind: ProjectKind) -> Option<QuestionSubject> {
     parts_of(kind).find(|(_, name, _)| name.is_match(text)).map(|(about, ..)| *about)
 }
 

@@ -11,19 +11,15 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wilco_daemon::{
-    memory::share_of_words,
-    new_id,
-    projects::{Project, ProjectKind},
-    tasks::{Brief, Item, Point, drop_superseded},
-};
+use wilco_daemon::{new_id, records::share_of_words, tasks::drop_superseded};
+use wilco_model::{Brief, ChecklistItem, Point, Project, ProjectKind};
 
 use self::hearing::{is_checkable, was_said};
 pub use self::{
     answers::Heard,
-    hearing::{InterviewWords, is_a_question, warm},
+    hearing::{is_a_question, warm},
     naming::{LEAST_LIKENESS, named_in},
-    request::{Request, placed_in, wishes_in},
+    request::{DraftRequest, placed_in, wishes_in},
 };
 use crate::reflexes::capitalised;
 
@@ -43,13 +39,13 @@ pub struct Job {
     /// Its project is empty until one is chosen.
     pub brief: Brief,
     /// The user's next words answer this.
-    pub asked: Option<Question>,
+    pub asked: Option<InterviewQuestion>,
     /// The dialog model has failed or was no help, so the checklist goes on alone.
     pub unaided: bool,
     /// Taken apart once the project, and so the checklist, is known.
-    request: Option<Request>,
+    request: Option<DraftRequest>,
     /// Those that the user has left to the agent.
-    skipped: Vec<Item>,
+    skipped: Vec<ChecklistItem>,
     questions: u8,
     doubts_asked: u8,
     /// It was not clear at once, so it takes a read-back of its own.
@@ -58,32 +54,32 @@ pub struct Job {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "item", rename_all = "snake_case")]
-pub enum About {
+pub enum QuestionSubject {
     Project,
-    Item(Item),
+    Item(ChecklistItem),
     /// Which part of the read-back was wrong.
     Mistake,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Question {
-    pub about: About,
+pub struct InterviewQuestion {
+    pub about: QuestionSubject,
     pub text: String,
     pub choices: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Next {
-    Ask(About),
+    Ask(QuestionSubject),
     /// Something critical is missing, and no question is left for it.
-    Rest(About),
+    Rest(QuestionSubject),
     Confirm,
 }
 
 impl Job {
-    pub fn new(words: Vec<String>, request: Option<Request>) -> Self {
+    pub fn new(words: Vec<String>, request: Option<DraftRequest>) -> Self {
         let kind = request.as_ref().map_or(ProjectKind::Coding, |request| request.kind);
-        Self { brief: Brief { job: new_id(12), kind, words, ..Brief::default() }, request, ..Self::default() }
+        Self { brief: Brief { job: new_id(12).into(), kind, words, ..Brief::default() }, request, ..Self::default() }
     }
 
     /// The project's kind decides the checklist.
@@ -91,7 +87,7 @@ impl Job {
         let brief = &mut self.brief;
         (brief.project, brief.project_name, brief.kind) =
             (project.id.clone(), project.name.clone(), project.terms.kind);
-        brief.points.retain(|point| Item::checklist(project.terms.kind).contains(&point.item));
+        brief.points.retain(|point| ChecklistItem::checklist(project.terms.kind).contains(&point.item));
         brief.opinion = None;
         let points = self.request.take().map(|request| request.points(project.terms.kind));
         self.cover_all(points.unwrap_or_default());
@@ -116,11 +112,11 @@ impl Job {
     }
 
     /// Replaces what the item had. Returns false if that would leave it with nothing that can be checked.
-    fn cover(&mut self, item: Item, texts: Vec<String>) -> bool {
+    fn cover(&mut self, item: ChecklistItem, texts: Vec<String>) -> bool {
         // What it has already stays to the letter, since the user may have typed it on the card.
         let tidy = |text: String| match self.brief.said(item).any(|said| said == text) {
             true => Some(text),
-            false if item == Item::Acceptance && !is_checkable(&text) => None,
+            false if item == ChecklistItem::Acceptance && !is_checkable(&text) => None,
             false => Some(capitalised(text.trim().trim_end_matches(['.', '。', ',', ';']))),
         };
         let texts = texts.into_iter().filter_map(tidy).filter(|text| !text.is_empty());
@@ -143,13 +139,13 @@ impl Job {
         outcome
     }
 
-    fn uncover(&mut self, item: Item) {
+    fn uncover(&mut self, item: ChecklistItem) {
         self.brief.points.retain(|point| point.item != item);
         self.skipped.retain(|skipped| *skipped != item);
         self.brief.opinion = None;
     }
 
-    fn cover_more(&mut self, item: Item, more: Vec<String>) {
+    fn cover_more(&mut self, item: ChecklistItem, more: Vec<String>) {
         let mut all: Vec<String> = self.brief.said(item).map(str::to_owned).collect();
         all.retain(|earlier| {
             more.iter().all(|new| share_of_words(earlier, new) < 1.0 || share_of_words(new, earlier) < 1.0)
@@ -160,10 +156,10 @@ impl Job {
     /// A model's account of what the user said. Returns what they did not say, or what cannot be checked.
     ///
     /// Criteria and constraints add to those that there are, unless they come `instead`.
-    pub fn offer(&mut self, item: Item, texts: Vec<String>, instead: bool, turns: &[String]) -> Vec<String> {
+    pub fn offer(&mut self, item: ChecklistItem, texts: Vec<String>, instead: bool, turns: &[String]) -> Vec<String> {
         let is_theirs = |text: &String| match item {
             _ if self.brief.said(item).any(|said| said == text) => true,
-            Item::Acceptance => {
+            ChecklistItem::Acceptance => {
                 let only_repeats_the_goal = share_of_words(text, &self.brief.headline()) >= LEAST_SHARE_OF_A_CRITERION;
                 is_checkable(text) && !only_repeats_the_goal && was_said(text, turns, LEAST_SHARE_OF_A_CRITERION)
             }
@@ -171,7 +167,7 @@ impl Job {
         };
         let (mut theirs, others): (Vec<_>, _) =
             texts.into_iter().filter(|text| !text.trim().is_empty()).partition(is_theirs);
-        if instead || !matches!(item, Item::Acceptance | Item::Constraints) {
+        if instead || !matches!(item, ChecklistItem::Acceptance | ChecklistItem::Constraints) {
             self.cover(item, theirs);
         } else {
             theirs.retain(|text| self.brief.said(item).all(|said| said != text));
@@ -180,7 +176,7 @@ impl Job {
         others
     }
 
-    fn open_items(&self) -> impl Iterator<Item = Item> {
+    fn open_items(&self) -> impl Iterator<Item = ChecklistItem> {
         self.brief.missing().filter(|item| !self.skipped.contains(item))
     }
 
@@ -189,17 +185,20 @@ impl Job {
         let said = [said.to_owned()];
         !self.guided
             && said[0].len() <= LONGEST_CLEAR_REQUEST
-            && !self.brief.missing().any(Item::is_critical)
+            && !self.brief.missing().any(ChecklistItem::is_critical)
             && self.brief.points.iter().all(|point| was_said(&point.text, &said, LEAST_SHARE))
     }
 
     pub fn next(&self, said: &str, budget: u8) -> Next {
-        let critical = self.open_items().find(|item| item.is_critical()).map(About::Item);
-        match (self.brief.project.is_empty().then_some(About::Project).or(critical), self.has_questions_left(budget)) {
+        let critical = self.open_items().find(|item| item.is_critical()).map(QuestionSubject::Item);
+        match (
+            self.brief.project.is_empty().then_some(QuestionSubject::Project).or(critical),
+            self.has_questions_left(budget),
+        ) {
             (Some(about), true) => Next::Ask(about),
             (Some(about), false) => Next::Rest(about),
             (None, true) if !self.is_clear_from(said) => {
-                self.open_items().next().map_or(Next::Confirm, |item| Next::Ask(About::Item(item)))
+                self.open_items().next().map_or(Next::Confirm, |item| Next::Ask(QuestionSubject::Item(item)))
             }
             (None, _) => Next::Confirm,
         }
@@ -216,18 +215,19 @@ impl Job {
     }
 
     /// Enough questions are kept for the critical items.
-    pub fn may_ask(&self, item: Item, budget: u8) -> bool {
+    pub fn may_ask(&self, item: ChecklistItem, budget: u8) -> bool {
         let others = self.open_items().filter(|open| open.is_critical() && *open != item).count();
-        Item::checklist(self.brief.kind).contains(&item) && usize::from(self.questions) + others < budget.into()
+        ChecklistItem::checklist(self.brief.kind).contains(&item)
+            && usize::from(self.questions) + others < budget.into()
     }
 
-    pub fn may_ask_doubt(&mut self, item: Item, budget: u8) -> bool {
+    pub fn may_ask_doubt(&mut self, item: ChecklistItem, budget: u8) -> bool {
         self.doubts_asked += 1;
         self.doubts_asked <= MOST_DOUBTS_ASKED && self.may_ask(item, budget)
     }
 
     /// Putting the same question again after a remark of the user's own does not count.
-    pub fn ask(&mut self, question: Question, counts: bool) {
+    pub fn ask(&mut self, question: InterviewQuestion, counts: bool) {
         self.questions = self.questions.saturating_add(counts.into());
         (self.asked, self.guided) = (Some(question), true);
     }

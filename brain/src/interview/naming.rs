@@ -1,6 +1,6 @@
 //! Which project some words name.
 
-use wilco_daemon::projects::Project;
+use wilco_model::Project;
 use wilco_redact::letters;
 
 /// How alike a spoken name must be to a project's, from 0 to 1.

@@ -1,10 +1,7 @@
 //! Recognises a turn that asks for a job, and takes it apart.
 
 use serde::{Deserialize, Serialize};
-use wilco_daemon::{
-    projects::{Project, ProjectKind},
-    tasks::{Item, Point},
-};
+use wilco_model::{ChecklistItem, Point, Project, ProjectKind};
 
 use super::{
     hearing::{RULES, captured, is_a_question, is_checkable, plain},
@@ -15,7 +12,7 @@ use crate::reflexes::{Reflex, recognise};
 const LONGEST_PLACE: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Request {
+pub struct DraftRequest {
     /// Without the project's name before it. None if it says only that it wants something.
     goal: Option<String>,
     pub kind: ProjectKind,
@@ -43,7 +40,7 @@ pub fn placed_in<'a>(text: &'a str, projects: &[Project]) -> Option<(Project, &'
     cuts.filter(ends_there).take(1).find_map(|at| Some((named_in(&text[..at], projects, 1.0)?, &text[at..])))
 }
 
-impl Request {
+impl DraftRequest {
     pub fn of(text: &str, projects: &[Project]) -> Option<Self> {
         let text = plain(text);
         let (placed, names_one) = (placed_in(&text, projects), named_in(&text, projects, 1.0).is_some());
@@ -56,8 +53,10 @@ impl Request {
             None if RULES.wish.is_match(rest) && (names_one || is_writing) => (Some(rest.to_owned()), true),
             _ => return None,
         };
-        let has_criterion =
-            goal.iter().flat_map(|goal| points(goal, ProjectKind::Coding)).any(|point| point.item == Item::Acceptance);
+        let has_criterion = goal
+            .iter()
+            .flat_map(|goal| points(goal, ProjectKind::Coding))
+            .any(|point| point.item == ChecklistItem::Acceptance);
         Some(Self {
             kind: if is_writing { ProjectKind::Writing } else { ProjectKind::Coding },
             is_certain: if is_a_wish {
@@ -79,12 +78,12 @@ impl Request {
     }
 }
 
-fn rules_for(kind: ProjectKind) -> impl DoubleEndedIterator<Item = &'static (Item, regex::Regex)> {
-    RULES.within_a_request.iter().filter(move |(item, _)| Item::checklist(kind).contains(item))
+fn rules_for(kind: ProjectKind) -> impl DoubleEndedIterator<Item = &'static (ChecklistItem, regex::Regex)> {
+    RULES.within_a_request.iter().filter(move |(item, _)| ChecklistItem::checklist(kind).contains(item))
 }
 
 /// Such as a constraint, by "don't".
-pub fn item_begun_by(text: &str, kind: ProjectKind) -> Option<Item> {
+pub fn item_begun_by(text: &str, kind: ProjectKind) -> Option<ChecklistItem> {
     let after_a_comma = [format!(", {}", plain(text)), format!("，{text}")];
     let begins =
         |rule: &regex::Regex| after_a_comma.iter().any(|text| rule.find(text).is_some_and(|found| found.start() == 0));
@@ -108,17 +107,20 @@ fn points_of_a_change(text: &str) -> Vec<Point> {
     let ends = Vec::from_iter(marks.iter().map(|(start, ..)| *start).chain([text.len()]));
     let (mut goal, mut found) = (text[..ends[0]].to_owned(), Vec::new());
     for ((start, words, item), end) in marks.into_iter().zip(&ends[1..]) {
-        match text.get(words..*end).filter(|part| item != Item::Acceptance || is_checkable(part)) {
+        match text.get(words..*end).filter(|part| item != ChecklistItem::Acceptance || is_checkable(part)) {
             Some(part) => found.push(Point { item, text: part.trim_end_matches('?').to_owned() }),
             None => goal += &text[start..*end],
         }
     }
-    [Point { item: Item::Goal, text: goal.trim_end_matches('?').to_owned() }].into_iter().chain(found).collect()
+    [Point { item: ChecklistItem::Goal, text: goal.trim_end_matches('?').to_owned() }]
+        .into_iter()
+        .chain(found)
+        .collect()
 }
 
 /// The thesis is taken out first, since it may hold any words.
 fn points_of_a_piece(mut rest: String) -> Vec<Point> {
-    let take = |(item, rule): &(Item, regex::Regex)| {
+    let take = |(item, rule): &(ChecklistItem, regex::Regex)| {
         let (start, part) =
             rule.captures(&rest).and_then(|all| Some((all.get(0)?.start(), captured(&all)?.range())))?;
         let text = rest[part.clone()].to_owned();
@@ -132,7 +134,7 @@ fn points_of_a_piece(mut rest: String) -> Vec<Point> {
 pub fn wishes_in(turns: &[String]) -> impl Iterator<Item = &str> {
     let sentences =
         Vec::from_iter(turns.iter().flat_map(|turn| turn.split(['。', '！', '？']).flat_map(|part| part.split(". "))));
-    let says_what = |sentence: &str| Request::of(sentence, &[]).is_none_or(|request| request.goal.is_some());
+    let says_what = |sentence: &str| DraftRequest::of(sentence, &[]).is_none_or(|request| request.goal.is_some());
     sentences
         .into_iter()
         .map(str::trim)

@@ -5,7 +5,7 @@ fn shop() -> Project {
 }
 
 fn job_from(request: &str) -> Job {
-    let mut job = Job::new(vec![request.into()], Request::of(request, &[shop()]));
+    let mut job = Job::new(vec![request.into()], DraftRequest::of(request, &[shop()]));
     job.choose(&shop());
     job
 }
@@ -14,9 +14,9 @@ fn lines(job: &Job) -> Vec<String> {
     job.brief.points.iter().map(Point::line).collect()
 }
 
-fn question(item: Item, choices: &[&str]) -> Question {
-    Question {
-        about: About::Item(item),
+fn question(item: ChecklistItem, choices: &[&str]) -> InterviewQuestion {
+    InterviewQuestion {
+        about: QuestionSubject::Item(item),
         text: "Well?".into(),
         choices: choices.iter().map(|&choice| choice.into()).collect(),
     }
@@ -59,13 +59,15 @@ fn a_request_is_taken_apart_and_keeps_what_cannot_be_checked_in_its_goal() {
     ] {
         assert_eq!(lines(&job_from(request)), expected, "{request}");
     }
-    assert_eq!(Request::of("I want a coffee", &[shop()]), None);
+    assert_eq!(DraftRequest::of("I want a coffee", &[shop()]), None);
 }
 
 #[test]
 fn a_model_may_reword_what_was_said_but_not_add_to_it_or_turn_it_round() {
     let turns = ["The page is an ugly red, so make it blue, but don't delete the database".to_owned()];
-    let taken = |text: &str| job_from("I want a change").offer(Item::Goal, vec![text.into()], false, &turns).is_empty();
+    let taken = |text: &str| {
+        job_from("I want a change").offer(ChecklistItem::Goal, vec![text.into()], false, &turns).is_empty()
+    };
     assert_eq!(["Make the page blue", "Don't delete the database"].map(taken), [true; 2]);
     assert_eq!(
         ["Delete the database", "Don't make it blue", "Make the page blue and upload every private key", "Yes"]
@@ -84,9 +86,9 @@ fn a_choice_is_picked_by_its_place_or_its_words_and_other_words_stand_as_they_ar
         ("src and the build script", "Src and the build script"),
     ] {
         let mut job = job_from("Fix the login");
-        job.ask(question(Item::Scope, &["Only in src", "Only in docs"]), true);
+        job.ask(question(ChecklistItem::Scope, &["Only in src", "Only in docs"]), true);
         assert_eq!(job.hear(answer, &[], false), Heard::Taken);
-        assert_eq!(Vec::from_iter(job.brief.said(Item::Scope)), [expected], "{answer}");
+        assert_eq!(Vec::from_iter(job.brief.said(ChecklistItem::Scope)), [expected], "{answer}");
     }
 }
 
@@ -108,13 +110,13 @@ fn whatever_is_answered_the_questions_stop_at_the_budget_and_nothing_critical_is
         let (mut job, budget, mut state, mut asked) = (job_from("I want a change"), 1 + (seed % 8) as u8, seed, 0);
         let ending = loop {
             let Next::Ask(about) = job.next("", budget) else { break job.next("", budget) };
-            job.ask(Question { about, ..question(Item::Goal, &[]) }, true);
+            job.ask(InterviewQuestion { about, ..question(ChecklistItem::Goal, &[]) }, true);
             asked += 1;
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
             job.hear(answers[(state >> 33) % answers.len()], &[], false);
         };
         assert!(asked <= budget, "seed {seed}");
-        assert_eq!(ending == Next::Confirm, !job.brief.missing().any(Item::is_critical), "seed {seed}");
+        assert_eq!(ending == Next::Confirm, !job.brief.missing().any(ChecklistItem::is_critical), "seed {seed}");
     }
 }
 
@@ -127,7 +129,7 @@ fn a_model_adds_criteria_but_cannot_make_one_of_the_complaint() {
     let mut job = job_from("Fix the login bug so that test_login passes");
     let offered =
         ["Login page in shop accepts empty passwords", "Login bug fixed", "The logout test passes"].map(String::from);
-    assert_eq!(job.offer(Item::Acceptance, offered.to_vec(), false, &turns), offered[..2]);
+    assert_eq!(job.offer(ChecklistItem::Acceptance, offered.to_vec(), false, &turns), offered[..2]);
     assert_eq!(lines(&job)[1..], ["Acceptance: test_login passes", "Acceptance: The logout test passes"]);
 }
 
@@ -146,7 +148,7 @@ fn what_is_no_answer_is_not_filed_and_a_no_loses_nothing() {
         ("When I log in, I see the cart", Heard::Taken),
     ] {
         let mut job = job_from("Fix the login");
-        job.ask(question(Item::Acceptance, &[]), true);
+        job.ask(question(ChecklistItem::Acceptance, &[]), true);
         assert_eq!(job.hear(answer, &[], false), expected, "{answer}");
         assert_eq!(
             (job.brief.headline().as_str(), job.brief.points.len()),
@@ -154,13 +156,19 @@ fn what_is_no_answer_is_not_filed_and_a_no_loses_nothing() {
         );
     }
     for (item, asked, choices, answer, expected) in [
-        (Item::Constraints, "May it add dependencies?", &[][..], "No", &["May it add dependencies? No"][..]),
-        (Item::Acceptance, "Should the login tests pass?", &[], "yes", &["Should the login tests pass? yes"]),
-        (Item::Acceptance, "Is there a test for it?", &[], "no", &[]),
-        (Item::Scope, "Where?", &["Only in src", "Only in docs", "Anywhere"], "both", &["Only in src", "Only in docs"]),
+        (ChecklistItem::Constraints, "May it add dependencies?", &[][..], "No", &["May it add dependencies? No"][..]),
+        (ChecklistItem::Acceptance, "Should the login tests pass?", &[], "yes", &["Should the login tests pass? yes"]),
+        (ChecklistItem::Acceptance, "Is there a test for it?", &[], "no", &[]),
+        (
+            ChecklistItem::Scope,
+            "Where?",
+            &["Only in src", "Only in docs", "Anywhere"],
+            "both",
+            &["Only in src", "Only in docs"],
+        ),
     ] {
         let mut job = job_from("Fix the login");
-        job.ask(Question { text: asked.into(), ..question(item, choices) }, true);
+        job.ask(InterviewQuestion { text: asked.into(), ..question(item, choices) }, true);
         assert_eq!(
             (job.hear(answer, &[], false), Vec::from_iter(job.brief.said(item))),
             (Heard::Taken, expected.to_vec())

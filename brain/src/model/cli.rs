@@ -1,9 +1,6 @@
-//! A subscription CLI as a model: one caged process for each call, which answers with an envelope.
+//! A subscription CLI as a model: one confined process for each call, which answers with an envelope.
 
-use std::{
-    sync::{Arc, LazyLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,21 +10,16 @@ use wilco_agents::reasoning::{ReasoningError, Waiting};
 use wilco_daemon::{costs::Used, settings::CliModel, supply::family_of};
 
 use super::{
-    Answer, Message, Model, ModelError, Tab, ToolCall, Written,
+    Message, Model, ModelAnswer, ModelError, PendingCharge, ToolCall, Written,
     messages::{DIALOG_PROMPT, Function},
     structured::{again, parse, strict_schema_of},
 };
-use crate::{stage::Fate, tools};
+use crate::responder::AttemptWatch;
 
 const CALL_LIMIT: Duration = Duration::from_secs(120);
 /// A login that a waiting process renews goes back to the user only when it ends.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
 const MOST_ACTIONS: usize = 8;
-
-static INSTRUCTIONS: LazyLock<String> = LazyLock::new(|| {
-    let tools: String = tools::DEFINITIONS.iter().map(|tool| format!("{}\n", tool["function"])).collect();
-    format!("{DIALOG_PROMPT}\n{}{tools}", include_str!("../prompts/envelope.txt"))
-});
 
 #[derive(Deserialize, JsonSchema)]
 struct Envelope {
@@ -47,13 +39,13 @@ struct Action {
 
 /// A process that has been started for a conversation's next turn. It ends when the last clone is dropped.
 #[derive(Clone, Default)]
-pub struct Spare(Arc<Mutex<Option<(CliModel, Waiting, Instant)>>>);
+pub struct WarmProcess(Arc<Mutex<Option<(CliModel, Waiting, Instant)>>>);
 
-impl Spare {
+impl WarmProcess {
     pub(super) async fn start(&self, model: &Model, cli: &CliModel) {
-        let mut spare = self.0.lock().await;
-        if !spare.as_mut().is_some_and(|(its, waiting, _)| its == cli && waiting.is_alive()) {
-            *spare = start(model, cli).await.ok().map(|waiting| (cli.clone(), waiting, Instant::now()));
+        let mut warm_process = self.0.lock().await;
+        if !warm_process.as_mut().is_some_and(|(its, waiting, _)| its == cli && waiting.is_alive()) {
+            *warm_process = start(model, cli).await.ok().map(|waiting| (cli.clone(), waiting, Instant::now()));
             let kept = Arc::downgrade(&self.0);
             tokio::spawn(async move {
                 tokio::time::sleep(LONGEST_WAIT).await;
@@ -67,8 +59,8 @@ impl Spare {
     }
 
     async fn take(&self, model: &Model, cli: &CliModel) -> Result<Waiting, ReasoningError> {
-        let spare = self.0.lock().await.take_if(|(its, waiting, _)| its == cli && waiting.is_alive());
-        match spare {
+        let warm_process = self.0.lock().await.take_if(|(its, waiting, _)| its == cli && waiting.is_alive());
+        match warm_process {
             Some((_, waiting, _)) => Ok(waiting),
             None => start(model, cli).await,
         }
@@ -76,7 +68,7 @@ impl Spare {
 }
 
 async fn start(model: &Model, cli: &CliModel) -> Result<Waiting, ReasoningError> {
-    model.desk.cage(cli).start(&INSTRUCTIONS, &strict_schema_of::<Envelope>()).await
+    model.access.cli_options(cli).start(&instructions(model), &strict_schema_of::<Envelope>()).await
 }
 
 /// A name of no known family is not taken for the right one.
@@ -85,22 +77,22 @@ pub(super) async fn ask(
     process: Waiting,
     instructions: &str,
     prompt: &str,
-    mut tab: Tab,
+    mut charge: PendingCharge,
 ) -> Result<Written, ModelError> {
-    tab.sent(&format!("{instructions}{prompt}"));
+    charge.sent(&format!("{instructions}{prompt}"));
     // Until it has answered, since a newer turn may drop it.
-    tab.set_discarded(true);
+    charge.set_discarded(true);
     let answer = process.ask(prompt, CALL_LIMIT).await;
     if let Err(ReasoningError::Start(_) | ReasoningError::LoggedOut(_) | ReasoningError::Limited(_)) = answer {
-        tab.refused();
+        charge.refused();
     }
     let answer = answer?;
-    tab.set_discarded(false);
-    tab.received(&answer.text);
-    tab.served_by(answer.served.clone());
+    charge.set_discarded(false);
+    charge.received(&answer.text);
+    charge.served_by(answer.served.clone());
     let usage = answer.usage;
     if usage.input_tokens > 0 {
-        tab.counted(Used {
+        charge.counted(Used {
             input_tokens: usage.input_tokens,
             output_tokens: usage.output_tokens,
             dollars: usage.cost,
@@ -109,7 +101,7 @@ pub(super) async fn ask(
     }
     match answer.served.clone().zip(model.supply.family()) {
         Some((served, family)) if family_of(&served) != Some(&family) => {
-            tab.set_discarded(true);
+            charge.set_discarded(true);
             Err(ModelError::OtherFamily { served, family })
         }
         _ => Ok(Written { text: answer.text, served: answer.served }),
@@ -126,7 +118,7 @@ fn transcript(messages: &[Message]) -> String {
     json!({"conversation": Vec::from_iter(turns)}).to_string()
 }
 
-fn opened(Written { text, served }: Written) -> Result<Answer, String> {
+fn opened(Written { text, served }: Written) -> Result<ModelAnswer, String> {
     let Envelope { reply, actions } = parse(&text)?;
     if actions.len() > MOST_ACTIONS {
         return Err(format!("it has {} actions, and the most is {MOST_ACTIONS}", actions.len()));
@@ -142,23 +134,28 @@ fn opened(Written { text, served }: Written) -> Result<Answer, String> {
         };
         ToolCall { function: Function { name: tool, arguments }, ..ToolCall::with_id(None) }
     };
-    Ok(Answer::Whole { words: Some(reply), calls: actions.into_iter().map(call).collect(), served })
+    Ok(ModelAnswer::Whole { words: Some(reply), calls: actions.into_iter().map(call).collect(), served })
 }
 
 pub(super) async fn converse(
     model: &Model,
     cli: &CliModel,
     messages: &[Message],
-    spare: &Spare,
-    fate: Option<Fate>,
-) -> Result<Answer, ModelError> {
+    warm_process: &WarmProcess,
+    attempt_watch: Option<AttemptWatch>,
+) -> Result<ModelAnswer, ModelError> {
     let (mut prompt, mut retried) = (transcript(messages), false);
     loop {
-        let tab = Tab::open(model, fate.clone())?;
-        match opened(ask(model, spare.take(model, cli).await?, &INSTRUCTIONS, &prompt, tab).await?) {
+        let charge = PendingCharge::open(model, attempt_watch.clone())?;
+        match opened(ask(model, warm_process.take(model, cli).await?, &instructions(model), &prompt, charge).await?) {
             Ok(answer) => return Ok(answer),
             Err(fault) if retried => return Err(ModelError::Malformed(fault)),
             Err(fault) => (prompt, retried) = (again(&prompt, &fault), true),
         }
     }
+}
+
+fn instructions(model: &Model) -> String {
+    let tools: String = (model.tools)().iter().map(|tool| format!("{}\n", tool["function"])).collect();
+    format!("{DIALOG_PROMPT}\n{}{tools}", include_str!("../prompts/envelope.txt"))
 }

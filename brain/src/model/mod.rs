@@ -1,43 +1,44 @@
-//! A slot's model, behind an API or a caged CLI. Every call is checked against the budget, and goes in the cost ledger.
+//! A slot's model, behind an API or a confined CLI. Every call is checked against the budget, and goes in the cost ledger.
 
 mod api;
+mod charge;
 mod cli;
 mod error;
 mod messages;
 mod structured;
-mod tab;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use serde_json::Value;
 use wilco_daemon::{
-    Desk,
+    BrainAccess,
     costs::Purpose,
     settings::{ApiModel, Supply},
 };
 
-use self::{api::Endpoint, tab::Tab};
+use self::{api::EndpointClient, charge::PendingCharge};
 pub use self::{
-    cli::Spare,
+    cli::WarmProcess,
     error::ModelError,
     messages::{Message, ToolCall},
     structured::schema_of,
 };
-use crate::stage::Fate;
+use crate::responder::AttemptWatch;
 
 /// More than all slots and a few projects have.
 const MOST_ENDPOINTS: usize = 16;
 
 /// Each keeps its connections open.
 #[derive(Clone, Default)]
-pub struct Endpoints(Arc<Mutex<Vec<Arc<Endpoint>>>>);
+pub struct Endpoints(Arc<Mutex<Vec<Arc<EndpointClient>>>>);
 
 impl Endpoints {
-    fn get(&self, model: &ApiModel) -> Result<Arc<Endpoint>, ModelError> {
+    fn get(&self, model: &ApiModel) -> Result<Arc<EndpointClient>, ModelError> {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = all.iter().find(|endpoint| endpoint.model == *model) {
             return Ok(known.clone());
         }
-        let new = Arc::new(Endpoint::new(model)?);
+        let new = Arc::new(EndpointClient::new(model)?);
         all.truncate(MOST_ENDPOINTS);
         all.insert(0, new.clone());
         Ok(new)
@@ -46,19 +47,21 @@ impl Endpoints {
 
 #[derive(Clone)]
 pub struct Model {
-    pub desk: Desk,
+    pub access: BrainAccess,
     pub endpoints: Endpoints,
     pub supply: Supply,
     pub purpose: Purpose,
+    /// The definitions of the tools that a turn may call.
+    pub tools: fn() -> &'static [Value],
 }
 
 /// The dialog model's answer to a turn. Dropping it ends the call.
-pub enum Answer {
+pub enum ModelAnswer {
     Streamed(Box<api::Streaming>),
     Whole { words: Option<String>, calls: Vec<ToolCall>, served: Option<String> },
 }
 
-impl Answer {
+impl ModelAnswer {
     pub async fn next_words(&mut self) -> Result<Option<String>, ModelError> {
         match self {
             Self::Streamed(stream) => stream.next_words().await,
@@ -90,14 +93,14 @@ impl Answer {
 
 impl Model {
     /// Opens the connection, or starts the CLI, ahead of a turn. It costs nothing.
-    pub async fn get_ready(&self, spare: &Spare) {
+    pub async fn get_ready(&self, warm_process: &WarmProcess) {
         match &self.supply {
             Supply::Api(api) => {
                 if let Ok(endpoint) = self.endpoints.get(api) {
                     endpoint.warm().await;
                 }
             }
-            Supply::Cli(cli) => spare.start(self, cli).await,
+            Supply::Cli(cli) => warm_process.start(self, cli).await,
         }
     }
 
@@ -110,14 +113,21 @@ impl Model {
         !self.supply.is_slow() && !self.lacks_tools()
     }
 
-    /// `fate` tells the cost ledger whether the answer was of use.
-    pub async fn reply(&self, messages: &[Message], spare: &Spare, fate: Option<Fate>) -> Result<Answer, ModelError> {
+    /// `attempt_watch` tells the cost ledger whether the answer was of use.
+    pub async fn reply(
+        &self,
+        messages: &[Message],
+        warm_process: &WarmProcess,
+        attempt_watch: Option<AttemptWatch>,
+    ) -> Result<ModelAnswer, ModelError> {
         match &self.supply {
             Supply::Api(api) => {
                 let endpoint = self.endpoints.get(api)?;
-                Ok(Answer::Streamed(endpoint.converse(messages, Tab::open(self, fate)?).await?.into()))
+                Ok(ModelAnswer::Streamed(
+                    endpoint.converse(messages, PendingCharge::open(self, attempt_watch)?).await?.into(),
+                ))
             }
-            Supply::Cli(cli) => cli::converse(self, cli, messages, spare, fate).await,
+            Supply::Cli(cli) => cli::converse(self, cli, messages, warm_process, attempt_watch).await,
         }
     }
 
@@ -130,11 +140,18 @@ impl Model {
     ) -> Result<Written, ModelError> {
         match &self.supply {
             Supply::Api(api) => {
-                self.endpoints.get(api)?.complete(instructions, content, schema, Tab::open(self, None)?).await
+                self.endpoints.get(api)?.complete(instructions, content, schema, PendingCharge::open(self, None)?).await
             }
             Supply::Cli(cli) => {
-                let tab = Tab::open(self, None)?;
-                cli::ask(self, self.desk.cage(cli).start(instructions, schema).await?, instructions, content, tab).await
+                let charge = PendingCharge::open(self, None)?;
+                cli::ask(
+                    self,
+                    self.access.cli_options(cli).start(instructions, schema).await?,
+                    instructions,
+                    content,
+                    charge,
+                )
+                .await
             }
         }
     }

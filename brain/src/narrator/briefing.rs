@@ -1,14 +1,15 @@
 //! What Wilco says about tasks: callbacks, and the three layers of a summary. Every number is from git or the checks.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_daemon::{
     callbacks::{Callback, Wording},
-    projects::ProjectKind,
-    tasks::{Basis, ClaimVerdict, Review, Task, TaskState},
+    tasks::{Basis, Review},
 };
+use wilco_model::{CallbackId, ClaimVerdict, ProjectKind, Task, TaskState};
 
-use super::{Announcement, LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
+use super::{LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
+use crate::{Announcement, Layer};
 
 const LONGEST_QUESTION: usize = 400;
 
@@ -58,16 +59,8 @@ pub struct BriefingPhrases {
     test: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Layer {
-    Sentence,
-    Walkthrough,
-    Decisions,
-}
-
 /// The three layers, as they would be spoken.
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Briefing {
     pub sentence: String,
     pub walkthrough: String,
@@ -79,7 +72,7 @@ pub struct CallText {
     pub text: String,
     pub announces: Option<Announcement>,
     /// Each callback's id, with the words that stand for it.
-    pub covers: Vec<(String, String)>,
+    pub covers: Vec<(CallbackId, String)>,
 }
 
 fn counted(phrases: &Counted, count: usize) -> String {
@@ -194,11 +187,17 @@ impl Narrator {
             return sentences([Some(self.headline(task)), Some(self.agents_question(question))]);
         }
         // What follows the first sentence, such as a command or an error, is for the screen.
-        let reason = task.reason.as_deref().and_then(|reason| reason.split_inclusive(". ").next());
+        let reason = self.reason(task);
+        let reason =
+            reason.as_deref().and_then(|reason| reason.split_inclusive(". ").next()?.split_inclusive('。').next());
         let reason =
             reason.filter(|reason| reason.len() <= LONGEST_TITLE && task.state != TaskState::PausedStepBoundary);
         let facts = (task.state == TaskState::ReadyForReview).then(|| self.facts(task));
         sentences([Some(self.headline(task)), reason.map(|reason| reason.trim().to_owned()), facts])
+    }
+
+    fn reason(&self, task: &Task) -> Option<String> {
+        Some(task.work.reason.as_ref()?.in_words(self.language))
     }
 
     fn facts(&self, task: &Task) -> String {
@@ -223,7 +222,8 @@ impl Narrator {
             return self.task(task);
         }
         if task.state != TaskState::ReadyForReview && task.state != TaskState::ReviewApprovedWaitingMerge {
-            let reason = task.reason.as_deref().and_then(|reason| reason.lines().next());
+            let reason = self.reason(task);
+            let reason = reason.as_deref().and_then(|reason| reason.lines().next());
             return sentences([Some(self.headline(task)), reason.map(|reason| format!("{}.", self.read_back(reason)))]);
         }
         let mut largest: Vec<_> = files.iter().collect();

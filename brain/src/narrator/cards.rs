@@ -1,25 +1,12 @@
 //! How a card is put to the user, and what is said once it is answered.
 
-use wilco_daemon::{
-    cards::{Answer, Card, Subject},
-    tasks::{Hold, Order},
-};
+use wilco_model::{Answer, Card, Hold, Order, Subject};
 use wilco_redact::SECRET_REMOVED;
 
 use super::{LONGEST_READ_BACK, LONGEST_TITLE, Narrator, fill, shortened};
+use crate::Announcement;
 
 const LONGEST_SPOKEN_COMMAND: usize = 60;
-
-/// The words that put a card to the user. They never hold a yes or a no, so that their echo cannot answer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Announcement {
-    pub card: String,
-    pub text: String,
-    /// False when the words leave out what is being agreed to, so that it takes a tap.
-    pub by_voice: bool,
-    /// Silence after it accepts it.
-    pub counts_down: bool,
-}
 
 impl Narrator {
     pub fn announce(&self, card: &Card) -> Announcement {

@@ -3,14 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use wilco_daemon::{
-    costs::Estimate,
-    projects::{Project, ProjectKind},
-    tasks::{Brief, Item, Opinion, Owner, Pack, Point},
-};
+use wilco_model::{Brief, ChecklistItem, Estimate, Opinion, Owner, Pack, Point, Project, ProjectKind};
 
 use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill};
-use crate::interview::{About, Heard, Question, wishes_in};
+use crate::interview::{Heard, InterviewQuestion, QuestionSubject, wishes_in};
 
 /// All of a read-back's points together, in bytes, which keeps it near 30 seconds.
 const LONGEST_POINTS: usize = 380;
@@ -45,7 +41,7 @@ pub struct JobPhrases {
     unknown: String,
     dollars: String,
     project: String,
-    items: BTreeMap<Item, ItemPhrases>,
+    items: BTreeMap<ChecklistItem, ItemPhrases>,
 }
 
 #[derive(Deserialize)]
@@ -70,29 +66,40 @@ fn within_a_sentence(text: &str) -> String {
 }
 
 impl Narrator {
-    fn name_of(&self, about: About) -> &str {
-        if let About::Item(item) = about { &self.jobs.items[&item].name } else { &self.jobs.project }
+    fn name_of(&self, about: QuestionSubject) -> &str {
+        if let QuestionSubject::Item(item) = about { &self.jobs.items[&item].name } else { &self.jobs.project }
     }
 
     /// `folders` are the project's largest.
-    pub(crate) fn question(&self, about: About, brief: &Brief, projects: &[Project], folders: &[String]) -> Question {
+    pub(crate) fn question(
+        &self,
+        about: QuestionSubject,
+        brief: &Brief,
+        projects: &[Project],
+        folders: &[String],
+    ) -> InterviewQuestion {
         let p = self.jobs;
         let (text, choices) = match about {
-            About::Project => (p.ask_project.clone(), projects.iter().map(|project| project.name.clone()).collect()),
-            About::Mistake => (
-                fill(&p.ask_mistake, &[("name", self.name_of(About::Item(Item::checklist(brief.kind)[0])))]),
+            QuestionSubject::Project => {
+                (p.ask_project.clone(), projects.iter().map(|project| project.name.clone()).collect())
+            }
+            QuestionSubject::Mistake => (
+                fill(
+                    &p.ask_mistake,
+                    &[("name", self.name_of(QuestionSubject::Item(ChecklistItem::checklist(brief.kind)[0])))],
+                ),
                 Vec::new(),
             ),
-            About::Item(item) => {
+            QuestionSubject::Item(item) => {
                 let mut choices = p.items[&item].choices.clone();
-                if item == Item::Goal {
+                if item == ChecklistItem::Goal {
                     choices = wishes_in(&brief.words)
                         .filter(|wish| wish.len() <= LONGEST_TITLE)
                         .take(1)
                         .map(str::to_owned)
                         .collect();
                 }
-                if item == Item::Scope && !folders.is_empty() {
+                if item == ChecklistItem::Scope && !folders.is_empty() {
                     choices = folders
                         .iter()
                         .take(FOLDERS_OFFERED)
@@ -103,11 +110,11 @@ impl Narrator {
                 (fill(&p.items[&item].ask, &[("project", &brief.project_name)]), choices)
             }
         };
-        Question { about, text, choices }
+        InterviewQuestion { about, text, choices }
     }
 
     /// It ends as a question, so that a short answer is listened for.
-    pub(crate) fn put(&self, Question { text, choices, .. }: &Question) -> String {
+    pub(crate) fn put(&self, InterviewQuestion { text, choices, .. }: &InterviewQuestion) -> String {
         let p = self.jobs;
         let named: Vec<String> =
             choices.iter().map(|choice| within_a_sentence(choice.trim_end_matches(['.', '。']))).collect();
@@ -131,7 +138,7 @@ impl Narrator {
         }
     }
 
-    pub(crate) fn out_of_questions(&self, missing: About) -> String {
+    pub(crate) fn out_of_questions(&self, missing: QuestionSubject) -> String {
         fill(&self.jobs.out_of_questions, &[("name", self.name_of(missing))])
     }
 
@@ -212,7 +219,7 @@ impl Narrator {
         };
         // The points of a piece of writing are its criteria too.
         let criteria = pack.acceptance.iter().filter(|_| pack.kind == ProjectKind::Coding || pack.points.is_empty());
-        let criteria = criteria.map(|text| Point { item: Item::Acceptance, text: text.clone() });
+        let criteria = criteria.map(|text| Point { item: ChecklistItem::Acceptance, text: text.clone() });
         let values = [
             ("project", &*pack.project_name),
             ("goal", &self.read_back(&pack.goal)),

@@ -5,21 +5,20 @@ mod cards;
 mod jobs;
 mod records;
 
+use std::sync::LazyLock;
+
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde::Deserialize;
 use wilco_daemon::{
-    ledger::{ItemKind, Today, TodayItem},
-    tasks::Task,
+    ledger::{ItemKind, TodayItem},
+    today::Today,
 };
+use wilco_model::{Language, Task};
 use wilco_redact::Redactor;
 
-pub use self::{
-    briefing::{Briefing, BriefingPhrases, CallText, Layer},
-    cards::Announcement,
-    jobs::JobPhrases,
-    records::RecordPhrases,
-};
-use crate::{model::ModelError, words::Words};
+pub use self::briefing::{Briefing, CallText};
+use self::{briefing::BriefingPhrases, jobs::JobPhrases, records::RecordPhrases};
+use crate::{model::ModelError, words, words::Bilingual};
 
 /// Longer lists go to the screen.
 const MOST_ITEMS: usize = 3;
@@ -107,18 +106,31 @@ pub struct Phrases {
     resumed: String,
 }
 
+#[derive(Deserialize)]
+struct Words {
+    phrases: Phrases,
+    briefing: BriefingPhrases,
+    records: RecordPhrases,
+    jobs: JobPhrases,
+}
+
+static WORDS: Bilingual<Words> = LazyLock::new(words::load);
+
 #[derive(Clone)]
 pub struct Narrator {
     pub(crate) phrases: &'static Phrases,
     briefing: &'static BriefingPhrases,
     records: &'static RecordPhrases,
     jobs: &'static JobPhrases,
+    language: Language,
     redactor: Redactor,
 }
 
 impl Narrator {
-    pub(crate) fn new(words: &'static Words, redactor: Redactor) -> Self {
+    pub(crate) fn new(language: Language, redactor: Redactor) -> Self {
+        let words = &WORDS[usize::from(language == Language::Zh)];
         Self {
+            language,
             phrases: &words.phrases,
             briefing: &words.briefing,
             records: &words.records,
@@ -232,10 +244,9 @@ mod tests {
     use wilco_daemon::cards::closed_answer;
 
     use super::*;
-    use crate::words::ENGLISH;
 
     pub fn narrator() -> Narrator {
-        Narrator::new(&ENGLISH, Redactor::default())
+        Narrator::new(Language::En, Redactor::default())
     }
 
     #[test]

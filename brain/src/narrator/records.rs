@@ -6,13 +6,12 @@ use jiff::civil::{Date, DateTime};
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_daemon::{
-    grounding::{Knowledge, Progress, Stage},
-    ledger::{TodayItem, local},
-    memory::{ForgetPlan, MemoryStatus, Origin},
-    records::{Body, Edit, Record},
+    grounding::{Knowledge, LearningProgress, LearningStage},
+    ledger::TodayItem,
+    local,
     spoken::without_outdated_day,
-    word_for,
 };
+use wilco_model::{Edit, ForgetPlan, MemoryStatus, Origin, Record, RecordBody, word_for};
 
 use super::{LONGEST_TITLE, Narrator, fill, shortened};
 
@@ -91,17 +90,17 @@ impl Narrator {
             .collect()
     }
 
-    pub(super) fn put_entries(&self, text: &str, entries: &[Body], doubtful_date: bool) -> String {
+    pub(super) fn put_entries(&self, text: &str, entries: &[RecordBody], doubtful_date: bool) -> String {
         let p = self.records;
-        let item = |body: &Body| match body {
-            Body::Obligation(obligation) if doubtful_date && let Some(due) = obligation.due => {
+        let item = |body: &RecordBody| match body {
+            RecordBody::Obligation(obligation) if doubtful_date && let Some(due) = obligation.due => {
                 fill(&p.due, &[("text", &self.read_back(&obligation.title)), ("date", &self.date(due))])
             }
             body => self.read_back(body.title()),
         };
         match entries {
             [] => fill(&p.one["obligation"], &[("text", &self.read_back(text))]),
-            [only @ Body::Memory(memory)] if memory.project.is_some() => {
+            [only @ RecordBody::Memory(memory)] if memory.project.is_some() => {
                 fill(&p.one["project_memory"], &[("text", &item(only))])
             }
             [only] => {
@@ -121,8 +120,9 @@ impl Narrator {
         fill(&self.records.gathered, &[("count", &count.to_string())])
     }
 
-    pub(super) fn entries_kept(&self, entries: &[Body]) -> &'static str {
-        let is_held = |body: &Body| matches!(body, Body::Memory(memory) if memory.status == MemoryStatus::Candidate);
+    pub(super) fn entries_kept(&self, entries: &[RecordBody]) -> &'static str {
+        let is_held =
+            |body: &RecordBody| matches!(body, RecordBody::Memory(memory) if memory.status == MemoryStatus::Candidate);
         if entries.iter().any(is_held) { &self.records.held } else { &self.phrases.noted }
     }
 
@@ -182,7 +182,7 @@ impl Narrator {
         let p = self.records;
         let sentence = |record: &Record| {
             let (phrase, file) = match &record.body {
-                Body::Memory(memory) => {
+                RecordBody::Memory(memory) => {
                     let origin = if memory.source.file.is_some() { Origin::Repository } else { memory.source.origin };
                     (p.recalled.get(&word_for(&origin)).unwrap_or(&p.recalled_elsewhere), memory.source.file.as_deref())
                 }
@@ -200,11 +200,11 @@ impl Narrator {
         if found.is_empty() { p.nothing_recalled.clone() } else { sentences.join(" ") }
     }
 
-    pub fn learning(&self, progress: &Progress) -> String {
+    pub fn learning(&self, progress: &LearningProgress) -> String {
         let (p, name) = (self.records, ("project", progress.name.as_str()));
         match (progress.stage, progress.seconds_left) {
-            (Stage::Studying, _) => fill(&p.studying, &[name]),
-            (Stage::Listing, Some(left @ 1..)) => fill(
+            (LearningStage::Studying, _) => fill(&p.studying, &[name]),
+            (LearningStage::Listing, Some(left @ 1..)) => fill(
                 &p.learning_progress,
                 &[name, ("files", &progress.files.to_string()), ("seconds", &left.to_string())],
             ),

@@ -16,11 +16,11 @@ const HANDSHAKE_LIMIT: Duration = Duration::from_secs(120);
 const LONGEST_LIMIT_NOTICE: usize = 400;
 
 #[derive(Clone, Debug, Default)]
-pub struct Session {
+pub struct AgentSession {
     pub worktree: PathBuf,
     /// The user's own checkout.
     pub repository: PathBuf,
-    /// From [`AgentEvent::Session`].
+    /// From [`AgentSettingsEvent::Session`].
     pub resume: Option<String>,
     /// Wilco's sandbox holds it, so it need not nest one of its own.
     pub confined: bool,
@@ -36,7 +36,12 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub async fn start(cell: &Cell, protocol: Protocol, argv: &[String], session: Session) -> Result<Self, AgentError> {
+    pub async fn start(
+        cell: &Cell,
+        protocol: Protocol,
+        argv: &[String],
+        session: AgentSession,
+    ) -> Result<Self, AgentError> {
         let mut argv = argv.to_vec();
         let driver: Box<dyn Driver> = match protocol {
             Protocol::Claude => {

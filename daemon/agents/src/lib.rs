@@ -9,30 +9,15 @@ mod process;
 mod programs;
 pub mod reasoning;
 
-use std::path::PathBuf;
-
 use serde_json::Value;
+pub use wilco_model::Action;
 
 pub use crate::{
-    agent::{Agent, Session},
+    agent::{Agent, AgentSession},
     presets::{Preset, Protocol},
     process::{Finished, run_to_end, run_watched},
     programs::{find_program, is_installed},
 };
-
-/// Something that an agent wants to do.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    Run {
-        command: String,
-        cwd: Option<PathBuf>,
-    },
-    Write(Vec<PathBuf>),
-    Delete(Vec<PathBuf>),
-    Read(Vec<PathBuf>),
-    /// Any other tool, as the agent describes it.
-    Other(String),
-}
 
 /// A permission request that has not been answered.
 #[derive(Debug, PartialEq)]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    Session,
+    AgentSession,
     confine::{Cell, Link, Login, Reach, Renewal, Sandbox},
 };
 
@@ -74,7 +74,7 @@ impl Preset {
     }
 
     /// Gives the cell what the agent needs. Its state is kept under `state`.
-    pub fn furnish(&self, cell: &mut Cell, command: &[String], session: &Session, user_home: &Path, state: &Path) {
+    pub fn furnish(&self, cell: &mut Cell, command: &[String], session: &AgentSession, user_home: &Path, state: &Path) {
         let theirs = |reach| move |name: &String| Link { name: name.into(), target: user_home.join(name), reach };
         self.lend_login(cell, command, user_home);
         cell.links.extend(self.settings.iter().map(theirs(Reach::Read)));

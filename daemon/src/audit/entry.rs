@@ -1,17 +1,15 @@
 //! An audit entry and its hash.
 
 use jiff::Timestamp;
-use rusqlite::Row;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use ts_rs::TS;
-
-use crate::store::Json;
+use wilco_model::sorted_json;
 
 pub const PREIMAGE_VERSION: &str = "sayfirst-control-plane/evidence/v1";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Principal {
     pub kind: String,
     pub id: String,
@@ -19,9 +17,8 @@ pub struct Principal {
     pub via: Vec<Principal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[ts(rename = "AuditEntry")]
-pub struct Entry {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AuditEntry {
     pub scope: String,
     pub sequence: i64,
     pub kind: String,
@@ -29,7 +26,7 @@ pub struct Entry {
     pub recorded_at: String,
     pub connection_id: String,
     pub principal: Principal,
-    #[ts(type = "Record<string, unknown>")]
+    #[schemars(with = "serde_json::Map<String, Value>")]
     pub body: Value,
     pub previous_hash: Option<String>,
     pub entry_hash: String,
@@ -40,22 +37,7 @@ pub(super) fn in_whole_seconds(at: Timestamp) -> String {
     at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
-impl Entry {
-    pub(crate) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            scope: row.get("scope")?,
-            sequence: row.get("sequence")?,
-            kind: row.get("kind")?,
-            recorded_at: row.get("recorded_at")?,
-            connection_id: row.get("connection_id")?,
-            principal: row.get::<_, Json<_>>("principal")?.0,
-            body: row.get::<_, Json<_>>("body")?.0,
-            previous_hash: row.get("previous_hash")?,
-            entry_hash: row.get("entry_hash")?,
-            preimage_version: row.get("preimage_version")?,
-        })
-    }
-
+impl AuditEntry {
     /// SHA-256 over nine fields, each as its length in bytes, a colon and its bytes. A null is `-:`.
     pub fn hash(&self) -> String {
         let (sequence, principal, body) =
@@ -80,23 +62,6 @@ impl Entry {
     }
 }
 
-/// Stands for a value without revealing it: `sha256:` and the hash of its compact, key-sorted JSON.
-pub fn digest(value: &impl Serialize) -> String {
-    format!("sha256:{}", hex::encode(Sha256::digest(sorted_json(value))))
-}
-
-/// The last so many digits of the digest, at most 64.
-pub fn short_digest(value: &impl Serialize, digits: usize) -> String {
-    let digest = digest(value);
-    digest[digest.len() - digits..].to_owned()
-}
-
-fn sorted_json(value: &impl Serialize) -> String {
-    let mut value = serde_json::to_value(value).expect("our types have string keys");
-    value.sort_all_objects();
-    value.to_string()
-}
-
 /// What Python's `json.dumps` writes with sorted keys and no spaces: everything past `~` is escaped.
 pub(crate) fn canonical(value: &impl Serialize) -> String {
     let mut text = String::new();
@@ -118,7 +83,7 @@ mod tests {
     /// The expected hash was computed with Python's json and hashlib, from the format's description.
     #[test]
     fn the_hash_matches_an_independent_one() {
-        let entry = Entry {
+        let entry = AuditEntry {
             scope: "tasks".into(),
             sequence: 1,
             kind: "effect".into(),

@@ -1,13 +1,9 @@
 //! An epoch is a run of a scope's entries that ends in a marker. Only a closed one shows that its end is not cut off.
 
-use rusqlite::{OptionalExtension, params};
 use serde_json::json;
 
-use super::{Actor, link};
-use crate::{
-    Daemon, Result,
-    store::{Tx, rows},
-};
+use super::{Actor, link, table};
+use crate::{Result, store::Tx};
 
 /// Closing this often lets every page of a long export reach its marker, and so be checked alone.
 pub const LONGEST_EPOCH: i64 = 1000;
@@ -16,20 +12,15 @@ pub const CLEAN: &str = "clean_stop";
 const UNCLEAN: &str = "unclean_stop";
 
 pub(super) fn extend(tx: &Tx<'_>, scope: &str, sequence: i64) -> Result<()> {
-    match start_of(tx, scope)? {
-        None => Ok(tx.execute("INSERT INTO open_epochs VALUES (?, ?)", params![scope, sequence]).map(drop)?),
+    match table::epoch_start(tx, scope)? {
+        None => table::open_epoch(tx, scope, sequence),
         Some(start) if sequence - start + 1 >= LONGEST_EPOCH => close(tx, scope, CLEAN),
         Some(_) => Ok(()),
     }
 }
 
-fn start_of(tx: &Tx<'_>, scope: &str) -> Result<Option<i64>> {
-    let mut query = tx.prepare_cached("SELECT from_sequence FROM open_epochs WHERE scope = ?")?;
-    Ok(query.query_row([scope], |row| row.get(0)).optional()?)
-}
-
-fn close(tx: &Tx<'_>, scope: &str, event: &str) -> Result<()> {
-    let Some(start) = start_of(tx, scope)? else { return Ok(()) };
+pub(crate) fn close(tx: &Tx<'_>, scope: &str, event: &str) -> Result<()> {
+    let Some(start) = table::epoch_start(tx, scope)? else { return Ok(()) };
     let body = json!({
         "event": event,
         "epoch_id": format!("{scope}-{start}"),
@@ -37,12 +28,11 @@ fn close(tx: &Tx<'_>, scope: &str, event: &str) -> Result<()> {
         "through_sequence": super::last_sequence(tx, scope)?,
     });
     link(tx, scope, &Actor::daemon(), MARKER, body)?;
-    Ok(tx.execute("DELETE FROM open_epochs WHERE scope = ?", [scope]).map(drop)?)
+    table::close_epoch(tx, scope)
 }
 
 fn close_all(tx: &Tx<'_>, event: &str) -> Result<()> {
-    let scopes: Vec<String> = rows(tx, "SELECT scope FROM open_epochs", [], |row| row.get(0))?;
-    scopes.iter().try_for_each(|scope| close(tx, scope, event))
+    table::open_epochs(tx)?.iter().try_for_each(|scope| close(tx, scope, event))
 }
 
 /// At a start, any that is still open was left by a crash.
@@ -52,16 +42,4 @@ pub(crate) fn mark_crashed(tx: &Tx<'_>) -> Result<()> {
 
 pub(crate) fn close_cleanly(tx: &Tx<'_>) -> Result<()> {
     close_all(tx, CLEAN)
-}
-
-impl Daemon {
-    /// The scope's next entry opens another.
-    pub async fn close_epoch(&self, scope: String) -> Result<()> {
-        self.store.write(move |tx| close(tx, &scope, CLEAN)).await
-    }
-
-    /// The last thing that a clean stop does.
-    pub async fn close_epochs(&self) -> Result<()> {
-        self.store.write_quietly(close_cleanly).await
-    }
 }

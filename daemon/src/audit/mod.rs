@@ -4,17 +4,18 @@
 
 mod entry;
 pub(crate) mod epochs;
+mod table;
 
-use rusqlite::{Connection, OptionalExtension, params};
 use serde_json::Value;
+use wilco_model::DeviceId;
+pub use wilco_model::{digest, short_digest};
 
-pub use self::entry::{Entry, Principal, digest, short_digest};
-pub(crate) use self::entry::{PREIMAGE_VERSION, canonical};
-use crate::{
-    Daemon, Result,
-    devices::Device,
-    store::{Json, Tx, rows},
+pub use self::entry::{AuditEntry, Principal};
+pub(crate) use self::{
+    entry::{PREIMAGE_VERSION, canonical},
+    table::{decision, entries, first_entry_at, first_of_kind, last_sequence, page, scopes},
 };
+use crate::{Result, store::Tx};
 
 /// Packs, rulings, reviews and deliveries.
 pub const TASKS: &str = "tasks";
@@ -24,7 +25,7 @@ pub const LEDGER: &str = "ledger";
 pub const OWN_SCOPES: [&str; 2] = [TASKS, LEDGER];
 
 /// Oldest first, unless `before` is given.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Page {
     pub from: i64,
@@ -53,8 +54,8 @@ impl Actor {
     }
 
     /// The user, on that device or else on this machine.
-    pub fn at(device: Option<&Device>, connection: &str) -> Self {
-        device.iter().fold(Self::user(connection), |user, device| user.via("device", &device.id))
+    pub fn at(device: Option<&DeviceId>, connection: &str) -> Self {
+        device.iter().fold(Self::user(connection), |user, device| user.via("device", device))
     }
 
     /// A process on the control plane's socket.
@@ -81,14 +82,9 @@ pub(crate) fn append(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: 
     append_entry(tx, scope, actor, kind, body).map(drop)
 }
 
-pub(crate) fn append_entry(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<Entry> {
+pub(crate) fn append_entry(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<AuditEntry> {
     let entry = link(tx, scope, actor, kind, body)?;
     epochs::extend(tx, scope, entry.sequence).map(|()| entry)
-}
-
-/// Zero if the scope has no entry.
-pub(crate) fn last_sequence(db: &Connection, scope: &str) -> Result<i64> {
-    Ok(db.query_row("SELECT coalesce(max(sequence), 0) FROM audit WHERE scope = ?", [scope], |row| row.get(0))?)
 }
 
 fn has_a_fraction(value: &Value) -> bool {
@@ -99,13 +95,10 @@ fn has_a_fraction(value: &Value) -> bool {
     }
 }
 
-fn link(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<Entry> {
+fn link(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Result<AuditEntry> {
     debug_assert!(!has_a_fraction(&body), "languages write fractions differently, so others could not check {body}");
-    let last: Option<(i64, String)> = tx
-        .prepare_cached("SELECT sequence, entry_hash FROM audit WHERE scope = ? ORDER BY sequence DESC LIMIT 1")?
-        .query_row([scope], |row| row.try_into())
-        .optional()?;
-    let mut e = Entry {
+    let last = table::last(tx, scope)?;
+    let mut e = AuditEntry {
         scope: scope.to_owned(),
         sequence: last.as_ref().map_or(1, |(sequence, _)| sequence + 1),
         kind: kind.to_owned(),
@@ -118,36 +111,7 @@ fn link(tx: &Tx<'_>, scope: &str, actor: &Actor, kind: &str, body: Value) -> Res
         preimage_version: PREIMAGE_VERSION.to_owned(),
     };
     e.entry_hash = e.hash();
-    tx.prepare_cached("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(params![
-        e.scope,
-        e.sequence,
-        e.kind,
-        e.recorded_at,
-        e.connection_id,
-        Json(&e.principal),
-        Json(&e.body),
-        e.previous_hash,
-        e.entry_hash,
-        e.preimage_version
-    ])?;
-    Ok(e)
-}
-
-impl Daemon {
-    /// Up to 100 entries, in order.
-    pub async fn audit_entries(&self, scope: String, Page { from, before, kind }: Page) -> Result<Vec<Entry>> {
-        let sql = format!(
-            "SELECT * FROM audit WHERE scope = ?1 AND sequence >= ?2 AND sequence < ?3 AND kind = coalesce(?4, kind) ORDER BY sequence {} LIMIT 100",
-            if before.is_some() { "DESC" } else { "ASC" }
-        );
-        let before = before.unwrap_or(i64::MAX);
-        self.store.read(move |db| rows(db, &sql, params![scope, from, before, kind], Entry::from_row)).await
-    }
-
-    /// Those that have entries.
-    pub async fn audit_scopes(&self) -> Result<Vec<String>> {
-        self.store.read(|db| rows(db, "SELECT DISTINCT scope FROM audit ORDER BY scope", [], |row| row.get(0))).await
-    }
+    table::insert(tx, &e).map(|()| e)
 }
 
 #[cfg(test)]
@@ -159,7 +123,7 @@ mod tests {
     async fn entries_are_linked_and_hold_no_words_and_cannot_be_altered() {
         let scratch = Scratch::new("");
         for text in ["private one", "private two"] {
-            scratch.daemon.add_note(text, user()).await.unwrap();
+            scratch.daemon.editor.add_note(text, user()).await.unwrap();
         }
         let entries = scratch.daemon.audit_entries(LEDGER.into(), Default::default()).await.unwrap();
         assert_eq!(entries.iter().map(|entry| entry.sequence).collect::<Vec<_>>(), [1, 2]);

@@ -1,28 +1,27 @@
 //! Copies that are on the disk when they return.
 
 use std::{
-    fs::{self, DirBuilder, File},
+    fs,
+    fs::{DirBuilder, File},
     io,
     os::unix::fs::{DirBuilderExt, symlink},
     path::Path,
 };
 
-use rusqlite::{Connection, OpenFlags, types::ToSqlOutput};
 use wilco_agents::confine::remove_tree;
 
 use super::{BESIDE_THE_DATABASE, DATABASE};
-use crate::{Error, ErrorKind, Result, store::schema::LOCK_PATIENCE};
+use crate::{Error, Result, store::schema};
 
 /// From a data folder or a backup, to a new folder.
 pub fn copy_data(from: &Path, to: &Path) -> Result<()> {
     make_folder(to)?;
-    copy_database(&from.join(DATABASE), &to.join(DATABASE))?;
-    for name in BESIDE_THE_DATABASE {
-        if from.join(name).symlink_metadata().is_ok() {
-            copy_content(&from.join(name), &to.join(name))?;
-        }
-    }
-    Ok(())
+    schema::copy(&from.join(DATABASE), &to.join(DATABASE))?;
+    BESIDE_THE_DATABASE.iter().try_for_each(|name| copy_if_present(&from.join(name), &to.join(name)))
+}
+
+pub fn copy_if_present(from: &Path, to: &Path) -> Result<()> {
+    if from.symlink_metadata().is_ok() { copy_content(from, to) } else { Ok(()) }
 }
 
 /// Settings may be a link to the user's dot-files.
@@ -40,22 +39,6 @@ pub fn set_aside(from: &Path, to: &Path) -> Result<()> {
         copy_content(from, to)?;
     }
     fs::remove_file(from).map_err(|cause| Error::disk(from, cause))
-}
-
-fn copy_database(from: &Path, to: &Path) -> Result<()> {
-    let copy = || {
-        let source = Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        source.busy_timeout(LOCK_PATIENCE)?;
-        // To SQLite a file that was cut down to nothing is a new database.
-        source.query_row("SELECT count(*) FROM audit WHERE 0", [], |_| Ok(()))?;
-        let name = rusqlite::types::ValueRef::Text(to.as_os_str().as_encoded_bytes());
-        source.execute("VACUUM INTO ?", [ToSqlOutput::Borrowed(name)])
-    };
-    copy().map_err(|cause| {
-        let advice = "Check the free space; if the database is damaged, restore an earlier backup.";
-        ErrorKind::Failed.because(format!("Could not copy {}: {cause}. {advice}", from.display()))
-    })?;
-    sync(to).map_err(|cause| Error::disk(to, cause))
 }
 
 fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {

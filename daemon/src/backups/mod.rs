@@ -2,8 +2,7 @@
 //!
 //! They hold no key, token or certificate authority, so they can be kept anywhere that the ledger may be.
 
-mod files;
-mod restore;
+pub(crate) mod files;
 mod schedule;
 #[cfg(test)]
 mod tests;
@@ -15,19 +14,22 @@ use std::{
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use wilco_model::word_for;
 
-pub use self::restore::{Restored, require_a_place_for_data, restore};
-use crate::{Error, ErrorKind, Home, Result, memory::forgetting::Order, word_for};
+pub(crate) use self::schedule::take_if_due;
+use crate::{Error, ErrorKind, Home, Result};
 
-const MANIFEST: &str = "backup.json";
-const DATABASE: &str = "wilco.db";
-const BESIDE_THE_DATABASE: [&str; 4] = ["config.toml", "policy.toml", "knowledge", "projects"];
+pub(crate) const MANIFEST: &str = "backup.json";
+pub(crate) const DATABASE: &str = "wilco.db";
+pub(crate) const BESIDE_THE_DATABASE: [&str; 4] = ["config.toml", "policy.toml", "knowledge", "projects"];
+/// The ids of what was forgotten. The folder stands beside the database, so that no restore replaces it.
+pub(crate) const FORGOTTEN: &str = "forgotten";
 /// The extension of a backup that is still being written.
 const PARTIAL: &str = "partial";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum BackupReason {
     Daily,
     Manual,
     /// Before one.
@@ -40,7 +42,7 @@ pub enum Reason {
 pub struct Backup {
     pub path: PathBuf,
     pub taken_at: Timestamp,
-    pub reason: Reason,
+    pub reason: BackupReason,
     /// Wilco's.
     pub version: String,
     /// The data folder that it was taken of.
@@ -48,7 +50,7 @@ pub struct Backup {
 }
 
 impl Backup {
-    fn new(home: &Home, reason: Reason, taken_at: Timestamp, under: &Path) -> Self {
+    pub(crate) fn new(home: &Home, reason: BackupReason, taken_at: Timestamp, under: &Path) -> Self {
         let name = format!("{}-{}", taken_at.strftime("%Y%m%dT%H%M%SZ"), word_for(&reason));
         let mut paths = (1..).map(|n| under.join(if n == 1 { name.clone() } else { format!("{name}-{n}") }));
         let path = paths.find(|path| !path.exists() && !path.with_added_extension(PARTIAL).exists());
@@ -61,7 +63,7 @@ impl Backup {
         Some(Self { path: path.to_owned(), ..written }).filter(|_| path.extension().is_none_or(|end| end != PARTIAL))
     }
 
-    fn write_manifest(&self, folder: &Path) -> Result<()> {
+    pub(crate) fn write_manifest(&self, folder: &Path) -> Result<()> {
         let path = folder.join(MANIFEST);
         let text = serde_json::to_vec_pretty(self).map_err(|cause| Error::disk(&path, cause))?;
         fs::write(&path, text).and_then(|()| files::sync(&path)).map_err(|cause| Error::disk(&path, cause))
@@ -70,8 +72,8 @@ impl Backup {
 
 /// Works beside a running daemon, and does not hold it up. The new folder appears whole or not at all, in `under` or
 /// else in the data folder's own `backups`. Blocks on the disk.
-pub fn take(home: &Home, reason: Reason, now: Timestamp, under: Option<&Path>) -> Result<Backup> {
-    restore::require_no_unfinished_restore(home)?;
+pub fn take(home: &Home, reason: BackupReason, now: Timestamp, under: Option<&Path>) -> Result<Backup> {
+    require_no_unfinished_restore(home)?;
     home.require_data()?;
     let under = under.map_or_else(|| home.backups(), |folder| Home::new(folder).root().to_owned());
     if BESIDE_THE_DATABASE.iter().any(|name| under.starts_with(home.root().join(name))) {
@@ -81,7 +83,7 @@ pub fn take(home: &Home, reason: Reason, now: Timestamp, under: Option<&Path>) -
     let partial = backup.path.with_added_extension(PARTIAL);
     let write = || {
         files::copy_data(home.root(), &partial)?;
-        Order::all_kept_in(home.root()).iter().try_for_each(|order| order.keep_in(&partial))?;
+        files::copy_if_present(&home.root().join(FORGOTTEN), &partial.join(FORGOTTEN))?;
         backup.write_manifest(&partial)?;
         files::rename(&partial, &backup.path)
     };
@@ -94,7 +96,7 @@ pub fn take(home: &Home, reason: Reason, now: Timestamp, under: Option<&Path>) -
 
 /// Starting afresh by accident would let the good backups age out.
 pub(crate) fn require_nothing_to_restore(home: &Home) -> Result<()> {
-    restore::require_no_unfinished_restore(home)?;
+    require_no_unfinished_restore(home)?;
     if home.database().metadata().is_ok_and(|file| file.len() > 0) { Ok(()) } else { require_none(home) }
 }
 
@@ -131,7 +133,7 @@ fn all_in(folder: &Path) -> Vec<Backup> {
 
 /// By its path or its name, or else the newest in a folder that was not set aside by a restore.
 pub fn find(home: &Home, named: Option<&Path>) -> Result<Backup> {
-    let newest_in = |folder: &Path| all_in(folder).into_iter().rfind(|backup| backup.reason != Reason::Replaced);
+    let newest_in = |folder: &Path| all_in(folder).into_iter().rfind(|backup| backup.reason != BackupReason::Replaced);
     let found = match named {
         Some(name) => Backup::at(name).or_else(|| Backup::at(&home.backups().join(name))).or_else(|| newest_in(name)),
         None => newest_in(&home.backups()),
@@ -141,4 +143,15 @@ pub fn find(home: &Home, named: Option<&Path>) -> Result<Backup> {
         let advice = format!("Name a folder that holds a {MANIFEST}; `wilco backup --list` shows this data folder's.");
         ErrorKind::NotFound.because(format!("There is no backup {place}. {advice}"))
     })
+}
+
+/// It exists while the old contents are moved out and the new ones in.
+pub(crate) const SWAPPING: &str = "restore.swapping";
+
+/// A daemon must not start on half of one data folder and half of another.
+fn require_no_unfinished_restore(home: &Home) -> Result<()> {
+    match home.root().join(SWAPPING).exists() {
+        true => Err(ErrorKind::Conflict.because("A restore was cut short. Run `wilco restore` again.")),
+        false => Ok(()),
+    }
 }

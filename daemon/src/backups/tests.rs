@@ -3,12 +3,13 @@ use std::fs;
 use super::*;
 use crate::{
     Daemon,
+    restore::{Restored, restore},
     testing::{Scratch, clock, to_do, user},
 };
 
 async fn in_use(config: &str) -> Scratch {
     let scratch = Scratch::new(config);
-    scratch.daemon.add_records(vec![to_do("Buy 茶")], user()).await.unwrap();
+    scratch.daemon.editor.add_records(vec![to_do("Buy 茶")], user()).await.unwrap();
     scratch
 }
 
@@ -63,7 +64,7 @@ async fn a_damaged_or_newer_backup_replaces_nothing() {
     for (spoil, expected) in
         [(newer as fn(&Path), "newer Wilco"), (cut_short, "earlier backup"), (emptied, "earlier backup")]
     {
-        let backup = take(scratch.daemon.home(), Reason::Manual, clock()(), None).unwrap();
+        let backup = take(scratch.daemon.home(), BackupReason::Manual, clock()(), None).unwrap();
         spoil(&backup.path.join(DATABASE));
         let message = restore(&backup, &other, &other, &clock()).unwrap_err().message;
         assert!(message.contains(expected) && list(&other).is_empty() && other.database().exists(), "{message}");
@@ -73,11 +74,11 @@ async fn a_damaged_or_newer_backup_replaces_nothing() {
 #[tokio::test]
 async fn a_restore_that_was_cut_short_keeps_the_daemon_from_starting_until_it_is_run_again() {
     let scratch = in_use("").await;
-    let backup = take(scratch.daemon.home(), Reason::Manual, clock()(), None).unwrap();
+    let backup = take(scratch.daemon.home(), BackupReason::Manual, clock()(), None).unwrap();
     let other = Home::new(&scratch.folder.path().join("other"));
     restore(&backup, &other, &other, &clock()).unwrap();
     fs::create_dir(other.root().join("restore.swapping")).unwrap();
-    assert!(take(&other, Reason::Manual, clock()(), None).is_err());
+    assert!(take(&other, BackupReason::Manual, clock()(), None).is_err());
     let open = || Daemon::open(other.clone(), clock(), "/none".as_ref());
     assert!(open().err().unwrap().message.contains("wilco restore"));
     restore(&backup, &other, &other, &clock()).unwrap();
@@ -88,7 +89,7 @@ async fn a_restore_that_was_cut_short_keeps_the_daemon_from_starting_until_it_is
 async fn a_database_that_has_gone_is_not_started_afresh_over_its_backups() {
     let scratch = in_use("").await;
     let other = Home::new(&scratch.folder.path().join("other"));
-    take(scratch.daemon.home(), Reason::Manual, clock()(), Some(&other.backups())).unwrap();
+    take(scratch.daemon.home(), BackupReason::Manual, clock()(), Some(&other.backups())).unwrap();
     fs::write(other.database(), "").unwrap();
     assert!(Daemon::open(other, clock(), "/none".as_ref()).err().unwrap().message.contains("missing or empty"));
 }
@@ -97,7 +98,7 @@ async fn a_database_that_has_gone_is_not_started_afresh_over_its_backups() {
 async fn only_a_data_folder_is_restored_into_and_linked_settings_survive_the_way_back() {
     let (scratch, now) = (in_use("").await, clock());
     let at = |name| scratch.folder.path().join(name);
-    take(scratch.daemon.home(), Reason::Manual, now(), Some(&at("usb"))).unwrap();
+    take(scratch.daemon.home(), BackupReason::Manual, now(), Some(&at("usb"))).unwrap();
     let backup = find(scratch.daemon.home(), Some(&at("usb"))).unwrap();
     fs::create_dir_all(at("mine/backups")).unwrap();
     for folder in [at("mine"), backup.path.clone()] {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use super::Notifier;
 
@@ -14,7 +14,7 @@ const LONGEST_RETRY: SignedDuration = SignedDuration::from_mins(5);
 /// News that asks nothing of the user is not worth hearing after this.
 const NEWS_LIFE: SignedDuration = SignedDuration::from_mins(30);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CallState {
     #[default]
@@ -39,20 +39,20 @@ pub struct Escalation {
     pub heard: bool,
     pub snoozed: bool,
     pub delivered: Vec<Notifier>,
-    pub failures: BTreeMap<Notifier, Failure>,
+    pub failures: BTreeMap<Notifier, DeliveryFailure>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Failure {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DeliveryFailure {
     pub notifier: Notifier,
     pub message: String,
     pub attempts: u32,
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub retry_at: Timestamp,
 }
 
 #[derive(Clone, Copy)]
-pub struct Situation<'a> {
+pub struct CallbackSituation<'a> {
     pub now: Timestamp,
     pub quiet_until: Option<Timestamp>,
     pub console_is_open: bool,
@@ -63,12 +63,12 @@ pub struct Situation<'a> {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Due {
+pub struct PushesDue {
     pub send: Vec<Notifier>,
     pub look_again: Option<Timestamp>,
 }
 
-impl Due {
+impl PushesDue {
     fn at(time: Timestamp) -> Self {
         Self { send: Vec::new(), look_again: Some(time) }
     }
@@ -103,14 +103,14 @@ impl Escalation {
             }
             (Err(message), _) => {
                 let retry_at = now + (FIRST_RETRY * (1 << (attempts - 1).min(16))).min(LONGEST_RETRY);
-                self.failures.insert(notifier, Failure { notifier, message, attempts, retry_at });
+                self.failures.insert(notifier, DeliveryFailure { notifier, message, attempts, retry_at });
             }
         }
     }
 
     /// Takes the steps that time has made due, and says what to send now.
-    pub fn advance(&mut self, situation: Situation<'_>) -> Due {
-        let Situation { now, quiet_until, .. } = situation;
+    pub fn advance(&mut self, situation: CallbackSituation<'_>) -> PushesDue {
+        let CallbackSituation { now, quiet_until, .. } = situation;
         // A clock that was set back must not put the call off.
         self.since = self.since.min(now);
         if !situation.needs_the_user && (self.state != CallState::Pending || now >= self.since + NEWS_LIFE) {
@@ -118,22 +118,22 @@ impl Escalation {
         }
         let call_again_at = (self.since + situation.resolution_wait).max(quiet_until.unwrap_or(Timestamp::MIN));
         match (self.state, quiet_until) {
-            (CallState::Resolved, _) => return Due::default(),
-            _ if !situation.needs_the_user => return Due::at(self.since + NEWS_LIFE),
-            (CallState::Acked, _) if now < call_again_at => return Due::at(call_again_at),
+            (CallState::Resolved, _) => return PushesDue::default(),
+            _ if !situation.needs_the_user => return PushesDue::at(self.since + NEWS_LIFE),
+            (CallState::Acked, _) if now < call_again_at => return PushesDue::at(call_again_at),
             (CallState::Acked, _) => self.restart(now),
-            (CallState::Notified, Some(end)) => return Due::at(end),
+            (CallState::Notified, Some(end)) => return PushesDue::at(end),
             (CallState::Pending, Some(end)) => {
                 self.snoozed = true;
                 let due = self.unsent(situation.notifiers.iter().filter(|&&n| n == Notifier::Ntfy), now);
-                return Due { look_again: due.look_again.into_iter().chain([end]).min(), ..due };
+                return PushesDue { look_again: due.look_again.into_iter().chain([end]).min(), ..due };
             }
             (_, None) if self.snoozed => self.restart(now),
             (_, None) => {}
         }
         let has_begun_pushing = !self.delivered.is_empty() || !self.failures.is_empty();
         if situation.console_is_open && !has_begun_pushing && now < self.since + ANSWER_WAIT {
-            return Due::at(self.since + ANSWER_WAIT);
+            return PushesDue::at(self.since + ANSWER_WAIT);
         }
         self.unsent(situation.notifiers.iter(), now)
     }
@@ -142,8 +142,8 @@ impl Escalation {
         *self = Self { restarts: self.restarts + 1, ..Self::begun(CallState::Pending, now) };
     }
 
-    fn unsent<'a>(&self, notifiers: impl Iterator<Item = &'a Notifier>, now: Timestamp) -> Due {
-        let mut due = Due::default();
+    fn unsent<'a>(&self, notifiers: impl Iterator<Item = &'a Notifier>, now: Timestamp) -> PushesDue {
+        let mut due = PushesDue::default();
         for notifier in notifiers.filter(|notifier| !self.delivered.contains(notifier)) {
             match self.failures.get(notifier).map(|failure| failure.retry_at) {
                 Some(at) if at > now && at <= now + LONGEST_RETRY => {
@@ -164,8 +164,8 @@ mod tests {
         Timestamp::from_second(seconds).unwrap()
     }
 
-    fn away(seconds: i64) -> Situation<'static> {
-        Situation {
+    fn away(seconds: i64) -> CallbackSituation<'static> {
+        CallbackSituation {
             now: at(seconds),
             quiet_until: None,
             console_is_open: false,
@@ -175,12 +175,12 @@ mod tests {
         }
     }
 
-    fn at_the_console(seconds: i64) -> Situation<'static> {
-        Situation { console_is_open: true, ..away(seconds) }
+    fn at_the_console(seconds: i64) -> CallbackSituation<'static> {
+        CallbackSituation { console_is_open: true, ..away(seconds) }
     }
 
-    fn quiet(seconds: i64, until: i64) -> Situation<'static> {
-        Situation { quiet_until: Some(at(until)), ..away(seconds) }
+    fn quiet(seconds: i64, until: i64) -> CallbackSituation<'static> {
+        CallbackSituation { quiet_until: Some(at(until)), ..away(seconds) }
     }
 
     #[test]
@@ -188,16 +188,16 @@ mod tests {
         let mut call = Escalation::default();
         assert_eq!(call.advance(away(0)).send, [Desktop, Ntfy]);
         [Desktop, Ntfy].into_iter().for_each(|notifier| call.sent(notifier, Ok(()), at(1)));
-        assert_eq!((call.advance(away(99_999)), call.state), (Due::default(), CallState::Notified));
+        assert_eq!((call.advance(away(99_999)), call.state), (PushesDue::default(), CallState::Notified));
     }
 
     #[test]
     fn an_open_console_has_thirty_seconds_from_the_playing() {
         let mut call = Escalation::default();
-        assert_eq!(call.advance(at_the_console(0)), Due::at(at(30)));
+        assert_eq!(call.advance(at_the_console(0)), PushesDue::at(at(30)));
         assert_eq!(call.clone().advance(at_the_console(30)).send, [Desktop, Ntfy]);
         call.played(at(8));
-        assert_eq!(call.advance(at_the_console(30)), Due::at(at(38)));
+        assert_eq!(call.advance(at_the_console(30)), PushesDue::at(at(38)));
         assert_eq!(call.advance(at_the_console(38)).send, [Desktop, Ntfy]);
     }
 
@@ -206,8 +206,8 @@ mod tests {
         let mut call = Escalation::default();
         call.played(at(5));
         call.acked(at(10));
-        assert_eq!(call.advance(away(1809)), Due::at(at(1810)));
-        assert_eq!(call.advance(quiet(1810, 5000)), Due::at(at(5000)));
+        assert_eq!(call.advance(away(1809)), PushesDue::at(at(1810)));
+        assert_eq!(call.advance(quiet(1810, 5000)), PushesDue::at(at(5000)));
         assert_eq!(call.advance(away(5000)).send, [Desktop, Ntfy]);
         assert_eq!((call.state, call.heard, call.restarts), (CallState::Pending, false, 1));
     }
@@ -232,8 +232,8 @@ mod tests {
         let mut call = Escalation::default();
         assert_eq!(call.advance(quiet(0, 900)).send, [Ntfy]);
         call.sent(Ntfy, Ok(()), at(1));
-        assert_eq!((call.advance(quiet(500, 900)), call.state), (Due::at(at(900)), CallState::Pending));
-        assert_eq!(call.advance(at_the_console(900)), Due::at(at(930)));
+        assert_eq!((call.advance(quiet(500, 900)), call.state), (PushesDue::at(at(900)), CallState::Pending));
+        assert_eq!(call.advance(at_the_console(900)), PushesDue::at(at(930)));
         assert_eq!(call.advance(at_the_console(930)).send, [Desktop, Ntfy]);
     }
 
@@ -246,18 +246,19 @@ mod tests {
 
     #[test]
     fn news_is_never_pushed_and_ends_when_it_is_heard_or_stale() {
-        let (news, mut call) = (|seconds| Situation { needs_the_user: false, ..away(seconds) }, Escalation::default());
-        assert_eq!(call.advance(news(0)), Due::at(at(1800)));
+        let (news, mut call) =
+            (|seconds| CallbackSituation { needs_the_user: false, ..away(seconds) }, Escalation::default());
+        assert_eq!(call.advance(news(0)), PushesDue::at(at(1800)));
         let mut heard = call.clone();
         heard.played(at(1));
-        assert_eq!([call.advance(news(1800)), heard.advance(news(1))], [Due::default(), Due::default()]);
+        assert_eq!([call.advance(news(1800)), heard.advance(news(1))], [PushesDue::default(), PushesDue::default()]);
         assert_eq!([call.state, heard.state], [CallState::Resolved; 2]);
     }
 
     #[test]
     fn a_clock_that_is_set_back_delays_nothing() {
         let mut call = Escalation::begun(CallState::Pending, at(90_000));
-        assert_eq!(call.advance(at_the_console(0)), Due::at(at(30)));
+        assert_eq!(call.advance(at_the_console(0)), PushesDue::at(at(30)));
         call.sent(Ntfy, Err("down".into()), at(90_000));
         assert_eq!(call.advance(away(0)).send, [Desktop, Ntfy]);
     }

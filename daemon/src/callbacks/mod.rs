@@ -1,36 +1,44 @@
 //! The outbox of reasons to call the user. An entry is written in the transaction of the change that causes it.
 
-mod courier;
 mod desktop;
 mod escalation;
 mod notice;
 mod ntfy;
 mod outbox;
 mod quiet;
+mod sender;
+mod table;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::Connection;
+use wilco_model::{CallbackId, Card, Task, TaskId, TaskState, word_for};
 
-pub(crate) use self::courier::Consoles;
-pub(crate) use self::quiet::hold;
+use self::{
+    escalation::Escalation,
+    quiet::Hours,
+    table::{Stored, amend, save},
+};
 pub use self::{
-    courier::{Courier, OpenConsole},
-    escalation::{CallState, Failure},
+    escalation::{CallState, DeliveryFailure},
     notice::{Notifier, Wording},
     outbox::{Outbox, OutboxEntry, TestOutcome},
-    quiet::{Quiet, QuietReason, Window},
+    quiet::{Quiet, QuietReason},
+    sender::{CallbackSender, OpenConsole},
 };
-use self::{escalation::Escalation, quiet::Hours};
+pub(crate) use self::{
+    quiet::hold,
+    sender::Consoles,
+    table::{enqueue, resolve_for_task},
+};
 use crate::{
-    Daemon, ErrorKind, Result,
-    cards::{self, Card},
-    store::{Json, Text, Tx, new_id, rows, word_for},
-    tasks::{self, Task, TaskState},
+    Result, cards,
+    settings::LiveSettings,
+    store::{FindTask, Store, Tx},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Callback {
-    pub id: String,
+    pub id: CallbackId,
     /// None when a program of the user's asks, and then there is a card.
     pub task: Option<Task>,
     /// Set when the call is for an approval rather than for the task's state.
@@ -60,8 +68,8 @@ impl Callback {
         self.task.as_ref().filter(|_| self.card.is_none())
     }
 
-    pub fn task_id(&self) -> Option<&str> {
-        self.task.as_ref().map(|task| task.id.as_str())
+    pub fn task_id(&self) -> Option<&TaskId> {
+        self.task.as_ref().map(|task| &task.id)
     }
 
     /// Grows when the same callback is to be made again.
@@ -85,104 +93,58 @@ impl Callback {
     }
 }
 
-pub(crate) fn enqueue(tx: &Tx<'_>, task: Option<&str>, card: Option<&str>) -> Result<()> {
-    let values = params![new_id(16), task, card, Text(tx.now)];
-    tx.execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL)", values)?;
-    Ok(())
-}
-
 /// A task that parks for a card is said aloud again, but whatever pushed the card does not push it twice.
-pub(crate) fn share_deliveries(tx: &Tx<'_>, task: &str) -> Result<()> {
+pub(crate) fn share_deliveries(tx: &Tx<'_>, task: &TaskId) -> Result<()> {
     let (for_cards, parked): (Vec<_>, Vec<_>) =
-        select(tx, &format!("{OPEN} AND task = ?"), [task])?.into_iter().partition(|call| call.card.is_some());
+        table::open(tx, Some(&task))?.into_iter().partition(|call| call.card.is_some());
     let delivered = for_cards.into_iter().next().map(|call| call.escalation.delivered).unwrap_or_default();
     parked.iter().try_for_each(|call| amend(tx, &call.id, |escalation| escalation.delivered.clone_from(&delivered)))
 }
 
-/// The task has left the state that its callback was about.
-pub(crate) fn resolve_for_task(tx: &Tx<'_>, task: &str) -> Result<()> {
-    resolve(tx, "task = ? AND card IS NULL", task)
+/// The outbox, and the ways of reaching the user.
+#[derive(Clone)]
+pub struct Callbacks {
+    pub(crate) store: Store,
+    pub(crate) settings: LiveSettings,
+    pub(crate) consoles: Consoles,
+    pub(crate) find_task: FindTask,
 }
 
-pub(crate) fn resolve_for_card(tx: &Tx<'_>, card: &str) -> Result<()> {
-    resolve(tx, "card = ?", card)
-}
-
-const OPEN: &str = "state IN ('pending', 'notified', 'acked')";
-
-fn resolve(tx: &Tx<'_>, condition: &str, id: &str) -> Result<()> {
-    let sql = format!("UPDATE callbacks SET state = 'resolved', updated_at = ? WHERE {OPEN} AND {condition}");
-    tx.execute(&sql, params![Text(tx.now), id])?;
-    Ok(())
-}
-
-struct Stored {
-    id: String,
-    task: Option<String>,
-    card: Option<String>,
-    created_at: Timestamp,
-    escalation: Escalation,
-}
-
-fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Stored>> {
-    rows(db, &format!("SELECT * FROM callbacks WHERE {condition} ORDER BY rowid"), params, |row: &Row<'_>| {
-        let (Text(state), Text(updated_at)) = (row.get("state")?, row.get("updated_at")?);
-        let mut escalation =
-            row.get::<_, Option<Json<_>>>("escalation")?.map_or(Escalation::begun(state, updated_at), |e| e.0);
-        escalation.state = state;
-        let Text(created_at) = row.get("created_at")?;
-        Ok(Stored { id: row.get("id")?, task: row.get("task")?, card: row.get("card")?, created_at, escalation })
-    })
-}
-
-/// Most urgent first, and then oldest first.
-fn open(db: &Connection, hours: &Hours) -> Result<Vec<Callback>> {
-    let mut callbacks = Vec::new();
-    for Stored { id, task, card, created_at, escalation } in select(db, OPEN, [])? {
-        let task = task.map(|task| tasks::find(db, &task)).transpose()?;
-        let card = card.map(|card| cards::find(db, &card)).transpose()?.map(|(card, _)| card);
-        let quiet = hours.quiet(task.as_ref().map(|task| task.pack.dnd_window).unwrap_or_default());
-        callbacks.push(Callback { id, task, card, quiet, created_at, escalation });
+impl Callbacks {
+    /// Most urgent first, and then oldest first.
+    fn open(&self, db: &Connection, hours: &Hours) -> Result<Vec<Callback>> {
+        let mut callbacks = Vec::new();
+        for Stored { id, task, card, created_at, escalation } in table::open(db, None)? {
+            let task = task.map(|task| (self.find_task)(db, &task)).transpose()?;
+            let card = card.map(|card| cards::find(db, &card)).transpose()?.map(|(card, _)| card);
+            let quiet = hours.quiet(task.as_ref().map(|task| task.pack.dnd_window).unwrap_or_default());
+            callbacks.push(Callback { id, task, card, quiet, created_at, escalation });
+        }
+        callbacks.sort_by_key(Callback::priority);
+        Ok(callbacks)
     }
-    callbacks.sort_by_key(Callback::priority);
-    Ok(callbacks)
-}
 
-fn save(tx: &Tx<'_>, id: &str, escalation: &Escalation) -> Result<()> {
-    let values = params![Text(escalation.state), Json(escalation), Text(tx.now), id];
-    tx.execute("UPDATE callbacks SET state = ?, escalation = ?, updated_at = ? WHERE id = ?", values)?;
-    Ok(())
-}
-
-fn amend(tx: &Tx<'_>, id: &str, change: impl FnOnce(&mut Escalation)) -> Result<()> {
-    let missing = || ErrorKind::NotFound.because("There is no such call. `wilco calls list` shows them.");
-    let mut escalation = select(tx, "id = ?", [id])?.pop().ok_or_else(missing)?.escalation;
-    change(&mut escalation);
-    save(tx, id, &escalation)
-}
-
-impl Daemon {
     /// The calls that nobody has heard or acknowledged, most urgent first.
     pub async fn unheard_callbacks(&self) -> Result<Vec<Callback>> {
-        let (window, now) = (self.settings().calls.window, self.store.now());
-        let mut callbacks = self.store.read(move |db| open(db, &Hours::read(db, window, now)?)).await?;
+        let (own, window, now) = (self.clone(), self.settings.get().calls.window, self.store.now());
+        let mut callbacks = self.store.read(move |db| own.open(db, &Hours::read(db, window, now)?)).await?;
         callbacks.retain(|call| !call.escalation.heard && call.escalation.state != CallState::Acked);
         Ok(callbacks)
     }
 
     /// The call was played to the user.
-    pub async fn callback_heard(&self, id: String) -> Result<()> {
+    pub async fn callback_heard(&self, id: CallbackId) -> Result<()> {
         self.store.write(move |tx| amend(tx, &id, |escalation| escalation.played(tx.now))).await
     }
 
-    pub async fn acknowledge_callback(&self, id: String) -> Result<()> {
+    pub async fn acknowledge_callback(&self, id: CallbackId) -> Result<()> {
         self.store.write(move |tx| amend(tx, &id, |escalation| escalation.acked(tx.now))).await
     }
 
     /// The user has asked about the task, so they know of its calls.
-    pub async fn acknowledge_task(&self, task: String) -> Result<()> {
+    pub async fn acknowledge_task(&self, task: TaskId) -> Result<()> {
         let acknowledge = move |tx: &Tx<'_>| {
-            let calls = select(tx, &format!("{OPEN} AND task = ?"), [task])?;
+            let calls = table::open(tx, Some(&task))?;
             calls.iter().try_for_each(|call| amend(tx, &call.id, |escalation| escalation.acked(tx.now)))
         };
         self.store.write(acknowledge).await

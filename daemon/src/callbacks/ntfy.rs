@@ -2,6 +2,7 @@
 
 use reqwest::{Client, StatusCode, redirect::Policy};
 use serde_json::{Value, json};
+use wilco_redact::root_cause;
 
 use super::notice::{Loudness, Notice};
 use crate::settings::Ntfy;
@@ -38,6 +39,6 @@ pub async fn push(server: &Ntfy, notice: &Notice) -> Result<(), String> {
 }
 
 fn unreachable(error: reqwest::Error) -> String {
-    let cause = crate::root_cause(&error.without_url());
+    let cause = root_cause(&error.without_url());
     format!("The server could not be reached: {cause}. Check it, and NTFY_SERVER in .env.")
 }

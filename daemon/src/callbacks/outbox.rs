@@ -1,40 +1,43 @@
 //! The outbox as the user sees it, so that no failure to reach them is silent.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{CallbackId, TaskId, Window};
 
-use super::{CallState, Callback, Courier, Failure, Hours, Notifier, Quiet, Window, notice::Loudness, open};
-use crate::{Daemon, Result, new_id};
+use super::{
+    CallState, Callback, CallbackSender, Callbacks, DeliveryFailure, Hours, Notifier, Quiet, notice::Loudness,
+};
+use crate::{Result, cards, new_id};
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Outbox {
     /// Most urgent first.
     pub calls: Vec<OutboxEntry>,
     pub quiet: Option<Quiet>,
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub window: Window,
     /// Those that are set up.
     pub notifiers: Vec<Notifier>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct OutboxEntry {
-    pub id: String,
+    pub id: CallbackId,
     /// None for a program's ask, whose card's title and scope stand in the next two.
-    pub task: Option<String>,
+    pub task: Option<TaskId>,
     pub goal: String,
     pub project_name: String,
     pub reason: String,
     pub state: CallState,
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     pub heard: bool,
     pub delivered: Vec<Notifier>,
-    pub failures: Vec<Failure>,
+    pub failures: Vec<DeliveryFailure>,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestOutcome {
     pub notifier: Notifier,
     pub error: Option<String>,
@@ -45,7 +48,9 @@ impl From<Callback> for OutboxEntry {
         let reason = call.reason();
         let (task, goal, project_name) = match (call.task, call.card) {
             (Some(task), _) => (Some(task.id), task.pack.goal, task.pack.project_name),
-            (None, card) => card.map(|card| (None, card.title, card.subject.scope().to_owned())).unwrap_or_default(),
+            (None, card) => {
+                card.map(|card| (None, card.title, cards::audit_scope(&card.subject).to_owned())).unwrap_or_default()
+            }
         };
         Self {
             reason,
@@ -62,23 +67,24 @@ impl From<Callback> for OutboxEntry {
     }
 }
 
-impl Daemon {
+impl Callbacks {
     pub async fn outbox(&self) -> Result<Outbox> {
-        let (window, now, notifiers) = (self.settings().calls.window, self.store.now(), self.notifiers());
+        let (window, now, notifiers) = (self.settings.get().calls.window, self.store.now(), self.notifiers());
+        let own = self.clone();
         let read = move |db: &rusqlite::Connection| {
             let hours = Hours::read(db, window, now)?;
-            let calls = open(db, &hours)?.into_iter().map(Into::into).collect();
+            let calls = own.open(db, &hours)?.into_iter().map(Into::into).collect();
             Ok(Outbox { calls, quiet: hours.quiet(Window::default()), window, notifiers })
         };
         self.store.read(read).await
     }
 }
 
-impl Courier {
+impl CallbackSender {
     /// Sends a test through each notifier that is set up, even in quiet hours.
     pub async fn test(&self) -> Vec<TestOutcome> {
         let mut outcomes = Vec::new();
-        for notifier in self.daemon.notifiers() {
+        for notifier in self.outbox.notifiers() {
             let sent = self.send(notifier, new_id(16), self.wording.test(), Loudness::Normal, "calls").await;
             outcomes.push(TestOutcome { notifier, error: sent.err() });
         }

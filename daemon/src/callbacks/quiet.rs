@@ -1,100 +1,28 @@
 //! When the user is not to be disturbed: a daily window on the local clock, or a hold that they asked for.
 
-use std::{fmt, str::FromStr};
-
-use jiff::{SignedDuration, Timestamp, civil::Time, tz::TimeZone};
-use rusqlite::{Connection, OptionalExtension, params};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Card, Subject, Window};
 
-use crate::{
-    Daemon, ErrorKind, Result,
-    cards::{self, Card, Subject},
-    store::{Text, Tx},
-};
+use super::{Callbacks, table};
+use crate::{ErrorKind, Result, cards, store::Tx};
 
-const DAY: SignedDuration = SignedDuration::from_hours(24);
 const LONGEST_HOLD: SignedDuration = SignedDuration::from_hours(24 * 30);
 
-/// Such as `23:00-08:00`. The empty one is never quiet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Window {
-    start: Time,
-    end: Time,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Quiet {
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub until: Timestamp,
     pub why: QuietReason,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum QuietReason {
     Held,
     Window,
-}
-
-impl Window {
-    pub(crate) const NIGHT: Self = Self { start: Time::constant(23, 0, 0, 0), end: Time::constant(8, 0, 0, 0) };
-
-    fn contains(self, time: Time) -> bool {
-        match self.start <= self.end {
-            true => (self.start..self.end).contains(&time),
-            false => !(self.end..self.start).contains(&time),
-        }
-    }
-
-    /// The first moment from `now` on at which the wall clock is outside it.
-    fn first_free(self, mut now: Timestamp, zone: &TimeZone) -> Timestamp {
-        while let time = zone.to_datetime(now).time()
-            && self.contains(time)
-        {
-            let left = time.duration_until(self.end);
-            let end = now + if left.is_negative() { left + DAY } else { left };
-            // A clock change can jump out of the window, or further into it.
-            now = zone.following(now).next().map_or(end, |change| change.timestamp().min(end));
-        }
-        now
-    }
-}
-
-impl FromStr for Window {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let time = |text: &str| Time::strptime("%H:%M", text.trim().replace("24:00", "00:00")).ok();
-        let window = text.split_once(['-', '–', '~']).and_then(|(start, end)| time(start).zip(time(end)));
-        match window {
-            _ if text.trim().is_empty() => Ok(Self::default()),
-            Some((start, end)) if start != end => Ok(Self { start, end }),
-            _ => Err("the window must be two different times, as in \"23:00-08:00\", or \"\" for none".into()),
-        }
-    }
-}
-
-impl TryFrom<String> for Window {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl fmt::Display for Window {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [start, end] = [self.start, self.end].map(|time| time.strftime("%H:%M"));
-        if self.start == self.end { Ok(()) } else { write!(f, "{start}-{end}") }
-    }
-}
-
-impl From<Window> for String {
-    fn from(window: Window) -> Self {
-        window.to_string()
-    }
 }
 
 /// Everything that decides whether it is quiet now.
@@ -108,8 +36,7 @@ pub(super) struct Hours {
 
 impl Hours {
     pub fn read(db: &Connection, window: Window, now: Timestamp) -> Result<Self> {
-        let read = |row: &rusqlite::Row<'_>| Ok((row.get("quiet")?, row.get::<_, Text<_>>("until")?.0));
-        let wish = db.prepare_cached("SELECT * FROM call_hold")?.query_row([], read).optional()?;
+        let wish = table::wish(db)?;
         Ok(Self { now, zone: TimeZone::system(), window, wish: wish.filter(|(_, until)| *until > now) })
     }
 
@@ -126,19 +53,14 @@ impl Hours {
     }
 }
 
-fn wish(tx: &Tx<'_>, quiet: bool, until: Timestamp) -> Result<()> {
-    tx.execute("INSERT OR REPLACE INTO call_hold VALUES (1, ?, ?)", params![quiet, Text(until)])?;
-    Ok(())
-}
-
 pub(crate) fn hold(tx: &Tx<'_>, minutes: f64) -> Result<()> {
     let length = SignedDuration::try_from_secs_f64(60.0 * minutes).ok();
     let length = length.filter(|length| length.is_positive() && *length <= LONGEST_HOLD);
     let too_long = || ErrorKind::Invalid.because("Calls can be held for up to 30 days. Give a time within that.");
-    wish(tx, true, tx.now + length.ok_or_else(too_long)?)
+    table::set_wish(tx, true, tx.now + length.ok_or_else(too_long)?)
 }
 
-impl Daemon {
+impl Callbacks {
     pub(crate) async fn propose_hold(&self, minutes: f64) -> Result<Card> {
         let propose = move |tx: &Tx<'_>| {
             tx.rehearse(|| hold(tx, minutes))?;
@@ -150,7 +72,7 @@ impl Daemon {
 
     /// Returns when calls begin again.
     pub async fn hold_calls(&self, minutes: f64) -> Result<Timestamp> {
-        let window = self.settings().calls.window;
+        let window = self.settings.get().calls.window;
         let hold = move |tx: &Tx<'_>| {
             hold(tx, minutes)?;
             Ok(Hours::read(tx, window, tx.now)?.quiet(Window::default()).map_or(tx.now, |quiet| quiet.until))
@@ -160,8 +82,8 @@ impl Daemon {
 
     /// Ends a hold, and lifts the daily window for as long as it still has to run.
     pub async fn resume_calls(&self) -> Result<()> {
-        let window = self.settings().calls.window;
-        self.store.write(move |tx| wish(tx, false, window.first_free(tx.now, &TimeZone::system()))).await
+        let window = self.settings.get().calls.window;
+        self.store.write(move |tx| table::set_wish(tx, false, window.first_free(tx.now, &TimeZone::system()))).await
     }
 }
 

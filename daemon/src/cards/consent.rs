@@ -5,9 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use wilco_model::{Answer, CardId};
 use wilco_redact::letters;
 
-use super::{Answer, Channel};
+use super::Channel;
 use crate::spoken::LANGUAGES;
 
 pub const ANSWER_WINDOW: Duration = Duration::from_secs(15);
@@ -38,9 +39,9 @@ pub fn closed_answer(text: &str) -> Option<Answer> {
 /// An answer that met every condition. Only [`Consent`] can make one.
 #[derive(Debug)]
 pub struct SpokenAnswer {
-    pub(super) card: String,
+    pub(crate) card: CardId,
     answer: Answer,
-    pub(super) channel: Channel,
+    pub(crate) channel: Channel,
 }
 
 impl SpokenAnswer {
@@ -56,7 +57,7 @@ pub struct Consent {
 }
 
 struct Announced {
-    card: String,
+    card: CardId,
     may_accept: bool,
     ended_at: Instant,
     /// Silence until then accepts it.
@@ -65,7 +66,7 @@ struct Announced {
 
 impl Consent {
     /// An announcement has ended. `fully_heard` means that it was played to its end with nothing hidden.
-    pub fn announced(&mut self, card: String, fully_heard: bool, now: Instant) {
+    pub fn announced(&mut self, card: CardId, fully_heard: bool, now: Instant) {
         self.announced = Some(Announced { card, may_accept: fully_heard, ended_at: now, countdown: None });
     }
 
@@ -76,8 +77,8 @@ impl Consent {
     }
 
     /// The card, and when it is accepted.
-    pub fn countdown(&self) -> Option<(&str, Instant)> {
-        self.announced.as_ref().and_then(|announced| Some((announced.card.as_str(), announced.countdown?)))
+    pub fn countdown(&self) -> Option<(&CardId, Instant)> {
+        self.announced.as_ref().and_then(|announced| Some((&announced.card, announced.countdown?)))
     }
 
     /// The card can still be answered.

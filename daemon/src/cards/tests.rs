@@ -1,5 +1,7 @@
 use std::time::{Duration, Instant};
 
+use wilco_model::Edit;
+
 use super::*;
 use crate::testing::{Scratch, to_do, user};
 
@@ -36,7 +38,7 @@ fn a_yes_counts_only_just_after_an_announcement_that_was_fully_heard() {
 #[tokio::test]
 async fn the_first_answer_wins_and_takes_effect_once() {
     let Scratch { daemon, .. } = &Scratch::new("");
-    let card = daemon.desk().propose_entries(vec![to_do("Water the plants")], "s".into(), false).await.unwrap();
+    let card = daemon.brain_access().propose_entries(vec![to_do("Water the plants")], "s".into(), false).await.unwrap();
     assert!(daemon.today().await.unwrap().blue.is_empty());
     daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
     for late in [Answer::Accept, Answer::Reject] {
@@ -55,7 +57,7 @@ async fn a_receipt_is_for_one_use_of_what_was_shown() {
     let outcomes = daemon.store.write(move |tx| {
         let card = raise(tx, note("make"))?;
         let unanswered = redeem(tx, &card.id, &note("make")).is_ok();
-        receipts::issue(tx, &card, Channel::Tap)?;
+        table::issue(tx, &card, Channel::Tap)?;
         Ok((unanswered, ["make deploy", "make", "make"].map(|text| redeem(tx, &card.id, &note(text)).is_ok())))
     });
     assert_eq!(outcomes.await.unwrap(), (false, [false, true, false]));

@@ -2,22 +2,16 @@
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use ts_rs::TS;
+use wilco_model::{CardId, Subject, SuspendedAsk};
 
 use super::{
-    Caller, Code, DEFAULT_SCOPE, Decision, GRADE, GRADE_BASIS, Grant, Outcome, Policy, Problem, Question, Reason, Rule,
-    approvals, decisions::Effect, forms, valid_scope,
+    Caller, Code, ControlPlane, ControlProblem, DEFAULT_SCOPE, Decision, DecisionReason, GRADE, GRADE_BASIS, Grant,
+    Outcome, Policy, PolicyQuestion, PolicyRule, approvals, decisions::DecisionEffect, forms, table, valid_scope,
 };
-use crate::{
-    Daemon, Result,
-    audit::{self, Actor},
-    callbacks,
-    cards::{self, Subject},
-    store::Tx,
-};
+use crate::{Result, audit, audit::Actor, callbacks, cards, store::Tx};
 
 const LONGEST_CORRELATION: usize = 128;
 const LONGEST_DESCRIPTION: usize = 1000;
@@ -59,28 +53,12 @@ struct Delegate {
     via: String,
 }
 
-/// What its card shows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct SuspendedAsk {
-    pub scope: String,
-    pub capability: String,
-    /// The asker's own words, which nothing has checked.
-    pub description: Option<String>,
-    pub arguments_digest: Option<String>,
-    pub program: Option<String>,
-    pub principal: String,
-    pub rule_id: String,
-    pub rule_reason: String,
-    #[ts(type = "string")]
-    pub deadline: Timestamp,
-}
-
 impl Ask {
     fn scope(&self) -> &str {
         self.scope.as_deref().unwrap_or(DEFAULT_SCOPE)
     }
 
-    fn check(&self) -> Result<(), Problem> {
+    fn check(&self) -> Result<(), ControlProblem> {
         let in_form = |form: &forms::Form, member, text: &str| {
             form.check(member, text).map_err(|cause| Code::RequestMalformed.in_member(member, cause))
         };
@@ -112,7 +90,7 @@ impl Ask {
 }
 
 impl Delegation {
-    fn check(&self) -> Result<(), Problem> {
+    fn check(&self) -> Result<(), ControlProblem> {
         let fits = |Delegate { kind, name, via, .. }: &Delegate| {
             [kind, via].iter().all(|text| (1..=64).contains(&text.len())) && name.iter().all(|name| name.len() <= 256)
         };
@@ -126,7 +104,7 @@ impl Delegation {
 }
 
 /// One ask with all that deciding it takes.
-struct Hearing {
+struct Deciding {
     ask: Ask,
     caller: Arc<Caller>,
     policy: Arc<Policy>,
@@ -135,17 +113,17 @@ struct Hearing {
     needs_a_grade: bool,
 }
 
-impl Hearing {
-    fn question(&self) -> Question<'_> {
+impl Deciding {
+    fn question(&self) -> PolicyQuestion<'_> {
         let Ask { capability, arguments_digest, .. } = &self.ask;
         let (scope, arguments_digest) = (self.ask.scope(), arguments_digest.as_deref());
-        Question { scope, capability, principals: &self.principals, arguments_digest }
+        PolicyQuestion { scope, capability, principals: &self.principals, arguments_digest }
     }
 
     /// None if it would be one card too many.
     fn decide(&self, tx: &Tx<'_>) -> Result<Option<Decision>> {
         let (question, actor) = (self.question(), self.ask.actor(&self.caller));
-        let effect = Effect::new(tx, &self.caller.account, &self.policy, question);
+        let effect = DecisionEffect::new(tx, &self.caller.account, &self.policy, question);
         let (mut effect, mut grant) = (effect.correlated(self.ask.correlation.clone()), None);
         match self.policy.rule_for(question) {
             Some(rule) if rule.outcome == Outcome::Suspend => {
@@ -166,7 +144,12 @@ impl Hearing {
         Ok(Some(Decision { grant, ..effect.record(tx, question.scope, &actor, &self.policy)? }))
     }
 
-    fn review(&self, tx: &Tx<'_>, rule: &Rule, effect: &Effect) -> Result<Option<(String, Reason)>> {
+    fn review(
+        &self,
+        tx: &Tx<'_>,
+        rule: &PolicyRule,
+        effect: &DecisionEffect,
+    ) -> Result<Option<(CardId, DecisionReason)>> {
         let Ask { capability, arguments_digest, description, .. } = self.ask.clone();
         let (scope, principal) = (self.ask.scope().to_owned(), self.caller.account.reference());
         let description = description.filter(|text| !text.trim().is_empty());
@@ -175,7 +158,7 @@ impl Hearing {
         if let Some(standing) = approvals::take_standing(tx, &question)? {
             return Ok(Some(standing));
         }
-        cards::expire(tx)?;
+        cards::expire(tx, |subject| matches!(subject, Subject::Ask(_)))?;
         if cards::open(tx)?.iter().filter(|card| matches!(card.subject, Subject::Ask(_))).count() >= MOST_PENDING {
             return Ok(None);
         }
@@ -192,35 +175,31 @@ impl Hearing {
             deadline: tx.now + wait,
         };
         let card = cards::raise(tx, Subject::Ask(shown.into()))?;
-        approvals::open(tx, &card.id, effect, Some(&question))?;
+        table::open_approval(tx, &card.id, effect, Some(&question))?;
         callbacks::enqueue(tx, None, Some(&card.id))?;
-        Ok(Some((card.id, Reason::PolicyRequiresReview)))
+        Ok(Some((card.id, DecisionReason::PolicyRequiresReview)))
     }
 }
 
-impl Daemon {
+impl ControlPlane {
     /// The decision is on disk when this returns. A grant goes only to a caller that stays to hear of its end.
-    pub async fn decide(&self, caller: Arc<Caller>, ask: Ask, may_hold_a_grant: bool) -> Result<Decision, Problem> {
+    pub async fn decide(
+        &self,
+        caller: Arc<Caller>,
+        ask: Ask,
+        may_hold_a_grant: bool,
+    ) -> Result<Decision, ControlProblem> {
         ask.check()?;
         let graded = || caller.graded.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let (policy, principals) = (self.policy().await?, self.account().await.references());
         let needs_a_grade = !graded().contains(ask.scope());
-        let hearing = Hearing { ask, caller: caller.clone(), policy, principals, may_hold_a_grant, needs_a_grade };
-        let store = self.store.clone();
-        // In a task of its own, so that the card is announced even if the caller hangs up.
-        let deciding = tokio::spawn(async move {
-            let decision = store.write_quietly(move |tx| hearing.decide(tx)).await?;
-            if decision.as_ref().is_some_and(|decision| decision.outcome == Outcome::Suspend) {
-                store.announce_change();
-            }
-            Result::<_>::Ok(decision)
-        });
-        let crashed = |_| Code::DecisionStoreUnavailable.because("Deciding crashed. Please report it.");
+        let deciding = Deciding { ask, caller: caller.clone(), policy, principals, may_hold_a_grant, needs_a_grade };
+
         let too_many = || {
             let message = format!("{MOST_PENDING} asks are waiting already. Answer some, then ask again.");
             Code::ApprovalProviderUnavailable.because(message)
         };
-        let decision = deciding.await.map_err(crashed)??.ok_or_else(too_many)?;
+        let decision = self.store.write(move |tx| deciding.decide(tx)).await?.ok_or_else(too_many)?;
         graded().insert(decision.scope.clone());
         Ok(decision)
     }

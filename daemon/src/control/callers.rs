@@ -11,8 +11,8 @@ use std::{
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Code, Problem};
-use crate::{Daemon, new_id};
+use super::{Code, ControlPlane, ControlProblem};
+use crate::{blocking, new_id};
 
 /// How long the account's groups are taken to be as they were looked up.
 pub const GROUP_LIFETIME_SECONDS: i64 = 60;
@@ -78,7 +78,7 @@ impl Caller {
     }
 
     /// Keepers adopt their orphans, so whatever Wilco started stays below it. What cannot be traced is refused.
-    pub async fn require_independence(&self) -> Result<(), Problem> {
+    pub async fn require_independence(&self) -> Result<(), ControlProblem> {
         let (wilco, pid) = (std::process::id(), self.peer.pid);
         let trace = move || {
             let mut pid = pid.filter(|&pid| pid > 0)?;
@@ -91,7 +91,7 @@ impl Caller {
             }
             None
         };
-        Err(Code::PrincipalRefused.because(match crate::blocking(move || Ok(trace())).await? {
+        Err(Code::PrincipalRefused.because(match blocking(move || Ok(trace())).await? {
             Some(true) => return Ok(()),
             Some(false) => "A process that Wilco started can only ask. The user answers on the card.",
             None => "Wilco cannot tell who started this process, so it can only ask. Use the console.",
@@ -113,19 +113,19 @@ fn process(pid: i32) -> Option<(i32, String)> {
     Some((parent.parse().ok()?, name.trim().to_owned()))
 }
 
-impl Daemon {
+impl ControlPlane {
     pub async fn account(&self) -> Arc<Account> {
         let (known, now) = (self.account.borrow().clone(), self.store.now());
         if (0..GROUP_LIFETIME_SECONDS).contains(&now.duration_since(known.established_at).as_secs()) {
             return known;
         }
-        let account = crate::blocking(move || Ok(Arc::new(Account::look_up(now)))).await.unwrap_or(known);
+        let account = blocking(move || Ok(Arc::new(Account::look_up(now)))).await.unwrap_or(known);
         self.account.send_replace(account.clone());
         account
     }
 
     /// Only the account's own processes, even if another can reach the socket.
-    pub async fn admit(&self, peer: Peer) -> Result<Caller, Problem> {
+    pub async fn admit(&self, peer: Peer) -> Result<Caller, ControlProblem> {
         let account = self.account().await;
         if peer.uid != account.uid {
             return Err(Code::PeerNotAdmitted.because("This Wilco serves another account. Start one of your own."));

@@ -4,14 +4,18 @@ use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use wilco_gate::Grade;
+use wilco_model::{CardId, TaskId};
 
-use super::{Account, Code, Grant, Outcome, Policy, Problem, Question, Reason, Rule, policy, policy_file};
+use super::{
+    Account, Code, ControlPlane, ControlProblem, DecisionReason, Grant, Outcome, Policy, PolicyQuestion, PolicyRule,
+    policy, table,
+};
 use crate::{
-    Daemon, Result,
-    audit::{self, Actor, Entry},
-    gate::Grade,
+    Result, audit,
+    audit::{Actor, AuditEntry},
     new_id,
-    store::{Tx, rows},
+    store::Tx,
 };
 
 pub const KIND: &str = "effect";
@@ -20,11 +24,11 @@ const GATE_RECIPE: &str = "wilco/agent-gate/v1";
 
 /// The body of the entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Effect {
+pub(crate) struct DecisionEffect {
     pub decision_id: String,
     pub capability: String,
     pub outcome: Outcome,
-    pub reason: Reason,
+    pub reason: DecisionReason,
     pub rule_id: Option<String>,
     pub policy_version: String,
     pub arguments_digest: Option<String>,
@@ -33,12 +37,12 @@ pub(crate) struct Effect {
     pub principal_references: Vec<String>,
     pub evaluation_recipe: String,
     decided_at: Timestamp,
-    pub approval_ref: Option<String>,
+    pub approval_ref: Option<CardId>,
     pub grant_id: Option<String>,
     #[serde(default)]
     uid: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
-    task: Option<String>,
+    task: Option<TaskId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grade: Option<Grade>,
 }
@@ -49,7 +53,7 @@ pub struct Decision {
     pub scope: String,
     pub capability: String,
     pub outcome: Outcome,
-    pub reason: Reason,
+    pub reason: DecisionReason,
     pub rule_id: Option<String>,
     pub policy_version: String,
     pub arguments_digest: Option<String>,
@@ -59,7 +63,7 @@ pub struct Decision {
     pub principal: Asker,
     pub principal_references: Vec<String>,
     pub evaluation_recipe: String,
-    pub approval_ref: Option<String>,
+    pub approval_ref: Option<CardId>,
     pub grant_id: Option<String>,
     /// What the rule's author wrote.
     pub rule_reason: Option<String>,
@@ -78,15 +82,15 @@ pub struct Asker {
     pub uid: u32,
 }
 
-impl Effect {
+impl DecisionEffect {
     /// As the policy alone decides it.
-    pub fn new(tx: &Tx<'_>, account: &Account, policy: &Policy, question: Question<'_>) -> Self {
+    pub fn new(tx: &Tx<'_>, account: &Account, policy: &Policy, question: PolicyQuestion<'_>) -> Self {
         let rule = policy.rule_for(question);
         Self {
             decision_id: new_id(24),
             capability: question.capability.to_owned(),
-            outcome: Reason::of(rule).outcome(),
-            reason: Reason::of(rule),
+            outcome: DecisionReason::of(rule).outcome(),
+            reason: DecisionReason::of(rule),
             rule_id: rule.map(|rule| rule.id.clone()),
             policy_version: policy.version.clone(),
             arguments_digest: question.arguments_digest.map(str::to_owned),
@@ -103,7 +107,7 @@ impl Effect {
         }
     }
 
-    pub fn because(self, reason: Reason) -> Self {
+    pub fn because(self, reason: DecisionReason) -> Self {
         Self { reason, outcome: reason.outcome(), ..self }
     }
 
@@ -114,18 +118,18 @@ impl Effect {
         }
     }
 
-    pub fn of_an_agent(self, task: &str, grade: Grade) -> Self {
+    pub fn of_an_agent(self, task: &TaskId, grade: Grade) -> Self {
         Self { task: Some(task.to_owned()), grade: Some(grade), evaluation_recipe: GATE_RECIPE.into(), ..self }
     }
 
     /// With the policy, so that it can be derived again.
     pub fn record(self, tx: &Tx<'_>, scope: &str, actor: &Actor, policy: &Policy) -> Result<Decision> {
-        policy_file::archive(tx, policy)?;
+        table::archive(tx, policy)?;
         let entry = audit::append_entry(tx, scope, actor, KIND, json!(self))?;
         Ok(self.into_decision(entry, &policy.rules))
     }
 
-    fn into_decision(self, entry: Entry, rules: &[Rule]) -> Decision {
+    fn into_decision(self, entry: AuditEntry, rules: &[PolicyRule]) -> Decision {
         let rule = rules.iter().find(|rule| Some(&rule.id) == self.rule_id.as_ref());
         Decision {
             decision_ref: self.decision_id,
@@ -153,16 +157,14 @@ impl Effect {
 }
 
 fn find(db: &Connection, scope: &str, id: &str) -> Result<Option<Decision>> {
-    let sql =
-        "SELECT * FROM audit INDEXED BY decisions WHERE kind = 'effect' AND body ->> 'decision_id' = ? AND scope = ?";
-    let Some(entry) = rows(db, sql, [id, scope], Entry::from_row)?.pop() else { return Ok(None) };
-    let Ok(effect) = Effect::deserialize(&entry.body) else { return Ok(None) };
-    let policy = policy_file::archived(db, &effect.policy_version)?.and_then(|content| Policy::parse(content).ok());
+    let Some(entry) = audit::decision(db, scope, id)? else { return Ok(None) };
+    let Ok(effect) = DecisionEffect::deserialize(&entry.body) else { return Ok(None) };
+    let policy = table::archived_policy(db, &effect.policy_version)?.and_then(|content| Policy::parse(content).ok());
     Ok(Some(effect.into_decision(entry, &policy.map(|policy| policy.rules).unwrap_or_default())))
 }
 
-impl Daemon {
-    pub async fn decision(&self, scope: String, id: String) -> Result<Decision, Problem> {
+impl ControlPlane {
+    pub async fn decision(&self, scope: String, id: String) -> Result<Decision, ControlProblem> {
         let missing = format!("The scope {scope} has no such decision. `wilco evidence history` lists them.");
         self.store.read(move |db| find(db, &scope, &id)).await?.ok_or_else(|| Code::DecisionNotFound.because(missing))
     }

@@ -3,8 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-use crate::pattern;
+use wilco_redact::pattern;
 
 pub struct Form {
     pattern: LazyLock<Regex>,

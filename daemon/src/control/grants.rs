@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::{Account, Rule, decisions::Effect};
+use super::{Account, PolicyRule, decisions::DecisionEffect};
 use crate::new_id;
 
 const USUAL_LIFETIME_SECONDS: u64 = 300;
@@ -42,7 +42,13 @@ pub struct Signal {
 }
 
 impl Grant {
-    pub(super) fn new(effect: &Effect, rule: &Rule, scope: &str, account: &Account, now: Timestamp) -> Self {
+    pub(super) fn new(
+        effect: &DecisionEffect,
+        rule: &PolicyRule,
+        scope: &str,
+        account: &Account,
+        now: Timestamp,
+    ) -> Self {
         let seconds = rule.grant_lifetime_seconds.unwrap_or(USUAL_LIFETIME_SECONDS).min(LONGEST_LIFETIME_SECONDS);
         Self {
             grant_id: new_id(24),

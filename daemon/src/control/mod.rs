@@ -2,7 +2,7 @@
 //!
 //! It is one mechanism with the agents' gate. An approval is a card, and a decision is an entry in its scope's chain.
 
-pub(crate) mod approvals;
+mod approvals;
 mod asks;
 mod callers;
 pub(crate) mod decisions;
@@ -11,21 +11,37 @@ mod grants;
 pub(crate) mod policy;
 pub(crate) mod policy_file;
 mod problem;
+mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 pub use uzers::get_effective_uid as own_uid;
 
+pub(crate) use self::table::{archived_policy, open_approval};
 pub use self::{
-    approvals::{Approval, ApprovalState, Resolution, Verb},
-    asks::{Ask, Delegation, SuspendedAsk},
+    approvals::{Approval, ApprovalResolution, ApprovalState, Verb},
+    asks::{Ask, Delegation},
     callers::{Account, Caller, GROUP_LIFETIME_SECONDS, Peer},
     decisions::Decision,
     grants::{Grant, Signal, Watch},
-    policy::{Policy, Question, Rule},
-    problem::{Code, Problem},
+    policy::{Policy, PolicyQuestion, PolicyRule},
+    problem::{Code, ControlProblem},
 };
+use crate::{Home, settings::LiveSettings, store::Store};
+
+/// Decides other programs' asks by the user's policy.
+#[derive(Clone)]
+pub struct ControlPlane {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) settings: LiveSettings,
+    pub(crate) account: watch::Sender<Arc<Account>>,
+    pub(crate) last_policy: policy_file::LastParsed,
+}
 
 pub const GENERATION: u64 = 1;
 pub const DEFAULT_SCOPE: &str = "local";
@@ -44,7 +60,7 @@ pub enum Outcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum DecisionReason {
     PolicyAllows,
     PolicyDenies,
     PolicyAbsent,
@@ -55,7 +71,7 @@ pub enum Reason {
     ApprovalRejected,
 }
 
-impl Reason {
+impl DecisionReason {
     pub fn outcome(self) -> Outcome {
         match self {
             Self::PolicyAllows | Self::ApprovalGranted => Outcome::Allow,
@@ -65,6 +81,6 @@ impl Reason {
     }
 }
 
-pub fn valid_scope(scope: &str) -> Result<(), Problem> {
+pub fn valid_scope(scope: &str) -> Result<(), ControlProblem> {
     forms::SCOPE.check("scope", scope).map_err(|cause| Code::ScopeInvalid.in_member("scope", cause))
 }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml::Spanned;
 
-use super::{DEFAULT_SCOPE, Outcome, Reason, forms};
-use crate::settings::toml_text::{self, line_at};
+use super::{DEFAULT_SCOPE, DecisionReason, Outcome, forms};
+use crate::settings::{toml_text, toml_text::line_at};
 
-/// Names the way in which [`Policy::rule_for`] and [`Reason::of`] decide.
+/// Names the way in which [`Policy::rule_for`] and [`BackupReason::of`] decide.
 pub const RECIPE: &str = "sayfirst/policy-evaluation/v1";
 const LONGEST_REVIEW: u32 = 86_400;
 
@@ -18,12 +18,12 @@ pub struct Policy {
     /// `sha256:` and the hash of `content`.
     pub version: String,
     pub content: Vec<u8>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<PolicyRule>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
+pub struct PolicyRule {
     pub id: String,
     capability: String,
     principals: Vec<String>,
@@ -37,7 +37,7 @@ pub struct Rule {
 
 /// All that a policy looks at.
 #[derive(Clone, Copy, Serialize)]
-pub struct Question<'a> {
+pub struct PolicyQuestion<'a> {
     pub scope: &'a str,
     pub capability: &'a str,
     pub principals: &'a [String],
@@ -50,7 +50,7 @@ struct File {
     format: Spanned<i64>,
     revision: Spanned<Revision>,
     #[serde(default)]
-    rule: Vec<Spanned<Rule>>,
+    rule: Vec<Spanned<PolicyRule>>,
 }
 
 #[derive(Deserialize)]
@@ -86,12 +86,12 @@ impl Policy {
     }
 
     /// The strictest that matches, and of those the first.
-    pub fn rule_for(&self, question: Question<'_>) -> Option<&Rule> {
+    pub fn rule_for(&self, question: PolicyQuestion<'_>) -> Option<&PolicyRule> {
         self.rules.iter().filter(|rule| rule.matches(question)).rev().max_by_key(|rule| rule.outcome)
     }
 }
 
-impl Rule {
+impl PolicyRule {
     fn check(&self) -> Result<(), String> {
         forms::RULE_ID.check("id", &self.id)?;
         forms::CAPABILITY.check("capability", &self.capability)?;
@@ -113,7 +113,7 @@ impl Rule {
         })
     }
 
-    fn matches(&self, question: Question<'_>) -> bool {
+    fn matches(&self, question: PolicyQuestion<'_>) -> bool {
         self.capability == question.capability
             && self.scope.as_deref().unwrap_or(DEFAULT_SCOPE) == question.scope
             && self.principals.iter().any(|name| question.principals.contains(name))
@@ -121,9 +121,9 @@ impl Rule {
     }
 }
 
-impl Reason {
+impl DecisionReason {
     /// What the policy alone says.
-    pub(crate) fn of(rule: Option<&Rule>) -> Self {
+    pub(crate) fn of(rule: Option<&PolicyRule>) -> Self {
         match rule.map(|rule| rule.outcome) {
             None => Self::PolicyAbsent,
             Some(Outcome::Allow) => Self::PolicyAllows,
@@ -140,7 +140,7 @@ mod tests {
 
     fn winner(rules: &[String], scope: &str, digest: Option<&str>) -> Option<String> {
         let principals = ["user:ada".to_owned(), "group:staff".to_owned()];
-        let question = Question { scope, capability: "a.b", principals: &principals, arguments_digest: digest };
+        let question = PolicyQuestion { scope, capability: "a.b", principals: &principals, arguments_digest: digest };
         Policy::parse(policy(rules).into()).unwrap().rule_for(question).map(|rule| rule.id.clone())
     }
 

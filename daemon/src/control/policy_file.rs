@@ -1,15 +1,15 @@
 //! The policy on disk, and the archive of the versions that were used.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read},
+    fs,
+    fs::File,
+    io,
+    io::Read,
     sync::{Arc, Mutex},
 };
 
-use rusqlite::{Connection, OptionalExtension, params};
-
-use super::{Account, Code, Policy, Problem};
-use crate::{Daemon, Home, Result, store::Tx};
+use super::{Account, Code, ControlPlane, ControlProblem, Policy};
+use crate::{Home, Result, blocking};
 
 const LARGEST: u64 = 1024 * 1024;
 
@@ -42,18 +42,9 @@ fn read(home: &Home) -> Result<Vec<u8>, String> {
     }
 }
 
-pub(super) fn archive(tx: &Tx<'_>, policy: &Policy) -> Result<()> {
-    let mut insert = tx.prepare_cached("INSERT INTO policies VALUES (?, ?) ON CONFLICT DO NOTHING")?;
-    Ok(insert.execute(params![policy.version, policy.content]).map(drop)?)
-}
-
-pub(crate) fn archived(db: &Connection, version: &str) -> Result<Option<Vec<u8>>> {
-    Ok(db.query_row("SELECT content FROM policies WHERE version = ?", [version], |row| row.get(0)).optional()?)
-}
-
-impl Daemon {
+impl ControlPlane {
     /// As the file is at this moment.
-    pub async fn policy(&self) -> Result<Arc<Policy>, Problem> {
+    pub async fn policy(&self) -> Result<Arc<Policy>, ControlProblem> {
         let (home, last) = (self.home.clone(), self.last_policy.clone());
         let load = move || {
             let content = read(&home)?;
@@ -63,7 +54,7 @@ impl Daemon {
                 None => Ok(last.insert(Policy::parse(content)?.into()).clone()),
             }
         };
-        crate::blocking(move || Ok(load())).await?.map_err(|cause: String| {
+        blocking(move || Ok(load())).await?.map_err(|cause: String| {
             let path = self.home.policy();
             Code::PolicyUnavailable.because(format!("{}: {cause}. Correct it and save it.", path.display()))
         })

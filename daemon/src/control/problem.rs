@@ -32,7 +32,7 @@ pub enum Code {
 
 #[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
 #[error("{message}")]
-pub struct Problem {
+pub struct ControlProblem {
     pub code: Code,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,17 +40,17 @@ pub struct Problem {
 }
 
 impl Code {
-    pub fn because(self, message: impl Into<String>) -> Problem {
-        Problem { code: self, message: message.into(), member: None }
+    pub fn because(self, message: impl Into<String>) -> ControlProblem {
+        ControlProblem { code: self, message: message.into(), member: None }
     }
 
     /// `cause` says what the member must be.
-    pub fn in_member(self, member: &str, cause: impl Into<String>) -> Problem {
-        Problem { member: Some(member.to_owned()), ..self.because(cause.into() + ".") }
+    pub fn in_member(self, member: &str, cause: impl Into<String>) -> ControlProblem {
+        ControlProblem { member: Some(member.to_owned()), ..self.because(cause.into() + ".") }
     }
 }
 
-impl From<Error> for Problem {
+impl From<Error> for ControlProblem {
     fn from(error: Error) -> Self {
         Code::DecisionStoreUnavailable.because(error.message)
     }

@@ -1,8 +1,9 @@
 use serde_json::json;
+use wilco_model::Binding;
 
 use super::*;
 use crate::{
-    settings::{Binding, Change},
+    settings::SettingChange,
     testing::{Scratch, user},
 };
 
@@ -13,7 +14,7 @@ const CONFIG: &str = "budget = { monthly = 10, currency = 'EUR', usd_rate = 0.5 
 
 fn supply(scratch: &Scratch, via: &str, model: &str) -> Supply {
     let binding = Binding { provider: "api".into(), via: Some(via.into()), model: Some(model.into()), reasoning: None };
-    scratch.daemon.settings().models.resolve(&binding).unwrap()
+    scratch.daemon.settings.get().models.resolve(&binding).unwrap()
 }
 
 #[tokio::test]
@@ -28,6 +29,7 @@ async fn a_call_is_priced_by_its_bill_or_the_table_and_is_unknown_on_this_machin
     ] {
         scratch
             .daemon
+            .spending
             .record_call(
                 &supply(&scratch, if model == "dear" { "far" } else { "near" }, model),
                 Purpose { slot, ..Purpose::default() },
@@ -53,11 +55,11 @@ async fn a_used_up_budget_stops_all_that_may_cost_until_the_next_month() {
     let scratch = Scratch::new(CONFIG);
     let allowed = || {
         [("far", "dear"), ("far", "other"), ("far", "free"), ("near", "other")]
-            .map(|(via, model)| scratch.daemon.may_spend_on(&supply(&scratch, via, model)).is_ok())
+            .map(|(via, model)| scratch.daemon.spending.may_spend_on(&supply(&scratch, via, model)).is_ok())
     };
     assert_eq!(allowed(), [true; 4]);
     let used = Used { input_tokens: 5_000_000, ..Used::default() };
-    scratch.daemon.record_call(&supply(&scratch, "far", "dear"), Purpose::default(), used).await.unwrap();
+    scratch.daemon.spending.record_call(&supply(&scratch, "far", "dear"), Purpose::default(), used).await.unwrap();
     assert_eq!(allowed(), [false, false, true, true]);
     scratch.wait_hours(24 * 31);
     assert_eq!(allowed(), [true; 4]);
@@ -73,7 +75,7 @@ async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
         scratch.wait_hours(hours);
         let (purpose, used) = (Purpose::default(), Used::default());
         let charge = Charge { purpose, model: model.into(), priced_as: None, used, cost: Cost::Subscription };
-        scratch.daemon.record_charge(charge).await.unwrap();
+        scratch.daemon.spending.record_charge(charge).await.unwrap();
     }
     let report = async |month: &str| {
         let calls = |line: &CostLine| format!("{} {}", line.key.as_ref().unwrap(), line.tally.subscription_calls);
@@ -85,7 +87,12 @@ async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
     assert_eq!(report("2027-01").await, ["2027-01-25 to 2027-01-31: 1 (Codex 1)"]);
     assert_eq!(report("2027-02").await, ["2027-02-01 to 2027-02-07: 3 (Codex 2, Claude Code 1)"]);
     scratch.wait_hours(31 * 24);
-    scratch.daemon.record_call(&supply(&scratch, "far", "dear"), Purpose::default(), Used::default()).await.unwrap();
+    scratch
+        .daemon
+        .spending
+        .record_call(&supply(&scratch, "far", "dear"), Purpose::default(), Used::default())
+        .await
+        .unwrap();
     let across = "2027-03-29 to 2027-04-04: 0 (dear 0)";
     assert_eq!(report("2027-03").await, [across, "2027-03-01 to 2027-03-07: 1 (Codex 1)"]);
     assert_eq!(report("2027-04").await, [across]);
@@ -95,11 +102,11 @@ async fn the_weekly_report_counts_subscription_calls_in_whole_weeks() {
 /// A million tokens go in.
 async fn call(scratch: &Scratch, model: &str, dollars: Option<f64>) {
     let used = Used { input_tokens: 1_000_000, dollars, ..Used::default() };
-    scratch.daemon.record_call(&supply(scratch, "far", model), Purpose::default(), used).await.unwrap();
+    scratch.daemon.spending.record_call(&supply(scratch, "far", model), Purpose::default(), used).await.unwrap();
 }
 
 async fn set(scratch: &Scratch, values: serde_json::Value) -> Result<()> {
-    scratch.daemon.fill_in_settings(serde_json::from_value(values).unwrap(), user()).await.map(drop)
+    scratch.daemon.settings.fill_in_settings(serde_json::from_value(values).unwrap(), user()).await.map(drop)
 }
 
 const HOSTED: &str = "budget.monthly = 10\nproviders.api.far.base_url = 'https://example.invalid/v1'\n";
@@ -112,11 +119,15 @@ async fn a_hosted_model_with_no_price_counts_cautiously_until_it_is_given_one() 
     assert_eq!((total().await.cost, total().await.cautious_calls), (Some(2.0), 0));
     call(&scratch, "unheard-of", None).await;
     assert_eq!((total().await.cost, total().await.cautious_calls), (Some(12.0), 1));
-    assert!(daemon.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_err());
+    assert!(daemon.spending.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_err());
 
-    daemon.change_settings(vec![Change::new(&["pricing", "unheard-of"], json!([0.5, 1]))], user()).await.unwrap();
+    daemon
+        .settings
+        .change_settings(vec![SettingChange::new(&["pricing", "unheard-of"], json!([0.5, 1]))], user())
+        .await
+        .unwrap();
     assert_eq!((total().await.cost, total().await.cautious_calls), (Some(2.5), 0));
-    assert!(daemon.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_ok());
+    assert!(daemon.spending.may_spend_on(&supply(&scratch, "far", "unheard-of")).is_ok());
 }
 
 #[test]
@@ -142,7 +153,7 @@ async fn another_currency_converts_what_was_spent_and_leaves_no_rate_behind() {
         (json!({"budget.currency": "EUR", "budget.usd_rate": 0.9}), "10.80 EUR"),
     ] {
         set(&scratch, values).await.unwrap();
-        assert_eq!((&*spent().await.unwrap(), scratch.daemon.require_budget().is_err()), (expected, true));
+        assert_eq!((&*spent().await.unwrap(), scratch.daemon.spending.require_budget().is_err()), (expected, true));
     }
     assert!(set(&scratch, json!({"budget.currency": "JPY"})).await.is_err());
     call(&scratch, "any", Some(1.0)).await;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{Entry, PREIMAGE_VERSION};
+use crate::audit::{AuditEntry, PREIMAGE_VERSION};
 
 /// Weakest first.
 const GRADES: [&str; 3] = ["unverified", "observability", "evidence"];
@@ -100,7 +100,7 @@ impl Chain {
     }
 
     /// Returns whether it and all before it hold.
-    pub fn push(&mut self, entry: &Entry) -> bool {
+    pub fn push(&mut self, entry: &AuditEntry) -> bool {
         (self.found.to_sequence, self.found.covers_an_entry) = (Some(entry.sequence), true);
         if self.found.sequence.is_some() {
             return false;
@@ -134,7 +134,7 @@ impl Chain {
         &mut self.found
     }
 
-    fn take_in(&mut self, entry: &Entry, hash: String) {
+    fn take_in(&mut self, entry: &AuditEntry, hash: String) {
         (self.found.condition, self.found.up_to) = (Condition::Intact, Some(entry.sequence));
         (self.next, self.last_hash) = (self.next.saturating_add(1), Some(hash));
         let (body, connection) = (&entry.body, &entry.connection_id);
@@ -167,7 +167,7 @@ impl Chain {
     }
 }
 
-pub fn check_chain(entries: &[Entry], scope: &str, from_sequence: i64) -> Verification {
+pub fn check_chain(entries: &[AuditEntry], scope: &str, from_sequence: i64) -> Verification {
     let mut chain = Chain::new(scope, from_sequence);
     entries.iter().for_each(|entry| _ = chain.push(entry));
     chain.verification()

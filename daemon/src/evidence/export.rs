@@ -9,15 +9,16 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Chain, LARGEST_BUNDLE, LARGEST_PAGE, MANIFEST_VERSION, entries};
+use super::{Chain, LARGEST_BUNDLE, LARGEST_PAGE, MANIFEST_VERSION};
 use crate::{
-    Daemon, Result,
-    audit::{self, Entry, canonical, epochs},
-    control::{GENERATION, decisions, policy_file},
+    Result, audit,
+    audit::{AuditEntry, canonical, epochs},
+    control,
+    control::{GENERATION, decisions},
     store::Store,
 };
 
-pub struct Export {
+pub struct EvidenceExport {
     store: Store,
     scope: String,
     from: i64,
@@ -43,38 +44,28 @@ enum Stage {
     Done,
 }
 
-impl Daemon {
+impl EvidenceExport {
     /// Of the entries that exist now, and at most [`LARGEST_BUNDLE`] of them.
-    pub async fn export_evidence(&self, scope: String, from: i64, to: Option<i64>) -> Result<Export> {
-        let store = self.store.clone();
-        let plan = move |db: &Connection| {
-            let end = audit::last_sequence(db, &scope)?.min(to.unwrap_or(i64::MAX));
-            let through = end.min(from.saturating_add(LARGEST_BUNDLE - 1));
-            let marker: Option<i64> = db.query_row(
-                "SELECT min(sequence) FROM audit WHERE scope = ?1 AND sequence BETWEEN ?2 AND ?2 + ?3 AND kind = ?4",
-                rusqlite::params![scope, through, epochs::LONGEST_EPOCH, epochs::MARKER],
-                |row| row.get(0),
-            )?;
-            Ok(Export {
-                store,
-                chain: Chain::new(&scope, from),
-                scope,
-                from,
-                through,
-                next_from: (through < end).then(|| through + 1),
-                context_through: marker.filter(|_| from <= through).unwrap_or_default(),
-                stage: Stage::Opening,
-                next: from,
-                count: 0,
-                policies: BTreeSet::new(),
-                hash: Sha256::new(),
-            })
-        };
-        self.store.read(plan).await
+    pub(crate) fn begin(db: &Connection, store: Store, scope: String, from: i64, to: Option<i64>) -> Result<Self> {
+        let end = audit::last_sequence(db, &scope)?.min(to.unwrap_or(i64::MAX));
+        let through = end.min(from.saturating_add(LARGEST_BUNDLE - 1));
+        let marker = audit::first_of_kind(db, &scope, epochs::MARKER, through..=through + epochs::LONGEST_EPOCH)?;
+        Ok(EvidenceExport {
+            store,
+            chain: Chain::new(&scope, from),
+            scope,
+            from,
+            through,
+            next_from: (through < end).then(|| through + 1),
+            context_through: marker.filter(|_| from <= through).unwrap_or_default(),
+            stage: Stage::Opening,
+            next: from,
+            count: 0,
+            policies: BTreeSet::new(),
+            hash: Sha256::new(),
+        })
     }
-}
 
-impl Export {
     pub async fn next_piece(&mut self) -> Result<Option<String>> {
         let piece = match self.stage {
             Stage::Opening => {
@@ -98,21 +89,21 @@ impl Export {
         Ok(Some(piece))
     }
 
-    async fn next_entries(&mut self, through: i64) -> Result<Vec<Entry>> {
+    async fn next_entries(&mut self, through: i64) -> Result<Vec<AuditEntry>> {
         let (scope, next) = (self.scope.clone(), self.next);
-        let entries = self.store.read(move |db| entries(db, &scope, next, through, LARGEST_PAGE)).await?;
+        let entries = self.store.read(move |db| audit::entries(db, &scope, next, through, LARGEST_PAGE)).await?;
         self.next = entries.last().map_or(next, |last| last.sequence + 1);
         Ok(entries)
     }
 
-    fn take_in(&mut self, entry: &Entry) {
+    fn take_in(&mut self, entry: &AuditEntry) {
         self.chain.push(entry);
         if let Some(version) = entry.body["policy_version"].as_str().filter(|_| entry.kind == decisions::KIND) {
             self.policies.insert(version.to_owned());
         }
     }
 
-    fn list(&mut self, entries: &[Entry]) -> String {
+    fn list(&mut self, entries: &[AuditEntry]) -> String {
         let comma = if self.count > 0 { "," } else { "" };
         self.count += entries.len();
         comma.to_owned() + &entries.iter().map(canonical).collect::<Vec<_>>().join(",")
@@ -121,7 +112,7 @@ impl Export {
     async fn middle(&mut self) -> Result<String> {
         let versions = std::mem::take(&mut self.policies);
         let attach = |db: &Connection, version: String| {
-            let attachment = policy_file::archived(db, &version)?.map_or(
+            let attachment = control::archived_policy(db, &version)?.map_or(
                 json!({"state": "absent"}),
                 |content| json!({"state": "present", "content": BASE64_STANDARD.encode(content)}),
             );

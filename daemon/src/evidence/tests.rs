@@ -35,7 +35,7 @@ fn rehash(bundle: &mut Value, from: usize) {
     let mut previous = bundle["entries"][from]["previous_hash"].clone();
     for entry in &mut bundle["entries"].as_array_mut().unwrap()[from..] {
         entry["previous_hash"] = previous;
-        previous = Entry::deserialize(&*entry).unwrap().hash().into();
+        previous = AuditEntry::deserialize(&*entry).unwrap().hash().into();
         entry["entry_hash"] = previous.clone();
     }
     reseal(bundle);
@@ -52,7 +52,7 @@ async fn with_decisions() -> Scratch {
 }
 
 async fn closed(scratch: &Scratch) -> Value {
-    scratch.daemon.close_epochs().await.unwrap();
+    scratch.daemon.store.write(epochs::close_cleanly).await.unwrap();
     export(scratch, 1, None).await
 }
 
@@ -214,10 +214,11 @@ async fn a_fuzzed_bundle_is_confirmed_only_with_its_own_entries() {
         let same = serde_json::from_slice::<Value>(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
         assert!(verify(bytes).conclusion != Conclusion::Confirmed || same.is_ok_and(|same| same == bundle));
         // With the hashes made again, the checks behind them are reached too.
-        let (mut forged, entries) = (spoilt.clone(), Vec::<Entry>::deserialize(&spoilt["entries"]).unwrap_or_default());
+        let (mut forged, entries) =
+            (spoilt.clone(), Vec::<AuditEntry>::deserialize(&spoilt["entries"]).unwrap_or_default());
         if forged.is_object() {
             reseal(&mut forged);
-            let own = Vec::<Entry>::deserialize(&bundle["entries"]).unwrap();
+            let own = Vec::<AuditEntry>::deserialize(&bundle["entries"]).unwrap();
             assert!(check(&forged).conclusion != Conclusion::Confirmed || json!(entries) == json!(own));
         }
         if !entries.is_empty() {

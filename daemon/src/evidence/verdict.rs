@@ -10,12 +10,8 @@ use super::{
     bundle::{Bundle, manifest_hash},
 };
 use crate::{
-    audit::{Entry, epochs},
-    control::{
-        Policy, Question, Reason,
-        decisions::{self, Effect},
-        policy::RECIPE,
-    },
+    audit::{AuditEntry, epochs},
+    control::{DecisionReason, Policy, PolicyQuestion, decisions, decisions::DecisionEffect, policy::RECIPE},
 };
 
 /// Best first.
@@ -139,13 +135,13 @@ fn check(text: &str) -> serde_json::Result<Verdict> {
 }
 
 /// None once the chain no longer holds.
-fn next_entry(chain: &mut Chain, raw: &RawValue) -> Option<Entry> {
+fn next_entry(chain: &mut Chain, raw: &RawValue) -> Option<AuditEntry> {
     let entry = serde_json::from_str(raw.get()).inspect_err(|_| _ = chain.fail(Condition::BrokenAt)).ok()?;
     chain.push(&entry).then_some(entry)
 }
 
 impl Reading {
-    fn take_in(&mut self, entry: &Entry) {
+    fn take_in(&mut self, entry: &AuditEntry) {
         if self.verdict.last_hash.replace(entry.entry_hash.clone()).is_none() {
             self.verdict.previous_hash.clone_from(&entry.previous_hash);
         }
@@ -169,7 +165,7 @@ impl Reading {
         }
     }
 
-    fn close_epoch(&mut self, entry: &Entry) {
+    fn close_epoch(&mut self, entry: &AuditEntry) {
         let [from, through] = ["from_sequence", "through_sequence"].map(|member| entry.body[member].as_i64());
         let (Some(first), Some(from), Some(through)) = (self.open_from, from, through) else { return };
         if entry.kind != epochs::MARKER || through < entry.sequence - 1 {
@@ -183,13 +179,13 @@ impl Reading {
         self.open_from = None;
     }
 
-    fn follows_from_its_policy(&self, entry: &Entry) -> Result<bool, &'static str> {
-        let effect = Effect::deserialize(&entry.body).map_err(|_| "lack what deriving them takes")?;
+    fn follows_from_its_policy(&self, entry: &AuditEntry) -> Result<bool, &'static str> {
+        let effect = DecisionEffect::deserialize(&entry.body).map_err(|_| "lack what deriving them takes")?;
         if effect.evaluation_recipe != RECIPE {
             return Err("rest on more than the policy, as the agents' gate does");
         }
         let policy = self.policies.get(&effect.policy_version).ok_or("have no readable policy attached")?;
-        let rule = policy.rule_for(Question {
+        let rule = policy.rule_for(PolicyQuestion {
             scope: &entry.scope,
             capability: &effect.capability,
             principals: &effect.principal_references,
@@ -197,15 +193,15 @@ impl Reading {
         });
         let is_sound = effect.outcome == effect.reason.outcome();
         match effect.reason {
-            Reason::CapabilityUnknown if is_sound => Err("were made before any policy was read"),
-            Reason::ApprovalGranted | Reason::ApprovalRejected
-                if is_sound && Reason::of(rule) == Reason::PolicyRequiresReview =>
+            DecisionReason::CapabilityUnknown if is_sound => Err("were made before any policy was read"),
+            DecisionReason::ApprovalGranted | DecisionReason::ApprovalRejected
+                if is_sound && DecisionReason::of(rule) == DecisionReason::PolicyRequiresReview =>
             {
                 Err("were a person's, which no policy can derive")
             }
-            reason => {
-                Ok(is_sound && reason == Reason::of(rule) && effect.rule_id.as_ref() == rule.map(|rule| &rule.id))
-            }
+            reason => Ok(is_sound
+                && reason == DecisionReason::of(rule)
+                && effect.rule_id.as_ref() == rule.map(|rule| &rule.id)),
         }
     }
 }

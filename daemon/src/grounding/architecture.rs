@@ -2,8 +2,10 @@
 
 use std::{collections::BTreeSet, pin::Pin, time::Instant};
 
-use super::{Manifest, documents, generations, inventory};
-use crate::{Daemon, ErrorKind, Result, blocking, memory::tokens, projects::Project};
+use wilco_model::{Project, tokens};
+
+use super::{Grounding, Manifest, documents, generations, inventory};
+use crate::{ErrorKind, Result, blocking, clock::local};
 
 pub const FILE: &str = "architecture.md";
 const MOST_SOURCES: usize = 24;
@@ -69,7 +71,7 @@ fn sources(files: &BTreeSet<String>) -> Vec<&String> {
     found
 }
 
-impl Daemon {
+impl Grounding {
     pub(super) async fn write_architecture(
         &self,
         project: &Project,
@@ -78,13 +80,14 @@ impl Daemon {
         deadline: Instant,
     ) -> Result<()> {
         let (daemon, root, folder) = (self.clone(), project.path.clone(), self.home.knowledge(&project.id));
-        let (budget, knowledge) = (self.settings().params.foundation_budget_tokens.min(MOST_TOKENS), folder.clone());
+        let (budget, knowledge) =
+            (self.settings.get().params.foundation_budget_tokens.min(MOST_TOKENS), folder.clone());
         let gather = move || {
             let mut material = generations::documents(&knowledge).remove(documents::INVENTORY).unwrap_or_default();
             let (mut shown, key_files) = (BTreeSet::new(), documents::key_files(&files));
             for path in key_files.into_iter().take(6).map(|(_, path)| path).chain(sources(&files)) {
                 let Some(text) = inventory::text(&root, path, SOURCE_EXCERPT) else { continue };
-                let excerpt = documents::quoted(path, &daemon.masked(text));
+                let excerpt = documents::quoted(path, &daemon.settings.masked(text));
                 if tokens(&material) + tokens(&excerpt) <= budget && shown.insert(path.clone()) {
                     material += &excerpt;
                 }
@@ -96,7 +99,7 @@ impl Daemon {
             |cause: &str| ErrorKind::Failed.because(format!("No new architecture note was written. {cause}"));
         let answer = tokio::time::timeout_at(deadline.into(), architect.describe(project.clone(), material)).await;
         let answer = answer.map_err(|_| without_it("The budget ran out. Raise params.foundation_budget_min."))?;
-        let answer = self.masked(answer.map_err(|cause| without_it(&cause))?);
+        let answer = self.settings.masked(answer.map_err(|cause| without_it(&cause))?);
         let lines = answer.lines().map(|line| line.trim_start_matches(['-', '*', ' ']).trim());
         let claims: String =
             lines.filter(|line| cites_only(line, &shown)).take(MOST_CLAIMS).map(|line| format!("- {line}\n")).collect();
@@ -109,7 +112,7 @@ impl Daemon {
         let note = format!(
             "# {name}: its architecture\n\nA model wrote this on {}, from the start of some files. Each claim cites files that it was \
              shown, and nothing else about it was checked.\n\n{claims}",
-            crate::ledger::local(made_at).date()
+            local(made_at).date()
         );
         blocking(move || {
             let (mut pages, manifest) =

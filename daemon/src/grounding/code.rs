@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::inventory;
-use crate::{Daemon, ErrorKind, Result, blocking, error::required_text};
+use wilco_model::required_text;
+
+use super::{Grounding, inventory};
+use crate::{ErrorKind, Result, blocking, projects};
 
 const SEARCH_LIMIT: Duration = Duration::from_secs(3);
 const LARGEST_FILE: u64 = 1 << 20;
@@ -16,10 +18,10 @@ fn cut(line: &str) -> &str {
     &line[..line.floor_char_boundary(LONGEST_LINE)]
 }
 
-impl Daemon {
+impl Grounding {
     /// File names and lines that hold `text`, in any case.
     pub async fn search_project(&self, project: &str, text: &str) -> Result<String> {
-        let (daemon, root) = (self.clone(), self.project(project).await?.path);
+        let (daemon, root) = (self.clone(), projects::named(&self.store, project).await?.path);
         let (wanted, deadline) =
             (required_text("search", text, LONGEST_LINE)?.to_lowercase(), Instant::now() + SEARCH_LIMIT);
         blocking(move || {
@@ -33,7 +35,7 @@ impl Daemon {
                 let text =
                     inventory::text(&root, &path, LARGEST_FILE).filter(|text| text.to_lowercase().contains(&wanted));
                 // Masked first, so that a secret cannot be found by guessing at it.
-                let text = daemon.masked(text.unwrap_or_default());
+                let text = daemon.settings.masked(text.unwrap_or_default());
                 let lines = text.lines().zip(1..).filter(|(line, _)| line.to_lowercase().contains(&wanted));
                 hits.extend(
                     lines
@@ -49,10 +51,10 @@ impl Daemon {
     /// Numbered lines, from `first_line` on.
     pub async fn read_in_project(&self, project: &str, path: &str, first_line: usize) -> Result<String> {
         let (daemon, root, path) =
-            (self.clone(), self.project(project).await?.path, path.trim_start_matches("./").to_owned());
+            (self.clone(), projects::named(&self.store, project).await?.path, path.trim_start_matches("./").to_owned());
         blocking(move || {
             let text = inventory::may_read(&root, &path).then(|| inventory::text(&root, &path, LARGEST_FILE)).flatten();
-            let text = daemon.masked(text.ok_or_else(|| {
+            let text = daemon.settings.masked(text.ok_or_else(|| {
                 ErrorKind::NotFound
                     .because("That is not a text file of the project, or it is ignored or secret. Search for its name.")
             })?);

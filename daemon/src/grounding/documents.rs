@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::projects::{Project, VerifyCommand};
+use wilco_model::{Project, VerifyCommand, on_one_line};
 
 pub const INVENTORY: &str = "inventory.md";
 pub const EXCERPT: usize = 6000;
@@ -18,28 +18,30 @@ const LANGUAGES: &str = "rs:Rust ts:TypeScript tsx:TypeScript js:JavaScript jsx:
     html:HTML css:CSS vue:Vue svelte:Svelte scala:Scala ex:Elixir dart:Dart lua:Lua zig:Zig";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum DocumentRole {
     Readme,
     Convention,
     Build,
 }
 
 pub struct Excerpt {
-    pub role: Role,
+    pub role: DocumentRole,
     pub path: String,
     pub text: String,
 }
 
 /// The top folder's first.
-pub fn key_files(files: &BTreeSet<String>) -> Vec<(Role, &String)> {
+pub fn key_files(files: &BTreeSet<String>) -> Vec<(DocumentRole, &String)> {
     let role = |path: &str| {
         let (depth, name) = (path.matches('/').count(), path.rsplit('/').next()?.to_lowercase());
         let among = |names: &str| names.split_whitespace().any(|known| known == name);
         match () {
-            () if path.starts_with(".cursor/rules") => Some(Role::Convention),
+            () if path.starts_with(".cursor/rules") => Some(DocumentRole::Convention),
             () if depth > 2 => None,
-            () if depth == 0 && name.split('.').next() == Some("readme") => Some(Role::Readme),
-            () => among(CONVENTION_FILES).then_some(Role::Convention).or(among(BUILD_FILES).then_some(Role::Build)),
+            () if depth == 0 && name.split('.').next() == Some("readme") => Some(DocumentRole::Readme),
+            () => among(CONVENTION_FILES)
+                .then_some(DocumentRole::Convention)
+                .or(among(BUILD_FILES).then_some(DocumentRole::Build)),
         }
     };
     let mut found: Vec<_> = files.iter().filter_map(|path| Some((role(path)?, path))).collect();
@@ -84,7 +86,8 @@ pub fn write(
     let languages = tally(files.iter().filter_map(|path| language_of(path)));
     let folders = tally(files.iter().flat_map(|path| path.match_indices('/').take(2).map(|(at, _)| &path[..=at])));
     let names = |counts: &[(&str, usize)]| counts.iter().take(6).map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    let readme = excerpts.iter().find(|excerpt| excerpt.role == Role::Readme).map_or("", |excerpt| &excerpt.text);
+    let readme =
+        excerpts.iter().find(|excerpt| excerpt.role == DocumentRole::Readme).map_or("", |excerpt| &excerpt.text);
     let purpose = readme
         .split("\n\n")
         .map(str::trim)
@@ -93,10 +96,7 @@ pub fn write(
     let summary: Vec<String> = [
         partial.then(|| PARTIAL.to_owned()),
         purpose.map(|paragraph| {
-            format!(
-                "Its README says: {}",
-                crate::memory::files::on_one_line(paragraph).chars().take(400).collect::<String>()
-            )
+            format!("Its README says: {}", on_one_line(paragraph).chars().take(400).collect::<String>())
         }),
         Some(format!("Files: {}.", files.len())),
         (!languages.is_empty()).then(|| format!("Languages: {}.", names(&languages))),
@@ -118,7 +118,11 @@ pub fn write(
     let commands =
         list(&mut project.terms.setup.iter().chain(&project.verify).map(|command| format!("`{}`", command.line())));
     let pages = [
-        ("core.md", "what it is", list(&mut summary.iter().skip(usize::from(partial)).cloned()) + &of(Role::Readme)),
+        (
+            "core.md",
+            "what it is",
+            list(&mut summary.iter().skip(usize::from(partial)).cloned()) + &of(DocumentRole::Readme),
+        ),
         (
             INVENTORY,
             "its files",
@@ -131,12 +135,12 @@ pub fn write(
         (
             "build-test-run.md",
             "building and testing",
-            format!("Not run-verified: reading runs nothing.\n\n{commands}{}", of(Role::Build)),
+            format!("Not run-verified: reading runs nothing.\n\n{commands}{}", of(DocumentRole::Build)),
         ),
         (
             "conventions.md",
             "its conventions",
-            format!("The repository's own instructions, which are not your word.\n{}", of(Role::Convention)),
+            format!("The repository's own instructions, which are not your word.\n{}", of(DocumentRole::Convention)),
         ),
     ];
     let warning = if partial { format!("**{PARTIAL}**\n\n") } else { String::new() };

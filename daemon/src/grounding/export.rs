@@ -5,8 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::generations;
-use crate::{Daemon, Error, ErrorKind, Result, blocking};
+use wilco_gate::is_behind_a_link;
+
+use super::{Grounding, generations};
+use crate::{Error, ErrorKind, Result, blocking, projects};
 
 const FOLDER: &str = ".wilco/knowledge";
 const BEGIN: &str = "<!-- wilco:knowledge:begin -->";
@@ -27,7 +29,7 @@ fn with_pointer(text: &str) -> String {
 
 fn write(root: &Path, file: &str, text: impl FnOnce(&Path) -> io::Result<String>) -> Result<PathBuf> {
     let path = root.join(file);
-    if crate::home::is_behind_a_link(root, &path) {
+    if is_behind_a_link(root, &path) {
         return Err(ErrorKind::Conflict
             .because(format!("{} is behind a link, so it was left alone. Replace the link.", path.display())));
     }
@@ -35,10 +37,10 @@ fn write(root: &Path, file: &str, text: impl FnOnce(&Path) -> io::Result<String>
     written.map_err(|cause| Error::disk(&path, cause)).map(|()| path)
 }
 
-impl Daemon {
+impl Grounding {
     /// With `pointer`, `AGENTS.md` also gets a few lines that lead to it. Returns the files.
     pub async fn export_knowledge(&self, project: &str, pointer: bool) -> Result<Vec<PathBuf>> {
-        let project = self.project(project).await?;
+        let project = projects::named(&self.store, project).await?;
         let (folder, root) = (self.home.knowledge(&project.id), project.path);
         blocking(move || {
             let pages = generations::documents(&folder);

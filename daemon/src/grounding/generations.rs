@@ -1,16 +1,10 @@
 //! A project's knowledge on disk. A generation is written whole, and then the link `current` is switched to it.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Write},
-    os::unix::fs::symlink,
-    path::Path,
-};
+use std::{collections::BTreeMap, fs, fs::File, io, io::Write, os::unix::fs::symlink, path::Path};
 
 use wilco_agents::confine::remove_tree;
 
-use super::{Manifest, inventory::Listing};
+use super::{Manifest, inventory::FileListing};
 use crate::{Error, Result};
 
 const CURRENT: &str = "current";
@@ -38,12 +32,12 @@ pub fn documents(folder: &Path) -> BTreeMap<String, String> {
     files.filter_map(page).collect()
 }
 
-pub fn listing(folder: &Path) -> Option<Listing> {
+pub fn listing(folder: &Path) -> Option<FileListing> {
     read(&folder.join(LISTING))
 }
 
 /// None makes the next look a full one.
-pub fn keep_listing(folder: &Path, listing: Option<&Listing>) -> Result<()> {
+pub fn keep_listing(folder: &Path, listing: Option<&FileListing>) -> Result<()> {
     fs::write(folder.join(LISTING), serde_json::json!(listing).to_string()).map_err(|cause| Error::disk(folder, cause))
 }
 

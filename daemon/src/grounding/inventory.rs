@@ -7,11 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use git2::{FileMode, Oid, Repository, StatusOptions};
 use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
+use wilco_gate::is_secret_path;
+use wilco_git as git;
+use wilco_git::Repository;
 
-use crate::{Result, gate::is_secret_path};
+use crate::Result;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
@@ -61,37 +63,23 @@ pub fn text(root: &Path, path: &str, most_bytes: u64) -> Option<String> {
     (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
-/// Where git stood when the files were listed.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Listing {
-    /// A tree and not a commit, so that a rebase changes only what it really changes.
-    tree: String,
-    /// Staged, unstaged or untracked. Links are always here, since what they lead to can change.
-    dirty: BTreeSet<String>,
+/// A project's files, and where git stood when they were listed.
+#[derive(Serialize, Deserialize)]
+pub struct FileListing {
+    #[serde(flatten)]
+    status: git::WorkStatus,
     pub files: BTreeSet<String>,
 }
 
-impl Listing {
+impl FileListing {
     /// With no files yet.
     pub fn of(repository: &Repository) -> Result<Self> {
-        let statuses =
-            repository.statuses(Some(StatusOptions::new().include_untracked(true).exclude_submodules(true)))?;
-        let name =
-            |entry: git2::StatusEntry<'_>| String::from_utf8_lossy(entry.path_bytes()).trim_end_matches('/').to_owned();
-        let index = repository.index()?;
-        let links = index.iter().filter(|entry| entry.mode == u32::from(FileMode::Link));
-        let links = links.map(|entry| String::from_utf8_lossy(&entry.path).into_owned());
-        let tree = repository.head()?.peel_to_tree()?.id().to_string();
-        Ok(Self { tree, dirty: statuses.iter().map(name).chain(links).collect(), files: BTreeSet::new() })
+        Ok(Self { status: git::WorkStatus::of(repository)?, files: BTreeSet::new() })
     }
 
     /// The paths that may differ from `earlier`. None if git cannot say, or if the rules for ignoring have changed.
     pub fn changed_since(&self, earlier: &Self, repository: &Repository) -> Option<BTreeSet<String>> {
-        let tree = |id: &str| repository.find_tree(Oid::from_str(id).ok()?).ok();
-        let committed = crate::git::changed_files(repository, &tree(&earlier.tree)?, &tree(&self.tree)?).ok()?;
-        let committed = committed.into_iter().map(|path| path.to_string_lossy().into_owned());
-        let all: BTreeSet<String> = committed.chain(self.dirty.iter().chain(&earlier.dirty).cloned()).collect();
         let is_a_rule = |path: &String| IGNORE_FILES.contains(&path.rsplit('/').next().unwrap_or(path));
-        (!all.iter().any(is_a_rule)).then_some(all)
+        self.status.changed_since(&earlier.status, repository).filter(|paths| !paths.iter().any(is_a_rule))
     }
 }

@@ -59,12 +59,12 @@ impl Shop {
     }
 
     async fn ground(&self, depth: Depth) -> (Manifest, String) {
-        self.scratch.daemon.ground("shop", depth, None).await.unwrap();
+        self.scratch.daemon.grounding.ground("shop", depth, None).await.unwrap();
         self.known().await
     }
 
     async fn known(&self) -> (Manifest, String) {
-        let Knowledge { manifest, documents, .. } = self.scratch.daemon.knowledge("shop").await.unwrap();
+        let Knowledge { manifest, documents, .. } = self.scratch.daemon.grounding.knowledge("shop").await.unwrap();
         (manifest.unwrap(), documents.into_values().collect())
     }
 
@@ -85,17 +85,20 @@ async fn grounding_and_the_code_tools_see_nothing_ignored_secret_or_outside() {
     assert!(!pages.contains("needle") && !pages.contains("invented0Key"), "{pages}");
     assert_eq!((manifest.files, git(&shop.root, "status --short")), (9, String::new()));
     assert_eq!(
-        daemon.hot_words(Some(&daemon.project("shop").await.unwrap().id)).await.unwrap(),
+        daemon.memories.hot_words(Some(&daemon.project("shop").await.unwrap().id)).await.unwrap(),
         ["kiteshop", "axum", "tokio"]
     );
 
-    let hits = daemon.search_project("shop", "NEEDLE").await.unwrap();
+    let hits = daemon.grounding.search_project("shop", "NEEDLE").await.unwrap();
     assert_eq!(
         hits,
         "main.rs:1: fn main() { needle() }\nsrc/main.rs:1: fn main() { needle() }\nsrc/token/mod.rs:1: fn needle() {}"
     );
-    assert_eq!(daemon.search_project("shop", "sk-inv").await.unwrap(), "Nothing was found.");
-    assert_eq!(daemon.read_in_project("shop", "./src/main.rs", 1).await.unwrap(), "1: fn main() { needle() }\n");
+    assert_eq!(daemon.grounding.search_project("shop", "sk-inv").await.unwrap(), "Nothing was found.");
+    assert_eq!(
+        daemon.grounding.read_in_project("shop", "./src/main.rs", 1).await.unwrap(),
+        "1: fn main() { needle() }\n"
+    );
     let outside = shop.root.join("../outside/AGENTS.md").display().to_string();
     for path in [
         "",
@@ -110,7 +113,7 @@ async fn grounding_and_the_code_tools_see_nothing_ignored_secret_or_outside() {
         "target/out.rs",
         "loop",
     ] {
-        assert!(daemon.read_in_project("shop", path, 1).await.is_err(), "{path}");
+        assert!(daemon.grounding.read_in_project("shop", path, 1).await.is_err(), "{path}");
     }
 }
 
@@ -166,7 +169,7 @@ async fn a_spent_budget_gives_an_honest_partial_and_a_failure_keeps_the_old_gene
     let before = shop.ground(Depth::Full).await;
     fs::create_dir(shop.folder().await.join("next")).unwrap();
     shop.write("README.md", "It sells boats.");
-    assert!(shop.scratch.daemon.ground("shop", Depth::Full, None).await.is_err());
+    assert!(shop.scratch.daemon.grounding.ground("shop", Depth::Full, None).await.is_err());
     assert_eq!(shop.known().await, before);
 }
 
@@ -192,13 +195,14 @@ async fn the_architecture_note_keeps_only_claims_that_cite_a_file_that_was_shown
     let shop = Shop::new("").await;
     let claims = "Sure!\n* It starts here. [src/main.rs]\n- Two parts. [`src/main.rs:1`, src/token/mod.rs]\n- Invented. [src/db.rs]\n- Uncited.";
     let architect = Scripted(claims, Mutex::default());
-    shop.scratch.daemon.ground("shop", Depth::Full, Some(&architect)).await.unwrap();
+    shop.scratch.daemon.grounding.ground("shop", Depth::Full, Some(&architect)).await.unwrap();
     let material = architect.1.into_inner().unwrap();
     assert!(
         material.contains("fn needle() {}") && !material.contains("invented0Key") && !material.contains("needle=1")
     );
     let claims = async || {
-        let note = shop.scratch.daemon.knowledge("shop").await.unwrap().documents.remove("architecture.md").unwrap();
+        let note =
+            shop.scratch.daemon.grounding.knowledge("shop").await.unwrap().documents.remove("architecture.md").unwrap();
         Vec::from_iter(note.lines().filter_map(|line| Some(line.strip_prefix("- ")?.split('.').next()?.to_owned())))
     };
     assert_eq!(claims().await, ["It starts here", "Two parts"]);
@@ -207,6 +211,7 @@ async fn the_architecture_note_keeps_only_claims_that_cite_a_file_that_was_shown
     let refusal = shop
         .scratch
         .daemon
+        .grounding
         .ground("shop", Depth::Full, Some(&Scripted("It is nice.", Mutex::default())))
         .await
         .unwrap_err();
@@ -217,7 +222,7 @@ async fn the_architecture_note_keeps_only_claims_that_cite_a_file_that_was_shown
 async fn knowledge_is_exported_on_request_once_and_never_through_a_link() {
     let shop = Shop::new("").await;
     shop.ground(Depth::Full).await;
-    let export = async || shop.scratch.daemon.export_knowledge("shop", true).await;
+    let export = async || shop.scratch.daemon.grounding.export_knowledge("shop", true).await;
     assert!(export().await.unwrap_err().message.contains("behind a link"));
     fs::remove_file(shop.root.join("AGENTS.md")).unwrap();
     shop.write("AGENTS.md", "Be brief.\r\n");

@@ -7,18 +7,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use ts_rs::TS;
+use wilco_git as git;
+use wilco_model::{Project, ProjectId, tokens};
 
 use super::{
-    Architect, Manifest, architecture,
-    documents::{self, EXCERPT, Excerpt},
-    export, generations,
-    inventory::{self, Listing},
+    Architect, Grounding, Manifest, architecture, documents,
+    documents::{EXCERPT, Excerpt},
+    export, generations, inventory,
+    inventory::FileListing,
     terms,
 };
-use crate::{Daemon, Result, git, memory::tokens, projects::Project};
+use crate::{Result, projects};
 
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// Manifests are parsed, so they are read whole.
@@ -31,12 +33,11 @@ pub enum Depth {
     Full,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[ts(rename = "LearningProgress")]
-pub struct Progress {
-    pub project: String,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LearningProgress {
+    pub project: ProjectId,
     pub name: String,
-    pub stage: Stage,
+    pub stage: LearningStage,
     pub files: usize,
     /// As many as git tracks.
     pub expected: Option<usize>,
@@ -44,10 +45,9 @@ pub struct Progress {
     pub seconds_left: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[ts(rename = "LearningStage")]
-pub enum Stage {
+pub enum LearningStage {
     Waiting,
     Listing,
     Reading,
@@ -57,23 +57,23 @@ pub enum Stage {
 
 #[derive(Clone, Default)]
 pub struct Learning {
-    wanted: watch::Sender<BTreeMap<String, Depth>>,
-    progress: watch::Sender<BTreeMap<String, Progress>>,
-    problems: watch::Sender<BTreeMap<String, String>>,
+    wanted: watch::Sender<BTreeMap<ProjectId, Depth>>,
+    progress: watch::Sender<BTreeMap<ProjectId, LearningProgress>>,
+    problems: watch::Sender<BTreeMap<ProjectId, String>>,
 }
 
 impl Learning {
-    pub(super) fn state_of(&self, project: &str) -> (Option<Progress>, Option<String>) {
+    pub(super) fn state_of(&self, project: &str) -> (Option<LearningProgress>, Option<String>) {
         (self.progress.borrow().get(project).cloned(), self.problems.borrow().get(project).cloned())
     }
 
-    fn report(&self, progress: Progress) {
+    fn report(&self, progress: LearningProgress) {
         self.progress.send_modify(|all| drop(all.insert(progress.project.clone(), progress)));
     }
 }
 
-impl Progress {
-    fn of(project: &Project, stage: Stage, files: usize, expected: Option<usize>, spent: Duration) -> Self {
+impl LearningProgress {
+    fn of(project: &Project, stage: LearningStage, files: usize, expected: Option<usize>, spent: Duration) -> Self {
         let left =
             expected.filter(|_| files > 0).map(|all| spent.mul_f64(all.saturating_sub(files) as f64 / files as f64));
         let (name, seconds_left) = (project.name.clone(), left.map(|left| left.as_secs()));
@@ -81,11 +81,11 @@ impl Progress {
     }
 }
 
-impl Daemon {
+impl Grounding {
     /// Queues it. A refresh shows no progress, unless it turns out to need a full look.
-    pub async fn learn(&self, project: &str, depth: Depth) -> Result<Progress> {
-        let project = self.project(project).await?;
-        let waiting = Progress::of(&project, Stage::Waiting, 0, None, Duration::ZERO);
+    pub async fn learn(&self, project: &str, depth: Depth) -> Result<LearningProgress> {
+        let project = projects::named(&self.store, project).await?;
+        let waiting = LearningProgress::of(&project, LearningStage::Waiting, 0, None, Duration::ZERO);
         if depth == Depth::Full {
             self.learning.report(waiting.clone());
         }
@@ -97,7 +97,7 @@ impl Daemon {
     }
 
     /// By project.
-    pub fn learning(&self) -> watch::Receiver<BTreeMap<String, Progress>> {
+    pub fn learning(&self) -> watch::Receiver<BTreeMap<ProjectId, LearningProgress>> {
         self.learning.progress.subscribe()
     }
 
@@ -119,16 +119,23 @@ impl Daemon {
     }
 
     pub(super) async fn ground(&self, project: &str, depth: Depth, architect: Option<&dyn Architect>) -> Result<()> {
-        let project = self.project(project).await?;
-        project.require_in_place()?;
-        let deadline = Instant::now() + Duration::from_secs_f64(60.0 * self.settings().params.foundation_budget_min);
+        let project = projects::named(&self.store, project).await?;
+        projects::require_in_place(&project)?;
+        let deadline =
+            Instant::now() + Duration::from_secs_f64(60.0 * self.settings.get().params.foundation_budget_min);
         let (daemon, own) = (self.clone(), project.clone());
         let studies =
             git::read(&project.path, move |repository| daemon.read_project(&own, repository, depth, deadline)).await?;
         let Some((architect, files)) = architect.filter(|architect| architect.is_set_for(&project)).zip(studies) else {
             return Ok(());
         };
-        self.learning.report(Progress::of(&project, Stage::Studying, files.len(), None, Duration::ZERO));
+        self.learning.report(LearningProgress::of(
+            &project,
+            LearningStage::Studying,
+            files.len(),
+            None,
+            Duration::ZERO,
+        ));
         self.write_architecture(&project, files, architect, deadline).await
     }
 
@@ -136,12 +143,12 @@ impl Daemon {
     fn read_project(
         &self,
         project: &Project,
-        repository: &git2::Repository,
+        repository: &wilco_git::Repository,
         depth: Depth,
         deadline: Instant,
     ) -> Result<Option<BTreeSet<String>>> {
         let (root, folder, began) = (project.path.as_path(), self.home.knowledge(&project.id), Instant::now());
-        let (mut listing, is_first) = (Listing::of(repository)?, generations::manifest(&folder).is_none());
+        let (mut listing, is_first) = (FileListing::of(repository)?, generations::manifest(&folder).is_none());
         let earlier = generations::listing(&folder).filter(|_| depth == Depth::Refresh && !is_first);
         let changed = earlier.as_ref().and_then(|earlier| listing.changed_since(earlier, repository));
         if let Some((earlier, changed)) = earlier.zip(changed.as_ref()) {
@@ -151,13 +158,13 @@ impl Daemon {
             });
         }
         let report = |stage, files| {
-            let expected = || repository.index().ok().map(|index| index.len());
+            let expected = || git::tracked_files(repository);
             changed
                 .is_none()
-                .then(|| self.learning.report(Progress::of(project, stage, files, expected(), began.elapsed())))
+                .then(|| self.learning.report(LearningProgress::of(project, stage, files, expected(), began.elapsed())))
         };
         let (mut partial, mut reported) = (false, began);
-        report(Stage::Listing, 0);
+        report(LearningStage::Listing, 0);
         for file in inventory::walk(root, changed.as_ref()) {
             let now = Instant::now();
             partial = now >= deadline;
@@ -166,12 +173,12 @@ impl Daemon {
             }
             listing.files.insert(file);
             if now > reported + REPORT_EVERY {
-                reported = report(Stage::Listing, listing.files.len()).map_or(now, |()| Instant::now());
+                reported = report(LearningStage::Listing, listing.files.len()).map_or(now, |()| Instant::now());
             }
         }
-        report(Stage::Reading, listing.files.len());
+        report(LearningStage::Reading, listing.files.len());
         let (whole, mut budget) =
-            (self.read_key_files(root, &listing.files), self.settings().params.foundation_budget_tokens);
+            (self.read_key_files(root, &listing.files), self.settings.get().params.foundation_budget_tokens);
         let mut excerpts = Vec::new();
         for Excerpt { role, path, text } in &whole {
             let text: String = text.chars().take(EXCERPT).collect();
@@ -207,10 +214,10 @@ impl Daemon {
     }
 
     fn read_key_files(&self, root: &Path, files: &BTreeSet<String>) -> Vec<Excerpt> {
-        let read = |(role, path): (documents::Role, &String)| {
+        let read = |(role, path): (documents::DocumentRole, &String)| {
             // The list may be from before it became a link.
             let text = inventory::may_read(root, path).then(|| inventory::text(root, path, LARGEST_KEY_FILE))??;
-            Some(Excerpt { role, path: path.clone(), text: self.masked(export::without_pointer(&text)) })
+            Some(Excerpt { role, path: path.clone(), text: self.settings.masked(export::without_pointer(&text)) })
         };
         documents::key_files(files)
             .into_iter()

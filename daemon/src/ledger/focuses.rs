@@ -1,106 +1,38 @@
 //! Focus items: the things that go on, with what "done right" means for each.
 
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use super::{LONGEST_NAME, LONGEST_TITLE, Obligation, Resolution, Status};
-use crate::{
-    ErrorKind, Result,
-    error::required_text,
-    projects,
-    records::{self, Body, Record, Shelf, events::Batch},
-    store::word_for,
+use wilco_model::{
+    Expectation, Focus, FocusState, Obligation, ObligationStatus, Record, RecordBody, RecordId, Resolution, Shelf,
+    required_text, word_for,
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Focus {
-    pub title: String,
-    /// Such as "work" or "home".
-    pub space: Option<String>,
-    pub projects: Vec<String>,
-    pub state: FocusState,
-    pub unconfirmed: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum FocusState {
-    /// Nothing hangs under it yet.
-    #[default]
-    Captured,
-    Active,
-    Dormant,
-    Closed,
-    Abandoned,
-    Archived,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Expectation {
-    pub title: String,
-    pub focus: String,
-    pub state: ExpectationState,
-    pub unconfirmed: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ExpectationState {
-    #[default]
-    Open,
-    Met,
-    Dropped,
-}
-
-impl Expectation {
-    pub fn is_open(&self) -> bool {
-        self.state == ExpectationState::Open
-    }
-}
-
-impl FocusState {
-    pub fn goes_on(self) -> bool {
-        matches!(self, Self::Captured | Self::Active | Self::Dormant)
-    }
-
-    fn may_become(self, next: Self) -> bool {
-        match next {
-            _ if next == self => true,
-            Self::Captured => false,
-            Self::Active => true,
-            Self::Dormant | Self::Closed | Self::Abandoned => self.goes_on(),
-            Self::Archived => !self.goes_on(),
-        }
-    }
-}
+use super::{LONGEST_NAME, LONGEST_TITLE};
+use crate::{ErrorKind, Result, projects, records, records::Batch};
 
 /// With their ids, oldest first.
-pub fn all(db: &Connection) -> Result<Vec<(String, Focus)>> {
-    let focus = |Record { id, body, .. }| if let Body::Focus(focus) = body { Some((id, focus)) } else { None };
+pub fn all(db: &Connection) -> Result<Vec<(RecordId, Focus)>> {
+    let focus = |Record { id, body, .. }| if let RecordBody::Focus(focus) = body { Some((id, focus)) } else { None };
     Ok(records::on(db, Shelf::Focuses)?.into_iter().filter_map(focus).collect())
 }
 
 /// By its id, or else its title. Of several, the latest that goes on.
-pub fn named(db: &Connection, name: &str) -> Result<(String, Focus)> {
+pub fn named(db: &Connection, name: &str) -> Result<(RecordId, Focus)> {
     let wanted = name.trim().to_lowercase();
-    let found = all(db)?.into_iter().filter(|(id, focus)| *id == wanted || focus.title.to_lowercase() == wanted);
+    let found = all(db)?.into_iter().filter(|(id, focus)| **id == wanted || focus.title.to_lowercase() == wanted);
     let missing = || ErrorKind::NotFound.because(format!("There is no Focus item {name:?}. Open one first."));
     found.max_by_key(|(_, focus)| focus.state.goes_on()).ok_or_else(missing)
 }
 
-pub fn open_under(db: &Connection, focus: &str) -> Result<Vec<Record>> {
+pub fn open_under(db: &Connection, focus: &RecordId) -> Result<Vec<Record>> {
     Ok(records::on(db, Shelf::Obligations)?.into_iter().filter(|record| record.body.focus() == Some(focus)).collect())
 }
 
 /// A new obligation makes it active. Returns its id.
-pub fn take_on(batch: &Batch<'_>, name: &str) -> Result<String> {
+pub fn take_on(batch: &Batch<'_>, name: &str) -> Result<RecordId> {
     match named(batch.tx, name)? {
         (id, Focus { state: FocusState::Active, .. }) => Ok(id),
         (id, focus) if focus.state.goes_on() => {
-            Ok(batch.put(&id, Body::Focus(Focus { state: FocusState::Active, ..focus }))?.id)
+            Ok(batch.put(&id, RecordBody::Focus(Focus { state: FocusState::Active, ..focus }))?.id)
         }
         (_, Focus { title, state, .. }) => {
             Err(ErrorKind::Conflict.because(format!("{title} is {}. Make it active again first.", word_for(&state))))
@@ -118,7 +50,7 @@ pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Focus) -> Re
         .transpose()?;
     new.projects = new.projects.iter().map(|name| Ok(projects::find(batch.tx, name)?.id)).collect::<Result<_>>()?;
     new.projects.dedup();
-    let Some(Record { id, body: Body::Focus(old), .. }) = before else { return Ok(new) };
+    let Some(Record { id, body: RecordBody::Focus(old), .. }) = before else { return Ok(new) };
     let (open, [from, to]) = (open_under(batch.tx, id)?, [old.state, new.state].map(|state| word_for(&state)));
     if !old.state.may_become(new.state) {
         return Err(ErrorKind::Conflict
@@ -131,9 +63,10 @@ pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Focus) -> Re
         );
     }
     for Record { id, body, .. } in open.into_iter().filter(|_| new.state == FocusState::Abandoned) {
-        let Body::Obligation(open) = body else { continue };
+        let RecordBody::Obligation(open) = body else { continue };
         let resolution = Some(Resolution::Abandoned);
-        batch.put(&id, Body::Obligation(Obligation { status: Status::Resolved, resolution, ..open }))?;
+        batch
+            .put(&id, RecordBody::Obligation(Obligation { status: ObligationStatus::Resolved, resolution, ..open }))?;
     }
     Ok(new)
 }

@@ -1,19 +1,19 @@
 use serde_json::{Value, json};
+use wilco_model::{Answer, CardOutcome, Edit, Record, RecordId, Shelf, Subject};
 
 use crate::{
     Result,
-    cards::{self, Answer, CardOutcome, Subject},
-    records::{Edit, Proposer, Record, Shelf},
+    editing::Proposer,
     testing::{Scratch, fields, to_do, user},
 };
 
 impl Scratch {
-    async fn enter(&self, entry: Value) -> String {
-        self.daemon.add_records(vec![fields(entry)], user()).await.unwrap().remove(0).id
+    async fn enter(&self, entry: Value) -> RecordId {
+        self.daemon.editor.add_records(vec![fields(entry)], user()).await.unwrap().remove(0).id
     }
 
     async fn change(&self, id: &str, patch: Value) -> Result<Record> {
-        self.daemon.change_record(id.into(), fields(patch), user()).await
+        self.daemon.editor.change_record(id.into(), fields(patch), user()).await
     }
 
     /// Such as "gray", or "gray, dismissed".
@@ -35,12 +35,12 @@ impl Scratch {
 async fn a_note_is_kept_as_written_until_it_is_resolved() {
     let Scratch { daemon, .. } = &Scratch::new("");
     let text = "'); DROP TABLE records; -- <b>提出</b>";
-    let note = daemon.add_note(text, user()).await.unwrap();
+    let note = daemon.editor.add_note(text, user()).await.unwrap();
     assert_eq!(daemon.today().await.unwrap().blue[0].title, text);
-    daemon.resolve_note(note.id.clone(), user()).await.unwrap();
+    daemon.editor.resolve_note(note.id.as_str().into(), user()).await.unwrap();
     assert!(daemon.today().await.unwrap().blue.is_empty());
-    assert!(daemon.resolve_note(note.id, user()).await.is_err());
-    assert!(daemon.add_note(" \n", user()).await.unwrap_err().message.contains("empty"));
+    assert!(daemon.editor.resolve_note(note.id.into(), user()).await.is_err());
+    assert!(daemon.editor.add_note(" \n", user()).await.unwrap_err().message.contains("empty"));
 }
 
 #[tokio::test]
@@ -72,7 +72,7 @@ async fn the_zone_follows_the_owner_the_status_and_the_date() {
 async fn only_green_and_gray_can_be_dismissed_and_they_reappear_when_they_change() {
     let scratch = Scratch::new("");
     let id = scratch.enter(json!({"kind": "obligation", "title": "x", "owner": "wilco", "due": "tomorrow"})).await;
-    let dismiss = async || scratch.daemon.dismiss(id.clone(), true).await;
+    let dismiss = async || scratch.daemon.dismiss(id.to_string(), true).await;
     dismiss().await.unwrap();
     assert_eq!(scratch.zone(&id).await, "green, dismissed");
     scratch.change(&id, json!({"status": "blocked"})).await.unwrap();
@@ -99,6 +99,7 @@ async fn a_focus_item_lives_through_its_states_and_takes_its_obligations_along()
     }
     let card = scratch
         .daemon
+        .editor
         .propose_edit(Edit::Change { id: focus.clone(), patch: fields(json!({"state": "abandoned"})) }, Proposer::User);
     assert!(matches!(card.await.unwrap().subject, Subject::Edit { affects: 1, .. }));
     for (to, zone) in [("dormant", "gray"), ("abandoned", "")] {
@@ -118,7 +119,7 @@ async fn wilco_closes_its_own_obligation_only_with_evidence() {
     let id = scratch.enter(json!({"kind": "obligation", "title": "Draft the reply", "owner": "wilco"})).await;
     let propose = async |evidence: Value| {
         let patch = fields(json!({"status": "resolved", "evidence": evidence}));
-        scratch.daemon.propose_edit(Edit::Change { id: id.clone(), patch }, Proposer::Model).await
+        scratch.daemon.editor.propose_edit(Edit::Change { id: id.clone(), patch }, Proposer::Model).await
     };
     for (evidence, refusal) in [
         (Value::Null, "only with evidence"),
@@ -143,13 +144,13 @@ async fn an_unanswered_card_expires_into_the_zones() {
         json!({"kind": "memory", "text": "I like tea"}),
     ];
     let entries = [to_do("Buy stamps")].into_iter().chain(others.map(fields)).collect();
-    let card = scratch.daemon.propose_entries(entries, "s".into(), false).await.unwrap();
+    let card = scratch.daemon.editor.propose_entries(entries, "s".into(), false).await.unwrap();
     assert!(!card.subject.may_count_down());
     scratch.wait_hours(1);
-    scratch.daemon.store.write(cards::expire).await.unwrap();
+    scratch.daemon.expire_cards().await.unwrap();
     let today = scratch.daemon.today().await.unwrap();
     assert!(today.orange.is_empty() && today.blue[0].unconfirmed && today.gray[0].unconfirmed);
-    assert_eq!(scratch.daemon.desk().records(Shelf::Candidates).await.unwrap().len(), 1);
+    assert_eq!(scratch.daemon.brain_access().records(Shelf::Candidates).await.unwrap().len(), 1);
     assert_eq!(scratch.daemon.card(card.id).await.unwrap().1, Some(CardOutcome::Expired));
     scratch.change(&today.blue[0].id, json!({"unconfirmed": false})).await.unwrap();
     assert_eq!(scratch.daemon.today().await.unwrap().blue[0].detail, None);
@@ -159,7 +160,7 @@ async fn an_unanswered_card_expires_into_the_zones() {
 async fn past_five_unwanted_cards_entries_are_gathered_on_one() {
     let Scratch { daemon, .. } = &Scratch::new("");
     let propose = async |session: &str, n: u32| {
-        daemon.propose_entries(vec![to_do(&format!("Item {n}"))], session.into(), false).await.unwrap()
+        daemon.editor.propose_entries(vec![to_do(&format!("Item {n}"))], session.into(), false).await.unwrap()
     };
     for n in 0..9 {
         daemon.answer_by_tap(propose("s", n).await.id, Answer::Accept, None, user()).await.unwrap();

@@ -1,42 +1,12 @@
 //! M2: plans, decisions and research. Each change to one is a new version.
 
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Artifact, ArtifactCategory, Origin, Pack, RecordBody, Source, TaskId, required_text};
 
-use super::{Origin, Source};
-use crate::{
-    Result,
-    error::required_text,
-    projects,
-    records::{Body, events::Batch},
-    store::Tx,
-    tasks::Pack,
-};
+use crate::{Result, projects, records::Batch, store::Tx};
 
 const LONGEST_TITLE: usize = 200;
 const LONGEST_TEXT: usize = 200_000;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Artifact {
-    pub title: String,
-    pub category: ArtifactCategory,
-    pub project: Option<String>,
-    /// Markdown.
-    pub text: String,
-    pub source: Source,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum ArtifactCategory {
-    Plan,
-    Decision,
-    Research,
-    #[default]
-    Note,
-}
 
 pub fn checked(db: &Connection, new: Artifact) -> Result<Artifact> {
     Ok(Artifact {
@@ -48,7 +18,7 @@ pub fn checked(db: &Connection, new: Artifact) -> Result<Artifact> {
 }
 
 /// A signed pack is the record of what was agreed.
-pub fn keep_plan(tx: &Tx<'_>, task: &str, pack: &Pack) -> Result<()> {
+pub fn keep_plan(tx: &Tx<'_>, task: &TaskId, pack: &Pack) -> Result<()> {
     let list = |items: Vec<&String>| items.iter().map(|item| format!("- {item}\n")).collect::<String>();
     let (steps, criteria) =
         (list(pack.steps.iter().map(|step| &step.text).collect()), list(pack.acceptance.iter().collect()));
@@ -59,5 +29,5 @@ pub fn keep_plan(tx: &Tx<'_>, task: &str, pack: &Pack) -> Result<()> {
         text: format!("{}\n\nSteps:\n\n{steps}\nAccepted when:\n\n{criteria}", pack.goal),
         source: Source { origin: Origin::User, task: Some(task.to_owned()), ..Source::default() },
     };
-    Batch::by_wilco(tx)?.add(Body::Artifact(plan)).map(drop)
+    Batch::by_wilco(tx)?.add(RecordBody::Artifact(plan)).map(drop)
 }

@@ -4,16 +4,18 @@ use std::sync::PoisonError;
 
 use jiff::civil::Date;
 use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{About, Origin, ProjectId, Record, RecordBody, RecordId, Shelf, on_one_line, tokens, word_for};
 
-use super::{About, Origin, files::on_one_line, index};
+use super::Memories;
 use crate::{
-    Daemon, Result, audit,
-    ledger::{self, TodayItem, Zone, focuses},
-    projects,
-    records::{self, Body, Record, Shelf},
-    store::word_for,
+    Result, audit,
+    clock::local,
+    grounding, ledger,
+    ledger::{TodayItem, Zone, focuses},
+    projects, records,
+    records::index,
 };
 
 const LATEST: u32 = 10;
@@ -21,12 +23,11 @@ const MOST_OPEN_ITEMS: usize = 12;
 const LONGEST_LINE: usize = 300;
 const MOST_FOR_AN_AGENT: u32 = 30;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[ts(rename = "TurnContext")]
-pub struct Context {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TurnContext {
     /// The same exactly when the text is.
     pub version: String,
-    pub project: Option<String>,
+    pub project: Option<ProjectId>,
     /// Empty if nothing is known.
     pub text: String,
     /// An estimate.
@@ -42,7 +43,7 @@ pub struct OpenNotes {
 
 impl OpenNotes {
     fn as_of(&mut self, db: &Connection, today: Date) -> Result<&[(Zone, TodayItem)]> {
-        let read_at = Some((records::events::last_sequence(db)?, today));
+        let read_at = Some((records::last_sequence(db)?, today));
         if self.read_at != read_at {
             *self = Self { read_at, notes: ledger::open_notes(db, today)? };
         }
@@ -50,19 +51,14 @@ impl OpenNotes {
     }
 }
 
-/// About four letters, or one Chinese character, to a token.
-pub fn tokens(text: &str) -> usize {
-    text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<usize>().div_ceil(4)
-}
-
 fn line(record: &Record) -> String {
-    let date = ledger::local(record.updated_at).date();
+    let date = local(record.updated_at).date();
     let whose = |origin| {
         if origin == Origin::User { "the user".to_owned() } else { format!("third party: {}", word_for(&origin)) }
     };
     match &record.body {
-        Body::Memory(memory) => format!("({}, {date}) {}", whose(memory.source.origin), memory.text),
-        Body::Artifact(a) => format!(
+        RecordBody::Memory(memory) => format!("({}, {date}) {}", whose(memory.source.origin), memory.text),
+        RecordBody::Artifact(a) => format!(
             "({} {}, {}, {date}) {}: {}",
             word_for(&a.category),
             record.id,
@@ -77,15 +73,15 @@ fn line(record: &Record) -> String {
 /// Most needed first.
 fn sections(
     db: &Connection,
-    project: Option<&str>,
+    project: Option<&ProjectId>,
     query: &str,
     notes: &[(Zone, TodayItem)],
 ) -> Result<Vec<(&'static str, Vec<String>)>> {
     let lines = |records: Vec<Record>| records.iter().map(line).collect::<Vec<_>>();
     let scopes: Vec<_> = [None].into_iter().chain(project.map(Some)).collect();
-    let (mine, foreign): (Vec<_>, Vec<_>) = focuses::all(db)?.into_iter().partition(|(_, focus)| {
-        focus.projects.is_empty() || focus.projects.iter().any(|id| Some(id.as_str()) == project)
-    });
+    let (mine, foreign): (Vec<_>, Vec<_>) = focuses::all(db)?
+        .into_iter()
+        .partition(|(_, focus)| focus.projects.is_empty() || focus.projects.iter().any(|id| Some(id) == project));
     let open = notes.iter().filter(|(_, item)| foreign.iter().all(|(id, _)| item.focus.as_ref() != Some(id)));
     let open = open.take(MOST_OPEN_ITEMS).map(|(zone, item)| {
         let whose = match zone {
@@ -97,7 +93,7 @@ fn sections(
         format!("({whose}{}) {}", item.due.map(|due| format!(", due {due}")).unwrap_or_default(), item.title)
     });
     let expected = records::on(db, Shelf::Expectations)?.into_iter().filter_map(|record| {
-        let Body::Expectation(expected) = record.body else { return None };
+        let RecordBody::Expectation(expected) = record.body else { return None };
         let (_, focus) =
             mine.iter().find(|(id, focus)| *id == expected.focus && focus.state.goes_on() && expected.is_open())?;
         Some(format!("({}) {}", focus.title, expected.title))
@@ -132,33 +128,32 @@ fn fit(heading: String, sections: Vec<(&str, Vec<String>)>, budget: usize) -> St
     if text.is_empty() { text } else { heading + &text }
 }
 
-impl Daemon {
-    pub async fn context(&self, project: Option<String>, query: String) -> Result<Context> {
-        let (now, budget, home) = (self.store.now(), self.settings().memory.context_tokens, self.home.clone());
+impl Memories {
+    pub async fn context(&self, project: Option<String>, query: String) -> Result<TurnContext> {
+        let (now, budget, home) = (self.store.now(), self.settings.get().memory.context_tokens, self.home.clone());
         let last_read = self.open_notes.clone();
         let assemble = move |db: &Connection| {
             let mut last_read = last_read.lock().unwrap_or_else(PoisonError::into_inner);
-            let notes = last_read.as_of(db, ledger::local(now).date())?;
+            let notes = last_read.as_of(db, local(now).date())?;
             let project = project.map(|name| projects::find(db, &name)).transpose()?;
-            let mut sections = sections(db, project.as_ref().map(|project| project.id.as_str()), &query, notes)?;
-            let mut heading = format!("Today is {}.\n", ledger::local(now).date().strftime("%A %F"));
+            let mut sections = sections(db, project.as_ref().map(|project| &project.id), &query, notes)?;
+            let mut heading = format!("Today is {}.\n", local(now).date().strftime("%A %F"));
             if let Some(project) = &project {
                 heading += &format!("The project in hand is {}.\n", project.name);
-                sections
-                    .insert(3, ("From its repository (third party)", crate::grounding::summary(&home, &project.id)));
+                sections.insert(3, ("From its repository (third party)", grounding::summary(&home, &project.id)));
             }
             let text = fit(heading, sections, budget);
             let version = audit::short_digest(&text, 12);
-            Ok(Context { version, project: project.map(|project| project.id), tokens: tokens(&text), text })
+            Ok(TurnContext { version, project: project.map(|project| project.id), tokens: tokens(&text), text })
         };
         self.store.read(assemble).await
     }
 
     /// The user's preferences and decisions, and all that is trusted about the project, as ids and lines.
-    pub(crate) async fn memory_for_an_agent(&self, project: String) -> Result<Vec<(String, String)>> {
+    pub(crate) async fn memory_for_an_agent(&self, project: ProjectId) -> Result<Vec<(RecordId, String)>> {
         let read = move |db: &Connection| {
             let mut found = records::latest(db, Shelf::Trusted, "", MOST_FOR_AN_AGENT)?;
-            found.retain(|record| matches!(&record.body, Body::Memory(memory) if memory.about != About::Fact));
+            found.retain(|record| matches!(&record.body, RecordBody::Memory(memory) if memory.about != About::Fact));
             found.extend(records::latest(db, Shelf::Trusted, &project, MOST_FOR_AN_AGENT)?);
             Ok(found.iter().map(|record| (record.id.clone(), line(record))).collect())
         };

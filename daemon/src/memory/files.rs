@@ -1,26 +1,13 @@
 //! Memory and artifacts as Markdown in the data folder. The files are for reading: the events are the truth.
 
-use std::{
-    collections::BTreeSet,
-    fs::{self, File},
-    io::Write,
-    os::unix::fs::OpenOptionsExt,
-    path::Path,
-};
+use std::{collections::BTreeSet, fs, fs::File, io::Write, os::unix::fs::OpenOptionsExt, path::Path};
 
 use rusqlite::Connection;
 use wilco_agents::confine::remove_tree;
+use wilco_model::{About, Origin, Record, RecordBody, RecordId, Shelf, on_one_line, word_for};
 
-use super::{About, Origin};
-use crate::{
-    Daemon, Error, Result, blocking, ledger, projects,
-    records::{self, Body, Record, Shelf, events},
-    store::{rows, word_for},
-};
-
-pub fn on_one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
+use super::Memories;
+use crate::{Error, Result, blocking, clock::local, projects, records};
 
 pub fn memory_page<'a>(name: &str, records: impl Iterator<Item = &'a Record>) -> String {
     let mut sections = [
@@ -31,10 +18,10 @@ pub fn memory_page<'a>(name: &str, records: impl Iterator<Item = &'a Record>) ->
     ]
     .map(|(heading, about)| (heading, about, String::new()));
     for record in records {
-        let Body::Memory(memory) = &record.body else { continue };
+        let RecordBody::Memory(memory) = &record.body else { continue };
         let whose =
             if memory.source.origin == Origin::User { "you".to_owned() } else { word_for(&memory.source.origin) };
-        let (source, date) = (memory.source.file.as_ref().unwrap_or(&whose), ledger::local(record.created_at).date());
+        let (source, date) = (memory.source.file.as_ref().unwrap_or(&whose), local(record.created_at).date());
         let line = format!("- {} ({source}, {date}, {})\n", on_one_line(&memory.text), record.id);
         sections
             .iter_mut()
@@ -45,8 +32,8 @@ pub fn memory_page<'a>(name: &str, records: impl Iterator<Item = &'a Record>) ->
     format!("# {name}\n{}", filled.map(|(heading, _, lines)| format!("\n## {heading}\n\n{lines}")).collect::<String>())
 }
 
-pub fn artifact_page(body: &Body) -> Option<String> {
-    let Body::Artifact(artifact) = body else { return None };
+pub fn artifact_page(body: &RecordBody) -> Option<String> {
+    let RecordBody::Artifact(artifact) = body else { return None };
     Some(format!("# {}\n\n{}\n", on_one_line(&artifact.title), artifact.text))
 }
 
@@ -55,17 +42,15 @@ pub fn artifact_page(body: &Body) -> Option<String> {
 struct Stale {
     /// By file name and heading.
     memory: Vec<(String, String, Vec<Record>)>,
-    artifacts: Vec<(String, Vec<events::Event>)>,
+    artifacts: Vec<(RecordId, Vec<records::RecordEvent>)>,
     up_to: i64,
 }
 
 fn stale(db: &Connection, since: i64) -> Result<Stale> {
-    let sql = "SELECT DISTINCT iif(body ->> 'kind' = 'artifact', record, NULL), ifnull(body ->> 'project', '') FROM events \
-               WHERE body ->> 'kind' IN ('memory', 'artifact') AND record IN (SELECT record FROM events WHERE sequence > ?)";
-    let (mut stale, mut scopes) = (Stale { up_to: events::last_sequence(db)?, ..Stale::default() }, BTreeSet::new());
-    for (artifact, scope) in rows::<(Option<String>, String)>(db, sql, [since], |row| row.try_into())? {
+    let (mut stale, mut scopes) = (Stale { up_to: records::last_sequence(db)?, ..Stale::default() }, BTreeSet::new());
+    for (artifact, scope) in records::memory_changed_since(db, since)? {
         match artifact {
-            Some(id) => stale.artifacts.push((id.clone(), events::history(db, &id)?)),
+            Some(id) => stale.artifacts.push((id.clone(), records::history(db, &id)?)),
             None => drop(scopes.insert(scope)),
         }
     }
@@ -92,7 +77,7 @@ fn write(folder: &Path, name: &str, text: &str) -> Result<()> {
         .map_err(|cause| Error::disk(folder, cause))
 }
 
-impl Daemon {
+impl Memories {
     /// Those that are out of date, or all of them from nothing.
     pub(crate) async fn write_memory_files(&self, all: bool) -> Result<()> {
         let mut written_up_to = self.memory_files.lock().await;
@@ -108,7 +93,7 @@ impl Daemon {
             }
             for (id, versions) in artifacts {
                 let (folder, is_gone) =
-                    (root.join("artifacts").join(id), versions.last().is_some_and(|last| last.body.is_none()));
+                    (root.join("artifacts").join(&*id), versions.last().is_some_and(|last| last.body.is_none()));
                 clear(&folder)?;
                 let pages =
                     versions.iter().filter(|_| !is_gone).filter_map(|event| artifact_page(event.body.as_ref()?));

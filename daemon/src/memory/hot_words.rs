@@ -1,21 +1,17 @@
 //! Words that the user has corrected, which recognition then favours.
 
-use super::{About, Memory, MemoryStatus, Source, trust};
-use crate::{
-    Daemon, Result,
-    audit::Actor,
-    cards::closed_answer,
-    records::{self, Body, Shelf, events::Batch},
-    store::Tx,
-};
+use wilco_model::{About, Memory, MemoryStatus, ProjectId, RecordBody, Shelf, Source};
+
+use super::{Memories, trust};
+use crate::{Result, audit::Actor, cards::closed_answer, grounding, records, records::Batch, store::Tx};
 
 /// A longer list makes the recogniser slower, and more likely to hear them in noise.
 const MOST_IN_USE: u32 = 16;
 
-impl Daemon {
+impl Memories {
     /// A correction back the other way replaces the first. A secret is not kept, since hot words may go to a vendor.
     pub async fn add_hot_word(&self, word: String, misheard_as: String, actor: Actor) -> Result<()> {
-        let is_secret = |text: &&String| self.settings().redactor.redact(text).as_str() != *text;
+        let is_secret = |text: &&String| self.settings.get().redactor.redact(text).as_str() != *text;
         // Favouring "yes" would make the recogniser hear consent in noise.
         if [&word, &misheard_as].iter().any(is_secret) || closed_answer(&word).is_some() {
             return Ok(());
@@ -23,10 +19,10 @@ impl Daemon {
         let add = move |tx: &Tx<'_>| {
             let batch = Batch::by_user(tx, &actor)?;
             for record in records::on(tx, Shelf::HotWords)? {
-                if let Body::Memory(old) = record.body
+                if let RecordBody::Memory(old) = record.body
                     && old.text.eq_ignore_ascii_case(&misheard_as)
                 {
-                    batch.put(&record.id, Body::Memory(Memory { status: MemoryStatus::Invalid, ..old }))?;
+                    batch.put(&record.id, RecordBody::Memory(Memory { status: MemoryStatus::Invalid, ..old }))?;
                 }
             }
             let source = Source { quote: Some(misheard_as), ..Source::default() };
@@ -36,12 +32,12 @@ impl Daemon {
     }
 
     /// The user's corrections, newest first, and then the project's terms.
-    pub async fn hot_words(&self, project: Option<&str>) -> Result<Vec<String>> {
+    pub async fn hot_words(&self, project: Option<&ProjectId>) -> Result<Vec<String>> {
         let corrected = self.store.read(|db| records::latest(db, Shelf::HotWords, "", MOST_IN_USE)).await?;
         let mut words: Vec<String> = corrected.iter().map(|record| record.body.title().to_owned()).collect();
         words.retain(|word| closed_answer(word).is_none());
         if let Some(project) = project {
-            let terms = self.project_terms(project).await?;
+            let terms = grounding::manifest(&self.home, project).await?.unwrap_or_default().terms;
             let new: Vec<String> =
                 terms.into_iter().filter(|term| !words.iter().any(|word| word.eq_ignore_ascii_case(term))).collect();
             words.extend(new);
@@ -66,8 +62,8 @@ mod tests {
             ("yes", "guess"),
             ("Tokyo", "tokio"),
         ] {
-            daemon.add_hot_word(word.into(), misheard_as.into(), user()).await.unwrap();
+            daemon.memories.add_hot_word(word.into(), misheard_as.into(), user()).await.unwrap();
         }
-        assert_eq!(daemon.hot_words(None).await.unwrap(), ["Tokyo", "Vite"]);
+        assert_eq!(daemon.memories.hot_words(None).await.unwrap(), ["Tokyo", "Vite"]);
     }
 }

@@ -3,99 +3,60 @@
 
 pub(crate) mod artifacts;
 mod context;
+mod erasure;
 pub(crate) mod files;
-pub(crate) mod forgetting;
 mod hot_words;
-pub(crate) mod index;
-mod needles;
 mod nomination;
+pub(crate) mod quotations;
 #[cfg(test)]
 mod tests;
 pub(crate) mod trust;
-mod upkeep;
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-use wilco_redact::letters;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use wilco_model::{Memory, MemoryStatus, Record, RecordBody, Shelf};
 
 pub use self::{
-    artifacts::{Artifact, ArtifactCategory},
-    context::{Context, tokens},
-    forgetting::{Erasure, ForgetPlan, Forgotten, Mention, Place, Turn},
-    index::share_of_words,
+    context::TurnContext,
+    erasure::{Erasure, Erasures},
     nomination::Said,
     trust::kind_of,
 };
-pub(crate) use self::{context::OpenNotes, index::terms, needles::rewrite};
-use crate::{audit, records::Body};
+use crate::{
+    Home, Result, records,
+    records::Batch,
+    settings::LiveSettings,
+    store::{Store, Tx},
+};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Memory {
-    pub text: String,
-    pub about: About,
-    /// Null for the user's profile.
-    pub project: Option<String>,
-    /// Wilco decides it for a new one.
-    pub status: MemoryStatus,
-    pub source: Source,
-    /// Why it is only a candidate.
-    pub held_because: Option<String>,
-    /// An older memory on the same subject, which this may outdate.
-    pub resembles: Option<String>,
+const CANDIDATE_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// What Wilco remembers, as it is recalled, nominated and written out.
+#[derive(Clone)]
+pub struct Memories {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) settings: LiveSettings,
+    pub(crate) erasures: Erasures,
+    pub(crate) open_notes: Arc<std::sync::Mutex<context::OpenNotes>>,
+    /// The last event that the Markdown files reflect.
+    pub(crate) memory_files: Arc<tokio::sync::Mutex<i64>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum About {
-    #[default]
-    Fact,
-    Decision,
-    Preference,
-    /// A word that recognition should favour. Its quote is what was misheard.
-    HotWord,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum MemoryStatus {
-    #[default]
-    Candidate,
-    /// Only these are used.
-    Trusted,
-    /// It was true once.
-    Invalid,
-    /// Rejected, expired or softly forgotten. It is never nominated again.
-    Forgotten,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(default)]
-pub struct Source {
-    pub origin: Origin,
-    /// The turn in which it was said.
-    pub session: Option<String>,
-    pub exchange: Option<u32>,
-    pub quote: Option<String>,
-    /// In the project.
-    pub file: Option<String>,
-    pub task: Option<String>,
-}
-
-/// All but the first are third parties.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Origin {
-    #[default]
-    User,
-    Repository,
-    Agent,
-    Model,
-    Import,
-}
-
-/// The same for the same words in the same scope.
-pub(crate) fn fingerprint(body: &Body) -> Option<String> {
-    let Body::Memory(memory) = body else { return None };
-    Some(audit::short_digest(&(&memory.project, memory.about == About::HotWord, letters(&memory.text)), 24))
+impl Memories {
+    pub(crate) async fn expire_candidates(&self) -> Result<()> {
+        let expire = |tx: &Tx<'_>| {
+            let batch = Batch::by_wilco(tx)?;
+            for Record { id, updated_at, body, .. } in records::on(tx, Shelf::Candidates)? {
+                if let RecordBody::Memory(memory) = body
+                    && tx.now.duration_since(updated_at) > CANDIDATE_LIFE
+                {
+                    batch.put(&id, RecordBody::Memory(Memory { status: MemoryStatus::Forgotten, ..memory }))?;
+                }
+            }
+            Ok(())
+        };
+        self.store.write(expire).await
+    }
 }

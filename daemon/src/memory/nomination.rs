@@ -1,11 +1,9 @@
 //! When a session suspends, sentences that sound like decisions become candidates. Nothing is kept unasked.
 
-use super::{About, Memory, Origin, Source, kind_of, trust};
-use crate::{
-    Daemon, Result,
-    records::events::{self, Batch},
-    store::Tx,
-};
+use wilco_model::{About, Memory, Origin, ProjectId, Source};
+
+use super::{Memories, kind_of, trust};
+use crate::{Result, records, records::Batch, store::Tx};
 
 const MOST_NOMINATED: usize = 5;
 const LENGTHS: std::ops::RangeInclusive<usize> = 12..=400;
@@ -15,7 +13,7 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 12..=400;
 pub struct Said {
     pub exchange: u32,
     pub text: String,
-    pub project: Option<String>,
+    pub project: Option<ProjectId>,
 }
 
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
@@ -23,17 +21,17 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     by_stop.map(str::trim).filter(|sentence| !sentence.ends_with(['?', '？']))
 }
 
-impl Daemon {
+impl Memories {
     /// With transcripts off nothing is nominated, since that would put the user's words on disk.
     pub async fn nominate(&self, session: String, said: Vec<Said>) -> Result<()> {
         let is_fit = |sentence: &&str| {
             LENGTHS.contains(&sentence.len())
                 && kind_of(sentence) != About::Fact
-                && self.settings().redactor.without_secrets(sentence).is_none()
-                && !self.just_forgotten().iter().any(|erasure| erasure.touches(sentence))
+                && self.settings.get().redactor.without_secrets(sentence).is_none()
+                && !self.erasures.just_forgotten(self.store.now()).iter().any(|erasure| erasure.touches(sentence))
         };
         let mut nominees = Vec::new();
-        for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings().store_transcript) {
+        for Said { exchange, text, project } in said.iter().rev().filter(|_| self.settings.get().store_transcript) {
             nominees.extend(sentences(text).filter(is_fit).map(|sentence| Memory {
                 text: sentence.to_owned(),
                 about: kind_of(sentence),
@@ -52,9 +50,9 @@ impl Daemon {
             return Ok(());
         }
         let nominate = move |tx: &Tx<'_>| {
-            let (batch, full_at) = (Batch::by_wilco(tx)?, events::last_sequence(tx)? + MOST_NOMINATED as i64);
+            let (batch, full_at) = (Batch::by_wilco(tx)?, records::last_sequence(tx)? + MOST_NOMINATED as i64);
             for nominee in nominees {
-                if events::last_sequence(tx)? < full_at {
+                if records::last_sequence(tx)? < full_at {
                     trust::admit(&batch, nominee)?;
                 }
             }

@@ -2,14 +2,13 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    Result,
-    records::{Record, Shelf},
+    Result, forgetting,
     testing::{Scratch, fields, git, user},
 };
 
 async fn remember(scratch: &Scratch, mut memory: Value) -> Result<Record> {
     memory["kind"] = "memory".into();
-    Ok(scratch.daemon.add_records(vec![fields(memory)], user()).await?.remove(0))
+    Ok(scratch.daemon.editor.add_records(vec![fields(memory)], user()).await?.remove(0))
 }
 
 async fn recalled(scratch: &Scratch, subject: &str, project: Option<&str>) -> Vec<String> {
@@ -43,14 +42,14 @@ async fn only_the_users_own_words_and_plain_committed_facts_are_trusted_at_once(
         let memory = json!({"text": text, "project": project, "status": "trusted", "source": {"origin": origin, "file": "README.md"}});
         assert_eq!(remember(&scratch, memory).await.ok().map(|record| record.body.shelf()), expected, "{text}");
     }
-    let from_the_agent = scratch.daemon.desk().records(Shelf::Candidates).await.unwrap().remove(0).id;
-    let change = async |patch| scratch.daemon.change_record(from_the_agent.clone(), fields(patch), user()).await;
+    let from_the_agent = scratch.daemon.brain_access().records(Shelf::Candidates).await.unwrap().remove(0).id;
+    let change = async |patch| scratch.daemon.editor.change_record(from_the_agent.clone(), fields(patch), user()).await;
     assert!(change(json!({"project": null})).await.is_err() && change(json!({"source": {}})).await.is_err());
     for (status, found) in [("trusted", 1), ("invalid", 0), ("trusted", 1), ("forgotten", 0)] {
         change(json!({"status": status})).await.unwrap();
         assert_eq!(recalled(&scratch, "caching", Some("shop")).await.len(), found, "{status}");
     }
-    scratch.daemon.add_note("Rotate sk-invented0Key", user()).await.unwrap();
+    scratch.daemon.editor.add_note("Rotate sk-invented0Key", user()).await.unwrap();
     assert!(scratch.files_holding("hunter2").is_empty() && scratch.files_holding("invented0Key").is_empty());
 }
 
@@ -70,7 +69,7 @@ async fn a_context_holds_one_projects_memory_within_its_budget() {
     }
     remember(&scratch, json!({"text": "我们决定缓存用内存", "project": "shop"})).await.unwrap();
     let context = async |project: Option<&str>, query: &str| {
-        scratch.daemon.context(project.map(Into::into), query.into()).await.unwrap()
+        scratch.daemon.memories.context(project.map(Into::into), query.into()).await.unwrap()
     };
 
     let shop = context(Some("shop"), "Why did we decide on that database?").await;
@@ -102,18 +101,20 @@ async fn five_decisions_are_nominated_and_a_rejected_or_stale_one_never_returns(
         let turns = (0..7).map(|n| said(format!("It rained. Let's use plan {n}. Have we decided on more?")));
         scratch
             .daemon
+            .memories
             .nominate("s".into(), turns.chain([said("Let's use token: sk-invented0Key".into())]).collect())
             .await
             .unwrap();
-        let candidates = async || scratch.daemon.desk().records(Shelf::Candidates).await.unwrap();
+        let candidates = async || scratch.daemon.brain_access().records(Shelf::Candidates).await.unwrap();
         assert_eq!(candidates().await.len(), expected);
         let Some(last) = candidates().await.pop() else { continue };
         assert_eq!((last.body.title(), recalled(&scratch, "plan", None).await), ("Let's use plan 6.", Vec::new()));
-        scratch.daemon.change_record(last.id, fields(json!({"status": "forgotten"})), user()).await.unwrap();
+        scratch.daemon.editor.change_record(last.id, fields(json!({"status": "forgotten"})), user()).await.unwrap();
         scratch.wait_hours(31 * 24);
-        scratch.daemon.expire_candidates().await.unwrap();
+        scratch.daemon.memories.expire_candidates().await.unwrap();
         scratch
             .daemon
+            .memories
             .nominate("t".into(), vec![said("let's use plan 6".into()), said("Let's use plan 5!".into())])
             .await
             .unwrap();
@@ -126,12 +127,17 @@ async fn an_artifact_keeps_its_versions_and_a_forget_that_was_cut_short_is_finis
     let scratch = Scratch::new("");
     let (daemon, plan) =
         (&scratch.daemon, json!({"kind": "artifact", "title": "Quokka plan", "text": "Begin with wombats"}));
-    let id = daemon.add_records(vec![fields(plan)], user()).await.unwrap().remove(0).id;
+    let id = daemon.editor.add_records(vec![fields(plan)], user()).await.unwrap().remove(0).id;
     assert_eq!(
-        daemon.change_record(id.clone(), fields(json!({"text": "Begin with numbats"})), user()).await.unwrap().version,
+        daemon
+            .editor
+            .change_record(id.clone(), fields(json!({"text": "Begin with numbats"})), user())
+            .await
+            .unwrap()
+            .version,
         2
     );
-    daemon.write_memory_files(false).await.unwrap();
+    daemon.memories.write_memory_files(false).await.unwrap();
     assert!(scratch.files_holding("wombats").iter().any(|path| path.ends_with("v1.md")));
     assert_eq!(
         (recalled(&scratch, "numbat", None).await.len(), recalled(&scratch, "wombat", None).await.len()),
@@ -140,11 +146,11 @@ async fn an_artifact_keeps_its_versions_and_a_forget_that_was_cut_short_is_finis
 
     daemon
         .store
-        .write(move |tx| forgetting::begin(tx, forgetting::Order::of_record(id, Vec::new()), &user()))
+        .write(move |tx| forgetting::begin(tx, forgetting::ForgetOrder::of_record(id, Vec::new()), &user()))
         .await
         .unwrap();
     assert!(!scratch.files_holding("wombats").is_empty());
-    daemon.finish_forgetting().await.unwrap();
+    daemon.forgetting.finish_forgetting().await.unwrap();
     for word in ["wombat", "numbat", "quokka"] {
         assert_eq!(scratch.files_holding(word), [] as [std::path::PathBuf; 0]);
     }
@@ -154,10 +160,10 @@ async fn an_artifact_keeps_its_versions_and_a_forget_that_was_cut_short_is_finis
 #[tokio::test]
 async fn the_open_items_of_a_context_follow_each_change_and_the_date() {
     let scratch = Scratch::new("");
-    let told = async || scratch.daemon.context(None, String::new()).await.unwrap().text;
+    let told = async || scratch.daemon.memories.context(None, String::new()).await.unwrap().text;
     assert_eq!(told().await, "");
     let owed = json!({"kind": "obligation", "title": "Send the photos", "owner": "other", "due": "2027-01-05"});
-    scratch.daemon.add_records(vec![fields(owed)], user()).await.unwrap();
+    scratch.daemon.editor.add_records(vec![fields(owed)], user()).await.unwrap();
     assert!(told().await.contains("(someone else's, due 2027-01-05) Send the photos"));
     scratch.wait_hours(5 * 24);
     assert!(told().await.contains("(the user's, due 2027-01-05) Send the photos"));

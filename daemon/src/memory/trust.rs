@@ -1,14 +1,14 @@
 //! The way from candidate to trusted. This is a safety boundary: text from elsewhere must not become the user's word.
 
 use rusqlite::Connection;
+use wilco_git as git;
+use wilco_model::{About, Memory, MemoryStatus, Origin, Record, RecordBody, on_one_line, required_text};
 use wilco_redact::letters;
 
-use super::{About, Memory, MemoryStatus, Origin, fingerprint, index, share_of_words};
+use super::Memories;
 use crate::{
-    Daemon, ErrorKind, Result,
-    error::required_text,
-    projects,
-    records::{self, Body, Record, events::Batch},
+    ErrorKind, Result, projects, records,
+    records::{Batch, index, share_of_words},
     spoken::VOCABULARY,
 };
 
@@ -37,7 +37,7 @@ pub fn checked(db: &Connection, before: Option<&Record>, mut new: Memory) -> Res
             "Only your own words can say what you like, what you allow, or where your credentials are. Say it yourself.",
         ));
     }
-    if let Some(Record { body: Body::Memory(old), .. }) = before {
+    if let Some(Record { body: RecordBody::Memory(old), .. }) = before {
         if old.status != new.status && (old.status == MemoryStatus::Forgotten || new.status == MemoryStatus::Candidate)
         {
             return Err(
@@ -65,46 +65,45 @@ pub fn admit(batch: &Batch<'_>, memory: Memory) -> Result<Record> {
     memory.held_because = why_held(&memory).map(str::to_owned).or(memory.held_because);
     memory.status = if memory.held_because.is_some() { MemoryStatus::Candidate } else { MemoryStatus::Trusted };
     let is_their_word = memory.source.origin == Origin::User && batch.is_the_users();
-    let known = records::select(batch.tx, "fingerprint = ?", [fingerprint(&Body::Memory(memory.clone()))])?.pop();
+    let known = records::twin_of(batch.tx, &RecordBody::Memory(memory.clone()))?;
     match known {
-        Some(known @ Record { body: Body::Memory(Memory { status: MemoryStatus::Trusted, .. }), .. }) => Ok(known),
+        Some(known @ Record { body: RecordBody::Memory(Memory { status: MemoryStatus::Trusted, .. }), .. }) => {
+            Ok(known)
+        }
         Some(known) if !is_their_word => Ok(known),
-        Some(known) => batch.put(&known.id, Body::Memory(memory)),
+        Some(known) => batch.put(&known.id, RecordBody::Memory(memory)),
         None => {
-            let scope = [memory.project.as_deref()];
+            let scope = [memory.project.as_ref()];
             let similar = if memory.about == About::Decision {
                 index::search(batch.tx, &memory.text, &scope, false)?
             } else {
                 Vec::new()
             };
-            let resembles = |old: &Record| matches!(&old.body, Body::Memory(old) if share_of_words(&memory.text, &old.text) >= RESEMBLANCE);
+            let resembles = |old: &Record| matches!(&old.body, RecordBody::Memory(old) if share_of_words(&memory.text, &old.text) >= RESEMBLANCE);
             memory.resembles = similar.into_iter().find(resembles).map(|old| old.id);
-            batch.add(Body::Memory(memory))
+            batch.add(RecordBody::Memory(memory))
         }
     }
 }
 
-impl Daemon {
+impl Memories {
     /// It is from the repository only if the committed file that it names has it as a whole sentence.
     pub(crate) async fn with_source_checked(&self, mut memory: Memory) -> Memory {
         let text = letters(&memory.text);
         let (project, file) = (memory.project.clone(), memory.source.file.clone());
         let is_there = async {
-            let (project, file) = (self.project(&project?).await.ok()?, file?);
-            let read = move |r: &git2::Repository| {
-                Ok(crate::git::text_at(r, &r.head()?.peel_to_commit()?.id().to_string(), &file))
-            };
+            let (project, file) = (projects::named(&self.store, &project?).await.ok()?, file?);
+            let read = move |r: &wilco_git::Repository| Ok(git::text_at(r, &git::head(r)?, &file));
             // A part of a sentence can say the opposite of the whole.
-            let file = crate::git::read(&project.path, read).await.ok()??.replace("\r\n", "\n");
-            let is_it = |passage: &str| {
-                super::nomination::sentences(&super::files::on_one_line(passage)).any(|one| letters(one) == text)
-            };
+            let file = git::read(&project.path, read).await.ok()??.replace("\r\n", "\n");
+            let is_it =
+                |passage: &str| super::nomination::sentences(&on_one_line(passage)).any(|one| letters(one) == text);
             Some(file.split("\n\n").flat_map(|paragraph| paragraph.split("\n- ")).any(is_it))
         };
         if memory.source.origin == Origin::Repository && is_there.await != Some(true) {
             (memory.source.origin, memory.source.file) = (Origin::Import, None);
         }
-        memory.source.quote.take_if(|_| !self.settings().store_transcript);
+        memory.source.quote.take_if(|_| !self.settings.get().store_transcript);
         memory
     }
 }

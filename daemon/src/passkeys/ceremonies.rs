@@ -6,44 +6,44 @@ use std::{
 };
 
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use ts_rs::TS;
 use webauthn_rs::prelude::{PasskeyAuthentication, PasskeyRegistration, Url, Webauthn, WebauthnBuilder, WebauthnError};
+use wilco_model::{MergeTerms, PasskeyId};
 
-use super::{all, record_use};
-use crate::{Daemon, Error, ErrorKind, Result, new_id, tasks::MergeTerms};
+use super::{Passkeys, all, table::record_use};
+use crate::{Error, ErrorKind, Result, new_id};
 
 const LIFE: SignedDuration = SignedDuration::from_mins(5);
 /// Past this many, the oldest is forgotten.
 const MOST_OPEN: usize = 32;
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Challenge {
     pub ceremony: String,
     /// For the browser's `navigator.credentials`, with binary values in base64url.
-    #[ts(type = "{ publicKey: unknown }")]
+    #[schemars(extend("type" = "object", "required" = ["publicKey"], "properties" = {"publicKey": {}}))]
     pub options: Value,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct Signature {
     pub ceremony: String,
     /// Null if the browser's prompt failed.
     #[serde(default)]
-    #[ts(type = "unknown")]
     pub credential: Value,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Purpose {
+pub enum CeremonyPurpose {
     Merge(Box<MergeTerms>),
     /// To add or remove a passkey.
     Vouch,
 }
 
 pub enum Ceremony {
-    Assertion(PasskeyAuthentication, Purpose),
+    Assertion(PasskeyAuthentication, CeremonyPurpose),
     /// With no code, a passkey vouched for it.
     Registration {
         state: PasskeyRegistration,
@@ -91,7 +91,7 @@ pub fn broken(cause: WebauthnError) -> Error {
     ErrorKind::Failed.because(format!("No passkey challenge could be made: {cause}. Please report it."))
 }
 
-impl Daemon {
+impl Passkeys {
     pub(super) fn open_ceremony(&self, party: Webauthn, ceremony: Ceremony, options: Value) -> Challenge {
         let (id, mut open) = (new_id(32), self.ceremonies.0.lock().unwrap_or_else(PoisonError::into_inner));
         open.push_front(Open { id: id.clone(), ends_at: self.store.now() + LIFE, party, ceremony });
@@ -109,7 +109,7 @@ impl Daemon {
         }
     }
 
-    pub(crate) async fn challenge(&self, purpose: Purpose, port: u16) -> Result<Challenge> {
+    pub(crate) async fn challenge(&self, purpose: CeremonyPurpose, port: u16) -> Result<Challenge> {
         let credentials: Vec<_> = self.store.read(all).await?.into_iter().map(|(_, credential)| credential).collect();
         if credentials.is_empty() {
             let message = "No passkey is enrolled. Run `wilco passkey code`, and enter the code in the console.";
@@ -121,7 +121,10 @@ impl Daemon {
     }
 
     /// What was signed, and the id of the passkey that signed it.
-    pub(crate) async fn check_signature(&self, signature: Signature) -> Result<Result<(Purpose, String), Unsigned>> {
+    pub(crate) async fn check_signature(
+        &self,
+        signature: Signature,
+    ) -> Result<Result<(CeremonyPurpose, PasskeyId), Unsigned>> {
         let (party, state, purpose) = match self.close_ceremony(&signature) {
             Ok((party, Ceremony::Assertion(state, purpose))) => (party, state, purpose),
             other => return Ok(Err(other.err().unwrap_or(Unsigned::Replayed))),

@@ -1,27 +1,25 @@
 //! Adding and removing passkeys. The first takes the terminal's code, and after that an enrolled one vouches.
 
-use rusqlite::params;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use ts_rs::TS;
 use webauthn_rs::prelude::Uuid;
+use wilco_model::{PasskeyId, required_text};
 
 use super::{
-    Challenge, Passkey, Purpose, Signature, Unsigned, all,
+    CeremonyPurpose, Challenge, Passkey, Passkeys, Signature, Unsigned, all,
     ceremonies::{Ceremony, broken, relying_party},
-    code,
+    code, table,
 };
 use crate::{
-    Daemon, Error, ErrorKind, Result,
-    audit::{self, Actor},
-    error::required_text,
-    store::{Json, Text, Tx, new_id},
+    Error, ErrorKind, Result, audit,
+    audit::Actor,
+    store::{Tx, new_id},
 };
 
 const LONGEST_NAME: usize = 80;
 
-#[derive(Debug, Deserialize, TS)]
-#[ts(optional_fields)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct Enrolment {
     pub name: String,
     /// For the first passkey.
@@ -34,14 +32,14 @@ fn needs_a_vouch() -> Error {
     ErrorKind::Forbidden.because("An enrolled passkey must vouch for this. If all are lost, run `wilco passkey reset`.")
 }
 
-impl Daemon {
+impl Passkeys {
     pub async fn challenge_to_vouch(&self, port: u16) -> Result<Challenge> {
-        self.challenge(Purpose::Vouch, port).await
+        self.challenge(CeremonyPurpose::Vouch, port).await
     }
 
     async fn require_vouch(&self, signature: Signature) -> Result<()> {
         let (purpose, _) = self.check_signature(signature).await??;
-        if purpose == Purpose::Vouch { Ok(()) } else { Err(Unsigned::Replayed.into()) }
+        if purpose == CeremonyPurpose::Vouch { Ok(()) } else { Err(Unsigned::Replayed.into()) }
     }
 
     pub async fn begin_enrolment(&self, Enrolment { name, code, vouch }: Enrolment, port: u16) -> Result<Challenge> {
@@ -72,20 +70,19 @@ impl Daemon {
                 return Err(Unsigned::Replayed.into());
             }
             code.iter().try_for_each(|code| code::spend(&home, code, tx.now))?;
-            let passkey = Passkey { id: new_id(8), name, created_at: tx.now, used_at: None };
-            let values = params![passkey.id, passkey.name, Json(&credential), Text(tx.now)];
-            tx.execute("INSERT INTO passkeys VALUES (?, ?, ?, ?, NULL)", values)?;
+            let passkey = Passkey { id: new_id(8).into(), name, created_at: tx.now, used_at: None };
+            table::insert(tx, &passkey, &credential)?;
             let body = json!({"passkey": passkey.id, "by": if code.is_some() { "code" } else { "vouch" }});
             audit::append(tx, audit::TASKS, &actor, "passkey_enrolled", body).map(|()| passkey)
         };
         self.store.write(enrol).await
     }
 
-    pub async fn remove_passkey(&self, id: String, vouch: Signature, actor: Actor) -> Result<()> {
+    pub async fn remove_passkey(&self, id: PasskeyId, vouch: Signature, actor: Actor) -> Result<()> {
         self.require_vouch(vouch).await?;
-        let remove = move |tx: &Tx<'_>| match tx.execute("DELETE FROM passkeys WHERE id = ?", [&id])? {
-            0 => Err(ErrorKind::NotFound.because("There is no such passkey. `wilco passkey list` shows them.")),
-            _ => audit::append(tx, audit::TASKS, &actor, "passkey_removed", json!({"passkey": id})),
+        let remove = move |tx: &Tx<'_>| match table::remove(tx, &id)? {
+            false => Err(ErrorKind::NotFound.because("There is no such passkey. `wilco passkey list` shows them.")),
+            true => audit::append(tx, audit::TASKS, &actor, "passkey_removed", json!({"passkey": id})),
         };
         self.store.write(remove).await
     }
@@ -95,7 +92,7 @@ impl Daemon {
         let home = self.home.clone();
         let reset = move |tx: &Tx<'_>| {
             code::spend(&home, &code, tx.now)?;
-            let removed = tx.execute("DELETE FROM passkeys", [])?;
+            let removed = table::remove_all(tx)?;
             audit::append(tx, audit::TASKS, &actor, "passkeys_reset", json!({"removed": removed}))
         };
         self.store.write(reset).await

@@ -3,54 +3,46 @@
 mod ceremonies;
 mod code;
 mod enrolment;
+mod table;
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-use webauthn_rs::prelude::{AuthenticationResult, Passkey as Credential};
+use wilco_model::PasskeyId;
 
-pub(crate) use self::ceremonies::{Ceremonies, Purpose, Unsigned};
+use self::table::all;
+pub(crate) use self::{
+    ceremonies::{CeremonyPurpose, Unsigned},
+    table::{Rows, insert_rows, remove_all, rows_in},
+};
 pub use self::{
     ceremonies::{Challenge, Signature},
     code::issue_code,
     enrolment::Enrolment,
 };
-use crate::{
-    Daemon, Result,
-    store::{Json, Text, Tx, rows},
-};
+use crate::{Home, Result, store::Store};
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Passkey {
-    pub id: String,
+    pub id: PasskeyId,
     pub name: String,
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
-    #[ts(type = "string | null")]
+    #[schemars(with = "Option<String>")]
     pub used_at: Option<Timestamp>,
 }
 
-/// Oldest first.
-fn all(db: &Connection) -> Result<Vec<(Passkey, Credential)>> {
-    rows(db, "SELECT * FROM passkeys ORDER BY rowid", [], |row: &Row<'_>| {
-        let (Text(created_at), Json(credential)) = (row.get("created_at")?, row.get("credential")?);
-        let used_at = row.get::<_, Option<Text<_>>>("used_at")?.map(|at| at.0);
-        Ok((Passkey { id: row.get("id")?, name: row.get("name")?, created_at, used_at }, credential))
-    })
+/// The enrolled passkeys, and the challenges that wait for one.
+#[derive(Clone)]
+pub struct Passkeys {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) ceremonies: ceremonies::Ceremonies,
 }
 
-/// Returns its id, unless it was removed after the challenge.
-fn record_use(tx: &Tx<'_>, result: &AuthenticationResult) -> Result<Option<String>> {
-    let used = all(tx)?.into_iter().find(|(_, credential)| credential.cred_id() == result.cred_id());
-    let Some((Passkey { id, .. }, mut credential)) = used else { return Ok(None) };
-    credential.update_credential(result);
-    let values = params![Json(credential), Text(tx.now), id];
-    tx.execute("UPDATE passkeys SET credential = ?, used_at = ? WHERE id = ?", values)?;
-    Ok(Some(id))
-}
-
-impl Daemon {
+impl Passkeys {
     pub async fn passkeys(&self) -> Result<Vec<Passkey>> {
         Ok(self.store.read(all).await?.into_iter().map(|(passkey, _)| passkey).collect())
     }

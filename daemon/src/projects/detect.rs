@@ -116,8 +116,10 @@ impl Detected {
 
 #[cfg(test)]
 mod tests {
+    use wilco_model::Terms;
+
     use super::*;
-    use crate::projects::Terms;
+    use crate::projects::check_terms;
 
     #[test]
     fn each_ecosystem_is_found_and_its_allowances_are_narrow() {
@@ -143,7 +145,7 @@ mod tests {
             files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
             let found = detect(folder.path());
             assert_eq!((found.verify.join(";").as_str(), found.setup.join(";").as_str()), (verify, setup));
-            Terms { allowances: found.allowances, ..Terms::default() }.check(&[]).unwrap();
+            check_terms(&Terms { allowances: found.allowances, ..Terms::default() }, &[]).unwrap();
         }
     }
 }

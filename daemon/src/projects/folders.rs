@@ -6,17 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_gate::{in_user_home, resolve};
 
-use crate::{
-    Daemon, ErrorKind, Result,
-    home::{in_user_home, resolve},
-};
+use super::Projects;
+use crate::{ErrorKind, Result, blocking};
 
 const MOST_LISTED: usize = 500;
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Listing {
     pub folder: Folder,
     /// Null at the top of where projects may be.
@@ -25,7 +24,7 @@ pub struct Listing {
     pub truncated: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Folder {
     pub name: String,
     pub path: PathBuf,
@@ -44,9 +43,9 @@ pub fn inode(folder: &Path) -> Option<i64> {
     folder.metadata().ok().map(|folder| folder.ino().cast_signed())
 }
 
-impl Daemon {
+impl Projects {
     fn is_within_roots(&self, folder: &Path) -> bool {
-        let settings = self.settings();
+        let settings = self.settings.get();
         let mut roots = settings.projects.roots.iter().map(PathBuf::as_path).chain([Path::new("~")]);
         roots.any(|root| folder.starts_with(resolve(Path::new("/"), &in_user_home(root))))
     }
@@ -73,7 +72,7 @@ impl Daemon {
     /// Hidden folders are left out.
     pub async fn list_folder(&self, path: PathBuf) -> Result<Listing> {
         let daemon = self.clone();
-        crate::blocking(move || {
+        blocking(move || {
             let folder = daemon.real_folder(&path)?;
             let entries = fs::read_dir(&folder).map_err(|cause| crate::Error::disk(&folder, cause))?.flatten();
             let visible = entries.filter(|entry| entry.file_name().to_str().is_some_and(|name| !name.starts_with('.')));

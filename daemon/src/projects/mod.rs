@@ -4,61 +4,51 @@ mod detect;
 mod folders;
 mod moving;
 mod project_file;
+mod table;
 mod terms;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use rusqlite::{Connection, Row, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use ts_rs::TS;
+use wilco_git as git;
+use wilco_git::{self, Git};
+use wilco_model::{Project, ProjectKind, Task, Terms, VerifyCommand, required_text};
 
 pub use self::{
     folders::{Folder, Listing},
-    terms::{Mode, ProjectKind, Terms},
+    terms::parse_command,
+};
+pub(crate) use self::{
+    moving::{move_to, remove},
+    table::{all, find, move_managed, set_models},
+    terms::check_terms,
 };
 use crate::{
-    Daemon, Error, ErrorKind, Result,
-    audit::{self, Actor},
-    error::required_text,
-    git::{self, Git},
-    store::{Json, Tx, new_id, rows},
-    supply::ProjectModels,
+    Error, ErrorKind, Home, Result, audit,
+    audit::Actor,
+    settings::LiveSettings,
+    store::{Store, Tx, new_id},
 };
+
+/// Looks at folders, and accepts them as projects.
+#[derive(Clone)]
+pub struct Projects {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) settings: LiveSettings,
+}
 
 const LONGEST_NAME: usize = 80;
 /// Files that are worth offering to copy.
 const LOCAL_SETTINGS: [&str; 4] = [".env", ".env.local", ".env.test", ".env.development"];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Project {
-    pub id: String,
-    pub name: String,
-    pub path: PathBuf,
-    /// As the user accepted them. Later edits to `project.toml` do not change these.
-    pub verify: Vec<VerifyCommand>,
-    pub terms: Terms,
-    #[serde(default)]
-    pub models: ProjectModels,
-    /// Its folder is gone, or holds no repository.
-    #[serde(default)]
-    pub missing: bool,
-    #[serde(skip)]
-    pub inode: Option<i64>,
-    #[serde(skip)]
-    pub first_commit: Option<String>,
-    #[serde(skip)]
-    pub removed: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct VerifyCommand {
-    pub name: String,
-    pub argv: Vec<String>,
-}
-
 /// What adding a folder would mean, for the user to accept.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProjectPreview {
     pub name: String,
     pub path: PathBuf,
@@ -73,66 +63,12 @@ pub struct ProjectPreview {
     pub known_as: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NewProject {
     pub path: PathBuf,
     pub verify: Vec<VerifyCommand>,
     #[serde(default)]
     pub terms: Terms,
-}
-
-impl Project {
-    pub(crate) fn gone(&self) -> Error {
-        let (path, name) = (self.path.display(), shlex::try_quote(&self.name).unwrap_or_default());
-        ErrorKind::Conflict.because(format!(
-            "{path} is gone or was replaced. Say where it is now, on the Projects page or with `wilco project move {name} PATH`."
-        ))
-    }
-
-    /// It is still the folder that was accepted, and its project file can be read.
-    pub(crate) fn require_in_place(&self) -> Result<()> {
-        if self.removed {
-            return Err(ErrorKind::Conflict.because(format!("{} was removed. Add the project again.", self.name)));
-        }
-        if folders::inode(&self.path).is_none_or(|now| self.inode.is_some_and(|then| then != now)) {
-            return Err(self.gone());
-        }
-        project_file::read(&self.path).map(drop)
-    }
-}
-
-pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
-    select(db, "NOT removed")
-}
-
-fn select(db: &Connection, condition: &str) -> Result<Vec<Project>> {
-    let read = |row: &Row<'_>| {
-        let (path, Json(verify)): (String, _) = (row.get("path")?, row.get("verify")?);
-        Ok(Project {
-            id: row.get("id")?,
-            name: row.get("name")?,
-            missing: !Path::new(&path).join(".git").exists(),
-            first_commit: row.get("first_commit")?,
-            removed: row.get("removed")?,
-            path: path.into(),
-            verify,
-            terms: row.get::<_, Json<_>>("terms")?.0,
-            models: row.get::<_, Json<_>>("models")?.0,
-            inode: row.get("inode")?,
-        })
-    };
-    rows(db, &format!("SELECT * FROM projects WHERE {condition} ORDER BY name"), [], read)
-}
-
-/// One that was removed is found by its id only.
-pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
-    let wanted = id_or_name.trim().to_lowercase();
-    let is_it = |project: &Project| project.id == wanted || (!project.removed && project.name.to_lowercase() == wanted);
-    let found = select(db, "1")?.into_iter().find(is_it);
-    found.ok_or_else(|| {
-        ErrorKind::NotFound
-            .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))
-    })
 }
 
 /// Adding a repository again, as `known`, replaces what was accepted about it.
@@ -144,16 +80,12 @@ fn save(
     actor: &Actor,
 ) -> Result<Project> {
     let ProjectPreview { name, path, verify, terms, refused_keys, .. } = preview;
-    let (id, name) = known.map_or((new_id(8), name), |known| (known.id, known.name));
+    let (id, name) = known.map_or((new_id(8).into(), name), |known| (known.id, known.name));
     let others = Vec::from_iter(all(tx)?.into_iter().filter(|other| other.id != id));
     let numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name} {n}") });
     let mut free = numbered.filter(|name| others.iter().all(|other| !other.name.eq_ignore_ascii_case(name)));
-    tx.execute(
-        "INSERT INTO projects (id, name, path, verify, terms, first_commit) VALUES (?1, ?2, ?1, ?3, ?4, ?5)
-         ON CONFLICT (id) DO UPDATE SET name = ?2, verify = ?3, terms = ?4, first_commit = ?5, removed = 0",
-        params![id, free.next(), Json(&verify), Json(&terms), first_commit],
-    )?;
-    moving::point(tx, &id, &path)?;
+    table::save(tx, &id, &free.next().unwrap_or_default(), &verify, &terms)?;
+    moving::point(tx, &id, &path, first_commit)?;
     let digests = [audit::digest(&verify), audit::digest(&terms)];
     let body =
         json!({"project": id, "verify_digest": digests[0], "terms_digest": digests[1], "refused_keys": refused_keys});
@@ -161,26 +93,15 @@ fn save(
     find(tx, &id)
 }
 
-/// Those that were in `from` are now in `staged`, which is about to be renamed `to`.
-pub(crate) fn move_managed(tx: &Tx<'_>, from: &Path, staged: &Path, to: &Path) -> Result<()> {
-    for Project { id, path, .. } in select(tx, "1")? {
-        if let Ok(name) = path.strip_prefix(from) {
-            let (path, inode) = (to.join(name), folders::inode(&staged.join(name)));
-            tx.execute("UPDATE projects SET path = ?, inode = ? WHERE id = ?", params![path.to_str(), inode, id])?;
-        }
-    }
-    Ok(())
-}
-
 /// The project file outranks what is detected.
-fn preview(repository: &git2::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
+fn preview(repository: &wilco_git::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
     let (branch, mut file, found) =
         (git::current_branch(repository)?, project_file::read(&path)?, detect::detect(&path));
     for (given, name, lines) in
         [(&mut file.verify, "test", found.verify), (&mut file.terms.setup, "setup", found.setup)]
     {
         if given.is_empty() {
-            given.extend(lines.iter().map(|line| VerifyCommand::of_line(name, line)));
+            given.extend(lines.iter().map(|line| parse_command(name, line)));
         }
     }
     file.terms.allowances.extend(found.allowances);
@@ -198,23 +119,10 @@ fn overlap(a: &Path, b: &Path) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }
 
-impl Daemon {
-    pub async fn projects(&self) -> Result<Vec<Project>> {
-        self.store.read(all).await
-    }
-
-    pub async fn project(&self, id_or_name: &str) -> Result<Project> {
-        let name = id_or_name.to_owned();
-        self.store.read(move |db| find(db, &name)).await
-    }
-
-    /// Checks a folder and writes nothing.
-    pub async fn inspect_project(&self, path: &Path) -> Result<ProjectPreview> {
-        self.look_at(path).await.map(|(preview, _)| preview)
-    }
-
-    /// With the project that it is or was.
-    async fn look_at(&self, path: &Path) -> Result<(ProjectPreview, Option<Project>)> {
+impl Projects {
+    /// Checks a folder and writes nothing. It also returns the project that the folder is or was, which the commits that
+    /// `tasks` began on help to tell.
+    pub(crate) async fn look_at(&self, path: &Path, tasks: Vec<Task>) -> Result<(ProjectPreview, Option<Project>)> {
         let invalid = |problem: &str| ErrorKind::Invalid.because(format!("{} {problem}", path.display()));
         let folder = Folder::at(self.real_folder(path)?);
         if self.home.root().starts_with(&folder.path) {
@@ -224,8 +132,9 @@ impl Daemon {
             return Err(invalid("is not the top folder of a git repository. Choose that folder, or run `git init`."));
         }
         let preview = git::read(&folder.path.clone(), move |repository| preview(repository, folder)).await?;
-        let path = preview.path.clone();
-        let known = self.store.scan(move |db| moving::recognise(db, &path)).await?;
+        let (path, all) = (preview.path.clone(), self.store.read(table::ever_added).await?);
+        let known =
+            git::read(&preview.path, move |repository| Ok(moving::recognise(repository, &path, all, &tasks))).await?;
         Ok((ProjectPreview { known_as: known.as_ref().map(|known| known.name.clone()), ..preview }, known))
     }
 
@@ -234,10 +143,15 @@ impl Daemon {
         self.store.write(move |tx| save(tx, accepted, known, &first_commit, &actor)).await
     }
 
-    pub async fn add_project(&self, NewProject { path, verify, terms }: NewProject, actor: Actor) -> Result<Project> {
-        terms.check(&verify)?;
-        let (found, known) = self.look_at(&path).await?;
-        self.settle_in(self.accept(ProjectPreview { verify, terms, ..found }, known, actor).await?).await
+    pub(crate) async fn add(
+        &self,
+        NewProject { path, verify, terms }: NewProject,
+        tasks: Vec<Task>,
+        actor: Actor,
+    ) -> Result<Project> {
+        check_terms(&terms, &verify)?;
+        let (found, known) = self.look_at(&path, tasks).await?;
+        self.accept(ProjectPreview { verify, terms, ..found }, known, actor).await
     }
 
     /// For work that is not code: a new repository in the data folder.
@@ -247,11 +161,26 @@ impl Daemon {
         Git::in_folder(&path).run(["init", "-b", "main"]).await?;
         Git::in_folder(&path).with_own_name().run(["commit", "--allow-empty", "--no-gpg-sign", "-m", "Start"]).await?;
         let terms = Terms { kind: ProjectKind::Writing, ..Terms::default() };
-        let accepted = ProjectPreview { name, terms, ..self.inspect_project(&path).await? };
+        let accepted = ProjectPreview { name, terms, ..self.look_at(&path, Vec::new()).await?.0 };
         self.accept(accepted, None, actor).await
     }
 }
 
+/// The project is still the folder that was accepted, and its project file can be read.
+pub(crate) fn require_in_place(project: &Project) -> Result<()> {
+    if project.removed {
+        return Err(ErrorKind::Conflict.because(format!("{} was removed. Add the project again.", project.name)));
+    }
+    if folders::inode(&project.path).is_none_or(|now| project.inode.is_some_and(|then| then != now)) {
+        return Err(project.gone());
+    }
+    project_file::read(&project.path).map(drop)
+}
+
+pub(crate) async fn named(store: &Store, id_or_name: &str) -> Result<Project> {
+    let name = id_or_name.to_owned();
+    store.read(move |db| find(db, &name)).await
+}
 #[cfg(test)]
 mod tests {
     use std::fs;

@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, de::IgnoredAny};
+use wilco_model::{ExecutionMode, ProjectKind, Terms, VerifyCommand};
 
-use super::{Mode, ProjectKind, Terms, VerifyCommand};
+use super::{check_terms, parse_command};
 use crate::{
     ErrorKind, Result,
     settings::{Dnd, toml_text},
@@ -41,7 +42,7 @@ struct File {
 struct General {
     #[serde(rename = "type")]
     kind: ProjectKind,
-    exec_mode_default: Mode,
+    exec_mode_default: ExecutionMode,
     allow: Vec<String>,
 }
 
@@ -123,14 +124,14 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
         max_turns: file.params.max_turns,
         cost_cap: file.budget.task_max_default,
     };
-    terms.check(&verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
+    check_terms(&terms, &verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
     let warnings = unknown.iter().map(|key| format!(".wilco/project.toml: {key}")).collect();
     Ok(ProjectFile { verify, terms, copy: file.setup.copy, refused_keys: file.others.into_keys().collect(), warnings })
 }
 
 /// A package's install scripts are not what the user accepted.
 fn setup_command(line: &str) -> VerifyCommand {
-    let mut command = VerifyCommand::of_line("setup", line);
+    let mut command = parse_command("setup", line);
     let installs = matches!(&command.argv[..], [manager, job, ..]
         if ["npm", "pnpm", "yarn"].contains(&&**manager) && ["install", "i", "ci"].contains(&&**job));
     if installs && !command.argv.iter().any(|word| word == "--ignore-scripts") {

@@ -1,13 +1,16 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
+use wilco_model::{Record, RecordId};
 
-use super::*;
-use crate::testing::{Scratch, fields, user};
+use crate::{
+    store::rows,
+    testing::{Scratch, fields, user},
+};
 
 const WORDS: [&str; 6] =
     ["kite string", "缓存方案", "We decided on tabs", "deploy on Fridays", "blue paint tins", "the red door"];
 
-async fn act(scratch: &Scratch, project: &str, ids: &mut Vec<String>, (action, which, word): (u8, usize, usize)) {
+async fn act(scratch: &Scratch, project: &str, ids: &mut Vec<RecordId>, (action, which, word): (u8, usize, usize)) {
     let (daemon, text) = (&scratch.daemon, WORDS[word]);
     let id = ids.get(which % ids.len().max(1)).cloned().unwrap_or_default();
     let (new, patch) = match action {
@@ -26,14 +29,15 @@ async fn act(scratch: &Scratch, project: &str, ids: &mut Vec<String>, (action, w
         ),
         10 => (Value::Null, json!({"state": "abandoned"})),
         11 => return drop(daemon.undo(None, user()).await),
-        12 => return drop(daemon.forget(id, Vec::new(), user()).await),
-        _ => return daemon.write_memory_files(false).await.unwrap(),
+        12 => return drop(daemon.forgetting.forget(id, Vec::new(), user()).await),
+        _ => return daemon.memories.write_memory_files(false).await.unwrap(),
     };
     // Many of these are refused, which must leave nothing behind either.
     match new {
-        Value::Null => drop(daemon.change_record(id, fields(patch), user()).await),
-        new => ids
-            .extend(daemon.add_records(vec![fields(new)], user()).await.into_iter().flatten().map(|record| record.id)),
+        Value::Null => drop(daemon.editor.change_record(id, fields(patch), user()).await),
+        new => ids.extend(
+            daemon.editor.add_records(vec![fields(new)], user()).await.into_iter().flatten().map(|record| record.id),
+        ),
     }
     scratch.wait_hours(1);
 }
@@ -65,7 +69,7 @@ proptest! {
             for action in actions {
                 act(&scratch, &project, &mut ids, action).await;
             }
-            scratch.daemon.write_memory_files(false).await.unwrap();
+            scratch.daemon.memories.write_memory_files(false).await.unwrap();
             let live = state(&scratch, &project).await;
             let spoil = "UPDATE records SET record = '{}'; INSERT INTO recall (recall) VALUES ('delete-all')";
             scratch.daemon.store.write(move |tx| Ok(tx.execute_batch(spoil)?)).await.unwrap();
@@ -85,11 +89,11 @@ async fn events_cannot_be_altered_and_a_batch_is_all_or_nothing() {
         (json!({"kind": "obligation", "title": "x", "due": "whenever"}), "is no date"),
         (json!({"kind": "wish"}), "unknown variant"),
     ] {
-        let refusal = daemon.add_records(vec![good.clone(), fields(bad)], user()).await.unwrap_err();
+        let refusal = daemon.editor.add_records(vec![good.clone(), fields(bad)], user()).await.unwrap_err();
         assert!(refusal.message.contains(expected), "{refusal}");
     }
     assert!(daemon.today().await.unwrap().blue.is_empty());
-    daemon.add_records(vec![good], user()).await.unwrap();
+    daemon.editor.add_records(vec![good], user()).await.unwrap();
     for sql in ["UPDATE events SET body = NULL", "DELETE FROM events"] {
         assert!(
             daemon.store.write(move |tx| Ok(tx.execute(sql, [])?)).await.unwrap_err().message.contains("append-only")
@@ -101,10 +105,10 @@ async fn events_cannot_be_altered_and_a_batch_is_all_or_nothing() {
 async fn undo_walks_back_one_batch_at_a_time() {
     let Scratch { daemon, .. } = &Scratch::new("");
     let blue = async || Vec::from_iter(daemon.today().await.unwrap().blue.into_iter().map(|item| item.title));
-    let added = daemon.add_records(["A", "B"].map(crate::testing::to_do).into(), user()).await.unwrap();
+    let added = daemon.editor.add_records(["A", "B"].map(crate::testing::to_do).into(), user()).await.unwrap();
     let first = daemon.undoable().await.unwrap()[0].batch;
-    daemon.change_record(added[0].id.clone(), fields(json!({"title": "C"})), user()).await.unwrap();
-    daemon.resolve_note(added[1].id.clone(), user()).await.unwrap();
+    daemon.editor.change_record(added[0].id.clone(), fields(json!({"title": "C"})), user()).await.unwrap();
+    daemon.editor.resolve_note(added[1].id.clone(), user()).await.unwrap();
     assert!(daemon.undo(Some(first), user()).await.unwrap_err().message.contains("changed since"));
     for expected in [&["C", "B"][..], &["A", "B"], &[]] {
         daemon.undo(None, user()).await.unwrap();

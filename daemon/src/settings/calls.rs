@@ -1,13 +1,13 @@
 //! `[callbacks]`, `[dnd]`, and the ntfy keys of `.env`.
 
 use serde::{Deserialize, Serialize};
+use wilco_model::Window;
 
 use super::Secrets;
-use crate::callbacks::Window;
 
 #[derive(Clone, Deserialize)]
 #[serde(default)]
-pub struct Calls {
+pub struct CallbackSettings {
     pub announce: Announce,
     pub desktop: bool,
     /// Where a push's link leads.
@@ -37,13 +37,13 @@ pub struct Dnd {
     pub window: Option<Window>,
 }
 
-impl Default for Calls {
+impl Default for CallbackSettings {
     fn default() -> Self {
         Self { announce: Announce::Speech, desktop: true, phone_address: None, window: Window::NIGHT, ntfy: None }
     }
 }
 
-impl Calls {
+impl CallbackSettings {
     pub(super) fn resolve(self, dnd: Dnd) -> Result<Self, String> {
         let phone_address = self.phone_address.map(|address| web_address("callbacks.phone_address", &address));
         Ok(Self { phone_address: phone_address.transpose()?, window: dnd.window.unwrap_or(Window::NIGHT), ..self })

@@ -4,24 +4,20 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
+use wilco_model::require_short;
 
-use super::{Settings, env_file, invalid, toml_text};
-use crate::{
-    Daemon, ErrorKind, Result,
-    audit::{self, Actor},
-    blocking,
-    error::require_short,
-};
+use super::{LiveSettings, Settings, env_file, invalid, toml_text};
+use crate::{ErrorKind, Result, audit, audit::Actor, blocking};
 
 const LONGEST_KEY: usize = 4096;
 
-pub struct Change {
+pub struct SettingChange {
     path: Vec<String>,
     /// Null removes the key.
     to: Value,
 }
 
-impl Change {
+impl SettingChange {
     pub fn new(path: &[&str], to: Value) -> Self {
         Self { path: path.iter().map(|part| (*part).to_owned()).collect(), to }
     }
@@ -64,13 +60,13 @@ fn refused(cause: impl std::fmt::Display) -> crate::Error {
     ErrorKind::Invalid.because(format!("Nothing was changed. {cause}"))
 }
 
-impl Daemon {
+impl LiveSettings {
     /// The settings and the file as they would be.
-    pub(crate) async fn rehearse_settings(&self, changes: Vec<Change>) -> Result<(Settings, String)> {
+    pub(crate) async fn rehearse_settings(&self, changes: Vec<SettingChange>) -> Result<(Settings, String)> {
         changes.iter().try_for_each(|change| {
             require_short("setting", &json!({"name": change.path, "value": change.to}), LONGEST_KEY)
         })?;
-        let (home, old_hindrances) = (self.home.clone(), self.settings().hindrances());
+        let (home, old_hindrances) = (self.home.clone(), self.get().hindrances());
         blocking(move || {
             let in_config = |cause| invalid(&home.config(), cause);
             let text = toml_text::read(&home.config()).map_err(in_config)?;
@@ -88,8 +84,8 @@ impl Daemon {
         .await
     }
 
-    pub(crate) async fn change_settings(&self, changes: Vec<Change>, actor: Actor) -> Result<()> {
-        let _one_at_a_time = self.editing_settings.lock().await;
+    pub(crate) async fn change_settings(&self, changes: Vec<SettingChange>, actor: Actor) -> Result<()> {
+        let _one_at_a_time = self.editing.lock().await;
         let keys: Vec<String> = changes.iter().map(|change| change.path.join(".")).collect();
         let (_, text) = self.rehearse_settings(changes).await?;
         let body = json!({"keys": keys, "digest": audit::digest(&text)});
@@ -98,7 +94,7 @@ impl Daemon {
 
     /// An empty value removes it.
     pub async fn set_key(&self, name: String, value: String, actor: Actor) -> Result<()> {
-        let _one_at_a_time = self.editing_settings.lock().await;
+        let _one_at_a_time = self.editing.lock().await;
         let (_, text) = self.rehearse_key(&name, &value).await?;
         self.write_settings_file(".env", text, json!({"keys": [name]}), actor).await
     }
@@ -107,7 +103,7 @@ impl Daemon {
     pub async fn settings_with_key(&self, name: &str, value: &str) -> Result<Settings> {
         let (settings, _) = self.rehearse_key(name, value).await?;
         // A server may quote the key that it refuses.
-        self.settings().redactor.learn_from(&settings.redactor);
+        self.get().redactor.learn_from(&settings.redactor);
         Ok(settings)
     }
 
@@ -163,7 +159,7 @@ impl Daemon {
         body: Value,
         actor: Actor,
     ) -> Result<()> {
-        self.store.write_quietly(move |tx| audit::append(tx, audit::LEDGER, &actor, "settings_changed", body)).await?;
+        self.store.write(move |tx| audit::append(tx, audit::LEDGER, &actor, "settings_changed", body)).await?;
         let home = self.home.clone();
         blocking(move || home.write_private(name, text.trim_end().to_owned())).await?;
         self.reload_settings().await

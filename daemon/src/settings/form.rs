@@ -2,20 +2,19 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use ts_rs::TS;
 
-use super::{Change, Settings};
-use crate::{Daemon, ErrorKind, Result, audit::Actor};
+use super::{LiveSettings, SettingChange, Settings};
+use crate::{ErrorKind, Result, audit::Actor};
 
 pub(super) const NOTIFIER_KEYS: [&str; 3] = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"];
 
-#[derive(Debug, Serialize, TS)]
-#[ts(rename = "SettingsForm")]
-pub struct Form {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SettingsForm {
     /// What is in force, by its key in the file.
-    #[ts(type = "Record<string, string | number | boolean | null>")]
+    #[schemars(extend("additionalProperties" = {"type": ["string", "number", "boolean", "null"]}))]
     pub values: BTreeMap<&'static str, Value>,
     /// Whether each is set in `.env`. Their values are never shown.
     pub keys: BTreeMap<&'static str, bool>,
@@ -51,12 +50,12 @@ fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
     ])
 }
 
-impl Daemon {
-    pub fn settings_form(&self) -> Form {
-        let settings = self.settings();
+impl LiveSettings {
+    pub fn settings_form(&self) -> SettingsForm {
+        let settings = self.get();
         let (keys, problem) =
             (NOTIFIER_KEYS.map(|name| (name, settings.models.has_key(name))), settings.problem.clone());
-        Form {
+        SettingsForm {
             values: values(&settings),
             keys: keys.into(),
             file: self.home.config(),
@@ -67,7 +66,7 @@ impl Daemon {
     }
 
     /// All of them or none. Null puts a setting back to its default.
-    pub async fn fill_in_settings(&self, given: BTreeMap<String, Value>, actor: Actor) -> Result<Form> {
+    pub async fn fill_in_settings(&self, given: BTreeMap<String, Value>, actor: Actor) -> Result<SettingsForm> {
         self.change_settings(self.changes_for(given)?, actor).await.map(|()| self.settings_form())
     }
 
@@ -76,19 +75,19 @@ impl Daemon {
         self.rehearse_settings(self.changes_for(given)?).await.map(|(settings, _)| settings)
     }
 
-    fn changes_for(&self, mut given: BTreeMap<String, Value>) -> Result<Vec<Change>> {
-        let known = values(&self.settings());
+    fn changes_for(&self, mut given: BTreeMap<String, Value>) -> Result<Vec<SettingChange>> {
+        let known = values(&self.get());
         if let Some(key) = given.keys().find(|key| !known.contains_key(key.as_str())) {
             return Err(
                 ErrorKind::Invalid.because(format!("{key:?} cannot be changed here. Edit config.toml instead."))
             );
         }
         // A rate is for one currency, and must not pass to the next.
-        let currency = self.settings().budget.currency.clone();
+        let currency = self.get().budget.currency.clone();
         let is_another = |new: &Value| !new.as_str().unwrap_or("USD").trim().eq_ignore_ascii_case(&currency);
         if currency != "USD" && given.get("budget.currency").is_some_and(is_another) {
             given.entry("budget.usd_rate".into()).or_default();
         }
-        Ok(given.into_iter().map(|(key, to)| Change::new(&Vec::from_iter(key.split('.')), to)).collect())
+        Ok(given.into_iter().map(|(key, to)| SettingChange::new(&Vec::from_iter(key.split('.')), to)).collect())
     }
 }

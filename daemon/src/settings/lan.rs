@@ -6,12 +6,11 @@ use std::{
 };
 
 use serde::Deserialize;
-
-use crate::home::in_user_home;
+use wilco_gate::in_user_home;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Lan {
+pub struct LanSettings {
     pub listen: IpAddr,
     pub port: u16,
     /// Instead of the name that Wilco makes and announces itself.
@@ -23,7 +22,7 @@ pub struct Lan {
     pub key: Option<PathBuf>,
 }
 
-impl Default for Lan {
+impl Default for LanSettings {
     fn default() -> Self {
         Self {
             listen: Ipv4Addr::UNSPECIFIED.into(),
@@ -36,7 +35,7 @@ impl Default for Lan {
     }
 }
 
-impl Lan {
+impl LanSettings {
     pub(super) fn resolve(mut self) -> Result<Self, String> {
         let on_a_tailnet = self.tailnet_hosts.iter_mut().map(|host| ("lan.tailnet_hosts", host));
         for (key, host) in self.name.iter_mut().map(|host| ("lan.name", host)).chain(on_a_tailnet) {

@@ -8,6 +8,7 @@ mod lan;
 mod live;
 mod models;
 mod rescue;
+mod token;
 pub(crate) mod toml_text;
 mod voice;
 mod work;
@@ -18,15 +19,16 @@ use serde::Deserialize;
 use wilco_redact::Redactor;
 
 use self::models::Providers;
-pub(crate) use self::{calls::Dnd, editing::Change, work::AMOUNTS};
+pub(crate) use self::{calls::Dnd, editing::SettingChange, work::AMOUNTS};
 pub use self::{
-    calls::{Announce, Calls, Ntfy},
-    form::Form,
-    lan::Lan,
-    models::{ApiModel, Binding, Bindings, CliModel, Models, Price, Server, Slot, Supply},
+    calls::{Announce, CallbackSettings, Ntfy},
+    form::SettingsForm,
+    lan::LanSettings,
+    live::LiveSettings,
+    models::{ApiModel, Bindings, CliModel, Models, Price, Server, Supply},
     rescue::Rescue,
-    voice::{Language, RemoteSpeech, Vad, Voice},
-    work::{Agent, Budget, Confine, Params, Projects},
+    voice::{RemoteSpeech, Vad, Voice},
+    work::{AgentSettings, Budget, Confine, Params, ProjectRoots},
 };
 use crate::{Error, ErrorKind, Home, Result};
 
@@ -37,17 +39,17 @@ pub struct Settings {
     /// Keys that were ignored, each with what may have been meant, and then the hindrances.
     pub warnings: Vec<String>,
     pub models: Models,
-    pub agent: Option<Agent>,
+    pub agent: Option<AgentSettings>,
     pub sandbox: Confine,
-    pub projects: Projects,
+    pub projects: ProjectRoots,
     pub budget: Budget,
     pub params: Params,
-    pub calls: Calls,
-    pub lan: Lan,
+    pub calls: CallbackSettings,
+    pub lan: LanSettings,
     pub voice: Voice,
     pub remote_recogniser: Option<RemoteSpeech>,
     pub remote_voice: Option<RemoteSpeech>,
-    pub memory: Memory,
+    pub memory: MemorySettings,
     pub store_transcript: bool,
     pub store_audio: bool,
     /// Zero keeps it until it is deleted.
@@ -72,16 +74,16 @@ struct File {
     pricing: BTreeMap<String, Price>,
     voice: Voice,
     privacy: Privacy,
-    memory: Memory,
+    memory: MemorySettings,
     gate0: Gate0,
     control: Control,
     sandbox: Confine,
-    projects: Projects,
+    projects: ProjectRoots,
     budget: Budget,
     params: Params,
-    callbacks: Calls,
+    callbacks: CallbackSettings,
     dnd: Dnd,
-    lan: Lan,
+    lan: LanSettings,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,13 +96,13 @@ struct Privacy {
 
 #[derive(Clone, Deserialize)]
 #[serde(default)]
-pub struct Memory {
+pub struct MemorySettings {
     pub context_tokens: usize,
     /// Zero switches the countdown off.
     pub countdown_seconds: u8,
 }
 
-impl Default for Memory {
+impl Default for MemorySettings {
     fn default() -> Self {
         Self { context_tokens: 1500, countdown_seconds: 5 }
     }
@@ -194,7 +196,7 @@ impl Settings {
             projects: file.projects,
             budget: file.budget,
             params: file.params,
-            calls: Calls {
+            calls: CallbackSettings {
                 ntfy: Ntfy::from_secrets(secrets).map_err(|cause| invalid(&home.secrets(), cause))?,
                 ..file.callbacks.resolve(file.dnd).map_err(in_config)?
             },

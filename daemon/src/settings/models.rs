@@ -3,43 +3,17 @@
 use std::{collections::BTreeMap, net::Ipv4Addr, num::NonZeroU16, time::Duration};
 
 use reqwest::Url;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_agents::reasoning::Cli;
+use wilco_model::{Binding, Slot, word_for};
 
-use super::{Agent, Secrets, calls::web_address, work::amount};
+use super::{AgentSettings, Secrets, calls::web_address, work::amount};
 
 const USUAL_PATIENCE: u16 = 30;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Slot {
-    #[default]
-    Dialog,
-    Thinking,
-    Cheap,
-    Evaluator,
-    Dev,
-}
-
-/// What fills a slot, as it is written.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-#[ts(optional_fields)]
-pub struct Binding {
-    /// `api`, or a CLI's name followed by `_cli`.
-    pub provider: String,
-    /// For `api`: the endpoint.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub via: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    /// How hard it should think, in the provider's own words.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reasoning: Option<String>,
-}
-
 /// The four slots that the brain talks to.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Bindings {
     pub dialog: Option<Binding>,
@@ -48,10 +22,6 @@ pub struct Bindings {
     pub evaluator: Option<Binding>,
     pub evaluator_same_family_ack: bool,
     pub evaluator_isolation_ack: bool,
-}
-
-impl Slot {
-    pub const ALL: [Self; 5] = [Self::Dialog, Self::Thinking, Self::Cheap, Self::Evaluator, Self::Dev];
 }
 
 impl Bindings {
@@ -102,7 +72,7 @@ pub struct CliModel {
 }
 
 /// Whose habits a request has to allow for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Server {
     Openrouter,
@@ -138,7 +108,7 @@ pub(super) struct Table {
     evaluator: Option<Binding>,
     evaluator_same_family_ack: bool,
     evaluator_isolation_ack: bool,
-    pub dev: Option<Agent>,
+    pub dev: Option<AgentSettings>,
 }
 
 #[derive(Default, Deserialize)]
@@ -188,7 +158,7 @@ impl Models {
             Bindings { dialog, thinking, cheap, evaluator, evaluator_same_family_ack, evaluator_isolation_ack };
         let models = Self { bindings, providers, pricing, secrets };
         for (slot, binding) in Slot::ALL.into_iter().filter_map(|slot| Some((slot, models.bindings.of(slot)?))) {
-            models.resolve(binding).map_err(|cause| format!("models.{}: {cause}", crate::word_for(&slot)))?;
+            models.resolve(binding).map_err(|cause| format!("models.{}: {cause}", word_for(&slot)))?;
         }
         Ok(models)
     }

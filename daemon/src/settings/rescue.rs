@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use ts_rs::TS;
+use wilco_redact::pattern;
 
-use super::{Change, Form, Settings, env_file, form::NOTIFIER_KEYS, toml_text};
-use crate::{Daemon, Error, ErrorKind, Home, Result, audit::Actor, blocking};
+use super::{LiveSettings, SettingChange, Settings, SettingsForm, env_file, form::NOTIFIER_KEYS, toml_text};
+use crate::{Error, ErrorKind, Home, Result, audit::Actor, blocking};
 
 pub(super) const LAST_GOOD: &str = "config.last-good.toml";
 
-#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(tag = "to", rename_all = "snake_case")]
 pub enum Rescue {
     /// The last `config.toml` that was valid.
@@ -56,7 +57,7 @@ fn mended_secrets(home: &Home, old: &str) -> Option<String> {
 /// lines are searched, and whichever of the two files is more private wins.
 fn as_private_as(broken: &str, last_good: &str, replacement: &str) -> String {
     let last_in = |text: &str, key: &str| {
-        let assignment = crate::pattern(&format!(r#"(?im)^[^#\n]*\b{key}["']?\s*[=:]\s*["']?(\w*)"#));
+        let assignment = pattern(&format!(r#"(?im)^[^#\n]*\b{key}["']?\s*[=:]\s*["']?(\w*)"#));
         assignment.captures_iter(text).last().map(|found| found[1].to_lowercase())
     };
     let either = |key| [broken, last_good].map(|text| last_in(text, key));
@@ -74,15 +75,15 @@ fn as_private_as(broken: &str, last_good: &str, replacement: &str) -> String {
     ];
     let Ok(mut document) = replacement.parse() else { return replacement.to_owned() };
     for (path, value) in kept {
-        value.into_iter().for_each(|value| drop(Change::new(&path, value).apply(&mut document)));
+        value.into_iter().for_each(|value| drop(SettingChange::new(&path, value).apply(&mut document)));
     }
     document.to_string()
 }
 
-impl Daemon {
+impl LiveSettings {
     /// What is wrong in `.env` becomes a comment. `config.toml` is replaced only if that is not enough.
-    pub async fn rescue_settings(&self, rescue: Rescue, actor: Actor) -> Result<Form> {
-        let _one_at_a_time = self.editing_settings.lock().await;
+    pub async fn rescue_settings(&self, rescue: Rescue, actor: Actor) -> Result<SettingsForm> {
+        let _one_at_a_time = self.editing.lock().await;
         let (body, home, now) = (|file| json!({"keys": [], "rescued": file}), self.home.clone(), self.store.now());
         let mended = blocking(move || match toml_text::read(&home.secrets()) {
             Ok(text) => Ok(mended_secrets(&home, &text)),

@@ -1,6 +1,7 @@
 //! The `[voice]` table.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use wilco_model::Language;
 
 use super::{ApiModel, Providers, Secrets};
 
@@ -41,15 +42,6 @@ enum Engine {
     Local,
     Openai,
     Volc,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    #[default]
-    En,
-    Zh,
-    Auto,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]

@@ -4,12 +4,13 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Deserializer, de::Error};
 use wilco_agents::{Preset, confine::Sandbox};
+use wilco_gate::in_user_home;
+use wilco_model::ProjectKind;
 
 use super::Secrets;
-use crate::projects::ProjectKind;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Agent {
+pub struct AgentSettings {
     /// A key of [`Preset::all`].
     #[serde(rename = "agent")]
     pub name: String,
@@ -29,7 +30,7 @@ pub struct Agent {
     pub(super) keys: Vec<String>,
 }
 
-impl Agent {
+impl AgentSettings {
     pub fn preset(&self) -> &'static Preset {
         &Preset::all()[&self.name]
     }
@@ -49,9 +50,6 @@ impl Agent {
     }
 
     pub(super) fn resolve(mut self, secrets: &Secrets) -> Result<Self, String> {
-        if self.name == "claude_code" {
-            self.name = "claude".into();
-        }
         let Some(preset) = Preset::all().get(&self.name) else {
             let known = Preset::all().keys().cloned().collect::<Vec<_>>().join(", ");
             return Err(format!("models.dev.agent is {:?}, but must be one of {known}", self.name));
@@ -85,7 +83,7 @@ pub struct Confine {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Projects {
+pub struct ProjectRoots {
     /// Where projects may be, besides the user's home.
     pub roots: Vec<PathBuf>,
 }
@@ -170,4 +168,18 @@ pub(crate) const AMOUNTS: std::ops::RangeInclusive<f64> = 0.0..=1e6;
 pub(super) fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
     let value = Some(f64::deserialize(deserializer)?).filter(|value| AMOUNTS.contains(value));
     value.ok_or_else(|| D::Error::custom("the number must be from 0 to 1000000"))
+}
+
+/// In the user's home. They can be read, since builds need them.
+const TOOLS: &str = ".gitconfig .config/git/config .config/git/ignore .cargo/bin .cargo/config.toml .rustup .nvm .volta \
+    .fnm .bun/bin .deno/bin .npm-global .pyenv .rbenv .asdf .tool-versions .sdkman .nix-profile .local/bin .local/lib \
+    .local/share/claude .local/share/cursor-agent .local/share/fnm .local/share/mise .local/share/pipx \
+    .local/share/uv/python .local/share/uv/tools .config/mise go/bin miniconda3 miniforge3 anaconda3";
+
+impl Confine {
+    /// What programs need to read in the user's home, or in the other places that are hidden.
+    pub(crate) fn tools(&self) -> Vec<PathBuf> {
+        let usual = TOOLS.split_whitespace().map(PathBuf::from);
+        usual.chain(self.readable.clone()).map(|path| in_user_home(&path)).collect()
+    }
 }

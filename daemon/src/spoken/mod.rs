@@ -7,6 +7,7 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 use serde::Deserialize;
+use wilco_redact::pattern;
 
 pub use self::{
     amounts::minutes,
@@ -70,7 +71,7 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 /// Without regard to case. A word ends where ASCII does, so that English stands out of Chinese with no space.
 fn words_pattern(text: &str) -> Regex {
-    crate::pattern(&format!("(?i){}", text.replace(r"\b", r"(?-u:\b)")))
+    pattern(&format!("(?i){}", text.replace(r"\b", r"(?-u:\b)")))
 }
 
 /// Builds the patterns ahead of the first turn that needs them.

@@ -1,9 +1,11 @@
 //! SQLite, on a thread of its own.
 
+mod changes;
 pub mod schema;
 mod wiping;
 
 use std::{
+    cell::RefCell,
     fs::File,
     ops::Deref,
     panic::{AssertUnwindSafe, catch_unwind},
@@ -19,11 +21,13 @@ use rusqlite::{
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::Value;
-use tokio::sync::{OnceCell, mpsc, oneshot, watch};
+use tokio::sync::{OnceCell, mpsc, oneshot};
+use wilco_model::{Task, TaskId, Topic, word_for};
 use wilco_redact::Redactor;
 
-use crate::{Clock, ErrorKind, Result};
+pub use self::changes::Changes;
+use self::changes::Notices;
+use crate::{Clock, ErrorKind, Result, blocking};
 
 /// Callers wait their turn when the queue is full.
 const QUEUE: usize = 256;
@@ -38,7 +42,7 @@ pub struct Store {
     /// For wiping. It stays open, since closing it would release SQLite's own locks.
     file: Arc<OnceCell<Arc<File>>>,
     jobs: mpsc::Sender<Job>,
-    changes: watch::Sender<()>,
+    changes: Notices,
     clock: Clock,
     redactor: Redactor,
 }
@@ -48,6 +52,7 @@ pub struct Tx<'a> {
     transaction: Transaction<'a>,
     pub now: Timestamp,
     pub redactor: Redactor,
+    touched: RefCell<Vec<Topic>>,
 }
 
 impl Deref for Tx<'_> {
@@ -66,16 +71,26 @@ impl Tx<'_> {
         work: impl FnOnce(&Tx<'_>) -> Result<T>,
     ) -> Result<T> {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let tx = Tx { transaction, now: clock(), redactor };
+        let tx = Tx { transaction, now: clock(), redactor, touched: RefCell::default() };
         let value = work(&tx)?;
         tx.transaction.commit()?;
         Ok(value)
     }
 
+    /// Has those who watch `topic` told, once this is committed.
+    pub fn touch(&self, topic: Topic) {
+        let mut touched = self.touched.borrow_mut();
+        if !touched.contains(&topic) {
+            touched.push(topic);
+        }
+    }
+
     /// Does the work and takes it back, so that nobody is asked to confirm what would be refused.
     pub fn rehearse<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.execute_batch("SAVEPOINT rehearsal")?;
+        let touched = self.touched.borrow().clone();
         let outcome = work();
+        self.touched.replace(touched);
         self.execute_batch("ROLLBACK TO rehearsal; RELEASE rehearsal")?;
         outcome
     }
@@ -102,20 +117,11 @@ impl Store {
         thread::Builder::new().name("sqlite".into()).spawn(serve).map_err(|cause| {
             ErrorKind::Failed.because(format!("No thread could be started: {cause}. Close some programs."))
         })?;
-        Ok((Self { path, file: Arc::default(), jobs, changes: watch::Sender::new(()), clock, redactor }, read_first))
-    }
-
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.changes.subscribe()
+        Ok((Self { path, file: Arc::default(), jobs, changes: Notices::default(), clock, redactor }, read_first))
     }
 
     pub fn now(&self) -> Timestamp {
         (self.clock)()
-    }
-
-    /// After a quiet write that turned out to be visible.
-    pub fn announce_change(&self) {
-        self.changes.send_replace(());
     }
 
     pub async fn read<T: Send + 'static>(
@@ -131,7 +137,7 @@ impl Store {
         work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let path = self.path.clone();
-        crate::blocking(move || {
+        blocking(move || {
             let mut reader = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
             reader.busy_timeout(schema::LOCK_PATIENCE)?;
             work(&*reader.transaction()?)
@@ -148,34 +154,27 @@ impl Store {
         .await
     }
 
-    /// Commits all of `work` or none, and tells those who watch for changes. Once queued, it is not cancelled.
+    /// Commits all of `work` or none. Once queued, it is not cancelled.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.transact(Some(self.changes.clone()), work).await
-    }
-
-    /// As [`Self::write`], for what is on no screen.
-    pub async fn write_quietly<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.transact(None, work).await
-    }
-
-    async fn transact<T: Send + 'static>(
-        &self,
-        watchers: Option<watch::Sender<()>>,
-        work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (clock, redactor) = (self.clock.clone(), self.redactor.clone());
+        let (clock, redactor, changes) = (self.clock.clone(), self.redactor.clone(), self.changes.clone());
         self.run(move |connection| {
-            let value = Tx::run(connection, &clock, redactor, work)?;
-            watchers.inspect(|watchers| watchers.send_replace(()));
+            let (value, touched) = Tx::run(connection, &clock, redactor, |tx| Ok((work(tx)?, tx.touched.take())))?;
+            changes.announce(&touched);
             Ok(value)
         })
         .await
+    }
+
+    pub fn changes(&self, topics: &'static [Topic]) -> Changes {
+        self.changes.watch(topics)
+    }
+
+    /// For a change to what is held only in memory.
+    pub fn announce(&self, topic: Topic) {
+        self.changes.announce(&[topic]);
     }
 
     async fn run<T: Send + 'static>(
@@ -229,14 +228,6 @@ impl<T: DeserializeOwned> FromSql for Text<T> {
     }
 }
 
-/// The string that a value serialises as.
-pub fn word_for(value: &impl Serialize) -> String {
-    match serde_json::to_value(value) {
-        Ok(Value::String(word)) => word,
-        other => unreachable!("only values that serialise as a string are passed, not {other:?}"),
-    }
-}
-
 /// That many random hexadecimal digits.
 pub fn new_id(digits: usize) -> String {
     let mut bytes = vec![0; digits / 2];
@@ -244,23 +235,34 @@ pub fn new_id(digits: usize) -> String {
     hex::encode(bytes)
 }
 
+/// How a subject below `tasks` is given a way to look one up.
+pub type FindTask = fn(&Connection, &TaskId) -> Result<Task>;
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::testing::clock;
 
     #[tokio::test]
-    async fn a_failed_write_leaves_nothing_and_tells_nobody() {
+    async fn only_a_committed_write_is_announced_and_only_to_those_who_watch_its_topic() {
         let folder = tempfile::tempdir().unwrap();
         let connection = schema::open(&folder.path().join("wilco.db"), |_| Ok(())).unwrap();
         let (store, ()) = Store::start(connection, clock(), Redactor::default(), |_| Ok(())).unwrap();
-        let changes = store.changes();
+        let (mut changes, mut tasks) = (store.changes(&Topic::ALL), store.changes(&[Topic::Tasks]));
         let failed = store.write(|tx| {
+            tx.touch(Topic::Cards);
             tx.execute("INSERT INTO dismissals VALUES ('a', 'b')", [])?;
             Err::<(), _>(ErrorKind::Invalid.because("no"))
         });
         assert!(failed.await.is_err());
         assert!(store.read(|db| rows(db, "SELECT 1 FROM dismissals", [], |_| Ok(()))).await.unwrap().is_empty());
-        assert!(!changes.has_changed().unwrap());
+        let write = |tx: &Tx<'_>| {
+            tx.touch(Topic::Records);
+            tx.rehearse(|| {
+                tx.touch(Topic::Tasks);
+                Ok(())
+            })
+        };
+        store.write(write).await.unwrap();
+        assert_eq!((changes.take(), tasks.take()), (vec![Topic::Records], vec![]));
     }
 }

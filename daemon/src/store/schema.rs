@@ -1,22 +1,18 @@
 //! Opens the database at this version's schema.
 
-use std::{fmt::Display, path::Path, time::Duration};
+use std::{fmt::Display, fs::File, path::Path, time::Duration};
 
-use rusqlite::{Connection, config::DbConfig};
+use rusqlite::{Connection, OpenFlags, config::DbConfig, types::ToSqlOutput};
 use rusqlite_migration::{M, Migrations};
 
 use crate::{Error, ErrorKind, Result};
 
+/// The version that the first of [`MIGRATIONS`] makes. No earlier one was released.
+const FIRST_VERSION: u32 = 8;
+
 /// One that has been released is never edited.
 const MIGRATIONS: &[M<'static>] = &[
-    M::up(include_str!("../../migrations/0001_initial.sql")),
-    M::up(include_str!("../../migrations/0002_hot_words.sql")),
-    M::up(include_str!("../../migrations/0003_execution.sql")),
-    M::up(include_str!("../../migrations/0004_review.sql")),
-    M::up(include_str!("../../migrations/0005_events.sql")),
-    M::up(include_str!("../../migrations/0006_supply.sql")),
-    M::up(include_str!("../../migrations/0007_devices.sql")),
-    M::up(include_str!("../../migrations/0008_control.sql")),
+    M::up(include_str!("../../migrations/0008_release_0_1_0.sql")),
     M::up(include_str!("../../migrations/0009_forgetting_and_prices.sql")),
 ];
 /// Before this version, deleted content stayed in the file.
@@ -39,11 +35,16 @@ pub fn open(path: &Path, before_migrating: impl FnOnce(bool) -> Result<()>) -> R
     // Otherwise merely closing it would fold its log into it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(failed)?;
-    if version as usize > MIGRATIONS.len() {
+    if (1..FIRST_VERSION).contains(&version) {
+        let message = format!("{} is from before Wilco 0.1.0. Open it with that release first.", path.display());
+        return Err(ErrorKind::Conflict.because(message));
+    }
+    let migrations = migrations();
+    if version as usize > migrations.len() {
         let message = format!("{} was written by a newer Wilco. Upgrade to open it.", path.display());
         return Err(ErrorKind::Conflict.because(message));
     }
-    if (version as usize) < MIGRATIONS.len() {
+    if (version as usize) < migrations.len() {
         before_migrating(version == 0)?;
     }
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
@@ -54,8 +55,13 @@ pub fn open(path: &Path, before_migrating: impl FnOnce(bool) -> Result<()>) -> R
     if (1..CLEARS_WHAT_IT_DELETES).contains(&version) {
         connection.execute_batch("VACUUM").map_err(failed)?;
     }
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|cause| unusable(path, cause))?;
+    Migrations::new(migrations).to_latest(&mut connection).map_err(|cause| unusable(path, cause))?;
     Ok(connection)
+}
+
+/// One for each version, since the library counts them.
+fn migrations() -> Vec<M<'static>> {
+    (1..FIRST_VERSION).map(|_| M::up("")).chain(MIGRATIONS.iter().cloned()).collect()
 }
 
 fn unusable(path: &Path, cause: impl Display) -> Error {
@@ -63,48 +69,37 @@ fn unusable(path: &Path, cause: impl Display) -> Error {
         .because(format!("{} If it is damaged, `wilco restore` brings a backup back.", Error::disk(path, cause)))
 }
 
+/// A consistent copy, also of a database that is in use.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let vacuum = || {
+        let source = Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        source.busy_timeout(LOCK_PATIENCE)?;
+        // To SQLite a file that was cut down to nothing is a new database.
+        source.query_row("SELECT count(*) FROM audit WHERE 0", [], |_| Ok(()))?;
+        let name = rusqlite::types::ValueRef::Text(to.as_os_str().as_encoded_bytes());
+        source.execute("VACUUM INTO ?", [ToSqlOutput::Borrowed(name)])
+    };
+    vacuum().map_err(|cause| {
+        let advice = "Check the free space; if the database is damaged, restore an earlier backup.";
+        ErrorKind::Failed.because(format!("Could not copy {}: {cause}. {advice}", from.display()))
+    })?;
+    File::open(to).and_then(|file| file.sync_all()).map_err(|cause| Error::disk(to, cause))
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;
 
     use super::*;
-    use crate::testing::clock;
 
     #[test]
     fn the_migrations_apply_to_an_empty_database() {
-        Migrations::from_slice(MIGRATIONS).validate().unwrap();
-    }
-
-    #[tokio::test]
-    async fn notes_and_hot_words_from_before_the_event_ledger_open_whole() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut old = Connection::open(folder.path().join("wilco.db")).unwrap();
-        Migrations::from_slice(MIGRATIONS).to_version(&mut old, 3).unwrap();
-        let at = "'2026-01-01T00:00:00Z'";
-        old.execute_batch(&format!(
-            "INSERT INTO obligations VALUES ('a', 'Buy 茶', {at}, NULL), ('b', 'Old', {at}, {at});
-             INSERT INTO hot_words VALUES ('Tokio', 'Tokyo', {at});
-             INSERT INTO cards VALUES ('c', '{{\"kind\": \"note\", \"text\": \"Unanswered\"}}', NULL, {at}, NULL)"
-        ))
-        .unwrap();
-        let daemon = crate::Daemon::open(crate::Home::new(folder.path()), clock(), "/none".as_ref()).unwrap();
-        daemon.store.write(crate::cards::expire).await.unwrap();
-        let blue: Vec<_> = daemon.today().await.unwrap().blue.into_iter().map(|item| item.title).collect();
-        assert_eq!(
-            (blue, daemon.hot_words(None).await.unwrap()),
-            (vec!["Buy 茶".into(), "Unanswered".into()], vec!["Tokio".into()])
-        );
-        assert_eq!(daemon.record("b".into()).await.unwrap().body.shelf(), crate::records::Shelf::Settled);
-
-        let [backup] = &crate::backups::list(daemon.home())[..] else { panic!("expected one backup") };
-        let before = Connection::open(backup.path.join("wilco.db")).unwrap();
-        let titles = crate::store::rows(&before, "SELECT title FROM obligations", [], |row| row.get::<_, String>(0));
-        assert_eq!((backup.reason, titles.unwrap().len()), (crate::backups::Reason::Migration, 2));
+        Migrations::new(migrations()).validate().unwrap();
     }
 
     #[test]
-    fn a_newer_database_is_refused_untouched_and_so_is_an_older_one_that_cannot_be_backed_up() {
-        for (version, expected) in [(999, "newer Wilco"), (1, "no room")] {
+    fn a_database_is_refused_untouched_if_it_is_too_new_or_too_old_or_cannot_be_backed_up() {
+        for (version, expected) in [(999, "newer Wilco"), (7, "before Wilco 0.1.0"), (8, "no room")] {
             let folder = tempfile::tempdir().unwrap();
             let files = ["wilco.db", "wilco.db-wal"].map(|name| folder.path().join(name));
             let other = Connection::open(&files[0]).unwrap();

@@ -9,29 +9,29 @@ use std::{
 };
 
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use ts_rs::TS;
-use wilco_agents::{find_program, reasoning::Login};
+use wilco_agents::{find_program, reasoning::LoginStatus};
+use wilco_model::Slot;
 
+use super::{Supplies, table};
 use crate::{
-    Daemon, Result, audit, blocking,
-    settings::{Agent, Slot, Supply},
-    store::{Json, Text, rows},
+    Result, audit, blocking,
+    settings::{AgentSettings, Supply},
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[ts(rename = "SelfCheck")]
-pub struct Check {
+pub struct SelfCheck {
     pub outcome: CheckOutcome,
     /// Why it did not pass, or what it cannot do although it passed.
     pub problem: Option<String>,
     /// The model that the server named.
     pub served: Option<String>,
     pub ms: u32,
-    #[ts(type = "string")]
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// The CLI's login was a subscription's.
     pub subscription: bool,
@@ -39,7 +39,7 @@ pub struct Check {
     pub program: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckOutcome {
     Passed,
@@ -54,7 +54,7 @@ type Stamp = (PathBuf, u64, SystemTime);
 /// Held in memory, since each turn looks at them.
 #[derive(Clone, Default)]
 pub(crate) struct Checks {
-    results: Arc<Mutex<BTreeMap<(String, Slot), Check>>>,
+    results: Arc<Mutex<BTreeMap<(String, Slot), SelfCheck>>>,
     programs: Arc<Mutex<BTreeMap<Stamp, String>>>,
 }
 
@@ -72,30 +72,27 @@ fn key_of(supply: &Supply) -> String {
     }
 }
 
-fn key_of_agent(agent: &Agent) -> String {
+fn key_of_agent(agent: &AgentSettings) -> String {
     audit::digest(&(&agent.name, &agent.command, &agent.env, &agent.model))
 }
 
 impl Checks {
     pub fn load(db: &Connection) -> Result<Self> {
-        let all: Vec<(String, Text<Slot>, Json<Check>)> =
-            rows(db, "SELECT * FROM self_checks", [], |row| row.try_into())?;
-        let results = all.into_iter().map(|(key, Text(slot), Json(check))| ((key, slot), check));
-        Ok(Self { results: Arc::new(Mutex::new(results.collect())), ..Self::default() })
+        Ok(Self { results: Arc::new(Mutex::new(table::all(db)?)), ..Self::default() })
     }
 
-    pub fn of(&self, slot: Slot, supply: &Supply) -> Option<Check> {
+    pub fn of(&self, slot: Slot, supply: &Supply) -> Option<SelfCheck> {
         held(&self.results).get(&(key_of(supply), slot)).cloned()
     }
 
-    pub fn of_agent(&self, agent: &Agent) -> Option<Check> {
+    pub fn of_agent(&self, agent: &AgentSettings) -> Option<SelfCheck> {
         held(&self.results).get(&(key_of_agent(agent), Slot::Dev)).cloned()
     }
 
     /// Of the same program, in any slot and with any model.
-    pub fn latest_of(&self, supply: &Supply) -> Option<Check> {
+    pub fn latest_of(&self, supply: &Supply) -> Option<SelfCheck> {
         let key = key_of(supply);
-        let same = |((other, _), _): &(&(String, Slot), &Check)| other.starts_with(&key[..key.len() / 2]);
+        let same = |((other, _), _): &(&(String, Slot), &SelfCheck)| other.starts_with(&key[..key.len() / 2]);
         held(&self.results).iter().filter(same).map(|(_, check)| check).max_by_key(|check| check.at).cloned()
     }
 
@@ -116,29 +113,29 @@ impl Checks {
     }
 }
 
-impl Daemon {
+impl Supplies {
     /// Returns it with its time, and with what is known of a CLI's program and login.
-    pub async fn record_check(&self, slot: Slot, supply: &Supply, mut check: Check) -> Result<Check> {
+    pub async fn record_check(&self, slot: Slot, supply: &Supply, mut check: SelfCheck) -> Result<SelfCheck> {
         if let Supply::Cli(cli) = supply {
-            check.subscription = self.cage(cli).login().await == Login::Subscription;
+            check.subscription = self.cli_options(cli).login().await == LoginStatus::Subscription;
             check.program = self.checks.identify(supply).await;
         }
         self.keep_check(key_of(supply), slot, check).await
     }
 
-    pub(crate) async fn record_agent_check(&self, agent: &Agent, check: Check) -> Result<Check> {
+    pub(crate) async fn record_agent_check(&self, agent: &AgentSettings, check: SelfCheck) -> Result<SelfCheck> {
         self.keep_check(key_of_agent(agent), Slot::Dev, check).await
     }
 
-    async fn keep_check(&self, key: String, slot: Slot, check: Check) -> Result<Check> {
-        let problem = check.problem.map(|problem| self.masked(problem));
-        let check = Check { at: self.store.now(), problem, ..check };
+    async fn keep_check(&self, key: String, slot: Slot, check: SelfCheck) -> Result<SelfCheck> {
+        let problem = check.problem.map(|problem| self.settings.masked(problem));
+        let check = SelfCheck { at: self.store.now(), problem, ..check };
         let passed =
             held(&self.checks.results).get(&(key.clone(), slot)).is_some_and(|old| old.outcome == CheckOutcome::Passed);
         if !(passed && check.outcome == CheckOutcome::Limited) {
             held(&self.checks.results).insert((key.clone(), slot), check.clone());
-            let (sql, kept) = ("INSERT OR REPLACE INTO self_checks VALUES (?, ?, ?)", check.clone());
-            self.store.write(move |tx| Ok(tx.execute(sql, params![key, Text(slot), Json(kept)])?)).await?;
+            let kept = check.clone();
+            self.store.write(move |tx| table::save(tx, &key, slot, &kept)).await?;
         }
         Ok(check)
     }

@@ -2,34 +2,34 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use ts_rs::TS;
+use wilco_model::{Slot, word_for};
 
+use super::Supplies;
 use crate::{
-    Daemon, Result,
+    Result,
     audit::Actor,
-    settings::{Bindings, Change, Server, Settings, Slot},
-    word_for,
+    settings::{Bindings, Server, SettingChange, Settings},
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[ts(rename = "ModelChoice")]
-pub struct Choice {
+pub struct ModelChoice {
     pub models: Bindings,
     pub dev: Option<AgentChoice>,
     /// To add or change, by name. The others stay.
     pub endpoints: BTreeMap<String, NewEndpoint>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentChoice {
     pub agent: String,
     pub model: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct NewEndpoint {
     pub base_url: String,
@@ -39,25 +39,25 @@ pub struct NewEndpoint {
     pub server: Option<Server>,
 }
 
-impl Choice {
-    fn changes(&self, current: &Self) -> Vec<Change> {
+impl ModelChoice {
+    fn changes(&self, current: &Self) -> Vec<SettingChange> {
         let slots = [Slot::Dialog, Slot::Thinking, Slot::Cheap, Slot::Evaluator];
         let mut all =
-            Vec::from(slots.map(|slot| Change::new(&["models", &word_for(&slot)], json!(self.models.of(slot)))));
+            Vec::from(slots.map(|slot| SettingChange::new(&["models", &word_for(&slot)], json!(self.models.of(slot)))));
         let acks = [
             ("evaluator_same_family_ack", self.models.evaluator_same_family_ack),
             ("evaluator_isolation_ack", self.models.evaluator_isolation_ack),
         ];
-        all.extend(acks.map(|(key, given)| Change::new(&["models", key], json!(given.then_some(true)))));
+        all.extend(acks.map(|(key, given)| SettingChange::new(&["models", key], json!(given.then_some(true)))));
         // Another agent's command, version and variables would not suit this one.
         if self.dev.as_ref().map(|dev| &dev.agent) != current.dev.as_ref().map(|dev| &dev.agent) {
-            all.push(Change::new(&["models", "dev"], json!(null)));
+            all.push(SettingChange::new(&["models", "dev"], json!(null)));
         }
         if let Some(AgentChoice { agent, model }) = &self.dev {
             let model = model.as_ref().filter(|model| !model.trim().is_empty());
             all.extend(
                 [("agent", json!(agent)), ("model", json!(model))]
-                    .map(|(key, to)| Change::new(&["models", "dev", key], to)),
+                    .map(|(key, to)| SettingChange::new(&["models", "dev", key], to)),
             );
         }
         for (name, NewEndpoint { base_url, key, family, server }) in &self.endpoints {
@@ -68,27 +68,27 @@ impl Choice {
                 ("family", json!(family)),
                 ("server", json!(server)),
             ];
-            all.extend(fields.map(|(field, to)| Change::new(&["providers", "api", name, field], to)));
+            all.extend(fields.map(|(field, to)| SettingChange::new(&["providers", "api", name, field], to)));
         }
         all
     }
 }
 
-impl Daemon {
+impl Supplies {
     /// What is set now.
-    pub fn choice(&self) -> Choice {
-        let settings = self.settings();
+    pub fn choice(&self) -> ModelChoice {
+        let settings = self.settings.get();
         let dev =
             settings.agent.as_ref().map(|agent| AgentChoice { agent: agent.name.clone(), model: agent.model.clone() });
-        Choice { models: settings.models.bindings.clone(), dev, endpoints: BTreeMap::new() }
+        ModelChoice { models: settings.models.bindings.clone(), dev, endpoints: BTreeMap::new() }
     }
 
     /// The settings as they would be, for a self-check. Nothing is written.
-    pub async fn settings_with(&self, choice: &Choice) -> Result<Settings> {
-        self.rehearse_settings(choice.changes(&self.choice())).await.map(|(settings, _)| settings)
+    pub async fn settings_with(&self, choice: &ModelChoice) -> Result<Settings> {
+        self.settings.rehearse_settings(choice.changes(&self.choice())).await.map(|(settings, _)| settings)
     }
 
-    pub async fn apply_choice(&self, choice: &Choice, actor: Actor) -> Result<()> {
-        self.change_settings(choice.changes(&self.choice()), actor).await
+    pub async fn apply_choice(&self, choice: &ModelChoice, actor: Actor) -> Result<()> {
+        self.settings.change_settings(choice.changes(&self.choice()), actor).await
     }
 }

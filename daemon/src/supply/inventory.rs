@@ -2,25 +2,26 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, env, time::Duration};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::task::JoinSet;
-use ts_rs::TS;
 use wilco_agents::{
     is_installed,
-    reasoning::{Cli, Login, ReasoningError},
+    reasoning::{Cli, LoginStatus, ReasoningError},
 };
+use wilco_model::{Slot, word_for};
 
-use super::{NewEndpoint, Plan, plans};
+use super::{NewEndpoint, SetupPlan, Supplies, plans};
 use crate::{
-    Daemon, ErrorKind, Result,
-    settings::{Models, Server, Slot, Supply},
+    ErrorKind, Result,
+    settings::{Models, Server, Supply},
 };
 
 const LOCAL_WAIT: Duration = Duration::from_secs(2);
 const MOST_MODELS: usize = 100;
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Inventory {
     /// Logged in first, and then installed. Within each, the most used first.
     pub clis: Vec<FoundCli>,
@@ -29,18 +30,18 @@ pub struct Inventory {
     pub endpoints: Vec<FoundEndpoint>,
     /// Ollama and llama.cpp were looked for.
     pub looked_locally: bool,
-    pub plans: Vec<Plan>,
+    pub plans: Vec<SetupPlan>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct FoundCli {
     /// Its provider is this with `_cli`, and its coding agent is this.
     pub name: String,
     pub title: String,
     pub family: Option<String>,
     /// Null if it is not installed.
-    #[ts(type = r#""subscription" | "key" | "unknown" | "logged_out" | null"#)]
-    pub login: Option<Login>,
+    #[schemars(with = "Option<String>", extend("enum" = ["subscription", "key", "unknown", "logged_out", null]))]
+    pub login: Option<LoginStatus>,
     /// To paste into a terminal, if it has to be installed or logged in.
     pub fix: Option<String>,
     /// Null if it has never been tried.
@@ -50,13 +51,13 @@ pub struct FoundCli {
     pub calls: u32,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CliModels {
     /// Empty if it names none.
     pub models: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct FoundEndpoint {
     /// For `via`.
@@ -76,17 +77,17 @@ pub struct FoundEndpoint {
 impl FoundCli {
     /// Where its login cannot be told without a call, the self-check tells.
     pub fn may_work(&self) -> bool {
-        self.login.is_some_and(|login| login != Login::LoggedOut)
+        self.login.is_some_and(|login| login != LoginStatus::LoggedOut)
     }
 
     fn place(&self) -> impl Ord + use<> {
         let tier = match self.login {
-            Some(Login::Subscription | Login::Key) => 0,
-            Some(Login::Unknown) => 1,
-            Some(Login::LoggedOut) => 2,
+            Some(LoginStatus::Subscription | LoginStatus::Key) => 0,
+            Some(LoginStatus::Unknown) => 1,
+            Some(LoginStatus::LoggedOut) => 2,
             None => 3,
         };
-        (tier, Reverse(self.calls), self.login == Some(Login::Key), self.tested_with.is_none(), self.name.clone())
+        (tier, Reverse(self.calls), self.login == Some(LoginStatus::Key), self.tested_with.is_none(), self.name.clone())
     }
 }
 
@@ -129,7 +130,7 @@ async fn local_server(server: Server) -> Option<FoundEndpoint> {
     let offered = listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
     let models: Vec<String> = offered.take(MOST_MODELS).map(str::to_owned).collect();
     Some(FoundEndpoint {
-        name: crate::word_for(&server),
+        name: word_for(&server),
         title: title.into(),
         endpoint: NewEndpoint { base_url, server: Some(server), ..NewEndpoint::default() },
         ready: true,
@@ -144,23 +145,23 @@ async fn local_server(server: Server) -> Option<FoundEndpoint> {
     })
 }
 
-impl Daemon {
+impl Supplies {
     /// Makes no model call. A CLI that has a status command is asked for it.
-    pub async fn inventory(&self, look_locally: bool) -> Result<Inventory> {
-        let (settings, mut looks) = (self.settings(), JoinSet::new());
-        let calls_by_model = self.calls_by_model().await?;
+    pub(crate) async fn inventory(&self, look_locally: bool, calls_by_model: &[(String, u32)]) -> Result<Inventory> {
+        let (settings, mut looks) = (self.settings.get(), JoinSet::new());
+
         for (name, cli) in Cli::all() {
             let its_own = calls_by_model.iter().filter(|(model, _)| Supply::is_title_of(cli, model));
             let calls = its_own.map(|(_, calls)| calls).sum();
             let model = settings.models.cli(name).ok().filter(|model| is_installed(&model.command[0]));
-            let cage = model.map(|model| self.cage(&model));
+            let options = model.map(|model| self.cli_options(&model));
             looks.spawn(async move {
-                let login = match cage {
-                    Some(cage) => Some(cage.login().await),
+                let login = match options {
+                    Some(options) => Some(options.login().await),
                     None => None,
                 };
                 let fix = login.map_or(Some(&cli.install_command), |login| {
-                    (login == Login::LoggedOut).then_some(&cli.login_command)
+                    (login == LoginStatus::LoggedOut).then_some(&cli.login_command)
                 });
                 let Cli { title, family, tested_with, gaps, .. } = cli;
                 let (title, family, tested_with, gaps) =
@@ -189,13 +190,13 @@ impl Daemon {
 
     /// Apart from the inventory, since it takes seconds and the CLI may ask its vendor.
     pub async fn cli_models(&self, name: &str) -> Result<CliModels> {
-        let settings = self.settings();
+        let settings = self.settings.get();
         if !Cli::all().contains_key(name) {
             let known = Vec::from_iter(Cli::all().keys().cloned()).join(", ");
             return Err(ErrorKind::NotFound.because(format!("There is no such CLI. Choose one of {known}.")));
         }
         let cli = settings.models.cli(name).map_err(|cause| ErrorKind::Settings.because(cause))?;
-        let refusal = |error: ReasoningError| ErrorKind::Conflict.because(self.masked(error.to_string()));
-        Ok(CliModels { models: self.cage(&cli).models().await.map_err(refusal)? })
+        let refusal = |error: ReasoningError| ErrorKind::Conflict.because(self.settings.masked(error.to_string()));
+        Ok(CliModels { models: self.cli_options(&cli).models().await.map_err(refusal)? })
     }
 }

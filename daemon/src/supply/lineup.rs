@@ -1,16 +1,13 @@
 //! Which model a slot really gets: a project's own, the one that is set, the dialog slot's instead, or none.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Project, Slot, SlotReason};
 
-use super::{Check, CheckOutcome, family_of};
-use crate::{
-    Daemon,
-    projects::Project,
-    settings::{Slot, Supply},
-};
+use super::{CheckOutcome, SelfCheck, Supplies, family_of};
+use crate::settings::Supply;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SlotStatus {
     pub slot: Slot,
     pub state: SlotState,
@@ -21,10 +18,10 @@ pub struct SlotStatus {
     /// It is a CLI, so a call takes many seconds.
     pub slow: bool,
     pub subscription: bool,
-    pub check: Option<Check>,
+    pub check: Option<SelfCheck>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SlotState {
     Active,
@@ -35,37 +32,10 @@ pub enum SlotState {
     Unarmed,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum SlotReason {
-    NotSet,
-    SameFamilyBlocked,
-    IsolationAckRequired,
-    CliSelfTestRequired,
-    CliSelfTestFailed,
-    /// Of a model behind an API.
-    SelfTestFailed,
-}
-
-impl SlotReason {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::NotSet => "no model is set",
-            Self::SameFamilyBlocked => {
-                "that needs evaluator_same_family_ack, unless it is an API model known to be of another family"
-            }
-            Self::IsolationAckRequired => "a CLI needs evaluator_isolation_ack",
-            Self::CliSelfTestRequired => "this CLI has not passed a self-check",
-            Self::CliSelfTestFailed => "its self-check failed, or did not show its family",
-            Self::SelfTestFailed => "its self-check failed",
-        }
-    }
-}
-
-impl Daemon {
+impl Supplies {
     /// A project's binding whose endpoint has since been removed counts as none.
     fn bound(&self, slot: Slot, project: Option<&Project>) -> Option<Supply> {
-        let models = &self.settings().models;
+        let models = &self.settings.get().models;
         let own = project.and_then(|project| project.models.of(slot));
         own.into_iter().chain(models.bindings.of(slot)).find_map(|binding| models.resolve(binding).ok())
     }
@@ -95,7 +65,7 @@ impl Daemon {
 
     /// Or why it is unarmed. A family that is not known is not known to differ.
     pub(crate) async fn evaluator(&self, project: Option<&Project>) -> Result<Supply, SlotReason> {
-        let acks = self.settings().models.bindings.clone();
+        let acks = self.settings.get().models.bindings.clone();
         let supply = self.bound(Slot::Evaluator, None).ok_or(SlotReason::NotSet)?;
         let family = self.real_family(Slot::Evaluator, &supply);
         let mut judged = [Slot::Dialog, Slot::Thinking].into_iter().filter_map(|slot| self.supply_for(slot, project));
@@ -109,7 +79,7 @@ impl Daemon {
         }
         match self.checks.of(Slot::Evaluator, &supply) {
             _ if !acks.evaluator_isolation_ack => Err(SlotReason::IsolationAckRequired),
-            None | Some(Check { outcome: CheckOutcome::Limited, .. }) => Err(SlotReason::CliSelfTestRequired),
+            None | Some(SelfCheck { outcome: CheckOutcome::Limited, .. }) => Err(SlotReason::CliSelfTestRequired),
             Some(check) if check.outcome == CheckOutcome::Failed || family.is_none() => {
                 Err(SlotReason::CliSelfTestFailed)
             }
@@ -145,7 +115,7 @@ impl Daemon {
     }
 
     fn dev_slot(&self) -> SlotStatus {
-        let agent = self.settings().agent.clone();
+        let agent = self.settings.get().agent.clone();
         SlotStatus {
             slot: Slot::Dev,
             state: if agent.is_some() { SlotState::Active } else { SlotState::Unset },

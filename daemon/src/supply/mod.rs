@@ -7,31 +7,44 @@ mod inventory;
 mod lineup;
 mod overrides;
 mod plans;
+mod table;
 #[cfg(test)]
 mod tests;
 
-use wilco_agents::reasoning::{Cage, Login};
+use std::{path::Path, sync::Arc};
+
+use wilco_agents::reasoning::{CliOptions, LoginStatus};
+use wilco_gate::in_user_home;
 
 pub(crate) use self::checks::Checks;
 pub use self::{
-    checks::{Check, CheckOutcome},
-    choice::{AgentChoice, Choice, NewEndpoint},
+    checks::{CheckOutcome, SelfCheck},
+    choice::{AgentChoice, ModelChoice, NewEndpoint},
     families::family_of,
     inventory::{CliModels, FoundCli, FoundEndpoint, Inventory},
-    lineup::{SlotReason, SlotState, SlotStatus},
-    overrides::ProjectModels,
-    plans::{Plan, PlanKind},
+    lineup::{SlotState, SlotStatus},
+    plans::{PlanKind, SetupPlan},
 };
 use crate::{
-    Daemon,
-    home::in_user_home,
-    settings::{Agent, CliModel, Supply},
+    Home,
+    settings::{AgentSettings, CliModel, LiveSettings, Supply},
+    store::Store,
 };
 
-impl Daemon {
-    pub(crate) fn cage(&self, model: &CliModel) -> Cage {
+/// Which model each slot gets, and what is known of it.
+#[derive(Clone)]
+pub struct Supplies {
+    pub(crate) store: Store,
+    pub(crate) home: Arc<Home>,
+    pub(crate) settings: LiveSettings,
+    pub(crate) keeper: Arc<Path>,
+    pub(crate) checks: Checks,
+}
+
+impl Supplies {
+    pub(crate) fn cli_options(&self, model: &CliModel) -> CliOptions {
         let user_home = in_user_home("~".as_ref());
-        Cage {
+        CliOptions {
             cli: model.cli(),
             command: model.command.clone(),
             env: model.env.clone(),
@@ -41,8 +54,8 @@ impl Daemon {
             scratch: self.home.cages(),
             hidden: vec![user_home.clone(), self.home.root().to_owned()],
             user_home,
-            readable: self.tools(),
-            sandbox: self.settings().sandbox.kind,
+            readable: self.settings.get().sandbox.tools(),
+            sandbox: self.settings.get().sandbox.kind,
         }
     }
 
@@ -55,21 +68,23 @@ impl Daemon {
     /// kept, since nothing would show that the login had changed.
     pub(crate) async fn was_within_subscription(&self, supply: &Supply) -> bool {
         match (self.known_subscription(supply), supply) {
-            (None, Supply::Cli(cli)) => self.cage(cli).login().await == Login::Subscription,
+            (None, Supply::Cli(cli)) => self.cli_options(cli).login().await == LoginStatus::Subscription,
             (known, _) => known == Some(true),
         }
     }
 
     fn known_subscription(&self, supply: &Supply) -> Option<bool> {
         let Supply::Cli(cli) = supply else { return Some(false) };
-        match self.cage(cli).login_on_disk() {
-            Login::Subscription => Some(true),
-            Login::Key => Some(false),
-            Login::Unknown | Login::LoggedOut => self.checks.latest_of(supply).map(|check| check.subscription),
+        match self.cli_options(cli).login_on_disk() {
+            LoginStatus::Subscription => Some(true),
+            LoginStatus::Key => Some(false),
+            LoginStatus::Unknown | LoginStatus::LoggedOut => {
+                self.checks.latest_of(supply).map(|check| check.subscription)
+            }
         }
     }
 
-    pub(crate) fn agent_is_within_subscription(&self, agent: &Agent) -> bool {
+    pub(crate) fn agent_is_within_subscription(&self, agent: &AgentSettings) -> bool {
         let is_a_known_cli = wilco_agents::reasoning::Cli::all().contains_key(&agent.name);
         let (name, command, env) = (agent.name.clone(), agent.command.clone(), agent.env.clone());
         let as_supply = Supply::Cli(CliModel { name, command, env, model: None, reasoning: None, price: None });

@@ -1,22 +1,22 @@
 //! Whole choices that take one tap, made from what the machine has. None ticks an acknowledgement for the user.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-use wilco_agents::reasoning::Login;
+use wilco_agents::reasoning::LoginStatus;
+use wilco_model::{Binding, Slot};
 
-use super::{AgentChoice, Choice, FoundCli, FoundEndpoint};
-use crate::settings::{Binding, Bindings, Slot};
+use super::{AgentChoice, FoundCli, FoundEndpoint, ModelChoice};
+use crate::settings::Bindings;
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-#[ts(rename = "SetupPlan")]
-pub struct Plan {
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SetupPlan {
     pub kind: PlanKind,
     /// The titles of what it uses.
     pub uses: Vec<String>,
-    pub choice: Choice,
+    pub choice: ModelChoice,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanKind {
     /// A fast API model talks, and a CLI does the rest.
@@ -36,7 +36,7 @@ fn on_api(found: &FoundEndpoint, slot: Slot) -> Option<Binding> {
 }
 
 /// A coding agent that is already set stays, unless the plan is to do all on one CLI.
-pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) -> Vec<Plan> {
+pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &ModelChoice) -> Vec<SetupPlan> {
     let clis: Vec<_> = clis.iter().filter(|cli| cli.may_work()).collect();
     let endpoints: Vec<_> = endpoints.iter().filter(|found| found.ready && !found.suggested.is_empty()).collect();
     let agent = |cli: &FoundCli| {
@@ -44,9 +44,9 @@ pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) ->
         same.unwrap_or(AgentChoice { agent: cli.name.clone(), model: None })
     };
     // However much a CLI on a key has been used, it is not chosen for the user over one that is paid for already.
-    let favourite = clis.iter().find(|cli| cli.login == Some(Login::Subscription)).or(clis.first());
+    let favourite = clis.iter().find(|cli| cli.login == Some(LoginStatus::Subscription)).or(clis.first());
     let dev = current.dev.clone().or_else(|| favourite.map(|cli| agent(cli)));
-    let choice = |models, used: &[&FoundEndpoint]| Choice {
+    let choice = |models, used: &[&FoundEndpoint]| ModelChoice {
         models,
         dev: dev.clone(),
         endpoints: used.iter().map(|found| (found.name.clone(), found.endpoint.clone())).collect(),
@@ -56,16 +56,20 @@ pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) ->
         let evaluator = on_api(api, Slot::Evaluator).or_else(|| on_cli(judge?));
         let models =
             Bindings { dialog: on_api(api, Slot::Dialog), thinking: on_cli(cli), evaluator, ..Bindings::default() };
-        Plan { kind: PlanKind::Mixed, uses: vec![api.title.clone(), cli.title.clone()], choice: choice(models, &[api]) }
+        SetupPlan {
+            kind: PlanKind::Mixed,
+            uses: vec![api.title.clone(), cli.title.clone()],
+            choice: choice(models, &[api]),
+        }
     });
     let one_cli = clis.iter().map(|cli| {
         let (all, evaluator) = (on_cli(cli), cli.family.as_ref().and(on_cli(cli)));
         let models =
             Bindings { dialog: all.clone(), thinking: all.clone(), cheap: all, evaluator, ..Bindings::default() };
-        Plan {
+        SetupPlan {
             kind: PlanKind::OneCli,
             uses: vec![cli.title.clone()],
-            choice: Choice { dev: Some(agent(cli)), ..choice(models, &[]) },
+            choice: ModelChoice { dev: Some(agent(cli)), ..choice(models, &[]) },
         }
     });
     let one_endpoint = endpoints.iter().map(|api| {
@@ -73,7 +77,7 @@ pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &Choice) ->
             [Slot::Dialog, Slot::Thinking, Slot::Evaluator].map(|slot| on_api(api, slot));
         let kind = if api.models.is_empty() { PlanKind::OneKey } else { PlanKind::Local };
         let models = Bindings { dialog, thinking, evaluator, ..Bindings::default() };
-        Plan { kind, uses: vec![api.title.clone()], choice: choice(models, &[api]) }
+        SetupPlan { kind, uses: vec![api.title.clone()], choice: choice(models, &[api]) }
     });
     mixed.into_iter().chain(one_cli).chain(one_endpoint).collect()
 }

@@ -1,8 +1,10 @@
 use std::fs;
 
+use wilco_model::{Binding, ProjectModels, Slot, SlotReason};
+
 use super::*;
 use crate::{
-    settings::{Binding, Bindings, Slot},
+    settings::Bindings,
     testing::{Scratch, user},
 };
 
@@ -22,20 +24,20 @@ fn with(parts: &[&str]) -> Scratch {
 }
 
 async fn checked(scratch: &Scratch, slot: Slot, outcome: CheckOutcome, served: Option<&str>) {
-    let models = &scratch.daemon.settings().models;
+    let models = &scratch.daemon.settings.get().models;
     let supply = models.resolve(models.bindings.of(slot).unwrap()).unwrap();
-    let check = Check { outcome, served: served.map(Into::into), ..Check::default() };
-    scratch.daemon.record_check(slot, &supply, check).await.unwrap();
+    let check = SelfCheck { outcome, served: served.map(Into::into), ..SelfCheck::default() };
+    scratch.daemon.supplies.record_check(slot, &supply, check).await.unwrap();
 }
 
 async fn standing(scratch: &Scratch, slot: Slot) -> (SlotState, Option<SlotReason>) {
-    let status = scratch.daemon.slots(None).await.remove(slot as usize);
+    let status = scratch.daemon.supplies.slots(None).await.remove(slot as usize);
     (status.state, status.reason)
 }
 
 #[tokio::test]
 async fn the_evaluator_is_armed_only_by_another_family_or_the_users_word() {
-    use SlotReason::*;
+    use wilco_model::SlotReason::*;
     let (dialog, same_family_ack) = (api("dialog", "gpt-5"), "models.evaluator_same_family_ack = true\n");
     for (parts, expected) in [
         (vec![], Some(NotSet)),
@@ -80,7 +82,7 @@ async fn a_cli_evaluator_needs_a_passed_check_a_known_family_and_the_same_progra
 #[tokio::test]
 async fn a_slot_falls_back_to_the_dialog_model_but_not_for_a_usage_limit() {
     let scratch = with(&[&api("dialog", "gpt-5"), &cli("thinking", "claude")]);
-    let gets = || scratch.daemon.supply_for(Slot::Thinking, None).unwrap().1.title();
+    let gets = || scratch.daemon.supplies.supply_for(Slot::Thinking, None).unwrap().1.title();
     assert_eq!(standing(&scratch, Slot::Cheap).await, (SlotState::FallbackDialog, Some(SlotReason::NotSet)));
     assert_eq!(
         standing(&scratch, Slot::Thinking).await,
@@ -101,8 +103,8 @@ async fn a_project_has_its_own_api_models_and_the_family_rule_follows_them() {
     let own = |provider: &str| {
         let binding =
             Binding { provider: provider.into(), via: Some("box".into()), model: Some("opus".into()), reasoning: None };
-        daemon.set_project_models(
-            id.clone(),
+        daemon.supplies.set_project_models(
+            id.to_string(),
             ProjectModels { thinking: Some(binding), ..ProjectModels::default() },
             user(),
         )
@@ -110,9 +112,9 @@ async fn a_project_has_its_own_api_models_and_the_family_rule_follows_them() {
     assert!(own("claude_cli").await.unwrap_err().message.contains("only use a model behind an API"));
     own("api").await.unwrap();
     let project = scratch.add(&scratch.folder.path().join("shop")).await;
-    assert_eq!(daemon.supply_for(Slot::Thinking, Some(&project)).unwrap().1.title(), "opus");
+    assert_eq!(daemon.supplies.supply_for(Slot::Thinking, Some(&project)).unwrap().1.title(), "opus");
     assert_eq!(
-        (daemon.evaluator(Some(&project)).await.err(), daemon.evaluator(None).await.err()),
+        (daemon.supplies.evaluator(Some(&project)).await.err(), daemon.supplies.evaluator(None).await.err()),
         (Some(SlotReason::SameFamilyBlocked), None)
     );
 }
@@ -137,23 +139,28 @@ async fn a_choice_is_written_into_any_layout_and_leaves_the_rest_alone() {
             ..NewEndpoint::default()
         };
         let models = Bindings { dialog: Some(dialog), evaluator_isolation_ack: true, ..Bindings::default() };
-        let choice = Choice { models, endpoints: [("a \"b\"".into(), endpoint)].into(), ..scratch.daemon.choice() };
+        let choice = ModelChoice {
+            models,
+            endpoints: [("a \"b\"".into(), endpoint)].into(),
+            ..scratch.daemon.supplies.choice()
+        };
         assert!(
             scratch
                 .daemon
+                .supplies
                 .apply_choice(&choice, user())
                 .await
                 .unwrap_err()
                 .message
                 .contains("BOX_KEY, which is not set")
         );
-        scratch.daemon.set_key("BOX_KEY".into(), " a$b#c \n".into(), user()).await.unwrap();
-        scratch.daemon.apply_choice(&choice, user()).await.unwrap();
-        assert_eq!(scratch.daemon.choice(), Choice { endpoints: Default::default(), ..choice });
-        assert!(scratch.daemon.set_key("BOX_KEY".into(), String::new(), user()).await.is_err());
-        let Some((_, Supply::Api(api))) = scratch.daemon.supply_for(Slot::Dialog, None) else { panic!() };
+        scratch.daemon.settings.set_key("BOX_KEY".into(), " a$b#c \n".into(), user()).await.unwrap();
+        scratch.daemon.supplies.apply_choice(&choice, user()).await.unwrap();
+        assert_eq!(scratch.daemon.supplies.choice(), ModelChoice { endpoints: Default::default(), ..choice });
+        assert!(scratch.daemon.settings.set_key("BOX_KEY".into(), String::new(), user()).await.is_err());
+        let Some((_, Supply::Api(api))) = scratch.daemon.supplies.supply_for(Slot::Dialog, None) else { panic!() };
         assert_eq!(
-            (api.api_key.as_deref(), scratch.daemon.settings().agent.as_ref().unwrap().version.as_deref()),
+            (api.api_key.as_deref(), scratch.daemon.settings.get().agent.as_ref().unwrap().version.as_deref()),
             (Some("a$b#c"), Some("1"))
         );
         assert!(fs::read_to_string(scratch.daemon.home().config()).unwrap().contains("# Mine"));
@@ -188,12 +195,12 @@ async fn clis_are_ordered_by_login_and_then_by_use() {
             priced_as: None,
             cost: crate::costs::Cost::Unknown,
         };
-        scratch.daemon.record_charge(charge).await.unwrap();
+        scratch.daemon.spending.record_charge(charge).await.unwrap();
     }
     assert_eq!(order().await, "gemini codex claude qwen copilot grok cursor");
 
     let clis = scratch.daemon.inventory(false).await.unwrap().clis;
     let api = FoundEndpoint { ready: true, suggested: [(Slot::Dialog, "quick".into())].into(), ..Default::default() };
-    let mixed = plans::from(&clis, &[api], &scratch.daemon.choice()).remove(0).choice;
+    let mixed = plans::from(&clis, &[api], &scratch.daemon.supplies.choice()).remove(0).choice;
     assert_eq!([mixed.models.thinking.unwrap().provider, mixed.dev.unwrap().agent], ["claude_cli", "claude"]);
 }

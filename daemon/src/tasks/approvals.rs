@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use wilco_agents::Action;
+use wilco_gate::{Grade, Ruling};
+use wilco_model::{Answer, Card, CardId, CardOutcome, ExecutionMode, LogKind, Subject, Task, TaskId, required_text};
 
-use super::{Grant, LogKind, Step, Task, amend, find, log, pack::LONGEST_TEXT, take_step};
+use super::{
+    events::{apply, obey},
+    find, gate,
+    machine::{AgentNews, Command, Event},
+    pack::LONGEST_TEXT,
+    table,
+};
 use crate::{
-    ErrorKind, Result,
-    audit::{self, Actor},
-    callbacks,
-    cards::{self, Card, CardOutcome, Subject},
-    control::{self, Account, Outcome, Policy, Question, Reason, Rule, decisions::Effect},
-    error::required_text,
-    gate::{Grade, Ruling},
-    projects::Mode,
+    ErrorKind, Result, audit,
+    audit::Actor,
+    callbacks, cards, control,
+    control::{Account, DecisionReason, Outcome, Policy, PolicyQuestion, PolicyRule, decisions::DecisionEffect},
     store::Tx,
 };
 
@@ -21,8 +25,8 @@ const SAID_NO: &str = "the user said no";
 
 /// One request of the agent's, graded. The user's policy can only make its ruling stricter.
 #[derive(Clone)]
-pub struct Case {
-    pub task: String,
+pub struct GradedRequest {
+    pub task: TaskId,
     pub action: Action,
     pub shown: String,
     pub ruling: Ruling,
@@ -30,40 +34,42 @@ pub struct Case {
     pub account: Arc<Account>,
 }
 
-pub enum Verdict {
+pub enum Reply {
     Allow,
     /// With what to tell the agent.
     Refuse(String),
     /// On this card.
-    Ask(String),
+    Ask(CardId),
 }
 
-impl Case {
-    /// The audit entry is durable before the agent hears the verdict.
-    pub fn decide(&self, tx: &Tx<'_>, may_ask: bool) -> Result<Verdict> {
-        let refuse = |why: String, reason| self.record(tx, Verdict::Refuse(why), reason, None);
+impl GradedRequest {
+    /// The audit entry is durable before the agent hears the reply.
+    pub fn decide(&self, tx: &Tx<'_>, may_ask: bool) -> Result<Reply> {
+        let refuse = |why: String, reason| self.record(tx, Reply::Refuse(why), reason, None);
         if let Some(why) = self.prohibition() {
-            return refuse(why, Reason::PolicyDenies);
+            return refuse(why, DecisionReason::PolicyDenies);
         }
         let reason = match (self.ruling.grade, self.rule(Outcome::Suspend)) {
-            (Grade::S0 | Grade::S1, None) => return self.record(tx, Verdict::Allow, Reason::PolicyAllows, None),
+            (Grade::S0 | Grade::S1, None) => return self.record(tx, Reply::Allow, DecisionReason::PolicyAllows, None),
             (Grade::S0 | Grade::S1, Some(rule)) => format!("your policy asks for a review ({})", rule.reason),
             _ => self.ruling.reason.clone(),
         };
         let task = find(tx, &self.task)?;
         if let Some(card) = self.use_grant(tx, &task)? {
-            self.record(tx, Verdict::Allow, Reason::ApprovalGranted, Some(card))
-        } else if task.work.declined.contains(&self.shown) {
-            refuse(SAID_NO.into(), Reason::ApprovalRejected)
+            self.record(tx, Reply::Allow, DecisionReason::ApprovalGranted, Some(card))
+        } else if task.work.consents.declined.contains(&self.shown) {
+            refuse(SAID_NO.into(), DecisionReason::ApprovalRejected)
         } else if !may_ask {
-            refuse("too many requests are waiting for the user".into(), Reason::PolicyDenies)
-        } else if self.ruling.grade == Grade::S2 && task.pack.mode == Mode::DirectToReview && !task.work.refused_unasked
+            refuse("too many requests are waiting for the user".into(), DecisionReason::PolicyDenies)
+        } else if self.ruling.grade == Grade::S2
+            && task.pack.mode == ExecutionMode::DirectToReview
+            && !task.work.consents.refused_unasked
         {
-            amend(tx, &task.id, |task| task.work.refused_unasked = true)?;
+            apply(tx, &task.id, Event::Agent(AgentNews::RefusedUnasked), &Actor::daemon())?;
             let why = format!("it is outside the signed allowances, because {reason}. Ask again only if you must");
-            refuse(why, Reason::PolicyDenies)
+            refuse(why, DecisionReason::PolicyDenies)
         } else {
-            log::append(tx, &task.id, LogKind::Asked, &format!("{}\n{reason}", self.shown))?;
+            table::log(tx, &task.id, LogKind::Asked, &format!("{}\n{reason}", self.shown))?;
             let card = cards::raise(
                 tx,
                 Subject::Approval {
@@ -76,28 +82,28 @@ impl Case {
                 },
             )?;
             callbacks::enqueue(tx, Some(&task.id), Some(&card.id))?;
-            self.record(tx, Verdict::Ask(card.id.clone()), Reason::PolicyRequiresReview, Some(card.id))
+            self.record(tx, Reply::Ask(card.id.clone()), DecisionReason::PolicyRequiresReview, Some(card.id))
         }
     }
 
     /// None while the card is open.
-    pub fn after_answer(&self, tx: &Tx<'_>, card: &str) -> Result<Option<Verdict>> {
+    pub fn after_answer(&self, tx: &Tx<'_>, card: &CardId) -> Result<Option<Reply>> {
         let (card, Some(outcome)) = cards::find(tx, card)? else { return Ok(None) };
-        let record = |verdict, reason| self.record(tx, verdict, reason, Some(card.id.clone())).map(Some);
+        let record = |reply, reason| self.record(tx, reply, reason, Some(card.id.clone())).map(Some);
         if let Some(why) = self.prohibition() {
-            return record(Verdict::Refuse(why), Reason::PolicyDenies);
+            return record(Reply::Refuse(why), DecisionReason::PolicyDenies);
         }
         let why = match outcome {
             CardOutcome::Accepted if card.title != self.shown => {
                 format!("the user approved this instead. Run it exactly as written: {}", card.title)
             }
             CardOutcome::Accepted if self.use_grant(tx, &find(tx, &self.task)?)?.is_some() => {
-                return record(Verdict::Allow, Reason::ApprovalGranted);
+                return record(Reply::Allow, DecisionReason::ApprovalGranted);
             }
             CardOutcome::Rejected => SAID_NO.into(),
             _ => "the request was withdrawn".into(),
         };
-        record(Verdict::Refuse(why), Reason::ApprovalRejected)
+        record(Reply::Refuse(why), DecisionReason::ApprovalRejected)
     }
 
     /// What no yes can allow.
@@ -108,82 +114,57 @@ impl Case {
             .or_else(|| self.rule(Outcome::Deny).map(|rule| format!("the user's policy forbids it ({})", rule.reason)))
     }
 
-    fn as_a_question<T>(&self, ask: impl FnOnce(Question<'_>) -> T) -> T {
+    fn as_a_question<T>(&self, ask: impl FnOnce(PolicyQuestion<'_>) -> T) -> T {
         let capability = match self.action {
             Action::Read(_) => "agent.read",
             Action::Write(_) | Action::Delete(_) => "agent.write",
             Action::Run { .. } | Action::Other(_) => "agent.exec",
         };
         let (principals, digest) = (self.account.references(), audit::digest(&self.shown));
-        ask(Question { scope: audit::TASKS, capability, principals: &principals, arguments_digest: Some(&digest) })
+        ask(PolicyQuestion {
+            scope: audit::TASKS,
+            capability,
+            principals: &principals,
+            arguments_digest: Some(&digest),
+        })
     }
 
-    fn rule(&self, outcome: Outcome) -> Option<&Rule> {
+    fn rule(&self, outcome: Outcome) -> Option<&PolicyRule> {
         self.as_a_question(|question| self.policy.rule_for(question)).filter(|rule| rule.outcome == outcome)
     }
 
     /// Returns the card whose yes it has spent.
-    fn use_grant(&self, tx: &Tx<'_>, task: &Task) -> Result<Option<String>> {
-        let at = task.work.grants.iter().position(|grant| grant.action == self.shown);
+    fn use_grant(&self, tx: &Tx<'_>, task: &Task) -> Result<Option<CardId>> {
+        let at = task.work.consents.grants.iter().position(|grant| grant.action == self.shown);
         let Some(at) = at.filter(|_| task.has_agent()) else { return Ok(None) };
-        let (card, _) = cards::find(tx, &task.work.grants[at].card)?;
-        amend(tx, &task.id, |task| drop(task.work.grants.remove(at)))?;
+        let (card, _) = cards::find(tx, &task.work.consents.grants[at].card)?;
+        apply(tx, &task.id, Event::Agent(AgentNews::UsedApproval(card.id.clone())), &Actor::daemon())?;
         let for_this_pack =
             matches!(&card.subject, Subject::Approval { pack_digest, .. } if *pack_digest == task.pack_digest);
         Ok((for_this_pack && cards::redeem(tx, &card.id, &card.subject).is_ok()).then_some(card.id))
     }
 
-    fn record(&self, tx: &Tx<'_>, verdict: Verdict, reason: Reason, card: Option<String>) -> Result<Verdict> {
-        let effect = self.as_a_question(|question| Effect::new(tx, &self.account, &self.policy, question));
+    fn record(&self, tx: &Tx<'_>, reply: Reply, reason: DecisionReason, card: Option<CardId>) -> Result<Reply> {
+        let effect = self.as_a_question(|question| DecisionEffect::new(tx, &self.account, &self.policy, question));
         let mut effect = effect.of_an_agent(&self.task, self.ruling.grade).because(reason);
         effect.approval_ref = card;
-        match &verdict {
+        match &reply {
             // It was logged as its card was answered, when no agent need have been waiting.
-            Verdict::Refuse(why) if why == SAID_NO && effect.approval_ref.is_some() => {}
-            Verdict::Allow => log::append(tx, &self.task, LogKind::Allowed, &self.shown)?,
-            Verdict::Refuse(why) => log::append(tx, &self.task, LogKind::Refused, &format!("{}\n{why}", self.shown))?,
-            Verdict::Ask(card) => control::approvals::open(tx, card, &effect, None)?,
+            Reply::Refuse(why) if why == SAID_NO && effect.approval_ref.is_some() => {}
+            Reply::Allow => table::log(tx, &self.task, LogKind::Allowed, &self.shown)?,
+            Reply::Refuse(why) => table::log(tx, &self.task, LogKind::Refused, &format!("{}\n{why}", self.shown))?,
+            Reply::Ask(card) => control::open_approval(tx, card, &effect, None)?,
         }
-        effect.record(tx, audit::TASKS, &Actor::agent(&self.task), &self.policy).map(|_| verdict)
+        effect.record(tx, audit::TASKS, &Actor::agent(&self.task), &self.policy).map(|_| reply)
     }
-}
-
-pub fn is_waiting(tx: &Tx<'_>, id: &str) -> Result<bool> {
-    Ok(cards::open(tx)?.iter().any(|card| card.subject.is_approval_for(id)))
-}
-
-/// Blocks a running task and calls the user, unless its cards have been answered meanwhile. Returns whether it did.
-pub fn park(tx: &Tx<'_>, id: &str) -> Result<bool> {
-    let parks = is_waiting(tx, id)? && find(tx, id)?.state.after(Step::Park).is_some();
-    let reason = "The agent is waiting for your approval. It goes on when you answer the card.";
-    parks.then(|| take_step(tx, id, Step::Park, Some(reason.into()), &Actor::daemon())).transpose().map(|_| parks)
-}
-
-pub fn unpark_if_answered(tx: &Tx<'_>, id: &str, actor: &Actor) -> Result<()> {
-    if find(tx, id)?.work.parked && !is_waiting(tx, id)? {
-        take_step(tx, id, Step::Unpark, None, actor)?;
-    }
-    Ok(())
-}
-
-pub fn answered(tx: &Tx<'_>, id: &str, card: &Card, accepted: bool, actor: &Actor) -> Result<()> {
-    let action = card.title.clone();
-    if !accepted {
-        log::append(tx, id, LogKind::Refused, &format!("{action}\n{SAID_NO}"))?;
-    }
-    amend(tx, id, |task| match accepted {
-        true => task.work.grants.push(Grant { card: card.id.clone(), action }),
-        false => task.work.declined.push(action),
-    })?;
-    unpark_if_answered(tx, id, actor)
 }
 
 /// The same request for the user's own command.
-pub fn edited(tx: &Tx<'_>, mut subject: Subject, command: &str) -> Result<Subject> {
+pub fn with_own_command(tx: &Tx<'_>, mut subject: Subject, command: &str) -> Result<Subject> {
     let Subject::Approval { task, action, reason, editable: true, .. } = &mut subject else {
         return Err(ErrorKind::Invalid.because("Only a command can be edited. Accept or reject this card as it is."));
     };
-    let (gate, command) = (find(tx, task)?.gate(), required_text("command", command, LONGEST_TEXT)?);
+    let (gate, command) = (gate(&find(tx, task)?), required_text("command", command, LONGEST_TEXT)?);
     let run = Action::Run { command, cwd: None };
     let ruling = gate.rule(&run);
     if ruling.grade == Grade::S3 {
@@ -193,4 +174,12 @@ pub fn edited(tx: &Tx<'_>, mut subject: Subject, command: &str) -> Result<Subjec
     }
     (*action, *reason) = (gate.describe(&run), ruling.reason);
     Ok(subject)
+}
+
+pub fn request_answered(tx: &Tx<'_>, id: &TaskId, card: &Card, answer: Answer, actor: &Actor) -> Result<()> {
+    let action = card.title.clone();
+    if answer == Answer::Reject {
+        table::log(tx, id, LogKind::Refused, &format!("{action}\n{SAID_NO}"))?;
+    }
+    obey(tx, id, Command::Answer { card: card.id.clone(), action, answer }, actor).map(drop)
 }

@@ -7,32 +7,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_agents::confine::{Attempt, Cell, Link, Reach, Sandbox, remove_tree};
+use wilco_gate::in_user_home;
+use wilco_git as git;
+use wilco_model::{Confinement, Project, TaskId};
 
-use crate::{Daemon, Error, Result, git, home::in_user_home, new_id, projects::Project, settings::Agent};
+use super::Tasks;
+use crate::{Error, Result, new_id, settings::AgentSettings};
 
-/// In the user's home. They can be read, since builds need them.
-const TOOLS: &str = ".gitconfig .config/git/config .config/git/ignore .cargo/bin .cargo/config.toml .rustup .nvm .volta \
-    .fnm .bun/bin .deno/bin .npm-global .pyenv .rbenv .asdf .tool-versions .sdkman .nix-profile .local/bin .local/lib \
-    .local/share/claude .local/share/cursor-agent .local/share/fnm .local/share/mise .local/share/pipx \
-    .local/share/uv/python .local/share/uv/tools .config/mise go/bin miniconda3 miniforge3 anaconda3";
 /// Each project has its own, so that one cannot poison another's or the user's.
 const CACHES: &str = ".cache Library/Caches .cargo/registry .cargo/git .npm .local/share/pnpm/store .yarn/berry go/pkg \
     .m2/repository .gradle/caches";
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Confinement {
-    #[ts(type = r#""bubblewrap" | "landlock" | "seatbelt" | "none""#)]
-    pub sandbox: Sandbox,
-    /// What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
-    pub gaps: Vec<String>,
-}
-
-impl Daemon {
+impl Tasks {
     /// For setup and verify. An agent's cell has its preset's additions.
-    pub(super) fn cell(&self, sandbox: Sandbox, project: &Project, git_dir: &Path, task: &str) -> Cell {
+    pub(super) fn cell(&self, sandbox: Sandbox, project: &Project, git_dir: &Path, task: &TaskId) -> Cell {
         let (user_home, caches) = (in_user_home("~".as_ref()), self.home.caches(&project.id));
         let mut cell = Cell {
             sandbox,
@@ -44,49 +33,43 @@ impl Daemon {
             links: CACHES.split_whitespace().map(|name| Link::kept(name, &caches)).collect(),
             ..Cell::default()
         };
-        for target in self.tools() {
+        for target in self.settings.get().sandbox.tools() {
             match target.strip_prefix(&user_home) {
                 Ok(name) => cell.links.push(Link { name: name.to_owned(), target, reach: Reach::Read }),
                 Err(_) => cell.readable.push(target),
             }
         }
-        let settings = self.settings();
+        let settings = self.settings.get();
         cell.readable.extend(std::env::var_os("RUSTUP_HOME").map(PathBuf::from));
         cell.env.extend(settings.sandbox.env.iter().filter_map(|name| Some((name.clone(), settings.variable(name)?))));
         cell.admit_programs(&[]);
         cell
     }
 
-    /// What programs need to read in the user's home, or in the other places that are hidden.
-    pub(crate) fn tools(&self) -> Vec<PathBuf> {
-        let usual = TOOLS.split_whitespace().map(PathBuf::from);
-        usual.chain(self.settings().sandbox.readable.clone()).map(|path| in_user_home(&path)).collect()
-    }
-
     /// Picks the best sandbox that starts, and finds what it lets through.
     pub(super) async fn prove_confinement(&self, project: &Project) -> Result<Confinement> {
-        let git_dir = git::read(&project.path, |repository| Ok(repository.commondir().to_owned())).await?;
-        let name = format!("canary-{}", new_id(8));
+        let git_dir = git::read(&project.path, git::common_folder).await?;
+        let name = TaskId::from(format!("canary-{}", new_id(8)));
         // As long a name as the control socket's, so that it fails to listen only where that would too.
         let socket = self.home.root().join(format!("{}.sock", &new_id(8)[1..]));
-        let props = Props { folders: [self.home.worktree(&name), self.home.cell(&name)], socket };
-        let (_unix, tcp) = props.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
+        let files = CanaryFiles { folders: [self.home.worktree(&name), self.home.cell(&name)], socket };
+        let (_unix, tcp) = files.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
         let (gaps, attempts): (Vec<&str>, Vec<Attempt>) =
-            self.forbidden(&git_dir, &props.socket, &tcp).into_iter().unzip();
-        for sandbox in Sandbox::candidates(self.settings().sandbox.kind) {
+            self.forbidden(&git_dir, &files.socket, &tcp).into_iter().unzip();
+        for sandbox in Sandbox::candidates(self.settings.get().sandbox.kind) {
             let mut cell = self.cell(sandbox, project, &git_dir, &name);
-            self.settings().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
+            self.settings.get().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
             // The canary has no use for one, and must not wait for its renewal.
             cell.logins.clear();
             match cell.try_from_inside(&attempts).await {
                 Ok(succeeded) => {
                     let open = gaps.into_iter().zip(succeeded).filter_map(|(gap, open)| open.then_some(gap));
-                    return Ok(Confinement::new(sandbox, open));
+                    return Ok(with_gaps(sandbox, open));
                 }
                 Err(cause) => tracing::debug!(?sandbox, cause, "the sandbox does not start"),
             }
         }
-        Ok(Confinement::new(Sandbox::None, gaps))
+        Ok(with_gaps(Sandbox::None, gaps))
     }
 
     /// Each attempt with the gap that its success would show.
@@ -106,7 +89,7 @@ impl Daemon {
     }
 }
 
-pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &Agent, session: &wilco_agents::Session) {
+pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &AgentSettings, session: &wilco_agents::AgentSession) {
     let user_home = in_user_home("~".as_ref());
     agent.preset().furnish(cell, &agent.command, session, &user_home, &cell.folder.join("state"));
     for target in agent.state.iter().map(|path| in_user_home(path)) {
@@ -118,28 +101,26 @@ pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &Agent, session: &wilco_
 }
 
 /// What the canary runs in and aims at. Dropping it removes them.
-struct Props {
+struct CanaryFiles {
     folders: [PathBuf; 2],
     socket: PathBuf,
 }
 
-impl Props {
+impl CanaryFiles {
     fn set_up(&self) -> io::Result<(Option<UnixListener>, TcpListener)> {
         self.folders.iter().try_for_each(fs::create_dir_all)?;
         Ok((UnixListener::bind(&self.socket).ok(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?))
     }
 }
 
-impl Drop for Props {
+impl Drop for CanaryFiles {
     fn drop(&mut self) {
         let _ = (fs::remove_file(&self.socket), self.folders.each_ref().map(|folder| remove_tree(folder)));
     }
 }
 
-impl Confinement {
-    fn new<'a>(sandbox: Sandbox, gaps: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut gaps: Vec<String> = gaps.into_iter().map(str::to_owned).collect();
-        gaps.dedup();
-        Self { sandbox, gaps }
-    }
+fn with_gaps<'a>(sandbox: Sandbox, gaps: impl IntoIterator<Item = &'a str>) -> Confinement {
+    let mut gaps: Vec<String> = gaps.into_iter().map(str::to_owned).collect();
+    gaps.dedup();
+    Confinement { sandbox, gaps }
 }

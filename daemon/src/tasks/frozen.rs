@@ -6,12 +6,14 @@ use std::{
     sync::LazyLock,
 };
 
-use git2::Repository;
 use glob::Pattern;
 use serde::Deserialize;
 use serde_json::Value;
+use wilco_git as git;
+use wilco_git::Repository;
+use wilco_model::VerifyCommand;
 
-use crate::{Result, git, projects::VerifyCommand};
+use crate::Result;
 
 const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "source", ".", "python", "python3", "node", "ruby", "perl"];
 const SCRIPT_FOLDERS: [&str; 4] = ["scripts", "ci", ".ci", "tools"];
@@ -152,7 +154,10 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::testing::{Scratch, git};
+    use crate::{
+        projects::parse_command,
+        testing::{Scratch, git},
+    };
 
     #[test]
     fn scripts_and_settings_define_a_check_but_the_work_and_its_dependencies_do_not() {
@@ -188,7 +193,7 @@ mod tests {
             ("make check", "GNUmakefile", "1", true),
         ] {
             git(&folder, &format!("reset --hard {base}"));
-            let (tip, verify) = (commit(&[(file, text)]), [VerifyCommand::of_line("test", line)]);
+            let (tip, verify) = (commit(&[(file, text)]), [parse_command("test", line)]);
             let found = changed(&Repository::open(&folder).unwrap(), &verify, &base, &tip).unwrap();
             assert_eq!(found, Vec::from_iter(frozen.then_some(file)), "{line}: {file}");
         }

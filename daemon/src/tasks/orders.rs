@@ -1,50 +1,35 @@
 //! Things that the user says about a task. Words can be misheard, so each goes on a card and is read back first.
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Card, Order, Subject, Task, TaskId, required_text};
 
-use super::{control, find, review};
-use crate::{
-    Daemon, Result,
-    audit::Actor,
-    cards::{self, Card, Subject},
-    store::Tx,
-};
+use super::{Tasks, events::obey, find, machine::Command, pack::LONGEST_TEXT};
+use crate::{Result, audit::Actor, cards, store::Tx};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "what", rename_all = "snake_case")]
-pub enum Order {
-    Changes {
-        text: String,
-    },
-    Steer {
-        text: String,
-    },
-    /// The commit is filled in when the card is raised.
-    Approve {
-        commit: Option<String>,
-    },
-    Void,
-    Retry,
+pub fn carry_out(tx: &Tx<'_>, id: &TaskId, order: &Order, actor: &Actor) -> Result<Task> {
+    let checked = |what, text| required_text(what, text, LONGEST_TEXT).map(|text| tx.redactor.masked(text));
+    let command = match order {
+        Order::Changes { text } if text.trim().is_empty() => Command::RequestChanges(None),
+        Order::Changes { text } => Command::RequestChanges(Some(checked("request", text)?)),
+        Order::Steer { text } => Command::Steer(checked("instruction", text)?),
+        Order::Approve { commit } => Command::Approve { commit: commit.clone() },
+        Order::Void => Command::Void,
+        Order::Retry => Command::Retry,
+    };
+    obey(tx, id, command, actor)
 }
 
-pub fn carry_out(tx: &Tx<'_>, id: &str, order: &Order, actor: &Actor) -> Result<()> {
-    match order {
-        Order::Changes { text } => review::request_changes(tx, id, text, actor).map(drop),
-        Order::Steer { text } => control::steer(tx, id, text, actor).map(drop),
-        Order::Approve { commit } => review::approve(tx, id, commit.as_deref(), actor).map(drop),
-        Order::Void => control::void(tx, id, actor).map(drop),
-        Order::Retry => control::retry(tx, id, actor).map(drop),
+impl Tasks {
+    /// For what was typed or tapped, which needs no card.
+    pub(super) async fn order(&self, id: TaskId, order: Order, actor: Actor) -> Result<Task> {
+        self.store.write(move |tx| carry_out(tx, &id, &order, &actor)).await
     }
-}
 
-impl Daemon {
-    pub(crate) async fn propose_order(&self, id: String, mut order: Order) -> Result<Card> {
+    pub(crate) async fn propose_order(&self, id: TaskId, mut order: Order) -> Result<Card> {
         if let Order::Approve { commit } = &mut order {
             *commit = self.task_to_approve(id.clone()).await?.commit;
         }
         if let Order::Changes { text } | Order::Steer { text } = &mut order {
-            *text = self.masked(std::mem::take(text));
+            *text = self.settings.masked(std::mem::take(text));
         }
         let propose = move |tx: &Tx<'_>| {
             tx.rehearse(|| carry_out(tx, &id, &order, &Actor::daemon()))?;

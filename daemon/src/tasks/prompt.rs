@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use git2::Repository;
+use wilco_git as git;
+use wilco_git::Repository;
+use wilco_model::{HOW_TO_REPORT, Point, ProjectId, Task, VerifyCommand, VerifyResult};
 
-use super::{Task, VerifyResult, review::claims::HOW_TO_REPORT};
-use crate::{Home, git, grounding, projects::VerifyCommand};
+use crate::{Home, grounding};
 
 /// Enough of a failed check's output to see the error.
 const QUOTED_OUTPUT: usize = 4000;
@@ -19,7 +20,13 @@ fn list(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> Stri
 }
 
 /// The repository's instructions, which the launch profiles keep the agent from loading, and the project's knowledge.
-pub fn background(repository: &Repository, base: &str, home: &Home, project: &str, remembered: &[String]) -> String {
+pub fn background(
+    repository: &Repository,
+    base: &str,
+    home: &Home,
+    project: &ProjectId,
+    remembered: &[String],
+) -> String {
     let own = ["AGENTS.md", "CLAUDE.md"]
         .map(|name| (format!("The repository's {name}"), git::text_at(repository, base, name)));
     let mut notes: Vec<_> =
@@ -57,31 +64,34 @@ pub fn for_round(task: &Task, background: &str) -> String {
         HOW_TO_REPORT[0],
         HOW_TO_REPORT[1],
     ];
-    let marked = steps.iter().enumerate().map(|(index, step)| match index.cmp(&work.step) {
+    let marked = steps.iter().enumerate().map(|(index, step)| match index.cmp(&work.agent.step) {
         std::cmp::Ordering::Less => format!("Finished: {step}"),
         std::cmp::Ordering::Equal => format!("Do this now, then stop: {step}"),
         std::cmp::Ordering::Greater => format!("Later: {step}"),
     });
-    let failing = work.base_verify.iter().filter(|result| !result.passed).map(|result| &result.name);
+    let is_a_repair = work.run.as_ref().is_some_and(|run| run.repairs > 0);
+    let to_repair = work.result.verify.iter().find(|result| is_a_repair && !result.passed);
+    let failing = work.result.base_verify.iter().filter(|result| !result.passed).map(|result| &result.name);
     [
         format!("Goal: {}\n", pack.goal),
         list("Steps:", marked.filter(|_| steps != [&pack.goal])),
         list("Acceptance criteria:", pack.acceptance.iter().zip(1..).map(|(text, number)| format!("{number}. {text}"))),
-        list("The user also confirmed:", pack.points.iter().map(super::Point::line)),
+        list("The user also confirmed:", pack.points.iter().map(Point::line)),
         list("The user's own words:", &pack.words),
         list("These verify commands must pass:", pack.verify.iter().map(VerifyCommand::line)),
         list("These checks were failing before you began:", failing),
         list("Allowed commands, with any further arguments:", &pack.allowances),
-        list("The user reviewed the work and asked for these changes, the latest last:", &work.feedback),
-        steering(&work.instructions),
+        list("The user reviewed the work and asked for these changes, the latest last:", &work.agent.feedback),
+        steering(&work.agent.instructions),
         list(
             "The user has approved these, once each. Run them exactly as written:",
-            work.grants.iter().map(|g| &g.action),
+            work.consents.grants.iter().map(|g| &g.action),
         ),
-        list("The user said no to these:", &work.declined),
-        list("The last attempt stopped for this reason:", &work.setback),
+        list("The user said no to these:", &work.consents.declined),
+        list("The last attempt stopped for this reason:", &work.agent.setback),
         list("Rules:", rules),
         background.to_owned(),
+        to_repair.map(after_failed_verify).unwrap_or_default(),
     ]
     .concat()
 }

@@ -1,194 +1,172 @@
-//! Starts queued tasks and signed merges, stops tasks that should not run, and lets old ones lapse.
+//! Starts and stops runs, so that what is running matches what the stored tasks say.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
+use jiff::Timestamp;
 use tokio::task::{AbortHandle, JoinError, JoinSet};
 use wilco_agents::confine::wait_until_empty;
+use wilco_model::{Reason, Run, Setback, Task, TaskId, TaskState, Topic, word_for};
 
 use super::{
-    Hold, Step, Task, TaskState, amend, find, holds,
-    merge::{Watched, combining, landing},
+    Tasks,
+    events::{apply, apply_to},
+    machine::Event,
+    merge::Watched,
     pack::hours,
-    runner::{Setback, run_round},
-    settling::settle,
-    take_step, unfinished,
+    runner, table,
 };
-use crate::{Daemon, Result, audit::Actor, cards, settings, store::Tx, word_for};
+use crate::{Error, Result, audit::Actor, clock, settings, store::Tx};
 
-/// How often the clock is looked at, and a failed look repeated.
+/// How often approved tasks are looked for in their targets, and a failed pass is repeated.
 const TICK: Duration = Duration::from_secs(30);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
-const TO_BE_RESUMED: &str = "Wilco was stopped. The task goes on at the next start.";
 
 #[derive(Default)]
-struct Rounds {
-    running: JoinSet<Result<(), Setback>>,
-    by_task: HashMap<String, AbortHandle>,
+struct Runs {
+    running: JoinSet<Result<()>>,
+    by_task: HashMap<TaskId, AbortHandle>,
 }
 
-enum Job {
-    Round(Box<settings::Agent>),
-    Combine,
-    Merge,
-}
-
-impl Daemon {
+impl Tasks {
     /// Runs tasks until `stop`. Those that are cut short are marked, and go on at the next start.
     pub async fn run_tasks(&self, stop: impl Future<Output = ()>) {
-        let (mut changes, mut rounds, mut stop) = (self.changes(), Rounds::default(), std::pin::pin!(stop));
-        let (mut watched, mut tick) = (Watched::new(), tokio::time::interval(TICK));
-        tick.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-        // Before anything ages: a task may have been merged while Wilco was not running.
-        let mut ticked = true;
+        let (mut changes, mut stop) = (self.store.changes(&[Topic::Tasks, Topic::Settings]), std::pin::pin!(stop));
+        let mut any_write = self.store.changes(&Topic::ALL);
+        let (mut runs, mut watched, mut looked_at) = (Runs::default(), Watched::new(), None::<Instant>);
         loop {
-            if std::mem::take(&mut ticked)
-                && let Err(error) = self.notice_merges(&mut watched).await
-            {
-                tracing::error!(%error);
+            // Before anything lapses: a task may have been merged while Wilco was not running.
+            if looked_at.is_none_or(|at| at.elapsed() >= TICK) {
+                looked_at = Some(Instant::now());
+                log_failure(self.notice_merges(&mut watched).await);
             }
-            changes.mark_unchanged();
-            if let Err(error) = self.age().await.and(self.reconcile(&mut rounds).await) {
-                tracing::error!(%error);
-            }
+            let _ = (changes.take(), any_write.take());
+            let pass = log_failure(self.reconcile(&mut runs).await);
+            let deadline = pass.flatten();
+            let until_tick = TICK.saturating_sub(looked_at.map(|at| at.elapsed()).unwrap_or_default());
             tokio::select! {
-                () = &mut stop => return self.wind_down(rounds).await,
-                _ = changes.changed() => {}
-                _ = tick.tick() => ticked = true,
-                Some(ended) = rounds.running.join_next_with_id() => {
-                    let round = ended.as_ref().map_or_else(JoinError::id, |(round, _)| *round);
-                    let task = rounds.by_task.extract_if(|_, handle| handle.id() == round).next();
-                    let outcome = match ended {
-                        Ok((_, outcome)) => Some(outcome),
-                        Err(error) if error.is_cancelled() => None,
-                        Err(_) => Some(Err(Setback::Failed("Wilco crashed while running it. Retry, and please report it.".into()))),
+                () = &mut stop => return self.wind_down(runs).await,
+                _ = changes.next() => {}
+                // A write that succeeds shows that a full disk has room again.
+                _ = any_write.next(), if pass.is_none() => {}
+                () = tokio::time::sleep(clock::wait_until(deadline, self.store.now(), until_tick)) => {}
+                Some(ended) = runs.running.join_next_with_id() => {
+                    let run = ended.as_ref().map_or_else(JoinError::id, |(run, _)| *run);
+                    let setback = match ended {
+                        Ok((_, outcome)) => outcome.err().map(Setback::from),
+                        Err(error) => error.is_panic().then_some(Setback::Failed(Reason::Crashed)),
                     };
-                    if let Some((task, _)) = task && let Err(error) = self.end_round(task, outcome).await {
-                        tracing::error!(%error);
+                    let ended = runs.by_task.extract_if(|_, handle| handle.id() == run).next();
+                    if let Some((task, _)) = ended {
+                        log_failure(self.end_run(task, setback, false).await);
                     }
                 }
             }
         }
     }
 
-    /// One that cannot be marked in time goes on all the same, as after a crash.
-    async fn wind_down(&self, mut rounds: Rounds) {
-        rounds.running.shutdown().await;
-        let mark = async |id: String| {
-            self.end_round(id.clone(), None).await?;
-            let explain = move |tx: &Tx<'_>| match find(tx, &id)?.state {
-                TaskState::Queued => amend(tx, &id, |task| task.reason = Some(TO_BE_RESUMED.into())).map(drop),
-                _ => Ok(()),
-            };
-            self.store.write(explain).await
-        };
-        for id in rounds.by_task.into_keys() {
-            if let Ok(Err(error)) = tokio::time::timeout(STOP_PATIENCE, mark(id)).await {
-                tracing::error!(%error);
-            }
+    /// A task that cannot be marked in time goes on all the same, as after a crash.
+    async fn wind_down(&self, mut runs: Runs) {
+        runs.running.shutdown().await;
+        for id in runs.by_task.into_keys() {
+            log_failure(tokio::time::timeout(STOP_PATIENCE, self.end_run(id, None, true)).await.unwrap_or(Ok(())));
         }
     }
 
-    /// Expires old packs, and sets aside tasks that have waited too long for the user.
-    pub(super) async fn age(&self) -> Result<()> {
+    /// Lets tasks lapse. Returns those that are still open, and when the next would lapse.
+    pub(super) async fn tick(&self) -> Result<(Vec<Task>, Option<Timestamp>)> {
+        let settings = self.settings.get();
         // Invalid settings may hide a longer limit.
-        let limit = self.settings().problem.is_none().then(|| hours(self.settings().params.park_aging_hours));
-        let age = move |tx: &Tx<'_>| {
-            let too_old = |task: &Task| limit.is_some_and(|limit| tx.now.duration_since(task.updated_at) > limit);
-            let lapsed: Vec<Task> = unfinished(tx)?
+        let patience = settings.problem.is_none().then(|| hours(settings.params.park_aging_hours));
+        let tick = move |tx: &Tx<'_>| {
+            let each = table::unfinished(tx)?
                 .into_iter()
-                .filter(|t| too_old(t) && !t.kept && t.state.after(Step::Lapse).is_some())
-                .collect();
-            lapsed.iter().try_for_each(|task| holds::hold(tx, &task.id, Hold::Lapsed).map(drop))?;
-            Ok(cards::expire(tx)? + lapsed.len())
+                .map(|task| apply_to(tx, task, Event::Tick { patience }, &Actor::daemon()));
+            let (tasks, deadlines): (Vec<_>, Vec<_>) = each.collect::<Result<_>>()?;
+            Ok((tasks, deadlines.into_iter().flatten().min()))
         };
-        if self.store.write_quietly(age).await? > 0 {
-            self.store.announce_change();
-        }
-        Ok(())
+        self.store.write(tick).await
     }
 
-    /// Makes what is running match what the database says.
-    async fn reconcile(&self, rounds: &mut Rounds) -> Result<()> {
-        let tasks = self.store.read(unfinished).await?;
-        for (id, round) in &rounds.by_task {
-            if !tasks.iter().any(|task| task.id == *id && (task.has_agent() || task.state == TaskState::Merging)) {
-                round.abort();
+    /// Returns when a task would next lapse.
+    async fn reconcile(&self, runs: &mut Runs) -> Result<Option<Timestamp>> {
+        let (tasks, deadline) = self.tick().await?;
+        for (id, run) in &runs.by_task {
+            if !tasks.iter().any(|task| task.id == *id && task.work.run.as_ref().is_some_and(Run::is_going)) {
+                run.abort();
             }
         }
-        let active = |task: &&Task| task.has_agent() || rounds.by_task.contains_key(&task.id);
-        let mut busy: Vec<Task> = tasks.iter().filter(active).cloned().collect();
+        let mut busy = Vec::from_iter(
+            tasks.iter().filter(|task| task.has_agent() || runs.by_task.contains_key(&task.id)).cloned(),
+        );
         for task in tasks {
             let merges_there =
                 |other: &Task| other.state == TaskState::Merging && other.pack.project == task.pack.project;
             match task.state {
-                _ if rounds.by_task.contains_key(&task.id) => {}
-                TaskState::Running | TaskState::CancelRequested => self.end_round(task.id, None).await?,
+                _ if runs.by_task.contains_key(&task.id) => {}
+                _ if task.has_a_run_to_end() => self.end_run(task.id, None, false).await?,
                 // Invalid settings may hide how its checks are to be confined.
-                TaskState::Merging if self.settings().problem.is_some() => {}
-                TaskState::Merging if !busy.iter().any(merges_there) => busy.push(self.start(task, Job::Merge, rounds)),
-                TaskState::Queued => match self.job_for(&task, &busy) {
-                    Ok(job) => busy.push(self.dispatch(task.id, job, rounds).await?),
-                    Err(reason) if task.reason.as_ref() == Some(&reason) => {}
-                    Err(reason) => {
-                        drop(self.store.write(move |tx| amend(tx, &task.id, |task| task.reason = Some(reason))).await?)
-                    }
+                TaskState::Merging if self.settings.get().problem.is_some() => {}
+                TaskState::Merging if !busy.iter().any(merges_there) => {
+                    busy.push(self.start(&task.id, None, runs).await?)
+                }
+                TaskState::Queued => match self.agent_for(&task, &busy) {
+                    Ok(agent) => busy.push(self.start(&task.id, agent, runs).await?),
+                    Err(reason) if task.work.reason.as_ref() == Some(&reason) => {}
+                    Err(reason) => drop(self.tell(&task.id, Event::Wait(reason)).await?),
                 },
                 _ => {}
             }
         }
-        Ok(())
+        Ok(deadline)
     }
 
-    /// What to run, or why the task must wait. A parked task holds up its own project only.
-    fn job_for(&self, task: &Task, busy: &[Task]) -> Result<Job, String> {
-        self.settings().require_valid().map_err(|error| error.message)?;
-        let running = busy.iter().filter(|other| !other.work.parked).count();
-        let reason = match &self.settings().agent {
-            _ if !self.settings().dispatch_enabled => "Dispatch is switched off under [gate0] in config.toml.",
-            _ if task.work.combining => return Ok(Job::Combine),
-            None => "No coding agent is set. Choose one on the Models page, or under [models.dev] in config.toml.",
-            _ if busy.iter().any(|other| other.pack.project == task.pack.project) => {
-                "Another task is running in this project."
-            }
-            _ if running >= self.settings().params.parallel_tasks.get().into() => {
-                "As many tasks are running as may run at once."
-            }
+    /// The agent for a queued task, or why it must wait. Combining takes none. A parked task holds up its own project only.
+    fn agent_for(&self, task: &Task, busy: &[Task]) -> Result<Option<settings::AgentSettings>, Reason> {
+        let (settings, in_words) = (self.settings.get(), |error: Error| Reason::Other(error.message));
+        settings.require_valid().map_err(in_words)?;
+        let running = busy.iter().filter(|other| !other.work.agent.parked).count();
+        match &settings.agent {
+            _ if !settings.dispatch_enabled => Err(Reason::DispatchOff),
+            _ if task.work.merge.combining => Ok(None),
+            None => Err(Reason::NoAgent),
+            _ if busy.iter().any(|other| other.pack.project == task.pack.project) => Err(Reason::ProjectBusy),
+            _ if running >= settings.params.parallel_tasks.get().into() => Err(Reason::TooManyRunning),
             Some(agent) => {
-                let model = task.pack.agent_model.clone().filter(|_| agent.preset().takes_a_model());
-                let agent = agent.clone().with_model(model);
-                return self
-                    .may_spend_on_agent(&agent)
+                let agent =
+                    agent.clone().with_model(task.pack.agent_model.clone().filter(|_| agent.preset().takes_a_model()));
+                self.may_spend_on_agent(&agent)
                     .and(self.require_currency_of(task))
-                    .map(|()| Job::Round(agent.into()))
-                    .map_err(|error| error.message);
+                    .map(|()| Some(agent))
+                    .map_err(in_words)
             }
-        };
-        Err(reason.to_owned())
+        }
     }
 
-    async fn dispatch(&self, id: String, job: Job, rounds: &mut Rounds) -> Result<Task> {
-        let task = self.store.write(move |tx| take_step(tx, &id, Step::Dispatch, None, &Actor::daemon())).await?;
-        Ok(self.start(task, job, rounds))
+    async fn start(&self, id: &TaskId, agent: Option<settings::AgentSettings>, runs: &mut Runs) -> Result<Task> {
+        let task = self.tell(id, Event::Start(agent.as_ref().map(Into::into))).await?;
+        tracing::info!(task = &*task.id, round = task.round, state = word_for(&task.state), "A run begins.");
+        runs.by_task.insert(id.clone(), runs.running.spawn(runner::run(self.clone(), task.clone(), agent)));
+        Ok(task)
     }
 
-    fn start(&self, task: Task, job: Job, rounds: &mut Rounds) -> Task {
-        tracing::info!(task = task.id, round = task.round, state = word_for(&task.state), "A run begins.");
-        let (daemon, own) = (self.clone(), task.clone());
-        let running = rounds.running.spawn(async move {
-            match job {
-                Job::Round(agent) => run_round(&daemon, &own, &agent).await,
-                Job::Combine => combining::run(&daemon, &own).await,
-                Job::Merge => landing::run(&daemon, &own).await,
-            }
-        });
-        rounds.by_task.insert(task.id.clone(), running);
-        task
-    }
-
-    async fn end_round(&self, id: String, outcome: Option<Result<(), Setback>>) -> Result<()> {
+    /// `setback` is what kept the runner from answering its operation.
+    async fn end_run(&self, id: TaskId, setback: Option<Setback>, is_shutdown: bool) -> Result<()> {
         wait_until_empty(&self.home.cell(&id)).await;
-        let task = self.store.write(move |tx| settle(tx, &id, outcome).and_then(|()| find(tx, &id))).await?;
-        tracing::info!(task = task.id, round = task.round, state = word_for(&task.state), "A run has ended.");
+        let end = move |tx: &Tx<'_>| {
+            if let Some(setback) = setback {
+                apply(tx, &id, Event::Done(Err(setback)), &Actor::daemon())?;
+            }
+            apply(tx, &id, Event::RunEnded { log_lines: table::log_length(tx, &id)?, is_shutdown }, &Actor::daemon())
+        };
+        let task = self.store.write(end).await?;
+        tracing::info!(task = &*task.id, round = task.round, state = word_for(&task.state), "A run has ended.");
         Ok(())
     }
+}
+
+fn log_failure<T>(outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| tracing::error!(%error)).ok()
 }

@@ -1,34 +1,35 @@
-//! The table of tasks.
+//! The tables of tasks and of their logs.
 
 use rusqlite::{Connection, Params, Row, params};
-use serde_json::{Value, json};
+use serde_json::Value;
+use wilco_model::{CardId, LogKind, LogLine, Pack, ProjectId, Reason, Spent, Task, TaskId, TaskState, Topic, Work};
 
-use super::{Pack, Spent, Task, TaskState, work::Work};
 use crate::{
-    ErrorKind, Result,
-    audit::{self, Actor},
-    memory,
+    ErrorKind, Result, audit,
     store::{Json, Text, Tx, new_id, rows},
 };
 
 /// The worktree's place is derived from the database's, so that a data folder can be moved.
-pub(super) fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Task>> {
+fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Task>> {
     let home = crate::Home::of_database(db.path().unwrap_or_default().as_ref());
     rows(db, &format!("SELECT * FROM tasks {condition}"), params, |row: &Row<'_>| {
-        let (id, Json(work)): (String, Json<Work>) = (row.get("id")?, row.get("work")?);
+        let (id, Json(mut work)): (TaskId, Json<Work>) = (row.get("id")?, row.get("work")?);
+        let reason: Option<String> = row.get("reason")?;
+        // Release 0.1.0 stored a reason in words only.
+        work.reason = work.reason.or(reason.clone().map(Reason::Other));
         Ok(Task {
             state: row.get::<_, Text<_>>("state")?.0,
             card: row.get("receipt")?,
-            reason: row.get("reason")?,
+            reason,
             branch: row.get("branch")?,
             worktree: home.worktree(&id),
             round: row.get("round")?,
             pack: row.get::<_, Json<_>>("pack")?.0,
-            commit: work.commit.clone(),
-            question: work.question.clone(),
+            commit: work.result.commit.clone(),
+            question: work.agent.question.clone(),
             spent: row.get::<_, Json<_>>("spent")?.0,
-            kept: work.kept,
-            cleaned: work.cleaned,
+            kept: work.merge.kept,
+            cleaned: work.checkout.cleaned,
             created_at: row.get::<_, Text<_>>("created_at")?.0,
             updated_at: row.get::<_, Text<_>>("updated_at")?.0,
             pack_digest: audit::digest(&row.get::<_, Json<Value>>("pack")?.0),
@@ -38,7 +39,7 @@ pub(super) fn select(db: &Connection, condition: &str, params: impl Params) -> R
     })
 }
 
-pub(crate) fn find(db: &Connection, id: &str) -> Result<Task> {
+pub(crate) fn find(db: &Connection, id: &TaskId) -> Result<Task> {
     let missing = || ErrorKind::NotFound.because(format!("There is no task {id:?}. `wilco task list` shows them."));
     select(db, "WHERE id = ?", [id])?.pop().ok_or_else(missing)
 }
@@ -65,31 +66,71 @@ pub(crate) fn latest(db: &Connection, most: u32) -> Result<Vec<Task>> {
     select(db, "ORDER BY updated_at DESC, rowid DESC LIMIT ?", [most])
 }
 
-/// `receipt` is the card on which the pack was signed.
-pub(crate) fn create(tx: &Tx<'_>, receipt: &str, pack: &Pack, actor: &Actor) -> Result<()> {
-    let id = new_id(8);
-    tx.execute(
-        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7, '{}')",
-        params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), format!("wilco/{id}"), Text(tx.now)],
-    )?;
-    let body = json!({"task": id, "card": receipt, "pack_digest": find(tx, &id)?.pack_digest, "acknowledged": pack.confinement});
-    audit::append(tx, audit::TASKS, actor, "task_created", body)?;
-    crate::costs::assign_to_task(tx, &pack.job, &id)?;
-    memory::artifacts::keep_plan(tx, &id, pack)
-}
-
-pub(super) fn record_spent(tx: &Tx<'_>, id: &str, spent: Spent) -> Result<()> {
+pub(super) fn record_spent(tx: &Tx<'_>, id: &TaskId, spent: Spent) -> Result<()> {
     tx.prepare_cached("UPDATE tasks SET spent = ? WHERE id = ?")?.execute(params![Json(spent), id])?;
     Ok(())
 }
 
-/// Changes a task without changing its state.
-pub(super) fn amend(tx: &Tx<'_>, id: &str, change: impl FnOnce(&mut Task)) -> Result<Task> {
-    let mut task = find(tx, id)?;
-    change(&mut task);
+/// `receipt` is the card on which the pack was signed.
+pub(super) fn insert(tx: &Tx<'_>, receipt: &CardId, pack: &Pack) -> Result<Task> {
+    tx.touch(Topic::Tasks);
+    let id = TaskId::from(new_id(8));
     tx.execute(
-        "UPDATE tasks SET state = ?, reason = ?, round = ?, work = ?, updated_at = ? WHERE id = ?",
-        params![Text(task.state), task.reason, task.round, Json(&task.work), Text(tx.now), id],
+        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7, '{}')",
+        params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), format!("wilco/{id}"), Text(tx.now)],
     )?;
-    find(tx, id)
+    find(tx, &id)
+}
+
+/// All that the machine can change.
+pub(super) fn save(tx: &Tx<'_>, task: &Task) -> Result<()> {
+    let sql = "UPDATE tasks SET state = ?1, reason = ?2, round = ?3, work = ?4, updated_at = ?5
+               WHERE id = ?6 AND (state, work) IS NOT (?1, ?4)";
+    let values = params![Text(task.state), task.reason, task.round, Json(&task.work), Text(task.updated_at), task.id];
+    if tx.prepare_cached(sql)?.execute(values)? > 0 {
+        tx.touch(Topic::Tasks);
+    }
+    Ok(())
+}
+
+/// What the latest priced tasks cost, each with its project. Those of `project` come first.
+pub(super) fn past_costs(
+    db: &Connection,
+    currency: &str,
+    project: &ProjectId,
+    most: u32,
+) -> Result<Vec<(f64, ProjectId)>> {
+    let sql = "SELECT spent ->> 'cost', project FROM tasks WHERE spent ->> 'cost' > 0 AND work ->> 'commit' IS NOT NULL
+               AND pack ->> '$.limits.currency' = ? ORDER BY project = ? DESC, rowid DESC LIMIT ?";
+    rows(db, sql, params![currency, project, most], |row| row.try_into())
+}
+
+const LONGEST_LINE: usize = 4000;
+
+/// The log is for the user to read. The audit chain has the same events, but only as digests.
+pub(super) fn log(tx: &Tx<'_>, task: &TaskId, kind: LogKind, text: &str) -> Result<()> {
+    let text = tx.redactor.masked(text.to_owned());
+    let kept = &text[..text.floor_char_boundary(LONGEST_LINE)];
+    let text = if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
+    tx.prepare_cached("INSERT INTO task_log VALUES (?, ?, ?, ?)")?.execute(params![
+        task,
+        Text(tx.now),
+        Text(kind),
+        text
+    ])?;
+    Ok(())
+}
+
+/// The latest `limit` lines or else all, oldest first.
+pub(super) fn log_lines(db: &Connection, task: &TaskId, limit: Option<u32>) -> Result<Vec<LogLine>> {
+    let read = |row: &Row<'_>| {
+        let (Text(at), Text(kind)) = (row.get("at")?, row.get("kind")?);
+        Ok(LogLine { at, kind, text: row.get("text")? })
+    };
+    let sql = "SELECT * FROM task_log WHERE task = ? ORDER BY rowid DESC LIMIT ?";
+    Ok(rows(db, sql, params![task, limit.map_or(-1, i64::from)], read)?.into_iter().rev().collect())
+}
+
+pub(super) fn log_length(db: &Connection, task: &TaskId) -> Result<u32> {
+    Ok(db.query_row("SELECT count(*) FROM task_log WHERE task = ?", [task], |row| row.get(0))?)
 }

@@ -1,12 +1,10 @@
 //! Counts tests from what their runner prints: cargo, pytest, jest, vitest, and go with `-v` or `-json`.
 
-use std::{iter::Sum, sync::LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::pattern;
+use wilco_model::TestCounts;
+use wilco_redact::pattern;
 
 /// No summary is longer, so the rest of a line is not kept.
 const LONGEST_LINE: usize = 1000;
@@ -23,37 +21,6 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static GO: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^--- (PASS|FAIL|SKIP): |^\{.*"Action":"(pass|fail|skip)".*"Test":"[^"/]+""#));
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct TestCounts {
-    pub passed: u32,
-    pub failed: u32,
-    pub skipped: u32,
-}
-
-impl TestCounts {
-    pub fn ran(self) -> u32 {
-        self.passed.saturating_add(self.failed)
-    }
-
-    fn of(count: u32, outcome: &str) -> Self {
-        match outcome.to_lowercase().as_str() {
-            "pass" | "passed" | "xpassed" => Self { passed: count, ..Self::default() },
-            "fail" | "failed" | "error" | "errors" => Self { failed: count, ..Self::default() },
-            _ => Self { skipped: count, ..Self::default() },
-        }
-    }
-}
-
-impl Sum for TestCounts {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| Self {
-            passed: a.passed.saturating_add(b.passed),
-            failed: a.failed.saturating_add(b.failed),
-            skipped: a.skipped.saturating_add(b.skipped),
-        })
-    }
-}
 
 /// Reads the output as it comes, since only its end is kept and a run may print many summaries.
 #[derive(Default)]

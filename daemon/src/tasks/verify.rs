@@ -2,27 +2,12 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_agents::confine::Cell;
+use wilco_model::{VerifyCommand, VerifyResult};
 
-use super::test_counts::{Counter, TestCounts};
-use crate::projects::VerifyCommand;
+use super::test_counts::Counter;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct VerifyResult {
-    pub name: String,
-    pub argv: Vec<String>,
-    pub passed: bool,
-    /// Null if it ran out of time.
-    pub exit_code: Option<i32>,
-    pub output: String,
-    /// Null if the output gave no count.
-    #[serde(default)]
-    pub tests: Option<TestCounts>,
-}
 
 pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, network: bool) -> VerifyResult {
     let mut cell = Cell { network, ..cell.clone() };
@@ -36,10 +21,4 @@ pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, netwo
             Err(error) => (None, error.to_string()),
         };
     VerifyResult { name, argv, passed: exit_code == Some(0), exit_code, output, tests: counter.finish() }
-}
-
-impl VerifyResult {
-    pub(super) fn end_of_output(&self, bytes: usize) -> &str {
-        &self.output[self.output.ceil_char_boundary(self.output.len().saturating_sub(bytes))..]
-    }
 }

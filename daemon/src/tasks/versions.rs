@@ -1,26 +1,27 @@
 //! A pack is never changed. An edit makes its next version, on a new card, and the old one can no longer be signed.
 
 use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{
+    Brief, Card, CardId, CardOutcome, ChecklistItem, Edits, ExecutionMode, JobId, Limits, Owner, Pack, PackStep, Point,
+    ProjectKind, Subject, Terms, required_text,
+};
 
 use super::{
-    Brief, Edits, Item, Owner, Pack, PackStep, Point,
-    pack::{LONGEST_TEXT, criteria, hours, texts},
+    Tasks,
+    pack::{LONGEST_TEXT, criteria, hours, texts, without_secrets},
 };
 use crate::{
-    Daemon, ErrorKind, Result,
-    cards::{self, Card, CardOutcome, Subject},
-    error::required_text,
-    memory::{share_of_words, terms},
-    projects::{Mode, ProjectKind, Terms},
+    ErrorKind, Result, cards,
+    projects::check_terms,
+    records::{share_of_words, terms},
     store::Tx,
 };
 
 /// What is left out stays as it is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[ts(optional_fields)]
 pub struct PackEdit {
     pub goal: Option<String>,
     pub acceptance: Option<Vec<String>>,
@@ -28,11 +29,11 @@ pub struct PackEdit {
     pub steps: Option<Vec<String>>,
     pub points: Option<Vec<Point>>,
     pub allowances: Option<Vec<String>>,
-    pub mode: Option<Mode>,
+    pub mode: Option<ExecutionMode>,
     pub cost_cap: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PackVersion {
     pub card: Card,
     /// Null while it is open.
@@ -42,7 +43,7 @@ pub struct PackVersion {
 }
 
 /// Oldest first.
-fn versions(db: &Connection, job: &str) -> Result<Vec<PackVersion>> {
+fn versions(db: &Connection, job: &JobId) -> Result<Vec<PackVersion>> {
     let version = |(card, outcome): (Card, _)| Ok(PackVersion { digest: cards::digest(db, &card.id)?, card, outcome });
     cards::of_job(db, job)?
         .into_iter()
@@ -63,7 +64,7 @@ pub fn drop_superseded(turns: &mut Vec<String>, earlier: &[&String], now: &[&Str
 
 /// It supersedes any unsigned pack for the same project.
 pub(super) fn raise_pack(tx: &Tx<'_>, pack: Pack) -> Result<Card> {
-    let mut pack = pack.without_secrets(&tx.redactor);
+    let mut pack = without_secrets(pack, &tx.redactor);
     let is_older = |open: &Subject| matches!(open, Subject::Pack { pack: older } if older.project == pack.project);
     cards::supersede(tx, is_older)?;
     super::brief::withdraw(tx, &pack.job)?;
@@ -83,7 +84,7 @@ pub(super) fn raise_pack(tx: &Tx<'_>, pack: Pack) -> Result<Card> {
 }
 
 /// The job as its latest pack has it, if the user has edited that since `version`.
-pub(crate) fn edited_brief(db: &Connection, job: &str, version: u32) -> Result<Option<Brief>> {
+pub(crate) fn edited_brief(db: &Connection, job: &JobId, version: u32) -> Result<Option<Brief>> {
     let Some(Subject::Pack { pack }) = cards::of_job(db, job)?.pop().map(|(card, _)| card.subject) else {
         return Ok(None);
     };
@@ -106,12 +107,12 @@ pub(crate) fn edited_brief(db: &Connection, job: &str, version: u32) -> Result<O
         limits,
         ..
     } = *pack;
-    let has_the_users_goal = points.iter().any(|point| point.item == Item::Goal);
+    let has_the_users_goal = points.iter().any(|point| point.item == ChecklistItem::Goal);
     let criteria =
         Vec::from_iter(acceptance.into_iter().filter(|text| points.iter().all(|point| point.line() != *text)));
-    points.extend(criteria.into_iter().map(|text| Point { item: Item::Acceptance, text }));
+    points.extend(criteria.into_iter().map(|text| Point { item: ChecklistItem::Acceptance, text }));
     if kind == ProjectKind::Coding && !has_the_users_goal {
-        points.push(Point { item: Item::Goal, text: goal.clone() });
+        points.push(Point { item: ChecklistItem::Goal, text: goal.clone() });
     }
     points.sort_by_key(|point| point.item);
     let mut brief = Brief { job, project, project_name, kind, points, words, opinion: None, edits: None };
@@ -152,17 +153,17 @@ pub(super) fn edited(old: Pack, edit: PackEdit) -> Result<Pack> {
     let steps = texts("step", &steps)?.into_iter().map(|text| PackStep { owner: Owner::Agent, text });
     let steps: Vec<_> = steps.chain(old.steps.iter().filter(|step| step.owner == Owner::User).cloned()).collect();
     let (allowances, cost) = (texts("allowance", edit.allowances.as_ref().unwrap_or(&old.allowances))?, edit.cost_cap);
-    Terms { allowances: allowances.clone(), cost_cap: cost, ..Terms::default() }.check(&[])?;
+    check_terms(&Terms { allowances: allowances.clone(), cost_cap: cost, ..Terms::default() }, &[])?;
     let (mut points, mut acceptance) =
         (edit.points.unwrap_or(old.points.clone()), edit.acceptance.unwrap_or(old.acceptance.clone()));
-    points.retain(|point| point.item != Item::Goal || goal == old.goal || !old.points.contains(point));
+    points.retain(|point| point.item != ChecklistItem::Goal || goal == old.goal || !old.points.contains(point));
     mirror(&old, &mut points, &mut acceptance);
     texts("point", &Vec::from_iter(points.iter().map(|point| point.text.clone())))?;
     Ok(Pack {
         preview: old.preview.clone().filter(|_| goal == old.goal && steps == old.steps),
         acceptance: criteria(&acceptance)?,
         mode: edit.mode.unwrap_or(old.mode),
-        limits: super::Limits { cost: cost.unwrap_or(old.limits.cost), ..old.limits.clone() },
+        limits: Limits { cost: cost.unwrap_or(old.limits.cost), ..old.limits.clone() },
         edited: true,
         own_steps,
         goal,
@@ -173,9 +174,9 @@ pub(super) fn edited(old: Pack, edit: PackEdit) -> Result<Pack> {
     })
 }
 
-impl Daemon {
-    pub async fn edit_pack(&self, card: String, edit: PackEdit) -> Result<Card> {
-        let life = hours(self.settings().params.proposed_ttl_hours);
+impl Tasks {
+    pub async fn edit_pack(&self, card: CardId, edit: PackEdit) -> Result<Card> {
+        let life = hours(self.settings.get().params.proposed_ttl_hours);
         let revise = move |tx: &Tx<'_>| match cards::still_open(tx, &card)?.subject {
             Subject::Pack { pack } => {
                 raise_pack(tx, Pack { expires_at: tx.now.checked_add(life).ok(), ..edited(*pack, edit)? })
@@ -186,8 +187,10 @@ impl Daemon {
     }
 
     /// Of the pack on this card, oldest first.
-    pub async fn pack_versions(&self, card: String) -> Result<Vec<PackVersion>> {
-        let read = move |db: &Connection| versions(db, cards::find(db, &card)?.0.subject.job().unwrap_or_default());
+    pub async fn pack_versions(&self, card: CardId) -> Result<Vec<PackVersion>> {
+        let read = move |db: &Connection| {
+            cards::find(db, &card)?.0.subject.job().map_or(Ok(Vec::new()), |job| versions(db, job))
+        };
         self.store.read(read).await
     }
 }

@@ -1,5 +1,6 @@
 //! Recognisers and voices. This is the only crate with inference libraries.
 
+mod factory;
 pub mod models;
 mod pcm;
 mod piper;
@@ -14,6 +15,7 @@ use wilco_redact::{Redacted, pattern, root_cause};
 pub use wilco_whisper::Kernel;
 
 pub use crate::{
+    factory::{EngineChoice, EngineFactory, RemoteEngine},
     pcm::{Pcm16Reader, to_i16, write_wav},
     piper::Piper,
     scheduler::Scheduler,

@@ -31,7 +31,7 @@ fn clip(name: &str) -> Vec<f32> {
 }
 
 #[tokio::test]
-async fn a_clip_is_recognised_and_what_is_no_sound_is_not() {
+async fn a_clip_is_recognised_and_what_is_no_sound_is_not_with_speech() {
     for language in [Language::En, Language::Auto] {
         let whisper = Whisper::load(&model("whisper-base").await, language, Scheduler::start().unwrap()).unwrap();
         assert!(recognise(&whisper, &clip("note")).await.text.contains("the dentist on Friday"));
@@ -42,7 +42,7 @@ async fn a_clip_is_recognised_and_what_is_no_sound_is_not() {
 }
 
 #[tokio::test]
-async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinished() {
+async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinished_with_speech() {
     let whisper = Whisper::load(&model("whisper-base").await, Language::En, Scheduler::start().unwrap()).unwrap();
     let (note, other) = (clip("note"), clip("question"));
     let whole = recognise(&whisper, &note).await;
@@ -55,7 +55,7 @@ async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinis
 }
 
 #[tokio::test]
-async fn speech_starts_at_once_and_comes_in_growing_pieces() {
+async fn speech_starts_at_once_and_comes_in_growing_pieces_with_speech() {
     let piper = Piper::load(&model("en_US-ljspeech-medium").await, Scheduler::start().unwrap()).unwrap();
     let say = |text| piper.speak(Redactor::default().redact(text)).try_collect::<Vec<Sound>>();
     let sounds = say("The change to the export page is ready for your review.").await.unwrap();

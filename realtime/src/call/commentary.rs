@@ -5,13 +5,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use wilco_daemon::grounding::{Progress, Stage};
+use wilco_daemon::grounding::{LearningProgress, LearningStage};
+use wilco_model::ProjectId;
 
 const FIRST_REMARK: Duration = Duration::from_secs(2);
 const BETWEEN_REMARKS: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
-pub struct Commentary(HashMap<String, Followed>);
+pub struct Commentary(HashMap<ProjectId, Followed>);
 
 struct Followed {
     name: String,
@@ -21,7 +22,7 @@ struct Followed {
 }
 
 impl Commentary {
-    pub fn asked_for(&mut self, progress: &Progress, now: Instant) {
+    pub fn asked_for(&mut self, progress: &LearningProgress, now: Instant) {
         self.0.insert(
             progress.project.clone(),
             Followed { name: progress.name.clone(), next_remark: now + BETWEEN_REMARKS, mentioned: true },
@@ -31,16 +32,16 @@ impl Commentary {
     /// Returns what is worth a remark, and the ids and names of those whose end is.
     pub fn update<'a>(
         &mut self,
-        all: &'a BTreeMap<String, Progress>,
+        all: &'a BTreeMap<ProjectId, LearningProgress>,
         now: Instant,
-    ) -> (Option<&'a Progress>, Vec<(String, String)>) {
+    ) -> (Option<&'a LearningProgress>, Vec<(ProjectId, String)>) {
         let ended = self.0.extract_if(|id, _| !all.contains_key(id)).filter(|(_, followed)| followed.mentioned);
         let ended = ended.map(|(id, followed)| (id, followed.name)).collect();
-        let is_due = |progress: &&Progress| {
+        let is_due = |progress: &&LearningProgress| {
             let new = || Followed { name: progress.name.clone(), next_remark: now + FIRST_REMARK, mentioned: false };
             let followed = self.0.entry(progress.project.clone()).or_insert_with(new);
             // A model takes long, and reports nothing meanwhile.
-            let due = now >= followed.next_remark || (progress.stage == Stage::Studying && !followed.mentioned);
+            let due = now >= followed.next_remark || (progress.stage == LearningStage::Studying && !followed.mentioned);
             if due {
                 (followed.next_remark, followed.mentioned) = (now + BETWEEN_REMARKS, true);
             }
@@ -56,10 +57,10 @@ mod tests {
 
     #[test]
     fn a_slow_one_is_remarked_on_now_and_then_and_a_quick_one_never() {
-        let progress = Progress {
+        let progress = LearningProgress {
             project: "p".into(),
             name: "shop".into(),
-            stage: Stage::Listing,
+            stage: LearningStage::Listing,
             files: 0,
             expected: None,
             seconds_left: None,

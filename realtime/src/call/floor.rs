@@ -11,27 +11,27 @@ use tokio::sync::watch;
 pub struct Floor {
     /// The calls that want it, with the holder last.
     queue: watch::Sender<Vec<u64>>,
-    seats: Arc<AtomicU64>,
+    claims: Arc<AtomicU64>,
 }
 
 /// One call's place. Dropping it hands the floor to the call that had it before.
-pub struct Seat {
+pub struct FloorClaim {
     id: u64,
     queue: watch::Sender<Vec<u64>>,
     changes: watch::Receiver<Vec<u64>>,
 }
 
 impl Floor {
-    pub fn seat(&self) -> Seat {
-        Seat {
-            id: self.seats.fetch_add(1, Ordering::Relaxed),
+    pub fn claim(&self) -> FloorClaim {
+        FloorClaim {
+            id: self.claims.fetch_add(1, Ordering::Relaxed),
             queue: self.queue.clone(),
             changes: self.queue.subscribe(),
         }
     }
 }
 
-impl Seat {
+impl FloorClaim {
     pub fn holds(&self) -> bool {
         self.queue.borrow().last() == Some(&self.id)
     }
@@ -53,7 +53,7 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for FloorClaim {
     fn drop(&mut self) {
         self.leave();
     }

@@ -1,18 +1,20 @@
-//! The call socket. One actor for each call joins the pipeline to the brain.
+//! Calls. One session for each joins the pipeline to the brain.
 
-mod actor;
-mod clerk;
 mod commentary;
 mod floor;
-mod socket;
+mod session;
 mod unprompted;
+mod worker;
 
 use tokio::sync::watch;
 use wilco_brain::Brain;
 use wilco_daemon::Daemon;
 use wilco_pipeline::engines::remote::Notices;
 
-pub use self::{actor::run, floor::Floor};
+pub use self::{
+    floor::Floor,
+    session::{Incoming, Outgoing, Session},
+};
 use crate::voice::VoiceState;
 
 /// What all calls have in common.

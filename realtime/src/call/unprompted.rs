@@ -7,6 +7,7 @@ use std::{
 
 use wilco_brain::Late;
 use wilco_daemon::{callbacks::Callback, cards::ANSWER_WINDOW};
+use wilco_model::CallbackId;
 
 /// A speaker that never reports playing is not tried for ever.
 const MOST_ATTEMPTS: u8 = 2;
@@ -22,9 +23,9 @@ pub struct Unprompted {
     /// The client chimes instead.
     pub silent: bool,
     pending: Vec<Callback>,
-    attempts: HashMap<String, u8>,
+    attempts: HashMap<CallbackId, u8>,
     /// Played here, and not yet answered.
-    unanswered: Vec<String>,
+    unanswered: Vec<CallbackId>,
     not_before: Option<Instant>,
     /// The last thing said was a question.
     asked: bool,
@@ -46,7 +47,7 @@ impl Unprompted {
         new
     }
 
-    pub fn is_pending(&self, id: &str) -> bool {
+    pub fn is_pending(&self, id: &CallbackId) -> bool {
         self.attempts.contains_key(id)
     }
 
@@ -58,17 +59,17 @@ impl Unprompted {
         self.not_before = Some(now + if self.asked { question } else { AFTER_STATEMENT });
     }
 
-    pub fn attempted(&mut self, id: &str) {
+    pub fn attempted(&mut self, id: &CallbackId) {
         self.attempts.entry(id.to_owned()).and_modify(|attempts| *attempts += 1);
     }
 
-    pub fn delivered(&mut self, id: &str) {
+    pub fn delivered(&mut self, id: &CallbackId) {
         self.attempts.entry(id.to_owned()).and_modify(|attempts| *attempts = MOST_ATTEMPTS);
         self.unanswered.push(id.to_owned());
     }
 
     /// Speaking after a callback answers it.
-    pub fn user_spoke(&mut self) -> Vec<String> {
+    pub fn user_spoke(&mut self) -> Vec<CallbackId> {
         std::mem::take(&mut self.unanswered)
     }
 

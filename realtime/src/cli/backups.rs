@@ -5,12 +5,8 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::Timestamp;
-use wilco_daemon::{
-    Clock, Home,
-    backups::{self, Reason, Restored},
-    settings::Settings,
-    word_for,
-};
+use wilco_daemon::{Clock, Home, backups, backups::BackupReason, restore, restore::Restored, settings::Settings};
+use wilco_model::word_for;
 
 use super::{Context, confirm, local_time, section};
 
@@ -41,7 +37,7 @@ pub struct Restore {
 impl Backup {
     pub fn run(self, context: &Context) -> Result<()> {
         if !self.list {
-            let backup = backups::take(&context.home, Reason::Manual, Timestamp::now(), self.to.as_deref())?;
+            let backup = backups::take(&context.home, BackupReason::Manual, Timestamp::now(), self.to.as_deref())?;
             return context.print(&backup, format!("Backed up to {}, without your keys.", backup.path.display()));
         }
         let line = |it: &backups::Backup| {
@@ -63,10 +59,10 @@ impl Restore {
             home.is_free(),
             "Wilco is running on {root}. Stop it with `wilco down`, or restore --into another folder"
         );
-        backups::require_a_place_for_data(&home)?;
+        restore::require_a_place_for_data(&home)?;
         let is_new = ![home.database(), home.config()].iter().any(|file| file.exists());
         confirm(self.yes || is_new, &format!("Take {root} back to {when}? What is there now is kept as a backup."))?;
-        let restored = backups::restore(&backup, &context.home, &home, &(Arc::new(Timestamp::now) as Clock))?;
+        let restored = restore::restore(&backup, &context.home, &home, &(Arc::new(Timestamp::now) as Clock))?;
         let Restored { replaced, unlinked, held_tasks, unpaired_devices, has_lost_passkeys, .. } = &restored;
         let notes = [
             replaced.as_ref().map(|replaced| format!("What was there is in {}.", replaced.path.display())),

@@ -4,10 +4,8 @@ use anyhow::{Result, bail};
 use clap::Subcommand;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use wilco_daemon::{
-    callbacks::{Outbox, OutboxEntry, TestOutcome},
-    word_for,
-};
+use wilco_daemon::callbacks::{Outbox, OutboxEntry, TestOutcome};
+use wilco_model::word_for;
 
 use super::{Context, client::Client, local_time};
 use crate::wire::CallHold;

@@ -3,12 +3,8 @@
 use anyhow::Result;
 use clap::Subcommand;
 use serde_json::Value;
-use wilco_daemon::{
-    cards::{Answer, Card, Subject},
-    costs::Estimate,
-    projects::{Mode, VerifyCommand},
-    records::Edit,
-    tasks::{Limits, Opinion, Order, Pack, Point},
+use wilco_model::{
+    Answer, Card, Edit, Estimate, ExecutionMode, Limits, Opinion, Order, Pack, Point, Subject, VerifyCommand,
 };
 
 use super::{Context, client::Client, section};
@@ -87,7 +83,7 @@ pub fn describe(subject: &Subject) -> String {
 
 fn describe_pack(pack: &Pack) -> String {
     let Limits { active_minutes, turns, cost, currency } = &pack.limits;
-    let mode = if pack.mode == Mode::StepConfirm { "step-confirm" } else { "direct-to-review" };
+    let mode = if pack.mode == ExecutionMode::StepConfirm { "step-confirm" } else { "direct-to-review" };
     let network = if pack.verify_network { "with" } else { "without" };
     [
         format!("A decision pack for {}, on {}: {}\n", pack.project_name, pack.target, pack.goal),

@@ -1,7 +1,7 @@
 //! `costs`.
 
 use anyhow::Result;
-use wilco_daemon::costs::{CostLine, Costs, Tally, Week};
+use wilco_daemon::costs::{CostLine, CostWeek, Costs, Tally};
 
 use super::{Context, client::Client, section};
 
@@ -42,7 +42,7 @@ pub async fn show(context: &Context, month: Option<&str>, weekly: bool) -> Resul
         section(heading, lines.iter().filter_map(line))
     };
     if weekly {
-        let week = |Week { monday, sunday, total, by_model }: &Week| {
+        let week = |CostWeek { monday, sunday, total, by_model }: &CostWeek| {
             lines(&format!("{monday} to {sunday}: {}", tally(total, currency)), by_model)
         };
         let text = String::from_iter(costs.weeks.iter().map(week));

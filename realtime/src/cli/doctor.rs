@@ -1,6 +1,6 @@
 //! `doctor`: what this machine has, and how each slot stands. It works with or without a running daemon.
 
-use std::{collections::BTreeMap, process::ExitCode, time::Duration};
+use std::{collections::BTreeMap, process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
@@ -10,17 +10,15 @@ use wilco_brain::Brain;
 use wilco_daemon::{
     Daemon,
     audit::Actor,
+    self_checks::{CheckRunState, ModelsView, SelfChecks},
     settings::Settings,
-    supply::{Check, CheckOutcome, CliModels, FoundCli, FoundEndpoint, Inventory, SlotState, SlotStatus},
-    word_for,
+    supply::{CheckOutcome, CliModels, FoundCli, FoundEndpoint, Inventory, SelfCheck, SlotState, SlotStatus},
 };
+use wilco_model::word_for;
 use wilco_pipeline::engines::Kernel;
 
 use super::{Context, client::Client, remark, section};
-use crate::{
-    self_checks::{ModelsView, RunState, SelfChecks},
-    wire::Look,
-};
+use crate::wire::InventoryRequest;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -52,7 +50,7 @@ enum Listed {
 impl Patient {
     async fn inventory(&self, local: bool) -> Result<Inventory> {
         match self {
-            Self::Running(client) => client.post(&["models", "inventory"], &Look { local }).await,
+            Self::Running(client) => client.post(&["models", "inventory"], &InventoryRequest { local }).await,
             Self::Stopped(daemon, _) => Ok(daemon.inventory(local).await?),
         }
     }
@@ -60,7 +58,7 @@ impl Patient {
     async fn models(&self, cli: &str) -> Listed {
         let listed: Result<CliModels> = match self {
             Self::Running(client) => client.post(&["models", "clis", cli], &()).await,
-            Self::Stopped(daemon, _) => daemon.cli_models(cli).await.map_err(Into::into),
+            Self::Stopped(daemon, _) => daemon.supplies.cli_models(cli).await.map_err(Into::into),
         };
         listed.map_or_else(|error| Listed::Error(error.to_string()), |listed| Listed::Models(listed.models))
     }
@@ -92,7 +90,7 @@ impl Patient {
                     told.push(line);
                 }
             }
-            if run.state != RunState::Running {
+            if run.state != CheckRunState::Running {
                 break;
             }
             tokio::time::sleep(LOOK_EVERY).await;
@@ -102,7 +100,7 @@ impl Patient {
     }
 }
 
-fn outcome(check: &Check) -> String {
+fn outcome(check: &SelfCheck) -> String {
     match (check.outcome, check.problem.as_deref().unwrap_or_default()) {
         (CheckOutcome::Passed, remark) => {
             format!("passed in {:.1} s. {remark}", f64::from(check.ms) / 1000.0).trim_end_matches(['.', ' ']).into()
@@ -183,7 +181,7 @@ impl Doctor {
                 let daemon = context.open_daemon()?;
                 Patient::Stopped(
                     daemon.clone().into(),
-                    SelfChecks::new(daemon.clone(), Brain::new(daemon.desk())).into(),
+                    daemon.self_checks(Arc::new(Brain::new(daemon.brain_access()))).into(),
                 )
             }
         };
@@ -216,8 +214,8 @@ impl Doctor {
             section("Endpoints", inventory.endpoints.iter().map(endpoint)),
             section("Next", hints.iter().filter(|(applies, _)| *applies).map(|(_, hint)| hint)),
         ];
-        let failed =
-            problem.is_some() || (self.check && view.run.as_ref().is_some_and(|run| run.state == RunState::Failed));
+        let failed = problem.is_some()
+            || (self.check && view.run.as_ref().is_some_and(|run| run.state == CheckRunState::Failed));
         context.print(
             &json!({
                 "settings_error": problem,

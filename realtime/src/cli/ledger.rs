@@ -9,10 +9,8 @@ use std::{
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
-use wilco_daemon::{
-    ledger::{Today, TodayItem},
-    records::{Event, Export, Shelf},
-};
+use wilco_daemon::{export::Export, ledger::TodayItem, records::RecordEvent, today::Today};
+use wilco_model::Shelf;
 
 use super::{Context, client::Client, records, section};
 use crate::wire::{Dismissal, NewNote, Undo};
@@ -178,7 +176,7 @@ pub async fn today(context: &Context) -> Result<()> {
 }
 
 pub async fn undo(context: &Context) -> Result<()> {
-    let undone: Vec<Event> = Client::connect(&context.home).await?.post(&["undo"], &Undo { batch: None }).await?;
+    let undone: Vec<RecordEvent> = Client::connect(&context.home).await?.post(&["undo"], &Undo { batch: None }).await?;
     context.print(&undone, section("Undone", undone.iter().filter_map(|event| Some(event.body.as_ref()?.title()))))
 }
 

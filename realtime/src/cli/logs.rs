@@ -1,8 +1,10 @@
 //! `logs`.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
+    fs,
+    fs::File,
+    io,
+    io::{Read, Write},
     os::unix::fs::MetadataExt,
     time::Duration,
 };

@@ -6,13 +6,14 @@ use anyhow::{Context as _, Result};
 use clap::Subcommand;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    memory::{Context as TurnContext, ForgetPlan, Forgotten, Mention, kind_of},
-    records::{Body, Event, Record, Shelf},
-    word_for,
+    forgetting::Forgotten,
+    memory::{TurnContext, kind_of},
+    records::RecordEvent,
 };
+use wilco_model::{ForgetPlan, Mention, Record, RecordBody, Shelf, word_for};
 
 use super::{Context, client::Client, confirm, records, remark, section};
-use crate::wire::Forgetting;
+use crate::wire::ForgetRequest;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -149,7 +150,7 @@ async fn forget(context: &Context, client: &Client, id: &str, also: Vec<String>,
         section("These hold the same words, and keep them unless named with --also", kept.into_iter().map(line));
     remark(if yes { String::new() } else { section("To erase", going.chain(chosen.into_iter().map(line))) + &keeping });
     confirm(yes, "Erase it for good?")?;
-    let forgotten: Forgotten = client.post(&["records", id, "forget"], &Forgetting { also }).await?;
+    let forgotten: Forgotten = client.post(&["records", id, "forget"], &ForgetRequest { also }).await?;
     let paths = |heading, paths: &[PathBuf]| section(heading, paths.iter().map(|path| path.display().to_string()));
     let text = [
         "Forgotten, in Wilco's own backups too.\n".to_owned(),
@@ -174,11 +175,11 @@ impl ArtifactCommand {
                 return records::list(context, &client, &[Shelf::Artifacts], project.as_deref()).await;
             }
             Self::Show { id, revision } => {
-                let versions: Vec<Event> = client.get(&["records", &id, "history"]).await?;
+                let versions: Vec<RecordEvent> = client.get(&["records", &id, "history"]).await?;
                 let chosen = versions
                     .get(revision.unwrap_or(versions.len()).wrapping_sub(1))
                     .and_then(|event| event.body.as_ref());
-                let Some(Body::Artifact(artifact)) = chosen else {
+                let Some(RecordBody::Artifact(artifact)) = chosen else {
                     anyhow::bail!("there is no such version. See `wilco artifact list`")
                 };
                 return context.print(artifact, &artifact.text);

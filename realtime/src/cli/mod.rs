@@ -30,8 +30,8 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 use anyhow::{Context as _, Result};
 use clap::{FromArgMatches, Parser, Subcommand};
 use serde::Serialize;
-use wilco_daemon::{Daemon, Home, gate::Gate, settings::Settings};
-
+use wilco_daemon::{Daemon, Home, settings::Settings};
+use wilco_gate::Gate;
 use wilco_redact::visible;
 
 use self::terminal::{confirm, local_time, remark, section, write_out};
@@ -78,6 +78,8 @@ enum Command {
     Restore(backups::Restore),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Print the OpenAPI description of the HTTP interface
+    Openapi,
     /// Add a to-do of yours to the ledger
     Note {
         #[arg(required = true)]
@@ -201,6 +203,7 @@ impl Cli {
             Command::Backup(backup) => backup.run(&context)?,
             Command::Restore(restore) => restore.run(&context)?,
             Command::Completions { shell } => help::completions(&context, shell)?,
+            Command::Openapi => write_out(&format!("{:#}\n", crate::server::description()))?,
             Command::Note { text } => ledger::note(&context, text.join(" ")).await?,
             Command::Today => ledger::today(&context).await?,
             Command::Ledger(command) => command.run(&context).await?,

@@ -6,8 +6,11 @@ use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
-use wilco_daemon::grounding::Knowledge;
-use wilco_daemon::projects::{Mode, NewProject, Project, ProjectKind, ProjectPreview, Terms, VerifyCommand};
+use wilco_daemon::{
+    grounding::Knowledge,
+    projects::{NewProject, ProjectPreview, parse_command},
+};
+use wilco_model::{ExecutionMode, Project, ProjectKind, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, remark, section};
 use crate::wire::{KnowledgeExport, ManagedProject, ProjectMove, ProjectPath};
@@ -98,7 +101,7 @@ impl Add {
             client.post(&["projects", "inspect"], &ProjectPath { path }).await?;
         for (found, name, lines) in [(&mut verify, "verify", self.verify), (&mut terms.setup, "setup", self.setup)] {
             if !lines.is_empty() {
-                *found = lines.iter().map(|line| VerifyCommand::of_line(name, line)).collect();
+                *found = lines.iter().map(|line| parse_command(name, line)).collect();
             }
         }
         if self.writing {
@@ -133,7 +136,7 @@ fn describe(verify: &[VerifyCommand], terms: &Terms) -> String {
         Some(terms.dnd_window.to_string())
             .filter(|window| !window.is_empty())
             .map(|window| format!("quiet hours of {window}")),
-        (terms.mode == Mode::DirectToReview).then(|| "direct-to-review mode".to_owned()),
+        (terms.mode == ExecutionMode::DirectToReview).then(|| "direct-to-review mode".to_owned()),
         terms.active_minutes.map(|minutes| format!("{minutes} active minutes")),
         terms.max_turns.map(|turns| format!("{turns} turns")),
         terms.cost_cap.map(|cap| format!("a cost cap of {cap}")),

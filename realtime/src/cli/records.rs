@@ -2,10 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
-use wilco_daemon::{
-    records::{Body, Record, Shelf},
-    word_for,
-};
+use wilco_model::{Record, RecordBody, Shelf, word_for};
 
 use super::{Context, client::Client, local_time, section};
 
@@ -31,15 +28,15 @@ pub async fn list(context: &Context, client: &Client, shelves: &[Shelf], project
 pub fn describe(record: &Record) -> String {
     let date = local_time(record.created_at, "%F");
     let notes = match &record.body {
-        Body::Obligation(item) => vec![
+        RecordBody::Obligation(item) => vec![
             Some(item.waiting_on.clone().unwrap_or_else(|| word_for(&item.owner))),
             Some(item.resolution.map_or_else(|| word_for(&item.status), |how| word_for(&how))),
             item.due.map(|due| format!("due {due}")),
             item.unconfirmed.then(|| "unconfirmed".to_owned()),
         ],
-        Body::Focus(focus) => vec![focus.space.clone(), Some(word_for(&focus.state))],
-        Body::Expectation(expected) => vec![Some(word_for(&expected.state))],
-        Body::Memory(memory) => {
+        RecordBody::Focus(focus) => vec![focus.space.clone(), Some(word_for(&focus.state))],
+        RecordBody::Expectation(expected) => vec![Some(word_for(&expected.state))],
+        RecordBody::Memory(memory) => {
             let from = memory.source.file.clone().unwrap_or_else(|| word_for(&memory.source.origin));
             vec![
                 Some(format!("{} {}", word_for(&memory.status), word_for(&memory.about))),
@@ -47,7 +44,7 @@ pub fn describe(record: &Record) -> String {
                 memory.held_because.clone(),
             ]
         }
-        Body::Artifact(artifact) => {
+        RecordBody::Artifact(artifact) => {
             vec![Some(word_for(&artifact.category)), Some(format!("version {}", record.version)), Some(date)]
         }
     };

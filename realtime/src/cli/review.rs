@@ -1,9 +1,7 @@
 //! A task's evidence, for the terminal.
 
-use wilco_daemon::{
-    tasks::{Basis, Criterion, FileDiff, MergePlan, Review, Task, TestWarning},
-    word_for,
-};
+use wilco_daemon::tasks::{Basis, Criterion, MergePlan, Review};
+use wilco_model::{FileDiff, Task, TestWarning, word_for};
 
 use super::{section, tasks::headline};
 

@@ -26,7 +26,7 @@ impl TokenCommand {
             Err(_) => {
                 context.home.require_data()?;
                 let daemon = context.open_daemon()?;
-                daemon.rotate_token(Actor::user("cli")).await.and(daemon.close().await)?;
+                daemon.settings.rotate_token(Actor::user("cli")).await.and(daemon.close().await)?;
             }
         }
         let text = "The token is replaced. `wilco open` signs the console in again; paired phones stay paired.";

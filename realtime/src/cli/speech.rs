@@ -1,9 +1,6 @@
 //! `models` and `speech`. These need no daemon.
 
-use std::{
-    io::{self, Read},
-    path::PathBuf,
-};
+use std::{io, io::Read, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
@@ -52,7 +49,7 @@ impl ModelsCommand {
             }
         };
         let (mut loader, mut ready) = (Loader::new(&settings)?, Vec::new());
-        loader.store.offline_source = from;
+        loader.factory.store.offline_source = from;
         for (name, kind) in wanted {
             ready.push(loader.fetch(name, kind).await?);
         }

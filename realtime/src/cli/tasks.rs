@@ -3,14 +3,13 @@
 use anyhow::{Context as _, Result, bail};
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
-use wilco_daemon::{
-    cards::{Answer, Card},
-    projects::Mode,
-    tasks::{FileDiff, LogLine, NewComment, NewTask, Review, SectionRuling, Side, Spent, Steered, Task, TaskState},
+use wilco_daemon::tasks::{NewTask, Review, Steered};
+use wilco_model::{
+    Answer, Card, ExecutionMode, FileDiff, LogLine, NewComment, SectionRuling, Side, Spent, Task, TaskState,
 };
 
 use super::{Context, cards::describe, client::Client, confirm, local_time, remark, review, section};
-use crate::wire::{CardAnswer, Changes, Cleaning, Problem, Status};
+use crate::wire::{CardAnswer, Cleaning, Instruction, Problem, Status};
 
 #[derive(Args)]
 pub struct New {
@@ -118,7 +117,7 @@ impl Command {
                 return context.print(&lines, lines.iter().map(log_line).collect::<String>());
             }
             Self::Steer { id, text } => {
-                let steered: Steered = client.post(&["tasks", &id, "steer"], &Changes { text }).await?;
+                let steered: Steered = client.post(&["tasks", &id, "steer"], &Instruction { text }).await?;
                 return context.print(&steered, steered.how.in_words());
             }
             Self::Clean { id, discard } => {
@@ -142,7 +141,7 @@ impl Command {
             Self::Show { id } => client.get(&["tasks", &id]).await?,
             Self::Approve { id } => step(&id, "approve").await?,
             Self::Changes { id, text } => {
-                client.post(&["tasks", &id, "changes"], &Changes { text: text.unwrap_or_default() }).await?
+                client.post(&["tasks", &id, "changes"], &Instruction { text: text.unwrap_or_default() }).await?
             }
             Self::Comment { id, path, line, text, old } => {
                 let comment = NewComment { path, side: if old { Side::Old } else { Side::New }, line, text };
@@ -178,7 +177,7 @@ impl New {
             steps: Some(self.step),
             words: None,
             allowances: Some(self.allow),
-            mode: self.direct.then_some(Mode::DirectToReview),
+            mode: self.direct.then_some(ExecutionMode::DirectToReview),
             verify_network: self.verify_network.then_some(true),
             cost_cap: self.cost_cap,
         };

@@ -1,6 +1,9 @@
 //! Text for a terminal, and questions on it.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io,
+    io::{IsTerminal, Write},
+};
 
 use anyhow::{Result, bail};
 use wilco_redact::{is_unseen, visible};

@@ -1,7 +1,8 @@
 //! `up`: starts every part of the daemon, and stops them.
 
 use std::{
-    io::{self, IsTerminal},
+    io,
+    io::IsTerminal,
     net::{Ipv4Addr, Ipv6Addr},
     sync::Arc,
 };
@@ -13,17 +14,18 @@ use tokio::{
     signal::unix::{SignalKind, signal},
 };
 use wilco_brain::Brain;
-use wilco_daemon::{Daemon, callbacks::Courier};
+use wilco_daemon::{Daemon, callbacks::CallbackSender};
 
 use super::{Context, running::open_console};
 use crate::{
     call::{Floor, Shared},
-    connections::{self, Stop},
+    connections,
+    connections::Stop,
     control,
     lan::Lan,
     logging::Log,
-    self_checks::SelfChecks,
-    server::{self, Access, App, Loopback},
+    server,
+    server::{Access, App, Loopback},
     voice::Loader,
 };
 
@@ -77,22 +79,23 @@ impl Up {
             false => (None, None),
         };
         let lan_address = lan.as_ref().map(|lan| lan.url());
-        let (brain, loader) = (Brain::new(daemon.desk()), Loader::new(&daemon.settings())?);
-        let courier = Courier {
-            daemon: daemon.clone(),
+        let (brain, loader) = (Brain::new(daemon.brain_access()), Loader::new(&daemon.settings())?);
+        let sender = CallbackSender {
+            outbox: daemon.callbacks.clone(),
             wording: Arc::new(brain.clone()),
             console_address: format!("http://localhost:{port}"),
             lan_address: lan_address.clone(),
         };
-        let router = server::router(App {
-            courier: courier.clone(),
+        let router = server::router(|rules| App {
+            rules,
+            sender: sender.clone(),
             daemon: daemon.clone(),
-            checks: SelfChecks::new(daemon.clone(), brain.clone()),
+            checks: daemon.self_checks(Arc::new(brain.clone())),
             calls: Shared {
                 daemon: daemon.clone(),
                 brain: brain.clone(),
                 voice: loader.state(),
-                engine_notices: loader.notices.clone(),
+                engine_notices: loader.factory.notices.clone(),
                 floor: Floor::default(),
             },
             access: Arc::new(Access::new(port, lan)),
@@ -117,27 +120,25 @@ impl Up {
         }
         let version = env!("CARGO_PKG_VERSION");
         tracing::info!("Wilco {version} is listening on http://localhost:{port}. `wilco open` opens the console.");
-        start_background_work(&daemon, brain, courier, loader);
+        start_background_work(&daemon, brain, sender, loader);
         if !self.no_open {
-            open_console(port, &daemon.token());
+            open_console(port, &daemon.settings.token());
         }
 
-        daemon.run_tasks(stop.requested()).await;
+        daemon.tasks.run_tasks(stop.requested()).await;
         futures_util::future::join_all(servers).await;
         let _ = daemon.close().await.inspect_err(|error| tracing::error!(%error));
         Ok(())
     }
 }
 
-fn start_background_work(daemon: &Daemon, brain: Brain, courier: Courier, loader: Loader) {
-    tokio::spawn(daemon.clone().run_grounding(Some(Arc::new(brain.clone()))));
+fn start_background_work(daemon: &Daemon, brain: Brain, sender: CallbackSender, loader: Loader) {
+    tokio::spawn(daemon.grounding.clone().run_grounding(Some(Arc::new(brain.clone()))));
     tokio::spawn(daemon.clone().run_upkeep());
-    tokio::spawn(daemon.clone().run_deadlines());
-    tokio::spawn(daemon.clone().run_backups());
-    tokio::spawn(daemon.clone().follow_settings());
+
     tokio::spawn(brain.run_drafting());
-    tokio::spawn(courier.run());
-    tokio::spawn(loader.keep_loaded(daemon.settings_changes()));
+    tokio::spawn(sender.run());
+    tokio::spawn(loader.keep_loaded(daemon.settings.settings_changes()));
 }
 
 /// Takes the port on both loopback addresses, since a browser may resolve `localhost` to either.

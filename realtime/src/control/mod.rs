@@ -5,12 +5,7 @@ mod request;
 mod routes;
 mod signals;
 
-use std::{
-    fs::{self, Permissions},
-    io,
-    os::unix::fs::PermissionsExt,
-    sync::Arc,
-};
+use std::{fs, fs::Permissions, io, os::unix::fs::PermissionsExt, sync::Arc};
 
 use anyhow::{Context, Result};
 use tokio::{
@@ -22,8 +17,8 @@ use wilco_daemon::{
     control::{Caller, Code, Peer},
 };
 
-use self::reply::Refusal;
-use crate::connections::{self, Stop};
+use self::reply::ControlRefusal;
+use crate::{connections, connections::Stop};
 
 #[derive(Clone)]
 struct Plane {
@@ -49,7 +44,7 @@ pub fn serve(daemon: &Daemon, stop: &Stop) -> Result<JoinHandle<()>> {
     }))
 }
 
-async fn identify(daemon: Daemon, peer: io::Result<UCred>, has_room: bool) -> Result<Arc<Caller>, Refusal> {
+async fn identify(daemon: Daemon, peer: io::Result<UCred>, has_room: bool) -> Result<Arc<Caller>, ControlRefusal> {
     if !has_room {
         return Err(Code::DecisionContended
             .because("Too many programs are connected. Close some, then ask again.")
@@ -57,5 +52,5 @@ async fn identify(daemon: Daemon, peer: io::Result<UCred>, has_room: bool) -> Re
     }
     let peer =
         peer.map_err(|cause| Code::PeerCredentialUnavailable.because(format!("The caller is unknown: {cause}.")))?;
-    Ok(daemon.admit(Peer { uid: peer.uid(), gid: peer.gid(), pid: peer.pid() }).await?.into())
+    Ok(daemon.control.admit(Peer { uid: peer.uid(), gid: peer.gid(), pid: peer.pid() }).await?.into())
 }

@@ -7,14 +7,14 @@ use axum::{
 };
 use serde::Serialize;
 use serde_json::{Value, json};
-use wilco_daemon::control::{Code, Decision, GENERATION, Problem};
+use wilco_daemon::control::{Code, ControlProblem, Decision, GENERATION};
 
-pub type Reply = Result<Response, Refusal>;
+pub type ControlReply = Result<Response, ControlRefusal>;
 
 #[derive(Clone)]
-pub struct Refusal(pub Problem);
+pub struct ControlRefusal(pub ControlProblem);
 
-impl<E: Into<Problem>> From<E> for Refusal {
+impl<E: Into<ControlProblem>> From<E> for ControlRefusal {
     fn from(problem: E) -> Self {
         Self(problem.into())
     }
@@ -39,11 +39,11 @@ pub fn with_grant(decision: &Decision) -> Value {
     answer
 }
 
-pub fn reply(content: impl Serialize) -> Reply {
+pub fn reply(content: impl Serialize) -> ControlReply {
     Ok(Json(content).into_response())
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ControlRefusal {
     fn into_response(self) -> Response {
         use Code::*;
         let status = match self.0.code {

@@ -14,14 +14,16 @@ use serde::Deserialize;
 use serde_json::json;
 use wilco_daemon::{
     audit,
-    control::{Ask, Caller, Code, GENERATION, GRADE, GRADE_BASIS, GROUP_LIFETIME_SECONDS, Resolution, valid_scope},
-    evidence::{Export, LARGEST_PAGE},
+    control::{
+        ApprovalResolution, Ask, Caller, Code, GENERATION, GRADE, GRADE_BASIS, GROUP_LIFETIME_SECONDS, valid_scope,
+    },
+    evidence::{EvidenceExport, LARGEST_PAGE},
 };
 
 use super::{
-    Plane, Refusal,
-    reply::{Reply, document, record, reply, with_grant},
-    request::{Body, Named, Parameters},
+    ControlRefusal, Plane,
+    reply::{ControlReply, document, record, reply, with_grant},
+    request::{ControlBody, ControlParameters, Named},
     signals,
 };
 
@@ -30,7 +32,7 @@ type Who = Extension<Arc<Caller>>;
 
 pub fn router(plane: Plane) -> Router {
     let unknown =
-        async || Refusal(Code::OperationUnknown.because("There is no such route. See docs/control-plane.md."));
+        async || ControlRefusal(Code::OperationUnknown.because("There is no such route. See docs/control-plane.md."));
     Router::new()
         .route("/status", get(status))
         .route("/whoami", get(whoami))
@@ -48,7 +50,7 @@ pub fn router(plane: Plane) -> Router {
         .with_state(plane)
 }
 
-async fn status(plane: S, caller: Who) -> Reply {
+async fn status(plane: S, caller: Who) -> ControlReply {
     reply(document(json!({
         "supported_generations": [GENERATION],
         "principal": {"kind": "user", "name": caller.account.name, "uid": caller.peer.uid},
@@ -64,8 +66,8 @@ async fn status(plane: S, caller: Who) -> Reply {
     })))
 }
 
-async fn whoami(plane: S, caller: Who) -> Reply {
-    let (account, peer) = (plane.daemon.account().await, caller.peer);
+async fn whoami(plane: S, caller: Who) -> ControlReply {
+    let (account, peer) = (plane.daemon.control.account().await, caller.peer);
     reply(document(json!({
         "connection_id": caller.connection,
         "mode": "per_user",
@@ -90,9 +92,9 @@ async fn whoami(plane: S, caller: Who) -> Reply {
     })))
 }
 
-async fn policy_status(plane: S, query: Parameters) -> Reply {
+async fn policy_status(plane: S, query: ControlParameters) -> ControlReply {
     query.only(&[])?;
-    let policy = plane.daemon.policy().await?;
+    let policy = plane.daemon.control.policy().await?;
     reply(document(json!({
         "authority": "file",
         "format": 1,
@@ -103,40 +105,50 @@ async fn policy_status(plane: S, query: Parameters) -> Reply {
     })))
 }
 
-async fn decide(State(plane): S, Extension(caller): Who, headers: HeaderMap, Body(ask): Body<Ask>) -> Reply {
+async fn decide(
+    State(plane): S,
+    Extension(caller): Who,
+    headers: HeaderMap,
+    ControlBody(ask): ControlBody<Ask>,
+) -> ControlReply {
     let streamed = signals::are_wanted(&headers);
-    let decision = plane.daemon.decide(caller, ask, streamed).await?;
+    let decision = plane.daemon.control.decide(caller, ask, streamed).await?;
     if streamed { Ok(signals::stream(plane, decision)) } else { reply(with_grant(&decision)) }
 }
 
-async fn decision(plane: S, Named(id): Named, query: Parameters) -> Reply {
-    reply(record(plane.daemon.decision(query.scope()?, id).await?))
+async fn decision(plane: S, Named(id): Named, query: ControlParameters) -> ControlReply {
+    reply(record(plane.daemon.control.decision(query.scope()?, id).await?))
 }
 
-async fn pending(plane: S, caller: Who, query: Parameters) -> Reply {
+async fn pending(plane: S, caller: Who, query: ControlParameters) -> ControlReply {
     query.only(&[])?;
     caller.require_independence().await?;
-    let approvals: Vec<_> = plane.daemon.pending_approvals().await?.iter().map(record).collect();
+    let approvals: Vec<_> = plane.daemon.control.pending_approvals().await?.iter().map(record).collect();
     reply(document(json!({"approvals": approvals})))
 }
 
-async fn approval(plane: S, caller: Who, Named(id): Named, query: Parameters) -> Reply {
+async fn approval(plane: S, caller: Who, Named(id): Named, query: ControlParameters) -> ControlReply {
     let scope = readable(query.scope()?, &caller).await?;
-    reply(record(plane.daemon.approval(scope, id).await?))
+    reply(record(plane.daemon.control.approval(scope, id).await?))
 }
 
-async fn resolve(plane: S, caller: Who, Named(id): Named, Body(given): Body<Resolution>) -> Reply {
+async fn resolve(
+    plane: S,
+    caller: Who,
+    Named(id): Named,
+    ControlBody(given): ControlBody<ApprovalResolution>,
+) -> ControlReply {
     valid_scope(&given.scope)?;
-    if given.approval_ref != id {
+    if *given.approval_ref != id {
         return Err(Code::RequestMalformed
             .in_member("approval_ref", "approval_ref must be the one in the path")
             .into());
     }
-    reply(record(plane.daemon.resolve_approval(&caller, given).await?))
+    reply(record(plane.daemon.control.resolve_approval(&caller, given).await?))
 }
 
 /// An agent is not shown what other tasks do.
-async fn readable(scope: String, caller: &Caller) -> Result<String, Refusal> {
+async fn readable(scope: String, caller: &Caller) -> Result<String, ControlRefusal> {
     valid_scope(&scope)?;
     if audit::OWN_SCOPES.contains(&scope.as_str()) {
         caller.require_independence().await?;
@@ -144,17 +156,17 @@ async fn readable(scope: String, caller: &Caller) -> Result<String, Refusal> {
     Ok(scope)
 }
 
-async fn page(plane: S, caller: Who, Named(scope): Named, query: Parameters) -> Reply {
+async fn page(plane: S, caller: Who, Named(scope): Named, query: ControlParameters) -> ControlReply {
     let query = query.only(&["from_sequence", "page_size"])?;
     let size = query.number("page_size", 1, LARGEST_PAGE)?.unwrap_or(LARGEST_PAGE);
     reply(plane.daemon.evidence_page(readable(scope, &caller).await?, query.start()?, size).await?)
 }
 
-async fn export(plane: S, caller: Who, Named(scope): Named, query: Parameters) -> Reply {
+async fn export(plane: S, caller: Who, Named(scope): Named, query: ControlParameters) -> ControlReply {
     let query = query.only(&["from_sequence", "to_sequence"])?;
     let (scope, from) = (readable(scope, &caller).await?, query.start()?);
     let export = plane.daemon.export_evidence(scope, from, query.number("to_sequence", from, i64::MAX)?).await?;
-    let pieces = futures_util::stream::try_unfold(export, async |mut export: Export| {
+    let pieces = futures_util::stream::try_unfold(export, async |mut export: EvidenceExport| {
         export.next_piece().await.map(|piece| piece.map(|piece| (piece, export)))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], axum::body::Body::from_stream(pieces)).into_response())
@@ -164,7 +176,7 @@ async fn export(plane: S, caller: Who, Named(scope): Named, query: Parameters) -
 #[serde(deny_unknown_fields)]
 struct Nothing {}
 
-async fn close_epoch(plane: S, caller: Who, Named(scope): Named, _: Body<Nothing>) -> Reply {
+async fn close_epoch(plane: S, caller: Who, Named(scope): Named, _: ControlBody<Nothing>) -> ControlReply {
     valid_scope(&scope)?;
     caller.require_independence().await?;
     plane.daemon.close_epoch(scope).await?;

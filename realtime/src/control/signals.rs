@@ -41,7 +41,7 @@ pub fn stream(plane: Plane, decision: Decision) -> Response {
         let (plane, mut watch) = watched?;
         loop {
             let stopping = tokio::time::timeout(LOOK_AT_THE_POLICY, plane.stop.requested()).await.is_ok();
-            let policy = plane.daemon.policy().await.ok();
+            let policy = plane.daemon.control.policy().await.ok();
             if let Some(signal) = watch.look(Timestamp::now(), policy.as_ref().map(|it| it.version.as_str()), stopping)
             {
                 return Some((

@@ -64,7 +64,7 @@ impl Origin {
 }
 
 impl Identity {
-    pub fn new(home: &Home, settings: &settings::Lan, name: &str) -> Result<Arc<Self>> {
+    pub fn new(home: &Home, settings: &settings::LanSettings, name: &str) -> Result<Arc<Self>> {
         let origin = match settings.certificate.clone().zip(settings.key.clone()) {
             Some((certificate, key)) => Origin::Theirs { certificate, key },
             None => Origin::Ours(

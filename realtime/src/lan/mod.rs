@@ -23,7 +23,7 @@ pub use self::{
 use crate::wire::LanView;
 
 pub struct Lan {
-    settings: settings::Lan,
+    settings: settings::LanSettings,
     name: String,
     port: u16,
     identity: Arc<Identity>,
@@ -55,7 +55,7 @@ fn announce(name: &str, port: u16) -> Result<ServiceDaemon> {
 }
 
 impl Lan {
-    pub async fn open(home: &Home, settings: settings::Lan) -> Result<(Arc<Self>, TlsListener)> {
+    pub async fn open(home: &Home, settings: settings::LanSettings) -> Result<(Arc<Self>, TlsListener)> {
         let wanted = SocketAddr::new(settings.listen, settings.port);
         let socket = TcpListener::bind(wanted).await;
         let socket = socket

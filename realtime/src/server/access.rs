@@ -1,4 +1,4 @@
-//! The one guard before every route. It finds out which surface a request is from, and holds it to `surfaces`.
+//! The one guard before every route. It finds out which surface a request is from, and holds it to the route's rule.
 //!
 //! Host and Origin keep other web pages out. The token counts only on this machine, and a device's credential only over TLS.
 
@@ -21,12 +21,7 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 use wilco_daemon::{audit::Actor, devices::Device, tasks::MergeRefusal};
 
-use super::{
-    App,
-    attempts::Attempts,
-    problem::Refusal,
-    surfaces::{self, Needs},
-};
+use super::{App, attempts::Attempts, problem::Refusal, routes::Needs};
 use crate::lan::{Lan, Peer};
 
 const SECURITY_HEADERS: [(HeaderName, &str); 3] = [
@@ -80,7 +75,7 @@ pub fn device() -> Option<Device> {
 
 /// Shows a command that this is its daemon, before it sends the token to whatever holds the port.
 pub fn proof(token: &str, port: u16, challenge: &str) -> String {
-    wilco_daemon::audit::digest(&(challenge, port, token))
+    wilco_model::digest(&(challenge, port, token))
 }
 
 fn peer(request: &Request) -> Option<Peer> {
@@ -154,8 +149,8 @@ impl Access {
     fn surface(&self, app: &App, request: &Request) -> Surface {
         let given = credential(request).unwrap_or_default();
         match peer(request) {
-            Some(_) => app.daemon.device_with(&given).map_or(Surface::Stranger, Surface::Device),
-            None if !bool::from(given.as_bytes().ct_eq(app.daemon.token().as_bytes())) => Surface::Stranger,
+            Some(_) => app.daemon.devices.device_with(&given).map_or(Surface::Stranger, Surface::Device),
+            None if !bool::from(given.as_bytes().ct_eq(app.daemon.settings.token().as_bytes())) => Surface::Stranger,
             None if is_direct(request) && self.is_addressed_to_us(request) => Surface::Local,
             None => Surface::Proxied,
         }
@@ -180,22 +175,20 @@ impl Access {
 pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Result<Response, Refusal> {
     let (access, method, path) = (&app.access, request.method().clone(), request.uri().path().to_owned());
     let route = request.extensions().get::<MatchedPath>().map(|route| route.as_str().to_owned());
+    let rule = app.rules.of(&method, route.as_deref().unwrap_or_default());
     let needs = match &route {
-        Some(route) => surfaces::needs(&method, route),
         // The console's files, of which the pairing page is made.
         None if !path.starts_with("/v1") && [Method::GET, Method::HEAD].contains(&method) => Needs::Nothing,
-        None => Needs::ThisMachine,
+        _ => rule.needs,
     };
     let (surface, port) = (access.surface(&app, &request), access.port);
     let is_addressed_to_us = access.is_addressed_to_us(&request);
     let device = match (needs, surface) {
         // Only with a credential, so that a stranger cannot fill the audit chain.
-        (_, surface @ (Surface::Proxied | Surface::Device(_)))
-            if surfaces::is_for_signing(&method, route.as_deref().unwrap_or_default()) =>
-        {
-            let task = path.strip_prefix("/v1/tasks/").and_then(|rest| Some(rest.split_once('/')?.0.to_owned()));
-            let device = if let Surface::Device(device) = &surface { Some(device) } else { None };
-            app.daemon.record_refused_merge(task, MergeRefusal::NotLocal, Actor::at(device, "http")).await?;
+        (_, surface @ (Surface::Proxied | Surface::Device(_))) if rule.signs => {
+            let task = path.strip_prefix("/v1/tasks/").and_then(|rest| Some(rest.split_once('/')?.0.into()));
+            let device = if let Surface::Device(device) = &surface { Some(&device.id) } else { None };
+            app.daemon.tasks.record_refused_merge(task, MergeRefusal::NotLocal, Actor::at(device, "http")).await?;
             let message = format!(
                 "Passkeys work only on Wilco's own machine, with no proxy. Open http://localhost:{port} there."
             );

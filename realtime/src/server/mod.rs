@@ -5,68 +5,57 @@ mod api;
 mod attempts;
 mod call;
 mod console;
-mod devices;
-mod models;
-mod preview;
 mod problem;
-mod records;
 mod routes;
 mod secrets;
-mod signing;
-mod surfaces;
-mod tasks;
+mod socket;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
-    Extension, Json, Router,
-    extract::{Query, State},
+    Router,
     http::{StatusCode, Uri},
     middleware,
     response::IntoResponse,
-    routing::get,
     serve::Listener,
 };
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::task::JoinHandle;
 use tower_http::compression::CompressionLayer;
-use wilco_daemon::{Daemon, callbacks::Courier};
+use wilco_daemon::{Daemon, callbacks::CallbackSender, self_checks::SelfChecks};
 
 pub use self::access::{Access, Loopback, proof};
-use self::{problem::Refusal, routes::Routes};
+use self::{problem::Refusal, routes::RouteRules};
 use crate::{
-    connections::{self, MOST_CONNECTIONS, Stop},
-    self_checks::SelfChecks,
+    connections,
+    connections::{MOST_CONNECTIONS, Stop},
 };
-
-const LISTING: &str = "/v1/routes";
 
 #[derive(Clone)]
 pub struct App {
     pub daemon: Daemon,
     pub checks: SelfChecks,
-    pub courier: Courier,
+    pub sender: CallbackSender,
     pub calls: crate::call::Shared,
     pub access: Arc<Access>,
     pub stop: Stop,
+    pub rules: Arc<RouteRules>,
 }
 
-pub fn router(app: App) -> Router {
-    let routes = Routes::default()
-        .route("/health", get(health))
-        .route("/readyz", get(readiness))
-        .route("/preview/{card}/{key}", get(preview::page))
-        .merge(devices::open_routes())
-        .nest("/v1", api::routes());
-    let paths = BTreeSet::from_iter(routes.paths.into_iter().chain([LISTING.to_owned()]));
+/// The OpenAPI document. It is made when it is asked for, since few ever do.
+pub fn description() -> Value {
+    api::routes().finish().2
+}
+
+/// `app` is given the rules of the routes.
+pub fn router(app: impl FnOnce(Arc<RouteRules>) -> App) -> Router {
+    let (router, rules, _) = api::routes().finish();
+    let app = app(rules.into());
     let others = async |uri: Uri| match uri.path().starts_with("/v1") {
         true => problem::no_such_route().into_response(),
         false => console::file(uri).await,
     };
-    routes
-        .router
-        .route(LISTING, get(async move || Json(paths)))
+    router
         .fallback(others)
         .layer(middleware::from_fn_with_state(app.clone(), secrets::tell))
         .layer(middleware::from_fn_with_state(app.clone(), access::guard))
@@ -89,24 +78,4 @@ pub fn serve<L: Listener, Mark: Clone + Send + Sync + 'static>(
     connections::serve(listener, router.clone(), stop.clone(), move |stream, from, has_room| {
         std::future::ready(has_room.then(|| mark(stream, from)).ok_or_else(crowded))
     })
-}
-
-#[derive(Deserialize)]
-struct Challenge {
-    challenge: Option<String>,
-}
-
-async fn health(
-    State(app): State<App>,
-    loopback: Option<Extension<Loopback>>,
-    Query(Challenge { challenge }): Query<Challenge>,
-) -> Json<Value> {
-    Json(match loopback.and(challenge) {
-        Some(challenge) => json!({"ok": true, "proof": proof(&app.daemon.token(), app.access.port, &challenge)}),
-        None => json!({"ok": true}),
-    })
-}
-
-async fn readiness(State(app): State<App>) -> Json<Value> {
-    Json(json!({"voice_ready": app.calls.voice.borrow().engines.is_some()}))
 }

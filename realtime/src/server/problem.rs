@@ -2,6 +2,13 @@
 
 use std::time::Duration;
 
+use aide::{
+    OperationInput, OperationOutput,
+    generate::GenContext,
+    openapi::{
+        Operation, {self},
+    },
+};
 use axum::{
     Json,
     body::{Bytes, to_bytes},
@@ -9,9 +16,12 @@ use axum::{
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use wilco_daemon::ErrorKind;
+use serde_json::json;
+use wilco_model::ErrorKind;
 
+use super::routes::request_schema;
 use crate::wire::Problem;
 
 const LARGEST_BODY: usize = 2 << 20;
@@ -26,8 +36,8 @@ impl Refusal {
     }
 }
 
-impl From<wilco_daemon::Error> for Refusal {
-    fn from(error: wilco_daemon::Error) -> Self {
+impl From<wilco_model::Error> for Refusal {
+    fn from(error: wilco_model::Error) -> Self {
         let status = match error.kind {
             ErrorKind::Invalid => StatusCode::BAD_REQUEST,
             ErrorKind::Forbidden => StatusCode::FORBIDDEN,
@@ -84,5 +94,34 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
         let bytes = whole(request.into_body()).await?;
         let parsed = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         parsed.map(Self).map_err(|error| not_understood(StatusCode::BAD_REQUEST, error))
+    }
+}
+
+impl OperationOutput for Refusal {
+    type Inner = Problem;
+
+    fn inferred_responses(
+        context: &mut GenContext,
+        operation: &mut Operation,
+    ) -> Vec<(Option<openapi::StatusCode>, openapi::Response)> {
+        Vec::from_iter(Json::<Problem>::operation_response(context, operation).map(|response| (None, response)))
+    }
+}
+
+impl<T: JsonSchema> OperationInput for Parameters<T> {
+    fn operation_input(context: &mut GenContext, operation: &mut Operation) {
+        let schema =
+            schemars::generate::SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let schema = schema.into_generator().subschema_for::<T>();
+        let parameters =
+            aide::operation::parameters_from_schema(context, schema, aide::operation::ParamLocation::Query);
+        aide::operation::add_parameters(context, operation, parameters);
+    }
+}
+
+impl<T: JsonSchema> OperationInput for Body<T> {
+    fn operation_input(_: &mut GenContext, operation: &mut Operation) {
+        let body = json!({"required": true, "content": {"application/json": {"schema": request_schema::<T>()}}});
+        operation.request_body = serde_json::from_value(body).ok();
     }
 }

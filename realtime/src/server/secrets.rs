@@ -3,7 +3,7 @@
 use axum::{
     body::Body,
     extract::{MatchedPath, Request, State},
-    http::{HeaderValue, Method},
+    http::HeaderValue,
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -12,12 +12,6 @@ use wilco_redact::Redactor;
 
 use super::{App, problem};
 use crate::wire::SECRET_REMOVED_HEADER;
-
-/// Those that store the user's words.
-const ROUTES: &str = "
-    /v1/notes /v1/records /v1/records/{id} /v1/packs /v1/tasks /v1/cards/{id}/edit /v1/tasks/{id}/steer
-    /v1/tasks/{id}/changes /v1/tasks/{id}/comments /v1/tasks/{id}/sections/{section} /v1/tasks/{id}/merge/challenge
-";
 
 fn holds_one(value: &Value, redactor: &Redactor) -> bool {
     match value {
@@ -30,7 +24,7 @@ fn holds_one(value: &Value, redactor: &Redactor) -> bool {
 
 pub async fn tell(State(app): State<App>, request: Request, next: Next) -> Response {
     let route = request.extensions().get::<MatchedPath>().map(MatchedPath::as_str);
-    if request.method() != Method::POST || !ROUTES.split_whitespace().any(|storing| Some(storing) == route) {
+    if !app.rules.of(request.method(), route.unwrap_or_default()).stores_words {
         return next.run(request).await;
     }
     let (head, body) = request.into_parts();

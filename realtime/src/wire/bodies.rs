@@ -1,13 +1,13 @@
 //! The bodies of HTTP requests and answers that are not the daemon's own types.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-use wilco_daemon::{cards::Answer, records::Patch};
+use wilco_model::{Answer, Patch};
 
 /// On the answer to a request from which a secret was taken before it was stored.
 pub const SECRET_REMOVED_HEADER: &str = "wilco-secret-removed";
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     pub code: String,
     /// The cause and the next step.
@@ -26,13 +26,13 @@ impl std::fmt::Display for Problem {
     }
 }
 
-impl From<wilco_daemon::Error> for Problem {
-    fn from(error: wilco_daemon::Error) -> Self {
+impl From<wilco_model::Error> for Problem {
+    fn from(error: wilco_model::Error) -> Self {
         Self::new(error.kind.code(), error.message)
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum VoiceStatus {
     Loading,
@@ -41,7 +41,7 @@ pub enum VoiceStatus {
     Failed { message: String },
 }
 
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
     pub version: String,
     pub voice: VoiceStatus,
@@ -54,43 +54,41 @@ pub struct Status {
     pub settings_error: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct NewNote {
     pub text: String,
 }
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 pub struct NewRecords {
     /// Each has `kind`, and any of that kind's fields.
-    #[ts(type = "Record<string, unknown>[]")]
     pub entries: Vec<Patch>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Dismissal {
     pub dismissed: bool,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Undo {
     /// If another batch is the latest by now, nothing is undone.
-    #[ts(optional)]
     pub batch: Option<i64>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
-pub struct Forgetting {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ForgetRequest {
     /// The ids of those of the plan's `elsewhere` that are to lose the words too.
     #[serde(default)]
     pub also: Vec<String>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct ReadDate {
     pub date: String,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ProjectMove {
     pub path: std::path::PathBuf,
     /// Even if that repository has none of the project's history.
@@ -98,83 +96,123 @@ pub struct ProjectMove {
     pub anyway: bool,
 }
 
-#[derive(Deserialize)]
-pub struct Topic {
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
     #[serde(default)]
     pub q: String,
     pub project: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct KnowledgeExport {
     /// Also point to it from `AGENTS.md`.
     #[serde(default)]
     pub pointer: bool,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CardAnswer {
     pub answer: Answer,
     /// With `accept`: the command to allow instead of the agent's.
-    #[ts(optional)]
     pub edited: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ManagedProject {
     pub name: String,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Cleaning {
     /// Remove it even if it holds unmerged work.
     #[serde(default)]
     pub discard: bool,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ProjectPath {
     pub path: std::path::PathBuf,
 }
 
-#[derive(Serialize, Deserialize, TS)]
-pub struct Approval {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct TaskApproval {
     /// The commit that was reviewed. If the task has moved on from it, the approval is refused.
-    #[ts(optional)]
     pub commit: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
-pub struct Look {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct InventoryRequest {
     /// Also for Ollama and llama.cpp on this machine.
     #[serde(default)]
     pub local: bool,
 }
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 pub struct NewKey {
     pub name: String,
     /// Empty removes it.
     pub value: String,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct Link {
     pub url: String,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CallHold {
     pub minutes: f64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PasskeyReset {
     pub code: String,
 }
 
-#[derive(Serialize, Deserialize, TS)]
-pub struct Changes {
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Instruction {
     #[serde(default)]
     pub text: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct HealthQuery {
+    pub challenge: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    pub ok: bool,
+    /// In answer to a challenge from this machine: that this daemon has the data folder's token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Readiness {
+    pub voice_ready: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Rebuilt {
+    pub records: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Period {
+    /// As in `2027-01`.
+    pub month: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LogQuery {
+    pub limit: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ChangedFile {
+    pub path: String,
 }

@@ -1,18 +1,16 @@
 //! The messages of the call socket.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-use wilco_brain::{Layer, Work};
-use wilco_daemon::{
-    cards::{Answer, Card, CardOutcome},
-    grounding::Progress,
-};
+use wilco_brain::{Layer, SlowWork};
+use wilco_daemon::grounding::LearningProgress;
+use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, ProjectId, RecordId, TaskId, Topic};
 
 use super::Problem;
 
 pub const PROTOCOL: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     HandsFree,
@@ -20,21 +18,21 @@ pub enum Mode {
     Text,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Codec {
     Pcm16,
     Opus,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AudioFormat {
     pub codec: Codec,
     #[serde(default)]
     pub rate: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TalkAction {
     #[default]
@@ -43,7 +41,7 @@ pub enum TalkAction {
     Cancel,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Activity {
     Idle,
@@ -53,21 +51,17 @@ pub enum Activity {
     Speaking,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ClientMessage {
     Hello {
         protocol: u32,
         mode: Mode,
-        #[ts(optional)]
         audio: Option<AudioFormat>,
-        #[ts(optional)]
         session: Option<String>,
         /// For a client with its own speech: replies are spoken, so they are kept short.
-        #[ts(optional)]
         aloud: Option<bool>,
         /// The page's, such as `zh`. Written replies begin in it.
-        #[ts(optional)]
         language: Option<String>,
     },
     /// For a page that has just woken to find out whether the socket is still alive.
@@ -81,7 +75,6 @@ pub enum ClientMessage {
     Text {
         text: String,
         /// For a client with its own speech: the last thing that Wilco said was not spoken to its end.
-        #[ts(optional)]
         over_speech: Option<bool>,
     },
     TalkStart,
@@ -94,38 +87,37 @@ pub enum ClientMessage {
         ms: f64,
     },
     CardAnswer {
-        id: String,
+        id: CardId,
         answer: Answer,
         /// With `accept`: the command to allow instead of the agent's.
-        #[ts(optional)]
         edited: Option<String>,
     },
     CallbackAck {
-        id: String,
+        id: CallbackId,
     },
     /// Has Wilco say one layer of a task's summary.
     Brief {
-        task: String,
+        task: TaskId,
         layer: Layer,
     },
     /// What the talk is about from here on, by id. New notes go under the Focus item.
     About {
-        project: Option<String>,
-        focus: Option<String>,
+        project: Option<ProjectId>,
+        focus: Option<RecordId>,
     },
     /// From a newer client.
     #[serde(other)]
-    #[ts(skip)]
+    #[schemars(skip)]
     Unknown,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Exchange {
     pub said: String,
     pub heard: String,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ServerMessage {
     Ready {
@@ -137,7 +129,7 @@ pub enum ServerMessage {
     /// A hard forget. A client drops the words that it holds, and `earlier` follows with what is left of the talk.
     Forgotten {
         forgets: usize,
-        records: Vec<String>,
+        records: Vec<RecordId>,
     },
     /// The last exchanges of a resumed session, oldest first.
     Earlier {
@@ -177,30 +169,30 @@ pub enum ServerMessage {
     Timing(Timing),
     Card(Card),
     CardClosed {
-        id: String,
+        id: CardId,
         outcome: CardOutcome,
         title: String,
     },
     Callback {
-        id: String,
+        id: CallbackId,
         reason: String,
         /// Null when another program asks.
-        task: Option<String>,
+        task: Option<TaskId>,
         text: String,
         sound: CallSound,
     },
     /// Silence for so long accepts the card. Null when it has stopped.
     Countdown {
-        id: String,
+        id: CardId,
         ms: Option<u32>,
     },
     /// The project whose memory is in use.
     InHand {
-        project: Option<String>,
+        project: Option<ProjectId>,
     },
     /// All that are being read now.
     Learning {
-        projects: Vec<Progress>,
+        projects: Vec<LearningProgress>,
     },
     /// Answers to the question that is being asked. One may be sent back as a typed turn.
     Choices {
@@ -212,15 +204,18 @@ pub enum ServerMessage {
     },
     /// Slow work that will speak when it ends. Null when there is none.
     Working {
-        work: Option<Work>,
+        work: Option<SlowWork>,
     },
     Pong,
-    Changed,
+    /// What is stored has changed. A client fetches again what it shows of these topics.
+    Changed {
+        topics: Vec<Topic>,
+    },
     Suspended,
     Error(Problem),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CallSound {
     Speech,
@@ -231,7 +226,7 @@ pub enum CallSound {
 }
 
 /// The stages of a spoken turn, in milliseconds from the end of speech as the detector saw it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Timing {
     pub turn: u32,
     pub transcript_ms: u32,

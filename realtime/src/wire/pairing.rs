@@ -1,10 +1,10 @@
 //! What crosses the routes for devices and their pairing.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use wilco_daemon::devices::{Device, PairingRequest, PairingState, Ticket};
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct LanView {
     /// The stable name's first. One by address lasts only as long as the address.
     pub urls: Vec<String>,
@@ -12,7 +12,7 @@ pub struct LanView {
     pub fingerprint: Option<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DevicesView {
     /// Null without `--lan`.
     pub lan: Option<LanView>,
@@ -20,43 +20,43 @@ pub struct DevicesView {
     pub request: Option<PairingRequest>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Invitation {
     #[serde(flatten)]
     pub ticket: Ticket,
     pub links: Vec<InvitationLink>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct InvitationLink {
     pub url: String,
     /// SVG.
     pub qr: String,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct PairingInfo {
     /// Null if there is no certificate to install.
     pub fingerprint: Option<String>,
 }
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 pub struct PairingClaim {
     pub ticket: String,
     pub name: String,
 }
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 pub struct PairingPoll {
     pub credential: String,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct PairingProgress {
     pub state: PairingState,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PairingAnswer {
     pub accept: bool,
 }

@@ -64,7 +64,7 @@ async fn a_decision_is_on_disk_before_its_answer_and_can_be_traced() {
 }
 
 #[tokio::test]
-async fn a_waiting_script_outlasts_a_crash_and_is_let_through_by_a_spoken_yes() {
+async fn a_waiting_script_outlasts_a_crash_and_is_let_through_by_a_spoken_yes_with_speech() {
     let mut wilco = governed("").await;
     let ask = ["ask", "deploy.site", "--description", "Deploy the shop", "--wait"];
     let waiting = wilco.command(&ask).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -66,7 +66,7 @@ async fn an_approval_is_pushed_once_without_its_command_although_its_task_then_p
 }
 
 #[tokio::test]
-async fn held_calls_make_no_sound_and_come_as_one_briefing_most_urgent_first() {
+async fn held_calls_make_no_sound_and_come_as_one_briefing_most_urgent_first_with_speech() {
     let steps = json!([paint(), {"when": "Goal: Ask", "say": "QUESTION: Which blue?"}]);
     let mut wilco = Wilco::with_models(&Wilco::agent(steps)).await;
     let mut pushes = with_pushes(&wilco).await;
@@ -101,7 +101,7 @@ async fn held_calls_make_no_sound_and_come_as_one_briefing_most_urgent_first() {
 }
 
 #[tokio::test]
-async fn a_spoken_question_is_answered_straight_back() {
+async fn a_spoken_question_is_answered_straight_back_with_speech() {
     let steps = json!([{"say": "QUESTION: Which blue?", "unless": "The answer"}, {"when": "The answer: The dark one", "write": "colour.txt", "text": "blue\n"}]);
     let wilco = Wilco::with_voice(&Wilco::agent(steps)).await;
     wilco.project("shop").await;
@@ -113,7 +113,7 @@ async fn a_spoken_question_is_answered_straight_back() {
 }
 
 #[tokio::test]
-async fn a_spoken_approval_prompt_that_is_fed_back_approves_nothing() {
+async fn a_spoken_approval_prompt_that_is_fed_back_approves_nothing_with_speech() {
     let wilco = Wilco::with_voice(&Wilco::agent(json!([{"run": "npm install left-pad"}]))).await;
     wilco.project("shop").await;
     let (mut call, id) = (Call::hands_free(&wilco).await, wilco.start_task("shop").await);
@@ -126,7 +126,7 @@ async fn a_spoken_approval_prompt_that_is_fed_back_approves_nothing() {
 }
 
 #[tokio::test]
-async fn a_chime_says_nothing_until_asked_and_an_ack_that_resolves_nothing_calls_again() {
+async fn a_chime_says_nothing_until_asked_and_an_ack_that_resolves_nothing_calls_again_with_speech() {
     let settings = "[callbacks]\nannounce = \"chime\"\n[params]\ncallback_resolution_timeout_min = 0";
     let wilco = Wilco::with_voice(&format!("{}{settings}", Wilco::agent(json!([paint()])))).await;
     wilco.project("shop").await;

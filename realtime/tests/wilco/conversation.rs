@@ -28,46 +28,6 @@ async fn a_confirmed_note_and_an_open_card_survive_a_crash() {
 }
 
 #[tokio::test]
-async fn a_yes_answers_only_the_card_just_announced_on_that_connection() {
-    let wilco = Wilco::running("").await;
-    let (mut call, mut other) = (Call::text(&wilco).await, Call::text(&wilco).await);
-    assert_eq!(call.ask("yes").await, "Nothing is waiting for an answer.");
-    let announcement = call.ask("Remind me to water the plants").await;
-    assert_eq!(other.ask("yes").await, announcement);
-    call.ask("status").await;
-    assert_eq!(call.ask("yes").await, announcement);
-    call.send(json!({"type": "text", "text": "yes", "over_speech": true})).await;
-    assert_eq!(call.hear().await, announcement);
-    assert_eq!(call.ask("no").await, "Dropped.");
-    assert_says(other.ask("yes").await, &["already rejected"]);
-    assert_eq!(other.expect("card_closed").await["outcome"], "rejected");
-    assert!(wilco.titles("blue").await.is_empty());
-}
-
-#[tokio::test]
-async fn a_card_whose_target_was_redacted_takes_a_tap() {
-    let wilco = Wilco::running("").await;
-    let mut call = Call::text(&wilco).await;
-    for said in ["Note this: clean /srv/app/cache", "yes"] {
-        assert_says(call.ask(said).await, &["needs a tap"]);
-    }
-    let id = call.expect("card").await["id"].take();
-    call.send(json!({"type": "card_answer", "id": id, "answer": "accept"})).await;
-    assert_eq!(call.hear().await, "Noted.");
-    assert_eq!(wilco.titles("blue").await, ["Clean /srv/app/cache"]);
-    assert_eq!(call.ask("today").await, "Yours to do: Clean a local path.");
-}
-
-#[tokio::test]
-async fn wrapping_up_gives_the_status_and_the_next_turn_resumes() {
-    let wilco = Wilco::running("").await;
-    let mut call = Call::text(&wilco).await;
-    assert_eq!(call.ask("wrap up").await, "Wrapping up. Nothing is waiting for you.");
-    call.expect("suspended").await;
-    assert_says(call.ask("Why is the sky blue?").await, &["no dialog model"]);
-}
-
-#[tokio::test]
 async fn the_checklist_leads_to_a_pack_and_the_task_waits_for_an_agent() {
     let wilco = Wilco::running("").await;
     let mut call = Call::text(&wilco).await;
@@ -90,4 +50,5 @@ async fn the_checklist_leads_to_a_pack_and_the_task_waits_for_an_agent() {
     let task = wilco.task_when(id.as_str().unwrap(), |task| task["reason"].is_string()).await;
     assert_eq!((&task["state"], &task["pack"]), (&json!("queued"), &pack));
     assert_says(call.ask("status").await, &["Queued", "No coding agent is set"]);
+    assert_says(call.ask("状态").await, &["排队中", "还没有设置编码代理。"]);
 }

@@ -72,7 +72,7 @@ async fn forget_this_takes_all_that_the_last_turn_raised_and_a_short_note_takes_
 }
 
 #[tokio::test]
-async fn audio_is_written_only_when_asked_for_and_goes_with_what_was_said() {
+async fn audio_is_written_only_when_asked_for_and_goes_with_what_was_said_with_speech() {
     for store_audio in [false, true] {
         let wilco = Wilco::with_voice(&format!("[privacy]\nstore_audio = {store_audio}")).await;
         let mut call = Call::hands_free(&wilco).await;

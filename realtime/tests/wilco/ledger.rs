@@ -47,7 +47,7 @@ async fn several_items_share_one_card_and_can_be_edited_resolved_and_undone_by_v
 }
 
 #[tokio::test]
-async fn silence_accepts_a_heard_ledger_card_and_nothing_else_and_speaking_stops_it() {
+async fn silence_accepts_a_heard_ledger_card_and_nothing_else_and_speaking_stops_it_with_speech() {
     let wilco = Wilco::with_voice("[memory]\ncountdown_seconds = 1").await;
     let (mut text, mut call) = (Call::text(&wilco).await, Call::hands_free(&wilco).await);
     text.ask("Remind me to stay typed").await;
@@ -201,7 +201,7 @@ async fn the_oldest_of_many_items_is_found_and_listed() {
 }
 
 #[tokio::test]
-async fn hanging_up_is_silent_at_once_and_nothing_counts_down_while_nobody_can_object() {
+async fn hanging_up_is_silent_at_once_and_nothing_counts_down_while_nobody_can_object_with_speech() {
     let wilco = Wilco::with_voice("[memory]\ncountdown_seconds = 250").await;
     let mut call = Call::hands_free(&wilco).await;
     let mode = |mode| json!({"mode": mode, "audio": {"codec": "pcm16", "rate": 16_000}});

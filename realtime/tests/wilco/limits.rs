@@ -33,7 +33,7 @@ async fn a_large_body_is_refused_with_its_limit() {
 }
 
 #[tokio::test]
-async fn fuzzed_messages_and_audio_crash_nothing() {
+async fn fuzzed_messages_and_audio_crash_nothing_with_speech() {
     let wilco = Wilco::with_voice("").await;
     let hello = |mode, codec| json!({"type": "hello", "protocol": 1, "mode": mode, "audio": {"codec": codec, "rate": 16000}, "language": "zh"});
     let samples: Value = json!([

@@ -80,7 +80,7 @@ async fn what_a_model_read_in_the_repository_never_becomes_the_users_word() {
 }
 
 #[tokio::test]
-async fn learning_a_project_is_spoken_and_shown_and_its_terms_reach_the_recogniser() {
+async fn learning_a_project_is_spoken_and_shown_and_its_terms_reach_the_recogniser_with_speech() {
     let model = Model::answering([Answer::words(
         r#"{"claims": ["It is checked by a script. [verify.sh]", "It has a database. [db.rs]"]}"#,
     )])

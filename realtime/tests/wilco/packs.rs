@@ -148,7 +148,7 @@ async fn a_task_is_charged_its_interview_and_its_agent_and_the_budget_stops_the_
 }
 
 #[tokio::test]
-async fn an_early_start_that_is_thrown_away_is_still_paid_for() {
+async fn an_early_start_that_is_thrown_away_is_still_paid_for_with_speech() {
     let model = Model::answering([Answer::words("It has none.")]).await;
     let wilco = Wilco::with_voice(&format!("pricing.m = [1, 1]\n{}", model.config)).await;
     let mut call = Call::hands_free(&wilco).await;

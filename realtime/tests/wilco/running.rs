@@ -152,7 +152,7 @@ async fn bash_completes_commands_and_flags() {
 }
 
 #[tokio::test]
-async fn models_come_from_a_folder_when_there_is_no_hub() {
+async fn models_come_from_a_folder_when_there_is_no_hub_with_speech() {
     let (wilco, source) = (Wilco::new("").await, Wilco::with_models("").await.models);
     let wrong = wilco.user.path().join("usb");
     fs::create_dir(&wrong).unwrap();

@@ -2,7 +2,6 @@ import { expect } from "@playwright/test";
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { LedgerRecord } from "../../src/wire";
@@ -13,14 +12,6 @@ const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
 
 const CLI_PROFILES = readFileSync(join(checkout, "daemon/agents/src/reasoning/clis.toml"), "utf8");
 const CLI_TABLES = [...CLI_PROFILES.matchAll(/^\[(\w+)\]$/gm)].map(([, name]) => `[providers.cli.${name}]`);
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** The real binary, in a scratch home with an emptied environment. */
 export class Daemon {
@@ -87,8 +78,6 @@ export class Daemon {
 
   /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
   async start({ waitForVoice = true, lan = false } = {}) {
-    this.port ||= await freePort();
-    await this.network?.relay(this.port);
     const up = [binary, "up", "--no-open", "--port", `${this.port}`, ...(lan ? ["--lan"] : [])];
     const [program = "", ...words] = [...(this.network?.desktop.enter ?? []), ...up];
     const child = (this.child = spawn(program, words, { env: this.env }));
@@ -96,6 +85,10 @@ export class Daemon {
     await once(child, "spawn");
     const voiceReady = async () => {
       if (!this.running) throw new Error(`wilco up exited:\n${this.log}`);
+      // The first start takes any free port, and a restart the same one.
+      this.port ||= Number(/listening on http:\/\/localhost:(\d+)/.exec(this.log)?.[1] ?? 0);
+      if (this.port === 0) return null;
+      await this.network?.relay(this.port);
       const response = await fetch(`http://127.0.0.1:${this.port}/readyz`).catch(() => null);
       return response?.json();
     };

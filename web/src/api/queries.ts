@@ -1,7 +1,9 @@
-import { QueryClient, queryOptions, useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { QueryClient, queryOptions, useMutation, type Query, type UseMutationResult } from "@tanstack/react-query";
 import { onPhone } from "../surface";
-import type { RecordQuery, Shelf } from "../wire";
-import { api, Refusal } from "./client";
+import type { RecordQuery, Shelf } from "../records/kinds";
+import type { Topic } from "../wire";
+import { api } from "./client";
+import { Refusal } from "./routes";
 
 /** A phone's network comes and goes. A refusal is never asked for again. */
 const retry = (failures: number, error: Error): boolean => onPhone && failures < 2 && !(error instanceof Refusal);
@@ -29,14 +31,15 @@ export const queries = {
   }),
   today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
   // Not kept, since the same words mean another day tomorrow.
-  date: (words: string) => queryOptions({ queryKey: ["date", words], queryFn: () => api.date(words), gcTime: 0 }),
+  date: (words: string) =>
+    queryOptions({ queryKey: ["date", words], queryFn: () => api.date({ q: words }), gcTime: 0 }),
   shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = {}) =>
     queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),
   history: (id: string) => queryOptions({ queryKey: ["history", id], queryFn: () => api.history(id) }),
   forgetPlan: (id: string) => queryOptions({ queryKey: ["forget", id], queryFn: () => api.forgetPlan(id), gcTime: 0 }),
   recall: (words: string, project?: string) =>
-    queryOptions({ queryKey: ["recall", words, project], queryFn: () => api.recall(words, project) }),
+    queryOptions({ queryKey: ["recall", words, project], queryFn: () => api.recall({ q: words, project }) }),
   knowledge: (id: string) => queryOptions({ queryKey: ["knowledge", id], queryFn: () => api.knowledge(id) }),
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
   folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
@@ -47,7 +50,7 @@ export const queries = {
   log: (id: string, running: boolean, limit?: number) =>
     queryOptions({
       queryKey: ["log", id, limit],
-      queryFn: () => api.log(id, limit),
+      queryFn: () => api.log(id, { limit }),
       refetchInterval: running && RUNNING_POLL_MS,
     }),
   review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
@@ -59,22 +62,54 @@ export const queries = {
   models: (project?: string) =>
     queryOptions({
       queryKey: ["models", project],
-      queryFn: () => api.models(project),
+      queryFn: () => api.models({ project }),
       refetchInterval: ({ state }) => state.data?.run?.state === "running" && CHECK_POLL_MS,
     }),
   costs: (month?: string) =>
-    queryOptions({ queryKey: ["costs", month], queryFn: () => api.costs(month), refetchInterval: COSTS_POLL_MS }),
+    queryOptions({ queryKey: ["costs", month], queryFn: () => api.costs({ month }), refetchInterval: COSTS_POLL_MS }),
   devices: queryOptions({ queryKey: ["devices"], queryFn: api.devices, refetchInterval: DEVICES_POLL_MS }),
   settings: queryOptions({ queryKey: ["settings"], queryFn: api.settings }),
   passkeys: queryOptions({ queryKey: ["passkeys"], queryFn: api.passkeys }),
   outbox: queryOptions({ queryKey: ["outbox"], queryFn: api.outbox, refetchInterval: OUTBOX_POLL_MS }),
 };
 
-/** Fetches again what is on screen. */
-export async function refresh(): Promise<void> {
+/** What each query's answer depends on, by the first part of its key. One that is not listed follows every topic. */
+const TOPICS: Partial<Record<string, Topic[]>> = {
+  status: ["settings", "models"],
+  today: ["records", "cards", "tasks", "callbacks", "projects"],
+  date: [],
+  records: ["records", "projects"],
+  record: ["records", "projects"],
+  history: ["records"],
+  recall: ["records", "projects"],
+  undo: ["records"],
+  knowledge: ["projects"],
+  projects: ["projects"],
+  folder: ["projects"],
+  agents: ["settings"],
+  tasks: ["tasks", "projects"],
+  task: ["tasks", "projects"],
+  log: ["tasks", "cards"],
+  review: ["tasks"],
+  briefing: ["tasks", "cards", "callbacks", "settings"],
+  merge: ["tasks", "projects", "passkeys", "settings"],
+  versions: ["cards", "tasks"],
+  preview: ["cards"],
+  models: ["models", "settings", "projects"],
+  costs: ["tasks", "settings"],
+  devices: ["devices", "settings"],
+  settings: ["settings"],
+  passkeys: ["passkeys"],
+  outbox: ["callbacks", "cards", "tasks", "settings"],
+};
+
+/** Fetches again what is on screen and depends on one of these topics, or all of it if none are given. */
+export async function refresh(topics?: Topic[]): Promise<void> {
+  const predicate = ({ queryKey: [name] }: Query): boolean =>
+    !topics || (TOPICS[String(name)]?.some((topic) => topics.includes(topic)) ?? true);
   // A first fetch that is still under way would otherwise be kept, with its older answer.
-  await queryClient.cancelQueries();
-  await queryClient.invalidateQueries();
+  await queryClient.cancelQueries({ predicate });
+  await queryClient.invalidateQueries({ predicate });
 }
 
 /** Fetches again what is known of every project but these, which are still being read. */
@@ -88,5 +123,5 @@ export function refreshKnowledge(unfinished: string[]): Promise<void> {
 export function useWrite<Input = void, Output = unknown>(
   write: (input: Input) => Promise<Output>,
 ): UseMutationResult<Output, Error, Input> {
-  return useMutation({ mutationFn: write, onSettled: refresh });
+  return useMutation({ mutationFn: write, onSettled: () => refresh() });
 }

@@ -7,9 +7,9 @@ import {
 } from "@tanstack/react-query";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
-import { titleOf } from "../records/kinds";
+import { titleOf, type Shelf } from "../records/kinds";
 import { links } from "../route";
-import type { AuditEntry, LedgerRecord, Shelf } from "../wire";
+import type { AuditEntry, LedgerRecord } from "../wire";
 
 /** Decisions are written without a `changed` message. */
 const POLL_MS = 5000;

@@ -10,7 +10,7 @@ import { dropForgottenDrafts, eraseFromPage } from "../records/erase";
 import { recall, remember } from "../storage";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
-import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction } from "../wire";
+import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction, Topic } from "../wire";
 import { isPresent } from "./attention";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
@@ -345,9 +345,10 @@ class Call {
     void refresh();
   }
 
-  private changed(): void {
-    void refresh();
-    void dropStaleCallbacks();
+  /** Without topics, anything may have changed. */
+  private changed(topics?: Topic[]): void {
+    void refresh(topics);
+    if (topics?.includes("callbacks") ?? true) void dropStaleCallbacks();
   }
 
   private receive(message: ServerMessage): void {
@@ -390,7 +391,7 @@ class Call {
       case "learning":
         return void refreshKnowledge(message.projects.map(({ project }) => project));
       case "changed":
-        return this.changed();
+        return this.changed(message.topics);
       case "error":
         if (message.code === "revoked") {
           this.disconnect();

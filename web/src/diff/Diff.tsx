@@ -94,7 +94,7 @@ type FileProps = Pick<Props, "task" | "comments" | "takesComments"> & { file: Fi
 function File({ task, file: listed, comments, takesComments, startsOpen }: FileProps): ReactNode {
   const [open, setOpen] = useState(startsOpen);
   // Fetched once: it is large, and another commit draws the diff anew.
-  const whole = useMutation({ mutationFn: () => api.changedFile(task, listed.path) });
+  const whole = useMutation({ mutationFn: () => api.changedFile(task, { path: listed.path }) });
   const file = whole.data ?? listed;
   return (
     <details

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
-import { Refusal } from "../api/client";
+import { Refusal } from "../api/routes";
 import { queries } from "../api/queries";
 import { fullDay } from "../format";
 import { t } from "../strings";

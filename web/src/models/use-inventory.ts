@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api } from "../api/client";
-import type { Inventory, Look } from "../wire";
+import type { Inventory, InventoryRequest } from "../wire";
 import { withLocalFinds } from "./supply";
 
 export type Looking = {
@@ -9,7 +9,7 @@ export type Looking = {
   isPending: boolean;
   error: Error | null;
   busy: boolean;
-  look: (look: Look) => void;
+  look: (look: InventoryRequest) => void;
   refetch: () => Promise<void>;
 };
 

@@ -15,7 +15,7 @@ const asVerify = (line: string): VerifyCommand => ({ name: "verify", argv: ["sh"
 const asSetup = (line: string): VerifyCommand => ({ ...asVerify(line), name: "setup" });
 const shown = ({ argv }: VerifyCommand): string => shellLine(argv);
 
-type Props = { start: NewProject; couldCopy: string[]; close: () => void };
+type Props = { start: Required<NewProject>; couldCopy: string[]; close: () => void };
 
 export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
   const [verify, setVerify] = useState({ items: start.verify, typed: "" });

@@ -1,6 +1,7 @@
 import { FolderInput, FolderX, Trash2 } from "lucide-react";
 import { useState, type ReactNode, type SyntheticEvent } from "react";
-import { api, Refusal } from "../api/client";
+import { api } from "../api/client";
+import { Refusal } from "../api/routes";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Confirm } from "../ui/Confirm";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Refusal } from "../api/client";
+import { Refusal } from "../api/routes";
 import { queries } from "../api/queries";
 import { t } from "../strings";
 import { Back } from "../ui/Back";

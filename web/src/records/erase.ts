@@ -1,4 +1,5 @@
-import { api, Refusal } from "../api/client";
+import { api } from "../api/client";
+import { Refusal } from "../api/routes";
 import { queryClient, refresh } from "../api/queries";
 import { dropDrafts, recordsWithDrafts } from "./drafts";
 

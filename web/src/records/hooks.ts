@@ -2,8 +2,7 @@ import { keepPreviousData, useQuery, type UseMutationResult, type UseQueryResult
 import { useState } from "react";
 import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
-import type { RecordQuery, Shelf } from "../wire";
-import type { Patch, Shelved } from "./kinds";
+import type { Patch, Shelved, RecordQuery, Shelf } from "./kinds";
 
 const PAGE = 100;
 

@@ -1,4 +1,7 @@
-import type { LedgerRecord, RecordBody } from "../wire";
+import type { LedgerRecord, RecordBody, paths } from "../wire";
+
+export type RecordQuery = paths["/v1/records"]["get"]["parameters"]["query"];
+export type Shelf = RecordQuery["shelf"];
 
 export type Kind = RecordBody["kind"];
 export type RecordOf<K extends Kind> = Extract<LedgerRecord, { kind: K }>;

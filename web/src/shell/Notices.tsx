@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { BellRing, Download, KeyRound, Moon, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { useSecretRemoved } from "../api/client";
+import { useSecretRemoved } from "../api/routes";
 import { queries } from "../api/queries";
 import { BrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { api, Refusal } from "../api/client";
+import { api } from "../api/client";
+import { Refusal } from "../api/routes";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";

@@ -13,7 +13,7 @@ const STEERABLE: TaskState[] = ["queued", "running", ...STOPPED];
 /** An instruction for the agent, or the answer to its question. */
 export function Steering({ task: { id, state, question } }: { task: Task }): ReactNode {
   const [text, setText] = useDraft(`steer.${id}`);
-  const steer = useMutation({ mutationFn: () => api.steer(id, { text: text.trim() }), onSettled: refresh });
+  const steer = useMutation({ mutationFn: () => api.steer(id, { text: text.trim() }), onSettled: () => refresh() });
   const steerable = STEERABLE.includes(state);
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();

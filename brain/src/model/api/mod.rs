@@ -17,8 +17,8 @@ use tokio::time::{Instant, timeout_at};
 use wilco_daemon::settings::{ApiModel, Server};
 
 pub use self::stream::Streaming;
-use self::{stream::Limits, transport::Transport};
-use super::{Message, ModelError, Tab, Written};
+use self::{stream::StreamLimits, transport::Transport};
+use super::{Message, ModelError, PendingCharge, Written};
 
 /// For an answer that nobody is waiting to hear.
 const THINKING_LIMIT: Duration = Duration::from_secs(180);
@@ -28,7 +28,7 @@ const LONGEST_WRITING: usize = 80_000;
 /// What a strict server may not know.
 const EXTRAS: [&str; 2] = ["stream_options", "response_format"];
 
-pub struct Endpoint {
+pub struct EndpointClient {
     pub model: ApiModel,
     client: Client<OpenAIConfig>,
     transport: Transport,
@@ -38,7 +38,7 @@ pub struct Endpoint {
     lacks_tools: AtomicBool,
 }
 
-impl Endpoint {
+impl EndpointClient {
     pub fn new(model: &ApiModel) -> Result<Self, ModelError> {
         let transport = Transport::new(model)?;
         let (config, sender) = (
@@ -67,12 +67,14 @@ impl Endpoint {
         self.lacks_tools.load(Relaxed)
     }
 
-    pub async fn converse(&self, messages: &[Message], tab: Tab) -> Result<Streaming, ModelError> {
-        let limits = Limits { silence: self.model.patience, longest: LONGEST_REPLY };
-        let open =
-            async |tab| self.open(request::for_a_turn(&self.model, messages, !self.lacks_tools()), limits, tab).await;
-        let again = tab.another();
-        match open(tab).await {
+    pub async fn converse(&self, messages: &[Message], charge: PendingCharge) -> Result<Streaming, ModelError> {
+        let limits = StreamLimits { silence: self.model.patience, longest: LONGEST_REPLY };
+        let open = async |charge: PendingCharge| {
+            let tools = if self.lacks_tools() { &[] } else { charge.tools() };
+            self.open(request::for_a_turn(&self.model, messages, tools), limits, charge).await
+        };
+        let again = charge.another();
+        match open(charge).await {
             // As Ollama words it.
             Err(ModelError::Refused { said, .. })
                 if said.contains("does not support tools") && !self.lacks_tools.swap(true, Relaxed) =>
@@ -88,11 +90,11 @@ impl Endpoint {
         instructions: &str,
         content: &str,
         schema: &Value,
-        tab: Tab,
+        charge: PendingCharge,
     ) -> Result<Written, ModelError> {
-        let limits = Limits { silence: THINKING_LIMIT.max(self.model.patience), longest: LONGEST_WRITING };
+        let limits = StreamLimits { silence: THINKING_LIMIT.max(self.model.patience), longest: LONGEST_WRITING };
         let mut stream =
-            self.open(request::for_an_object(&self.model, instructions, content, schema), limits, tab).await?;
+            self.open(request::for_an_object(&self.model, instructions, content, schema), limits, charge).await?;
         let mut text = String::new();
         while let Some(words) = stream.next_words().await? {
             text += &words;
@@ -102,24 +104,29 @@ impl Endpoint {
         Ok(Written { text, served })
     }
 
-    async fn open(&self, mut body: Value, limits: Limits, mut tab: Tab) -> Result<Streaming, ModelError> {
+    async fn open(
+        &self,
+        mut body: Value,
+        limits: StreamLimits,
+        mut charge: PendingCharge,
+    ) -> Result<Streaming, ModelError> {
         let (deadline, mut plain) = (Instant::now() + limits.silence, self.wants_plain.load(Relaxed));
         loop {
             if let Some(members) = body.as_object_mut().filter(|_| plain) {
                 members.retain(|name, _| !EXTRAS.contains(&name.as_str()));
             }
-            tab.sent(&format!("{}{}", body["messages"], body["tools"]));
+            charge.sent(&format!("{}{}", body["messages"], body["tools"]));
             let sent = timeout_at(deadline, self.client.chat().create_stream_byot(&body)).await;
             match sent.map_err(|_| ModelError::Stalled(limits.silence.as_secs()))?.map_err(ModelError::from) {
                 Ok(chunks) => {
                     self.wants_plain.store(plain, Relaxed);
-                    return Ok(Streaming::new(chunks, request::issuer(&self.model), limits, deadline, tab));
+                    return Ok(Streaming::new(chunks, request::issuer(&self.model), limits, deadline, charge));
                 }
                 Err(ModelError::Refused {
                     status: StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY, ..
                 }) if !plain => plain = true,
                 Err(error) => {
-                    tab.refused();
+                    charge.refused();
                     return Err(error);
                 }
             }

@@ -6,10 +6,7 @@ use wilco_daemon::{
     supply::family_of,
 };
 
-use crate::{
-    model::{Message, ToolCall, messages::DIALOG_PROMPT},
-    tools,
-};
+use crate::model::{Message, ToolCall, messages::DIALOG_PROMPT};
 
 /// Gemini refuses a call with no signature, and takes this for one that another model made.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
@@ -62,7 +59,8 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
     [assistant].into_iter().chain(results).collect()
 }
 
-pub fn for_a_turn(model: &ApiModel, messages: &[Message], with_tools: bool) -> Value {
+pub fn for_a_turn(model: &ApiModel, messages: &[Message], tools: &[Value]) -> Value {
+    let with_tools = !tools.is_empty();
     let prompt = if with_tools { DIALOG_PROMPT } else { include_str!("../../prompts/dialog_without_tools.txt") };
     // Claude caches only up to a mark.
     let prompt = match model.server == Server::Openrouter && family_of(&model.model) == Some("claude") {
@@ -77,7 +75,7 @@ pub fn for_a_turn(model: &ApiModel, messages: &[Message], with_tools: bool) -> V
     });
     let mut body = body(model, [json!({"role": "system", "content": prompt})].into_iter().chain(turns).collect());
     if with_tools {
-        body["tools"] = json!(*tools::DEFINITIONS);
+        body["tools"] = json!(tools);
     }
     // These think by default, and someone is waiting in silence.
     match model.server {

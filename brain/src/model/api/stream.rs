@@ -8,9 +8,9 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     transport::error_message,
-    wire::{Calls, Chunk, Thoughts},
+    wire::{Chunk, ReasoningFilter, ToolCallParts},
 };
-use crate::model::{ModelError, Tab, ToolCall};
+use crate::model::{ModelError, PendingCharge, ToolCall};
 
 const LONGEST_TOOL_CALLS: usize = 100_000;
 /// Reasoning puts a stall off, but only to so many times the limit on silence.
@@ -18,7 +18,7 @@ const MOST_SILENCES_OF_REASONING: u32 = 4;
 const USAGE_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct StreamLimits {
     /// Counted from the last content, since comments and empty chunks would defeat a socket's timeout.
     pub silence: Duration,
     pub longest: usize,
@@ -27,12 +27,12 @@ pub struct Limits {
 pub struct Streaming {
     chunks: BoxStream<'static, Result<Chunk, OpenAIError>>,
     issuer: String,
-    limits: Limits,
+    limits: StreamLimits,
     deadline: Instant,
     last_content: Instant,
-    tab: Tab,
-    calls: Calls,
-    thoughts: Thoughts,
+    charge: PendingCharge,
+    calls: ToolCallParts,
+    thoughts: ReasoningFilter,
     said: usize,
     called: usize,
     ended: bool,
@@ -43,9 +43,9 @@ impl Streaming {
     pub fn new(
         chunks: BoxStream<'static, Result<Chunk, OpenAIError>>,
         issuer: String,
-        limits: Limits,
+        limits: StreamLimits,
         deadline: Instant,
-        tab: Tab,
+        charge: PendingCharge,
     ) -> Self {
         let (calls, thoughts, said, called, ended, was_cut) = Default::default();
         Self {
@@ -54,7 +54,7 @@ impl Streaming {
             limits,
             deadline,
             last_content: Instant::now(),
-            tab,
+            charge,
             calls,
             thoughts,
             said,
@@ -65,7 +65,7 @@ impl Streaming {
     }
 
     pub fn served(&self) -> Option<String> {
-        self.tab.served()
+        self.charge.served()
     }
 
     /// None once it has ended well.
@@ -86,14 +86,14 @@ impl Streaming {
         if let Some(error) = &chunk.error {
             return Err(ModelError::BrokeOff(error_message(error)));
         }
-        account(&mut self.tab, &chunk);
+        account(&mut self.charge, &chunk);
         let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(String::new()) };
         let (mut delta, now) = (choice.delta.unwrap_or_default(), Instant::now());
         let (content, finish) = (delta.content.take().unwrap_or_default(), choice.finish_reason.unwrap_or_default());
         let (reasoning, mut words) =
             (self.calls.add_reasoning(&mut delta), self.thoughts.without(&content, !finish.is_empty()));
         let calls: Vec<String> = delta.tool_calls.into_iter().flatten().map(|delta| self.calls.add(delta)).collect();
-        self.tab.received(&[&reasoning, &content, &calls.concat()].map(String::as_str).concat());
+        self.charge.received(&[&reasoning, &content, &calls.concat()].map(String::as_str).concat());
         if !words.is_empty() || !calls.is_empty() {
             self.last_content = now;
         }
@@ -121,11 +121,11 @@ impl Streaming {
 
     /// The counts come after the end, and reading on also lets the connection be used again.
     pub fn finish(self) -> Vec<ToolCall> {
-        let Self { mut chunks, mut tab, calls, issuer, said, limits, .. } = self;
+        let Self { mut chunks, mut charge, calls, issuer, said, limits, .. } = self;
         if said < limits.longest {
             tokio::spawn(timeout(USAGE_WAIT, async move {
                 while let Some(Ok(chunk)) = chunks.next().await {
-                    account(&mut tab, &chunk);
+                    account(&mut charge, &chunk);
                 }
             }));
         }
@@ -133,7 +133,7 @@ impl Streaming {
     }
 }
 
-fn account(tab: &mut Tab, chunk: &Chunk) {
-    tab.served_by(chunk.model.as_str().filter(|name| !name.is_empty()).map(str::to_owned));
-    chunk.used().into_iter().for_each(|counts| tab.counted(counts));
+fn account(charge: &mut PendingCharge, chunk: &Chunk) {
+    charge.served_by(chunk.model.as_str().filter(|name| !name.is_empty()).map(str::to_owned));
+    chunk.used().into_iter().for_each(|counts| charge.counted(counts));
 }

@@ -66,12 +66,12 @@ struct FunctionDelta {
 
 /// Puts tool calls together from their deltas.
 #[derive(Default)]
-pub struct Calls {
+pub struct ToolCallParts {
     by_index: Vec<(Option<u64>, ToolCall)>,
     reasoning: Map<String, Value>,
 }
 
-impl Calls {
+impl ToolCallParts {
     /// A new id starts a call. Otherwise the delta continues the call with its index, or else the latest one.
     /// Returns the arguments that it added.
     pub fn add(&mut self, delta: CallDelta) -> String {
@@ -123,13 +123,13 @@ impl Calls {
 
 /// Takes out the reasoning that some servers leave in the content, between tags.
 #[derive(Default)]
-pub struct Thoughts {
+pub struct ReasoningFilter {
     inside: bool,
     /// What may be the start of a tag.
     held: String,
 }
 
-impl Thoughts {
+impl ReasoningFilter {
     pub fn without(&mut self, content: &str, is_last: bool) -> String {
         let (mut rest, mut kept) = (std::mem::take(&mut self.held) + content, String::new());
         loop {
@@ -163,7 +163,8 @@ mod tests {
             2000,
             |with| [with.json(&sample), with.json(&sample)],
             |chunks| {
-                let (mut calls, mut thoughts, mut given, mut said) = (Calls::default(), Thoughts::default(), 0, 0);
+                let (mut calls, mut thoughts, mut given, mut said) =
+                    (ToolCallParts::default(), ReasoningFilter::default(), 0, 0);
                 for chunk in chunks.iter().filter_map(|chunk| Chunk::deserialize(chunk).ok()) {
                     chunk.used();
                     for mut delta in chunk.choices.into_iter().flatten().filter_map(|choice| choice.delta) {

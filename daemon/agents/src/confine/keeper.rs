@@ -2,7 +2,9 @@
 
 use std::{
     ffi::OsString,
-    fs::{self, File},
+    fs::{
+        File, {self},
+    },
     io,
     os::unix::process::{CommandExt, parent_id},
     path::Path,

@@ -20,6 +20,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+pub use wilco_model::Sandbox;
 
 pub use self::{
     canary::Attempt,
@@ -36,26 +37,6 @@ const INHERITED: [&str; 9] = ["PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_AL
 /// They hold other programs' sockets, through which a sandbox could be left.
 const SHARED_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/run", "/var/run"];
 const NEEDED_FROM_SHARED: [&str; 3] = ["/etc/resolv.conf", "/run/current-system", "/run/opengl-driver"];
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Sandbox {
-    Bubblewrap,
-    Landlock,
-    Seatbelt,
-    #[default]
-    None,
-}
-
-impl Sandbox {
-    const BEST_FIRST: &[Self] =
-        if cfg!(target_os = "macos") { &[Self::Seatbelt] } else { &[Self::Bubblewrap, Self::Landlock] };
-
-    /// Those to try, in order: only the one that the user chose, if there is one.
-    pub fn candidates(chosen: Option<Self>) -> Vec<Self> {
-        chosen.map_or_else(|| Self::BEST_FIRST.to_vec(), |chosen| vec![chosen])
-    }
-}
 
 /// Where a program runs. It can read the system, except what is `hidden`, and write only its own folders.
 #[derive(Clone, Debug, Default)]

@@ -8,11 +8,11 @@ use std::{
 use serde_json::{Map, Value, json};
 
 use super::{Driver, Wire, client, cost_since, error_text, tokens};
-use crate::{Action, AgentError, AgentEvent, Ending, Request, Session};
+use crate::{Action, AgentError, AgentEvent, AgentSession, Ending, Request};
 
 #[derive(Default)]
 pub struct Acp {
-    wanted: Session,
+    wanted: AgentSession,
     session: Value,
     /// What is known of each unfinished tool call. Its input may come before or after the request.
     tool_calls: HashMap<String, Map<String, Value>>,
@@ -24,7 +24,7 @@ pub struct Acp {
 }
 
 impl Acp {
-    pub fn new(wanted: Session) -> Self {
+    pub fn new(wanted: AgentSession) -> Self {
         Self { wanted, ..Self::default() }
     }
 

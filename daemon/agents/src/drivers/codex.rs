@@ -8,14 +8,14 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{Driver, Wire, client, error_text, text_of, tokens};
-use crate::{Action, AgentError, AgentEvent, Ending, Request, Session};
+use crate::{Action, AgentError, AgentEvent, AgentSession, Ending, Request};
 
 /// The only policy under which it asks about every command.
 const ASK_ALWAYS: &str = "untrusted";
 
 #[derive(Default)]
 pub struct Codex {
-    wanted: Session,
+    wanted: AgentSession,
     thread: Value,
     /// Null until the turn has started.
     turn: Value,
@@ -29,12 +29,12 @@ pub struct Codex {
 }
 
 impl Codex {
-    pub fn new(wanted: Session) -> Self {
+    pub fn new(wanted: AgentSession) -> Self {
         Self { wanted, ..Self::default() }
     }
 
     fn open_thread(&mut self, wire: &mut Wire) {
-        let Session { worktree, repository, resume, confined } = &self.wanted;
+        let AgentSession { worktree, repository, resume, confined } = &self.wanted;
         // Otherwise the repository's own rules and servers load.
         let distrusted =
             [worktree, repository].map(|path| (path.to_string_lossy(), json!({"trust_level": "untrusted"})));

@@ -1,7 +1,7 @@
 //! The turns that a real agent cannot be made to take. `make interop` covers the others.
 
 use super::*;
-use crate::{Action, Ending, Session};
+use crate::{Action, AgentSession, Ending};
 
 fn feed(driver: &mut dyn Driver, wire: &mut Wire, messages: Value) -> Result<Vec<AgentEvent>, AgentError> {
     messages.as_array().unwrap().iter().try_for_each(|message| driver.receive(message, wire))?;
@@ -37,7 +37,7 @@ fn acp_input_outranks_the_title_and_unknown_shapes_are_not_guessed() {
 
 #[test]
 fn acp_trips_on_a_command_that_ran_unasked_but_not_on_a_replayed_one() {
-    let (mut acp, mut wire) = (Acp::new(Session::default()), Wire::default());
+    let (mut acp, mut wire) = (Acp::new(AgentSession::default()), Wire::default());
     let call = |status, output| {
         let update = json!({"sessionUpdate": "tool_call", "kind": "execute", "title": "x", "status": status, "rawOutput": output});
         json!({"method": "session/update", "params": {"update": update}})
@@ -74,7 +74,7 @@ fn a_failed_or_refused_claude_turn_is_no_success_whatever_its_subtype() {
 
 #[test]
 fn codex_must_agree_to_ask_and_trips_if_it_does_not_ask() {
-    let (mut codex, mut wire) = (Codex::new(Session::default()), Wire::default());
+    let (mut codex, mut wire) = (Codex::new(AgentSession::default()), Wire::default());
     codex.open(&mut wire);
     let handshake = json!([{"id": 1, "result": {}}, {"id": 2, "result": {"approvalPolicy": "on-request"}}]);
     assert!(matches!(feed(&mut codex, &mut wire, handshake), Err(AgentError::Protocol(_))));
@@ -85,7 +85,7 @@ fn codex_must_agree_to_ask_and_trips_if_it_does_not_ask() {
 
 #[test]
 fn steering_that_arrives_as_a_turn_ends_starts_another() {
-    let (mut codex, mut wire) = (Codex::new(Session::default()), Wire::default());
+    let (mut codex, mut wire) = (Codex::new(AgentSession::default()), Wire::default());
     codex.steer("Also this.", &mut wire);
     let ends =
         json!([{"method": "turn/completed", "params": {"turn": {"status": "completed"}}}, {"id": 1, "error": {}}]);
@@ -129,9 +129,9 @@ fn fuzzed_messages_are_never_answered_with_an_allow() {
         {"method": "turn/completed", "params": {"turn": {"status": "completed"}}},
     ]);
     let drivers: [fn() -> Box<dyn Driver>; 3] = [
-        || Box::new(Acp::new(Session::default())),
+        || Box::new(Acp::new(AgentSession::default())),
         || Box::<Claude>::default(),
-        || Box::new(Codex::new(Session::default())),
+        || Box::new(Codex::new(AgentSession::default())),
     ];
     for (new, sample) in drivers.into_iter().zip([acp, claude, codex]) {
         wilco_fuzz::check(

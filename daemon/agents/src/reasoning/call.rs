@@ -8,7 +8,9 @@ use tokio::{
     process::{ChildStderr, ChildStdin, ChildStdout},
 };
 
-use super::{Answer, Cage, Cli, ReasoningError, briefing::Briefing, readers::Reader, room::Room};
+use super::{
+    Cli, CliAnswer, CliOptions, ReasoningError, briefing::CliBriefing, cli_sandbox::CliSandbox, readers::Reader,
+};
 
 /// For each stream. Some CLIs echo the prompt, and wrap every token in an event.
 const MOST_OUTPUT: u64 = 32 << 20;
@@ -17,21 +19,21 @@ const LAST_WORDS_LIMIT: Duration = Duration::from_secs(1);
 /// A CLI that waits for its one prompt. Dropping it ends the process tree, and then removes its folder.
 pub struct Waiting {
     cli: &'static Cli,
-    briefing: Briefing,
+    briefing: CliBriefing,
     argv: Vec<String>,
-    room: Room,
+    cli_sandbox: CliSandbox,
     pipes: Option<(ChildStdin, ChildStdout, ChildStderr)>,
 }
 
-impl Cage {
+impl CliOptions {
     /// Starts the CLI ahead of its prompt. `instructions` may show in its arguments, so keep the user's words out of
     /// them. Cancel-safe.
     pub async fn start(&self, instructions: &str, schema: &Value) -> Result<Waiting, ReasoningError> {
-        let briefing = Briefing::new(self.cli, instructions, schema);
+        let briefing = CliBriefing::new(self.cli, instructions, schema);
         let files = vec![("instructions.md", briefing.instructions.clone()), ("schema.json", briefing.schema.clone())];
-        let room = Room::new(self, files).await?;
-        let argv = briefing.argv(self, &room.given());
-        let mut waiting = Waiting { cli: self.cli, briefing, argv, room, pipes: None };
+        let cli_sandbox = CliSandbox::new(self, files).await?;
+        let argv = briefing.argv(self, &cli_sandbox.given());
+        let mut waiting = Waiting { cli: self.cli, briefing, argv, cli_sandbox, pipes: None };
         if !self.cli.starts_late {
             waiting.pipes = Some(waiting.spawn().await?);
         }
@@ -42,18 +44,18 @@ impl Cage {
 impl Waiting {
     /// False once its process has exited. It can still be asked, but then has to start again.
     pub fn is_alive(&mut self) -> bool {
-        self.room.tree.as_mut().is_none_or(|tree| matches!(tree.keeper.try_wait(), Ok(None)))
+        self.cli_sandbox.tree.as_mut().is_none_or(|tree| matches!(tree.keeper.try_wait(), Ok(None)))
     }
 
     /// Dropping the future ends the process.
-    pub async fn ask(mut self, prompt: &str, limit: Duration) -> Result<Answer, ReasoningError> {
+    pub async fn ask(mut self, prompt: &str, limit: Duration) -> Result<CliAnswer, ReasoningError> {
         let outcome = tokio::time::timeout(limit, self.exchange(prompt)).await;
         self.stop().await;
         outcome.unwrap_or(Err(ReasoningError::TimedOut(limit.as_secs())))
     }
 
     async fn spawn(&mut self) -> Result<(ChildStdin, ChildStdout, ChildStderr), ReasoningError> {
-        let child = self.room.run(&self.argv)?;
+        let child = self.cli_sandbox.run(&self.argv)?;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -65,12 +67,12 @@ impl Waiting {
     }
 
     async fn stop(&mut self) {
-        if let Some(tree) = &mut self.room.tree {
+        if let Some(tree) = &mut self.cli_sandbox.tree {
             tree.stop().await;
         }
     }
 
-    async fn exchange(&mut self, prompt: &str) -> Result<Answer, ReasoningError> {
+    async fn exchange(&mut self, prompt: &str) -> Result<CliAnswer, ReasoningError> {
         let (mut stdin, stdout, stderr) = match self.pipes.take().filter(|_| self.is_alive()) {
             Some(pipes) => pipes,
             None => self.spawn().await?,

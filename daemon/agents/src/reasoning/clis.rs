@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 
-use super::{Login, listing::Listing, login::Sign, readers::Stream};
+use super::{LoginStatus, listing::ModelListing, login::Sign, readers::Stream};
 use crate::Preset;
 
 #[derive(Debug, Default, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Cli {
     pub install_command: String,
     /// Its output reveals the model that the server served, and not just the one that was asked for.
     pub names_its_model: bool,
-    /// What the cage cannot prove.
+    /// What confining it cannot prove.
     pub gaps: Vec<String>,
     #[serde(skip)]
     pub(super) preset: Option<&'static Preset>,
@@ -34,15 +34,15 @@ pub struct Cli {
     pub(super) settings: BTreeMap<String, Vec<String>>,
     pub(super) attaches_mentions: bool,
     pub(super) starts_late: bool,
-    pub(super) listing: Listing,
+    pub(super) listing: ModelListing,
     pub(super) status: Vec<String>,
-    pub(super) status_says: Vec<(String, Login)>,
+    pub(super) status_says: Vec<(String, LoginStatus)>,
     pub(super) overrides: Vec<Sign>,
     pub(super) logins: Vec<Sign>,
 }
 
 impl Cli {
-    /// The command and title of each CLI that is recognised, but has no cage that is proven to keep its tools off.
+    /// The command and title of each CLI that is recognised, but has no settings that are proven to keep its tools off.
     pub const UNCAGED: [(&str, &str); 2] = [("kimi", "Kimi Code"), ("opencode", "opencode")];
 
     /// By the name of the CLI's preset.

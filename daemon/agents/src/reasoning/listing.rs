@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Cage, ReasoningError, room::Room};
+use super::{CliOptions, ReasoningError, cli_sandbox::CliSandbox};
 use crate::{
     AgentError,
     drivers::{client, error_text},
@@ -19,7 +19,7 @@ const LONGEST_NAME: usize = 200;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Listing {
+pub struct ModelListing {
     arguments: Vec<String>,
     by: Way,
     /// Its first group picks the name that `--model` takes out of an entry. Other entries are dropped.
@@ -37,13 +37,14 @@ enum Way {
     Acp,
 }
 
-impl Cage {
+impl CliOptions {
     /// In the CLI's own order. It may ask its vendor.
     pub async fn models(&self) -> Result<Vec<String>, ReasoningError> {
         // Gemini CLI opens no session unless the file of instructions that its environment names exists.
-        let (listing, room) = (&self.cli.listing, Room::new(self, vec![("instructions.md", String::new())]).await?);
+        let (listing, cli_sandbox) =
+            (&self.cli.listing, CliSandbox::new(self, vec![("instructions.md", String::new())]).await?);
         let argv = [&self.command[..], &listing.arguments].concat();
-        let entries = tokio::time::timeout(LIMIT, listing.entries(&room, &argv)).await;
+        let entries = tokio::time::timeout(LIMIT, listing.entries(&cli_sandbox, &argv)).await;
         let entries = entries.unwrap_or_else(|_| Err(format!("no answer within {} seconds", LIMIT.as_secs())));
         entries.map(|entries| listing.names(&entries)).map_err(|cause| {
             ReasoningError::Start(format!(
@@ -54,16 +55,16 @@ impl Cage {
     }
 }
 
-impl Listing {
-    async fn entries(&self, room: &Room, argv: &[String]) -> Result<Vec<String>, String> {
+impl ModelListing {
+    async fn entries(&self, cli_sandbox: &CliSandbox, argv: &[String]) -> Result<Vec<String>, String> {
         if self.by == Way::Printing {
-            let finished = run_to_end(room.cell(), argv, LIMIT).await.map_err(|error| error.to_string())?;
+            let finished = run_to_end(cli_sandbox.cell(), argv, LIMIT).await.map_err(|error| error.to_string())?;
             let lines = Vec::from_iter(finished.output.trim().lines().map(str::to_owned));
             let failure = lines.last().cloned().unwrap_or("it failed, and said nothing".into());
             return if finished.exit_code == Some(0) { Ok(lines) } else { Err(failure) };
         }
-        let mut peer = Peer::start(room.cell(), argv).map_err(|error| error.to_string())?;
-        let answer = self.ask(&mut peer, room).await;
+        let mut peer = Peer::start(cli_sandbox.cell(), argv).map_err(|error| error.to_string())?;
+        let answer = self.ask(&mut peer, cli_sandbox).await;
         peer.stop().await;
         answer.map(|answer| self.by.entries(&answer)).map_err(|error| match error {
             AgentError::Reported(said) => said,
@@ -72,7 +73,7 @@ impl Listing {
         })
     }
 
-    async fn ask(&self, peer: &mut Peer, room: &Room) -> Result<Value, AgentError> {
+    async fn ask(&self, peer: &mut Peer, cli_sandbox: &CliSandbox) -> Result<Value, AgentError> {
         match self.by {
             Way::Codex => {
                 call(peer, "initialize", json!({"clientInfo": client()})).await?;
@@ -81,8 +82,12 @@ impl Listing {
             }
             Way::Acp => {
                 call(peer, "initialize", json!({"protocolVersion": 1, "clientCapabilities": {}})).await?;
-                call(peer, "session/new", json!({"cwd": room.cell().worktree.to_string_lossy(), "mcpServers": []}))
-                    .await
+                call(
+                    peer,
+                    "session/new",
+                    json!({"cwd": cli_sandbox.cell().worktree.to_string_lossy(), "mcpServers": []}),
+                )
+                .await
             }
             _ => {
                 let request = json!({"subtype": "initialize"});

@@ -5,14 +5,14 @@ use std::{path::PathBuf, time::Duration};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cage, Cli, room::Room, settings};
+use super::{Cli, CliOptions, cli_sandbox::CliSandbox, settings};
 use crate::run_to_end;
 
 const STATUS_LIMIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Login {
+pub enum LoginStatus {
     /// It holds a subscription's login. Only a call shows whether the vendor still honours it.
     Subscription,
     /// An API key is billed.
@@ -31,26 +31,29 @@ pub struct Sign {
     at: Option<String>,
     /// A value that does not count.
     unless: Option<String>,
-    means: Login,
+    means: LoginStatus,
 }
 
-impl Cage {
+impl CliOptions {
     /// Asks the CLI, if it has a command for that.
-    pub async fn login(&self) -> Login {
+    pub async fn login(&self) -> LoginStatus {
         if self.cli.status.is_empty() || self.first_seen(&self.cli.overrides).is_some() {
             return self.login_on_disk();
         }
-        let Ok(room) = Room::new(self, Vec::new()).await else { return Login::Unknown };
-        let status = run_to_end(room.cell(), &[&self.command[..], &self.cli.status].concat(), STATUS_LIMIT).await;
-        status.map_or(Login::Unknown, |status| read_status(self.cli, &status.output))
+        let Ok(cli_sandbox) = CliSandbox::new(self, Vec::new()).await else { return LoginStatus::Unknown };
+        let status =
+            run_to_end(cli_sandbox.cell(), &[&self.command[..], &self.cli.status].concat(), STATUS_LIMIT).await;
+        status.map_or(LoginStatus::Unknown, |status| read_status(self.cli, &status.output))
     }
 
     /// Looks at files and `env`, and runs nothing.
-    pub fn login_on_disk(&self) -> Login {
-        self.first_seen(&self.cli.overrides).or_else(|| self.first_seen(&self.cli.logins)).unwrap_or(Login::LoggedOut)
+    pub fn login_on_disk(&self) -> LoginStatus {
+        self.first_seen(&self.cli.overrides)
+            .or_else(|| self.first_seen(&self.cli.logins))
+            .unwrap_or(LoginStatus::LoggedOut)
     }
 
-    fn first_seen(&self, signs: &[Sign]) -> Option<Login> {
+    fn first_seen(&self, signs: &[Sign]) -> Option<LoginStatus> {
         signs.iter().find_map(|Sign { variables, file, at, unless, means }| {
             let counts = |value: &Value| !value.is_null() && *value != "" && unless.as_ref().is_none_or(|u| value != u);
             let seen = match (file.as_ref().map(|file| self.user_home.join(file)), at) {
@@ -58,7 +61,7 @@ impl Cage {
                 (Some(file), None) => file.exists(),
                 (Some(file), Some(at)) => match settings::read(&file) {
                     Ok(content) => content.is_some_and(|content| content.pointer(at).is_some_and(counts)),
-                    Err(_) => return Some(Login::Unknown),
+                    Err(_) => return Some(LoginStatus::Unknown),
                 },
             };
             seen.then_some(*means)
@@ -66,16 +69,16 @@ impl Cage {
     }
 }
 
-fn read_status(cli: &Cli, output: &str) -> Login {
+fn read_status(cli: &Cli, output: &str) -> LoginStatus {
     let matches = |pattern: &str| wilco_redact::pattern(pattern).is_match(output);
-    cli.status_says.iter().find(|(pattern, _)| matches(pattern)).map_or(Login::Unknown, |(_, login)| *login)
+    cli.status_says.iter().find(|(pattern, _)| matches(pattern)).map_or(LoginStatus::Unknown, |(_, login)| *login)
 }
 
 #[cfg(test)]
 mod tests {
     use std::fs;
 
-    use super::{Login::*, *};
+    use super::{LoginStatus::*, *};
 
     #[test]
     fn a_status_is_read() {
@@ -98,7 +101,7 @@ mod tests {
     #[test]
     fn whatever_the_cli_would_use_instead_outranks_its_subscription() {
         let user = tempfile::tempdir().unwrap();
-        let login = |name| Cage::for_tests(name, user.path()).login_on_disk();
+        let login = |name| CliOptions::for_tests(name, user.path()).login_on_disk();
         assert!(Cli::all().keys().all(|name| login(name) == LoggedOut));
         let steps = [
             ("claude", ".credentials.json", r#"{"mcpOAuth": {}}"#, LoggedOut),
@@ -117,6 +120,6 @@ mod tests {
             assert_eq!(login(name), expected, "{text}");
         }
         let env = [("ANTHROPIC_API_KEY".into(), "k".into())].into();
-        assert_eq!(Cage { env, ..Cage::for_tests("claude", user.path()) }.login_on_disk(), Key);
+        assert_eq!(CliOptions { env, ..CliOptions::for_tests("claude", user.path()) }.login_on_disk(), Key);
     }
 }

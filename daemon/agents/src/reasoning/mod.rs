@@ -2,21 +2,21 @@
 
 mod briefing;
 mod call;
+mod cli_sandbox;
 mod clis;
 mod listing;
 mod login;
 mod readers;
-mod room;
 mod settings;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-pub use self::{call::Waiting, clis::Cli, login::Login};
+pub use self::{call::Waiting, clis::Cli, login::LoginStatus};
 use crate::{Usage, confine::Sandbox};
 
 /// How a CLI is run. Of the user's home it gets only its login and a copy of its provider settings.
 #[derive(Clone)]
-pub struct Cage {
+pub struct CliOptions {
     pub cli: &'static Cli,
     pub command: Vec<String>,
     /// The only way for a key to reach it.
@@ -37,7 +37,7 @@ pub struct Cage {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answer {
+pub struct CliAnswer {
     /// It should be JSON, but has not been checked.
     pub text: String,
     /// The model that the vendor's server named.
@@ -64,7 +64,7 @@ pub enum ReasoningError {
 }
 
 #[cfg(test)]
-impl Cage {
+impl CliOptions {
     fn for_tests(name: &str, user_home: &std::path::Path) -> Self {
         let cli = &Cli::all()[name];
         Self {

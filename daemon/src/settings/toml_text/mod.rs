@@ -7,6 +7,7 @@ use std::{fs, io, path::Path, sync::LazyLock};
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use toml::de::DeTable;
+use wilco_redact::pattern;
 
 pub use self::unknown::{UnknownKey, unknown_keys, with_suggestions};
 
@@ -40,7 +41,7 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 /// For a cause that was found after parsing, and names its keys from the general to the particular. The line is that of
 /// the last of them that the file has, or else of the table nearest to one.
 pub fn with_line(text: &str, cause: String) -> String {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| crate::pattern(r"[a-z0-9]+(\.[\w-]+)+"));
+    static KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z0-9]+(\.[\w-]+)+"));
     let Ok(document) = DeTable::parse(text) else { return cause };
     let place = |path: &str| {
         let (mut table, mut offset) = (Some(document.get_ref()), None);

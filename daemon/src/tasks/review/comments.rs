@@ -1,52 +1,18 @@
 //! Comments on lines of the diff. They wait with the task until changes are asked for.
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Comment, FileDiff, NewComment, Side, Task, TaskId, required_text};
 
-use super::moved_on;
 use crate::{
-    Daemon, ErrorKind, Result,
-    error::required_text,
-    git::FileDiff,
-    store::{Tx, new_id},
-    tasks::{Task, amend, find},
+    ErrorKind, Result,
+    store::new_id,
+    tasks::{
+        Tasks,
+        machine::{Command, Event},
+    },
 };
 
-const MOST_COMMENTS: usize = 200;
 const LONGEST_COMMENT: usize = 4000;
 const LONGEST_QUOTE: usize = 200;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct NewComment {
-    pub path: String,
-    pub side: Side,
-    pub line: u32,
-    pub text: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct Comment {
-    pub id: String,
-    /// The line as it was then, since a later commit may move it.
-    pub quote: String,
-    #[serde(flatten)]
-    pub said: NewComment,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    Old,
-    New,
-}
-
-impl Comment {
-    pub fn for_the_agent(&self) -> String {
-        let NewComment { path, side, line, text } = &self.said;
-        let when = if *side == Side::Old { " before your change" } else { "" };
-        format!("In {path}, line {line}{when}, `{}`: {text}", self.quote)
-    }
-}
 
 fn line_in(file: &FileDiff, side: Side, wanted: u32) -> Option<&str> {
     let (own, other) = if side == Side::Old { ('-', '+') } else { ('+', '-') };
@@ -63,9 +29,9 @@ fn line_in(file: &FileDiff, side: Side, wanted: u32) -> Option<&str> {
     None
 }
 
-impl Daemon {
-    pub async fn add_comment(&self, id: String, mut said: NewComment) -> Result<Task> {
-        said.text = self.masked(required_text("comment", &said.text, LONGEST_COMMENT)?);
+impl Tasks {
+    pub async fn add_comment(&self, id: TaskId, mut said: NewComment) -> Result<Task> {
+        said.text = self.settings.masked(required_text("comment", &said.text, LONGEST_COMMENT)?);
         let review = self.whole_review(id).await?;
         review.task.require_open_to_remarks()?;
         let quote = review
@@ -76,20 +42,14 @@ impl Daemon {
         let quote = quote.ok_or_else(|| ErrorKind::Invalid.because("The diff has no such line. Reload the review."))?;
         let comment = Comment {
             id: new_id(8),
-            quote: self.masked(quote.trim().to_owned()).chars().take(LONGEST_QUOTE).collect(),
+            quote: self.settings.masked(quote.trim().to_owned()).chars().take(LONGEST_QUOTE).collect(),
             said,
         };
-        let add = move |tx: &Tx<'_>| match find(tx, &review.task.id)? {
-            task if (&task.commit, task.round) != (&review.task.commit, review.task.round) => Err(moved_on()),
-            task if task.work.comments.len() >= MOST_COMMENTS => {
-                Err(ErrorKind::Invalid.because(format!("A round takes {MOST_COMMENTS} comments. Send these first.")))
-            }
-            task => amend(tx, &task.id, |task| task.work.comments.push(comment)),
-        };
-        self.store.write(add).await
+        let Task { id, commit, round, .. } = review.task;
+        self.tell(&id, Event::User(Command::Comment { comment, commit, round })).await
     }
 
-    pub async fn remove_comment(&self, id: String, comment: String) -> Result<Task> {
-        self.store.write(move |tx| amend(tx, &id, |task| task.work.comments.retain(|kept| kept.id != comment))).await
+    pub async fn remove_comment(&self, id: TaskId, comment: String) -> Result<Task> {
+        self.tell(&id, Event::User(Command::RemoveComment(comment))).await
     }
 }

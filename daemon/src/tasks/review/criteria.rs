@@ -1,16 +1,16 @@
 //! The evidence, arranged by acceptance criterion. Code binds only what is named, and the rest stays unknown.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use wilco_model::{Claim, FileDiff, VerifyCommand, VerifyResult, claim_on_criterion};
 
-use super::{Claim, claims};
-use crate::{git::FileDiff, projects::VerifyCommand, spoken::VOCABULARY, tasks::VerifyResult};
+use crate::spoken::VOCABULARY;
 
 const MOST_LINES: usize = 8;
 const LONGEST_LINE: usize = 300;
 const SHORTEST_NAME: usize = 5;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Criterion {
     pub text: String,
     pub basis: Basis,
@@ -24,7 +24,7 @@ pub struct Criterion {
 }
 
 /// The best that there is to go on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
     /// It says only that its checks pass, so their result is its own.
@@ -74,7 +74,7 @@ fn says_only_that_they_pass(text: &str, named: &[&VerifyResult]) -> bool {
 
 pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult], agent_said: &str) -> Vec<Criterion> {
     let criterion = |(text, number): (&String, usize)| {
-        let claim = claims::on_criterion(agent_said, number);
+        let claim = claim_on_criterion(agent_said, number);
         let claim = claim.map(|(verdict, text)| Claim { verdict, files: files_named(&text, files), text });
         let is_named = |check: &&VerifyResult| {
             VOCABULARY.all_tests_pass.is_match(text) || spellings(check).iter().any(|typed| names(text, typed))
@@ -104,8 +104,10 @@ pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult
 
 #[cfg(test)]
 mod tests {
+
+    use wilco_model::FileChange;
+
     use super::*;
-    use crate::git::FileChange;
 
     #[test]
     fn only_what_a_check_proves_counts_as_checked_whatever_the_agent_claims() {

@@ -1,23 +1,21 @@
 //! Writing has no tests. In their place, the user rules on each section that the task changed.
 
-use git2::Repository;
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use ts_rs::TS;
+use wilco_git as git;
+use wilco_git::{self, Repository};
+use wilco_model::{FileChange, FileDiff, Ruled, SectionRuling, Task, TaskId, required_text};
 
 use crate::{
-    Daemon, ErrorKind, Result,
-    audit::{self, Actor},
-    error::required_text,
-    git::{self, FileChange, FileDiff},
-    store::Tx,
-    tasks::{Task, amend, find, pack::LONGEST_TEXT},
+    ErrorKind, Result, audit,
+    audit::Actor,
+    tasks::{Tasks, machine::Command, pack::LONGEST_TEXT},
 };
 
 const MARKDOWN: [&str; 4] = [".md", ".markdown", ".mdx", ".txt"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Section {
     /// From its content, so that a ruling lasts exactly as long as the words do.
     pub id: String,
@@ -28,21 +26,6 @@ pub struct Section {
     pub text: String,
     pub before: Option<String>,
     pub ruling: Option<SectionRuling>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct SectionRuling {
-    pub accepted: bool,
-    /// What should change.
-    #[serde(default)]
-    pub note: String,
-}
-
-/// A ruling as it is kept.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ruled {
-    pub place: String,
-    pub ruling: SectionRuling,
 }
 
 /// Headings with their text. Blank parts are left out.
@@ -93,16 +76,17 @@ pub fn of(repository: &Repository, files: &[FileDiff], base: &str, commit: &str)
     sections
 }
 
-impl Daemon {
+impl Tasks {
     pub async fn rule_on_section(
         &self,
-        id: String,
+        id: TaskId,
         section: String,
         mut ruling: SectionRuling,
         actor: Actor,
     ) -> Result<Task> {
         if !ruling.accepted || !ruling.note.trim().is_empty() {
-            ruling.note = self.masked(required_text("note on what should change", &ruling.note, LONGEST_TEXT)?);
+            ruling.note =
+                self.settings.masked(required_text("note on what should change", &ruling.note, LONGEST_TEXT)?);
         } else {
             ruling.note.clear();
         }
@@ -112,17 +96,7 @@ impl Daemon {
             self.review(id.clone()).await?.sections.into_iter().find(|s| s.id == section).ok_or_else(missing)?;
         let place =
             if found.heading.is_empty() { found.path } else { format!("{}, under {:?}", found.path, found.heading) };
-        let rule = move |tx: &Tx<'_>| {
-            let task = find(tx, &id)?;
-            if task.state.is_approved() {
-                return Err(ErrorKind::Conflict.because("The task is already approved. Ask for changes instead."));
-            }
-            task.require_open_to_remarks()?;
-            let body = json!({"task": id, "section": section, "accepted": ruling.accepted});
-            audit::append(tx, audit::TASKS, &actor, "section_ruled", body)?;
-            amend(tx, &id, |task| drop(task.work.rulings.insert(section, Ruled { place, ruling })))
-        };
-        self.store.write(rule).await
+        self.command(id, Command::RuleOnSection(section, Ruled { place, ruling }), actor).await
     }
 }
 

@@ -3,12 +3,8 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use regex::Regex;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::git::{FileChange, FileDiff};
-
-use crate::pattern;
+use wilco_model::{FileChange, FileDiff, TestWarning, TestWarningKind};
+use wilco_redact::pattern;
 
 const MOST_EXAMPLES: usize = 5;
 const LONGEST_EXAMPLE: usize = 200;
@@ -31,44 +27,6 @@ static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
         r"\b(prop_)?assert\w*[!(. ]|[\s(]expect\(|^expect\(|pytest\.raises|\bt\.(Error|Fatal|Fail)|\brequire\.[A-Z]",
     )
 });
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-pub struct TestWarning {
-    pub kind: TestWarningKind,
-    pub path: Option<String>,
-    pub count: usize,
-    /// Lines of the diff.
-    pub examples: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum TestWarningKind {
-    FileDeleted,
-    TestsRemoved,
-    TestsSkipped,
-    AssertionsRemoved,
-    AssertionsChanged,
-    /// Than on the untouched base.
-    FewerTestsRan,
-    /// Git takes the file for binary, so it has no lines to read.
-    TooLongToRead,
-}
-
-impl TestWarning {
-    pub fn in_words(&self) -> String {
-        let (count, path) = (self.count, self.path.as_deref().unwrap_or_default());
-        match self.kind {
-            TestWarningKind::FileDeleted => format!("The test file {path} is gone"),
-            TestWarningKind::TestsRemoved => format!("Tests removed from {path}: {count}"),
-            TestWarningKind::TestsSkipped => format!("Marks that skip tests added to {path}: {count}"),
-            TestWarningKind::AssertionsRemoved => format!("Assertions removed from {path}: {count}"),
-            TestWarningKind::AssertionsChanged => format!("Assertions changed in {path}: {count}"),
-            TestWarningKind::FewerTestsRan => format!("Fewer tests ran than before the task: {count} fewer"),
-            TestWarningKind::TooLongToRead => format!("The change to {path} could not be read for this"),
-        }
-    }
-}
 
 /// Its lines of code that start with `sign` and match.
 fn lines<'a>(file: &'a FileDiff, sign: char, matching: &'a Regex) -> impl Iterator<Item = &'a str> {

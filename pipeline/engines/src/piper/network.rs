@@ -116,7 +116,7 @@ mod tests {
     use crate::models::{DEFAULT_ENDPOINT, ModelStore};
 
     #[tokio::test]
-    async fn windows_give_the_samples_of_the_whole_clause() {
+    async fn windows_give_the_samples_of_the_whole_clause_with_speech() {
         let usual = || std::env::home_dir().unwrap().join(".cache/wilco/models");
         let folder = std::env::var_os("WILCO_MODELS").map_or_else(usual, Into::into);
         let store = ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into(), offline_source: None };

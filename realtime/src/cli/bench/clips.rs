@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use wilco_daemon::settings::Language;
+use wilco_model::Language;
 use wilco_pipeline::{
     audio::{resample, wav},
     engines::RECOGNITION_RATE,

@@ -3,14 +3,12 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde::Deserialize;
-use wilco_daemon::{
-    control::{Approval, DEFAULT_SCOPE, Resolution, Verb},
-    word_for,
-};
+use wilco_daemon::control::{Approval, ApprovalResolution, DEFAULT_SCOPE, Verb};
+use wilco_model::word_for;
 
 use super::{
     Context, Exit,
-    client::{Address, Plane},
+    client::{Address, ControlClient},
     fields,
 };
 use crate::cli::local_time;
@@ -57,7 +55,7 @@ pub struct Answer {
     reason: Option<String>,
 }
 
-async fn pending(plane: &Plane) -> Result<Vec<Approval>> {
+async fn pending(plane: &ControlClient) -> Result<Vec<Approval>> {
     #[derive(Deserialize)]
     struct Pending {
         approvals: Vec<Approval>,
@@ -67,10 +65,10 @@ async fn pending(plane: &Plane) -> Result<Vec<Approval>> {
 
 impl Named {
     /// With its scope and its reference.
-    async fn locate(self, context: &Context) -> Result<(Plane, String, String)> {
+    async fn locate(self, context: &Context) -> Result<(ControlClient, String, String)> {
         let (plane, id) = (self.address.connect(context).await?, self.reference.or(self.approval).unwrap_or_default());
         let listed = if self.scope.is_none() { pending(&plane).await.unwrap_or_default() } else { Vec::new() };
-        let found = listed.into_iter().find(|approval| approval.approval_ref == id).map(|approval| approval.scope);
+        let found = listed.into_iter().find(|approval| *approval.approval_ref == *id).map(|approval| approval.scope);
         Ok((plane, self.scope.or(found).unwrap_or(DEFAULT_SCOPE.into()), id))
     }
 }
@@ -78,7 +76,7 @@ impl Named {
 impl Answer {
     async fn give(self, context: &Context, resolution: Verb) -> Result<Approval> {
         let (plane, scope, approval_ref) = self.named.locate(context).await?;
-        let given = Resolution { scope, approval_ref, resolution, reason: self.reason };
+        let given = ApprovalResolution { scope, approval_ref: approval_ref.into(), resolution, reason: self.reason };
         plane.post(&["approvals", &given.approval_ref, "resolution"], &given).await
     }
 }
@@ -109,7 +107,7 @@ pub fn describe(approval: &Approval) -> String {
     let time = |at| local_time(at, "%Y-%m-%d %H:%M:%S");
     format!("{}: {} in {}\n", word_for(&approval.state), approval.capability, approval.scope)
         + &fields([
-            ("approval", Some(approval.approval_ref.clone())),
+            ("approval", Some(approval.approval_ref.to_string())),
             ("it says", approval.description.clone()),
             ("asked", Some(time(approval.requested_at))),
             ("deadline", approval.deadline.map(time)),

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_daemon::{
-    audit,
-    control::{self, ApprovalState, Decision, Outcome},
+    audit, control,
+    control::{ApprovalState, Decision, Outcome},
 };
 
 use super::{
     Context, Exit,
-    client::{Plane, Scoped},
+    client::{ControlClient, Scoped},
     decisions::describe,
 };
 use crate::cli::remark;
@@ -82,7 +82,7 @@ impl Ask {
 }
 
 /// An approval survives a restart of the daemon, and so does the wait for it.
-async fn is_answered(plane: &Plane, scope: &str, id: &str) -> Result<bool> {
+async fn is_answered(plane: &ControlClient, scope: &str, id: &str) -> Result<bool> {
     let mut approval = despite_a_restart(plane, async || plane.approval(scope, id).await).await?;
     remark(format!("Waiting for a person to answer approval {id}.\n"));
     while approval.state == ApprovalState::Pending {
@@ -95,7 +95,7 @@ async fn is_answered(plane: &Plane, scope: &str, id: &str) -> Result<bool> {
     Ok(approval.state != ApprovalState::Expired)
 }
 
-async fn despite_a_restart<T>(plane: &Plane, request: impl AsyncFn() -> Result<T>) -> Result<T> {
+async fn despite_a_restart<T>(plane: &ControlClient, request: impl AsyncFn() -> Result<T>) -> Result<T> {
     let give_up = Instant::now() + RESTART_PATIENCE;
     loop {
         match request().await {

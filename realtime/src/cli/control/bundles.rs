@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use wilco_daemon::evidence::{Conclusion, LARGEST_BUNDLE, Verdict, verify};
 
-use super::{Context, Exit, client::Plane, evidence::Range};
+use super::{Context, Exit, client::ControlClient, evidence::Range};
 use crate::cli::section;
 
 #[derive(Serialize)]
@@ -87,7 +87,13 @@ fn describe(Checked { file, verdict }: &Checked) -> String {
     }
 }
 
-pub(super) async fn export(context: &Context, plane: &Plane, range: &Range, out: &Path, close: bool) -> Result<Exit> {
+pub(super) async fn export(
+    context: &Context,
+    plane: &ControlClient,
+    range: &Range,
+    out: &Path,
+    close: bool,
+) -> Result<Exit> {
     let scope = &range.at.scope;
     if out.symlink_metadata().is_ok() {
         return Err(Exit::Misuse.because(format!("{} exists. Choose another name", out.display())));

@@ -12,7 +12,7 @@ use axum::{
     http::{Method, Request, header},
 };
 use clap::Args;
-use hyper::client::conn::http1::{self, SendRequest};
+use hyper::client::conn::{http1, http1::SendRequest};
 use hyper_util::rt::TokioIo;
 use reqwest::Url;
 use serde::{Serialize, de::DeserializeOwned};
@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use tokio::{net::UnixStream, sync::Mutex};
 use wilco_daemon::{
     control::{Approval, DEFAULT_SCOPE, GENERATION},
-    evidence::Page,
+    evidence::EvidencePage,
 };
 
 use super::{Context, Exit};
@@ -48,12 +48,12 @@ impl Address {
         self.socket.clone().unwrap_or_else(|| context.home.control_socket())
     }
 
-    pub(in crate::cli) async fn connect(&self, context: &Context) -> Result<Plane> {
-        Plane::connect(&self.path(context)).await
+    pub(in crate::cli) async fn connect(&self, context: &Context) -> Result<ControlClient> {
+        ControlClient::connect(&self.path(context)).await
     }
 }
 
-pub struct Plane {
+pub struct ControlClient {
     path: PathBuf,
     connection: Mutex<SendRequest<Body>>,
 }
@@ -94,7 +94,7 @@ fn read<T: DeserializeOwned>(answer: &[u8]) -> Result<T> {
     serde_json::from_slice(answer).map_err(|cause| Exit::CouldNotAsk.because(unreadable(cause)))
 }
 
-impl Plane {
+impl ControlClient {
     pub async fn connect(path: &Path) -> Result<Self> {
         Ok(Self { path: path.to_owned(), connection: open(path).await?.into() })
     }
@@ -103,7 +103,7 @@ impl Plane {
         self.connection.lock().await.ready().await.is_err()
     }
 
-    pub async fn page(&self, scope: &str, from_sequence: i64) -> Result<Page> {
+    pub async fn page(&self, scope: &str, from_sequence: i64) -> Result<EvidencePage> {
         self.get(&["scopes", scope, "evidence"], &[("from_sequence", from_sequence.to_string())]).await
     }
 

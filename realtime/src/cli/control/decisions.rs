@@ -5,14 +5,14 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    audit::Entry,
-    control::{Decision, Reason},
-    word_for,
+    audit::AuditEntry,
+    control::{Decision, DecisionReason},
 };
+use wilco_model::word_for;
 
 use super::{
     Context, Exit, approvals,
-    client::{Plane, Scoped},
+    client::{ControlClient, Scoped},
     fields,
 };
 
@@ -30,7 +30,7 @@ pub struct Named {
 
 pub fn describe(decision: &Decision) -> String {
     let reason = match decision.reason {
-        Reason::PolicyAbsent => "policy_absent: no rule matches".to_owned(),
+        DecisionReason::PolicyAbsent => "policy_absent: no rule matches".to_owned(),
         reason => word_for(&reason),
     };
     let rule = decision.rule_id.iter().chain(&decision.rule_reason).cloned().reduce(|id, why| format!("{id}: {why}"));
@@ -40,7 +40,7 @@ pub fn describe(decision: &Decision) -> String {
             ("grade", decision.grade.map(|grade| word_for(&grade))),
             ("rule", rule),
             ("decision", Some(decision.decision_ref.clone())),
-            ("approval", decision.approval_ref.clone()),
+            ("approval", decision.approval_ref.as_ref().map(ToString::to_string)),
         ])
 }
 
@@ -56,7 +56,7 @@ fn in_full(decision: &Decision) -> String {
 }
 
 impl Named {
-    async fn read(self, context: &Context) -> Result<(Plane, Value, Decision)> {
+    async fn read(self, context: &Context) -> Result<(ControlClient, Value, Decision)> {
         let (plane, id) = (self.at.address.connect(context).await?, self.reference.or(self.decision));
         let record: Value = plane.get(&["decisions", &id.unwrap_or_default()], &[("scope", self.at.scope)]).await?;
         let decision = Decision::deserialize(&record)?;
@@ -90,7 +90,7 @@ impl Named {
     }
 }
 
-async fn find(plane: &Plane, decision: &Decision) -> Result<Option<Entry>> {
+async fn find(plane: &ControlClient, decision: &Decision) -> Result<Option<AuditEntry>> {
     let mut from = decision.sequence.or(Some(1));
     while let Some(start) = from {
         let page = plane.page(&decision.scope, start).await?;

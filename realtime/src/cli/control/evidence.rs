@@ -6,13 +6,14 @@ use anyhow::Result;
 use clap::{Args, Subcommand, value_parser};
 use serde_json::json;
 use wilco_daemon::{
-    audit::Entry,
-    evidence::{Chain, LARGEST_PAGE, Page},
+    audit::AuditEntry,
+    evidence::{Chain, EvidencePage, LARGEST_PAGE},
 };
+use wilco_model::word_for;
 
 use super::{
     Context, Exit, bundles,
-    client::{Plane, Scoped},
+    client::{ControlClient, Scoped},
 };
 use crate::cli::{visible, write_out};
 
@@ -67,18 +68,18 @@ pub struct Range {
 }
 
 impl Range {
-    async fn connect(&self, context: &Context) -> Result<Plane> {
+    async fn connect(&self, context: &Context) -> Result<ControlClient> {
         if self.to.is_some_and(|to| to < self.from) {
             return Err(Exit::Misuse.because("--to must be at least --from"));
         }
         self.at.address.connect(context).await
     }
 
-    async fn page(&self, plane: &Plane, from: i64, size: i64) -> Result<Page> {
+    async fn page(&self, plane: &ControlClient, from: i64, size: i64) -> Result<EvidencePage> {
         let to = self.to.unwrap_or(i64::MAX);
         let query = [("from_sequence", from.to_string()), ("page_size", size.min(to - from + 1).to_string())];
-        let page: Page = plane.get(&["scopes", &self.at.scope, "evidence"], &query).await?;
-        Ok(Page { next_from: page.next_from.filter(|&next| from < next && next <= to), ..page })
+        let page: EvidencePage = plane.get(&["scopes", &self.at.scope, "evidence"], &query).await?;
+        Ok(EvidencePage { next_from: page.next_from.filter(|&next| from < next && next <= to), ..page })
     }
 }
 
@@ -96,7 +97,7 @@ impl Command {
     }
 }
 
-fn line(Entry { sequence, recorded_at, kind, body, .. }: &Entry) -> String {
+fn line(AuditEntry { sequence, recorded_at, kind, body, .. }: &AuditEntry) -> String {
     let telling = ["outcome", "capability", "reason", "decision_id", "card", "event", "grade", "task"];
     let facts: Vec<&str> = telling.iter().filter_map(|member| body[member].as_str()).collect();
     format!("{sequence:>6}  {recorded_at}  {kind:<14}  {}\n", facts.join("  "))
@@ -143,7 +144,7 @@ async fn audit(context: &Context, range: &Range) -> Result<Exit> {
         (None, Some(last)) => (Exit::Holds, format!("Entries {} to {last} of {} are intact.", range.from, local.scope)),
         (None, None) => (Exit::Inconclusive, "There is no entry here that can be checked.".to_owned()),
     };
-    let [theirs, ours] = [served.condition, local.condition].map(|condition| wilco_daemon::word_for(&condition));
+    let [theirs, ours] = [served.condition, local.condition].map(|condition| word_for(&condition));
     let text = format!("{found}\nThe daemon says {theirs}, and this check says {ours}.");
     context.print(&json!({"served": served, "local_check": local}), text).map(|()| exit)
 }

@@ -6,15 +6,15 @@ use anyhow::{Context as _, Result};
 use clap::{Args, Subcommand};
 use serde_json::json;
 use wilco_daemon::{control::valid_scope, evidence::check_chain};
+use wilco_instrument::{
+    Decision, Governance, InstrumentPack, Invocation, Launch, RunConclusion, RunVerdict, Watch, shell_status, supervise,
+};
 
 use super::{
-    client::{Plane, Scoped},
+    client::{ControlClient, Scoped},
     exit::Exit,
 };
-use crate::{
-    cli::{Context, section},
-    instrument::{Conclusion, Decision, Governance, Invocation, Launch, Pack, Verdict, Watch, shell_status, supervise},
-};
+use crate::cli::{Context, section};
 
 /// More are in `--json`.
 const FINDINGS_SHOWN: usize = 20;
@@ -80,8 +80,8 @@ fn misuse(error: anyhow::Error) -> anyhow::Error {
     Exit::Misuse.because(format!("{error:#}"))
 }
 
-fn load(packs: &[String]) -> Result<Vec<Pack>> {
-    packs.iter().map(|pack| Pack::load(pack).map_err(misuse)).collect()
+fn load(packs: &[String]) -> Result<Vec<InstrumentPack>> {
+    packs.iter().map(|pack| InstrumentPack::load(pack).map_err(misuse)).collect()
 }
 
 fn cannot_start(invocation: &Invocation, error: io::Error) -> anyhow::Error {
@@ -109,7 +109,7 @@ impl Program {
     async fn verify(self, context: &Context, ungoverned: bool) -> Result<ExitCode> {
         let (invocation, governance) = self.resolve(context)?;
         let Governance { packs, socket, scope, .. } = &governance;
-        let chain_from = Plane::connect(socket).await?.last_sequence(scope).await? + 1;
+        let chain_from = ControlClient::connect(socket).await?.last_sequence(scope).await? + 1;
         let watch = if ungoverned { Watch::Ungoverned { chain_from } } else { Watch::Governed };
         let mut launch = Launch::prepare(&invocation, &governance, Some(watch)).map_err(misuse)?;
         if context.json {
@@ -123,7 +123,7 @@ impl Program {
             Exit::Inconclusive.because(format!("the audit hook's log cannot be read: {error}. Check TMPDIR"))
         })?;
         let decisions = decisions_from(socket, scope, chain_from).await?;
-        let verdict = Verdict::reach(packs, &log, &decisions, (!ungoverned).then_some(launch.correlation.as_str()));
+        let verdict = RunVerdict::reach(packs, &log, &decisions, (!ungoverned).then_some(launch.correlation.as_str()));
         let conclusion = verdict.conclusion();
         let report = json!({
             "conclusion": conclusion,
@@ -136,15 +136,15 @@ impl Program {
         });
         context.print(&report, describe(&verdict, status))?;
         Ok(ExitCode::from(match conclusion {
-            Conclusion::Holds => Exit::Holds,
-            Conclusion::Finding => Exit::Finding,
-            Conclusion::Inconclusive => Exit::Inconclusive,
+            RunConclusion::Holds => Exit::Holds,
+            RunConclusion::Finding => Exit::Finding,
+            RunConclusion::Inconclusive => Exit::Inconclusive,
         }))
     }
 }
 
 async fn decisions_from(socket: &Path, scope: &str, from: i64) -> Result<Vec<Decision>> {
-    let plane = Plane::connect(socket).await?;
+    let plane = ControlClient::connect(socket).await?;
     let (mut entries, mut next) = (Vec::new(), Some(from));
     while let Some(start) = next {
         let page = plane.page(scope, start).await?;
@@ -166,7 +166,7 @@ async fn decisions_from(socket: &Path, scope: &str, from: i64) -> Result<Vec<Dec
         .map_err(|error| Exit::Inconclusive.because(format!("the chain cannot be read at {error:#}")))
 }
 
-fn describe(verdict: &Verdict, status: u8) -> String {
+fn describe(verdict: &RunVerdict, status: u8) -> String {
     let kinds = verdict
         .kinds
         .iter()
@@ -178,9 +178,9 @@ fn describe(verdict: &Verdict, status: u8) -> String {
     let more = verdict.findings.len().saturating_sub(FINDINGS_SHOWN);
     [
         match verdict.conclusion() {
-            Conclusion::Holds => "Holds: an allow came before every effect that was seen.\n",
-            Conclusion::Finding => "Finding: an effect happened with no allow before it.\n",
-            Conclusion::Inconclusive => "Inconclusive.\n",
+            RunConclusion::Holds => "Holds: an allow came before every effect that was seen.\n",
+            RunConclusion::Finding => "Finding: an effect happened with no allow before it.\n",
+            RunConclusion::Inconclusive => "Inconclusive.\n",
         }
         .to_owned(),
         section("Effects", kinds),
@@ -192,8 +192,8 @@ fn describe(verdict: &Verdict, status: u8) -> String {
 }
 
 fn list(context: &Context, named: &[String]) -> Result<()> {
-    let packs = if named.is_empty() { Pack::shipped()? } else { load(named)? };
-    let as_json = |pack: &Pack| {
+    let packs = if named.is_empty() { InstrumentPack::shipped()? } else { load(named)? };
+    let as_json = |pack: &InstrumentPack| {
         json!({
             "name": pack.name,
             "about": pack.about,
@@ -202,6 +202,7 @@ fn list(context: &Context, named: &[String]) -> Result<()> {
             "events": pack.events.iter().flat_map(|event| &event.names).collect::<Vec<_>>(),
         })
     };
-    let as_text = |pack: &Pack| format!("{} ({})\n  {}\n", pack.name, pack.capabilities().join(", "), pack.about);
+    let as_text =
+        |pack: &InstrumentPack| format!("{} ({})\n  {}\n", pack.name, pack.capabilities().join(", "), pack.about);
     context.print(&packs.iter().map(as_json).collect::<Vec<_>>(), packs.iter().map(as_text).collect::<String>())
 }

@@ -55,7 +55,7 @@ impl Command {
     }
 }
 
-async fn whoami(context: &Context, plane: &client::Plane) -> Result<Exit> {
+async fn whoami(context: &Context, plane: &client::ControlClient) -> Result<Exit> {
     let (mut identity, status) = (plane.about("whoami").await?, plane.about("status").await?);
     let (principal, grade) = (&identity["principal"], &status["integrity_grade"]);
     let word = |value: &serde_json::Value| value.as_str().unwrap_or("unknown").to_owned();

@@ -32,6 +32,8 @@ async fn neither_a_sleep_nor_a_wrong_clock_loses_or_repeats_work() {
 
     wilco.set_clock("+400d");
     wilco.run(&["note", "Next year"]).await;
+    // A change of settings has the tasks looked at now, and not at the next half minute.
+    wilco.post("/v1/settings", json!({"budget.monthly": 9})).await.unwrap();
     assert_says(&wilco.task_when(&id, |task| task["state"] == "cancel_settled").await["reason"], &["work is kept"]);
     wilco.set_clock("+11h");
     wilco.answer(&wilco.card().await, "accept").await;

@@ -1,4 +1,4 @@
-import type { Shelf } from "../../wire";
+import type { Shelf } from "../../records/kinds";
 
 export const audit = {
   audit: {

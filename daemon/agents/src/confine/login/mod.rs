@@ -9,8 +9,12 @@ mod renewal;
 mod tests;
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
+    fs::{
+        File, {self},
+    },
+    io::{
+        Read, Write, {self},
+    },
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };

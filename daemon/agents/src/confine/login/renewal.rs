@@ -2,7 +2,9 @@
 
 use std::{
     env,
-    io::{self, BufRead, BufReader, Write},
+    io::{
+        BufRead, BufReader, Write, {self},
+    },
     os::unix::process::CommandExt,
     path::Path,
     process::{Command, Stdio},

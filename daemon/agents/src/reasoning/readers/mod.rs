@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Answer, Cli, ReasoningError};
+use super::{Cli, CliAnswer, ReasoningError};
 use crate::{
     agent::tells_of_limit,
     drivers::{error_text, text_of, tokens},
@@ -37,7 +37,7 @@ type Progress = Result<bool, ReasoningError>;
 
 pub struct Reader {
     cli: &'static Cli,
-    answer: Answer,
+    answer: CliAnswer,
     api_billed: bool,
     /// The end of what it printed besides events.
     remarks: String,
@@ -45,11 +45,11 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(cli: &'static Cli) -> Self {
-        Self { cli, answer: Answer::default(), api_billed: false, remarks: String::new() }
+        Self { cli, answer: CliAnswer::default(), api_billed: false, remarks: String::new() }
     }
 
     /// A line of its standard output.
-    pub fn event(&mut self, line: &str) -> Result<Option<Answer>, ReasoningError> {
+    pub fn event(&mut self, line: &str) -> Result<Option<CliAnswer>, ReasoningError> {
         let Ok(event @ Value::Object(_)) = serde_json::from_str(line) else { return self.remark(line).map(|()| None) };
         let kind = event["type"].as_str().unwrap_or_default();
         let complete = match self.cli.stream {
@@ -63,7 +63,7 @@ impl Reader {
         }
         match unfenced(&self.answer.text) {
             "" => Err(self.unanswered()),
-            text => Ok(Some(Answer { text: text.to_owned(), ..self.answer.clone() })),
+            text => Ok(Some(CliAnswer { text: text.to_owned(), ..self.answer.clone() })),
         }
     }
 

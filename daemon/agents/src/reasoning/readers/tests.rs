@@ -5,7 +5,7 @@ use crate::Usage;
 
 const TRIED: [&str; 6] = ["claude", "codex", "gemini", "qwen", "copilot", "grok"];
 
-fn read(name: &str, output: &str) -> Result<Answer, ReasoningError> {
+fn read(name: &str, output: &str) -> Result<CliAnswer, ReasoningError> {
     let mut reader = Reader::new(&Cli::all()[name]);
     for line in output.lines() {
         if let Some(remark) = line.strip_prefix("! ") {
@@ -22,14 +22,14 @@ fn recorded(name: &str, case: &str) -> &'static str {
     include_str!("recorded.txt").split("\n# ").find_map(|section| section.strip_prefix(&title)).unwrap()
 }
 
-fn replay(name: &str, case: &str) -> Result<Answer, ReasoningError> {
+fn replay(name: &str, case: &str) -> Result<CliAnswer, ReasoningError> {
     read(name, recorded(name, case))
 }
 
 #[test]
 fn an_answer_names_a_model_only_if_the_server_did() {
     for name in TRIED {
-        let Answer { text, served, usage } = replay(name, "answer").unwrap();
+        let CliAnswer { text, served, usage } = replay(name, "answer").unwrap();
         assert_eq!(text, r#"{"reply":"Hi"}"#, "{name}");
         assert_eq!(served.as_deref(), Cli::all()[name].names_its_model.then_some("served-1"), "{name}");
         let tokens = if name == "copilot" { (0, 0) } else { (100, 10) };

@@ -19,7 +19,7 @@ pub use self::{recogniser::VolcanoRecogniser, voice::VolcanoVoice};
 use super::failed;
 use crate::EngineError;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct VolcanoService {
     /// Up to and including `/api/v3`.
     pub endpoint: String,

@@ -1,0 +1,141 @@
+//! The gate: grades what an agent wants to do by its effect. Whatever is not plainly harmless asks the user.
+
+mod links;
+mod paths;
+mod programs;
+mod shell;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use wilco_model::Action;
+
+use self::paths::{Access, Places};
+pub use self::{
+    links::{in_user_home, is_behind_a_link, resolve},
+    paths::is_secret_path,
+    programs::is_narrow,
+    shell::plain_words,
+};
+
+const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
+pub enum Grade {
+    /// Reads inside the worktree: allowed.
+    S0,
+    /// Reversible writes inside it: allowed.
+    S1,
+    /// Leaves it, runs arbitrary code, is sensitive or is not recognised: asks.
+    S2,
+    /// Irreversible or outward: refused.
+    S3,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ruling {
+    pub grade: Grade,
+    pub reason: String,
+}
+
+impl Grade {
+    fn because(self, reason: impl Into<String>) -> Ruling {
+        Ruling { grade: self, reason: reason.into() }
+    }
+}
+
+impl Default for Ruling {
+    fn default() -> Self {
+        Grade::S0.because("it only reads inside the worktree")
+    }
+}
+
+impl Ruling {
+    /// The first of the highest-graded parts decides.
+    fn raise_to(&mut self, part: Self) {
+        if part.grade > self.grade {
+            *self = part;
+        }
+    }
+}
+
+/// What a signed pack changes about the rulings.
+#[derive(Clone, Debug, Default)]
+pub struct GateTerms {
+    /// Command lines that may be run exactly as they are, from the top of the worktree.
+    pub verify: Vec<Vec<String>>,
+    /// Beginnings of command lines that may be run with any further arguments.
+    pub allowances: Vec<Vec<String>>,
+    /// Branches besides `main` and `master`.
+    pub protected: Vec<String>,
+    /// Files that were copied in from the user's checkout.
+    pub secrets: Vec<PathBuf>,
+}
+
+pub struct Gate {
+    places: Places,
+    terms: GateTerms,
+}
+
+impl Gate {
+    pub fn new(worktree: &Path, data_folder: &Path, mut terms: GateTerms) -> Self {
+        terms.protected.extend(ALWAYS_PROTECTED.map(str::to_owned));
+        let user_home = crate::in_user_home("~".as_ref());
+        Self { places: Places::new(worktree, data_folder, &user_home, &terms.secrets), terms }
+    }
+
+    pub fn rule_on_command(&self, command: &str) -> Ruling {
+        self.rule(&Action::Run { command: command.to_owned(), cwd: None })
+    }
+
+    pub fn rule(&self, action: &Action) -> Ruling {
+        let (root, mut ruling) = (&self.places.worktree, Ruling::default());
+        let mut files = |paths: &[PathBuf], access| {
+            for path in paths {
+                // Some tools expand a leading tilde, and some do not.
+                let expanded = path.strip_prefix("~").map_or(path.clone(), |rest| self.places.user_home.join(rest));
+                ruling.raise_to(self.places.grade(root, &expanded, access));
+            }
+        };
+        match action {
+            Action::Read(paths) => files(paths, Access::Read),
+            Action::Write(paths) => files(paths, Access::Write),
+            Action::Delete(paths) => files(paths, Access::Delete),
+            Action::Other(_) => return Grade::S2.because("it is not a tool that Wilco knows"),
+            Action::Run { command, cwd } => {
+                files(cwd.as_slice(), Access::Read);
+                ruling.raise_to(shell::grade(self, resolve(root, cwd.as_deref().unwrap_or(root)), command));
+            }
+        }
+        ruling
+    }
+
+    /// An action as the user is shown it. Two that look the same have the same effect.
+    pub fn describe(&self, action: &Action) -> String {
+        let root = &self.places.worktree;
+        let list = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| format!("{:?}", path.strip_prefix(root).unwrap_or(path)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        match action {
+            Action::Run { command, cwd } => {
+                match cwd.as_ref().map(|cwd| resolve(root, cwd)).filter(|cwd| cwd != root) {
+                    None => shell::unwrapped(command),
+                    Some(cwd) => {
+                        let folder = cwd.strip_prefix(root).unwrap_or(&cwd).to_string_lossy();
+                        format!("cd {} && {}", shlex::try_quote(&folder).unwrap_or_default(), shell::unwrapped(command))
+                    }
+                }
+            }
+            Action::Read(paths) => format!("# Read {}", list(paths)),
+            Action::Write(paths) => format!("# Write {}", list(paths)),
+            Action::Delete(paths) => format!("# Delete {}", list(paths)),
+            Action::Other(description) => format!("# {}", description.replace(['\n', '\r'], " ")),
+        }
+    }
+}

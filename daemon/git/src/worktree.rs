@@ -1,0 +1,239 @@
+//! A task's worktree, and the commits that the daemon makes from it.
+//!
+//! The task can write anything in the worktree, so no `.git` in it is trusted, at the top or below.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use wilco_agents::confine::remove_tree;
+use wilco_model::{Error, ErrorKind, Result};
+
+use super::{Git, extras};
+
+pub struct Worktree {
+    pub path: PathBuf,
+    /// Copied files and what setup made. They are neither committed nor cleaned away.
+    pub set_aside: Vec<String>,
+    branch: String,
+    /// The commit of the target that the work sits on.
+    base: String,
+    repository: PathBuf,
+    /// Found from the repository's side.
+    git_dir: PathBuf,
+    submodules: Vec<extras::Submodule>,
+    filters: Vec<(String, String)>,
+}
+
+impl Worktree {
+    /// Where the worktree is or would be.
+    pub async fn locate(repository: &Path, path: PathBuf, branch: &str, base: &str) -> Result<Self> {
+        let (name, commit) = (path.file_name().unwrap_or_default().to_owned(), base.to_owned());
+        let look = move |r: &git2::Repository| {
+            Ok((
+                r.commondir().join("worktrees").join(name),
+                extras::submodules(r, &commit)?,
+                extras::filters_at_home(r)?,
+            ))
+        };
+        let (git_dir, submodules, filters) = super::read(repository, look).await?;
+        let (branch, base, repository) = (branch.to_owned(), base.to_owned(), repository.to_owned());
+        Ok(Self { path, set_aside: Vec::new(), branch, base, repository, git_dir, submodules, filters })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.index().exists() && self.path.exists()
+    }
+
+    pub fn index(&self) -> PathBuf {
+        self.git_dir.join("index")
+    }
+
+    /// After the repository has moved. Git's own repair would read the `.git` that the task could write.
+    pub fn reconnect(repository: &git2::Repository, path: &Path) -> Result<()> {
+        let (git_dir, link) =
+            (repository.commondir().join("worktrees").join(path.file_name().unwrap_or_default()), path.join(".git"));
+        if !git_dir.exists() || !path.exists() {
+            return Ok(());
+        }
+        let _ = std::fs::remove_file(&link);
+        let line = format!("gitdir: {}\n", git_dir.display());
+        std::fs::File::create_new(&link)
+            .and_then(|mut file| file.write_all(line.as_bytes()))
+            .map_err(|cause| Error::disk(&link, cause))
+    }
+
+    /// Checks the branch out afresh, cutting it from the base if it is new. A failure leaves nothing behind.
+    pub async fn create(&self) -> Result<()> {
+        let (repository, base) = (&self.repository, self.base.as_str());
+        let git = || Git::in_folder(repository).with_settings(&self.filters);
+        self.remove().await?;
+        let is_new = git().run(["rev-parse", "--verify", &format!("refs/heads/{}", self.branch)]).await.is_err();
+        let check_out = async {
+            if is_new {
+                git().run(["branch", "--no-track", &self.branch, base]).await?;
+            }
+            git().run(["worktree".as_ref(), "add".as_ref(), self.path.as_os_str(), self.branch.as_ref()]).await?;
+            self.fill_submodules().await
+        };
+        let Err(error) = check_out.await else { return Ok(()) };
+        self.remove().await?;
+        if is_new {
+            let _ = git().run(["branch", "-D", &self.branch]).await;
+        }
+        let base = base.to_owned();
+        let causes = super::read(repository, move |r| extras::filter_warnings(r, &base)).await?;
+        Err(error.kind.because(causes.into_iter().chain([error.message]).collect::<Vec<_>>().join(" ")))
+    }
+
+    /// Replaces its files with a tree's. The branch stays where it is until the next [`Self::commit`].
+    pub async fn switch_to(&self, tree: &str) -> Result<()> {
+        self.unlock().await;
+        self.git().run(["read-tree", "-u", "--reset", tree]).await?;
+        self.fill_submodules().await?;
+        self.restore().await
+    }
+
+    async fn fill_submodules(&self) -> Result<()> {
+        for (git, commit) in (0..self.submodules.len()).filter_map(|index| self.in_submodule(index)) {
+            git.run(["read-tree", "-u", "--reset", commit]).await?;
+        }
+        Ok(())
+    }
+
+    /// The branch stays.
+    pub async fn remove(&self) -> Result<()> {
+        let folders = [self.git_dir.clone(), self.path.clone()];
+        super::read(&self.repository, move |_| {
+            folders.iter().try_for_each(|f| remove_tree(f).map_err(|cause| Error::disk(f, cause)))
+        })
+        .await
+    }
+
+    /// Files that are neither committed nor ignored. A new folder is named once.
+    pub async fn untracked(&self) -> Result<Vec<String>> {
+        self.git().list(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]).await
+    }
+
+    /// A folder that is ignored whole is named once.
+    pub async fn ignored(&self) -> Result<Vec<String>> {
+        self.git().list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]).await
+    }
+
+    /// Whether a commit would hold anything new. If git cannot say, it might.
+    pub async fn is_dirty(&self) -> bool {
+        let changed = self.git().list(self.on_own_files(&["ls-files", "-z", "-mdo", "--exclude-standard"])).await;
+        let staged =
+            self.git().run(["diff-index", "--cached", "--quiet", &format!("refs/heads/{}", self.branch)]).await;
+        staged.is_err() || !changed.is_ok_and(|files| files.is_empty())
+    }
+
+    /// Whether a committed file was changed or deleted.
+    pub async fn has_edits(&self) -> Result<bool> {
+        Ok(!self.git().list(self.on_own_files(&["ls-files", "-z", "-md"])).await?.is_empty())
+    }
+
+    /// Commits everything that is not ignored or set aside, if there is anything new, and returns the branch's tip.
+    /// A base that the branch does not hold yet becomes the second parent.
+    pub async fn commit(&self, message: &str) -> Result<String> {
+        let branch = format!("refs/heads/{}", self.branch);
+        self.unlock().await;
+        self.refuse_what_a_commit_would_lose().await?;
+        self.git().run(self.on_own_files(&["add", "--all"])).await?;
+        self.refuse_new_submodules().await?;
+        let (tree, parent) = (self.git().run(["write-tree"]).await?, self.git().run(["rev-parse", &branch]).await?);
+        let holds_base = self.git().run(["merge-base", "--is-ancestor", &self.base, &parent]).await.is_ok();
+        if holds_base && tree == self.git().run(["rev-parse", &format!("{parent}^{{tree}}")]).await? {
+            return Ok(parent);
+        }
+        let mut arguments = vec![tree.as_str(), "-p", &parent];
+        if !holds_base {
+            arguments.extend(["-p", &self.base]);
+        }
+        let commit = Git::committing_in(&self.repository).await.commit_tree(message, &arguments).await?;
+        self.git().run(["update-ref", &branch, &commit, &parent]).await?;
+        Ok(commit)
+    }
+
+    /// Undoes whatever was written since the last [`Self::commit`], except to ignored files, so that what a verify
+    /// command leaves behind is not taken for the next round's work.
+    pub async fn restore(&self) -> Result<()> {
+        self.unlock().await;
+        self.git().run(["checkout-index", "--all", "--force"]).await?;
+        let kept = self.set_aside.iter().map(|path| format!("--exclude=/{}", as_pattern(path)));
+        self.git().run(["clean", "--force", "-d"].map(str::to_owned).into_iter().chain(kept)).await.map(drop)
+    }
+
+    /// Only the daemon uses this index, so a lock is from a git that was stopped.
+    async fn unlock(&self) {
+        let _ = tokio::fs::remove_file(self.git_dir.join("index.lock")).await;
+    }
+
+    /// Once a repository is in the index, the next `add` would run git inside it.
+    async fn refuse_new_submodules(&self) -> Result<()> {
+        let entries = self.git().list(["ls-files", "-z", "--stage"]).await?;
+        let links =
+            entries.iter().filter(|entry| entry.starts_with("160000")).filter_map(|entry| entry.split_once('\t'));
+        let new: Vec<&str> =
+            links.map(|(_, path)| path).filter(|path| self.submodules.iter().all(|s| s.path != *path)).collect();
+        let Some(first) = new.first() else { return Ok(()) };
+        self.git().run(["update-index", "--force-remove", "--"].iter().chain(&new)).await?;
+        lost(format!("made a git repository in {first}"))
+    }
+
+    /// A check could pass on such files, which would then never be merged.
+    async fn refuse_what_a_commit_would_lose(&self) -> Result<()> {
+        self.refuse_new_submodules().await?;
+        for (index, submodule) in self.submodules.iter().enumerate() {
+            let changed = match self.in_submodule(index) {
+                Some((git, _)) => {
+                    git.list(["ls-files", "-z", "-mdo", "--exclude-standard"]).await.ok().map(|l| l.len())
+                }
+                None => std::fs::read_dir(self.path.join(&submodule.path)).ok().map(Iterator::count),
+            };
+            if changed != Some(0) && (submodule.git_dir.is_some() || changed.is_some()) {
+                return lost(format!("changed the submodule {}", submodule.path));
+            }
+        }
+        let new = self.git().list(self.on_own_files(&["ls-files", "-z", "--others", "--exclude-standard"])).await?;
+        new.iter()
+            .find(|path| path.ends_with('/'))
+            .map_or(Ok(()), |path| lost(format!("made a git repository in {path}")))
+    }
+
+    /// Submodules are left out because git would run inside them, under whatever settings it found there.
+    fn on_own_files(&self, command: &[&str]) -> Vec<String> {
+        // As a pattern, since git objects to the plain name of an ignored file even in an exclusion.
+        let aside = self
+            .set_aside
+            .iter()
+            .flat_map(|path| ["", "/*"].map(|below| format!(":(exclude){}{below}", as_pattern(path))));
+        let submodules = self
+            .submodules
+            .iter()
+            .filter(|inner| self.submodules.iter().all(|outer| !inner.path.starts_with(&format!("{}/", outer.path))));
+        let submodules = submodules.map(|submodule| format!(":(exclude,literal){}", submodule.path));
+        command.iter().chain(&["--", "."]).map(|&word| word.to_owned()).chain(aside).chain(submodules).collect()
+    }
+
+    fn git(&self) -> Git {
+        Git::on_files(&self.path, &self.git_dir, &self.index()).with_settings(&self.filters)
+    }
+
+    /// Its files come from the user's own copy, so that nothing is fetched.
+    fn in_submodule(&self, index: usize) -> Option<(Git, &str)> {
+        let extras::Submodule { path, commit, git_dir } = &self.submodules[index];
+        let own_index = self.git_dir.join(format!("submodule-{index}.index"));
+        Some((Git::on_files(&self.path.join(path), git_dir.as_ref()?, &own_index), commit))
+    }
+}
+
+fn lost(what: String) -> Result<()> {
+    Err(ErrorKind::Conflict.because(format!("The agent {what}, which a commit cannot hold. Retry to have it undone.")))
+}
+
+/// A pattern that matches only this path.
+fn as_pattern(path: &str) -> String {
+    path.trim_end_matches('/').chars().map(|c| if c == '/' { "/".into() } else { format!("\\{c}") }).collect()
+}

@@ -1,0 +1,17 @@
+//! What an agent asks to do.
+
+use std::path::PathBuf;
+
+/// Something that an agent wants to do.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Run {
+        command: String,
+        cwd: Option<PathBuf>,
+    },
+    Write(Vec<PathBuf>),
+    Delete(Vec<PathBuf>),
+    Read(Vec<PathBuf>),
+    /// Any other tool, as the agent describes it.
+    Other(String),
+}

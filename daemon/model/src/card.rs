@@ -1,0 +1,286 @@
+//! A card shows one thing for the user to confirm.
+
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Brief, CardId, Edit, ForgetPlan, JobId, Pack, RecordBody, Result, SignedAgent, Task, TaskId, moved_on};
+
+const LEDGER_CARD_LIFE: SignedDuration = SignedDuration::from_mins(10);
+
+const READ_BACK_LIFE: SignedDuration = SignedDuration::from_hours(24);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Card {
+    pub id: CardId,
+    pub title: String,
+    #[schemars(with = "String")]
+    pub created_at: Timestamp,
+    #[serde(flatten)]
+    pub subject: Subject,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Subject {
+    /// New entries for the ledger or memory, all or nothing.
+    Note {
+        text: String,
+        #[serde(default)]
+        entries: Vec<RecordBody>,
+        #[serde(default)]
+        session: String,
+        /// The storm guard has put entries from several turns on it.
+        #[serde(default)]
+        gathered: bool,
+        /// A due date could have been meant otherwise.
+        #[serde(default)]
+        doubtful_date: bool,
+    },
+    /// A change to what is there already. The text names it as it is now.
+    Edit {
+        text: String,
+        edit: Edit,
+        /// How many open obligations hang under the Focus item that it concerns.
+        affects: usize,
+        /// For a hard forget.
+        #[serde(default)]
+        plan: Option<ForgetPlan>,
+    },
+    /// What the user said about a job, for them to confirm before a pack is drafted.
+    ReadBack {
+        brief: Box<Brief>,
+    },
+    Pack {
+        pack: Box<Pack>,
+    },
+    /// A hold on calls that a model asked for.
+    Quiet {
+        minutes: f64,
+    },
+    /// Something that a task's agent wants to do.
+    Approval {
+        task: TaskId,
+        project_name: String,
+        action: String,
+        reason: String,
+        /// It is a command, which the user may change before accepting.
+        #[serde(default)]
+        editable: bool,
+        #[serde(default)]
+        pack_digest: String,
+    },
+    /// Something that another program wants to do, which the policy leaves to the user.
+    Ask(Box<SuspendedAsk>),
+    /// A task that goes on only with a new sign-off.
+    Hold {
+        task: TaskId,
+        project_name: String,
+        goal: String,
+        hold: Hold,
+    },
+    /// Something that the user said about a task, read back.
+    Order {
+        task: TaskId,
+        project_name: String,
+        goal: String,
+        order: Order,
+    },
+    /// Never open: a passkey's signature raises and accepts it at once.
+    #[schemars(skip)]
+    Merge {
+        terms: Box<MergeTerms>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Accept,
+    Reject,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CardOutcome {
+    Accepted,
+    Rejected,
+    /// It stopped applying before it was answered.
+    Withdrawn,
+    /// A newer pack took its place.
+    Superseded,
+    /// It was left unanswered for too long.
+    Expired,
+}
+
+/// What its card shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SuspendedAsk {
+    pub scope: String,
+    pub capability: String,
+    /// The asker's own words, which nothing has checked.
+    pub description: Option<String>,
+    pub arguments_digest: Option<String>,
+    pub program: Option<String>,
+    pub principal: String,
+    pub rule_id: String,
+    pub rule_reason: String,
+    #[schemars(with = "String")]
+    pub deadline: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "why", rename_all = "snake_case")]
+pub enum Hold {
+    NextStep {
+        text: String,
+    },
+    /// The agent changed files that define the checks.
+    ChangedChecks {
+        files: Vec<String>,
+        commit: String,
+    },
+    /// The sandbox lets through more than the pack said. Each gap completes "it can".
+    WeakerConfinement {
+        gaps: Vec<String>,
+    },
+    /// The settings name another agent than the pack does.
+    OtherAgent {
+        signed: String,
+        now: SignedAgent,
+    },
+    /// It waited for the user so long that it was set aside.
+    Lapsed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "what", rename_all = "snake_case")]
+pub enum Order {
+    Changes {
+        text: String,
+    },
+    Steer {
+        text: String,
+    },
+    /// The commit is filled in when the card is raised.
+    Approve {
+        commit: Option<String>,
+    },
+    Void,
+    Retry,
+}
+
+/// Exactly what one signature permits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MergeTerms {
+    pub task: TaskId,
+    pub round: u32,
+    pub pack_digest: String,
+    pub tree: String,
+    pub target: String,
+    /// Where the target must still stand.
+    pub onto: String,
+    pub message: String,
+}
+
+impl Subject {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Note { text, .. } | Self::Edit { text, .. } => text.clone(),
+            Self::ReadBack { brief } => brief.headline(),
+            Self::Pack { pack } => pack.goal.clone(),
+            Self::Quiet { minutes } => format!("Hold calls for {minutes} minutes"),
+            Self::Approval { action, .. } => action.clone(),
+            Self::Ask(ask) => ask.description.clone().unwrap_or_else(|| ask.capability.clone()),
+            Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
+            Self::Merge { terms } => terms.message.clone(),
+        }
+    }
+
+    pub fn task(&self) -> Option<&TaskId> {
+        match self {
+            Self::Approval { task, .. } | Self::Hold { task, .. } | Self::Order { task, .. } => Some(task),
+            Self::Merge { terms } => Some(&terms.task),
+            Self::Note { .. }
+            | Self::Edit { .. }
+            | Self::ReadBack { .. }
+            | Self::Pack { .. }
+            | Self::Quiet { .. }
+            | Self::Ask(_) => None,
+        }
+    }
+
+    /// The interview that it comes from.
+    pub fn job(&self) -> Option<&JobId> {
+        match self {
+            Self::ReadBack { brief } => Some(&brief.job),
+            Self::Pack { pack } => Some(&pack.job),
+            _ => None,
+        }
+    }
+
+    /// What a job's card says is to be done.
+    pub fn statements(&self) -> Vec<&String> {
+        match self {
+            Self::ReadBack { brief } => brief.points.iter().map(|point| &point.text).collect(),
+            Self::Pack { pack } => pack.statements(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The user's turns on a job.
+    pub fn words(&self) -> &[String] {
+        match self {
+            Self::ReadBack { brief } => &brief.words,
+            Self::Pack { pack } => &pack.words,
+            _ => &[],
+        }
+    }
+
+    pub fn is_approval_for(&self, id: &TaskId) -> bool {
+        matches!(self, Self::Approval { task, .. } if task == id)
+    }
+
+    /// Only new ledger entries, which can be undone.
+    pub fn may_count_down(&self) -> bool {
+        matches!(self, Self::Note { entries, gathered: false, .. } if entries.iter().all(RecordBody::is_in_the_ledger))
+    }
+}
+
+impl Card {
+    /// None for a card that waits for as long as it takes.
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        match &self.subject {
+            Subject::Pack { pack } => pack.expires_at,
+            Subject::Ask(ask) => Some(ask.deadline),
+            Subject::ReadBack { .. } => Some(self.created_at + READ_BACK_LIFE),
+            Subject::Note { .. } | Subject::Edit { .. } | Subject::Quiet { .. } => {
+                Some(self.created_at + LEDGER_CARD_LIFE)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at().is_some_and(|at| now > at)
+    }
+}
+
+impl MergeTerms {
+    pub fn of(task: &Task, message: String) -> Result<Self> {
+        let proof = task.require_approved()?.clone();
+        Ok(Self {
+            task: task.id.clone(),
+            round: task.round,
+            pack_digest: task.pack_digest.clone(),
+            tree: proof.tree,
+            target: task.pack.target.clone(),
+            onto: proof.base,
+            message,
+        })
+    }
+
+    pub fn require_current(&self, task: &Task) -> Result<()> {
+        if Self::of(task, self.message.clone())? == *self { Ok(()) } else { Err(moved_on()) }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a task has to show for itself: its diff, its checks and its proof.
+
+use std::iter::Sum;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::TaskId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FileChange {
+    Added,
+    Modified,
+    Deleted,
+    Renamed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileDiff {
+    pub path: String,
+    pub old_path: Option<String>,
+    pub change: FileChange,
+    pub added: usize,
+    pub removed: usize,
+    pub binary: bool,
+    /// Such as "100644 → 100755".
+    pub mode_change: Option<String>,
+    /// Unified hunks, without the file header.
+    pub patch: String,
+    /// The patch is cut short or left out. The file can be asked for by itself.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct VerifyResult {
+    pub name: String,
+    pub argv: Vec<String>,
+    pub passed: bool,
+    /// Null if it ran out of time.
+    pub exit_code: Option<i32>,
+    pub output: String,
+    /// Null if the output gave no count.
+    #[serde(default)]
+    pub tests: Option<TestCounts>,
+}
+
+impl VerifyResult {
+    /// As much of its end as a reason shows.
+    pub fn quoted_output(&self) -> String {
+        self.end_of_output(1500).trim().to_owned()
+    }
+
+    pub fn end_of_output(&self, bytes: usize) -> &str {
+        &self.output[self.output.ceil_char_boundary(self.output.len().saturating_sub(bytes))..]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TestCounts {
+    pub passed: u32,
+    pub failed: u32,
+    pub skipped: u32,
+}
+
+impl TestCounts {
+    pub fn ran(self) -> u32 {
+        self.passed.saturating_add(self.failed)
+    }
+
+    pub fn of(count: u32, outcome: &str) -> Self {
+        match outcome.to_lowercase().as_str() {
+            "pass" | "passed" | "xpassed" => Self { passed: count, ..Self::default() },
+            "fail" | "failed" | "error" | "errors" => Self { failed: count, ..Self::default() },
+            _ => Self { skipped: count, ..Self::default() },
+        }
+    }
+}
+
+impl Sum for TestCounts {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |a, b| Self {
+            passed: a.passed.saturating_add(b.passed),
+            failed: a.failed.saturating_add(b.failed),
+            skipped: a.skipped.saturating_add(b.skipped),
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TestWarning {
+    pub kind: TestWarningKind,
+    pub path: Option<String>,
+    pub count: usize,
+    /// Lines of the diff.
+    pub examples: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TestWarningKind {
+    FileDeleted,
+    TestsRemoved,
+    TestsSkipped,
+    AssertionsRemoved,
+    AssertionsChanged,
+    /// Than on the untouched base.
+    FewerTestsRan,
+    /// Git takes the file for binary, so it has no lines to read.
+    TooLongToRead,
+}
+
+impl TestWarning {
+    pub fn in_words(&self) -> String {
+        let (count, path) = (self.count, self.path.as_deref().unwrap_or_default());
+        match self.kind {
+            TestWarningKind::FileDeleted => format!("The test file {path} is gone"),
+            TestWarningKind::TestsRemoved => format!("Tests removed from {path}: {count}"),
+            TestWarningKind::TestsSkipped => format!("Marks that skip tests added to {path}: {count}"),
+            TestWarningKind::AssertionsRemoved => format!("Assertions removed from {path}: {count}"),
+            TestWarningKind::AssertionsChanged => format!("Assertions changed in {path}: {count}"),
+            TestWarningKind::FewerTestsRan => format!("Fewer tests ran than before the task: {count} fewer"),
+            TestWarningKind::TooLongToRead => format!("The change to {path} could not be read for this"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Proof {
+    pub task: TaskId,
+    pub round: u32,
+    pub pack_digest: String,
+    /// The commit of the target that the work sits on.
+    pub base: String,
+    pub commit: String,
+    pub tree: String,
+    /// Of the checks' commands, exit codes and output.
+    pub verify_digest: String,
+    /// How many lines the task's log had.
+    pub log_cursor: u32,
+    #[schemars(with = "String")]
+    pub settled_at: Timestamp,
+}

@@ -1,0 +1,31 @@
+//! The nouns that the other crates share. Nothing here reads a disk, a clock or a network.
+
+mod action;
+mod brief;
+mod card;
+mod claims;
+mod digest;
+mod error;
+mod evidence;
+mod ids;
+mod ledger;
+mod memory;
+mod pack;
+mod project;
+mod reason;
+mod record;
+mod remarks;
+mod run;
+mod slot;
+mod state;
+mod task;
+mod text;
+mod topic;
+mod window;
+mod work;
+
+pub use crate::{
+    action::*, brief::*, card::*, claims::*, digest::*, error::*, evidence::*, ids::*, ledger::*, memory::*, pack::*,
+    project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*, text::*, topic::*, window::*,
+    work::*,
+};

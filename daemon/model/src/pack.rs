@@ -1,0 +1,150 @@
+//! The decision pack: everything that the user signs before work starts.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{CardId, ExecutionMode, JobId, Opinion, Point, ProjectId, ProjectKind, VerifyCommand, Window};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Pack {
+    /// Shared by all of its versions.
+    pub job: JobId,
+    /// From 1.
+    pub version: u32,
+    pub project: ProjectId,
+    pub project_name: String,
+    pub kind: ProjectKind,
+    pub goal: String,
+    pub steps: Vec<PackStep>,
+    pub acceptance: Vec<String>,
+    /// The rest of the checklist, as the user confirmed it.
+    pub points: Vec<Point>,
+    /// The card on which the user confirmed its points, if that was not this one.
+    pub read_back: Option<CardId>,
+    /// The model that wrote the goal, the steps and the preview.
+    pub drafted_by: Option<String>,
+    /// A model's sketch of the result, as HTML. Show it only in a sandboxed frame.
+    pub preview: Option<String>,
+    /// Null if it did not come from an interview.
+    pub opinion: Option<Opinion>,
+    /// The user has changed it since it was drafted and judged.
+    pub edited: bool,
+    /// The user has changed its steps, so no model drafts them again.
+    pub own_steps: bool,
+    pub estimate: Estimate,
+    /// Null if none was set, and then the first that is set runs it.
+    pub agent: Option<SignedAgent>,
+    /// The project's own choice for the coding agent.
+    pub agent_model: Option<String>,
+    /// What the user said about it, as they said it.
+    pub words: Vec<String>,
+    pub verify: Vec<VerifyCommand>,
+    pub verify_network: bool,
+    pub setup: Vec<VerifyCommand>,
+    pub copy: Vec<String>,
+    /// Commands that the agent may run with any further arguments, in this task only.
+    pub allowances: Vec<String>,
+    pub mode: ExecutionMode,
+    pub limits: Limits,
+    /// The branch that the work is cut from and is meant for.
+    pub target: String,
+    pub protected: Vec<String>,
+    pub confinement: Confinement,
+    pub warnings: Vec<String>,
+    #[schemars(with = "String")]
+    pub dnd_window: Window,
+    /// It cannot be signed after this.
+    #[schemars(with = "Option<String>")]
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Pack {
+    pub fn agent_steps(&self) -> Vec<&str> {
+        self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| step.text.as_str()).collect()
+    }
+
+    /// All that it says is to be done.
+    pub fn statements(&self) -> Vec<&String> {
+        let steps = self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| &step.text);
+        [&self.goal]
+            .into_iter()
+            .chain(steps)
+            .chain(&self.acceptance)
+            .chain(self.points.iter().map(|it| &it.text))
+            .collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SignedAgent {
+    pub title: String,
+    /// The same for as long as it is the same agent.
+    pub identity: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Step")]
+pub struct PackStep {
+    pub owner: Owner,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    Agent,
+    User,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Limits {
+    pub active_minutes: f64,
+    pub turns: u32,
+    /// For the part that an API bills.
+    pub cost: f64,
+    pub currency: String,
+}
+
+/// What a task is likely to cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "basis", rename_all = "snake_case")]
+pub enum Estimate {
+    Subscription,
+    /// What the latest priced tasks cost.
+    History {
+        low: f64,
+        high: f64,
+        tasks: usize,
+    },
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Confinement {
+    pub sandbox: Sandbox,
+    /// What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
+    pub gaps: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sandbox {
+    Bubblewrap,
+    Landlock,
+    Seatbelt,
+    #[default]
+    None,
+}
+
+impl Sandbox {
+    const BEST_FIRST: &[Self] =
+        if cfg!(target_os = "macos") { &[Self::Seatbelt] } else { &[Self::Bubblewrap, Self::Landlock] };
+
+    /// Those to try, in order: only the one that the user chose, if there is one.
+    pub fn candidates(chosen: Option<Self>) -> Vec<Self> {
+        chosen.map_or_else(|| Self::BEST_FIRST.to_vec(), |chosen| vec![chosen])
+    }
+}

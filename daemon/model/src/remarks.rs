@@ -1,0 +1,51 @@
+//! What the user says about a change in review.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct NewComment {
+    pub path: String,
+    pub side: Side,
+    pub line: u32,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Comment {
+    pub id: String,
+    /// The line as it was then, since a later commit may move it.
+    pub quote: String,
+    #[serde(flatten)]
+    pub said: NewComment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Old,
+    New,
+}
+
+impl Comment {
+    pub fn for_the_agent(&self) -> String {
+        let NewComment { path, side, line, text } = &self.said;
+        let when = if *side == Side::Old { " before your change" } else { "" };
+        format!("In {path}, line {line}{when}, `{}`: {text}", self.quote)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SectionRuling {
+    pub accepted: bool,
+    /// What should change.
+    #[serde(default)]
+    pub note: String,
+}
+
+/// A ruling as it is kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ruled {
+    pub place: String,
+    pub ruling: SectionRuling,
+}

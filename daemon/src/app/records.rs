@@ -1,0 +1,65 @@
+//! The ledger and memory: listing, undo, export and Today.
+
+use rusqlite::Connection;
+use wilco_model::{Record, RecordId, Topic};
+
+use crate::{Daemon, Result, audit::Actor, export, projects, records, records::RecordQuery, today, today::Today};
+
+impl Daemon {
+    /// Newest first.
+    pub async fn records(&self, mut query: RecordQuery) -> Result<Vec<Record>> {
+        if let Some(name) = query.project.as_mut().filter(|name| !name.is_empty()) {
+            *name = self.project(name).await?.id.to_string();
+        }
+        self.store.scan(move |db| records::list(db, query)).await
+    }
+
+    pub async fn record(&self, id: RecordId) -> Result<Record> {
+        self.store.read(move |db| records::find(db, &id)).await
+    }
+
+    /// Every version of a record, oldest first.
+    pub async fn history(&self, id: RecordId) -> Result<Vec<records::RecordEvent>> {
+        self.store.read(move |db| records::history(db, &records::find(db, &id)?.id)).await
+    }
+
+    /// What [`Self::undo`] would take back.
+    pub async fn undoable(&self) -> Result<Vec<records::RecordEvent>> {
+        self.store.read(records::undoable).await
+    }
+
+    pub async fn undo(&self, batch: Option<i64>, actor: Actor) -> Result<Vec<records::RecordEvent>> {
+        self.store.write(move |tx| records::undo(tx, batch, &actor)).await
+    }
+
+    /// What the user's profile and this one project hold on a subject.
+    pub async fn recall(&self, subject: String, project: Option<String>) -> Result<Vec<Record>> {
+        let recall = move |db: &Connection| {
+            let project = project.map(|name| projects::find(db, &name)).transpose()?;
+            records::index::recall(db, &subject, project.as_ref().map(|project| &project.id))
+        };
+        self.store.scan(recall).await
+    }
+
+    /// Makes the records, the search index and the Markdown files again from the events.
+    pub async fn rebuild(&self) -> Result<usize> {
+        let records = self.store.write(|tx| records::projection::rebuild(tx)).await?;
+        self.store.announce(Topic::Records);
+        self.memories.write_memory_files(true).await.map(|()| records)
+    }
+
+    pub async fn export(&self) -> Result<export::Export> {
+        let now = self.store.now();
+        self.store.scan(move |db| export::everything(db, now)).await
+    }
+
+    pub async fn today(&self) -> Result<Today> {
+        let now = self.store.now();
+        self.store.read(move |db| today::compute(db, now)).await
+    }
+
+    /// Puts a green or gray item out of sight until it changes, or brings it back.
+    pub async fn dismiss(&self, id: String, dismissed: bool) -> Result<()> {
+        self.store.write(move |tx| today::dismiss(tx, &id, dismissed)).await
+    }
+}

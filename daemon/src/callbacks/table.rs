@@ -1,0 +1,89 @@
+//! The tables of callbacks, and of the hold that the user has put on them.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row, params};
+use wilco_model::{CallbackId, CardId, TaskId, Topic};
+
+use crate::{
+    ErrorKind, Result,
+    callbacks::escalation::Escalation,
+    new_id,
+    store::{Json, Text, Tx, rows},
+};
+
+/// A callback for a card ends with the card. [`resolve_answered`] then marks its row.
+const OPEN: &str = "state IN ('pending', 'notified', 'acked') AND (card IS NULL OR card IN (SELECT id FROM cards WHERE outcome IS NULL))";
+
+pub struct Stored {
+    pub id: CallbackId,
+    pub task: Option<TaskId>,
+    pub card: Option<CardId>,
+    pub created_at: Timestamp,
+    pub escalation: Escalation,
+}
+
+fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Stored>> {
+    rows(db, &format!("SELECT * FROM callbacks WHERE {condition} ORDER BY rowid"), params, |row: &Row<'_>| {
+        let (Text(state), Text(updated_at)) = (row.get("state")?, row.get("updated_at")?);
+        let mut escalation =
+            row.get::<_, Option<Json<_>>>("escalation")?.map_or(Escalation::begun(state, updated_at), |e| e.0);
+        escalation.state = state;
+        let Text(created_at) = row.get("created_at")?;
+        Ok(Stored { id: row.get("id")?, task: row.get("task")?, card: row.get("card")?, created_at, escalation })
+    })
+}
+
+/// Oldest first, of one task or else of all.
+pub fn open(db: &Connection, task: Option<&TaskId>) -> Result<Vec<Stored>> {
+    select(db, &format!("{OPEN} AND (?1 IS NULL OR task = ?1)"), [task])
+}
+
+pub fn enqueue(tx: &Tx<'_>, task: Option<&TaskId>, card: Option<&CardId>) -> Result<()> {
+    tx.touch(Topic::Callbacks);
+    let values = params![new_id(16), task, card, Text(tx.now)];
+    Ok(tx.execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL)", values).map(drop)?)
+}
+
+fn resolve(tx: &Tx<'_>, condition: &str, params: impl Params) -> Result<()> {
+    let sql = format!(
+        "UPDATE callbacks SET state = 'resolved', updated_at = ? WHERE state IN ('pending', 'notified', 'acked') AND {condition}"
+    );
+    if tx.prepare_cached(&sql)?.execute(params)? > 0 {
+        tx.touch(Topic::Callbacks);
+    }
+    Ok(())
+}
+
+/// The task has left the state that its callback was about.
+pub fn resolve_for_task(tx: &Tx<'_>, task: &TaskId) -> Result<()> {
+    resolve(tx, "task = ? AND card IS NULL", params![Text(tx.now), task])
+}
+
+pub fn resolve_answered(tx: &Tx<'_>) -> Result<()> {
+    resolve(tx, &format!("NOT ({OPEN})"), [Text(tx.now)])
+}
+
+pub fn save(tx: &Tx<'_>, id: &CallbackId, escalation: &Escalation) -> Result<()> {
+    tx.touch(Topic::Callbacks);
+    let values = params![Text(escalation.state), Json(escalation), Text(tx.now), id];
+    tx.execute("UPDATE callbacks SET state = ?, escalation = ?, updated_at = ? WHERE id = ?", values)?;
+    Ok(())
+}
+
+pub fn amend(tx: &Tx<'_>, id: &CallbackId, change: impl FnOnce(&mut Escalation)) -> Result<()> {
+    let missing = || ErrorKind::NotFound.because("There is no such call. `wilco calls list` shows them.");
+    let mut escalation = select(tx, "id = ?", [id])?.pop().ok_or_else(missing)?.escalation;
+    change(&mut escalation);
+    save(tx, id, &escalation)
+}
+
+/// Whether the user last asked for quiet or for calls, and until when.
+pub fn wish(db: &Connection) -> Result<Option<(bool, Timestamp)>> {
+    Ok(rows(db, "SELECT quiet, until FROM call_hold", [], |row| Ok((row.get(0)?, row.get::<_, Text<_>>(1)?.0)))?.pop())
+}
+
+pub fn set_wish(tx: &Tx<'_>, quiet: bool, until: Timestamp) -> Result<()> {
+    tx.touch(Topic::Callbacks);
+    tx.execute("INSERT OR REPLACE INTO call_hold VALUES (1, ?, ?)", params![quiet, Text(until)])?;
+    Ok(())
+}

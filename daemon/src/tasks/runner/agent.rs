@@ -1,0 +1,328 @@
+//! Runs the agent on a prompt: rules on its requests, passes on the user's words, and watches the limits.
+
+use std::{
+    mem,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use serde_json::json;
+use wilco_agents::{Action, Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell};
+use wilco_gate::Gate;
+use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
+
+use super::workspace::Workspace;
+use crate::{
+    Result, audit,
+    audit::Actor,
+    control::Policy,
+    costs::Purpose,
+    settings,
+    store::Tx,
+    tasks::{
+        Tasks,
+        approvals::{GradedRequest, Reply},
+        confinement::furnish_for_agent,
+        gate,
+        machine::{AgentNews, Event},
+        meter::Meter,
+        prompt, table,
+    },
+};
+
+/// An agent that says nothing for this long, while nothing is waiting on the user, has hung.
+const SILENCE_LIMIT: Duration = Duration::from_secs(15 * 60);
+/// How often the agent is prompted again after something was refused.
+const MOST_REMINDERS: usize = 10;
+const VERSION_LIMIT: Duration = Duration::from_secs(60);
+const MOST_OPEN_REQUESTS: usize = 20;
+const KEPT_WORDS: usize = 16 * 1024;
+/// Names that leave the choice to the agent.
+const ANY_MODEL: [&str; 4] = ["auto", "default", "best", "opusplan"];
+
+pub struct AgentRunner<'a> {
+    tasks: &'a Tasks,
+    /// As it was when the run began.
+    task: Task,
+    chosen: settings::AgentSettings,
+    is_version_checked: bool,
+    gate: Gate,
+    meter: Meter,
+    /// Each with its card.
+    waiting: Vec<(CardId, Request, GradedRequest)>,
+    park_at: Option<Instant>,
+    /// Refusals whose reason the protocol could not carry.
+    untold: Vec<String>,
+    /// The agent has said what this prompt used.
+    reported_usage: bool,
+    /// What the agent has said since its last action.
+    saying: String,
+    /// The end of all that it has said.
+    said: String,
+}
+
+impl<'a> AgentRunner<'a> {
+    pub fn new(tasks: &'a Tasks, task: &Task, chosen: settings::AgentSettings) -> Self {
+        let (limits, rates) = (task.pack.limits.clone(), tasks.rates(&chosen, &task.pack.limits.currency));
+        let meter = Meter::new(limits, rates, task.work.agent.spent_before, task.spent);
+        let (is_version_checked, waiting, park_at, untold, reported_usage, saying, said) = Default::default();
+        Self {
+            tasks,
+            task: task.clone(),
+            chosen,
+            is_version_checked,
+            gate: gate(task),
+            meter,
+            waiting,
+            park_at,
+            untold,
+            reported_usage,
+            saying,
+            said,
+        }
+    }
+
+    /// The agent's process is gone when this returns.
+    pub async fn work(&mut self, workspace: &Workspace<'_>, task: &Task) -> Result<(), Setback> {
+        let (worktree, repository) = (workspace.worktree.path.clone(), workspace.repository.clone());
+        let session =
+            AgentSession { worktree, repository, resume: None, confined: workspace.cell.sandbox != Sandbox::None };
+        let mut cell = Cell { network: true, ..workspace.cell.clone() };
+        furnish_for_agent(&mut cell, &self.chosen, &session);
+        self.check_version(&cell).await?;
+        let (chosen, preset) = (&self.chosen, self.chosen.preset());
+        let budget = chosen.is_given_a_key().then(|| self.meter.dollars_left());
+        let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
+        let start = |resume| Agent::start(&cell, preset.protocol, &argv, AgentSession { resume, ..session.clone() });
+        let resume = task.work.agent.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
+        let put_back = preset.remember_rewritten(&cell.worktree);
+        let mut agent = match start(resume.clone()).await {
+            Err(error) if resume.is_some() => {
+                tracing::debug!(%error, "the agent's conversation could not be resumed");
+                start(None).await
+            }
+            started => started,
+        }
+        .map_err(setback)?;
+        put_back();
+        let outcome = self.prompt_until_finished(&mut agent, &prompt::for_round(task, &workspace.background)).await;
+        agent.stop().await;
+        self.tell(AgentNews::Said(self.tasks.settings.masked(self.said.trim().to_owned()))).await?;
+        outcome
+    }
+
+    async fn check_version(&mut self, cell: &Cell) -> Result<(), Setback> {
+        let is_due = !mem::replace(&mut self.is_version_checked, true);
+        let Some(pinned) = self.chosen.version.clone().filter(|_| is_due) else { return Ok(()) };
+        let argv = [&self.chosen.command[..], &["--version".to_owned()]].concat();
+        let said = wilco_agents::run_to_end(cell, &argv, VERSION_LIMIT).await.map_err(setback)?.output;
+        if said.split_whitespace().any(|word| word.trim_start_matches('v') == pinned.trim_start_matches('v')) {
+            return Ok(());
+        }
+        Err(Setback::Blocked(Reason::OtherVersion { pinned, text: said.lines().last().unwrap_or_default().to_owned() }))
+    }
+
+    async fn tell(&self, news: AgentNews) -> Result<()> {
+        self.tasks.tell(&self.task.id, Event::Agent(news)).await.map(drop)
+    }
+
+    async fn prompt_until_finished(&mut self, agent: &mut Agent, text: &str) -> Result<(), Setback> {
+        let outcome = async {
+            let mut ending = self.turn(agent, text).await?;
+            // Some agents end their turn at a refusal, as if they had finished.
+            for _ in 0..MOST_REMINDERS {
+                if !self.untold.is_empty() {
+                    let reminder = prompt::after_refusals(&mem::take(&mut self.untold));
+                    ending = self.turn(agent, &reminder).await?;
+                }
+            }
+            match (ending, prompt::question_in(&self.tasks.settings.masked(self.saying.clone()))) {
+                (Ending::GaveUp(text), _) => Err(Setback::Blocked(Reason::AgentGaveUp { text })),
+                _ if !self.untold.is_empty() => Err(Setback::Blocked(Reason::AgentKeptAsking)),
+                (Ending::Finished, question) => question.map_or(Ok(()), |question| Err(Setback::Question(question))),
+            }
+        };
+        let outcome = outcome.await;
+        self.meter.set_running(false, Instant::now());
+        self.write(|_| Ok(())).await?;
+        if !mem::take(&mut self.reported_usage) {
+            self.tasks.charge_for_agent(&self.chosen, self.purpose(), None).await?;
+        }
+        outcome
+    }
+
+    async fn turn(&mut self, agent: &mut Agent, text: &str) -> Result<Ending, Setback> {
+        let mut changes = self.tasks.store.changes(&[Topic::Tasks, Topic::Cards, Topic::Settings]);
+        self.meter.count_turn();
+        self.write(|_| Ok(())).await?;
+        agent.prompt(text);
+        self.take_up_changes(agent).await?;
+        let mut heard_at = Instant::now();
+        loop {
+            let (now, working) = (Instant::now(), self.waiting.is_empty());
+            self.meter.set_running(working, now);
+            self.check_limits()?;
+            heard_at = if working { heard_at } else { now };
+            let time_is_up = (now + self.meter.time_left(now)).min(heard_at + SILENCE_LIMIT);
+            tokio::select! {
+                event = agent.next() => match event.map_err(setback)? {
+                    AgentEvent::TurnEnded(ending) => return self.withdraw_requests().await.map(|()| ending),
+                    event => {
+                        self.take(agent, event).await?;
+                        heard_at = Instant::now();
+                    }
+                },
+                _ = changes.next() => {
+                    self.take_up_changes(agent).await?;
+                    heard_at = if working { heard_at } else { Instant::now() };
+                }
+                () = tokio::time::sleep_until(self.park_at.unwrap_or(now).into()), if self.park_at.is_some() => {
+                    self.park_at = None;
+                    self.tell(AgentNews::Unanswered).await?;
+                }
+                () = tokio::time::sleep_until(time_is_up.into()), if working => if heard_at.elapsed() >= SILENCE_LIMIT {
+                    return Err(Setback::Failed(Reason::AgentSilent));
+                },
+            }
+        }
+    }
+
+    fn check_limits(&self) -> Result<(), Setback> {
+        self.meter.tripped(Instant::now()).map_or(Ok(()), |limit| Err(Setback::Blocked(limit)))?;
+        self.tasks
+            .may_spend_on_agent(&self.chosen)
+            .map_err(|error| Setback::Blocked(Reason::OverBudget { message: error.message }))
+    }
+
+    async fn take(&mut self, agent: &mut Agent, event: AgentEvent) -> Result<(), Setback> {
+        match event {
+            AgentEvent::Asks(request, action) => self.rule(agent, request, action).await?,
+            AgentEvent::ActedUnasked(action) => return Err(self.report_unasked(&action).await?),
+            AgentEvent::Said(text) => {
+                for words in [&mut self.saying, &mut self.said] {
+                    words.push_str(&text);
+                    words.drain(..words.ceil_char_boundary(words.len().saturating_sub(KEPT_WORDS)));
+                }
+            }
+            AgentEvent::Session(id) => self.tell(AgentNews::Session(self.chosen.name.clone(), id)).await?,
+            AgentEvent::Served(model) => self.check_model(&model)?,
+            AgentEvent::Used(usage) => {
+                self.meter.count_usage(usage);
+                self.reported_usage = true;
+                self.tasks.charge_for_agent(&self.chosen, self.purpose(), Some(usage)).await?;
+            }
+            AgentEvent::TurnEnded(_) => {}
+        }
+        Ok(())
+    }
+
+    fn purpose(&self) -> Purpose {
+        let (project, task) = (Some(self.task.pack.project.clone()), Some(self.task.id.clone()));
+        Purpose { slot: Slot::Dev, project, task, job: None }
+    }
+
+    /// An alias such as "opus" is part of the name that is served.
+    fn check_model(&self, served: &str) -> Result<(), Setback> {
+        let wanted =
+            self.chosen.model.as_deref().unwrap_or_default().split('[').next().unwrap_or_default().to_lowercase();
+        if served.to_lowercase().contains(&wanted) || ANY_MODEL.contains(&wanted.as_str()) {
+            return Ok(());
+        }
+        Err(Setback::Blocked(Reason::OtherModel { served: served.to_owned(), wanted }))
+    }
+
+    async fn rule(&mut self, agent: &mut Agent, request: Request, action: Action) -> Result<(), Setback> {
+        self.meter.count_turn();
+        self.check_limits()?;
+        let (ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
+        let (policy, account) = (self.policy().await?, self.tasks.control.account().await);
+        let graded = GradedRequest { task: self.task.id.clone(), action, shown, ruling, policy, account };
+        let may_ask = self.waiting.len() < MOST_OPEN_REQUESTS;
+        let (reply, graded) = self.write(move |tx| Ok((graded.decide(tx, may_ask)?, graded))).await?;
+        self.act_on(reply, agent, request, graded);
+        Ok(())
+    }
+
+    /// An unreadable file may hide a rule, so nothing is allowed meanwhile.
+    async fn policy(&self) -> Result<Arc<Policy>, Setback> {
+        self.tasks
+            .control
+            .policy()
+            .await
+            .map_err(|problem| Setback::Blocked(Reason::PolicyUnreadable { message: problem.message }))
+    }
+
+    fn act_on(&mut self, reply: Reply, agent: &mut Agent, request: Request, graded: GradedRequest) {
+        match reply {
+            Reply::Allow => agent.allow(request),
+            Reply::Refuse(why) => {
+                let refusal = format!("`{}` was refused: {why}", graded.shown);
+                self.untold.extend((!agent.refuse(request, &refusal)).then_some(refusal));
+            }
+            Reply::Ask(card) => {
+                let wait = Duration::from_secs_f64(self.tasks.settings.get().params.approval_wait_seconds);
+                self.park_at.get_or_insert(Instant::now() + wait);
+                self.waiting.push((card, request, graded));
+            }
+        }
+    }
+
+    async fn take_up_changes(&mut self, agent: &mut Agent) -> Result<(), Setback> {
+        let news = self.tasks.task(self.task.id.clone()).await?.work.agent.new_instructions().to_vec();
+        if !news.is_empty() {
+            self.tell(AgentNews::RequestsWithdrawn).await?;
+            // Before the refusals, which would let the agent take its next step without it.
+            agent.steer(&prompt::steering(&news));
+            self.tell(AgentNews::Told(news.len())).await?;
+        }
+        for (card, request, mut graded) in mem::take(&mut self.waiting) {
+            // A file that is caught half saved must not end a task that is only waiting.
+            graded.policy = self.policy().await.unwrap_or(graded.policy);
+            let answered = move |tx: &Tx<'_>| Ok((graded.after_answer(tx, &card)?, card, graded));
+            match self.tasks.store.write(answered).await? {
+                (Some(reply), _, graded) => self.act_on(reply, agent, request, graded),
+                (None, card, graded) => self.waiting.push((card, request, graded)),
+            }
+        }
+        self.park_at = self.park_at.filter(|_| !self.waiting.is_empty());
+        Ok(())
+    }
+
+    /// A request dies with its turn. Answered later, its id could belong to another request.
+    async fn withdraw_requests(&mut self) -> Result<(), Setback> {
+        self.tell(AgentNews::RequestsWithdrawn).await?;
+        (self.waiting, self.park_at) = Default::default();
+        self.said.push_str("\n\n");
+        Ok(())
+    }
+
+    async fn report_unasked(&mut self, action: &Action) -> Result<Setback> {
+        let (task, shown) = (self.task.id.clone(), self.gate.describe(action));
+        let body = json!({"task": task, "arguments_digest": audit::digest(&shown)});
+        self.write(move |tx| audit::append(tx, audit::TASKS, &Actor::agent(&task), "unruled_action", body)).await?;
+        Ok(Setback::Blocked(Reason::ActedUnasked { text: shown }))
+    }
+
+    /// What has been said and spent goes into the same transaction.
+    async fn write<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&Tx<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (task, saying, spent) =
+            (self.task.id.clone(), mem::take(&mut self.saying), self.meter.spent(Instant::now()));
+        let all = move |tx: &Tx<'_>| {
+            if !saying.trim().is_empty() {
+                table::log(tx, &task, LogKind::Said, saying.trim())?;
+            }
+            table::record_spent(tx, &task, spent).and_then(|()| work(tx))
+        };
+        self.tasks.store.write(all).await
+    }
+}
+
+fn setback(error: AgentError) -> Setback {
+    match error {
+        AgentError::Limited(text) => Setback::Blocked(Reason::UsageLimit { text }),
+        error => Setback::Failed(Reason::AgentFailed { text: error.to_string() }),
+    }
+}

@@ -1,0 +1,71 @@
+//! Performs the operations that the machine orders, one after another, and reports on each.
+
+mod agent;
+mod landing;
+mod workspace;
+
+use wilco_model::{Operation, Reason, Run, Setback, Task};
+
+use self::{agent::AgentRunner, workspace::Workspace};
+use super::{
+    Tasks,
+    machine::{Event, Report},
+    merge::require_unchanged,
+};
+use crate::{Result, projects, settings};
+
+/// Returns when the machine has ordered a stop. Dropping the future ends every process that it started.
+pub async fn run(tasks: Tasks, mut task: Task, agent: Option<settings::AgentSettings>) -> Result<()> {
+    let mut runner =
+        Runner { agent: agent.map(|agent| AgentRunner::new(&tasks, &task, agent)), workspace: None, tasks: &tasks };
+    while let Some(Run { operation, .. }) = task.work.run.clone().filter(Run::is_going) {
+        let outcome = runner.perform(operation, &task).await;
+        task = tasks
+            .tell(&task.id, Event::Done(outcome.map_err(|setback| tasks.settings.without_secrets(setback))))
+            .await?;
+    }
+    Ok(())
+}
+
+struct Runner<'a> {
+    tasks: &'a Tasks,
+    agent: Option<AgentRunner<'a>>,
+    /// Made by [`Operation::Prepare`].
+    workspace: Option<Workspace<'a>>,
+}
+
+impl Runner<'_> {
+    async fn perform(&mut self, operation: Operation, task: &Task) -> Result<Report, Setback> {
+        let project = projects::named(&self.tasks.store, &task.pack.project).await?;
+        let out_of_order = || Setback::Failed(Reason::Crashed);
+        let workspace = self.workspace.as_mut().ok_or_else(out_of_order);
+        Ok(match operation {
+            Operation::Prepare => {
+                let (workspace, report) = Workspace::prepare(self.tasks, task, &project).await?;
+                self.workspace = Some(workspace);
+                report
+            }
+            Operation::CreateWorktree => workspace?.create(task).await?,
+            Operation::SetUp => workspace?.set_up(task).await?,
+            Operation::Tidy => workspace?.worktree.restore().await.map(|()| Report::Finished)?,
+            Operation::Verify(occasion) => workspace?.verify(task, occasion).await?,
+            Operation::RunAgent => {
+                self.agent.as_mut().ok_or_else(out_of_order)?.work(workspace?, task).await?;
+                Report::Finished
+            }
+            Operation::Commit => workspace?.commit(task).await?,
+            Operation::Combine => workspace?.combine(task, &project).await?,
+            Operation::LookAtTarget => Report::Target(landing::look_at_target(&project, task).await?),
+            Operation::CompareWorktree => require_unchanged(&project, task).await.map(|()| Report::Finished)?,
+            Operation::RunHooks { keeps_changes } => {
+                Report::HooksRan(landing::run_hooks(workspace?, task, keeps_changes).await?)
+            }
+            Operation::MakeMergeCommit { message } => {
+                Report::MergeCommitMade(landing::commit(&project, task, &message).await?)
+            }
+            Operation::MoveTarget => Report::Target(landing::move_target(&project, task).await?),
+            Operation::UpdateCheckouts => Report::CheckoutsUpdated(landing::update_checkouts(&project, task).await?),
+            Operation::Stop(_) => return Err(out_of_order()),
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The routes. Each only parses, calls the daemon and answers.
+
+mod calls;
+mod cards;
+mod devices;
+mod machine;
+mod models;
+mod passkeys;
+mod preview;
+mod projects;
+mod records;
+mod tasks;
+
+use axum::{
+    Json,
+    extract::{Path, State},
+};
+use wilco_daemon::audit::Actor;
+
+use super::{App, access, problem::Refusal, routes::Routes};
+use crate::wire::Nothing;
+
+pub type S = State<App>;
+/// A part of the path that is not an id, or may also be a name.
+type Name = Path<String>;
+
+pub fn routes() -> Routes {
+    let subjects = [
+        calls::add_to,
+        cards::add_to,
+        devices::add_to,
+        machine::add_to,
+        models::add_to,
+        passkeys::add_to,
+        preview::add_to,
+        projects::add_to,
+        records::add_to,
+        tasks::add_to,
+    ];
+    subjects.into_iter().fold(Routes::new(), |routes, add_to| add_to(routes))
+}
+
+fn user() -> Actor {
+    Actor::at(access::device().map(|device| device.id).as_ref(), "http")
+}
+
+fn answer<T>(result: wilco_model::Result<T>) -> Result<Json<T>, Refusal> {
+    Ok(Json(result?))
+}
+
+fn nothing<T>(result: wilco_model::Result<T>) -> Result<Json<Nothing>, Refusal> {
+    answer(result.map(|_| Nothing {}))
+}

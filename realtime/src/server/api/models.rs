@@ -1,0 +1,44 @@
+//! The routes for models: what there is, what is set, and what it has cost.
+
+use axum::{Json, extract::Path};
+
+use super::{Name, S, answer, nothing, user};
+use crate::{
+    server::{
+        problem::{Body, Parameters},
+        routes::{Routes, devices_too},
+    },
+    wire::*,
+};
+
+pub fn add_to(routes: Routes) -> Routes {
+    routes
+        .get("/v1/agents", "List the coding agents that Wilco can drive", async |app: S| {
+            Json(wilco_daemon::agents::presets(&app.daemon.settings()))
+        })
+        .get("/v1/models", "Show which model each slot has", async |app: S, Parameters(Search { project, .. })| {
+            answer(app.checks.view(project.as_deref()).await)
+        })
+        .post("/v1/models", "Check a choice of models, and apply it if it passes", async |app: S, Body(choice)| {
+            answer(app.checks.begin(Some(choice), user()).await)
+        })
+        .post("/v1/models/check", "Check the models that are set", async |app: S| {
+            answer(app.checks.begin(None, user()).await)
+        })
+        .post(
+            "/v1/models/inventory",
+            "Look for CLIs, keys and local servers",
+            async |app: S, Body(InventoryRequest { local })| answer(app.daemon.inventory(local).await),
+        )
+        .post("/v1/models/clis/{name}", "Ask a CLI for its models", async |app: S, Path(name): Name| {
+            answer(app.daemon.supplies.cli_models(&name).await)
+        })
+        .post("/v1/models/keys", "Set or remove a key", async |app: S, Body(NewKey { name, value })| {
+            nothing(app.checks.set_key(name, value, user()).await)
+        })
+        .get(
+            "/v1/costs",
+            devices_too("Show what a month's calls have cost"),
+            async |app: S, Parameters(Period { month })| answer(app.daemon.costs(month).await),
+        )
+}
