@@ -6,10 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 use wilco_redact::{pattern, spoken_length};
 
-use crate::{
-    words,
-    words::{Bilingual, in_any_language},
-};
+use crate::words::{self, Bilingual, in_any_language};
 
 /// No claim is longer, in words.
 const CLAIM_WORDS: f32 = 9.0;

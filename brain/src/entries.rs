@@ -10,7 +10,10 @@ use wilco_daemon::{memory::kind_of, records::share_of_words, spoken::due_date};
 use wilco_model::{About, Patch, ProjectId, Record, RecordId, Source};
 use wilco_redact::letters;
 
-use crate::{reflexes::capitalised, words, words::Bilingual};
+use crate::{
+    reflexes::capitalised,
+    words::{self, Bilingual},
+};
 
 #[derive(Deserialize)]
 pub struct EntryWords {

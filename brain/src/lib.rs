@@ -34,18 +34,6 @@ const DRAFT_NEWS: usize = 32;
 
 impl Brain {
     pub fn new(access: BrainAccess) -> Self {
-        // Compiling the patterns takes a moment that neither the start nor the first turn should wait for.
-        std::thread::spawn(|| {
-            [
-                reflexes::warm,
-                conversation::warm,
-                interview::warm,
-                discipline::warm,
-                entries::warm,
-                wilco_daemon::spoken::warm,
-            ]
-            .map(|warm| warm())
-        });
         Self {
             access,
             tools: || &conversation::tools::DEFINITIONS,

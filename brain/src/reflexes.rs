@@ -8,7 +8,7 @@ use serde::Deserialize;
 use wilco_daemon::{cards::closed_answer, spoken};
 use wilco_model::{Answer, Order};
 
-use crate::{words, words::Bilingual};
+use crate::words::{self, Bilingual};
 
 #[derive(Debug, PartialEq)]
 pub enum Reflex {

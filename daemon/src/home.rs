@@ -1,10 +1,8 @@
 //! The data folder and what is in it.
 
 use std::{
-    fs,
-    fs::{DirBuilder, File, OpenOptions, Permissions, TryLockError},
-    io,
-    io::Write,
+    fs::{self, DirBuilder, File, OpenOptions, Permissions, TryLockError},
+    io::{self, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
 };

@@ -11,12 +11,11 @@ use wilco_model::TaskId;
 use wilco_redact::Redactor;
 
 use crate::{
-    Clock, ErrorKind, Home, Result, audit,
-    audit::Actor,
-    backups,
-    backups::{BESIDE_THE_DATABASE, Backup, BackupReason, DATABASE, MANIFEST, SWAPPING, files},
-    cards, devices, forgetting,
-    forgetting::ForgetOrder,
+    Clock, ErrorKind, Home, Result,
+    audit::{self, Actor},
+    backups::{self, BESIDE_THE_DATABASE, Backup, BackupReason, DATABASE, MANIFEST, SWAPPING, files},
+    cards, devices,
+    forgetting::{self, ForgetOrder},
     passkeys, projects,
     store::{Tx, schema},
     tasks,

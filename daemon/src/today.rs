@@ -9,8 +9,7 @@ use wilco_model::{Subject, TaskId};
 use crate::{
     ErrorKind, Result, cards,
     clock::local,
-    ledger,
-    ledger::{ItemKind, Placed, TodayItem, Zone},
+    ledger::{self, ItemKind, Placed, TodayItem, Zone},
     store::Tx,
     tasks,
 };

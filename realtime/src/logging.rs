@@ -1,10 +1,8 @@
 //! The daemon's log, on standard error and in the data folder. No line holds a credential.
 
 use std::{
-    fs,
-    fs::OpenOptions,
-    io,
-    io::{IsTerminal, Write},
+    fs::{self, OpenOptions},
+    io::{self, IsTerminal, Write},
     os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},

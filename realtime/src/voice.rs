@@ -1,8 +1,8 @@
 //! From the voice settings to loaded engines.
 
 use std::{
-    env, io,
-    io::Write,
+    env,
+    io::{self, Write},
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
@@ -10,10 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::watch;
-use wilco_daemon::{
-    settings,
-    settings::{RemoteSpeech, Settings},
-};
+use wilco_daemon::settings::{self, RemoteSpeech, Settings};
 use wilco_pipeline::{
     LineOptions,
     audio::VadKind,

@@ -8,10 +8,7 @@ use wilco_model::{Card, ProjectId, Result};
 use super::{Conversation, speaking::ReplyWriter};
 use crate::{
     BrainEvent, Responder,
-    conversation::{
-        tools,
-        tools::{Setting, ToolFailure, ToolOutcome},
-    },
+    conversation::tools::{self, Setting, ToolFailure, ToolOutcome},
     entries::{Entries, are_own_words},
     interview::{InterviewQuestion, Job},
     model::{Model, ModelError, ToolCall},

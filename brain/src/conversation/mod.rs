@@ -17,7 +17,6 @@ use wilco_model::{Card, CardId, Project, ProjectId, RecordId, Result, TaskId};
 use wilco_redact::is_han;
 
 use self::follow_up::FollowUpSubject;
-pub use self::records::warm;
 use crate::{
     AttemptControl, Brain, BrainEvent, Narrator, Responder,
     history::{History, MOST_EXCHANGES},
@@ -76,11 +75,26 @@ enum Awaiting {
     Changes(TaskId),
 }
 
+/// Begins with the first conversation, so that its first turn need not wait, and a daemon without calls saves the memory.
+fn compile_patterns() {
+    static BEGUN: std::sync::Once = std::sync::Once::new();
+    let each = [
+        crate::reflexes::warm,
+        records::warm,
+        crate::interview::warm,
+        crate::discipline::warm,
+        crate::entries::warm,
+        wilco_daemon::spoken::warm,
+    ];
+    BEGUN.call_once(|| drop(std::thread::spawn(move || each.map(|warm| warm()))));
+}
+
 impl Conversation {
     /// How many saved exchanges [`Self::resume`] can use.
     pub const REMEMBERED: u32 = MOST_EXCHANGES;
 
     pub fn resume(brain: Brain, session: &str, saved: Vec<(u32, Value)>) -> Self {
+        compile_patterns();
         let history = History::resume(saved);
         let state = State { project: history.last_project(), history, ..State::default() };
         Self {

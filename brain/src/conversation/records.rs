@@ -12,8 +12,8 @@ use wilco_daemon::{
     spoken::{date_alone, due_date},
 };
 use wilco_model::{
-    About, Edit, ProjectId, Record, RecordBody, Result, Shelf,
-    Shelf::{Expectations, Focuses, Obligations},
+    About, Edit, ProjectId, Record, RecordBody, Result,
+    Shelf::{self, Expectations, Focuses, Obligations},
 };
 use wilco_redact::letters;
 
@@ -23,8 +23,7 @@ use crate::{
     entries::{Entries, fields, is_personal, negations},
     interview::{LEAST_LIKENESS, named_in},
     reflexes::capitalised,
-    words,
-    words::Bilingual,
+    words::{self, Bilingual},
 };
 
 /// Of the words that name an item, so many must be in its title.

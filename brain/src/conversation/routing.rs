@@ -6,8 +6,7 @@ use super::{Awaiting, Conversation, consulting::ModelRole};
 use crate::{
     BrainEvent, Responder,
     interview::is_a_question,
-    reflexes,
-    reflexes::{AboutTask, Reflex},
+    reflexes::{self, AboutTask, Reflex},
 };
 
 impl Conversation {

@@ -3,8 +3,8 @@
 use wilco_model::{ChecklistItem, Point, Project, ProjectKind};
 
 use super::{
-    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, Next, QuestionSubject, hearing,
-    hearing::{Gist, is_checkable},
+    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, Next, QuestionSubject,
+    hearing::{self, Gist, is_checkable},
     named_in, request,
 };
 

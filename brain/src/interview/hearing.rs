@@ -12,8 +12,7 @@ use super::QuestionSubject;
 use crate::{
     entries::{are_own_words, negations},
     reflexes::{Reflex, recognise},
-    words,
-    words::{Bilingual, in_any_language},
+    words::{self, Bilingual, in_any_language},
 };
 
 /// A point with more is not one point, and comparing it would take too long.

@@ -18,7 +18,10 @@ use wilco_redact::Redactor;
 
 pub use self::briefing::{Briefing, CallText};
 use self::{briefing::BriefingPhrases, jobs::JobPhrases, records::RecordPhrases};
-use crate::{model::ModelError, words, words::Bilingual};
+use crate::{
+    model::ModelError,
+    words::{self, Bilingual},
+};
 
 /// Longer lists go to the screen.
 const MOST_ITEMS: usize = 3;

@@ -20,7 +20,7 @@ pub struct AgentSession {
     pub worktree: PathBuf,
     /// The user's own checkout.
     pub repository: PathBuf,
-    /// From [`AgentSettingsEvent::Session`].
+    /// From [`AgentEvent::Session`].
     pub resume: Option<String>,
     /// Wilco's sandbox holds it, so it need not nest one of its own.
     pub confined: bool,

@@ -2,9 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
 };

@@ -16,14 +16,11 @@ use crate::{
     clock::local,
     costs::{Purpose, Used},
     editing::Proposer,
-    grounding,
-    grounding::Manifest,
+    grounding::{self, Manifest},
     memory::TurnContext,
-    records,
-    records::RecordQuery,
+    records::{self, RecordQuery},
     settings::{CliModel, Settings, Supply},
-    tasks,
-    tasks::{Draft, MergeRefusal, Review},
+    tasks::{self, Draft, MergeRefusal, Review},
     today::Today,
 };
 

@@ -6,8 +6,8 @@ use wilco_model::{Answer, Card, CardId, CardOutcome, Edit, Subject};
 use crate::{
     Daemon, Result,
     audit::Actor,
-    callbacks, cards,
-    cards::{Channel, SpokenAnswer},
+    callbacks,
+    cards::{self, Channel, SpokenAnswer},
     editing,
     store::Tx,
     tasks,

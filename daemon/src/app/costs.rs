@@ -3,8 +3,8 @@
 use rusqlite::Connection;
 
 use crate::{
-    Daemon, Result, costs,
-    costs::{CostLine, Costs},
+    Daemon, Result,
+    costs::{self, CostLine, Costs},
     projects,
     supply::Inventory,
     tasks,

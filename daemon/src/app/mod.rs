@@ -19,11 +19,9 @@ use crate::{
     audit::epochs,
     backups,
     callbacks::Callbacks,
-    control,
-    control::{Account, ControlPlane},
+    control::{self, Account, ControlPlane},
     costs::{Spending, Totals},
-    devices,
-    devices::Devices,
+    devices::{self, Devices},
     editing::Editor,
     forgetting::{ForgetOrder, Forgetting},
     grounding::Grounding,
@@ -35,8 +33,7 @@ use crate::{
     settings::{LiveSettings, Settings},
     store::{Store, Tx, schema},
     supply::{Checks, Supplies},
-    tasks,
-    tasks::Tasks,
+    tasks::{self, Tasks},
     transcripts::Transcripts,
 };
 

@@ -8,8 +8,7 @@ use crate::{
     Daemon, Result,
     audit::Actor,
     grounding::Depth,
-    projects,
-    projects::{NewProject, ProjectPreview},
+    projects::{self, NewProject, ProjectPreview},
     store::Tx,
     tasks,
 };

@@ -3,7 +3,13 @@
 use rusqlite::Connection;
 use wilco_model::{Record, RecordId, Topic};
 
-use crate::{Daemon, Result, audit::Actor, export, projects, records, records::RecordQuery, today, today::Today};
+use crate::{
+    Daemon, Result,
+    audit::Actor,
+    export, projects,
+    records::{self, RecordQuery},
+    today::{self, Today},
+};
 
 impl Daemon {
     /// Newest first.

@@ -1,8 +1,7 @@
 //! Copies that are on the disk when they return.
 
 use std::{
-    fs,
-    fs::{DirBuilder, File},
+    fs::{self, DirBuilder, File},
     io,
     os::unix::fs::{DirBuilderExt, symlink},
     path::Path,

@@ -17,7 +17,11 @@ pub(crate) use self::table::{
     closed_at, digest, find, of_job, open, raise, redeem, reword, since, void_receipt, with_outcome,
     with_unused_receipt,
 };
-use crate::{ErrorKind, Result, audit, audit::Actor, store::Tx};
+use crate::{
+    ErrorKind, Result,
+    audit::{self, Actor},
+    store::Tx,
+};
 
 /// How an answer was given.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

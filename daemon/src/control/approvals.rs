@@ -6,7 +6,12 @@ use serde::{Deserialize, Serialize};
 use wilco_model::{Answer, CardId, word_for};
 
 use super::{Caller, Code, ControlPlane, ControlProblem, DecisionReason, table};
-use crate::{Result, audit, audit::Actor, cards, cards::Channel, store::Tx};
+use crate::{
+    Result,
+    audit::{self, Actor},
+    cards::{self, Channel},
+    store::Tx,
+};
 
 const LONGEST_REASON: usize = 1024;
 /// However late the answer came, the asker has this long to come back for it.

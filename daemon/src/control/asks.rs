@@ -11,7 +11,12 @@ use super::{
     Caller, Code, ControlPlane, ControlProblem, DEFAULT_SCOPE, Decision, DecisionReason, GRADE, GRADE_BASIS, Grant,
     Outcome, Policy, PolicyQuestion, PolicyRule, approvals, decisions::DecisionEffect, forms, table, valid_scope,
 };
-use crate::{Result, audit, audit::Actor, callbacks, cards, store::Tx};
+use crate::{
+    Result,
+    audit::{self, Actor},
+    callbacks, cards,
+    store::Tx,
+};
 
 const LONGEST_CORRELATION: usize = 128;
 const LONGEST_DESCRIPTION: usize = 1000;

@@ -12,8 +12,8 @@ use super::{
     policy, table,
 };
 use crate::{
-    Result, audit,
-    audit::{Actor, AuditEntry},
+    Result,
+    audit::{self, Actor, AuditEntry},
     new_id,
     store::Tx,
 };

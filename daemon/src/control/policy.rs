@@ -7,9 +7,9 @@ use sha2::{Digest, Sha256};
 use toml::Spanned;
 
 use super::{DEFAULT_SCOPE, DecisionReason, Outcome, forms};
-use crate::settings::{toml_text, toml_text::line_at};
+use crate::settings::toml_text::{self, line_at};
 
-/// Names the way in which [`Policy::rule_for`] and [`BackupReason::of`] decide.
+/// Names the way in which [`Policy::rule_for`] and [`DecisionReason::of`] decide.
 pub const RECIPE: &str = "sayfirst/policy-evaluation/v1";
 const LONGEST_REVIEW: u32 = 86_400;
 

@@ -1,10 +1,8 @@
 //! The policy on disk, and the archive of the versions that were used.
 
 use std::{
-    fs,
-    fs::File,
-    io,
-    io::Read,
+    fs::{self, File},
+    io::{self, Read},
     sync::{Arc, Mutex},
 };
 

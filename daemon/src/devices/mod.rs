@@ -15,8 +15,8 @@ use wilco_model::DeviceId;
 pub use self::pairing::{Claimed, PairingRequest, PairingState, Ticket};
 pub(crate) use self::table::{all as load, remove_all};
 use crate::{
-    ErrorKind, Result, audit,
-    audit::Actor,
+    ErrorKind, Result,
+    audit::{self, Actor},
     store::{Store, Tx},
 };
 

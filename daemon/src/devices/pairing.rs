@@ -8,7 +8,12 @@ use wilco_model::{DeviceId, Topic, required_text};
 use wilco_redact::letters;
 
 use super::{Device, Devices, table};
-use crate::{ErrorKind, Result, audit, audit::Actor, new_id, store::Tx};
+use crate::{
+    ErrorKind, Result,
+    audit::{self, Actor},
+    new_id,
+    store::Tx,
+};
 
 /// Long enough to install the certificate first.
 const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);

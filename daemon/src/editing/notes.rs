@@ -5,7 +5,16 @@ use serde_json::json;
 use wilco_model::{Patch, RecordId, required_text};
 
 use super::{Editor, add_all, change};
-use crate::{Result, audit::Actor, clock::local, ledger, ledger::TodayItem, records::Batch, spoken, store::Tx, today};
+use crate::{
+    Result,
+    audit::Actor,
+    clock::local,
+    ledger::{self, TodayItem},
+    records::Batch,
+    spoken,
+    store::Tx,
+    today,
+};
 
 impl Editor {
     /// One to-do of the user's, due on any date that it names. Returns once it is durable.

@@ -7,12 +7,11 @@ use super::{Editor, add_all, change};
 use crate::{
     Result,
     audit::Actor,
-    cards, forgetting,
-    forgetting::ForgetOrder,
+    cards,
+    forgetting::{self, ForgetOrder},
     ledger::{focuses, obligations},
     memory::trust,
-    records,
-    records::Batch,
+    records::{self, Batch},
     store::Tx,
     today,
 };

@@ -11,10 +11,9 @@ use sha2::{Digest, Sha256};
 
 use super::{Chain, LARGEST_BUNDLE, LARGEST_PAGE, MANIFEST_VERSION};
 use crate::{
-    Result, audit,
-    audit::{AuditEntry, canonical, epochs},
-    control,
-    control::{GENERATION, decisions},
+    Result,
+    audit::{self, AuditEntry, canonical, epochs},
+    control::{self, GENERATION, decisions},
     store::Store,
 };
 

@@ -15,7 +15,11 @@ pub use self::{
     export::EvidenceExport,
     verdict::{Conclusion, Verdict, verify},
 };
-use crate::{Result, audit, audit::AuditEntry, control::GENERATION};
+use crate::{
+    Result,
+    audit::{self, AuditEntry},
+    control::GENERATION,
+};
 
 pub const LARGEST_PAGE: i64 = 100;
 pub const LARGEST_BUNDLE: i64 = 10_000;

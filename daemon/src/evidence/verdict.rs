@@ -11,7 +11,11 @@ use super::{
 };
 use crate::{
     audit::{AuditEntry, epochs},
-    control::{DecisionReason, Policy, PolicyQuestion, decisions, decisions::DecisionEffect, policy::RECIPE},
+    control::{
+        DecisionReason, Policy, PolicyQuestion,
+        decisions::{self, DecisionEffect},
+        policy::RECIPE,
+    },
 };
 
 /// Best first.

@@ -6,7 +6,10 @@ use rusqlite::Connection;
 use wilco_model::{ProjectId, RecordBody, RecordId};
 
 use super::Forgetting;
-use crate::{Result, records, records::terms};
+use crate::{
+    Result,
+    records::{self, terms},
+};
 
 impl Forgetting {
     /// The ids and titles of those that hold every telling word of `subject`, newest first. Only one that is close

@@ -23,12 +23,11 @@ use wilco_model::{ForgetPlan, Mention, RecordId, Task, Topic, require_short};
 use self::sweep::Sweep;
 pub(crate) use self::{copies::apply_to_copy, order::ForgetOrder};
 use crate::{
-    ErrorKind, Home, Result, audit,
-    audit::Actor,
+    ErrorKind, Home, Result,
+    audit::{self, Actor},
     blocking, cards, ledger,
     memory::Memories,
-    records,
-    records::Batch,
+    records::{self, Batch},
     store::{Store, Tx},
     tasks,
 };
@@ -87,7 +86,7 @@ fn checked(db: &Connection, mut order: ForgetOrder) -> Result<ForgetOrder> {
     }
 }
 
-/// Takes the records out of use. [`ForgetRequest::finish_forgetting`] must follow.
+/// Takes the records out of use. [`Forgetting::finish_forgetting`] must follow.
 pub(crate) fn begin(tx: &Tx<'_>, order: ForgetOrder, actor: &Actor) -> Result<()> {
     let order = checked(tx, order)?;
     table::add_chore(tx, Some(&order))?;

@@ -22,8 +22,7 @@ use crate::{
         Erasure,
         quotations::{FORGOTTEN, Quotations},
     },
-    records,
-    records::RecordEvent,
+    records::{self, RecordEvent},
     tasks,
 };
 

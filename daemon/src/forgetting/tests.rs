@@ -5,8 +5,8 @@ use wilco_model::Shelf;
 
 use super::*;
 use crate::{
-    Daemon, Home, backups,
-    backups::BackupReason,
+    Daemon, Home,
+    backups::{self, BackupReason},
     restore,
     tasks::NewTask,
     testing::{Scratch, clock, fields, to_do, user},

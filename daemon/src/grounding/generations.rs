@@ -1,6 +1,12 @@
 //! A project's knowledge on disk. A generation is written whole, and then the link `current` is switched to it.
 
-use std::{collections::BTreeMap, fs, fs::File, io, io::Write, os::unix::fs::symlink, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Write},
+    os::unix::fs::symlink,
+    path::Path,
+};
 
 use wilco_agents::confine::remove_tree;
 

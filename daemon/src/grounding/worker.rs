@@ -14,10 +14,10 @@ use wilco_git as git;
 use wilco_model::{Project, ProjectId, tokens};
 
 use super::{
-    Architect, Grounding, Manifest, architecture, documents,
-    documents::{EXCERPT, Excerpt},
-    export, generations, inventory,
-    inventory::FileListing,
+    Architect, Grounding, Manifest, architecture,
+    documents::{self, EXCERPT, Excerpt},
+    export, generations,
+    inventory::{self, FileListing},
     terms,
 };
 use crate::{Result, projects};

@@ -7,7 +7,10 @@ use wilco_model::{
 };
 
 use super::{LONGEST_NAME, LONGEST_TITLE};
-use crate::{ErrorKind, Result, projects, records, records::Batch};
+use crate::{
+    ErrorKind, Result, projects,
+    records::{self, Batch},
+};
 
 /// With their ids, oldest first.
 pub fn all(db: &Connection) -> Result<Vec<(RecordId, Focus)>> {

@@ -9,8 +9,8 @@ use wilco_model::{
 
 use super::{LONGEST_NAME, LONGEST_TITLE, focuses};
 use crate::{
-    ErrorKind, Result, records,
-    records::Batch,
+    ErrorKind, Result,
+    records::{self, Batch},
     store::{FindTask, Tx},
 };
 

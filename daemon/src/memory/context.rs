@@ -12,10 +12,10 @@ use super::Memories;
 use crate::{
     Result, audit,
     clock::local,
-    grounding, ledger,
-    ledger::{TodayItem, Zone, focuses},
-    projects, records,
-    records::index,
+    grounding,
+    ledger::{self, TodayItem, Zone, focuses},
+    projects,
+    records::{self, index},
 };
 
 const LATEST: u32 = 10;

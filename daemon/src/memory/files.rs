@@ -1,6 +1,12 @@
 //! Memory and artifacts as Markdown in the data folder. The files are for reading: the events are the truth.
 
-use std::{collections::BTreeSet, fs, fs::File, io::Write, os::unix::fs::OpenOptionsExt, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io::Write,
+    os::unix::fs::OpenOptionsExt,
+    path::Path,
+};
 
 use rusqlite::Connection;
 use wilco_agents::confine::remove_tree;

@@ -3,7 +3,14 @@
 use wilco_model::{About, Memory, MemoryStatus, ProjectId, RecordBody, Shelf, Source};
 
 use super::{Memories, trust};
-use crate::{Result, audit::Actor, cards::closed_answer, grounding, records, records::Batch, store::Tx};
+use crate::{
+    Result,
+    audit::Actor,
+    cards::closed_answer,
+    grounding,
+    records::{self, Batch},
+    store::Tx,
+};
 
 /// A longer list makes the recogniser slower, and more likely to hear them in noise.
 const MOST_IN_USE: u32 = 16;

@@ -24,8 +24,8 @@ pub use self::{
     trust::kind_of,
 };
 use crate::{
-    Home, Result, records,
-    records::Batch,
+    Home, Result,
+    records::{self, Batch},
     settings::LiveSettings,
     store::{Store, Tx},
 };

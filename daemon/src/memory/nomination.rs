@@ -3,7 +3,11 @@
 use wilco_model::{About, Memory, Origin, ProjectId, Source};
 
 use super::{Memories, kind_of, trust};
-use crate::{Result, records, records::Batch, store::Tx};
+use crate::{
+    Result,
+    records::{self, Batch},
+    store::Tx,
+};
 
 const MOST_NOMINATED: usize = 5;
 const LENGTHS: std::ops::RangeInclusive<usize> = 12..=400;

@@ -7,8 +7,8 @@ use wilco_redact::letters;
 
 use super::Memories;
 use crate::{
-    ErrorKind, Result, projects, records,
-    records::{Batch, index, share_of_words},
+    ErrorKind, Result, projects,
+    records::{self, Batch, index, share_of_words},
     spoken::VOCABULARY,
 };
 

@@ -12,8 +12,8 @@ use super::{
     code, table,
 };
 use crate::{
-    Error, ErrorKind, Result, audit,
-    audit::Actor,
+    Error, ErrorKind, Result,
+    audit::{self, Actor},
     store::{Tx, new_id},
 };
 

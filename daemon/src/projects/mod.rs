@@ -29,8 +29,8 @@ pub(crate) use self::{
     terms::check_terms,
 };
 use crate::{
-    Error, ErrorKind, Home, Result, audit,
-    audit::Actor,
+    Error, ErrorKind, Home, Result,
+    audit::{self, Actor},
     settings::LiveSettings,
     store::{Store, Tx, new_id},
 };

@@ -8,7 +8,12 @@ use wilco_git::Repository;
 use wilco_model::{Project, ProjectId, Subject, Task};
 
 use super::{Projects, find, overlap, table};
-use crate::{ErrorKind, Result, audit, audit::Actor, cards, store::Tx};
+use crate::{
+    ErrorKind, Result,
+    audit::{self, Actor},
+    cards,
+    store::Tx,
+};
 
 /// None if no commit of the project was ever recorded.
 fn shares_history(project: &Project, repository: &Repository, tasks: &[Task]) -> Option<bool> {

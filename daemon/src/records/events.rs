@@ -8,8 +8,8 @@ use wilco_model::{Record, RecordBody, RecordId};
 
 use super::{last_sequence, projection, table, undoable};
 use crate::{
-    ErrorKind, Result, audit,
-    audit::Actor,
+    ErrorKind, Result,
+    audit::{self, Actor},
     store::{Tx, new_id},
 };
 

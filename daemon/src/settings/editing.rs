@@ -7,7 +7,11 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
 use wilco_model::require_short;
 
 use super::{LiveSettings, Settings, env_file, invalid, toml_text};
-use crate::{ErrorKind, Result, audit, audit::Actor, blocking};
+use crate::{
+    ErrorKind, Result,
+    audit::{self, Actor},
+    blocking,
+};
 
 const LONGEST_KEY: usize = 4096;
 

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::LiveSettings;
-use crate::{Result, audit, audit::Actor, blocking};
+use crate::{
+    Result,
+    audit::{self, Actor},
+    blocking,
+};
 
 impl LiveSettings {
     pub fn token(&self) -> Arc<str> {

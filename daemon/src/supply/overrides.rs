@@ -4,7 +4,13 @@ use serde_json::json;
 use wilco_model::{Project, ProjectModels, Terms, require_short};
 
 use super::Supplies;
-use crate::{ErrorKind, Result, audit, audit::Actor, projects, projects::check_terms, settings::Supply, store::Tx};
+use crate::{
+    ErrorKind, Result,
+    audit::{self, Actor},
+    projects::{self, check_terms},
+    settings::Supply,
+    store::Tx,
+};
 
 const LONGEST_NAME: usize = 200;
 

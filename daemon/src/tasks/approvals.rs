@@ -14,10 +14,10 @@ use super::{
     table,
 };
 use crate::{
-    ErrorKind, Result, audit,
-    audit::Actor,
-    callbacks, cards, control,
-    control::{Account, DecisionReason, Outcome, Policy, PolicyQuestion, PolicyRule, decisions::DecisionEffect},
+    ErrorKind, Result,
+    audit::{self, Actor},
+    callbacks, cards,
+    control::{self, Account, DecisionReason, Outcome, Policy, PolicyQuestion, PolicyRule, decisions::DecisionEffect},
     store::Tx,
 };
 

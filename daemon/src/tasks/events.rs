@@ -6,12 +6,15 @@ use wilco_model::{CardId, Hold, Pack, Reason, Subject, Task, TaskId};
 
 use super::{
     Tasks,
-    machine::{
-        Command, Effect, Event, Situation, Transition, {self},
-    },
+    machine::{self, Command, Effect, Event, Situation, Transition},
     table,
 };
-use crate::{Result, audit, audit::Actor, callbacks, cards, costs, ledger, memory, store::Tx};
+use crate::{
+    Result,
+    audit::{self, Actor},
+    callbacks, cards, costs, ledger, memory,
+    store::Tx,
+};
 
 pub(super) fn apply(tx: &Tx<'_>, id: &TaskId, event: Event, actor: &Actor) -> Result<Task> {
     apply_to(tx, table::find(tx, id)?, event, actor).map(|(task, _)| task)

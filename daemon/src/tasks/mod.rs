@@ -49,8 +49,7 @@ pub use self::{
 use crate::{
     Home, Result,
     audit::Actor,
-    cards,
-    cards::Channel,
+    cards::{self, Channel},
     control::ControlPlane,
     costs::Spending,
     grounding::Grounding,

@@ -12,7 +12,12 @@ use wilco_model::{
 use wilco_redact::{Redactor, SECRET_REMOVED};
 
 use super::Tasks;
-use crate::{ErrorKind, Result, audit, projects, projects::check_terms, settings::AgentSettings, store::new_id};
+use crate::{
+    ErrorKind, Result, audit,
+    projects::{self, check_terms},
+    settings::AgentSettings,
+    store::new_id,
+};
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
 const MOST_ITEMS: usize = 50;

@@ -22,6 +22,7 @@ use crate::{Error, Result, audit::Actor, clock, settings, store::Tx};
 
 /// How often approved tasks are looked for in their targets, and a failed pass is repeated.
 const TICK: Duration = Duration::from_secs(30);
+/// How long a shutdown waits for each task to be marked.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]

@@ -1,8 +1,7 @@
 //! Stays beside a program until it ends, passing signals on.
 
 use std::{
-    io,
-    io::IsTerminal,
+    io::{self, IsTerminal},
     os::unix::process::ExitStatusExt,
     process::{Command, ExitStatus},
 };

@@ -5,7 +5,12 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::Timestamp;
-use wilco_daemon::{Clock, Home, backups, backups::BackupReason, restore, restore::Restored, settings::Settings};
+use wilco_daemon::{
+    Clock, Home,
+    backups::{self, BackupReason},
+    restore::{self, Restored},
+    settings::Settings,
+};
 use wilco_model::word_for;
 
 use super::{Context, confirm, local_time, section};

@@ -1,10 +1,8 @@
 //! `logs`.
 
 use std::{
-    fs,
-    fs::File,
-    io,
-    io::{Read, Write},
+    fs::{self, File},
+    io::{self, Read, Write},
     os::unix::fs::MetadataExt,
     time::Duration,
 };

@@ -1,6 +1,9 @@
 //! `models` and `speech`. These need no daemon.
 
-use std::{io, io::Read, path::PathBuf};
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+};
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;

@@ -1,9 +1,6 @@
 //! Text for a terminal, and questions on it.
 
-use std::{
-    io,
-    io::{IsTerminal, Write},
-};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use wilco_redact::{is_unseen, visible};

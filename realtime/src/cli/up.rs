@@ -1,8 +1,7 @@
 //! `up`: starts every part of the daemon, and stops them.
 
 use std::{
-    io,
-    io::IsTerminal,
+    io::{self, IsTerminal},
     net::{Ipv4Addr, Ipv6Addr},
     sync::Arc,
 };
@@ -19,13 +18,11 @@ use wilco_daemon::{Daemon, callbacks::CallbackSender};
 use super::{Context, running::open_console};
 use crate::{
     call::{Floor, Shared},
-    connections,
-    connections::Stop,
+    connections::{self, Stop},
     control,
     lan::Lan,
     logging::Log,
-    server,
-    server::{Access, App, Loopback},
+    server::{self, Access, App, Loopback},
     voice::Loader,
 };
 

@@ -5,7 +5,12 @@ mod request;
 mod routes;
 mod signals;
 
-use std::{fs, fs::Permissions, io, os::unix::fs::PermissionsExt, sync::Arc};
+use std::{
+    fs::{self, Permissions},
+    io,
+    os::unix::fs::PermissionsExt,
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use tokio::{
@@ -18,7 +23,7 @@ use wilco_daemon::{
 };
 
 use self::reply::ControlRefusal;
-use crate::{connections, connections::Stop};
+use crate::connections::{self, Stop};
 
 #[derive(Clone)]
 struct Plane {

@@ -26,10 +26,7 @@ use wilco_daemon::{Daemon, callbacks::CallbackSender, self_checks::SelfChecks};
 
 pub use self::access::{Access, Loopback, proof};
 use self::{problem::Refusal, routes::RouteRules};
-use crate::{
-    connections,
-    connections::{MOST_CONNECTIONS, Stop},
-};
+use crate::connections::{self, MOST_CONNECTIONS, Stop};
 
 #[derive(Clone)]
 pub struct App {
@@ -42,7 +39,7 @@ pub struct App {
     pub rules: Arc<RouteRules>,
 }
 
-/// The OpenAPI document. It is made when it is asked for, since few ever do.
+/// The OpenAPI document. Few ask for it, so it is made again each time and not kept.
 pub fn description() -> Value {
     api::routes().finish().2
 }

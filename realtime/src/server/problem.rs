@@ -5,9 +5,7 @@ use std::time::Duration;
 use aide::{
     OperationInput, OperationOutput,
     generate::GenContext,
-    openapi::{
-        Operation, {self},
-    },
+    openapi::{self, Operation},
 };
 use axum::{
     Json,

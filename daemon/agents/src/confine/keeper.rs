@@ -2,9 +2,7 @@
 
 use std::{
     ffi::OsString,
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io,
     os::unix::process::{CommandExt, parent_id},
     path::Path,

@@ -1,9 +1,7 @@
 //! The folder and the cell of one call.
 
 use std::{
-    fs::{
-        DirBuilder, {self},
-    },
+    fs::{self, DirBuilder},
     io,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},

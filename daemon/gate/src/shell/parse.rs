@@ -6,9 +6,7 @@ use brush_parser::{
     ParserOptions, Token, TokenizerOptions,
     ast::Program,
     parse_tokens, uncached_tokenize_str,
-    word::{
-        WordPiece, WordPieceWithSource, {self},
-    },
+    word::{self, WordPiece, WordPieceWithSource},
 };
 
 const LONGEST_COMMAND: usize = 256 * 1024;

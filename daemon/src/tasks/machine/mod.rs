@@ -1,7 +1,7 @@
 //! A task's life, as a pure state machine: a task and an event go in, and the next task and its effects come out.
 //!
 //! Work that takes time is ordered by setting the operation in `work.run`. That is stored with the task, so an order is
-//! never lost to a crash. The runner performs it and answers with [`RecordEvent::Done`].
+//! never lost to a crash. The runner performs it and answers with [`Event::Done`].
 
 mod merging;
 mod running;

@@ -8,10 +8,9 @@ use wilco_redact::visible;
 
 use super::{hooks::Hooks, require_room, require_unchanged, target_tip};
 use crate::{
-    Error, ErrorKind, Result, audit,
-    audit::Actor,
-    cards,
-    cards::Channel,
+    Error, ErrorKind, Result,
+    audit::{self, Actor},
+    cards::{self, Channel},
     passkeys::{CeremonyPurpose, Challenge, Signature, Unsigned},
     projects,
     store::Tx,

@@ -8,8 +8,8 @@ use wilco_git::{self, Repository};
 use wilco_model::{FileChange, FileDiff, Ruled, SectionRuling, Task, TaskId, required_text};
 
 use crate::{
-    ErrorKind, Result, audit,
-    audit::Actor,
+    ErrorKind, Result,
+    audit::{self, Actor},
     tasks::{Tasks, machine::Command, pack::LONGEST_TEXT},
 };
 

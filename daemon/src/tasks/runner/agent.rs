@@ -13,8 +13,8 @@ use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
 
 use super::workspace::Workspace;
 use crate::{
-    Result, audit,
-    audit::Actor,
+    Result,
+    audit::{self, Actor},
     control::Policy,
     costs::Purpose,
     settings,

@@ -14,8 +14,8 @@ use wilco_git::{Combination, Repository, TreeChange, Worktree};
 use wilco_model::{Confinement, LogKind, Occasion, Project, ProjectKind, Reason, Setback, Task, VerifyResult, digest};
 
 use crate::{
-    Error, Result, audit,
-    audit::Actor,
+    Error, Result,
+    audit::{self, Actor},
     blocking, projects,
     tasks::{
         Tasks, frozen, locate_worktree,

@@ -6,10 +6,7 @@ use wilco_pipeline::{
 };
 
 use super::{Session, WorkerRequest};
-use crate::{
-    wire,
-    wire::{AudioFormat, ClientMessage, PROTOCOL, Problem, ServerMessage, TalkAction, VoiceStatus},
-};
+use crate::wire::{self, AudioFormat, ClientMessage, PROTOCOL, Problem, ServerMessage, TalkAction, VoiceStatus};
 
 const LONGEST_TEXT: usize = 20_000;
 

@@ -24,12 +24,10 @@ use super::{
     commentary::Commentary,
     floor::FloorClaim,
     unprompted::Unprompted,
-    worker,
-    worker::{Update, WorkerRequest},
+    worker::{self, Update, WorkerRequest},
 };
 use crate::{
-    voice,
-    voice::VoiceState,
+    voice::{self, VoiceState},
     wire::{ClientMessage, Exchange, Problem, ServerMessage},
 };
 

@@ -7,7 +7,7 @@ use wilco_daemon::cards::{SpokenAnswer, closed_answer};
 use wilco_pipeline::{Activity, Event, Finished, Output, Timeline};
 
 use super::{Outgoing, Session, Statement, WorkerRequest};
-use crate::{wire, wire::ServerMessage};
+use crate::wire::{self, ServerMessage};
 
 impl Session {
     pub(super) fn on_output(&mut self, output: Output) {

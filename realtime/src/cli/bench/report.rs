@@ -1,6 +1,6 @@
 //! The figures of a run. What could not be measured is null, or "unknown".
 
-use std::{fmt, fmt::Display};
+use std::fmt::{self, Display};
 
 use serde::Serialize;
 use wilco_pipeline::words;

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_daemon::{
-    audit, control,
-    control::{ApprovalState, Decision, Outcome},
+    audit,
+    control::{self, ApprovalState, Decision, Outcome},
 };
 
 use super::{

@@ -12,7 +12,7 @@ use axum::{
     http::{Method, Request, header},
 };
 use clap::Args;
-use hyper::client::conn::{http1, http1::SendRequest};
+use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
 use reqwest::Url;
 use serde::{Serialize, de::DeserializeOwned};

@@ -48,7 +48,7 @@ pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>)
         loop {
             match look().await {
                 Some(found) => return found,
-                None => tokio::time::sleep(Duration::from_millis(25)).await,
+                None => tokio::time::sleep(Duration::from_millis(50)).await,
             }
         }
     };

@@ -2,9 +2,7 @@
 
 use std::{
     env,
-    io::{
-        BufRead, BufReader, Write, {self},
-    },
+    io::{self, BufRead, BufReader, Write},
     os::unix::process::CommandExt,
     path::Path,
     process::{Command, Stdio},
