@@ -96,7 +96,7 @@ impl Callback {
 /// A task that parks for a card is said aloud again, but whatever pushed the card does not push it twice.
 pub(crate) fn share_deliveries(tx: &Tx<'_>, task: &TaskId) -> Result<()> {
     let (for_cards, parked): (Vec<_>, Vec<_>) =
-        table::open(tx, Some(&task))?.into_iter().partition(|call| call.card.is_some());
+        table::open(tx, Some(task))?.into_iter().partition(|call| call.card.is_some());
     let delivered = for_cards.into_iter().next().map(|call| call.escalation.delivered).unwrap_or_default();
     parked.iter().try_for_each(|call| amend(tx, &call.id, |escalation| escalation.delivered.clone_from(&delivered)))
 }

@@ -49,8 +49,10 @@ impl Column {
     }
 }
 
+type SessionCard = (CardId, Option<Text<Timestamp>>, String);
+
 /// Each card that was raised in a conversation: its id, when it closed, and the session.
-pub fn cards_by_session(db: &Connection) -> Result<Vec<(CardId, Option<Text<Timestamp>>, String)>> {
+pub fn cards_by_session(db: &Connection) -> Result<Vec<SessionCard>> {
     rows(db, "SELECT id, closed_at, subject ->> 'session' FROM cards WHERE subject ->> 'session' != ''", [], |row| {
         row.try_into()
     })

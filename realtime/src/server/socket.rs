@@ -118,7 +118,7 @@ impl Socket {
     }
 
     pub fn problem(&mut self, code: &str, message: impl Into<String>) {
-        self.send(Outgoing::Message(ServerMessage::Error(Problem::new(code, message))));
+        self.send(Outgoing::Message(ServerMessage::Error(Problem::new(code, message)).into()));
     }
 
     fn queue(&mut self, message: Message) {

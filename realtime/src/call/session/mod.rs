@@ -42,7 +42,7 @@ pub enum Incoming {
 
 #[derive(Debug)]
 pub enum Outgoing {
-    Message(ServerMessage),
+    Message(Box<ServerMessage>),
     Audio { utterance: u32, bytes: Vec<u8> },
 }
 
@@ -213,7 +213,7 @@ impl Session {
     }
 
     fn send(&mut self, message: ServerMessage) {
-        self.outgoing.push(Outgoing::Message(message));
+        self.outgoing.push(Outgoing::Message(message.into()));
     }
 
     fn problem(&mut self, code: &str, message: impl Into<String>) {
