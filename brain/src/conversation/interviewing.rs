@@ -269,6 +269,8 @@ impl Conversation {
     pub fn answered(&self, card: &Card, answer: Answer) -> String {
         let narrator = self.narrator();
         self.state().just_accepted = answer == Answer::Accept;
+        // The notice of the closed card may come only after the user's next turn.
+        self.card_closed(card, if answer == Answer::Accept { CardOutcome::Accepted } else { CardOutcome::Rejected });
         match &card.subject {
             Subject::ReadBack { brief } if answer == Answer::Reject && self.is_about_our_job(&card.subject) => {
                 let question = narrator.question(QuestionSubject::Mistake, brief, &[], &[]);
