@@ -66,26 +66,29 @@ function filled(path: string, values: unknown[]): string {
   return path.replace(/\{\w+\}/g, () => encodeURIComponent(String(values[next++])));
 }
 
+/** Not the last argument, since React Query passes more of its own. */
+const afterIds = (path: string, values: unknown[]): object => values[path.split("{").length - 1] as object;
+
 export function get<P extends PathOf<"get">>(path: P): (...ids: Ids<P>) => Promise<Answer<paths[P]["get"]>> {
   return (...ids) => request(filled(path, ids));
 }
 
-/** A GET whose last argument is its query. */
+/** A GET that takes its query after the ids. */
 export function search<P extends PathOf<"get">>(
   path: P,
 ): (...values: [...Ids<P>, Query<paths[P]["get"]>]) => Promise<Answer<paths[P]["get"]>> {
   return (...values) => {
-    const given = Object.entries(values.at(-1) as object).filter(([, value]) => value !== undefined);
+    const given = Object.entries(afterIds(path, values)).filter(([, value]) => value !== undefined);
     const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
     return request(`${filled(path, values)}?${query}`);
   };
 }
 
-/** A POST whose last argument is its body. */
+/** A POST that takes its body after the ids. */
 export function post<P extends PathOf<"post">>(
   path: P,
 ): (...values: [...Ids<P>, Body<paths[P]["post"]>]) => Promise<Answer<paths[P]["post"]>> {
-  return (...values) => request(filled(path, values), values.at(-1) as object);
+  return (...values) => request(filled(path, values), afterIds(path, values));
 }
 
 /** A POST with an empty body. */
