@@ -31,19 +31,24 @@ async function enrol(daemon: Daemon, user: User, page: Page) {
   return authenticator;
 }
 
-/** Runs between the challenge and the daemon's receipt of the next signature, which gains `headers` on its way. */
-async function beforeSignatureArrives(page: Page, meanwhile: (signature: object) => void, headers = {}) {
-  let waiting = true;
-  // The route stays, since ending interception can race with the page's other requests.
+/**
+ * Call it before the page opens, so that interception never starts or ends under requests that are on their way.
+ * What is given to its result runs just before the daemon gets the next signature, which gains `headers`.
+ */
+async function interceptSignatures(page: Page) {
+  let next: { meanwhile: (signature: object) => void; headers: object } | null = null;
   await page.route(SIGNATURE, (route, request) => {
-    if (!waiting || request.method() !== "POST") return route.continue();
-    waiting = false;
+    if (!next || request.method() !== "POST") return route.continue();
+    const { meanwhile, headers } = next;
+    next = null;
     meanwhile(request.postDataJSON());
     return route.continue({ headers: { ...request.headers(), ...headers } });
   });
+  return (meanwhile: (signature: object) => void, headers = {}) => void (next = { meanwhile, headers });
 }
 
 test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed", async ({ daemon, user, page }) => {
+  const beforeSignatureArrives = await interceptSignatures(page);
   const task = await approve(daemon, user, page);
   await page.getByLabel("One-time code").fill("000000");
   await user.button("Add a passkey").click();
@@ -67,7 +72,7 @@ test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed"
   await user.button("Check again").click();
 
   let receipt = {};
-  await beforeSignatureArrives(page, (signature) => void (receipt = signature));
+  beforeSignatureArrives((signature) => void (receipt = signature));
   await user.button("Sign and merge").click();
   await user.reaches("Delivered");
   expect(git(daemon, "log -1 --format=%T%n%s main")).toBe(`${tree}\nSay <b>hello</b> $(properly)`);
@@ -80,6 +85,7 @@ test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed"
 });
 
 test("an unverified user, a spoken order, a proxy and a changed tree merge nothing", async ({ daemon, user, page }) => {
+  const beforeSignatureArrives = await interceptSignatures(page);
   const task = await approve(daemon, user, page);
   const authenticator = await enrol(daemon, user, page);
   const before = git(daemon, "rev-parse main");
@@ -104,7 +110,7 @@ test("an unverified user, a spoken order, a proxy and a changed tree merge nothi
   await page.goBack();
 
   // A good signature, which only its way to the daemon spoils.
-  await beforeSignatureArrives(page, () => {}, { "X-Forwarded-For": "192.0.2.7" });
+  beforeSignatureArrives(() => {}, { "X-Forwarded-For": "192.0.2.7" });
   await user.button("Sign and merge").click();
   await expect(page.getByRole("alert")).toBeVisible();
   await refusedAs("not_local");
@@ -115,7 +121,7 @@ test("an unverified user, a spoken order, a proxy and a changed tree merge nothi
   await refusedAs("not_signed");
   await authenticator.recognisesUser(true);
 
-  await beforeSignatureArrives(page, () => writeFileSync(join(task.worktree, "greeting.txt"), "hello, unreviewed\n"));
+  beforeSignatureArrives(() => writeFileSync(join(task.worktree, "greeting.txt"), "hello, unreviewed\n"));
   await user.button("Sign and merge").click();
   await refusedAs("changed_tree");
   await expect(page.getByRole("main")).toContainText(/changed (since|after)/);

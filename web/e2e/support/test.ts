@@ -17,6 +17,19 @@ export function chromium() {
   return path;
 }
 
+/** Chromium keeps only the last such list, so this begins with those that Playwright switches off. */
+const FEATURES_OFF = [
+  "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose",
+  "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,ThirdPartyStoragePartitioning",
+  "OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch",
+  // Each window would load these hidden pages, which costs more than most tests do.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIReloadButton,InitialWebUI,PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+];
+
+/** The flags of every browser in the tests. */
+export const BROWSER_FLAGS = ["--disable-gpu", "--disable-quic", `--disable-features=${FEATURES_OFF.join()}`];
+
 type Fixtures = {
   firstVisit: boolean;
   daemon: Daemon;
@@ -50,7 +63,7 @@ export const test = base.extend<Fixtures, { microphoneFile: string }>({
       "--use-fake-device-for-media-stream",
       `--use-file-for-fake-audio-capture=${microphoneFile}%noloop`,
     ];
-    await use({ executablePath: chromium(), args: ["--disable-gpu", "--disable-quic", ...microphone] });
+    await use({ executablePath: chromium(), args: [...BROWSER_FLAGS, ...microphone] });
   },
   daemon: async ({}, use, info) => {
     const daemon = new Daemon();

@@ -186,7 +186,12 @@ export class User {
 
   async expectAccessible() {
     // Axe cannot run in a sketch's frame, which allows no script.
-    const { violations } = await new AxeBuilder({ page: this.page }).exclude("iframe.sketch").analyze();
+    const axe = new AxeBuilder({ page: this.page }).exclude("iframe.sketch");
+    // The other mode opens a page for each run, which only frames from other origins need.
+    const { violations } = await axe
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
     expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
   }
 
