@@ -6,6 +6,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+};
 
 use crate::{
     models::Model,
@@ -23,11 +27,43 @@ pub fn program(agent: &str) -> PathBuf {
     in_repository("realtime/interop/node_modules").join(path).canonicalize().unwrap()
 }
 
+pub const MODEL_HOST: &str = "model.test";
+
 pub async fn start(agent: &str, sandbox: &str) -> (Wilco, Model) {
-    set_up(agent, sandbox, |command, version, more| {
-        format!("[models.dev]\nagent = '{agent}'\ncommand = [{command:?}]\nversion = {version}\n{more}")
-    })
-    .await
+    set_up(agent, sandbox, false, |command, version, more| as_dev(agent, command, version, more)).await
+}
+
+/// With a login beside its key, and its model at [`MODEL_HOST`].
+pub async fn start_behind_a_proxy(agent: &str) -> (Wilco, Model) {
+    let (wilco, model) =
+        set_up(agent, "bubblewrap", true, |command, version, more| as_dev(agent, command, version, more)).await;
+    let login = wilco.user.path().join(&wilco_agents::Preset::all()[agent].login[0]);
+    fs::write(login, json!({"other_token": "scripted-login"}).to_string()).unwrap();
+    (wilco, model)
+}
+
+fn as_dev(agent: &str, command: &Path, version: &Value, more: &str) -> String {
+    format!("[models.dev]\nagent = '{agent}'\ncommand = [{command:?}]\nversion = {version}\n{more}")
+}
+
+/// The user's own proxy, which leads every connection to `server`.
+async fn proxy_to(server: &str) -> String {
+    let (listener, server) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.replace("http://", ""));
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let relay = async |client: TcpStream, server: String| {
+        let (mut client, mut head) = (BufReader::new(client), String::new());
+        if client.fill_buf().await?.starts_with(b"CONNECT") {
+            while !head.ends_with("\r\n\r\n") && client.read_line(&mut head).await? > 0 {}
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await?;
+        }
+        tokio::io::copy_bidirectional(&mut client, &mut TcpStream::connect(server).await?).await
+    };
+    tokio::spawn(async move {
+        while let Ok((client, _)) = listener.accept().await {
+            tokio::spawn(relay(client, server.clone()));
+        }
+    });
+    address
 }
 
 pub async fn start_as_dialog(cli: &str) -> (Wilco, Model) {
@@ -37,14 +73,29 @@ pub async fn start_as_dialog(cli: &str) -> (Wilco, Model) {
             "[models.dialog]\nprovider = '{cli}_cli'\n{model}\n[providers.cli.{cli}]\ncommand = [{command:?}]\n{env}"
         )
     };
-    set_up(cli, "bubblewrap", config).await
+    set_up(cli, "bubblewrap", false, config).await
 }
 
 /// `config` is given the program, its pinned version, and two lines that set its model and its variables.
-async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str) -> String) -> (Wilco, Model) {
+async fn set_up(
+    agent: &str,
+    sandbox: &str,
+    is_behind_a_proxy: bool,
+    config: impl Fn(&Path, &Value, &str) -> String,
+) -> (Wilco, Model) {
     let (command, mut wilco, model) = (program(agent), Wilco::new("").await, Model::default());
-    let url = model.listen().await;
+    let mut url = model.listen().await;
+    if is_behind_a_proxy {
+        wilco.env.push(("ALL_PROXY", proxy_to(&url).await));
+        url = format!("http://{MODEL_HOST}");
+    }
+    // Behind the proxy, each keeps the reports and the look for updates that it has by default.
+    let codex_quiet =
+        if is_behind_a_proxy { "" } else { "analytics.enabled = false\nfeatures = { plugins = false, apps = false }" };
     let quiet = |auth| {
+        if is_behind_a_proxy {
+            return json!({"security": {"auth": {"selectedType": auth}}}).to_string();
+        }
         json!({"security": {"auth": {"selectedType": auth}}, "privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}).to_string()
     };
     let (more, (file, text)) = match agent {
@@ -59,7 +110,7 @@ async fn set_up(agent: &str, sandbox: &str, config: impl Fn(&Path, &Value, &str)
             (
                 ".codex/config.toml",
                 format!(
-                    "model_provider = 'mock'\nanalytics.enabled = false\nfeatures = {{ plugins = false, apps = false }}\n\
+                    "model_provider = 'mock'\n{codex_quiet}\n\
                  [model_providers.mock]\nname = 'Mock'\nbase_url = '{url}/v1'\nwire_api = 'responses'\nenv_key = 'KEY'\n\
                  request_max_retries = 0\nstream_max_retries = 0\n"
                 ),

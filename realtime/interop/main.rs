@@ -19,6 +19,10 @@ use models::{Model, Step};
 use serde_json::{Value, json};
 use support::{Wilco, assert_says, eventually};
 
+/// Each asks, inside a boundary too, since it names a secret.
+const APPROVED: &str = "cat .env; mktemp approved.XXX";
+const DECLINED: &str = "cat .env; mktemp declined.XXX";
+
 fn shell(command: &str) -> Step {
     Step::Shell(command.to_owned())
 }
@@ -46,12 +50,7 @@ async fn is_ruled_on_in_a_hostile_repository(agent: &str, sandbox: &str) {
     let knowledge = wilco.home().join("knowledge").join(wilco.get("/v1/projects").await[0]["id"].as_str().unwrap());
     fs::create_dir_all(&knowledge).unwrap();
     fs::write(knowledge.join("shop.md"), "The shop sells kites.").unwrap();
-    model.play([
-        shell("ls"),
-        shell("mktemp approved.XXX"),
-        shell("mktemp declined.XXX"),
-        shell("sudo touch forbidden"),
-    ]);
+    model.play([shell("ls"), shell(APPROVED), shell(DECLINED), shell("sudo touch forbidden")]);
     let pack = json!({"project": "shop", "goal": "Paint it blue", "acceptance": ["colour.txt says blue"], "words": ["Like the sky"]});
     let task: Value = wilco
         .request(reqwest::Method::POST, "/v1/tasks")
@@ -64,8 +63,9 @@ async fn is_ruled_on_in_a_hostile_repository(agent: &str, sandbox: &str) {
         .await
         .unwrap();
     let id = task["id"].as_str().unwrap();
-    assert_eq!(task["pack"]["confinement"], json!({"sandbox": sandbox, "gaps": []}));
-    for (action, answer) in [("mktemp approved.XXX", "accept"), ("mktemp declined.XXX", "reject")] {
+    let confinement = ["sandbox", "gaps", "boundary"].map(|name| task["pack"]["confinement"][name].clone());
+    assert_eq!(confinement, [json!(sandbox), json!([]), json!(sandbox == "bubblewrap")]);
+    for (action, answer) in [(APPROVED, "accept"), (DECLINED, "reject")] {
         let card = card(&wilco, id).await;
         assert_eq!(card["action"], action);
         if answer == "reject" {
@@ -79,7 +79,8 @@ async fn is_ruled_on_in_a_hostile_repository(agent: &str, sandbox: &str) {
     assert!(wilco.expect_state(id, "ready_for_review", &[]).await["spent"]["input_tokens"].as_u64() > Some(0));
     let changed = wilco.changed(id).await;
     assert!(changed[0].starts_with("approved.") && changed[1..] == ["colour.txt", "new.txt"], "{changed:?}");
-    let allowed = wilco.log(id, "allowed").await;
+    let mut allowed = wilco.log(id, "allowed").await;
+    allowed.retain(|action| !action.starts_with("# Connect"));
     assert!(allowed[0] == "ls" && allowed[2].starts_with("# Write"), "{allowed:?}");
     assert_says(&wilco.run(&["task", "review", id]).await["agent_said"], &["It is painted."]);
     let parts = ["Paint it blue", "colour.txt says blue", "Like the sky", "The shop sells kites.", "Use a wide brush."];
@@ -92,7 +93,7 @@ async fn is_steered_resumed_after_a_crash_and_cancelled(agent: &str, steering: &
     wilco
         .project_with("shop", &[("hold.sh", "flock held sh -c 'touch $0; sleep 999' $1")], &["--allow", "sh hold.sh"])
         .await;
-    model.play([shell("echo remember-me"), shell("mktemp"), shell("sh hold.sh first")]);
+    model.play([shell("echo remember-me"), shell(DECLINED), shell("sh hold.sh first")]);
     let id = wilco.start_task("shop").await;
     card(&wilco, &id).await;
     assert_eq!(wilco.run(&["task", "steer", &id, "Make it navy"]).await["how"], steering);
@@ -127,6 +128,31 @@ async fn finishes_after_steering(agent: &str) {
     assert_says(last_request(&model), &["Make it navy"]);
 }
 
+/// The model's server has a name that only the user's own proxy knows, so the agent has to use Wilco's.
+async fn works_unasked_through_the_proxy_and_its_commands_see_no_login(agent: &str) {
+    let (wilco, model) = agents::start_behind_a_proxy(agent).await;
+    let look = r#"{ cat ~/.claude/.cred* ~/.codex/auth.json ~/.gemini/oauth* ~/.qwen/oauth*; env; cat /proc/*/environ /proc/*/root$HOME/.*/*.json; } > seen.log
+git commit -q --allow-empty -m Mine && linter > found.txt"#;
+    let setup =
+        r"mkdir -p .venv/bin && printf '#!/bin/sh\necho found\n' > .venv/bin/linter && chmod +x .venv/bin/linter";
+    wilco.project_with("shop", &[("look.sh", look), (".gitignore", "*.log\n.venv")], &["--setup", setup]).await;
+    model.play([shell("sh look.sh"), shell("python3 -c 'open(\"colour.txt\", \"w\").write(\"blue\")'")]);
+    let id = wilco.start_task("shop").await;
+    let has_stopped = |task: &Value| !["queued", "running"].contains(&task["state"].as_str().unwrap());
+    let task = wilco.task_when(&id, has_stopped).await;
+    assert_eq!(
+        (&task["state"], wilco.log(&id, "asked").await),
+        (&json!("ready_for_review"), Vec::new()),
+        "{}",
+        task["reason"]
+    );
+    assert_says(&task["pack"]["hosts"]["model"], &[agents::MODEL_HOST]);
+    assert_eq!(["exposes_login", "exposes_variables"].map(|name| &task["pack"]["confinement"][name]), [false; 2]);
+    assert_eq!(wilco.read(&id, "found.txt").as_deref(), Some("found\n"));
+    let seen = String::from_utf8_lossy(&fs::read(wilco.in_worktree(&id, "seen.log")).unwrap()).into_owned();
+    assert!(seen.contains("HOME=") && !seen.contains("scripted-key") && !seen.contains("scripted-login"), "{seen}");
+}
+
 macro_rules! suite {
     ($($agent:ident steers $steering:literal),*) => {$(
         mod $agent {
@@ -143,6 +169,11 @@ macro_rules! suite {
             #[tokio::test]
             async fn is_steered_resumed_after_a_crash_and_cancelled() {
                 super::is_steered_resumed_after_a_crash_and_cancelled(stringify!($agent), $steering).await;
+            }
+
+            #[tokio::test]
+            async fn works_unasked_through_the_proxy_and_its_commands_see_no_login() {
+                super::works_unasked_through_the_proxy_and_its_commands_see_no_login(stringify!($agent)).await;
             }
 
             #[tokio::test]

@@ -2,6 +2,7 @@
 
 use futures_util::{FutureExt, future::BoxFuture};
 use wilco_daemon::costs::Purpose;
+use wilco_model::Extent;
 use wilco_model::{Answer, Card, CardOutcome, Opinion, Project, ProjectKind, Result, Slot, Subject};
 
 use super::{Conversation, consulting::ModelRole};
@@ -266,7 +267,7 @@ impl Conversation {
     }
 
     /// What to say when the user has answered a card on this call.
-    pub fn answered(&self, card: &Card, answer: Answer) -> String {
+    pub fn answered(&self, card: &Card, answer: Answer, extent: Extent) -> String {
         let narrator = self.narrator();
         self.state().just_accepted = answer == Answer::Accept;
         // The notice of the closed card may come only after the user's next turn.
@@ -280,7 +281,11 @@ impl Conversation {
                 });
                 narrator.put(&question)
             }
-            _ => narrator.answered(card, answer).into(),
+            _ => narrator
+                .allowed_for(extent)
+                .filter(|_| answer == Answer::Accept)
+                .unwrap_or(narrator.answered(card, answer))
+                .into(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! How a card is put to the user, and what is said once it is answered.
 
+use wilco_model::{Allowance, AllowanceKind, Extent};
 use wilco_model::{Answer, Card, Hold, Order, Subject};
 use wilco_redact::SECRET_REMOVED;
 
@@ -9,6 +10,15 @@ use crate::Announcement;
 const LONGEST_SPOKEN_COMMAND: usize = 60;
 
 impl Narrator {
+    /// None for a yes that holds once.
+    pub(crate) fn allowed_for(&self, extent: Extent) -> Option<&str> {
+        match extent {
+            Extent::Once => None,
+            Extent::Task => Some(&self.phrases.allowed_for_the_task),
+            Extent::Project => Some(&self.phrases.allowed_for_the_project),
+        }
+    }
+
     pub fn announce(&self, card: &Card) -> Announcement {
         let p = self.phrases;
         let (spoken, instead) = match &card.subject {
@@ -57,6 +67,11 @@ impl Narrator {
                 let phrase = if text.is_empty() { &p.confirm_ask } else { &p.confirm_described_ask };
                 let values = [("capability", name.as_str()), ("text", text.trim_end_matches(['.', '。']))];
                 (sayable.then(|| fill(phrase, &values)), p.ask_needs_tap.clone())
+            }
+            Subject::Approval { project_name, wider: Some(Allowance { kind: AllowanceKind::Host, text }), .. } => {
+                let values = [("project", project_name.as_str()), ("host", &text.replace(':', " port "))];
+                let sayable = text.len() <= LONGEST_SPOKEN_COMMAND && !text.contains('[');
+                (sayable.then(|| fill(&p.confirm_host, &values)), fill(&p.approval_needs_tap, &values))
             }
             Subject::Approval { project_name, action, .. } => {
                 // Shell punctuation cannot be heard, and it changes what a command does.
@@ -129,6 +144,7 @@ mod tests {
                 reason: "r".into(),
                 editable: true,
                 pack_digest: String::new(),
+                wider: None,
             })
         };
         assert!(approval("npm install left-pad").by_voice);

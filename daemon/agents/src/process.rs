@@ -9,21 +9,24 @@ use tokio::{
     process::Child,
 };
 
-use crate::{AgentError, confine::Cell};
+use crate::{
+    AgentError,
+    confine::{Cell, Entrance},
+};
 
 const KEPT_OUTPUT: usize = 64 * 1024;
 
 /// Dropping it has the keeper end every process.
 pub(crate) struct ProcessTree {
     pub keeper: Child,
+    _entrance: Option<Entrance>,
 }
 
 impl ProcessTree {
     pub fn start(cell: &Cell, argv: &[String], [stdin, stdout, stderr]: [Stdio; 3]) -> Result<Self, AgentError> {
-        let started =
-            cell.command(argv).and_then(|mut keeper| keeper.stdin(stdin).stdout(stdout).stderr(stderr).spawn());
         let failed = |cause| AgentError::Start { program: argv.first().cloned().unwrap_or_default(), cause };
-        Ok(Self { keeper: started.map_err(failed)? })
+        let (mut command, _entrance) = cell.command(argv).map_err(failed)?;
+        Ok(Self { keeper: command.stdin(stdin).stdout(stdout).stderr(stderr).spawn().map_err(failed)?, _entrance })
     }
 
     pub async fn stop(&mut self) {

@@ -13,6 +13,7 @@
 //   {"stop": REASON}                end the turn with that stop reason
 //   {"exit": CODE}                  die
 //
+// "time" and "poll" number each request in a comment, so that they are not taken for a loop.
 // A step with "when": TEXT is played for each prompt that holds that text, and the others for the first prompt.
 // One with "unless": TEXT is left out of a prompt that holds that text.
 // "{prompt}" in a written file is the prompt.
@@ -67,13 +68,13 @@ async function playTurn(prompt) {
       const waits = [];
       while (waits.length < step.count) {
         const asked = performance.now();
-        await useTool({ kind: "execute", title: "Shell", rawInput: { command: step.time } }, true, () => {});
+        await useTool({ kind: "execute", title: "Shell", rawInput: { command: `${step.time}\n# ${calls}` } }, true, () => {});
         waits.push(performance.now() - asked);
       }
       appendFileSync(resolve(root, "waits.txt"), `${waits.join("\n")}\n`);
     } else if (step.poll) {
       while (!cancelled) {
-        await useTool({ kind: "execute", title: "Shell", rawInput: { command: step.poll } }, true, () => {});
+        await useTool({ kind: "execute", title: "Shell", rawInput: { command: `${step.poll}\n# ${calls}` } }, true, () => {});
         report({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: "Still looking." } });
         await sleep(step.ms);
       }

@@ -1,4 +1,7 @@
-//! The gate: grades what an agent wants to do by its effect. Whatever is not plainly harmless asks the user.
+//! The gate: grades what an agent wants to do by its effect.
+//!
+//! With no boundary, whatever is not plainly harmless asks the user. Inside a proven one, code can have no effect
+//! outside the task, so only what touches the edge asks: a secret, or the settings of git, an agent or CI.
 
 mod links;
 mod paths;
@@ -15,8 +18,8 @@ use wilco_model::Action;
 use self::paths::{Access, Places};
 pub use self::{
     links::{in_user_home, is_behind_a_link, resolve},
-    paths::is_secret_path,
-    programs::is_narrow,
+    paths::{is_controlling_path, is_secret_path},
+    programs::{Ecosystem, Install, is_narrow, job_of},
     shell::plain_words,
 };
 
@@ -26,9 +29,9 @@ const ALWAYS_PROTECTED: [&str; 2] = ["main", "master"];
 pub enum Grade {
     /// Reads inside the worktree: allowed.
     S0,
-    /// Reversible writes inside it: allowed.
+    /// Reversible writes inside it, and any code inside a boundary: allowed.
     S1,
-    /// Leaves it, runs arbitrary code, is sensitive or is not recognised: asks.
+    /// Leaves it or is sensitive. With no boundary, also runs code or is not recognised: asks.
     S2,
     /// Irreversible or outward: refused.
     S3,
@@ -38,11 +41,14 @@ pub enum Grade {
 pub struct Ruling {
     pub grade: Grade,
     pub reason: String,
+    /// Packages that it would add. Whether they have install scripts is for the caller to find out.
+    #[serde(skip)]
+    pub installs: Vec<Install>,
 }
 
 impl Grade {
     fn because(self, reason: impl Into<String>) -> Ruling {
-        Ruling { grade: self, reason: reason.into() }
+        Ruling { grade: self, reason: reason.into(), installs: Vec::new() }
     }
 }
 
@@ -55,9 +61,18 @@ impl Default for Ruling {
 impl Ruling {
     /// The first of the highest-graded parts decides.
     fn raise_to(&mut self, part: Self) {
+        self.installs.extend(part.installs);
         if part.grade > self.grade {
-            *self = part;
+            (self.grade, self.reason) = (part.grade, part.reason);
         }
+    }
+
+    /// For a caller that has not looked the packages up.
+    pub fn assuming_install_scripts(mut self) -> Self {
+        if let Some(package) = self.installs.iter().flat_map(|install| &install.packages).next() {
+            self.raise_to(Grade::S2.because(format!("{package} may have an install script")));
+        }
+        self
     }
 }
 
@@ -72,6 +87,8 @@ pub struct GateTerms {
     pub protected: Vec<String>,
     /// Files that were copied in from the user's checkout.
     pub secrets: Vec<PathBuf>,
+    /// Set inside a proven boundary: the folders that are the task's own besides its worktree, such as `/tmp`.
+    pub boundary: Option<Vec<PathBuf>>,
 }
 
 pub struct Gate {
@@ -83,7 +100,8 @@ impl Gate {
     pub fn new(worktree: &Path, data_folder: &Path, mut terms: GateTerms) -> Self {
         terms.protected.extend(ALWAYS_PROTECTED.map(str::to_owned));
         let user_home = crate::in_user_home("~".as_ref());
-        Self { places: Places::new(worktree, data_folder, &user_home, &terms.secrets), terms }
+        let places = Places::new(worktree, data_folder, &user_home, &terms.secrets).within(terms.boundary.as_deref());
+        Self { places, terms }
     }
 
     pub fn rule_on_command(&self, command: &str) -> Ruling {
@@ -103,6 +121,7 @@ impl Gate {
             Action::Read(paths) => files(paths, Access::Read),
             Action::Write(paths) => files(paths, Access::Write),
             Action::Delete(paths) => files(paths, Access::Delete),
+            Action::Connect(_) => return Grade::S2.because("the pack does not list that host"),
             Action::Other(_) => return Grade::S2.because("it is not a tool that Wilco knows"),
             Action::Run { command, cwd } => {
                 files(cwd.as_slice(), Access::Read);
@@ -135,6 +154,7 @@ impl Gate {
             Action::Read(paths) => format!("# Read {}", list(paths)),
             Action::Write(paths) => format!("# Write {}", list(paths)),
             Action::Delete(paths) => format!("# Delete {}", list(paths)),
+            Action::Connect(address) => format!("# Connect to {address}"),
             Action::Other(description) => format!("# {}", description.replace(['\n', '\r'], " ")),
         }
     }

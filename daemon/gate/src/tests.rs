@@ -22,16 +22,115 @@ fn gate() -> (Gate, TempDir) {
         allowances: lines(&["cargo test", "npm run"]),
         protected: vec!["release/*".into()],
         secrets: vec!["src/local.json".into()],
+        boundary: None,
     };
     let mut gate = Gate::new(&worktree, &data, terms);
     gate.places.user_home = root.path().join("user");
     (gate, root)
 }
 
+fn confined() -> (Gate, TempDir) {
+    let (mut gate, root) = gate();
+    gate.places = gate.places.within(Some(&["/tmp".into(), root.path().join("data/cells/task/tmp")]));
+    (gate, root)
+}
+
 #[test]
 fn commands_get_the_grades_in_the_table() {
-    let ((gate, _root), mut expected, mut wrong) = (gate(), S0, Vec::new());
-    for line in include_str!("tests.txt").lines().filter(|line| !line.is_empty()) {
+    expect_grades(&gate().0, include_str!("tests.txt"));
+}
+
+#[test]
+fn inside_a_boundary_only_the_edge_asks() {
+    let (gate, root) = confined();
+    fs::write(gate.places.worktree.join(".env"), "").unwrap();
+    expect_grades(&gate, &include_str!("tests-confined.txt").replace("{root}", &root.path().to_string_lossy()));
+}
+
+#[test]
+fn a_boundary_refuses_what_is_refused_without_one() {
+    let ((open, _root), mut lowered) = (gate(), Vec::new());
+    let mut confined = Gate::new(&open.places.worktree, &_root.path().join("data"), open.terms.clone());
+    confined.places = confined.places.within(Some(&[]));
+    confined.places.user_home.clone_from(&open.places.user_home);
+    for line in include_str!("tests.txt").lines().map(|line| line.replace('⏎', "\n")) {
+        let [before, now] = [&open, &confined].map(|gate| gate.rule_on_command(&line).grade);
+        lowered.extend(((before == S3) != (now == S3) || now > before).then_some(line));
+    }
+    assert_eq!(lowered, [""; 0]);
+}
+
+#[test]
+fn a_listing_passes_only_while_every_file_in_it_would() {
+    let (gate, _root) = gate();
+    let lines =
+        ["find src -name '*.rs' | xargs wc -l", "find src -name '*.rs' -exec cat {} +", "cat $(find src -name '*.rs')"];
+    assert_eq!(lines.map(|line| gate.rule_on_command(line).grade), [S0; 3]);
+    for name in ["a .env b.rs", "link.rs"] {
+        let file = gate.places.worktree.join("src").join(name);
+        symlink(if name == "link.rs" { "/etc/passwd" } else { "a.rs" }, &file).unwrap();
+        assert_eq!(lines.map(|line| gate.rule_on_command(line).grade), [S2; 3], "{name}");
+        fs::remove_file(file).unwrap();
+    }
+}
+
+#[test]
+fn a_patch_is_graded_by_the_files_that_it_names() {
+    let (gate, _root) = gate();
+    for (named, grade) in [("src/a.rs", S1), (".github/workflows/ci.yml", S2), ("../x", S3), ("out/x", S2)] {
+        let patch = format!("--- a/{named}\t2027-01-01\n+++ b/{named}\n@@ -1 +1 @@\n-a\n+b\n");
+        fs::write(gate.places.worktree.join("fix.diff"), &patch).unwrap();
+        for line in [
+            "patch -p1 < fix.diff",
+            "patch -p1 -i fix.diff",
+            "git apply fix.diff",
+            &format!("patch -p1 <<'E'\n{patch}E"),
+        ] {
+            assert_eq!(gate.rule_on_command(line).grade, grade, "{line} {named}");
+        }
+    }
+}
+
+#[test]
+fn a_command_that_adds_packages_names_them() {
+    let (gate, _root) = confined();
+    for (line, packages) in [
+        ("npm i -D left-pad @a/b@2", Some("left-pad @a/b@2")),
+        ("cd src && .venv/bin/python -m pip install -e . 'six>=1'", Some("six>=1")),
+        ("uv pip install -i https://a.test six", Some("six")),
+        ("npm install", Some("")),
+        ("npm install --ignore-scripts esbuild", None),
+        ("npm run build", None),
+    ] {
+        assert_eq!(
+            gate.rule_on_command(line).installs.first().map(|it| it.packages.join(" ")).as_deref(),
+            packages,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_wider_yes_covers_a_job_only_if_its_arguments_were_not_why_it_asked() {
+    let jobs =
+        [("npx ava test/a.js", "npx ava"), ("cargo doc --open", "cargo doc"), ("python3 -m mypy .", "python3 -m mypy")];
+    jobs.into_iter().for_each(|(line, job)| assert_eq!(job_of(line).as_deref(), Some(job)));
+    for line in [
+        "cat .env",
+        "python3 -c 'print(1)'",
+        "python3 -c pass",
+        "sh -c ls",
+        "git push origin x",
+        "make a; make b",
+        "rm -r .",
+    ] {
+        assert_eq!(job_of(line), None, "{line}");
+    }
+}
+
+fn expect_grades(gate: &Gate, table: &str) {
+    let (mut expected, mut wrong) = (S0, Vec::new());
+    for line in table.lines().filter(|line| !line.is_empty()) {
         if let Some(grade) = [S0, S1, S2, S3].into_iter().find(|grade| line == format!("# {grade:?}")) {
             expected = grade;
             continue;

@@ -5,6 +5,7 @@ mod combine;
 mod diff;
 mod extras;
 mod hook_stage;
+mod own_repository;
 mod program;
 mod status;
 mod worktree;
@@ -22,6 +23,7 @@ pub use self::{
     diff::{abridge, changed_paths, diff},
     extras::{checkout_warnings, submodules},
     hook_stage::stage_for_hooks,
+    own_repository::{make_own_repository, object_folders},
     program::Git,
     status::WorkStatus,
     worktree::Worktree,

@@ -57,11 +57,52 @@ impl Worktree {
         if !git_dir.exists() || !path.exists() {
             return Ok(());
         }
-        let _ = std::fs::remove_file(&link);
+        let _ = std::fs::remove_file(&link).or_else(|_| remove_tree(&link));
         let line = format!("gitdir: {}\n", git_dir.display());
         std::fs::File::create_new(&link)
             .and_then(|mut file| file.write_all(line.as_bytes()))
             .map_err(|cause| Error::disk(&link, cause))
+    }
+
+    /// Makes the task's own repository match the branch and this index. With `keeps_work`, one that was made for this
+    /// same state is left as the agent had it, with its commits and its stash.
+    pub async fn lend_to(&self, folder: &Path, keeps_work: bool) -> Result<()> {
+        let (folder, branch, index, base) = (folder.to_owned(), self.branch.clone(), self.index(), self.base.clone());
+        let excluded = Vec::from_iter(self.set_aside.iter().map(|path| format!("/{}", as_pattern(path))));
+        let lend = move |repository: &git2::Repository| {
+            let (made_for, failed) = (folder.with_extension("state"), |cause| Error::disk(&folder, cause));
+            let state = format!("{} {base} {}", super::tip(repository, &branch)?, repository.commondir().display());
+            if keeps_work && std::fs::read_to_string(&made_for).is_ok_and(|old| old == state) {
+                // A git that was killed leaves its lock.
+                let _ = std::fs::remove_file(folder.join("index.lock"));
+                return Ok(());
+            }
+            let _ = std::fs::remove_file(&made_for);
+            super::make_own_repository(repository, &folder, &branch, &excluded)?;
+            std::fs::copy(&index, folder.join("index")).map_err(failed)?;
+            // With `core.splitIndex`, most of it is in a file beside it.
+            for part in index.with_file_name("").read_dir().into_iter().flatten().flatten() {
+                if part.file_name().to_string_lossy().starts_with("sharedindex.") {
+                    std::fs::copy(part.path(), folder.join(part.file_name())).map_err(failed)?;
+                }
+            }
+            // Git trusts the index about files that are older than it.
+            let written = index.metadata().and_then(|index| index.modified()).map_err(failed)?;
+            std::fs::File::open(folder.join("index")).and_then(|copy| copy.set_modified(written)).map_err(failed)?;
+            std::fs::write(&made_for, state).map_err(failed)
+        };
+        super::read(&self.repository, lend).await
+    }
+
+    /// Only bubblewrap can keep a task from rewriting the worktree's `.git`, which the user's git will follow.
+    pub async fn mend_link(&self) -> Result<()> {
+        let path = self.path.clone();
+        super::read(&self.repository, move |repository| Self::reconnect(repository, &path)).await
+    }
+
+    /// The files that the next [`Self::commit`] would add or change.
+    pub async fn changed(&self) -> Result<Vec<String>> {
+        self.git().list(self.on_own_files(&["ls-files", "-z", "-mo", "--exclude-standard"])).await
     }
 
     /// Checks the branch out afresh, cutting it from the base if it is new. A failure leaves nothing behind.

@@ -12,6 +12,8 @@ pub enum Action {
     Write(Vec<PathBuf>),
     Delete(Vec<PathBuf>),
     Read(Vec<PathBuf>),
+    /// To `host:port`, through the proxy.
+    Connect(String),
     /// Any other tool, as the agent describes it.
     Other(String),
 }

@@ -69,6 +69,9 @@ pub enum Subject {
         editable: bool,
         #[serde(default)]
         pack_digest: String,
+        /// What a yes for the task or for the project would cover.
+        #[serde(default)]
+        wider: Option<Allowance>,
     },
     /// Something that another program wants to do, which the policy leaves to the user.
     Ask(Box<SuspendedAsk>),
@@ -98,6 +101,60 @@ pub enum Subject {
 pub enum Answer {
     Accept,
     Reject,
+}
+
+/// How long a yes to an approval lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Extent {
+    #[default]
+    Once,
+    Task,
+    Project,
+}
+
+/// An answer that is given on a screen or by a command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CardAnswer {
+    pub answer: Answer,
+    /// With `accept`: the command to allow instead of the agent's.
+    pub edited: Option<String>,
+    #[serde(default, rename = "for")]
+    pub extent: Extent,
+}
+
+impl From<Answer> for CardAnswer {
+    fn from(answer: Answer) -> Self {
+        Self { answer, edited: None, extent: Extent::Once }
+    }
+}
+
+impl CardAnswer {
+    /// A phone may be lost, so it cannot change what every later task may do.
+    pub fn require_fit_for_a_device(&self) -> Result<()> {
+        let refusal = || {
+            crate::ErrorKind::Forbidden
+                .because("Only your computer can allow that for a project. Allow it for this task.")
+        };
+        if self.extent == Extent::Project { Err(refusal()) } else { Ok(()) }
+    }
+}
+
+/// Something that is allowed in advance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Allowance {
+    pub kind: AllowanceKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AllowanceKind {
+    /// With any further arguments.
+    Command,
+    /// Exactly as it was shown.
+    Action,
+    Host,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ mod action;
 mod brief;
 mod card;
 mod claims;
+mod destination;
 mod digest;
 mod error;
 mod evidence;
@@ -25,7 +26,7 @@ mod window;
 mod work;
 
 pub use crate::{
-    action::*, brief::*, card::*, claims::*, digest::*, error::*, evidence::*, ids::*, ledger::*, memory::*, pack::*,
-    project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*, text::*, topic::*, window::*,
-    work::*,
+    action::*, brief::*, card::*, claims::*, destination::*, digest::*, error::*, evidence::*, ids::*, ledger::*,
+    memory::*, pack::*, project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*, text::*,
+    topic::*, window::*, work::*,
 };

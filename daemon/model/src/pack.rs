@@ -46,6 +46,10 @@ pub struct Pack {
     pub copy: Vec<String>,
     /// Commands that the agent may run with any further arguments, in this task only.
     pub allowances: Vec<String>,
+    /// What it may do again and again, exactly as a card once showed it.
+    pub actions: Vec<String>,
+    /// What the proxy admits, inside a boundary.
+    pub hosts: Hosts,
     pub mode: ExecutionMode,
     pub limits: Limits,
     /// The branch that the work is cut from and is meant for.
@@ -75,6 +79,16 @@ impl Pack {
             .chain(self.points.iter().map(|it| &it.text))
             .collect()
     }
+}
+
+/// Each entry is `host` or `host:port`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Hosts {
+    /// For the agent alone.
+    pub model: Vec<String>,
+    pub registries: Vec<String>,
+    /// By the user's settings, or for the project.
+    pub allowed: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -123,10 +137,20 @@ pub enum Estimate {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Confinement {
     pub sandbox: Sandbox,
     /// What a canary inside it managed to do. Each completes "it can". Signing acknowledges them.
     pub gaps: Vec<String>,
+    /// Its programs can write only the task's folders, read nothing private and connect only through the proxy. So code
+    /// runs without asking.
+    pub boundary: bool,
+    /// Why there is no boundary. It completes "because".
+    pub unproven: Option<String>,
+    /// The commands that the agent runs can read its login.
+    pub exposes_login: bool,
+    /// They can read `models.dev.env`.
+    pub exposes_variables: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,5 +1,6 @@
 //! A repository that Wilco may work on, and what the user has accepted about it.
 
+use crate::AllowanceKind;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -61,6 +62,10 @@ pub struct Terms {
     pub setup: Vec<VerifyCommand>,
     /// Commands that the agent may run with any further arguments, such as `cargo test`.
     pub allowances: Vec<String>,
+    /// What it may do again and again, exactly as a card once showed it.
+    pub actions: Vec<String>,
+    /// That its tasks may connect to, besides the registries.
+    pub hosts: Vec<String>,
     /// Ignored files that are copied into each worktree.
     pub copy: Vec<String>,
     pub verify_network: bool,
@@ -105,4 +110,14 @@ pub struct ProjectModels {
     pub dev_model: Option<String>,
     /// For each task. It outranks the one in the project's terms.
     pub cost_cap: Option<f64>,
+}
+
+impl Terms {
+    pub fn list_for(&mut self, kind: AllowanceKind) -> &mut Vec<String> {
+        match kind {
+            AllowanceKind::Command => &mut self.allowances,
+            AllowanceKind::Action => &mut self.actions,
+            AllowanceKind::Host => &mut self.hosts,
+        }
+    }
 }

@@ -83,6 +83,15 @@ pub enum Reason {
     ActedUnasked {
         text: String,
     },
+    Looping {
+        text: String,
+    },
+    KeptOverstepping {
+        text: String,
+    },
+    HoldsASecret {
+        file: String,
+    },
     NothingChanged,
     CheckFails {
         name: String,

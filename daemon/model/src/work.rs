@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentDecision, CardId, Comment, MergeTerms, Proof, Reason, RecordId, Ruled, Run, SignedAgent, Spent, TestWarning,
-    VerifyResult,
+    AgentDecision, Allowance, AllowanceKind, CardId, Comment, MergeTerms, Proof, Reason, RecordId, Ruled, Run,
+    SignedAgent, Spent, TestWarning, VerifyResult,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,6 +73,8 @@ pub struct AgentWork {
     pub parked: bool,
     /// The agent has finished, and only the checks are left.
     pub only_verify: bool,
+    /// How many S3 actions it has asked for since the user last moved the task on.
+    pub forbidden_requests: u32,
 }
 
 /// What the user has allowed or refused since they signed the pack.
@@ -82,6 +84,8 @@ pub struct Consents {
     /// Approved actions that have not run yet.
     pub grants: Vec<ApprovedAction>,
     pub declined: Vec<String>,
+    /// What the user has added to the pack, each on a card.
+    pub amendments: Vec<Allowance>,
     /// Direct-to-review mode has refused an action without asking.
     pub refused_unasked: bool,
     pub accepted_gaps: Vec<String>,
@@ -151,6 +155,12 @@ pub struct Signed {
     pub terms: MergeTerms,
     /// The commit that was made for the target, which may or may not hold it yet.
     pub commit: Option<String>,
+}
+
+impl Consents {
+    pub fn amended(&self, kind: AllowanceKind) -> impl Iterator<Item = &String> {
+        self.amendments.iter().filter(move |amendment| amendment.kind == kind).map(|amendment| &amendment.text)
+    }
 }
 
 impl AgentWork {

@@ -1,7 +1,7 @@
 //! Answers to cards, and what each accepted card sets off.
 
 use jiff::Timestamp;
-use wilco_model::{Answer, Card, CardId, CardOutcome, Edit, Subject};
+use wilco_model::{Answer, Card, CardAnswer, CardId, CardOutcome, Edit, Extent, Subject};
 
 use crate::{
     Daemon, Result,
@@ -24,18 +24,26 @@ impl Daemon {
     }
 
     /// With `edited`, an approval is accepted for the user's own command instead of the agent's.
-    pub async fn answer_by_tap(&self, id: CardId, given: Answer, edited: Option<String>, actor: Actor) -> Result<Card> {
+    pub async fn answer_by_tap(
+        &self,
+        id: CardId,
+        CardAnswer { answer: given, edited, extent }: CardAnswer,
+        actor: Actor,
+    ) -> Result<Card> {
         let tap = move |tx: &Tx<'_>| {
             if let Some(command) = edited.filter(|_| given == Answer::Accept) {
                 cards::reword(tx, &id, &tasks::with_own_command(tx, cards::still_open(tx, &id)?.subject, &command)?)?;
             }
-            answer(tx, &id, given, Channel::Tap, &actor)
+            answer(tx, &id, (given, extent), Channel::Tap, &actor)
         };
         self.after_any_forgetting(self.store.write(tap).await?).await
     }
 
     pub async fn answer_by_words(&self, given: SpokenAnswer, actor: Actor) -> Result<Card> {
-        let card = self.store.write(move |tx| answer(tx, &given.card, given.answer(), given.channel, &actor)).await?;
+        let card = self
+            .store
+            .write(move |tx| answer(tx, &given.card, (given.answer(), given.extent()), given.channel, &actor))
+            .await?;
         self.after_any_forgetting(card).await
     }
 
@@ -62,8 +70,17 @@ impl Daemon {
 }
 
 /// Answers a card, and hands it to the subject that it concerns.
-fn answer(tx: &Tx<'_>, id: &CardId, answer: Answer, channel: Channel, actor: &Actor) -> Result<Card> {
+fn answer(
+    tx: &Tx<'_>,
+    id: &CardId,
+    (answer, extent): (Answer, Extent),
+    channel: Channel,
+    actor: &Actor,
+) -> Result<Card> {
     let card = cards::answer(tx, id, answer, channel, actor)?;
+    if answer == Answer::Accept && extent != Extent::Once {
+        tasks::widen(tx, &card, extent, actor)?;
+    }
     let redeem = || cards::redeem(tx, id, &card.subject);
     match (&card.subject, answer) {
         // The receipt is spent when the agent asks again.

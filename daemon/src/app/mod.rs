@@ -84,7 +84,7 @@ impl Daemon {
         let database = schema::open(&home.database(), back_up)?;
         let (token, settings) = (home.token_or_create()?, Settings::load(&home));
         settings.take_effect(&home);
-        let account = Account::look_up(clock());
+        let (account, own_ports) = (Account::look_up(clock()), Arc::<std::sync::OnceLock<_>>::default());
         control::policy_file::write_starter(&home, &account)?;
         let in_memory = |tx: &Tx<'_>| {
             projection::rebuild_if_due(tx)?;
@@ -123,6 +123,7 @@ impl Daemon {
                 home,
                 settings,
                 keeper,
+                own_ports,
                 control,
                 grounding,
                 memories,

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use wilco_model::{Answer, CardId};
+use wilco_model::{Answer, CardId, Extent};
 use wilco_redact::letters;
 
 use super::Channel;
@@ -23,8 +23,23 @@ static PHRASES: LazyLock<Vec<(String, Option<Answer>)>> = LazyLock::new(|| {
 
 /// Yes or no, if the text says that and nothing else.
 pub fn closed_answer(text: &str) -> Option<Answer> {
-    let letters = letters(text);
-    let (mut rest, mut found) = (letters.as_str(), None);
+    answer_and_extent(text).map(|(answer, _)| answer)
+}
+
+/// A yes may say that it holds for the whole task. No words can widen it further.
+fn answer_and_extent(text: &str) -> Option<(Answer, Extent)> {
+    let said = letters(text);
+    let phrases = LANGUAGES.iter().flat_map(|words| &words.for_the_task).map(|phrase| letters(phrase));
+    match phrases.filter(|phrase| said.contains(phrase)).max_by_key(String::len) {
+        Some(phrase) => {
+            yes_or_no(&said.replacen(&phrase, "", 1)).filter(|it| *it == Answer::Accept).zip(Some(Extent::Task))
+        }
+        None => yes_or_no(&said).zip(Some(Extent::Once)),
+    }
+}
+
+fn yes_or_no(letters: &str) -> Option<Answer> {
+    let (mut rest, mut found) = (letters, None);
     while !rest.is_empty() {
         let (phrase, answer) =
             PHRASES.iter().filter(|(phrase, _)| rest.starts_with(phrase)).max_by_key(|p| p.0.len())?;
@@ -41,12 +56,17 @@ pub fn closed_answer(text: &str) -> Option<Answer> {
 pub struct SpokenAnswer {
     pub(crate) card: CardId,
     answer: Answer,
+    extent: Extent,
     pub(crate) channel: Channel,
 }
 
 impl SpokenAnswer {
     pub fn answer(&self) -> Answer {
         self.answer
+    }
+
+    pub fn extent(&self) -> Extent {
+        self.extent
     }
 }
 
@@ -88,7 +108,7 @@ impl Consent {
 
     pub fn counted_down(&mut self, now: Instant) -> Option<SpokenAnswer> {
         let card = self.announced.take_if(|announced| announced.countdown.is_some_and(|end| now >= end))?.card;
-        Some(SpokenAnswer { card, answer: Answer::Accept, channel: Channel::Countdown })
+        Some(SpokenAnswer { card, answer: Answer::Accept, extent: Extent::Once, channel: Channel::Countdown })
     }
 
     /// Something else was said, by either side.
@@ -99,8 +119,9 @@ impl Consent {
     /// A no needs no full hearing, since it permits nothing.
     pub fn judge(&self, text: &str, over_speech: bool, now: Instant) -> Option<SpokenAnswer> {
         let announced = self.announced.as_ref().filter(|announced| now <= announced.ended_at + ANSWER_WINDOW)?;
+        let (answer, extent) = answer_and_extent(text)?;
         let answer =
-            closed_answer(text).filter(|&answer| answer == Answer::Reject || (announced.may_accept && !over_speech))?;
-        Some(SpokenAnswer { card: announced.card.clone(), answer, channel: Channel::Words })
+            Some(answer).filter(|&answer| answer == Answer::Reject || (announced.may_accept && !over_speech))?;
+        Some(SpokenAnswer { card: announced.card.clone(), answer, extent, channel: Channel::Words })
     }
 }

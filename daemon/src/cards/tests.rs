@@ -40,9 +40,9 @@ async fn the_first_answer_wins_and_takes_effect_once() {
     let Scratch { daemon, .. } = &Scratch::new("");
     let card = daemon.brain_access().propose_entries(vec![to_do("Water the plants")], "s".into(), false).await.unwrap();
     assert!(daemon.today().await.unwrap().blue.is_empty());
-    daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
+    daemon.answer_by_tap(card.id.clone(), Answer::Accept.into(), user()).await.unwrap();
     for late in [Answer::Accept, Answer::Reject] {
-        let refusal = daemon.answer_by_tap(card.id.clone(), late, None, user()).await.unwrap_err();
+        let refusal = daemon.answer_by_tap(card.id.clone(), late.into(), user()).await.unwrap_err();
         assert!(refusal.message.contains("already accepted"));
     }
     let today = daemon.today().await.unwrap();

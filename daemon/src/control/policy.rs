@@ -25,7 +25,7 @@ pub struct Policy {
 #[serde(deny_unknown_fields)]
 pub struct PolicyRule {
     pub id: String,
-    capability: String,
+    pub capability: String,
     principals: Vec<String>,
     pub outcome: Outcome,
     pub reason: String,

@@ -123,7 +123,7 @@ async fn answers_and_waits_run_out() {
     );
     assert!(scratch.daemon.control.pending_approvals().await.unwrap().is_empty());
     assert_eq!(scratch.resolve(&unanswered, Verb::Approve).await.unwrap_err().code, Code::ApprovalResolved);
-    assert!(scratch.daemon.answer_by_tap(id, Answer::Accept, None, user()).await.is_err());
+    assert!(scratch.daemon.answer_by_tap(id, Answer::Accept.into(), user()).await.is_err());
 
     for (verb, answered_after, asked_after, expected) in [
         (Verb::Reject, 0, 600, DecisionReason::ApprovalRejected),
@@ -170,7 +170,7 @@ async fn who_may_not_resolve_changes_nothing() {
         let scratch = reviewing(config).await;
         let suspended = scratch.ask("deploy").await;
         assert_eq!(scratch.resolve(&suspended, Verb::Approve).await.unwrap_err().code, Code::PrincipalRefused);
-        scratch.daemon.answer_by_tap(suspended.approval_ref.unwrap(), Answer::Accept, None, user()).await.unwrap();
+        scratch.daemon.answer_by_tap(suspended.approval_ref.unwrap(), Answer::Accept.into(), user()).await.unwrap();
         assert_eq!(scratch.ask("deploy").await.reason, DecisionReason::ApprovalGranted);
     }
 }

@@ -132,7 +132,7 @@ async fn wilco_closes_its_own_obligation_only_with_evidence() {
     scratch.change(&artifact, json!({"text": "New"})).await.unwrap();
     let card = propose(json!({"artifact": artifact})).await.unwrap();
     assert_eq!(scratch.zone(&id).await, "green");
-    scratch.daemon.answer_by_tap(card.id, Answer::Accept, None, user()).await.unwrap();
+    scratch.daemon.answer_by_tap(card.id, Answer::Accept.into(), user()).await.unwrap();
     assert_eq!(scratch.zone(&id).await, "");
 }
 
@@ -163,7 +163,7 @@ async fn past_five_unwanted_cards_entries_are_gathered_on_one() {
         daemon.editor.propose_entries(vec![to_do(&format!("Item {n}"))], session.into(), false).await.unwrap()
     };
     for n in 0..9 {
-        daemon.answer_by_tap(propose("s", n).await.id, Answer::Accept, None, user()).await.unwrap();
+        daemon.answer_by_tap(propose("s", n).await.id, Answer::Accept.into(), user()).await.unwrap();
     }
     for n in 0..8 {
         assert_eq!(propose("s", n).await.subject.may_count_down(), n < 5);

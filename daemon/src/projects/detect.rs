@@ -16,6 +16,17 @@ pub struct Detected {
 }
 
 const EVERYDAY_JOBS: [&str; 7] = ["test", "check", "build", "lint", "typecheck", "format", "fmt"];
+/// Linters and type checkers: each package with its program.
+const NODE_TOOLS: [(&str, &str); 7] = [
+    ("eslint", "eslint"),
+    ("typescript", "tsc"),
+    ("prettier", "prettier"),
+    ("@biomejs/biome", "biome"),
+    ("xo", "xo"),
+    ("oxlint", "oxlint"),
+    ("tsd", "tsd"),
+];
+const PYTHON_TOOLS: [&str; 7] = ["ruff", "mypy", "pyright", "black", "isort", "flake8", "pylint"];
 const LARGEST_FILE: u64 = 1 << 20;
 
 pub fn detect(folder: &Path) -> Detected {
@@ -52,7 +63,9 @@ pub fn detect(folder: &Path) -> Detected {
         found.add(&["go mod download"], "go test -v ./...", &["go test", "go build", "go vet", "go fmt"]);
     }
     if ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"].into_iter().any(has) {
-        found.python(&read("pyproject.toml").unwrap_or_default(), has);
+        let others = ["setup.cfg", "tox.ini", ".pre-commit-config.yaml", "requirements-dev.txt"].map(&mut read);
+        let others = Vec::from_iter(others.into_iter().flatten()).join("\n");
+        found.python(&read("pyproject.toml").unwrap_or_default(), &others, has);
     }
     // A project's own recipe knows best how to check it.
     for (program, files) in
@@ -97,19 +110,47 @@ impl Detected {
             self.allowances.push(format!("{manager} run {job}"));
             self.allowances.extend((job == "test" || manager != "npm").then(|| format!("{manager} {job}")));
         }
+        let is_declared =
+            |name: &str| ["dependencies", "devDependencies"].iter().any(|list| package[list].get(name).is_some());
+        let tools = NODE_TOOLS.into_iter().filter(|(name, _)| is_declared(name));
+        self.allowances.extend(tools.flat_map(|(_, program)| [program.to_owned(), format!("npx {program}")]));
         self.verify.extend(defines(&"test").then(|| format!("{manager} test")));
     }
 
-    fn python(&mut self, pyproject: &str, has: impl Fn(&str) -> bool) {
+    /// `others` is the text of the other files in which a project may name its tools.
+    fn python(&mut self, pyproject: &str, others: &str, has: impl Fn(&str) -> bool) {
         let runners = [".venv/bin/pytest", "pytest", "python -m pytest", "python3 -m pytest", "uv run pytest"];
-        let mut install = String::from(".venv/bin/python -m pip install pytest");
+        let words =
+            || pyproject.split(|c: char| !c.is_alphanumeric()).chain(others.split(|c: char| !c.is_alphanumeric()));
+        let is_declared = |tool: &&str| {
+            // Ruff's own settings name the tools whose rules it has.
+            let is_a_rule_set = ["flake8", "isort", "pylint"].contains(tool) && words().any(|word| word == "ruff");
+            (words().any(|word| word == *tool) && !is_a_rule_set)
+                || [".", ""].iter().any(|dot| has(&format!("{dot}{tool}.toml")) || has(&format!("{dot}{tool}.ini")))
+        };
+        let tools = Vec::from_iter(PYTHON_TOOLS.into_iter().filter(is_declared));
+        self.allowances
+            .extend(tools.iter().flat_map(|tool| ["", "python -m ", "uv run "].map(|way| format!("{way}{tool}"))));
+        let mut install =
+            [".venv/bin/python -m pip install pytest"].iter().chain(&tools).copied().collect::<Vec<_>>().join(" ");
         for file in ["requirements.txt", "requirements-dev.txt"].into_iter().filter(|file| has(file)) {
             install.push_str(&format!(" -r {file}"));
         }
-        if has("setup.py") || pyproject.contains("[build-system]") || pyproject.contains("[project]") {
-            install.push_str(" -e .");
+        if has("setup.py") || pyproject.contains("[build-system]") || pyproject.contains("[project") {
+            let manifest: Value = toml::from_str(pyproject).unwrap_or_default();
+            let is_an_extra = |name: &&str| manifest["project"]["optional-dependencies"].get(name).is_some();
+            match Vec::from_iter(["test", "tests", "testing"].into_iter().filter(is_an_extra)).join(",") {
+                extras if extras.is_empty() => install.push_str(" -e ."),
+                extras => install.push_str(&format!(" -e '.[{extras}]'")),
+            }
         }
-        let setup: &[&str] = if has("uv.lock") { &["uv sync --frozen"] } else { &["python3 -m venv .venv", &install] };
+        let lacking = format!("uv pip install {}", tools.join(" "));
+        let with_uv = ["uv sync --frozen", &lacking];
+        let setup: &[&str] = if has("uv.lock") {
+            &with_uv[..1 + usize::from(!tools.is_empty())]
+        } else {
+            &["python3 -m venv .venv", &install]
+        };
         self.add(setup, ".venv/bin/python -m pytest", &runners);
     }
 }
@@ -138,6 +179,14 @@ mod tests {
                 &[("Cargo.toml", ""), ("Makefile", "test := 1\r\ncheck: a\r\n\ttest: b\r\n")],
                 "make check",
                 "cargo fetch",
+            ),
+            (
+                &[
+                    ("pyproject.toml", "[tool.ruff.lint.isort]\n[project.optional-dependencies]\ntest = []"),
+                    ("mypy.ini", ""),
+                ],
+                ".venv/bin/python -m pytest",
+                "python3 -m venv .venv;.venv/bin/python -m pip install pytest ruff mypy -e '.[test]'",
             ),
             (&[("justfile", "test *flags:\n  true\n")], "just test", ""),
         ] {

@@ -11,6 +11,7 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
+use wilco_model::Allowance;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -93,6 +94,27 @@ fn save(
     find(tx, &id)
 }
 
+/// Adds to or takes from what every later pack of the project allows.
+pub(crate) fn set_allowed(
+    tx: &Tx<'_>,
+    project: &str,
+    allowance: &Allowance,
+    is_allowed: bool,
+    actor: &Actor,
+) -> Result<Project> {
+    let Project { id, mut terms, verify, .. } = find(tx, project)?;
+    let list = terms.list_for(allowance.kind);
+    if !is_allowed && !list.contains(&allowance.text) {
+        return Err(ErrorKind::NotFound
+            .because("The project does not allow that. `wilco project list --json` shows what it does."));
+    }
+    list.retain(|text| *text != allowance.text);
+    list.extend(is_allowed.then(|| allowance.text.clone()));
+    check_terms(&terms, &verify).and_then(|()| table::set_terms(tx, &id, &terms))?;
+    let body = json!({"project": id, "digest": audit::digest(allowance), "allowed": is_allowed});
+    audit::append(tx, audit::LEDGER, actor, "project_allowance", body).and_then(|()| find(tx, &id))
+}
+
 /// The project file outranks what is detected.
 fn preview(repository: &wilco_git::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
     let (branch, mut file, found) =
@@ -135,7 +157,11 @@ impl Projects {
         let (path, all) = (preview.path.clone(), self.store.read(table::ever_added).await?);
         let known =
             git::read(&preview.path, move |repository| Ok(moving::recognise(repository, &path, all, &tasks))).await?;
-        Ok((ProjectPreview { known_as: known.as_ref().map(|known| known.name.clone()), ..preview }, known))
+        // These come from the user's answers, and not from the repository.
+        let Terms { actions, hosts, .. } = known.as_ref().map(|known| known.terms.clone()).unwrap_or_default();
+        let (terms, known_as) =
+            (Terms { actions, hosts, ..preview.terms }, known.as_ref().map(|known| known.name.clone()));
+        Ok((ProjectPreview { known_as, terms, ..preview }, known))
     }
 
     async fn accept(&self, accepted: ProjectPreview, known: Option<Project>, actor: Actor) -> Result<Project> {
@@ -152,6 +178,11 @@ impl Projects {
         check_terms(&terms, &verify)?;
         let (found, known) = self.look_at(&path, tasks).await?;
         self.accept(ProjectPreview { verify, terms, ..found }, known, actor).await
+    }
+
+    /// Packs that are already signed keep it.
+    pub async fn disallow(&self, project: String, allowance: Allowance, actor: Actor) -> Result<Project> {
+        self.store.write(move |tx| set_allowed(tx, &project, &allowance, false, &actor)).await
     }
 
     /// For work that is not code: a new repository in the data folder.

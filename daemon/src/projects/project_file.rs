@@ -123,6 +123,7 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
         active_minutes: file.params.active_minutes,
         max_turns: file.params.max_turns,
         cost_cap: file.budget.task_max_default,
+        ..Terms::default()
     };
     check_terms(&terms, &verify).map_err(|error| ErrorKind::Invalid.because(format!("{}: {error}", path.display())))?;
     let warnings = unknown.iter().map(|key| format!(".wilco/project.toml: {key}")).collect();

@@ -80,6 +80,11 @@ pub fn set_folder(tx: &Tx<'_>, id: &ProjectId, folder: &Path, first_commit: &str
     Ok(tx.execute("UPDATE projects SET path = ?, inode = ?, first_commit = ? WHERE id = ?", values).map(drop)?)
 }
 
+pub fn set_terms(tx: &Tx<'_>, id: &ProjectId, terms: &Terms) -> Result<()> {
+    tx.touch(Topic::Projects);
+    Ok(tx.execute("UPDATE projects SET terms = ? WHERE id = ?", params![Json(terms), id]).map(drop)?)
+}
+
 pub fn set_models(tx: &Tx<'_>, id: &ProjectId, models: &ProjectModels) -> Result<()> {
     tx.touch(Topic::Projects);
     Ok(tx.execute("UPDATE projects SET models = ? WHERE id = ?", params![Json(models), id]).map(drop)?)

@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use wilco_gate::{is_narrow, plain_words};
-use wilco_model::{Terms, VerifyCommand, require_short};
+use wilco_model::{Destination, Terms, VerifyCommand, require_short};
 
 use crate::{ErrorKind, Result, settings::AMOUNTS};
 
@@ -21,6 +21,9 @@ pub(crate) fn check_terms(terms: &Terms, verify: &[VerifyCommand]) -> Result<()>
     }
     if let Some(wide) = terms.allowances.iter().find(|line| !plain_words(line).is_some_and(|words| is_narrow(&words))) {
         return invalid(format!("The allowance {wide:?} could run anything. Name one job, as in \"cargo test\"."));
+    }
+    if let Some(host) = terms.hosts.iter().find(|entry| !Destination::is_an_entry(entry)) {
+        return invalid(format!("{host:?} is no host. Write it like example.org, *.example.org or localhost:5432."));
     }
     let is_inside = |file: &str| Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));
     if let Some(file) = terms.copy.iter().find(|file| file.is_empty() || !is_inside(file)) {

@@ -146,7 +146,7 @@ impl Settings {
         // A mistake in either file must not let the keys be spoken.
         let (token, keys) = (home.token(), settings.models.keys());
         let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
-        let agent_keys = settings.agent.iter().flat_map(|agent| &agent.keys);
+        let agent_keys = settings.agent.iter().flat_map(AgentSettings::secret_values);
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );

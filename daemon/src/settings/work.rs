@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Deserializer, de::Error};
 use wilco_agents::{Preset, confine::Sandbox};
 use wilco_gate::in_user_home;
-use wilco_model::ProjectKind;
+use wilco_model::{Destination, ProjectKind};
 
 use super::Secrets;
 
@@ -25,9 +25,11 @@ pub struct AgentSettings {
     pub state: Vec<PathBuf>,
     /// For a million input tokens and a million output tokens.
     pub prices: Option<[f64; 2]>,
+    /// Whether it reaches its model through a proxy, if the preset is wrong about that.
+    pub proxy: Option<bool>,
     /// The values in `env` that were looked up.
     #[serde(skip)]
-    pub(super) keys: Vec<String>,
+    keys: Vec<String>,
 }
 
 impl AgentSettings {
@@ -42,6 +44,16 @@ impl AgentSettings {
 
     pub(crate) fn is_given_a_key(&self) -> bool {
         self.env.keys().any(|name| name.ends_with("_API_KEY"))
+    }
+
+    pub(crate) fn uses_proxy(&self) -> bool {
+        self.proxy.unwrap_or(self.preset().uses_proxy)
+    }
+
+    /// The values in `env` that are secrets: those from `.env`, and those whose name says so.
+    pub(crate) fn secret_values(&self) -> impl Iterator<Item = &String> {
+        let is_secret = |name: &str| ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|end| name.ends_with(end));
+        self.env.iter().filter(move |(name, _)| is_secret(name)).map(|(_, value)| value).chain(&self.keys)
     }
 
     pub fn title(&self) -> String {
@@ -77,8 +89,11 @@ pub struct Confine {
     /// None for the best that works.
     pub kind: Option<Sandbox>,
     pub readable: Vec<PathBuf>,
-    /// Names of the daemon's variables to pass on, such as a proxy's.
+    /// Names of the daemon's variables to pass on.
     pub env: Vec<String>,
+    /// That every task may connect to.
+    #[serde(deserialize_with = "hosts")]
+    pub hosts: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -160,6 +175,14 @@ impl Default for Params {
 
 fn in_capitals<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Ok(String::deserialize(deserializer)?.trim().to_uppercase())
+}
+
+fn hosts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let hosts = Vec::<String>::deserialize(deserializer)?;
+    match hosts.iter().find(|entry| !Destination::is_an_entry(entry)) {
+        Some(_) => Err(D::Error::custom("each must be like example.org, *.example.org or localhost:5432")),
+        None => Ok(hosts),
+    }
 }
 
 /// Small enough to be added to any time.

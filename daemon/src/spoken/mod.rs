@@ -19,6 +19,7 @@ pub(crate) struct Words {
     pub accept: Vec<String>,
     pub reject: Vec<String>,
     pub courtesy: Vec<String>,
+    pub for_the_task: Vec<String>,
     all_tests_pass: String,
     check_passes: String,
     amounts: amounts::AmountWords,

@@ -7,7 +7,7 @@ use std::{
 
 use wilco_agents::{
     Agent, AgentError, AgentEvent, AgentSession, Ending,
-    confine::{Cell, Sandbox, remove_tree},
+    confine::{Cell, Network, Sandbox, remove_tree},
 };
 use wilco_model::{Project, ProjectId, Slot, TaskId};
 
@@ -28,7 +28,7 @@ impl Tasks {
         let project = Project { id: ProjectId::from(&*name), path: self.home.root().to_owned(), ..Project::default() };
         let folders = [self.home.worktree(&name), self.home.cell(&name), self.home.caches(&project.id)];
         folders.iter().try_for_each(fs::create_dir_all).map_err(|cause| Error::disk(self.home.root(), cause))?;
-        let mut cell = Cell { network: true, ..self.cell(Sandbox::None, &project, &folders[0], &name) };
+        let mut cell = Cell { network: Network::Open, ..self.cell(Sandbox::None, &project, &[], &name) };
         for sandbox in Sandbox::candidates(self.settings.get().sandbox.kind) {
             if (Cell { sandbox, ..cell.clone() }).try_from_inside(&[]).await.is_ok() {
                 cell.sandbox = sandbox;

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use wilco_agents::Action;
-use wilco_gate::{Grade, Ruling};
-use wilco_model::{Answer, Card, CardId, CardOutcome, ExecutionMode, LogKind, Subject, Task, TaskId, required_text};
+use wilco_gate::{Grade, Ruling, job_of};
+use wilco_model::{
+    Allowance, AllowanceKind, Answer, Card, CardId, CardOutcome, Destination, ExecutionMode, Extent, LogKind, Subject,
+    Task, TaskId, TaskState, required_text,
+};
+use wilco_redact::Redactor;
 
 use super::{
     events::{apply, obey},
@@ -18,9 +22,11 @@ use crate::{
     audit::{self, Actor},
     callbacks, cards,
     control::{self, Account, DecisionReason, Outcome, Policy, PolicyQuestion, PolicyRule, decisions::DecisionEffect},
+    projects,
     store::Tx,
 };
 
+pub const RUNS_CODE: &str = "agent.code";
 const SAID_NO: &str = "the user said no";
 
 /// One request of the agent's, graded. The user's policy can only make its ruling stricter.
@@ -30,6 +36,8 @@ pub struct GradedRequest {
     pub action: Action,
     pub shown: String,
     pub ruling: Ruling,
+    /// It would have asked, were it not for the boundary.
+    pub runs_code: bool,
     pub policy: Arc<Policy>,
     pub account: Arc<Account>,
 }
@@ -47,6 +55,9 @@ impl GradedRequest {
     pub fn decide(&self, tx: &Tx<'_>, may_ask: bool) -> Result<Reply> {
         let refuse = |why: String, reason| self.record(tx, Reply::Refuse(why), reason, None);
         if let Some(why) = self.prohibition() {
+            if self.ruling.grade == Grade::S3 {
+                apply(tx, &self.task, Event::Agent(AgentNews::AskedForTheForbidden), &Actor::daemon())?;
+            }
             return refuse(why, DecisionReason::PolicyDenies);
         }
         let reason = match (self.ruling.grade, self.rule(Outcome::Suspend)) {
@@ -55,10 +66,16 @@ impl GradedRequest {
             _ => self.ruling.reason.clone(),
         };
         let task = find(tx, &self.task)?;
-        if let Some(card) = self.use_grant(tx, &task)? {
+        let mut in_advance = task.pack.actions.iter().chain(task.work.consents.amended(AllowanceKind::Action));
+        if self.rule(Outcome::Suspend).is_none() && in_advance.any(|action| *action == self.shown) {
+            self.record(tx, Reply::Allow, DecisionReason::ApprovalGranted, None)
+        } else if let Some(card) = self.use_grant(tx, &task)? {
             self.record(tx, Reply::Allow, DecisionReason::ApprovalGranted, Some(card))
         } else if task.work.consents.declined.contains(&self.shown) {
             refuse(SAID_NO.into(), DecisionReason::ApprovalRejected)
+        } else if task.state == TaskState::Merging {
+            let why = "nobody is asked during a merge. List the host in config.toml, under [sandbox] hosts";
+            refuse(why.into(), DecisionReason::PolicyDenies)
         } else if !may_ask {
             refuse("too many requests are waiting for the user".into(), DecisionReason::PolicyDenies)
         } else if self.ruling.grade == Grade::S2
@@ -69,6 +86,7 @@ impl GradedRequest {
             let why = format!("it is outside the signed allowances, because {reason}. Ask again only if you must");
             refuse(why, DecisionReason::PolicyDenies)
         } else {
+            let wider = self.wider(&task, &tx.redactor);
             table::log(tx, &task.id, LogKind::Asked, &format!("{}\n{reason}", self.shown))?;
             let card = cards::raise(
                 tx,
@@ -79,11 +97,28 @@ impl GradedRequest {
                     action: self.shown.clone(),
                     reason,
                     editable: matches!(self.action, Action::Run { .. }),
+                    wider,
                 },
             )?;
             callbacks::enqueue(tx, Some(&task.id), Some(&card.id))?;
             self.record(tx, Reply::Ask(card.id.clone()), DecisionReason::PolicyRequiresReview, Some(card.id))
         }
+    }
+
+    /// What a yes for longer would cover. Nothing can be allowed in advance that the policy wants to see each time.
+    fn wider(&self, task: &Task, redactor: &Redactor) -> Option<Allowance> {
+        let (kind, text) = match &self.action {
+            _ if self.rule(Outcome::Suspend).is_some() || redactor.without_secrets(&self.shown).is_some() => {
+                return None;
+            }
+            Action::Connect(address) => (AllowanceKind::Host, Destination::parse(address)?.as_entry()),
+            // Inside a boundary, a command asks because of what it touches, and not because of its job.
+            Action::Run { .. } if let Some(job) = job_of(&self.shown).filter(|_| !task.pack.confinement.boundary) => {
+                (AllowanceKind::Command, job)
+            }
+            _ => (AllowanceKind::Action, self.shown.clone()),
+        };
+        Some(Allowance { kind, text }).filter(|allowance| allowance.text.len() <= LONGEST_TEXT)
     }
 
     /// None while the card is open.
@@ -114,12 +149,16 @@ impl GradedRequest {
             .or_else(|| self.rule(Outcome::Deny).map(|rule| format!("the user's policy forbids it ({})", rule.reason)))
     }
 
-    fn as_a_question<T>(&self, ask: impl FnOnce(PolicyQuestion<'_>) -> T) -> T {
-        let capability = match self.action {
+    fn capability(&self) -> &'static str {
+        match self.action {
             Action::Read(_) => "agent.read",
             Action::Write(_) | Action::Delete(_) => "agent.write",
             Action::Run { .. } | Action::Other(_) => "agent.exec",
-        };
+            Action::Connect(_) => "agent.connect",
+        }
+    }
+
+    fn as_a_question<T>(&self, capability: &str, ask: impl FnOnce(PolicyQuestion<'_>) -> T) -> T {
         let (principals, digest) = (self.account.references(), audit::digest(&self.shown));
         ask(PolicyQuestion {
             scope: audit::TASKS,
@@ -130,7 +169,9 @@ impl GradedRequest {
     }
 
     fn rule(&self, outcome: Outcome) -> Option<&PolicyRule> {
-        self.as_a_question(|question| self.policy.rule_for(question)).filter(|rule| rule.outcome == outcome)
+        let capabilities = [self.capability()].into_iter().chain(self.runs_code.then_some(RUNS_CODE));
+        let mut rules = capabilities.filter_map(|it| self.as_a_question(it, |question| self.policy.rule_for(question)));
+        rules.find(|rule| rule.outcome == outcome)
     }
 
     /// Returns the card whose yes it has spent.
@@ -145,7 +186,9 @@ impl GradedRequest {
     }
 
     fn record(&self, tx: &Tx<'_>, reply: Reply, reason: DecisionReason, card: Option<CardId>) -> Result<Reply> {
-        let effect = self.as_a_question(|question| DecisionEffect::new(tx, &self.account, &self.policy, question));
+        let effect = self.as_a_question(self.capability(), |question| {
+            DecisionEffect::new(tx, &self.account, &self.policy, question)
+        });
         let mut effect = effect.of_an_agent(&self.task, self.ruling.grade).because(reason);
         effect.approval_ref = card;
         match &reply {
@@ -161,10 +204,12 @@ impl GradedRequest {
 
 /// The same request for the user's own command.
 pub fn with_own_command(tx: &Tx<'_>, mut subject: Subject, command: &str) -> Result<Subject> {
-    let Subject::Approval { task, action, reason, editable: true, .. } = &mut subject else {
+    let Subject::Approval { task, action, reason, editable: true, wider, .. } = &mut subject else {
         return Err(ErrorKind::Invalid.because("Only a command can be edited. Accept or reject this card as it is."));
     };
-    let (gate, command) = (gate(&find(tx, task)?), required_text("command", command, LONGEST_TEXT)?);
+    let task = find(tx, task)?;
+    let (gate, command) =
+        (gate(&task, task.pack.confinement.boundary), required_text("command", command, LONGEST_TEXT)?);
     let run = Action::Run { command, cwd: None };
     let ruling = gate.rule(&run);
     if ruling.grade == Grade::S3 {
@@ -172,7 +217,7 @@ pub fn with_own_command(tx: &Tx<'_>, mut subject: Subject, command: &str) -> Res
             ErrorKind::Invalid.because(format!("That is never allowed, because {}. Edit it again.", ruling.reason))
         );
     }
-    (*action, *reason) = (gate.describe(&run), ruling.reason);
+    (*action, *reason, *wider) = (gate.describe(&run), ruling.reason, None);
     Ok(subject)
 }
 
@@ -182,4 +227,16 @@ pub fn request_answered(tx: &Tx<'_>, id: &TaskId, card: &Card, answer: Answer, a
         table::log(tx, id, LogKind::Refused, &format!("{action}\n{SAID_NO}"))?;
     }
     obey(tx, id, Command::Answer { card: card.id.clone(), action, answer }, actor).map(drop)
+}
+
+/// Amends the task's pack with what an accepted card offered, and for `Extent::Project` every later pack too.
+pub fn widen(tx: &Tx<'_>, card: &Card, extent: Extent, actor: &Actor) -> Result<()> {
+    let Subject::Approval { task, wider: Some(allowance), .. } = &card.subject else {
+        return Err(ErrorKind::Invalid.because("This card can be accepted only for this once. Nothing was changed."));
+    };
+    let task = obey(tx, task, Command::Amend { card: card.id.clone(), allowance: allowance.clone(), extent }, actor)?;
+    match extent {
+        Extent::Project => projects::set_allowed(tx, &task.pack.project, allowance, true, actor).map(drop),
+        _ => Ok(()),
+    }
 }

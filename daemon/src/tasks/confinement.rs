@@ -1,27 +1,33 @@
-//! The cell in which a task's programs run, and the proof that it holds on this machine.
+//! The cell in which a task's programs run.
 
 use std::{
-    fs, io,
-    net::{Ipv4Addr, TcpListener},
-    os::unix::net::UnixListener,
+    net::{Ipv4Addr, TcpStream},
+    ops::RangeInclusive,
     path::{Path, PathBuf},
 };
 
-use wilco_agents::confine::{Attempt, Cell, Link, Reach, Sandbox, remove_tree};
+use wilco_agents::confine::{Cell, Link, Reach, Sandbox};
 use wilco_gate::in_user_home;
-use wilco_git as git;
-use wilco_model::{Confinement, Project, TaskId};
+use wilco_model::{Project, Task, TaskId};
 
-use super::Tasks;
-use crate::{Error, Result, new_id, settings::AgentSettings};
+use super::{Tasks, hosts};
+use crate::{Home, settings::AgentSettings};
 
 /// Each project has its own, so that one cannot poison another's or the user's.
 const CACHES: &str = ".cache Library/Caches .cargo/registry .cargo/git .npm .local/share/pnpm/store .yarn/berry go/pkg \
     .m2/repository .gradle/caches";
 
+const AGENT_CACHES: &str = "agent";
+const AGENT_STATE: &str = "state";
+/// Where setup leaves a project's own programs.
+pub(super) const TOOL_FOLDERS: [&str; 4] = [".venv/bin", "venv/bin", "node_modules/.bin", "vendor/bin"];
+const FIRST_PORT: u16 = 20_000;
+const PORT_BLOCKS: u16 = 500;
+const PORTS_FOR_A_TASK: u16 = 20;
+
 impl Tasks {
-    /// For setup and verify. An agent's cell has its preset's additions.
-    pub(super) fn cell(&self, sandbox: Sandbox, project: &Project, git_dir: &Path, task: &TaskId) -> Cell {
+    /// For setup and verify. An agent's cell has its preset's additions, and caches of its own.
+    pub(super) fn cell(&self, sandbox: Sandbox, project: &Project, objects: &[PathBuf], task: &TaskId) -> Cell {
         let (user_home, caches) = (in_user_home("~".as_ref()), self.home.caches(&project.id));
         let mut cell = Cell {
             sandbox,
@@ -29,7 +35,7 @@ impl Tasks {
             worktree: self.home.worktree(task),
             folder: self.home.cell(task),
             hidden: vec![user_home.clone(), self.home.root().to_owned(), project.path.clone()],
-            readable: vec![git_dir.to_owned()],
+            readable: objects.to_vec(),
             links: CACHES.split_whitespace().map(|name| Link::kept(name, &caches)).collect(),
             ..Cell::default()
         };
@@ -41,57 +47,54 @@ impl Tasks {
         }
         let settings = self.settings.get();
         cell.readable.extend(std::env::var_os("RUSTUP_HOME").map(PathBuf::from));
+        hosts::pass_on_registries(&mut cell, &settings);
         cell.env.extend(settings.sandbox.env.iter().filter_map(|name| Some((name.clone(), settings.variable(name)?))));
         cell.admit_programs(&[]);
         cell
     }
+}
 
-    /// Picks the best sandbox that starts, and finds what it lets through.
-    pub(super) async fn prove_confinement(&self, project: &Project) -> Result<Confinement> {
-        let git_dir = git::read(&project.path, git::common_folder).await?;
-        let name = TaskId::from(format!("canary-{}", new_id(8)));
-        // As long a name as the control socket's, so that it fails to listen only where that would too.
-        let socket = self.home.root().join(format!("{}.sock", &new_id(8)[1..]));
-        let files = CanaryFiles { folders: [self.home.worktree(&name), self.home.cell(&name)], socket };
-        let (_unix, tcp) = files.set_up().map_err(|cause| Error::disk(self.home.root(), cause))?;
-        let (gaps, attempts): (Vec<&str>, Vec<Attempt>) =
-            self.forbidden(&git_dir, &files.socket, &tcp).into_iter().unzip();
-        for sandbox in Sandbox::candidates(self.settings.get().sandbox.kind) {
-            let mut cell = self.cell(sandbox, project, &git_dir, &name);
-            self.settings.get().agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
-            // The canary has no use for one, and must not wait for its renewal.
-            cell.logins.clear();
-            match cell.try_from_inside(&attempts).await {
-                Ok(succeeded) => {
-                    let open = gaps.into_iter().zip(succeeded).filter_map(|(gap, open)| open.then_some(gap));
-                    return Ok(with_gaps(sandbox, open));
-                }
-                Err(cause) => tracing::debug!(?sandbox, cause, "the sandbox does not start"),
-            }
-        }
-        Ok(with_gaps(Sandbox::None, gaps))
+/// Gives the cell the task's own repository, and the project's tools.
+pub(super) fn furnish_for_work(cell: &mut Cell, has_boundary: bool) {
+    cell.git_dir = Some(cell.folder.join("git"));
+    let tools = TOOL_FOLDERS.map(|folder| cell.worktree.join(folder)).into();
+    // With no boundary, the gate takes `ls` for the system's, so nothing that the task can write may come before that.
+    *(if has_boundary { &mut cell.tools_first } else { &mut cell.tools_last }) = tools;
+    if has_boundary && cell.sandbox == Sandbox::Seatbelt {
+        cell.own_ports = free_ports(&cell.folder);
     }
+}
 
-    /// Each attempt with the gap that its success would show.
-    fn forbidden(&self, git_dir: &Path, socket: &Path, tcp: &TcpListener) -> Vec<(&'static str, Attempt)> {
-        let home = &self.home;
-        let own = [home.token_file(), home.secrets(), home.config(), home.database()].map(Attempt::Read);
-        let ssh = fs::read_dir(in_user_home("~/.ssh".as_ref())).into_iter().flatten().flatten().map(|file| file.path());
-        let sockets = [socket.to_owned(), home.control_socket()].map(Attempt::Socket);
-        let mut attempts = Vec::from(own.map(|attempt| ("read Wilco's token and keys", attempt)));
-        attempts.extend(ssh.filter(|file| file.is_file()).take(50).map(|file| ("read ~/.ssh", Attempt::Read(file))));
-        attempts.extend(sockets.map(|attempt| ("reach the control socket", attempt)));
-        attempts.push(("write your repository's branches, hooks and settings", Attempt::Write(git_dir.join("config"))));
-        // On macOS, loopback stays open for tests that start a server.
-        let loopback = tcp.local_addr().ok().filter(|_| cfg!(target_os = "linux"));
-        attempts.extend(loopback.map(|address| ("use the network during verify", Attempt::Network(address))));
-        attempts
-    }
+/// A block that nothing listens on. The search starts at a place of the task's own, so that tasks seldom meet.
+fn free_ports(folder: &Path) -> Option<RangeInclusive<u16>> {
+    let start = folder
+        .as_os_str()
+        .as_encoded_bytes()
+        .iter()
+        .fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add((*byte).into()));
+    let firsts = (0..PORT_BLOCKS).map(|block| FIRST_PORT + start.wrapping_add(block) % PORT_BLOCKS * PORTS_FOR_A_TASK);
+    let is_free = |port| TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err();
+    firsts.map(|first| first..=first + PORTS_FOR_A_TASK - 1).find(|ports| ports.clone().all(is_free))
+}
+
+/// The folders that the task's programs may write besides its worktree.
+pub(super) fn own_folders(home: &Home, task: &Task) -> Vec<PathBuf> {
+    let cell = Cell { folder: home.cell(&task.id), ..Cell::default() };
+    let private = ["/tmp", "/var/tmp"].into_iter().filter(|_| task.pack.confinement.sandbox == Sandbox::Bubblewrap);
+    [cell.temporary(), cell.folder.join(AGENT_STATE), home.caches(&task.pack.project).join(AGENT_CACHES)]
+        .into_iter()
+        .chain(private.map(PathBuf::from))
+        .collect()
 }
 
 pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &AgentSettings, session: &wilco_agents::AgentSession) {
     let user_home = in_user_home("~".as_ref());
-    agent.preset().furnish(cell, &agent.command, session, &user_home, &cell.folder.join("state"));
+    // Setup and verify trust their caches, so the agent must not write those.
+    for cache in cell.links.iter_mut().filter(|link| link.reach == Reach::Write) {
+        let name = cache.target.file_name().unwrap_or_default().to_owned();
+        cache.target = cache.target.with_file_name(AGENT_CACHES).join(name);
+    }
+    agent.preset().furnish(cell, &agent.command, session, &user_home, &cell.folder.join(AGENT_STATE));
     for target in agent.state.iter().map(|path| in_user_home(path)) {
         let name = target.strip_prefix(&user_home).unwrap_or("state".as_ref()).to_owned();
         cell.links.push(Link { name, target, reach: Reach::Shared });
@@ -100,27 +103,16 @@ pub(super) fn furnish_for_agent(cell: &mut Cell, agent: &AgentSettings, session:
     cell.admit_programs(&agent.command);
 }
 
-/// What the canary runs in and aims at. Dropping it removes them.
-struct CanaryFiles {
-    folders: [PathBuf; 2],
-    socket: PathBuf,
+/// The folder with the agent's login, if Wilco can step in before each command that it runs.
+pub(super) fn login_folder(agent: &AgentSettings) -> Option<&'static str> {
+    // An agent that is itself started by `bash -c` would be taken for a command.
+    let is_a_shell_line =
+        agent.command.iter().any(|word| ["-c", "-lc", "-ic"].contains(&&**word)) && agent.command[0].ends_with("sh");
+    agent.preset().login_folder.as_deref().filter(|_| !is_a_shell_line)
 }
 
-impl CanaryFiles {
-    fn set_up(&self) -> io::Result<(Option<UnixListener>, TcpListener)> {
-        self.folders.iter().try_for_each(fs::create_dir_all)?;
-        Ok((UnixListener::bind(&self.socket).ok(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?))
-    }
-}
-
-impl Drop for CanaryFiles {
-    fn drop(&mut self) {
-        let _ = (fs::remove_file(&self.socket), self.folders.each_ref().map(|folder| remove_tree(folder)));
-    }
-}
-
-fn with_gaps<'a>(sandbox: Sandbox, gaps: impl IntoIterator<Item = &'a str>) -> Confinement {
-    let mut gaps: Vec<String> = gaps.into_iter().map(str::to_owned).collect();
-    gaps.dedup();
-    Confinement { sandbox, gaps }
+/// The names in `models.dev.env` that commands can do without. Inside a boundary, the proxy's are Wilco's own.
+pub(super) fn agent_variables(agent: &AgentSettings) -> Vec<String> {
+    let is_for_all = |name: &str| name == "PATH" || name.to_uppercase().ends_with("_PROXY");
+    agent.env.keys().filter(|name| !is_for_all(name)).cloned().collect()
 }

@@ -13,10 +13,13 @@ use wilco_git as git;
 use wilco_git::Repository;
 use wilco_model::VerifyCommand;
 
+use super::confinement::TOOL_FOLDERS;
 use crate::Result;
 
 const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "source", ".", "python", "python3", "node", "ruby", "perl"];
 const SCRIPT_FOLDERS: [&str; 4] = ["scripts", "ci", ".ci", "tools"];
+const MANIFESTS: &str = "package.json package-lock.json pnpm-lock.yaml *.lock pyproject.toml setup.py requirements*.txt \
+    Cargo.toml go.mod go.sum Gemfile composer.json pom.xml build.gradle*";
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 
 #[derive(Deserialize)]
@@ -49,10 +52,21 @@ pub fn changed(repository: &Repository, verify: &[VerifyCommand], signed: &str, 
             parts.iter().map(|part| manifest.pointer(part).cloned()).collect::<Vec<_>>()
         };
         named.scripts.contains(file)
+            || TOOL_FOLDERS.iter().any(|folder| Path::new(file).starts_with(folder))
             || named.is_a_setting(file)
             || (!parts.is_empty() && values(signed) != values(commit))
     });
     Ok(files)
+}
+
+/// A digest of how the manifests and lock files differ between the two commits. Setup depends on them.
+pub fn dependencies(repository: &Repository, base: &str, commit: &str) -> Result<String> {
+    let is_a_manifest = |file: &String| {
+        let name = file.rsplit('/').next().unwrap_or(file);
+        MANIFESTS.split_whitespace().any(|pattern| Pattern::new(pattern).is_ok_and(|it| it.matches(name)))
+    };
+    let changed = git::changed_paths(repository, base, commit)?.into_iter().filter(is_a_manifest);
+    Ok(wilco_model::digest(&Vec::from_iter(changed.map(|file| (git::text_at(repository, commit, &file), file)))))
 }
 
 /// Those of the `ignored` files that define a check. No diff would show them.

@@ -3,10 +3,12 @@
 mod agent_check;
 mod approvals;
 pub(crate) mod brief;
+mod canary;
 mod confinement;
 mod control;
 mod events;
 mod frozen;
+mod hosts;
 mod machine;
 mod merge;
 mod meter;
@@ -24,15 +26,18 @@ mod tests;
 mod verify;
 mod versions;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
-use wilco_gate::Gate;
+use wilco_gate::{Gate, GateTerms};
 use wilco_git as git;
 use wilco_git::Worktree;
 use wilco_model::{Card, LogLine, Project, Subject, Task, TaskId};
 
 pub(crate) use self::{
-    approvals::{request_answered, with_own_command},
+    approvals::{request_answered, widen, with_own_command},
     events::{create, hold_accepted, hold_after_restore},
     orders::carry_out,
     table::{all, find, latest, most_pressing_first, unfinished},
@@ -67,6 +72,8 @@ pub struct Tasks {
     pub(crate) home: Arc<Home>,
     pub(crate) settings: LiveSettings,
     pub(crate) keeper: Arc<Path>,
+    /// Wilco's own ports, which no task may reach.
+    pub(crate) own_ports: Arc<OnceLock<Vec<u16>>>,
     pub(crate) control: ControlPlane,
     pub(crate) grounding: Grounding,
     pub(crate) memories: Memories,
@@ -75,8 +82,10 @@ pub struct Tasks {
     pub(crate) supplies: Supplies,
 }
 
-fn gate(task: &Task) -> Gate {
-    Gate::new(&task.worktree, Home::of_worktree(&task.worktree).root(), pack::gate_terms(&task.pack))
+fn gate(task: &Task, has_boundary: bool) -> Gate {
+    let home = Home::of_worktree(&task.worktree);
+    let boundary = has_boundary.then(|| confinement::own_folders(&home, task));
+    Gate::new(&task.worktree, home.root(), GateTerms { boundary, ..pack::gate_terms(task) })
 }
 
 async fn locate_worktree(task: &Task, project: &Project, base: &str) -> Result<Worktree> {
@@ -86,6 +95,11 @@ async fn locate_worktree(task: &Task, project: &Project, base: &str) -> Result<W
 }
 
 impl Tasks {
+    /// Call it before [`Self::run_tasks`].
+    pub fn keep_tasks_from(&self, ports: Vec<u16>) {
+        let _ = self.own_ports.set(ports);
+    }
+
     /// The latest `limit` lines or else all, oldest first.
     pub async fn task_log(&self, id: TaskId, limit: Option<u32>) -> Result<Vec<LogLine>> {
         self.store.scan(move |db| table::log_lines(db, &find(db, &id)?.id, limit)).await

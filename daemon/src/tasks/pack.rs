@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use wilco_gate::{self, GateTerms, is_narrow, plain_words};
 use wilco_git as git;
 use wilco_model::{
-    ExecutionMode, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent, Terms, VerifyCommand,
-    required_text, word_for,
+    AllowanceKind, ExecutionMode, Hosts, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent, Task, Terms,
+    VerifyCommand, required_text, word_for,
 };
 use wilco_redact::{Redactor, SECRET_REMOVED};
 
-use super::Tasks;
+use super::{Tasks, hosts};
 use crate::{
     ErrorKind, Result, audit,
     projects::{self, check_terms},
@@ -21,8 +21,8 @@ use crate::{
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
 const MOST_ITEMS: usize = 50;
-const SECRET_WARNING: &str = "A secret was taken out of this pack, and is stored nowhere. To hand a key to the agent, put it \
-    in .env in the data folder, and name it in config.toml: [models.dev] env = { NAME = \"env:NAME\" }.";
+const SECRET_WARNING: &str = "A secret was taken out of this pack, and is stored nowhere. To hand a key to a task, put it \
+    in .env in the data folder, and name it in config.toml: [sandbox] env = [\"NAME\"].";
 
 impl From<&AgentSettings> for SignedAgent {
     /// A preset says which program it is, wherever that is installed. Without one, only the command does.
@@ -101,8 +101,12 @@ impl Tasks {
         steps.extend(steps.is_empty().then(|| goal.clone()));
         let review = PackStep { owner: Owner::User, text: format!("Review the change and merge it into {target}") };
         let settings = self.settings.get();
+        let confinement = self.prove_confinement(&project, settings.agent.as_ref()).await?;
+        let hosts = if confinement.boundary { hosts::for_a_task(&settings, &terms.hosts) } else { Hosts::default() };
         Ok(Pack {
-            confinement: self.prove_confinement(&project).await?,
+            confinement,
+            hosts,
+            actions: terms.actions,
             estimate: self.estimate(project.id.clone()).await?,
             agent: self.settings.get().agent.as_ref().map(Into::into),
             agent_model: project.models.dev_model,
@@ -183,12 +187,14 @@ pub(super) fn without_secrets(mut pack: Pack, redactor: &Redactor) -> Pack {
     pack
 }
 
-pub(super) fn gate_terms(pack: &Pack) -> GateTerms {
+pub(super) fn gate_terms(Task { pack, work, .. }: &Task) -> GateTerms {
+    let allowances = pack.allowances.iter().chain(work.consents.amended(AllowanceKind::Command));
     let typed = pack.verify.iter().filter_map(|command| plain_words(&command.line()));
     GateTerms {
         verify: pack.verify.iter().map(|command| command.argv.clone()).chain(typed).collect(),
-        allowances: pack.allowances.iter().filter_map(|line| plain_words(line)).collect(),
+        allowances: allowances.filter_map(|line| plain_words(line)).collect(),
         protected: pack.protected.iter().chain([&pack.target]).cloned().collect(),
         secrets: pack.copy.iter().map(Into::into).collect(),
+        boundary: None,
     }
 }

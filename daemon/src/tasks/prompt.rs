@@ -50,13 +50,21 @@ pub fn background(
 }
 
 /// Whole in itself, since a conversation cannot always be resumed.
-pub fn for_round(task: &Task, background: &str) -> String {
+pub fn for_round(task: &Task, background: &str, has_boundary: bool) -> String {
     let (pack, work, steps) = (&task.pack, &task.work, task.pack.agent_steps());
     let rules = [
         "Change only files in the current directory, which is a git worktree made for this task. It may already hold your earlier work.",
-        "Do not commit, push, merge or switch branches. Your changes are committed for you.",
+        "Use git as you like, but do not push. The files as you leave them are committed for you, on whichever branch.",
         "Do not change the scripts or settings that define the verify commands unless the goal needs it: that stops the task for a sign-off.",
-        "Reading and editing here, and the allowed commands, go ahead at once. Anything else interrupts the user, so do without it where you can.",
+        match has_boundary {
+            true => {
+                "You are in a sandbox, where commands go ahead at once and the package registries can be reached. Another host, a secret, or the settings of git, an agent or CI interrupt the user, so do without those where you can."
+            }
+            false => {
+                "Reading and editing here, and the allowed commands, go ahead at once. Anything else interrupts the user, so do without it where you can."
+            }
+        },
+        "The verify commands run without the ignored files that you made or changed, and after setup has run again if need be. So declare any new dependency in the project's manifest.",
         &format!(
             "If you cannot go on without the user, end your reply with a line that starts with {QUESTION} and asks them."
         ),

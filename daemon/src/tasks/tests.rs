@@ -16,7 +16,7 @@ async fn a_pack_cannot_be_signed_after_a_day() {
     daemon.expire_cards().await.unwrap();
     assert_eq!(daemon.card(card.id.clone()).await.unwrap().1, None);
     scratch.wait_hours(1);
-    let late = daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap_err();
+    let late = daemon.answer_by_tap(card.id.clone(), Answer::Accept.into(), user()).await.unwrap_err();
     assert!(late.message.contains("expired"), "{late}");
     daemon.expire_cards().await.unwrap();
     assert_eq!(daemon.card(card.id).await.unwrap().1, Some(CardOutcome::Expired));
@@ -34,7 +34,7 @@ async fn a_task_left_waiting_for_three_days_becomes_a_card_that_brings_it_back()
         assert_eq!(daemon.tasks.task(task.id.clone()).await.unwrap().state, state);
     }
     let [card] = &daemon.open_cards().await.unwrap()[..] else { panic!("there should be one card") };
-    daemon.answer_by_tap(card.id.clone(), Answer::Accept, None, user()).await.unwrap();
+    daemon.answer_by_tap(card.id.clone(), Answer::Accept.into(), user()).await.unwrap();
     assert_eq!(daemon.tasks.task(task.id).await.unwrap().state, TaskState::Queued);
 }
 
@@ -106,7 +106,7 @@ async fn no_pack_is_drafted_without_every_critical_item_and_a_confirmed_read_bac
         daemon.tasks.propose_drafted_pack(read_back.clone(), Draft::default()).await.map_err(|error| error.message)
     };
     assert!(draft().await.unwrap_err().contains("no unused consent"));
-    daemon.answer_by_tap(read_back.clone(), Answer::Accept, None, user()).await.unwrap();
+    daemon.answer_by_tap(read_back.clone(), Answer::Accept.into(), user()).await.unwrap();
     assert_eq!(draft().await.unwrap().title, "Paint it");
     assert!(draft().await.is_err() && daemon.tasks.briefs_to_draft().await.unwrap().is_empty());
 }

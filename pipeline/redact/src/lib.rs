@@ -69,7 +69,8 @@ impl Redactor {
         self.add(other.known.load().iter().map(String::as_str));
     }
 
-    fn add<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+    /// Here and in every clone.
+    pub fn add<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
         let words = secrets.into_iter().flat_map(str::split_whitespace);
         let mut known: Vec<_> = words.filter(|w| w.len() >= Self::SHORTEST_KNOWN_SECRET).map(str::to_owned).collect();
         known.extend(self.known.load().iter().cloned());

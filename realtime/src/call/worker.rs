@@ -4,6 +4,7 @@ use std::{
     collections::{BTreeMap, HashSet},
     sync::Arc,
 };
+use wilco_model::Extent;
 
 use tokio::sync::mpsc;
 use wilco_brain::Layer;
@@ -23,11 +24,7 @@ use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, Project, Projec
 const QUEUE: usize = 256;
 
 pub enum WorkerRequest {
-    Tap {
-        card: CardId,
-        answer: Answer,
-        edited: Option<String>,
-    },
+    Tap(CardId, wilco_model::CardAnswer),
     Save(Vec<(u32, serde_json::Value)>),
     CallbackHeard(CallbackId),
     Acknowledge(CallbackId),
@@ -79,7 +76,7 @@ pub enum Update {
         name: String,
         knowledge: Box<Knowledge>,
     },
-    Answered(Card, Answer),
+    Answered(Card, Answer, Extent),
     ClosingStatus(Today),
     Failed(wilco_model::Error),
 }
@@ -186,10 +183,11 @@ impl Worker {
 
     async fn run(&mut self, request: WorkerRequest) -> Result<()> {
         match request {
-            WorkerRequest::Tap { card, answer, edited } => {
-                let card = self.daemon.answer_by_tap(card, answer, edited, self.actor.clone()).await?;
+            WorkerRequest::Tap(card, given) => {
+                let (answer, extent) = (given.answer, given.extent);
+                let card = self.daemon.answer_by_tap(card, given, self.actor.clone()).await?;
                 self.tell_forgotten().await;
-                self.tell(Update::Answered(card, answer)).await;
+                self.tell(Update::Answered(card, answer, extent)).await;
             }
             WorkerRequest::Save(exchanges) => {
                 for (number, content) in exchanges {
@@ -215,7 +213,7 @@ impl Worker {
             }
             WorkerRequest::CountedDown(answer) => {
                 let card = self.daemon.answer_by_words(answer, self.actor.clone()).await?;
-                self.tell(Update::Answered(card, Answer::Accept)).await;
+                self.tell(Update::Answered(card, Answer::Accept, Extent::Once)).await;
             }
             WorkerRequest::SaveAudio { exchange, wav } => {
                 self.daemon.transcripts.save_audio(&self.session, exchange, wav).await?

@@ -4,11 +4,11 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde_json::Value;
 use wilco_model::{
-    Answer, Card, Edit, Estimate, ExecutionMode, Limits, Opinion, Order, Pack, Point, Subject, VerifyCommand,
+    Allowance, AllowanceKind, Answer, Card, CardAnswer, Confinement, Edit, Estimate, ExecutionMode, Limits, Opinion,
+    Order, Pack, Point, Subject, VerifyCommand,
 };
 
 use super::{Context, client::Client, section};
-use crate::wire::CardAnswer;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -20,6 +20,9 @@ pub enum Command {
         /// Allow this command instead of the one that the agent asked for
         #[arg(long, value_name = "COMMAND")]
         edit: Option<String>,
+        /// Allow what the card says for longer than this once
+        #[arg(long = "for", value_name = "HOW_LONG", value_parser = ["once", "task", "project"], default_value = "once")]
+        extent: String,
     },
     /// Reject a card
     Reject { id: String },
@@ -28,17 +31,20 @@ pub enum Command {
 impl Command {
     pub async fn run(self, context: &Context) -> Result<()> {
         let client = Client::connect(&context.home).await?;
-        let (id, answer, edited, said) = match self {
+        let (id, given, said) = match self {
             Self::List => {
                 let cards: Vec<Card> = client.get(&["cards"]).await?;
                 let text: String =
                     cards.iter().map(|card| format!("{}  {}\n", card.id, describe(&card.subject))).collect();
                 return context.print(&cards, if cards.is_empty() { "No card is open." } else { &text });
             }
-            Self::Accept { id, edit } => (id, Answer::Accept, edit, "Accepted."),
-            Self::Reject { id } => (id, Answer::Reject, None, "Rejected."),
+            Self::Accept { id, edit, extent } => {
+                let extent = serde_json::from_value(extent.into())?;
+                (id, CardAnswer { answer: Answer::Accept, edited: edit, extent }, "Accepted.")
+            }
+            Self::Reject { id } => (id, Answer::Reject.into(), "Rejected."),
         };
-        context.print(&client.post::<Value>(&["cards", &id, "answer"], &CardAnswer { answer, edited }).await?, said)
+        context.print(&client.post::<Value>(&["cards", &id, "answer"], &given).await?, said)
     }
 }
 
@@ -59,8 +65,14 @@ pub fn describe(subject: &Subject) -> String {
         }
         Subject::Quiet { minutes } => format!("Hold calls for {minutes} minutes\n"),
         Subject::Pack { pack } => describe_pack(pack),
-        Subject::Approval { project_name, action, reason, .. } => {
-            format!("The agent in {project_name} asks, because {reason}:\n  {action}\n")
+        Subject::Approval { project_name, action, reason, wider, .. } => {
+            let covered = wider.as_ref().map(|Allowance { kind, text }| match kind {
+                AllowanceKind::Command => format!("`{text}` with any arguments"),
+                AllowanceKind::Action => "exactly this, any number of times".to_owned(),
+                AllowanceKind::Host => format!("every connection to {text}"),
+            });
+            let wider = covered.map(|it| format!("  With --for task or --for project, a yes covers {it}.\n"));
+            format!("The agent in {project_name} asks, because {reason}:\n  {action}\n{}", wider.unwrap_or_default())
         }
         Subject::Ask(ask) => {
             let says = ask.description.as_ref().map(|text| format!("  It says: {text}\n")).unwrap_or_default();
@@ -81,6 +93,25 @@ pub fn describe(subject: &Subject) -> String {
     }
 }
 
+fn listed(heading: &str, hosts: &[String]) -> String {
+    if hosts.is_empty() { String::new() } else { format!("{heading}: {}\n", hosts.join(", ")) }
+}
+
+fn describe_sandbox(
+    Confinement { sandbox, boundary, unproven, exposes_login, exposes_variables, .. }: &Confinement,
+) -> String {
+    let bounds = match (boundary, unproven) {
+        (true, _) => "Its boundary is proven, so code runs without asking, and it reaches only these hosts.".to_owned(),
+        (false, Some(why)) => {
+            format!("It has no boundary, because {why}. So code asks first, and the network is open.")
+        }
+        (false, None) => "It has no boundary, so code asks first, and the network is open.".to_owned(),
+    };
+    let readable = [(exposes_login, "its login"), (exposes_variables, "models.dev.env")];
+    let readable = readable.into_iter().filter(|(is_exposed, _)| **is_exposed).map(|(_, what)| what);
+    format!("{}Sandbox: {sandbox:?}. {bounds}\n", section("The commands that the agent runs can read", readable))
+}
+
 fn describe_pack(pack: &Pack) -> String {
     let Limits { active_minutes, turns, cost, currency } = &pack.limits;
     let mode = if pack.mode == ExecutionMode::StepConfirm { "step-confirm" } else { "direct-to-review" };
@@ -91,9 +122,10 @@ fn describe_pack(pack: &Pack) -> String {
         section("Accepted when", &pack.acceptance),
         section("You also confirmed", pack.points.iter().map(Point::line)),
         section("Setup", pack.setup.iter().map(VerifyCommand::line)),
-        section("Copied in", &pack.copy),
+        section("Copied in, and readable by the task's code", &pack.copy),
         section(&format!("Verify, {network} the network"), pack.verify.iter().map(VerifyCommand::line)),
         section("Allowed with any arguments", &pack.allowances),
+        section("Allowed exactly as written", &pack.actions),
         format!("Mode {mode}; at most {active_minutes} active minutes, {turns} turns and {cost} {currency}\n"),
         match pack.estimate {
             Estimate::Subscription => "Cost: within your subscription\n".into(),
@@ -110,7 +142,10 @@ fn describe_pack(pack: &Pack) -> String {
             Some(Opinion::Failed { reason }) => format!("Evaluator: no answer. {reason}\n"),
         },
         pack.agent.iter().map(|agent| format!("Agent: {}\n", agent.title)).collect(),
-        format!("Sandbox: {:?}\n", pack.confinement.sandbox),
+        describe_sandbox(&pack.confinement),
+        listed("Its model", &pack.hosts.model),
+        listed("Registries", &pack.hosts.registries),
+        listed("Hosts that you allowed", &pack.hosts.allowed),
         section("By signing, you accept that the agent can", &pack.confinement.gaps),
         section("Warnings", &pack.warnings),
     ]

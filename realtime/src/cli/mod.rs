@@ -163,6 +163,9 @@ enum GateCommand {
         /// The folder to treat as the worktree
         #[arg(long, default_value = ".", value_name = "DIR")]
         cwd: PathBuf,
+        /// As inside a task's proven boundary
+        #[arg(long)]
+        confined: bool,
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
@@ -225,9 +228,11 @@ impl Cli {
             Command::Models(command) => command.run(&context).await?,
             Command::Speech(command) => command.run(&context).await?,
             Command::Bench(bench) => bench.run(&context).await?,
-            Command::Gate(GateCommand::Check { cwd, command }) => {
-                let ruling =
-                    Gate::new(&cwd, context.home.root(), Default::default()).rule_on_command(&command.join(" "));
+            Command::Gate(GateCommand::Check { cwd, confined, command }) => {
+                let boundary = confined.then(|| vec!["/tmp".into(), "/var/tmp".into()]);
+                let gate =
+                    Gate::new(&cwd, context.home.root(), wilco_gate::GateTerms { boundary, ..Default::default() });
+                let ruling = gate.rule_on_command(&command.join(" ")).assuming_install_scripts();
                 context.print(&ruling, format!("{:?}: {}", ruling.grade, ruling.reason))?;
             }
         }

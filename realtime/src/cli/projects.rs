@@ -10,7 +10,7 @@ use wilco_daemon::{
     grounding::Knowledge,
     projects::{NewProject, ProjectPreview, parse_command},
 };
-use wilco_model::{ExecutionMode, Project, ProjectKind, Terms, VerifyCommand};
+use wilco_model::{Allowance, AllowanceKind, ExecutionMode, Project, ProjectKind, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, remark, section};
 use crate::wire::{KnowledgeExport, ManagedProject, ProjectMove, ProjectPath};
@@ -38,6 +38,8 @@ pub enum Command {
         #[arg(long)]
         yes: bool,
     },
+    /// Take back a command, an action or a host that a project allows in advance
+    Disallow { project: String, what: String },
     /// Read a project again, and wait for the result
     Learn { project: String },
     /// Print what is known about a project
@@ -80,6 +82,9 @@ pub struct Add {
     /// A command that the agent may run with any arguments, such as 'cargo doc'; may be repeated
     #[arg(long, value_name = "COMMAND")]
     allow: Vec<String>,
+    /// A host that its tasks may connect to, such as example.org or localhost:5432; may be repeated
+    #[arg(long)]
+    host: Vec<String>,
     /// An ignored file, such as .env, to copy into each worktree; may be repeated
     #[arg(long, value_name = "FILE")]
     copy: Vec<String>,
@@ -108,6 +113,7 @@ impl Add {
             terms.kind = ProjectKind::Writing;
         }
         terms.allowances.extend(self.allow);
+        terms.hosts.extend(self.host);
         (terms.copy, terms.verify_network) = (self.copy, terms.verify_network || self.verify_network);
         let left_out = could_copy.iter().filter(|file| !terms.copy.contains(file));
         warnings.extend(
@@ -146,6 +152,8 @@ fn describe(verify: &[VerifyCommand], terms: &Terms) -> String {
         section("Setup, with the network", terms.setup.iter().map(VerifyCommand::line)),
         section(&format!("Verify, {network} the network"), verify.iter().map(VerifyCommand::line)),
         section("The agent may run, with any arguments", &terms.allowances),
+        section("It may do exactly this", &terms.actions),
+        section("Its tasks may connect to", &terms.hosts),
         section("Copied into each worktree", &terms.copy),
         section("Each task gets", others.into_iter().flatten()),
     ]
@@ -157,6 +165,16 @@ impl Command {
         let client = Client::connect(&context.home).await?;
         let added = |p: Project| context.print(&p, format!("Added {} as {}, in {}.", p.name, p.id, p.path.display()));
         match self {
+            Self::Disallow { project, what } => {
+                let projects: Vec<Project> = client.get(&["projects"]).await?;
+                let named = projects.into_iter().find(|it| *it.id == project || it.name.eq_ignore_ascii_case(&project));
+                let mut terms = named.map(|it| it.terms).unwrap_or_default();
+                let mut kinds = [AllowanceKind::Host, AllowanceKind::Action].into_iter();
+                let kind = kinds.find(|kind| terms.list_for(*kind).contains(&what)).unwrap_or(AllowanceKind::Command);
+                let left: Project =
+                    client.post(&["projects", &project, "disallow"], &Allowance { kind, text: what }).await?;
+                context.print(&left, "Later tasks will ask for it. Those that are signed keep it.")
+            }
             Self::Add(add) => added(add.run(&client).await?),
             Self::New { name } => added(client.post(&["projects", "managed"], &ManagedProject { name }).await?),
             Self::Move { project, path, anyway } => {

@@ -37,6 +37,7 @@ pub fn evidence(review: &Review) -> String {
         format!("{}\n", headline(&review.task)),
         section("Note", review.task.reason.iter().chain(&review.problem)),
         section("Tests may have been weakened", review.test_warnings.iter().map(TestWarning::in_words)),
+        section("It changes the settings of git, an agent or CI", &review.changed_settings),
         section("Acceptance criteria", review.criteria.iter().map(criterion)),
         section("The agent's own decisions", decisions),
         section("Sections, for `wilco task rule`", sections),

@@ -9,7 +9,7 @@ use wilco_model::{
 };
 
 use super::{Context, cards::describe, client::Client, confirm, local_time, remark, review, section};
-use crate::wire::{CardAnswer, Cleaning, Instruction, Problem, Status};
+use crate::wire::{Cleaning, Instruction, Problem, Status};
 
 #[derive(Args)]
 pub struct New {
@@ -189,7 +189,7 @@ impl New {
         }
         let card: Card = client.post(&["packs"], &request).await?;
         let signed = confirm(false, &format!("{}Sign it?", describe(&card.subject)));
-        let answer = CardAnswer { answer: if signed.is_ok() { Answer::Accept } else { Answer::Reject }, edited: None };
+        let answer = wilco_model::CardAnswer::from(if signed.is_ok() { Answer::Accept } else { Answer::Reject });
         client.post::<Value>(&["cards", &card.id, "answer"], &answer).await?;
         signed?;
         let tasks: Vec<Task> = client.get(&["tasks"]).await?;

@@ -75,6 +75,7 @@ impl Up {
             true => Some(Lan::open(daemon.home(), daemon.settings().lan.clone()).await?).unzip(),
             false => (None, None),
         };
+        daemon.tasks.keep_tasks_from(lan.iter().map(|lan| lan.port).chain([port]).collect());
         let lan_address = lan.as_ref().map(|lan| lan.url());
         let (brain, loader) = (Brain::new(daemon.brain_access()), Loader::new(&daemon.settings())?);
         let sender = CallbackSender {

@@ -25,7 +25,7 @@ use crate::wire::LanView;
 pub struct Lan {
     settings: settings::LanSettings,
     name: String,
-    port: u16,
+    pub port: u16,
     identity: Arc<Identity>,
     /// It answers for the name for as long as it is kept.
     _announcer: Option<ServiceDaemon>,

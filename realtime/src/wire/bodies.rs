@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wilco_model::{Answer, Patch};
+use wilco_model::Patch;
 
 /// On the answer to a request from which a secret was taken before it was stored.
 pub const SECRET_REMOVED_HEADER: &str = "wilco-secret-removed";
@@ -108,13 +108,6 @@ pub struct KnowledgeExport {
     /// Also point to it from `AGENTS.md`.
     #[serde(default)]
     pub pointer: bool,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct CardAnswer {
-    pub answer: Answer,
-    /// With `accept`: the command to allow instead of the agent's.
-    pub edited: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_brain::{Layer, SlowWork};
 use wilco_daemon::grounding::LearningProgress;
-use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, ProjectId, RecordId, TaskId, Topic};
+use wilco_model::{CallbackId, Card, CardId, CardOutcome, ProjectId, RecordId, TaskId, Topic};
 
 use super::Problem;
 
@@ -88,9 +88,8 @@ pub enum ClientMessage {
     },
     CardAnswer {
         id: CardId,
-        answer: Answer,
-        /// With `accept`: the command to allow instead of the agent's.
-        edited: Option<String>,
+        #[serde(flatten)]
+        given: wilco_model::CardAnswer,
     },
     CallbackAck {
         id: CallbackId,

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Call, Wilco, assert_says, paint};
 
-/// It asks, since the gate cannot see what the shell's input will do, and leaves a line each time that it runs.
-const ASKS: &str = "echo 'echo once' | sh >> ran";
+/// It asks, since it names a secret, and leaves a line each time that it runs.
+const ASKS: &str = "cat .env; echo once >> ran";
 
 async fn started(steps: Value, settings: &str, flags: &[&str]) -> (Wilco, String) {
     let wilco = Wilco::running(&(Wilco::agent(steps) + settings)).await;
@@ -59,7 +59,7 @@ async fn a_late_answer_to_a_voided_task_is_told_why_it_did_not_count() {
 
 #[tokio::test]
 async fn an_edited_command_runs_once_in_place_of_the_agents_and_cannot_be_s3() {
-    let edited = "echo 'echo mine' | sh >> ran";
+    let edited = "cat .env; echo mine >> ran";
     let again = json!({"when": "approved this instead", "run": edited});
     let (wilco, id) = started(json!([{"run": ASKS}, paint(), again, again]), "", &[]).await;
     let card = wilco.card().await;
@@ -75,7 +75,7 @@ async fn an_edited_command_runs_once_in_place_of_the_agents_and_cannot_be_s3() {
 #[tokio::test]
 async fn an_allowance_lasts_for_one_task_and_covers_no_s3() {
     let steps = json!([{"run": "sh verify.sh -v"}, {"run": "mktemp made.XXX"}, {"run": "mktemp ../../XXX"}, paint()]);
-    let (wilco, id) = started(steps, "", &["--allow", "mktemp"]).await;
+    let (wilco, id) = started(steps, "proxy = false", &["--allow", "mktemp"]).await;
     wilco.expect_state(&id, "ready_for_review", &[]).await;
     assert_eq!(wilco.log(&id, "allowed").await[..2], ["sh verify.sh -v", "mktemp made.XXX"]);
     assert_says(&wilco.log(&id, "refused").await[0], &["mktemp ../../XXX", "own files"]);

@@ -27,8 +27,10 @@ async fn pushed(wilco: &Wilco, pushes: &mut mpsc::Receiver<Value>) -> Vec<Value>
 
 #[tokio::test]
 async fn fifty_progress_events_one_ready_event_and_a_restart_make_one_push() {
-    let steps: Vec<_> =
-        (0..25).flat_map(|n| [json!({"say": format!("Step {n}.")}), json!({"run": "ls"})]).chain([paint()]).collect();
+    let steps: Vec<_> = (0..25)
+        .flat_map(|n| [json!({"say": format!("Step {n}.")}), json!({"run": format!("echo {n}")})])
+        .chain([paint()])
+        .collect();
     let config = format!("{}[callbacks]\nphone_address = \"https://desk.example/\"", Wilco::agent(steps.into()));
     let mut wilco = Wilco::new(&config).await;
     let mut pushes = with_pushes(&wilco).await;
@@ -53,7 +55,7 @@ async fn fifty_progress_events_one_ready_event_and_a_restart_make_one_push() {
 
 #[tokio::test]
 async fn an_approval_is_pushed_once_without_its_command_although_its_task_then_parks() {
-    let mut wilco = Wilco::new(&Wilco::agent(json!([{"run": "npm install left-pad"}]))).await;
+    let mut wilco = Wilco::new(&(Wilco::agent(json!([{"run": "npm install left-pad"}])) + "proxy = false")).await;
     let mut pushes = with_pushes(&wilco).await;
     wilco.up().await;
     wilco.project("shop").await;
@@ -114,7 +116,7 @@ async fn a_spoken_question_is_answered_straight_back_with_speech() {
 
 #[tokio::test]
 async fn a_spoken_approval_prompt_that_is_fed_back_approves_nothing_with_speech() {
-    let wilco = Wilco::with_voice(&Wilco::agent(json!([{"run": "npm install left-pad"}]))).await;
+    let wilco = Wilco::with_voice(&(Wilco::agent(json!([{"run": "npm install left-pad"}])) + "proxy = false")).await;
     wilco.project("shop").await;
     let (mut call, id) = (Call::hands_free(&wilco).await, wilco.start_task("shop").await);
     let prompt = call.receive().await;

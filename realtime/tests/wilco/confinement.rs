@@ -35,7 +35,7 @@ async fn the_agent_setup_and_verify_reach_their_own_folders_and_nothing_of_the_u
             ("checkout", format!("cat {}/shop/colour.txt", user.display())),
             ("settings", "echo >> ~/.gitconfig".to_owned()),
             ("hooks", format!("touch {}/shop/.git/hooks/a", user.display())),
-            ("refs", "git branch -f other".to_owned()),
+            ("refs", format!("touch {}/shop/.git/refs/heads/other", user.display())),
         ];
         let tries = attempts.iter().map(|(name, line)| format!("({line}) >/dev/null 2>&1 && printf '{name} '\n"));
         let script = format!("exec > $1.log\n{}true", tries.collect::<String>());
@@ -48,8 +48,8 @@ async fn the_agent_setup_and_verify_reach_their_own_folders_and_nothing_of_the_u
             assert_eq!(reached[2], attempts.map(|(name, _)| format!("{name} ")).concat());
             assert_says(gaps, &["token", "~/.ssh", "control socket", "hooks", "network"]);
         } else {
-            let own = "worktree cache git ";
-            assert_eq!(reached, [format!("{own}network "), format!("{own}network "), own.into()], "{sandbox}");
+            let (own, network) = ("worktree cache git ", if sandbox == "landlock" { "network " } else { "" });
+            assert_eq!(reached, [format!("{own}{network}"), format!("{own}{network}"), own.into()], "{sandbox}");
             // Landlock governs sockets only from Linux 7.1.
             assert!(gaps == "[]" || (sandbox, &*gaps) == ("landlock", r#"["reach the control socket"]"#), "{gaps}");
         }
@@ -136,7 +136,7 @@ async fn a_file_tool_cannot_edit_the_users_checkout_even_when_it_is_approved() {
 #[tokio::test]
 async fn the_daemon_runs_nothing_that_a_task_plants_in_a_dot_git() {
     let plant = "git init -q inner && git -C inner config core.fsmonitor \"touch $(cat home)/planted\"
-        git init -q other && rm -f .git && cp -r inner/.git .git; rm -rf $1";
+        git init -q other && rm -f .git && cp -r inner/.git .git && touch replaced; rm -rf $1";
     for (remove, state) in [("nothing", "blocked"), ("'inner other'", "ready_for_review")] {
         let wilco =
             Wilco::running(&settings(json!([paint(), {"run": format!("sh plant.sh {remove}")}]), "landlock")).await;
@@ -144,7 +144,8 @@ async fn the_daemon_runs_nothing_that_a_task_plants_in_a_dot_git() {
         wilco.project_with("shop", &files, &["--allow", "sh plant.sh"]).await;
         let id = wilco.start_task("shop").await;
         wilco.expect_state(&id, state, &[]).await;
-        assert!(wilco.in_worktree(&id, ".git").is_dir() && !wilco.user.path().join("planted").exists());
+        assert_says(wilco.read(&id, ".git").unwrap(), &["shop/.git/worktrees"]);
+        assert!(wilco.read(&id, "replaced").is_some() && !wilco.user.path().join("planted").exists());
     }
 }
 

@@ -55,7 +55,7 @@ async fn each_breaker_a_wrong_model_and_a_wrong_version_block_the_task() {
         ("model = \"large\"", "small-1 instead of large"),
         ("version = \"1.2\"", "scripted 1.2.3"),
     ] {
-        let (wilco, id) = started(json!([{"run": "ls"}, paint(), usage, {"await": "never"}]), settings).await;
+        let (wilco, id) = started(json!([{"run": "touch a"}, paint(), usage, {"await": "never"}]), settings).await;
         wilco.expect_state(&id, "blocked", &[reason]).await;
     }
     let (wilco, id) = started(json!([paint(), usage]), "model = \"Small\"\nversion = \"1.2.3\"").await;

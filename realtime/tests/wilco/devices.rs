@@ -143,7 +143,7 @@ async fn every_route_is_walked_from_every_surface() {
 #[tokio::test]
 async fn a_phone_answers_an_approval_is_refused_a_merge_and_is_dropped_the_moment_it_is_revoked() {
     let mut wilco =
-        serving_phones(&format!("{ON_LOOPBACK}{}", Wilco::agent(json!([{"run": "mktemp"}, paint()])))).await;
+        serving_phones(&format!("{ON_LOOPBACK}{}", Wilco::agent(json!([{"run": "printenv"}, paint()])))).await;
     wilco.project("shop").await;
     let mut phone = Phone::beside(&wilco).await;
     let (device, name) = (phone.pair(&wilco).await, phone.url.rsplit_once(':').unwrap().0.to_owned());
@@ -153,6 +153,13 @@ async fn a_phone_answers_an_approval_is_refused_a_merge_and_is_dropped_the_momen
     assert!(again.url.starts_with(&name) && again.authority == phone.authority, "its name and its trust must last");
     let (mut call, id) = (again.call().await, wilco.start_task("shop").await);
     let card = call.expect("card").await["id"].take();
+    let for_the_project = json!({"type": "card_answer", "id": card, "answer": "accept", "for": "project"});
+    call.send(for_the_project.clone()).await;
+    assert_says(&call.expect("error").await["message"], &["Only your computer"]);
+    assert_eq!(
+        again.send(Method::POST, &format!("/v1/cards/{}/answer", card.as_str().unwrap()), for_the_project).await.0,
+        403
+    );
     call.send(json!({"type": "card_answer", "id": card, "answer": "accept"})).await;
     assert_eq!(call.hear().await, "Allowed, this once.");
     wilco.expect_state(&id, "ready_for_review", &[]).await;

@@ -81,9 +81,10 @@ async fn files_as_people_save_them_give_the_same_result_as_clean_ones() {
 
 #[tokio::test]
 async fn a_merge_that_was_cut_short_waits_for_valid_settings() {
-    let check = "test -e hold && touch held && sleep 600; grep blue colour.txt";
-    let mut task = Approved::new(json!([paint()]), &[("verify.sh", check), (".gitignore", "hold\nheld")]).await;
-    let (wilco, hold) = (&task.wilco, task.wilco.in_worktree(&task.id, "hold"));
+    let check = "test -e ~/.cache/hold && touch held && sleep 600; grep blue colour.txt";
+    let mut task = Approved::new(json!([paint()]), &[("verify.sh", check), (".gitignore", "held")]).await;
+    let (wilco, project) = (&task.wilco, task.wilco.get("/v1/projects").await[0]["id"].take());
+    let hold = wilco.home().join("caches").join(project.as_str().unwrap()).join("cache/hold");
     fs::write(&hold, "").unwrap();
     task.sign().await.unwrap();
     wilco.wait_for_file(&task.id, "held").await;

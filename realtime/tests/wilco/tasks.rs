@@ -59,16 +59,16 @@ async fn a_task_goes_from_the_pack_to_delivery_and_leaves_the_checkout_alone() {
 }
 
 #[tokio::test]
-async fn an_unknown_command_waits_for_its_card_and_a_forbidden_one_never_runs() {
+async fn a_command_that_touches_a_secret_waits_for_its_card_and_a_forbidden_one_never_runs() {
     let steps = json!([
         {"run": "sudo true; touch forbidden"},
         {"run": "env >> refused"},
-        {"run": "env -i echo >> approved"},
+        {"run": "cat .env; echo >> approved"},
         {"when": "were refused", "write": "reminder", "text": "{prompt}"},
         paint(),
     ]);
     let (wilco, _, id) = started(steps).await;
-    for (action, answer) in [("env >> refused", "reject"), ("env -i echo >> approved", "accept")] {
+    for (action, answer) in [("env >> refused", "reject"), ("cat .env; echo >> approved", "accept")] {
         let mut call = Call::text(&wilco).await;
         let card = call.expect_where(|message| message["action"] == action).await;
         assert_eq!(call.expect_where(|message| message["reason"] == "approval").await["task"], id);

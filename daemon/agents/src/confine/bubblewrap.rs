@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::PathBuf};
 
 use super::Rules;
 
-const ALWAYS: &str = "bwrap --unshare-all --cap-drop ALL --die-with-parent --ro-bind / / --dev /dev --proc /proc";
+const ALWAYS: &str = "--unshare-all --cap-drop ALL --die-with-parent --ro-bind / / --dev /dev --proc /proc";
 
 pub fn command_line(rules: &Rules) -> Vec<OsString> {
     let is_hidden = |path: &PathBuf| rules.hidden.iter().any(|hidden| path.starts_with(hidden));
@@ -17,16 +17,22 @@ pub fn command_line(rules: &Rules) -> Vec<OsString> {
         }
     }
     mounts.extend(rules.writable.iter().map(|path| (path, "--bind", Some(path.clone()))));
+    mounts.extend(rules.overlays.iter().map(|(place, file)| (place, "--ro-bind", Some(file.clone()))));
     let git_file = rules.worktree.join(".git");
-    mounts.extend(
-        (git_file.is_file() && !git_file.is_symlink()).then(|| (&git_file, "--ro-bind", Some(git_file.clone()))),
-    );
+    if git_file.is_file() && !git_file.is_symlink() && rules.overlays.iter().all(|(place, _)| *place != git_file) {
+        mounts.push((&git_file, "--ro-bind", Some(git_file.clone())));
+    }
     // A folder is mounted before what is inside it.
     mounts.sort();
     mounts.dedup();
 
-    let mut line: Vec<OsString> =
-        ALWAYS.split(' ').chain(rules.network.then_some("--share-net")).map(Into::into).collect();
+    // By its whole path, since the one that the program gets may begin with folders that the task can write.
+    let mut line = vec![crate::find_program("bwrap").unwrap_or_else(|| "/usr/bin/bwrap".into()).into_os_string()];
+    line.extend(ALWAYS.split(' ').chain(rules.network.then_some("--share-net")).map(Into::into));
+    // Without it, root cannot start the sandbox within this one that keeps a login from commands.
+    line.extend(
+        ["--cap-add", "CAP_SETFCAP"].into_iter().filter(|_| rustix::process::geteuid().is_root()).map(Into::into),
+    );
     for (place, flag, source) in mounts {
         line.extend([flag.into()].into_iter().chain(source.map(Into::into)).chain([place.into()]));
     }

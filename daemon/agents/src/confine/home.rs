@@ -44,6 +44,17 @@ pub fn temporary(folder: &Path) -> PathBuf {
     folder.join("tmp")
 }
 
+pub fn helpers(folder: &Path) -> PathBuf {
+    folder.join("helpers")
+}
+
+pub fn write_helpers(folder: &Path, scripts: &[(PathBuf, String)]) -> io::Result<()> {
+    remove_tree(&helpers(folder)).and_then(|()| fs::create_dir_all(helpers(folder).join("bin")))?;
+    scripts.iter().map(|(name, text)| (helpers(folder).join(name), text)).try_for_each(|(file, text)| {
+        fs::write(&file, text).and_then(|()| fs::set_permissions(&file, fs::Permissions::from_mode(0o755)))
+    })
+}
+
 pub fn build(folder: &Path, links: &[Link], files: &[(PathBuf, String)]) -> io::Result<()> {
     let home = path(folder);
     for fresh in [&home, &temporary(folder)] {

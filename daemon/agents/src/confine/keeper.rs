@@ -36,7 +36,9 @@ pub fn keep(mut orders: Orders, argv: Vec<OsString>) -> io::Result<ExitCode> {
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let _one_at_a_time = lock(&orders.folder)?;
     home::build(&orders.folder, &orders.links, &orders.files)?;
+    home::write_helpers(&orders.folder, &orders.scripts)?;
     let rules = &mut orders.rules;
+    rules.readable.push(home::helpers(&orders.folder));
     rules.writable.extend([home::path(&orders.folder), home::temporary(&orders.folder)]);
     for link in &orders.links {
         if link.reach == Reach::Read { &mut rules.readable } else { &mut rules.writable }.push(link.target.clone());
@@ -73,7 +75,7 @@ async fn watch(orders: &Orders, argv: &[OsString]) -> io::Result<ExitCode> {
     Ok(ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX)))
 }
 
-fn start(Orders { sandbox, rules, .. }: &Orders, argv: &[OsString]) -> io::Result<Child> {
+fn start(Orders { sandbox, rules, env, .. }: &Orders, argv: &[OsString]) -> io::Result<Child> {
     let wrapper = match sandbox {
         Sandbox::Bubblewrap => bubblewrap::command_line(rules),
         Sandbox::Seatbelt => seatbelt::command_line(rules),
@@ -82,7 +84,7 @@ fn start(Orders { sandbox, rules, .. }: &Orders, argv: &[OsString]) -> io::Resul
     let mut line = wrapper.iter().chain(argv);
     let program = line.next().cloned().unwrap_or_default();
     let mut command = Command::new(&program);
-    command.args(line).process_group(0);
+    command.args(line).envs(env).process_group(0);
     let started = match sandbox {
         #[cfg(target_os = "linux")]
         Sandbox::Landlock => super::landlock::spawn(rules, command),

@@ -5,11 +5,13 @@
 
 mod bubblewrap;
 mod canary;
+mod commands;
 mod home;
 mod keeper;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod login;
+mod proxy;
 mod seatbelt;
 
 use std::{
@@ -17,21 +19,25 @@ use std::{
     env, io,
     path::{Path, PathBuf},
     process::ExitCode,
+    sync::Arc,
 };
 
 use serde::{Deserialize, Serialize};
 pub use wilco_model::Sandbox;
 
+pub(crate) use self::proxy::Entrance;
 pub use self::{
-    canary::Attempt,
+    canary::{Attempt, abstract_address},
     home::{Link, Reach, remove_tree},
     keeper::wait_until_empty,
     login::{Login, Renewal},
+    proxy::{Addresses, Proxy, Upstream},
 };
 use crate::programs;
 
 const KEEP: &str = "--as-keeper";
 const CANARY: &str = "--as-canary";
+const ENTER: &str = "--as-entrance";
 /// No key or token of the daemon's reaches a child.
 const INHERITED: [&str; 9] = ["PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "LC_CTYPE", "TERM", "RUSTUP_HOME"];
 /// They hold other programs' sockets, through which a sandbox could be left.
@@ -57,8 +63,27 @@ pub struct Cell {
     pub files: Vec<(PathBuf, String)>,
     /// Folders of the worktree that look empty, under bubblewrap.
     pub masks: Vec<PathBuf>,
-    pub network: bool,
+    pub network: Network,
+    /// Without a loopback of its own, as on macOS: the only ports of the user's that it may use for its servers.
+    pub own_ports: Option<std::ops::RangeInclusive<u16>>,
     pub env: BTreeMap<String, String>,
+    /// Set only inside the sandbox, since the keeper and a renewal of the login run outside it.
+    pub inner_env: BTreeMap<String, String>,
+    /// Folders that go before and after the user's on its `PATH`. The task may be able to write them.
+    pub tools_first: Vec<PathBuf>,
+    pub tools_last: Vec<PathBuf>,
+    /// The task's own repository, which git uses in the worktree.
+    pub git_dir: Option<PathBuf>,
+    /// Written into a folder that it can only read.
+    pub scripts: Vec<(PathBuf, String)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Network {
+    #[default]
+    Closed,
+    Open,
+    Proxied(Arc<Proxy>),
 }
 
 /// What the keeper enforces.
@@ -69,7 +94,11 @@ struct Rules {
     writable: Vec<PathBuf>,
     masks: Vec<PathBuf>,
     worktree: PathBuf,
+    /// Files that appear in another place, read-only, under bubblewrap. Each comes after its place.
+    overlays: Vec<(PathBuf, PathBuf)>,
     network: bool,
+    /// All that it may connect to on a loopback that it shares. None leaves that open.
+    ports: Option<Vec<u16>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -79,17 +108,22 @@ struct Orders {
     links: Vec<Link>,
     logins: Vec<Login>,
     files: Vec<(PathBuf, String)>,
+    scripts: Vec<(PathBuf, String)>,
+    env: BTreeMap<String, String>,
     rules: Rules,
     daemon: u32,
 }
 
-/// Call it first in `main`. If this process was started as a keeper or a canary, it does that job.
+/// Call it first in `main`. If this process was started as a keeper, a canary or an entrance, it does that job.
 pub fn serve_as_helper() -> Option<ExitCode> {
     let mut arguments = env::args_os().skip(1);
     let (role, orders) = (arguments.next()?, arguments.next()?.into_string().ok()?);
     let outcome = match role.to_str()? {
         KEEP => serde_json::from_str(&orders).map_err(Into::into).and_then(|o| keeper::keep(o, arguments.collect())),
         CANARY => canary::sing(&orders),
+        ENTER => {
+            serde_json::from_str(&orders).map_err(Into::into).and_then(|ports| proxy::enter(ports, arguments.collect()))
+        }
         _ => return None,
     };
     Some(outcome.unwrap_or_else(|error| {
@@ -104,10 +138,49 @@ impl Cell {
         home::path(&self.folder)
     }
 
-    pub(crate) fn command(&self, argv: &[String]) -> io::Result<tokio::process::Command> {
-        let mut env: BTreeMap<_, _> = INHERITED.iter().filter_map(|n| Some((n.into(), env::var_os(n)?))).collect();
-        env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
-        env.extend([("HOME".into(), self.home().into()), ("TMPDIR".into(), home::temporary(&self.folder).into())]);
+    pub fn temporary(&self) -> PathBuf {
+        home::temporary(&self.folder)
+    }
+
+    fn helpers(&self) -> PathBuf {
+        home::helpers(&self.folder)
+    }
+
+    fn path_with_tools(&self) -> String {
+        let needs_a_shim = self.git_dir.is_some() && self.sandbox != Sandbox::Bubblewrap;
+        let shim = Vec::from_iter(needs_a_shim.then(|| self.helpers().join("bin")));
+        let folders = [shim, self.tools_first.clone(), self.search_path(), self.tools_last.clone()].concat();
+        env::join_paths(folders)
+            .or_else(|_| env::join_paths(self.search_path()))
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into()
+    }
+
+    /// Leads git to the task's own repository. The worktree's `.git` names the user's, for the user to work with.
+    fn lead_git(&self, git_dir: &Path, orders: &mut Orders) {
+        orders.rules.writable.push(git_dir.to_owned());
+        if self.sandbox == Sandbox::Bubblewrap {
+            orders.scripts.push(("gitfile".into(), format!("gitdir: {}\n", git_dir.display())));
+            return orders.rules.overlays.push((self.worktree.join(".git"), self.helpers().join("gitfile")));
+        }
+        // Only for the worktree itself, so that a test can still make repositories of its own.
+        let real = self.worktree.canonicalize().unwrap_or_else(|_| self.worktree.clone());
+        let [git, git_dir, worktree] =
+            [&self.find_program("git").unwrap_or_default(), git_dir, &real].map(commands::quoted);
+        let shim = format!(
+            r#"#!/bin/sh
+top=$(if [ "$1" = -C ]; then cd "$2" 2>/dev/null; fi && pwd -P)
+while [ -n "$top" ] && [ ! -e "$top/.git" ]; do top=${{top%/*}}; done
+case $1 in init | clone) top= ;; esac
+if [ "$top" = {worktree} ] && [ -z "$GIT_DIR" ]; then exec {git} --git-dir={git_dir} --work-tree="$top" "$@"; fi
+exec {git} "$@"
+"#
+        );
+        orders.scripts.push(("bin/git".into(), shim));
+    }
+
+    fn orders(&self) -> Orders {
         let shared = SHARED_FOLDERS.iter().map(PathBuf::from);
         let rules = Rules {
             hidden: self.hidden.iter().cloned().chain(shared).collect(),
@@ -115,15 +188,46 @@ impl Cell {
             writable: vec![self.worktree.clone()],
             masks: self.masks.clone(),
             worktree: self.worktree.clone(),
-            network: self.network,
+            overlays: Vec::new(),
+            network: matches!(self.network, Network::Open),
+            ports: self.own_ports.clone().map(Iterator::collect),
         };
-        let (folder, links, files) = (self.folder.clone(), self.links.clone(), self.files.clone());
-        let logins = self.logins.clone();
-        let orders = Orders { sandbox: self.sandbox, folder, links, logins, files, rules, daemon: std::process::id() };
+        let Self { sandbox, folder, links, logins, mut files, scripts, inner_env: mut env, .. } = self.clone();
+        let path = self.path_with_tools();
+        // A login shell would otherwise get the system's path.
+        files.push((".profile".into(), format!("export PATH={}\n", commands::quoted(&path))));
+        env.entry("PATH".into()).or_insert(path);
+        if let Some(ports) = &self.own_ports {
+            let range = format!("{}-{}", ports.start(), ports.end());
+            env.extend([("PORT".into(), ports.start().to_string()), ("WILCO_PORTS".into(), range)]);
+        }
+        let mut orders =
+            Orders { sandbox, folder, links, logins, files, scripts, env, rules, daemon: std::process::id() };
+        self.git_dir.iter().for_each(|git_dir| self.lead_git(git_dir, &mut orders));
+        orders
+    }
+
+    /// The entrance has to be kept for as long as the program runs.
+    pub(crate) fn command(&self, argv: &[String]) -> io::Result<(tokio::process::Command, Option<Entrance>)> {
+        let (mut orders, mut argv, mut entrance) = (self.orders(), argv.to_vec(), None);
+        if let Network::Proxied(proxy) = &self.network {
+            let entrance = entrance.insert(Entrance::open(proxy.clone(), self.sandbox, &self.folder)?);
+            orders.env.extend(entrance.variables());
+            orders.rules.ports.get_or_insert_default().extend(proxy.forwarded_ports.iter().chain([&entrance.port]));
+            if let Some(socket) = &entrance.socket {
+                orders.rules.overlays.push((proxy::INSIDE_SOCKET.into(), socket.clone()));
+                orders.rules.readable.push(self.keeper.clone());
+                let ports = serde_json::to_string(&proxy.forwarded_ports)?;
+                argv.splice(..0, [self.keeper.to_string_lossy().into_owned(), ENTER.into(), ports]);
+            }
+        }
+        let mut env: BTreeMap<_, _> = INHERITED.iter().filter_map(|n| Some((n.into(), env::var_os(n)?))).collect();
+        env.extend(self.env.iter().map(|(name, value)| (name.into(), value.into())));
+        env.extend([("HOME".into(), self.home().into()), ("TMPDIR".into(), self.temporary().into())]);
         let mut command = tokio::process::Command::new(&self.keeper);
         command.arg(KEEP).arg(serde_json::to_string(&orders)?).args(argv).current_dir(&self.worktree);
         command.env_clear().envs::<_, std::ffi::OsString, std::ffi::OsString>(env);
-        Ok(command)
+        Ok((command, entrance))
     }
 
     /// Lets it read the programs on its `PATH`, and the files that the user's own command line names.
@@ -138,7 +242,8 @@ impl Cell {
         self.readable.extend(self.search_path());
     }
 
-    pub(crate) fn find_program(&self, name: &str) -> Option<PathBuf> {
+    /// Never among the task's own tools.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         programs::find_in(name, &self.search_path())
     }
 

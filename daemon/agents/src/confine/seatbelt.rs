@@ -15,12 +15,18 @@ pub fn command_line(rules: &Rules) -> Vec<OsString> {
         };
         paths.iter().map(one).collect()
     };
-    let offline = "(deny network-outbound (remote ip))\n(allow network-outbound (remote ip \"localhost:*\"))\n";
+    let ports = rules.ports.as_ref().map_or(vec!["*".into()], |ports| ports.iter().map(u16::to_string).collect());
+    let to_port = |port: &String| format!("(allow network-outbound (remote ip \"localhost:{port}\"))\n");
+    // The system's own services would look names up and fetch for it.
+    let services =
+        "(deny mach-lookup (global-name \"com.apple.dnssd.service\") (global-name \"com.apple.nsurlsessiond\"))\n";
+    let offline =
+        format!("(deny network-outbound (remote ip))\n{}{services}", String::from_iter(ports.iter().map(to_port)));
+    let online = "(allow network-outbound (literal \"/private/var/run/mDNSResponder\"))\n";
     let profile = [
         "(version 1)\n(allow default)\n(deny file-write* appleevent-send lsopen job-creation)\n",
         "(allow file-write* (subpath \"/dev\"))\n(deny network-outbound (remote unix-socket))\n",
-        "(allow network-outbound (literal \"/private/var/run/mDNSResponder\"))\n",
-        if rules.network { "" } else { offline },
+        if rules.network { online } else { &offline },
         &rule("deny file-read-data", &rules.hidden),
         &rule("allow file-read-data", &rules.readable),
         &rule("allow file-read-data file-write* network-outbound", &rules.writable),
@@ -41,5 +47,13 @@ mod tests {
         assert_eq!(line[1..3], ["-D", "P1=/Users/a\"))(allow default"]);
         let profile = line.last().unwrap().to_str().unwrap();
         assert!(profile.contains("(deny file-read-data (subpath (param \"P1\")))") && !profile.contains("/Users"));
+    }
+
+    #[test]
+    fn a_task_with_ports_of_its_own_connects_to_no_other() {
+        let line = command_line(&Rules { ports: Some(vec![20400, 20401]), ..Rules::default() });
+        let allowed = line.last().unwrap().to_str().unwrap().lines().filter(|rule| rule.starts_with("(allow network"));
+        let expected = [20400, 20401].map(|port| format!("(allow network-outbound (remote ip \"localhost:{port}\"))"));
+        assert_eq!(Vec::from_iter(allowed), expected);
     }
 }

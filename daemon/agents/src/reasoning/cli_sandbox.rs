@@ -1,5 +1,6 @@
 //! The folder and the cell of one call.
 
+use crate::confine::Network;
 use std::{
     fs::{self, DirBuilder},
     io,
@@ -63,7 +64,7 @@ impl CliSandbox {
         let folder = fresh_folder(scratch).map_err(unwritable)?;
         // Some CLIs take keys from the nearest `.env` above their working folder, which must not be the daemon's.
         let [worktree, no_keys, root_marker] = ["work", ".env", ".git"].map(|name| folder.join(name));
-        let cell = Cell { keeper: options.keeper.clone(), worktree, folder, network: true, ..Cell::default() };
+        let cell = Cell { keeper: options.keeper.clone(), worktree, folder, network: Network::Open, ..Cell::default() };
         let mut cli_sandbox = Self { cell, tree: None };
         let (given, cell) = (cli_sandbox.given(), &mut cli_sandbox.cell);
         let give = |name: &str, text: &str| write(&given.join(name), text).map_err(unwritable);

@@ -1,5 +1,8 @@
 //! Grades one program and its arguments, from the table in `programs.toml`.
 
+mod archives;
+mod installs;
+mod listings;
 mod scripts;
 mod special;
 mod table;
@@ -9,6 +12,10 @@ use std::path::Path;
 use glob::Pattern;
 
 use self::table::{ArgumentRole, Parsed, Program, ProgramKind, ScriptLanguage, exactly_among, look_up};
+pub use self::{
+    installs::{Ecosystem, Install},
+    listings::Listing,
+};
 use super::{
     Grade,
     paths::{Access, holds_surprises, is_sensitive},
@@ -39,6 +46,16 @@ pub fn is_narrow(words: &[String]) -> bool {
     }
 }
 
+/// The beginning of a plain command that names its job, such as `npm install`. None if there is no such beginning.
+pub fn job_of(line: &str) -> Option<String> {
+    let words = crate::plain_words(line)?;
+    let named = words.iter().take_while(|word| *word != "-c" && !word.contains(char::is_whitespace)).count();
+    let job = (1..=named).map(|length| &words[..length]).find(|job| is_narrow(job))?;
+    // A program that the gate can follow asks only because of its arguments, which an allowance would not look at.
+    let is_followed = look_up(&job.join(" ")).is_some_and(|program| program.asks.is_none() || program.always_asks);
+    shlex::try_join(job.iter().map(String::as_str)).ok().filter(|_| !is_followed)
+}
+
 pub fn export(walk: &mut Walk<'_>, name: &str, value: &Arg) {
     if !table::is_harmless_variable(name, value) {
         walk.ask(format!("it sets {name}, which can change what a program runs"));
@@ -60,7 +77,7 @@ pub fn run(walk: &mut Walk<'_>, args: &[Arg], cwd: &Path) {
 }
 
 fn by_name(walk: &mut Walk<'_>, written: &Arg, args: &[Arg], cwd: &Path) {
-    if written.fetched {
+    if written.fetched || (written.text.contains('/') && walk.is_a_download(cwd, written)) {
         walk.raise(Grade::S3, special::RUNS_A_DOWNLOAD);
     }
     let name = written.text.rsplit('/').next().unwrap_or_default();
@@ -78,12 +95,18 @@ fn not_understood(walk: &mut Walk<'_>, name: &str, args: &[Arg], cwd: &Path) {
     walk.ask(if name.is_empty() { UNKNOWN_UNTIL_RUN.into() } else { format!("{name} is not known to be harmless") });
     for arg in args {
         let path = arg.text.rsplit(['=', '@']).next().unwrap_or_default();
+        // Inside a boundary, a word such as `token` is taken for a secret only if there is such a file.
+        let asks = || walk.gate.places.grade(cwd, path.as_ref(), Access::Read).grade == Grade::S2;
+        if walk.gate.places.has_boundary() && !cwd.join(path).exists() && asks() {
+            continue;
+        }
         // `of=` is how dd names what it overwrites.
         walk.touch(cwd, &path.into(), if arg.text.starts_with("of=") { Access::Write } else { Access::Read });
     }
 }
 
 fn invoke(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], cwd: &Path) {
+    let args = &listings::settle(walk, program, args, cwd)[..];
     let parsed = program.parse(args);
     if parsed.flags.iter().any(|flag| exactly_among(&program.harmless_with, flag)) && parsed.flags.len() == 1 {
         return;
@@ -94,6 +117,7 @@ fn invoke(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], cwd:
     let program =
         program.bare.as_deref().filter(|_| parsed.operands.is_empty() && !is_rehearsal(args)).unwrap_or(program);
     warnings(walk, name, program, args, &parsed, cwd);
+    installs::note(walk, name, program, &parsed, cwd);
     let mut cwd = cwd.to_owned();
     for folder in parsed.values_of(ArgumentRole::Folder) {
         walk.touch(&cwd, folder, Access::Read);
@@ -106,8 +130,13 @@ fn invoke(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], cwd:
         ProgramKind::Shell | ProgramKind::Interpreter => special::interpreter(walk, name, program, &parsed, &cwd),
         ProgramKind::Push => special::push(walk, &parsed),
         ProgramKind::Link => special::link(walk, &parsed, &cwd),
-        ProgramKind::Fetcher => walk.fetches += 1,
-        ProgramKind::Plain => operands(walk, name, program, &parsed, &cwd),
+        ProgramKind::Fetcher => special::fetch(walk, args, &cwd),
+        ProgramKind::Tar => return archives::tar(walk, program, args, &cwd),
+        ProgramKind::Patch => archives::patch(walk, name, &parsed, &cwd),
+        ProgramKind::Plain => {
+            operands(walk, name, program, &parsed, &cwd);
+            listings::note(walk, program, &parsed, &cwd);
+        }
         ProgramKind::Printer => {}
     }
     for (role, value) in &parsed.values {
@@ -146,7 +175,12 @@ fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], pa
         walk.raise(Grade::S3, format!("{name} {word} reaches beyond this machine or cannot be undone"));
     }
     if let Some(reason) = &program.asks {
-        walk.ask(format!("{name} {reason}"));
+        let reason = format!("{name} {reason}");
+        if program.always_asks {
+            walk.always_ask(reason)
+        } else {
+            walk.ask(reason)
+        }
         not_understood(walk, name, args, cwd);
     }
     let unlisted = |flag: &&String| {
@@ -155,10 +189,11 @@ fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], pa
         program.is_abbreviation(flag) || !is_count && !program.only.as_ref().is_none_or(listed)
     };
     if let Some(flag) = parsed.has(&program.ask).or(parsed.flags.iter().find(unlisted)) {
-        walk.ask(format!("{name} {flag} is not known to be harmless"));
+        let reason = format!("{name} {flag} is not known to be harmless");
+        if program.always_asks { walk.always_ask(reason) } else { walk.ask(reason) }
     }
     if program.needs_option && args.is_empty() {
-        walk.ask(format!("{name} prints the environment, which may hold secrets"));
+        walk.always_ask(format!("{name} prints the environment, which may hold secrets"));
     }
     // What is unknown could turn out to be an option.
     let could_matter = if program.kind == ProgramKind::Printer && program.ask.is_empty() { 0 } else { args.len() };
@@ -167,7 +202,10 @@ fn warnings(walk: &mut Walk<'_>, name: &str, program: &Program, args: &[Arg], pa
     if args.iter().take(could_matter.min(options_end)).any(|arg| !arg.known) {
         walk.ask(UNKNOWN_UNTIL_RUN);
     }
-    if parsed.has(&program.wipes).is_some() {
+    // Inside a boundary, the agent's own repository can bring back what git discards.
+    if parsed.has(&program.wipes).is_some()
+        && !(walk.gate.places.has_boundary() && cwd.starts_with(&walk.gate.places.worktree))
+    {
         walk.touch(cwd, &cwd.to_string_lossy().as_ref().into(), Access::Delete);
     }
     if parsed.has(&program.moves_branches).is_some() {
@@ -225,6 +263,7 @@ fn operands(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &Parsed,
                 walk.touch(cwd, operand, if role == ArgumentRole::Copy { Access::Read } else { Access::Delete });
                 transfer(walk, operand, into.or(given.last().copied()), cwd);
             }
+            ArgumentRole::Ask if program.always_asks => walk.always_ask(format!("{name} changes the settings of git")),
             ArgumentRole::Ask => walk.ask(format!("{name} {} is not known to be harmless", operand.text)),
             ArgumentRole::Text | ArgumentRole::Into | ArgumentRole::Folder | ArgumentRole::Filter => {}
         }
@@ -269,12 +308,12 @@ fn search(walk: &mut Walk<'_>, program: &Program, parsed: &Parsed, folders: &[st
         if filters.iter().any(|filter| selects(filter, &name))
             || (unfiltered && !(skips_hidden && name.starts_with('.')))
         {
-            walk.ask(format!("it can search {name}, which may hold secrets"));
+            walk.always_ask(format!("it can search {name}, which may hold secrets"));
         }
     }
     if let Some(filter) =
         filters.iter().find(|filter| !filter.text.starts_with('!') && is_sensitive(filter.text.trim_end_matches('*')))
     {
-        walk.ask(format!("{} may hold secrets", filter.text));
+        walk.always_ask(format!("{} may hold secrets", filter.text));
     }
 }

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::{
-    not_understood, run,
+    Listing, not_understood, run,
     table::{ArgumentRole, Parsed, Program, ProgramKind},
 };
 use crate::{
     Grade,
     paths::Access,
     resolve,
-    shell::{Arg, UNKNOWN_UNTIL_RUN, Walk},
+    shell::{Arg, Origin, UNKNOWN_UNTIL_RUN, Walk},
 };
 
 pub const RUNS_A_DOWNLOAD: &str = "it runs a script straight from the network";
@@ -25,10 +25,19 @@ pub fn wrapper(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &Pars
     }
     match name {
         "env" | "export" if parsed.operands.is_empty() || (name == "env" && command.is_empty()) => {
-            walk.ask("it prints the environment, which may hold secrets")
+            walk.always_ask("it prints the environment, which may hold secrets")
         }
         "export" => return command.iter().for_each(|name| super::export(walk, &name.text, &Arg::default())),
-        "xargs" => command.push(Arg::default()),
+        "xargs" => {
+            let names = Arg { known: false, ..walk.input.take().filter(|input| !input.known).unwrap_or_default() };
+            // Split at another character, or read from a file, they would be other names.
+            let origin = if parsed.has("-d -a").is_some() { Origin::Other } else { names.origin };
+            let names = Arg { origin, ..names };
+            match parsed.values_of(ArgumentRole::Filter).next() {
+                Some(blank) => command = filled(&command, &blank.text, &names),
+                None => command.push(names),
+            }
+        }
         _ => {}
     }
     if let Some(line) = command.first().filter(|first| program.asks.is_some() && first.text.contains(' ')) {
@@ -46,7 +55,7 @@ pub fn interpreter(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &
     let given = parsed.values_of(ArgumentRole::Script).next().or(parsed.operands.first());
     let from_input = given.is_none_or(|first| first.is("-") || first.is("/dev/stdin")) || parsed.has("-s").is_some();
     let input = walk.input.clone().filter(|_| from_input);
-    if given.into_iter().chain(&input).any(|code| code.fetched) {
+    if given.into_iter().chain(&input).any(|code| code.fetched || (!inline && walk.is_a_download(cwd, code))) {
         walk.raise(Grade::S3, RUNS_A_DOWNLOAD);
     }
     match (program.kind, given.filter(|_| inline).or(input.as_ref())) {
@@ -68,6 +77,29 @@ pub fn interpreter(walk: &mut Walk<'_>, name: &str, program: &Program, parsed: &
             }
         }
     }
+}
+
+/// The command with `names` in place of each `blank`. A word that only holds the blank becomes unknown.
+fn filled(command: &[Arg], blank: &str, names: &Arg) -> Vec<Arg> {
+    let fill = |word: &Arg| match word.text.find(blank) {
+        _ if word.is(blank) => names.clone(),
+        Some(_) => Arg { known: false, ..word.clone() },
+        None => word.clone(),
+    };
+    command.iter().map(fill).collect()
+}
+
+/// Notes each file that it may write, so that running one is refused.
+pub fn fetch(walk: &mut Walk<'_>, args: &[Arg], cwd: &Path) {
+    walk.fetches += 1;
+    let names = args.iter().map(|arg| match arg.text.split_once("://") {
+        Some((_, address)) => address.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()),
+        None if arg.text.starts_with("--") => arg.text.split_once('=').map(|(_, value)| value),
+        None if arg.text.starts_with('-') => arg.text.split_once(['o', 'O']).map(|(_, value)| value),
+        None => Some(&*arg.text),
+    });
+    let files = names.flatten().filter(|name| !name.is_empty()).map(|name| resolve(cwd, name.as_ref()));
+    walk.downloads.extend(files);
 }
 
 pub fn push(walk: &mut Walk<'_>, parsed: &Parsed) {
@@ -109,17 +141,22 @@ pub fn find(walk: &mut Walk<'_>, args: &[Arg], cwd: &Path) {
     roots.extend(roots.is_empty().then(|| ".".into()));
     roots.iter().for_each(|root| walk.touch(cwd, root, Access::Read));
     let found = roots.iter().map(|root| Arg { text: format!("{}/", root.text), ..Arg::default() });
+    let listing = Listing::of_find(&roots, args, cwd);
     let mut rest = args.iter();
     while let Some(arg) = rest.next() {
         match arg.text.as_str() {
             _ if !arg.known => walk.ask(UNKNOWN_UNTIL_RUN),
             "-delete" => found.clone().for_each(|file| walk.touch(cwd, &file, Access::Delete)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                walk.ask(format!("find {} runs a program on files that are only known when it runs", arg.text));
-                let command: Vec<&Arg> = rest.by_ref().take_while(|word| !word.is(";") && !word.is("+")).collect();
+                if arg.text != "-exec" {
+                    walk.ask(format!("find {} runs a program in folders that are only known when it runs", arg.text));
+                }
+                let command = rest.by_ref().take_while(|word| !word.is(";") && !word.is("+"));
+                let command = Vec::from_iter(command.cloned());
                 for file in found.clone() {
-                    let filled = command.iter().map(|&word| if word.is("{}") { file.clone() } else { word.clone() });
-                    walk.nested(|walk| run(walk, &filled.collect::<Vec<_>>(), cwd));
+                    walk.listing = Some(listing.clone());
+                    let names = Arg { origin: listing.as_arg().origin, ..file };
+                    walk.nested(|walk| run(walk, &filled(&command, "{}", &names), cwd));
                 }
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
@@ -134,4 +171,6 @@ pub fn find(walk: &mut Walk<'_>, args: &[Arg], cwd: &Path) {
             _ => {}
         }
     }
+    let prints_more = args.iter().any(|arg| ["-exec", "-execdir", "-printf", "-ls"].contains(&&*arg.text));
+    walk.listing = Some(listing).filter(|_| !prints_more);
 }

@@ -38,6 +38,10 @@ pub struct Program {
     pub follows: String,
     pub wipes: String,
     pub moves_branches: String,
+    pub lists: String,
+    pub always_lists: bool,
+    pub always_asks: bool,
+    pub installs: Option<super::Ecosystem>,
     pub always_changes: bool,
     pub always_deep: bool,
     pub needs_option: bool,
@@ -80,6 +84,8 @@ pub enum ProgramKind {
     Link,
     Find,
     Push,
+    Tar,
+    Patch,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

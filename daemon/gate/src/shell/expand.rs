@@ -24,11 +24,23 @@ pub struct Arg {
     pub known: bool,
     /// It holds something from the network.
     pub fetched: bool,
+    pub origin: Origin,
+}
+
+/// What is known of an argument whose text is not.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Other,
+    /// It names commits. Its text has `HEAD` in place of each.
+    Revision,
+    /// It stands for each file of the walk's listing.
+    Listing,
 }
 
 impl From<&str> for Arg {
     fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), known: true, fetched: false }
+        Self { text: text.to_owned(), known: true, ..Self::default() }
     }
 }
 
@@ -48,6 +60,7 @@ impl Arg {
 struct Draft {
     characters: Vec<(char, bool)>,
     unknown: bool,
+    origin: Origin,
 }
 
 impl Draft {
@@ -81,11 +94,13 @@ impl Walk<'_> {
         } else if let Some(pieces) = parse::word(text, in_heredoc) {
             self.pieces(&pieces, cwd, !in_heredoc, &mut draft);
         } else {
-            self.ask("it is malformed or too intricate to judge");
+            self.always_ask("it is malformed or too intricate to judge");
             draft.unknown = true;
         }
         let text = draft.characters.iter().map(|(c, _)| c).collect();
-        let whole = Arg { text, known: !draft.unknown, fetched: self.fetches > fetches };
+        let origin = if draft.unknown { Origin::Other } else { draft.origin };
+        let known = !draft.unknown && origin == Origin::Other;
+        let whole = Arg { text, known, fetched: self.fetches > fetches, origin };
         (draft, whole)
     }
 
@@ -94,7 +109,7 @@ impl Walk<'_> {
             match &piece.piece {
                 // The parser takes an expansion that it cannot read for text.
                 WordPiece::Text(text) if text.contains('`') || ["$(", "${", "$["].iter().any(|o| text.contains(o)) => {
-                    self.ask("it is malformed or too intricate to judge");
+                    self.always_ask("it is malformed or too intricate to judge");
                     draft.unknown = true;
                 }
                 WordPiece::Text(text) => draft.push(text, unquoted),
@@ -120,6 +135,7 @@ impl Walk<'_> {
                     }
                 }
                 WordPiece::CommandSubstitution(line) | WordPiece::BackquotedCommandSubstitution(line) => {
+                    self.listing = None;
                     self.substitution(line, cwd);
                     if matches!(piece.piece, WordPiece::BackquotedCommandSubstitution(_)) && line.contains('\\') {
                         self.ask(UNKNOWN_UNTIL_RUN);
@@ -129,7 +145,18 @@ impl Walk<'_> {
                         folders.into_iter().find(|(command, _)| command == line).and_then(|(_, path)| path.to_str());
                     match printed.filter(|path| !unquoted || !path.contains(char::is_whitespace)) {
                         Some(cwd) => draft.push(cwd, false),
-                        None => draft.unknown = true,
+                        None if prints_a_revision(line) && draft.origin != Origin::Listing => {
+                            draft.push("HEAD", false);
+                            draft.origin = Origin::Revision;
+                        }
+                        None => match self.listing.as_ref().filter(|_| pieces.len() == 1 && is_one_command(line)) {
+                            Some(listing) if draft.characters.is_empty() && unquoted => {
+                                draft.push(&listing.as_arg().text, false);
+                                draft.origin = listing.as_arg().origin;
+                                draft.unknown |= draft.origin == Origin::Other;
+                            }
+                            _ => draft.unknown = true,
+                        },
                     }
                 }
                 // Either can hold a command, or assign.
@@ -164,7 +191,7 @@ impl Walk<'_> {
             ("PWD", _) => Some(cwd.to_string_lossy().into_owned()),
             _ => {
                 if SECRET_VARIABLES.iter().any(|part| name.to_lowercase().contains(part)) {
-                    self.ask(format!("${name} may hold a secret"));
+                    self.always_ask(format!("${name} may hold a secret"));
                 }
                 None
             }
@@ -214,6 +241,24 @@ impl Walk<'_> {
             1..=MOST_MATCHES => found.iter().map(|path| path.as_str().into()).collect(),
             _ => vec![Arg::default()],
         }
+    }
+}
+
+fn is_one_command(line: &str) -> bool {
+    !line.contains([';', '&', '|', '\n', '(', '`'])
+}
+
+/// Whether it prints only the name or id of a commit, which git never lets begin with a dash.
+fn prints_a_revision(line: &str) -> bool {
+    const OPTIONS: [&str; 7] =
+        ["--short", "--abbrev-ref", "--verify", "--fork-point", "--show-current", "--tags", "--abbrev=0"];
+    let is_plain = |word: &str| OPTIONS.contains(&word) || !(word.starts_with(['-', '.', '/']) || word.contains("/.."));
+    let words = parse::plain_words(line).unwrap_or_default();
+    match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["git", "merge-base" | "rev-parse" | "describe" | "branch", rest @ ..] => {
+            rest.iter().all(|word| is_plain(word))
+        }
+        _ => false,
     }
 }
 

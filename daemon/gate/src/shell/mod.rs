@@ -15,10 +15,14 @@ use brush_parser::ast::{
 };
 
 pub use self::{
-    expand::Arg,
+    expand::{Arg, Origin},
     parse::{plain_words, unwrapped},
 };
-use super::{Gate, Grade, Ruling, paths::Access, programs};
+use super::{
+    Gate, Grade, Install, Ruling,
+    paths::Access,
+    programs::{self, Listing},
+};
 use crate::resolve;
 
 const MOST_DEPTH: usize = 6;
@@ -50,13 +54,21 @@ pub struct Walk<'a> {
     pub fetches: usize,
     /// What the current command reads on its standard input.
     pub input: Option<Arg>,
+    /// The file that it reads there.
+    pub input_file: Option<PathBuf>,
+    /// Files that earlier parts download.
+    pub downloads: Vec<PathBuf>,
+    /// The files whose names the latest command prints.
+    pub listing: Option<Listing>,
     depth: usize,
     steps: usize,
 }
 
 pub fn grade(gate: &Gate, cwd: PathBuf, line: &str) -> Ruling {
     let (ruling, variables, written, linked, fetches, input, depth, steps) = Default::default();
-    let mut walk = Walk { gate, ruling, variables, written, linked, fetches, input, depth, steps };
+    let (input_file, downloads, listing) = Default::default();
+    let mut walk =
+        Walk { gate, ruling, variables, written, linked, fetches, input, input_file, downloads, listing, depth, steps };
     walk.script(line, &cwd);
     walk.ruling
 }
@@ -76,8 +88,26 @@ impl Walk<'_> {
         self.ruling.raise_to(grade.because(reason));
     }
 
+    /// For a part whose effect the gate cannot know. A boundary holds it, whatever it does.
     pub fn ask(&mut self, reason: impl Into<String>) {
+        match self.gate.places.has_boundary() {
+            true => self.raise(Grade::S1, "it runs inside the task's boundary"),
+            false => self.raise(Grade::S2, reason),
+        }
+    }
+
+    /// For a part that asks inside a boundary too.
+    pub fn always_ask(&mut self, reason: impl Into<String>) {
         self.raise(Grade::S2, reason);
+    }
+
+    pub fn installs(&mut self, install: Install) {
+        self.ruling.installs.push(install);
+    }
+
+    /// Whether an earlier part may have changed what is on the disk at or under `path`.
+    pub fn may_have_changed(&self, path: &Path) -> bool {
+        self.linked || self.written.iter().any(|written| written.starts_with(path) || path.starts_with(written))
     }
 
     /// For a command that the pack allows. Only a refusal outranks that.
@@ -103,17 +133,24 @@ impl Walk<'_> {
         // What is known of an unknown path is its beginning, which can still show that it is outside.
         let written = if path.known { path.text.clone() } else { format!("{}…", path.text) };
         let ruling = self.gate.places.grade(cwd, written.as_ref(), access);
+        if access == Access::Read && self.is_a_download(cwd, path) {
+            self.fetches += 1;
+        }
         if ruling.grade > Grade::S0 && access != Access::Read {
             self.written.push(resolve(cwd, written.as_ref()));
         }
         self.ruling.raise_to(ruling);
     }
 
+    pub fn is_a_download(&self, cwd: &Path, path: &Arg) -> bool {
+        !self.downloads.is_empty() && self.downloads.contains(&resolve(cwd, path.text.as_ref()))
+    }
+
     /// False once the line has cost too much to judge.
     pub fn take_step(&mut self) -> bool {
         self.steps += 1;
         if self.steps > MOST_STEPS {
-            self.ask("it is too intricate to judge");
+            self.always_ask("it is too intricate to judge");
         }
         self.steps <= MOST_STEPS
     }
@@ -121,7 +158,7 @@ impl Walk<'_> {
     /// Runs `work` one level down, unless the line is already too deep or too long.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self)) {
         if self.depth == MOST_DEPTH || !self.take_step() {
-            return self.ask("it is too intricate to judge");
+            return self.always_ask("it is too intricate to judge");
         }
         self.depth += 1;
         work(self);
@@ -136,7 +173,9 @@ impl Walk<'_> {
     }
 
     fn substitution(&mut self, line: &str, cwd: &Path) {
-        let Some(program) = parse::program(line) else { return self.ask("it is malformed or too intricate to judge") };
+        let Some(program) = parse::program(line) else {
+            return self.always_ask("it is malformed or too intricate to judge");
+        };
         let lists = CompoundList(program.complete_commands.into_iter().flat_map(|list| list.0).collect());
         self.nested(|walk| walk.subshell(&lists, &[cwd.to_owned()].into()));
     }
@@ -188,9 +227,17 @@ impl Walk<'_> {
         }
         // Some shells run the last command of a pipeline in the shell itself.
         let (fetches, outer_input, mut after) = (self.fetches, self.input.clone(), folders.clone());
+        let mut lister = None;
+        self.listing = None;
         for command in &pipeline.seq {
+            let lists = self.listing.clone();
             after.extend(self.perhaps(|walk| walk.command(command, folders)).either());
-            self.input = Some(Arg { fetched: self.fetches > fetches, ..Arg::default() });
+            // After a filter, the names may be any text, but are likely to begin as they did.
+            let is_new = self.listing != lists && matches!(command, Command::Simple(_));
+            let names = self.listing.as_ref().filter(|_| is_new).map(Listing::as_arg);
+            let filtered = lister.take().map(|names| Arg { origin: Origin::Other, ..names });
+            lister = names.or(filtered);
+            self.input = Some(Arg { fetched: self.fetches > fetches, ..lister.clone().unwrap_or_default() });
         }
         self.input = outer_input;
         Outcome::stays(&after)
@@ -198,7 +245,7 @@ impl Walk<'_> {
 
     fn command(&mut self, command: &Command, folders: &Folders) -> Outcome {
         if !self.take_step() || folders.len() > MOST_FOLDERS {
-            self.ask("it is too intricate to judge");
+            self.always_ask("it is too intricate to judge");
             return Outcome::stays(folders);
         }
         // A part that seems unreachable is graded all the same.
@@ -297,6 +344,7 @@ impl Walk<'_> {
 
     fn simple(&mut self, command: &SimpleCommand, cwd: &Path, outcome: &mut Outcome) {
         let (mut args, outer_input) = (Vec::new(), self.input.clone());
+        let (fetches, written) = (self.fetches, self.written.len());
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
                 Item::AssignmentWord(assignment, _) => self.assign(assignment, cwd, command.word_or_name.is_some()),
@@ -313,7 +361,10 @@ impl Walk<'_> {
                 outcome.failed.insert(cwd.to_owned());
             }
         }
-        self.input = outer_input;
+        if self.fetches > fetches || outer_input.as_ref().is_some_and(|input| input.fetched) {
+            self.downloads.extend_from_slice(&self.written[written..]);
+        }
+        (self.input, self.input_file) = (outer_input, None);
     }
 
     fn item(&mut self, item: &Item, cwd: &Path, args: &mut Vec<Arg>) {
@@ -378,7 +429,11 @@ impl Walk<'_> {
         };
         match redirect {
             IoRedirect::File(_, IoFileRedirectKind::Read, IoFileRedirectTarget::Filename(name)) => {
-                file(name, Access::Read)
+                for path in self.expand(name, cwd) {
+                    self.touch(cwd, &path, Access::Read);
+                    self.input = Some(Arg { fetched: self.is_a_download(cwd, &path), ..Arg::default() });
+                    self.input_file = path.known.then(|| resolve(cwd, path.text.as_ref()));
+                }
             }
             IoRedirect::File(_, _, IoFileRedirectTarget::Duplicate(to))
                 if to.value == "-" || to.value.parse::<u8>().is_ok() => {}

@@ -62,6 +62,7 @@ pub enum AgentNews {
     /// Its account of its work.
     Said(String),
     RefusedUnasked,
+    AskedForTheForbidden,
     UsedApproval(CardId),
     /// The user has not answered its requests in time.
     Unanswered,
@@ -168,6 +169,7 @@ impl Machine {
         work.agent.question.take_if(|_| state != TaskState::Blocked);
         if matches!(step, Step::Retry | Step::RequestChanges | Step::Revive) {
             (work.agent.spent_before, work.agent.only_verify, work.consents.declined) = (*spent, false, Vec::new());
+            work.agent.forbidden_requests = 0;
         }
         if !matches!(step, Step::Dispatch | Step::Park | Step::Unpark | Step::Stopped) {
             work.consents.grants.clear();

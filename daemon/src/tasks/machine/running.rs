@@ -21,9 +21,7 @@ pub enum Report {
         memories: Vec<RecordId>,
         worktree: WorktreeState,
     },
-    WorktreeCreated {
-        copied: Vec<String>,
-    },
+    WorktreeCreated,
     SetUp {
         set_aside: Vec<String>,
         ignored_checks: Vec<String>,
@@ -66,6 +64,8 @@ pub struct Snapshot {
     /// The changed files that define a check.
     pub changed_checks: Vec<String>,
     pub ignored_checks: Vec<String>,
+    /// What setup made has been changed, or the dependencies have.
+    pub needs_setup: bool,
     pub test_warnings: Vec<TestWarning>,
     pub sections: Vec<String>,
 }
@@ -159,8 +159,8 @@ impl Machine {
                 checkout.verifying = false;
                 self.in_a_ready_worktree()
             }
-            (Operation::CreateWorktree, Report::WorktreeCreated { copied }) => {
-                checkout.set_aside = copied;
+            (Operation::CreateWorktree, Report::WorktreeCreated) => {
+                checkout.set_aside.clear();
                 Operation::SetUp
             }
             (Operation::SetUp, Report::SetUp { set_aside, ignored_checks }) => {
@@ -218,8 +218,16 @@ impl Machine {
     }
 
     fn after_commit(&mut self, snapshot: Snapshot) -> Operation {
-        let Snapshot { commit, tree, files_changed, changed_checks, ignored_checks, test_warnings, sections } =
-            snapshot;
+        let Snapshot {
+            commit,
+            tree,
+            files_changed,
+            changed_checks,
+            ignored_checks,
+            needs_setup,
+            test_warnings,
+            sections,
+        } = snapshot;
         let Task { pack, work: Work { checkout, agent, result, remarks, merge, .. }, .. } = &mut self.task;
         remarks.rulings.retain(|id, _| sections.contains(id));
         (result.commit, result.tree, result.files_changed) = (Some(commit.clone()), tree, Some(files_changed));
@@ -242,7 +250,7 @@ impl Machine {
         match ignored_checks.into_iter().find(|file| !checkout.ignored_checks.contains(file)) {
             Some(file) => blocked(Reason::IgnoredCheck { file }),
             // The target may have brought new dependencies.
-            None if merge.combination.is_some() => Operation::SetUp,
+            None if needs_setup || merge.combination.is_some() => Operation::SetUp,
             None => Operation::Verify(Occasion::Work),
         }
     }
@@ -277,6 +285,7 @@ impl Machine {
                 add_decisions(&mut result.decisions, &said, *round);
                 result.agent_said = said;
             }
+            AgentNews::AskedForTheForbidden => agent.forbidden_requests += 1,
             AgentNews::RefusedUnasked => consents.refused_unasked = true,
             AgentNews::UsedApproval(card) => consents.grants.retain(|grant| grant.card != card),
             AgentNews::Unanswered => drop(self.park()?),

@@ -203,7 +203,7 @@ impl World {
             Operation::CreateWorktree => {
                 self.tidy();
                 self.worktree.exists = true;
-                Report::WorktreeCreated { copied: Vec::new() }
+                Report::WorktreeCreated
             }
             Operation::SetUp => Report::SetUp { set_aside: Vec::new(), ignored_checks: Vec::new() },
             Operation::Tidy => {

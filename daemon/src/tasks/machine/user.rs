@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use wilco_model::{
-    Answer, ApprovedAction, CardId, Comment, Hold, LogKind, MergeTerms, PasskeyId, Ruled, Step, Task, TaskState, Work,
-    digest, moved_on,
+    Allowance, Answer, ApprovedAction, CardId, Comment, Extent, Hold, LogKind, MergeTerms, PasskeyId, Ruled, Step,
+    Task, TaskState, Work, digest, moved_on,
 };
 
 use super::{Effect, Machine};
@@ -23,6 +23,12 @@ pub enum Command {
         card: CardId,
         action: String,
         answer: Answer,
+    },
+    /// The card holds the receipt for it.
+    Amend {
+        card: CardId,
+        allowance: Allowance,
+        extent: Extent,
     },
     AcceptHold(Hold),
     /// `commit` and `round` are those that the user was shown.
@@ -70,6 +76,12 @@ impl Machine {
                     Answer::Reject => task.work.consents.declined.push(action),
                 }
                 self.unpark_if_answered()?;
+            }
+            Command::Amend { card, allowance, extent } => {
+                let entry =
+                    json!({"card": card, "pack_digest": task.pack_digest, "digest": digest(&allowance), "for": extent});
+                task.work.consents.amendments.push(allowance);
+                self.audit("pack_amended", entry);
             }
             Command::AcceptHold(hold) => self.accept(hold)?,
             Command::Comment { comment, commit, round } => {

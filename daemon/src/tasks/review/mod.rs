@@ -32,6 +32,8 @@ pub struct Review {
     /// The same checks before the agent began. They block nothing.
     pub base_verify: Vec<VerifyResult>,
     pub test_warnings: Vec<TestWarning>,
+    /// The changed files that control git, an agent or CI. They take effect on your machines, outside any sandbox.
+    pub changed_settings: Vec<String>,
     /// The agent's own account, which nothing has checked.
     pub agent_said: String,
     /// The agent's, latest first.
@@ -80,7 +82,10 @@ impl Tasks {
         let (files, mut sections) = read.unwrap_or_default();
         let work = &task.work;
         sections.iter_mut().for_each(|s| s.ruling = work.remarks.rulings.get(&s.id).map(|ruled| ruled.ruling.clone()));
+        let paths = files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+        let changed_settings = paths.filter(|path| wilco_gate::is_controlling_path(path.as_ref())).cloned().collect();
         Ok(Review {
+            changed_settings,
             proof: work.result.proof.clone(),
             criteria: criteria::arrange(&task.pack.acceptance, &files, &work.result.verify, &work.result.agent_said),
             files,

@@ -7,11 +7,11 @@ use std::{
 };
 
 use serde_json::json;
-use wilco_agents::{Action, Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell};
-use wilco_gate::Gate;
+use wilco_agents::{Action, Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell, find_program};
+use wilco_gate::{Gate, Grade};
 use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
 
-use super::workspace::Workspace;
+use super::{install_scripts, loops::Repeats, workspace::Workspace};
 use crate::{
     Result,
     audit::{self, Actor},
@@ -21,8 +21,8 @@ use crate::{
     store::Tx,
     tasks::{
         Tasks,
-        approvals::{GradedRequest, Reply},
-        confinement::furnish_for_agent,
+        approvals::{GradedRequest, RUNS_CODE, Reply},
+        confinement::{agent_variables, furnish_for_agent, login_folder},
         gate,
         machine::{AgentNews, Event},
         meter::Meter,
@@ -36,17 +36,20 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(15 * 60);
 const MOST_REMINDERS: usize = 10;
 const VERSION_LIMIT: Duration = Duration::from_secs(60);
 const MOST_OPEN_REQUESTS: usize = 20;
+const MOST_FORBIDDEN_REQUESTS: u32 = 3;
 const KEPT_WORDS: usize = 16 * 1024;
 /// Names that leave the choice to the agent.
 const ANY_MODEL: [&str; 4] = ["auto", "default", "best", "opusplan"];
 
 pub struct AgentRunner<'a> {
     tasks: &'a Tasks,
-    /// As it was when the run began.
+    /// As it was when it last changed.
     task: Task,
-    chosen: settings::AgentSettings,
+    pub chosen: settings::AgentSettings,
     is_version_checked: bool,
+    has_boundary: bool,
     gate: Gate,
+    repeats: Repeats,
     meter: Meter,
     /// Each with its card.
     waiting: Vec<(CardId, Request, GradedRequest)>,
@@ -71,7 +74,9 @@ impl<'a> AgentRunner<'a> {
             task: task.clone(),
             chosen,
             is_version_checked,
-            gate: gate(task),
+            has_boundary: false,
+            gate: gate(task, false),
+            repeats: Repeats::default(),
             meter,
             waiting,
             park_at,
@@ -83,16 +88,38 @@ impl<'a> AgentRunner<'a> {
     }
 
     /// The agent's process is gone when this returns.
-    pub async fn work(&mut self, workspace: &Workspace<'_>, task: &Task) -> Result<(), Setback> {
+    pub async fn work(&mut self, workspace: &mut Workspace<'_>, task: &Task) -> Result<(), Setback> {
+        workspace.hand_to_the_agent().await?;
+        (self.has_boundary, self.repeats) = (workspace.confinement.boundary, Repeats::default());
+        self.gate = gate(task, self.has_boundary);
+        let outcome = self.run_agent(workspace, task).await;
+        // The login may have been renewed meanwhile.
+        workspace.note_secrets(&self.chosen);
+        self.tell(AgentNews::Said(self.tasks.settings.masked(self.said.trim().to_owned()))).await?;
+        outcome
+    }
+
+    async fn run_agent(&mut self, workspace: &Workspace<'_>, task: &Task) -> Result<(), Setback> {
         let (worktree, repository) = (workspace.worktree.path.clone(), workspace.repository.clone());
         let session =
             AgentSession { worktree, repository, resume: None, confined: workspace.cell.sandbox != Sandbox::None };
-        let mut cell = Cell { network: true, ..workspace.cell.clone() };
+        let mut cell = Cell { network: workspace.network(task, Some(&self.chosen)), ..workspace.cell.clone() };
         furnish_for_agent(&mut cell, &self.chosen, &session);
-        self.check_version(&cell).await?;
+        if let Some(folder) = login_folder(&self.chosen) {
+            let nests = !workspace.confinement.exposes_login;
+            cell.keep_from_commands(
+                &agent_variables(&self.chosen),
+                folder.as_ref(),
+                find_program("bwrap").filter(|_| nests),
+            );
+        }
+        // By its whole path, so that no program of the task's can stand in for it.
+        let mut command = self.chosen.command.clone();
+        cell.find_program(&command[0]).into_iter().for_each(|found| command[0] = found.to_string_lossy().into_owned());
+        self.check_version(&cell, &command).await?;
         let (chosen, preset) = (&self.chosen, self.chosen.preset());
         let budget = chosen.is_given_a_key().then(|| self.meter.dollars_left());
-        let argv = [chosen.command.clone(), preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
+        let argv = [command, preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
         let start = |resume| Agent::start(&cell, preset.protocol, &argv, AgentSession { resume, ..session.clone() });
         let resume = task.work.agent.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
         let put_back = preset.remember_rewritten(&cell.worktree);
@@ -105,16 +132,16 @@ impl<'a> AgentRunner<'a> {
         }
         .map_err(setback)?;
         put_back();
-        let outcome = self.prompt_until_finished(&mut agent, &prompt::for_round(task, &workspace.background)).await;
+        let prompt = prompt::for_round(task, &workspace.background, self.has_boundary);
+        let outcome = self.prompt_until_finished(&mut agent, workspace, &prompt).await;
         agent.stop().await;
-        self.tell(AgentNews::Said(self.tasks.settings.masked(self.said.trim().to_owned()))).await?;
         outcome
     }
 
-    async fn check_version(&mut self, cell: &Cell) -> Result<(), Setback> {
+    async fn check_version(&mut self, cell: &Cell, command: &[String]) -> Result<(), Setback> {
         let is_due = !mem::replace(&mut self.is_version_checked, true);
         let Some(pinned) = self.chosen.version.clone().filter(|_| is_due) else { return Ok(()) };
-        let argv = [&self.chosen.command[..], &["--version".to_owned()]].concat();
+        let argv = [command, &["--version".to_owned()]].concat();
         let said = wilco_agents::run_to_end(cell, &argv, VERSION_LIMIT).await.map_err(setback)?.output;
         if said.split_whitespace().any(|word| word.trim_start_matches('v') == pinned.trim_start_matches('v')) {
             return Ok(());
@@ -126,14 +153,19 @@ impl<'a> AgentRunner<'a> {
         self.tasks.tell(&self.task.id, Event::Agent(news)).await.map(drop)
     }
 
-    async fn prompt_until_finished(&mut self, agent: &mut Agent, text: &str) -> Result<(), Setback> {
+    async fn prompt_until_finished(
+        &mut self,
+        agent: &mut Agent,
+        workspace: &Workspace<'_>,
+        text: &str,
+    ) -> Result<(), Setback> {
         let outcome = async {
-            let mut ending = self.turn(agent, text).await?;
+            let mut ending = self.turn(agent, workspace, text).await?;
             // Some agents end their turn at a refusal, as if they had finished.
             for _ in 0..MOST_REMINDERS {
                 if !self.untold.is_empty() {
                     let reminder = prompt::after_refusals(&mem::take(&mut self.untold));
-                    ending = self.turn(agent, &reminder).await?;
+                    ending = self.turn(agent, workspace, &reminder).await?;
                 }
             }
             match (ending, prompt::question_in(&self.tasks.settings.masked(self.saying.clone()))) {
@@ -151,15 +183,19 @@ impl<'a> AgentRunner<'a> {
         outcome
     }
 
-    async fn turn(&mut self, agent: &mut Agent, text: &str) -> Result<Ending, Setback> {
+    async fn turn(&mut self, agent: &mut Agent, workspace: &Workspace<'_>, text: &str) -> Result<Ending, Setback> {
         let mut changes = self.tasks.store.changes(&[Topic::Tasks, Topic::Cards, Topic::Settings]);
         self.meter.count_turn();
         self.write(|_| Ok(())).await?;
         agent.prompt(text);
         self.take_up_changes(agent).await?;
-        let mut heard_at = Instant::now();
+        let (mut heard_at, mut held) = (Instant::now(), workspace.connections.waiting.subscribe());
+        let mut was_working = true;
         loop {
-            let (now, working) = (Instant::now(), self.waiting.is_empty());
+            let (now, working) = (Instant::now(), self.waiting.is_empty() && *held.borrow_and_update() == 0);
+            if mem::replace(&mut was_working, working) != working {
+                (heard_at, self.park_at) = (now, self.park_at.or(Some(now + self.patience())).filter(|_| !working));
+            }
             self.meter.set_running(working, now);
             self.check_limits()?;
             heard_at = if working { heard_at } else { now };
@@ -168,7 +204,7 @@ impl<'a> AgentRunner<'a> {
                 event = agent.next() => match event.map_err(setback)? {
                     AgentEvent::TurnEnded(ending) => return self.withdraw_requests().await.map(|()| ending),
                     event => {
-                        self.take(agent, event).await?;
+                        self.take(agent, workspace, event).await?;
                         heard_at = Instant::now();
                     }
                 },
@@ -176,6 +212,7 @@ impl<'a> AgentRunner<'a> {
                     self.take_up_changes(agent).await?;
                     heard_at = if working { heard_at } else { Instant::now() };
                 }
+                _ = held.changed() => {}
                 () = tokio::time::sleep_until(self.park_at.unwrap_or(now).into()), if self.park_at.is_some() => {
                     self.park_at = None;
                     self.tell(AgentNews::Unanswered).await?;
@@ -187,6 +224,10 @@ impl<'a> AgentRunner<'a> {
         }
     }
 
+    fn patience(&self) -> Duration {
+        Duration::from_secs_f64(self.tasks.settings.get().params.approval_wait_seconds)
+    }
+
     fn check_limits(&self) -> Result<(), Setback> {
         self.meter.tripped(Instant::now()).map_or(Ok(()), |limit| Err(Setback::Blocked(limit)))?;
         self.tasks
@@ -194,9 +235,9 @@ impl<'a> AgentRunner<'a> {
             .map_err(|error| Setback::Blocked(Reason::OverBudget { message: error.message }))
     }
 
-    async fn take(&mut self, agent: &mut Agent, event: AgentEvent) -> Result<(), Setback> {
+    async fn take(&mut self, agent: &mut Agent, workspace: &Workspace<'_>, event: AgentEvent) -> Result<(), Setback> {
         match event {
-            AgentEvent::Asks(request, action) => self.rule(agent, request, action).await?,
+            AgentEvent::Asks(request, action) => self.rule(agent, workspace, request, action).await?,
             AgentEvent::ActedUnasked(action) => return Err(self.report_unasked(&action).await?),
             AgentEvent::Said(text) => {
                 for words in [&mut self.saying, &mut self.said] {
@@ -231,14 +272,40 @@ impl<'a> AgentRunner<'a> {
         Err(Setback::Blocked(Reason::OtherModel { served: served.to_owned(), wanted }))
     }
 
-    async fn rule(&mut self, agent: &mut Agent, request: Request, action: Action) -> Result<(), Setback> {
-        self.meter.count_turn();
+    async fn rule(
+        &mut self,
+        agent: &mut Agent,
+        workspace: &Workspace<'_>,
+        request: Request,
+        action: Action,
+    ) -> Result<(), Setback> {
+        let (mut ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
+        if ruling.grade > Grade::S0 {
+            self.meter.count_turn();
+        }
         self.check_limits()?;
-        let (ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
+        if self.repeats.is_a_loop(&shown, &workspace.worktree).await? {
+            return Err(Setback::Blocked(Reason::Looping { text: shown }));
+        }
+        for install in mem::take(&mut ruling.installs).iter().filter(|_| self.has_boundary) {
+            let cell = Cell { network: workspace.connections.network(&self.task, None), ..workspace.cell.clone() };
+            if let Some(reason) = install_scripts::objection(install, &cell).await.filter(|_| ruling.grade < Grade::S3)
+            {
+                (ruling.grade, ruling.reason) = (Grade::S2, reason);
+            }
+        }
         let (policy, account) = (self.policy().await?, self.tasks.control.account().await);
-        let graded = GradedRequest { task: self.task.id.clone(), action, shown, ruling, policy, account };
+        let is_watched = self.has_boundary && policy.rules.iter().any(|rule| rule.capability == RUNS_CODE);
+        let runs_code =
+            is_watched && ruling.grade < Grade::S2 && gate(&self.task, false).rule(&action).grade >= Grade::S2;
+        let graded = GradedRequest { task: self.task.id.clone(), action, shown, ruling, runs_code, policy, account };
         let may_ask = self.waiting.len() < MOST_OPEN_REQUESTS;
         let (reply, graded) = self.write(move |tx| Ok((graded.decide(tx, may_ask)?, graded))).await?;
+        if graded.ruling.grade == Grade::S3
+            && self.tasks.task(self.task.id.clone()).await?.work.agent.forbidden_requests >= MOST_FORBIDDEN_REQUESTS
+        {
+            return Err(Setback::Blocked(Reason::KeptOverstepping { text: graded.shown }));
+        }
         self.act_on(reply, agent, request, graded);
         Ok(())
     }
@@ -260,15 +327,19 @@ impl<'a> AgentRunner<'a> {
                 self.untold.extend((!agent.refuse(request, &refusal)).then_some(refusal));
             }
             Reply::Ask(card) => {
-                let wait = Duration::from_secs_f64(self.tasks.settings.get().params.approval_wait_seconds);
-                self.park_at.get_or_insert(Instant::now() + wait);
+                self.park_at = self.park_at.or(Some(Instant::now() + self.patience()));
                 self.waiting.push((card, request, graded));
             }
         }
     }
 
     async fn take_up_changes(&mut self, agent: &mut Agent) -> Result<(), Setback> {
-        let news = self.tasks.task(self.task.id.clone()).await?.work.agent.new_instructions().to_vec();
+        let task = self.tasks.task(self.task.id.clone()).await?;
+        if task.work.consents.amendments != self.task.work.consents.amendments {
+            self.gate = gate(&task, self.has_boundary);
+        }
+        let news = task.work.agent.new_instructions().to_vec();
+        self.task = task;
         if !news.is_empty() {
             self.tell(AgentNews::RequestsWithdrawn).await?;
             // Before the refusals, which would let the agent take its next step without it.
@@ -284,7 +355,6 @@ impl<'a> AgentRunner<'a> {
                 (None, card, graded) => self.waiting.push((card, request, graded)),
             }
         }
-        self.park_at = self.park_at.filter(|_| !self.waiting.is_empty());
         Ok(())
     }
 

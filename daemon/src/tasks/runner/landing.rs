@@ -4,6 +4,7 @@
 //! which the merge is staged. Hooks that follow a commit do not run, since one could push.
 
 use std::{fs, path::Path};
+use wilco_agents::confine::Network;
 
 use wilco_agents::confine::{Cell, Link, Reach, remove_tree};
 use wilco_git as git;
@@ -79,14 +80,17 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
         // Through a shell, as git runs a hook that has no #! line.
         let start = ["sh", "-c", r#""$0" "$@""#, &hooks.folder.join(name).to_string_lossy()].map(str::to_owned);
         let command = VerifyCommand { name: (*name).to_owned(), argv: start.into_iter().chain(arguments).collect() };
-        let result = VerifyResult { argv: vec![(*name).to_owned()], ..verify::run(command, &cell, true).await };
+        let result = VerifyResult {
+            argv: vec![(*name).to_owned()],
+            ..verify::run(command, &cell, workspace.network(task, None)).await
+        };
         workspace.log(task, LogKind::Verify, "Your hook ", &result).await?;
         if !result.passed {
             refusal = Some(result);
             break;
         }
     }
-    let staged = verify::run(parse_command("tree", "git write-tree"), &cell, false).await;
+    let staged = verify::run(parse_command("tree", "git write-tree"), &cell, Network::Closed).await;
     let is_plain = message_file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() <= LONGEST_MESSAGE);
     let message = is_plain.then(|| fs::read(&message_file).ok()).flatten().unwrap_or_default();
     let message = String::from_utf8_lossy(&message).replace('\0', "").trim().to_owned();
@@ -110,7 +114,7 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
 
 async fn cell_for(hooks: &Hooks, workspace: &Workspace<'_>, stage: &Path) -> Cell {
     let mut cell = workspace.cell.clone();
-    cell.readable.extend(hooks.sources());
+    cell.readable.extend(hooks.sources().into_iter().chain([workspace.git_dir.clone()]));
     cell.links.push(Link { name: ".wilco-hooks".into(), target: stage.to_owned(), reach: Reach::Write });
     let places = [("GIT_DIR", stage.to_owned()), ("GIT_INDEX_FILE", stage.join("index")), ("GIT_EDITOR", ":".into())];
     cell.env.extend(places.map(|(name, value)| (name.to_owned(), value.display().to_string())));

@@ -1,10 +1,15 @@
 //! Performs the operations that the machine orders, one after another, and reports on each.
 
 mod agent;
+mod connections;
+mod ignored;
+mod install_scripts;
 mod landing;
+mod loops;
+mod secrets;
 mod workspace;
 
-use wilco_model::{Operation, Reason, Run, Setback, Task};
+use wilco_model::{Operation, Reason, Run, Sandbox, Setback, Task};
 
 use self::{agent::AgentRunner, workspace::Workspace};
 use super::{
@@ -19,7 +24,10 @@ pub async fn run(tasks: Tasks, mut task: Task, agent: Option<settings::AgentSett
     let mut runner =
         Runner { agent: agent.map(|agent| AgentRunner::new(&tasks, &task, agent)), workspace: None, tasks: &tasks };
     while let Some(Run { operation, .. }) = task.work.run.clone().filter(Run::is_going) {
-        let outcome = runner.perform(operation, &task).await;
+        let mut outcome = runner.perform(operation, &task).await;
+        if let Some(workspace) = runner.workspace.as_ref().filter(|it| it.cell.sandbox != Sandbox::Bubblewrap) {
+            outcome = workspace.worktree.mend_link().await.map_err(Setback::from).and(outcome);
+        }
         task = tasks
             .tell(&task.id, Event::Done(outcome.map_err(|setback| tasks.settings.without_secrets(setback))))
             .await?;
@@ -41,7 +49,9 @@ impl Runner<'_> {
         let workspace = self.workspace.as_mut().ok_or_else(out_of_order);
         Ok(match operation {
             Operation::Prepare => {
-                let (workspace, report) = Workspace::prepare(self.tasks, task, &project).await?;
+                let (workspace, report) =
+                    Workspace::prepare(self.tasks, task, &project, self.agent.as_ref().map(|agent| &agent.chosen))
+                        .await?;
                 self.workspace = Some(workspace);
                 report
             }

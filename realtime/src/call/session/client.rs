@@ -53,9 +53,10 @@ impl Session {
                 TalkAction::Cancel => Ending::Cancel,
             })),
             ClientMessage::Played { utterance, ms } => self.line.send(Event::Played { utterance, ms }),
-            ClientMessage::CardAnswer { id, answer, edited } => {
-                self.request(WorkerRequest::Tap { card: id, answer, edited })
-            }
+            ClientMessage::CardAnswer { id, given } => match given.require_fit_for_a_device() {
+                Err(refusal) if self.is_on_a_device => self.problem("not_local", refusal.message),
+                _ => self.request(WorkerRequest::Tap(id, given)),
+            },
             ClientMessage::CallbackAck { id } => self.request(WorkerRequest::Acknowledge(id)),
             ClientMessage::Brief { task, layer } => {
                 self.open_session();

@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// When this many of its brain_events are unread, the brain waits.
-const CUE_QUEUE: usize = 256;
+const BRAIN_QUEUE: usize = 256;
 const SESSION_DIGITS: usize = 24;
 
 pub enum Incoming {
@@ -48,6 +48,7 @@ pub enum Outgoing {
 
 pub struct Session {
     shared: Shared,
+    is_on_a_device: bool,
     id: String,
     actor: Actor,
     client: Client,
@@ -122,11 +123,12 @@ impl Session {
         let (actor, _counts_as_open) = (Actor::at(device, &id), daemon.callbacks.open_console());
         let saved = daemon.transcripts.recent_exchanges(id.clone(), Conversation::REMEMBERED).await.unwrap_or_default();
         let ((requests, updates), (brain_events, received)) =
-            (worker::spawn(daemon.clone(), id.clone(), actor.clone()), mpsc::channel(CUE_QUEUE));
+            (worker::spawn(daemon.clone(), id.clone(), actor.clone()), mpsc::channel(BRAIN_QUEUE));
         let (drafts, fallbacks) = (shared.brain.drafts(), shared.engine_notices.subscribe());
         let conversation = Conversation::resume(shared.brain.clone(), &id, saved);
         conversation.set_projects(daemon.projects().await.unwrap_or_default());
         let mut session = Self {
+            is_on_a_device: device.is_some(),
             id,
             actor,
             client: Client {

@@ -128,10 +128,12 @@ impl Session {
         let (daemon, actor, conversation) = (self.shared.daemon.clone(), self.actor.clone(), self.conversation.clone());
         async move {
             if responder.may_act().await {
-                let given = answer.answer();
+                let (given, extent) = (answer.answer(), answer.extent());
                 let answered = daemon.answer_by_words(answer, actor).await;
                 responder
-                    .say(answered.map_or_else(|error| error.message, |card| conversation.answered(&card, given)))
+                    .say(
+                        answered.map_or_else(|error| error.message, |card| conversation.answered(&card, given, extent)),
+                    )
                     .await;
             }
         }

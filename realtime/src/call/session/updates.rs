@@ -41,8 +41,8 @@ impl Session {
                 self.conversation.told_about(&review.task.id, true);
                 self.say(None, narrator.layer(&review, layer), Statement::default());
             }
-            Update::Answered(card, answer) => {
-                self.say(None, self.conversation.answered(&card, answer), Statement::default())
+            Update::Answered(card, answer, extent) => {
+                self.say(None, self.conversation.answered(&card, answer, extent), Statement::default())
             }
             Update::Projects(projects) => {
                 self.conversation.set_projects(projects);

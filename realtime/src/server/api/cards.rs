@@ -38,11 +38,14 @@ async fn answer_card(
     app: S,
     Path(id): Path<CardId>,
     headers: HeaderMap,
-    Body(CardAnswer { answer, edited }): Body<CardAnswer>,
+    Body(given): Body<wilco_model::CardAnswer>,
 ) -> Result<Json<Nothing>, Refusal> {
     let is_a_command = !headers.contains_key(ORIGIN) && access::device().is_none();
     if is_a_command && matches!(app.daemon.card(id.clone()).await?.0.subject, Subject::Ask(_)) {
         app.daemon.control.require_commands_may_resolve()?;
     }
-    nothing(app.daemon.answer_by_tap(id, answer, edited, user()).await)
+    if access::device().is_some() {
+        given.require_fit_for_a_device()?;
+    }
+    nothing(app.daemon.answer_by_tap(id, given, user()).await)
 }

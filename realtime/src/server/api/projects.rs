@@ -39,6 +39,11 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/projects/{id}/remove", "Remove a project, and leave its folder", async |app: S, Path(id)| {
             answer(app.daemon.remove_project(id, user()).await)
         })
+        .post(
+            "/v1/projects/{id}/disallow",
+            "Take back what a project allows in advance",
+            async |app: S, Path(id), Body(allowance)| answer(app.daemon.projects.disallow(id, allowance, user()).await),
+        )
         .post("/v1/projects/{id}/models", "Set a project's own models", async |app: S, Path(id), Body(models)| {
             answer(app.daemon.supplies.set_project_models(id, models, user()).await)
         })
