@@ -23,7 +23,7 @@ async function startTask(daemon: Daemon, page: Page, more = {}) {
 }
 
 test("a command is edited and allowed, and a forbidden edit loses nothing", async ({ daemon, user, page }) => {
-  const [theirs, mine] = ["theirs", "mine"].map((file) => `python3 -c 'open("${file}", "w")'`) as [string, string];
+  const [theirs, mine] = ["theirs", "mine"].map((file) => `cat .env; touch ${file}`) as [string, string];
   const agent = scriptedAgent([MEND, { run: theirs }, { when: mine, run: mine }]);
   await openShop(daemon, user, `[params]\napproval_wait_seconds = 0\n${agent}`);
   const task = await startTask(daemon, page);
@@ -56,7 +56,7 @@ test("a running agent is watched, steered and answered", async ({ daemon, user, 
     { when: "French", stop: "end_turn" },
     { await: "go" },
     { say: "Looking at <b>it</b>." },
-    { run: "ls" },
+    { run: "mkdir tools" },
     { await: "never" },
     { when: "Ask me first", say: "QUESTION: Which <i>language</i>?" },
   ]);
@@ -65,7 +65,7 @@ test("a running agent is watched, steered and answered", async ({ daemon, user, 
   const main = page.getByRole("main");
   await expect(main).toContainText("Turns1 of ");
   writeFileSync(join((await task()).worktree, "go"), "");
-  await expect(main.getByRole("group", { name: "Log" })).toContainText(/Looking at <b>it<\/b>\.Allowed.*ls/);
+  await expect(main.getByRole("group", { name: "Log" })).toContainText(/Looking at <b>it<\/b>\.Allowed.*mkdir tools/);
   await expect(main).toContainText(/Turns2 of \d+CostUnknown/);
 
   await page.getByLabel("Steer the agent").fill("Ask me first");

@@ -67,7 +67,7 @@ test("control and bidi characters are shown as escapes, wherever they stand", as
       MEND,
       { write: path, text: "user\u202e // admin\r\n" },
       { say: "Done\x1b[2J" },
-      { run: "curl a\u202eb" },
+      { run: "printenv a\u202eb" },
     ]),
   );
   await startShop(daemon);
@@ -79,7 +79,7 @@ test("control and bidi characters are shown as escapes, wherever they stand", as
   await user.openSilent(daemon);
   await user.goTo(daemon, `tasks/${id}`);
   const unseen = async () => (await page.locator("body").textContent())?.match(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu);
-  await expect(user.card("Approval")).toContainText("curl a\\u{202e}b");
+  await expect(user.card("Approval")).toContainText("printenv a\\u{202e}b");
   expect(await unseen()).toBeNull();
   await user.card("Approval").getByRole("button").first().click();
   await user.calledBackTo("Ready for your review");
@@ -116,7 +116,7 @@ test("a pack names its agent, and another one runs it only after a new yes", asy
 });
 
 test("a command that is refused after a restart is in the log", async ({ daemon, user, page }) => {
-  daemon.configure(scriptedAgent([MEND, { run: "curl example.invalid" }]));
+  daemon.configure(scriptedAgent([MEND, { run: "printenv HOME" }]));
   await startShop(daemon);
   const { id } = await daemon.request<Task>("tasks", { project: "shop", goal: "Mend it", acceptance: ["Hello"] });
   await expect.poll(() => daemon.request("cards")).toMatchObject([{ kind: "approval" }]);
@@ -127,7 +127,7 @@ test("a command that is refused after a restart is in the log", async ({ daemon,
   await user.card("Approval").getByRole("button").first().press("Enter");
   await expect(user.card("Approval")).toBeHidden();
   // The log folds itself once the work is finished.
-  const refusal = page.locator(".task-log li").filter({ hasText: /^Refused.*curl example\.invalid/ });
+  const refusal = page.locator(".task-log li").filter({ hasText: /^Refused.*printenv HOME/ });
   await user.calledBackTo("Ready for your review");
   await page.getByText("Log", { exact: true }).click();
   await expect(refusal.first()).toBeVisible();

@@ -28,7 +28,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
   network,
   microphoneFile,
 }, info) => {
-  daemon.configure(scriptedAgent([MEND, { run: `python3 -c 'print(1)'` }]));
+  daemon.configure(scriptedAgent([MEND, { run: "cat .env | wc -l" }]));
   await startShop(daemon, { "src/page.css": "body {}\n" }, { lan: true });
   const focus = await daemon.add({ kind: "focus", title: "Health" });
   const { links, ticket } = await daemon.request<Invitation>("pairing", {});
@@ -213,7 +213,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await user.button("Decline").dispatchEvent("click", { detail: 2 });
       await traffic.heard(/Shall I start/);
       await user.button("Sign and start").tap();
-      await expect(user.card("Approval")).toContainText("print(1)");
+      await expect(user.card("Approval")).toContainText("wc -l");
       await user.button("Allow once").press("Enter");
       await traffic.heard(/ready for your review/i);
       await user.visit("Today");

@@ -11,7 +11,7 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   daemon.configure(
     scriptedAgent([
       { run: "ls" },
-      { run: "python3 -c 'print(1)'" },
+      { run: "cat .env | wc -l" },
       { write: "greeting.txt", text: "hello\n" },
       { say: "I corrected the <i>greeting</i>." },
     ]),
@@ -39,7 +39,7 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await traffic.heard(/shall I start/i);
   await user.say("yes");
 
-  await expect(user.card("Approval")).toContainText("python3 -c 'print(1)'");
+  await expect(user.card("Approval")).toContainText("cat .env | wc -l");
   await user.visit("Tasks");
   await user.button("Allow once").click();
   const callback = await traffic.heard(/ready for your review/i);

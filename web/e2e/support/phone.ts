@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DESKTOP_ADDRESS, type HomeNetwork } from "./network";
-import { chromium } from "./test";
+import { BROWSER_FLAGS, chromium } from "./test";
 import { SIZES } from "./user";
 
 export const PHONE = { viewport: SIZES.phone, hasTouch: true, isMobile: true, permissions: ["microphone"] };
@@ -21,7 +21,7 @@ export async function launchPhone(network: HomeNetwork, name: string, authority:
     executablePath,
     env: { PATH: "/usr/bin:/bin", HOME: home, BROWSER: chromium() },
     args: [
-      "--disable-gpu",
+      ...BROWSER_FLAGS,
       "--use-fake-device-for-media-stream",
       `--host-resolver-rules=MAP ${name} ${DESKTOP_ADDRESS}`,
     ],

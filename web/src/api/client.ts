@@ -42,6 +42,7 @@ export const api = {
   addProject: post("/v1/projects"),
   moveProject: post("/v1/projects/{id}/move"),
   removeProject: trigger("/v1/projects/{id}/remove"),
+  disallow: post("/v1/projects/{id}/disallow"),
   browse: post("/v1/projects/browse"),
   createProject: post("/v1/projects/managed"),
   agents: get("/v1/agents"),

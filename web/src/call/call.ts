@@ -10,7 +10,17 @@ import { dropForgottenDrafts, eraseFromPage } from "../records/erase";
 import { recall, remember } from "../storage";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
-import type { Answer, AudioFormat, ClientMessage, Layer, Mode, ServerMessage, TalkAction, Topic } from "../wire";
+import type {
+  Answer,
+  AudioFormat,
+  ClientMessage,
+  Extent,
+  Layer,
+  Mode,
+  ServerMessage,
+  TalkAction,
+  Topic,
+} from "../wire";
 import { isPresent } from "./attention";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
@@ -225,9 +235,9 @@ class Call {
     return this.socket.send({ type: "greet" });
   }
 
-  answerCard(id: string, answer: Answer): void {
+  answerCard(id: string, answer: Answer, extent: Extent = "once"): void {
     this.stopSpeaking();
-    this.socket.send({ type: "card_answer", id, answer });
+    this.socket.send({ type: "card_answer", id, answer, for: extent });
   }
 
   talkAbout(choice: Partial<Conversation["about"]>): void {

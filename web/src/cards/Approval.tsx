@@ -8,6 +8,7 @@ import { Fact } from "../ui/Facts";
 import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import { Answers } from "./Answers";
+import { Wider } from "./Wider";
 import { toolUse, type ApprovalCard } from "./wording";
 
 export function Approval({ card }: { card: ApprovalCard }): ReactNode {
@@ -16,6 +17,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
   // Not on the socket, whose errors do not say which card they are about.
   const allow = useWrite((edited: string) => api.answerCard(card.id, { answer: "accept", edited }));
   const tool = toolUse(card);
+  const label = card.wider?.kind === "host" ? t.cards.host : tool === null ? t.cards.command : t.cards.tool;
   const edit = (on: boolean): void => {
     call.stopSpeaking();
     allow.reset();
@@ -29,9 +31,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
   return (
     <>
       <dl className="facts">
-        <Fact label={tool === null ? t.cards.command : t.cards.tool}>
-          {tool === null ? <pre>{card.action}</pre> : <p className="verbatim">{tool}</p>}
-        </Fact>
+        <Fact label={label}>{tool === null ? <pre>{card.action}</pre> : <p className="verbatim">{tool}</p>}</Fact>
         <Fact label={t.cards.reason}>{card.reason}</Fact>
         <Fact label={t.pack.project}>
           {card.project_name} · <a href={links.task(card.task)}>{t.notices.openTask}</a>
@@ -65,6 +65,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
       ) : (
         <Answers card={card}>{card.editable && <button onClick={() => edit(true)}>{t.cards.edit}</button>}</Answers>
       )}
+      {!editing && card.wider && <Wider card={card.id} allowance={card.wider} />}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { t } from "../strings";
 import { Codes, Commands, Fact } from "../ui/Facts";
 import { Notice } from "../ui/Notice";
 import type { Pack } from "../wire";
+import { Boundary } from "./Boundary";
 import { Points, SecondOpinion, Words } from "./BriefFacts";
 import { Gaps } from "./Gaps";
 import { Sketch } from "./Sketch";
@@ -67,6 +68,11 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
             <Codes items={pack.allowances} />
           </Fact>
         )}
+        {pack.actions.length > 0 && (
+          <Fact label={t.pack.actions}>
+            <Codes items={pack.actions} />
+          </Fact>
+        )}
         <Fact label={t.pack.kind}>{t.pack.kinds[pack.kind]}</Fact>
         {(pack.kind === "coding" || pack.verify.length > 0) && (
           <Fact label={t.pack.verify(pack.verify_network)}>
@@ -86,7 +92,7 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         <Fact label={t.pack.agent}>{pack.agent?.title ?? t.pack.noAgent}</Fact>
         {pack.agent_model && <Fact label={t.pack.agentModel}>{pack.agent_model}</Fact>}
         {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}
-        <Fact label={t.pack.sandbox}>{t.pack.sandboxes[confinement.sandbox]}</Fact>
+        <Boundary pack={pack} />
         <Fact label={t.pack.version} half>
           {pack.edited ? t.pack.editedVersion(pack.version) : pack.version}
         </Fact>

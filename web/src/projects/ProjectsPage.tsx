@@ -12,6 +12,7 @@ import { Empty, Page } from "../ui/Page";
 import { useDraft } from "../ui/use-draft";
 import type { Project } from "../wire";
 import { Agents } from "./Agents";
+import { Allowed } from "./Allowed";
 import { FolderPicker } from "./FolderPicker";
 import { Knowledge } from "./Knowledge";
 import { ManagedFolder } from "./ManagedFolder";
@@ -112,6 +113,7 @@ function Added({ project, update }: { project: Project; update: () => void }): R
       <Whereabouts project={project} />
       {writing && <p className="muted">{t.pack.kinds.writing}</p>}
       {(!writing || project.verify.length > 0) && <Commands commands={project.verify} />}
+      <Allowed project={project} />
       <Knowledge project={project} />
       <ProjectModels project={project} />
     </article>

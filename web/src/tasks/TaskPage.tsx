@@ -8,6 +8,7 @@ import { shortTime } from "../format";
 import { MergePanel } from "../merge/MergePanel";
 import { Briefing } from "../review/Briefing";
 import { Evidence } from "../review/Evidence";
+import { ChangedSettings } from "../review/ChangedSettings";
 import { TestWarnings } from "../review/TestWarnings";
 import { links, useRoute } from "../route";
 import { t } from "../strings";
@@ -79,6 +80,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         </Notice>
       )}
       {(reviewing || atBriefing) && <Briefing task={task.id} unfolded={atBriefing} />}
+      <ChangedSettings review={review} />
       {reviewing && <TestWarnings review={review} />}
       <section className={`task-state panel stack ${STATE_TONES[task.state]}`}>
         <div aria-live="polite">

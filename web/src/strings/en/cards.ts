@@ -111,7 +111,18 @@ export const cards = {
     edit: "Edit",
     editLabel: "The command to allow instead",
     allowEdited: "Allow mine once",
+    host: "The task wants to reach a host",
     reason: "Why you are asked",
+    wider: {
+      title: "Allow it for longer",
+      task: "Allow for this task",
+      project: "Allow for this project",
+      covers: {
+        command: "A longer yes covers this command with any arguments:",
+        action: "A longer yes covers exactly this, any number of times.",
+        host: "A longer yes covers every connection to",
+      },
+    },
   },
   pack: {
     project: "Project",
@@ -127,7 +138,7 @@ export const cards = {
     words: "In your words",
     gaps: "The agent can",
     setup: "Setup, with the network",
-    copy: "Files copied into the worktree",
+    copy: "Files copied into the worktree, which the task's code can read",
     allowances: "Allowed without asking, with any arguments",
     verify: (network: boolean) => `Verify commands, ${network ? "with" : "without"} the network`,
     mode: "Mode",
@@ -136,6 +147,16 @@ export const cards = {
       direct_to_review: "Straight to review: refuses a risky action once, then asks",
     } satisfies Record<ExecutionMode, string>,
     limits: "Limits",
+    actions: "Allowed without asking, exactly as written",
+    boundary: {
+      proven: "Its boundary is proven, so code runs without asking.",
+      unproven: (why: string | null) =>
+        `It has no boundary${why ? `, because ${why}` : ""}. So code asks first, and the network is open.`,
+      exposesLogin: "The commands that the agent runs can read its login.",
+      exposesVariables: "The commands that the agent runs can read models.dev.env.",
+      hosts: "Hosts that it can reach",
+      registries: (hosts: number) => `${hosts} hosts of package registries`,
+    },
     sandbox: "Sandbox",
     sandboxes: {
       bubblewrap: "bubblewrap",

@@ -13,6 +13,14 @@ export const projects = {
     verify: { title: "Verify", hint: "The agent's work must pass these.", add: "Add a verify command" },
     setup: { title: "Setup", hint: "Run once in each new worktree, with the network.", add: "Add a setup command" },
     allowances: { title: "Allowances", hint: "The agent may run these with any arguments.", add: "Add an allowance" },
+    allowed: {
+      title: "Allowed in advance",
+      hint: "Each new pack starts with these. A task that is already signed keeps what you remove.",
+      host: "any connection",
+      action: "exactly this",
+      command: "with any arguments",
+      remove: "Remove",
+    },
     copy: {
       title: "Copy into each worktree",
       hint: "Git ignores these files, and they may hold secrets. The agent can read the ones you tick.",

@@ -17,6 +17,10 @@ export const review = {
     more: "Tell me more",
     less: "Show less",
   },
+  changedSettings: {
+    title: "It changes the settings of git, an agent or CI",
+    hint: "Once merged, these take effect outside any sandbox. Read them first.",
+  },
   testWarnings: {
     title: "The tests may have been weakened",
     kinds: {

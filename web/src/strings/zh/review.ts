@@ -5,7 +5,7 @@ const lineName = ({ side, line }: Place): string => `${side === "old" ? "已删�
 
 export const review: Pick<
   Strings,
-  "briefing" | "testWarnings" | "criteria" | "decisions" | "checks" | "sections" | "proof" | "diff"
+  "briefing" | "changedSettings" | "testWarnings" | "criteria" | "decisions" | "checks" | "sections" | "proof" | "diff"
 > = {
   briefing: {
     title: "简报",
@@ -14,6 +14,7 @@ export const review: Pick<
     more: "详细说说",
     less: "收起",
   },
+  changedSettings: { title: "它修改了 Git、代理或 CI 的设置", hint: "合并后，这些设置会在沙箱之外生效。请先读一遍。" },
   testWarnings: {
     title: "测试可能被削弱了",
     kinds: {
