@@ -77,8 +77,8 @@ impl Client {
         }
         if response.headers().contains_key(SECRET_REMOVED_HEADER) {
             super::remark(format!(
-                "A secret was taken out, and {SECRET_REMOVED} is stored in its place. To hand a key to an agent, put it in \
-                 .env and name it under [models.dev.env] in config.toml.\n"
+                "A secret was taken out, and {SECRET_REMOVED} is stored in its place. To hand a key to a task, put it in \
+                 .env and name it under [sandbox] env in config.toml.\n"
             ));
         }
         response.json().await.ok().context(LOST)

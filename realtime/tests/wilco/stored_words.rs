@@ -42,7 +42,7 @@ async fn a_key_in_a_goal_or_a_later_request_reaches_no_commit_prompt_log_or_back
     let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"write": "told", "text": "{prompt}"}, again]))).await;
     let (shop, goal) = (wilco.project("shop").await, format!("Call the API with the key {KEY}"));
     let new = ["task", "new", "--project", "shop", "--goal", &goal, "--accept", &format!("{KEY} works"), "--yes"];
-    assert_says(printed(&wilco, &new).await, &["A secret was taken out", "models.dev", ".env"]);
+    assert_says(printed(&wilco, &new).await, &["A secret was taken out", "[sandbox] env", ".env"]);
     let id = wilco.get("/v1/tasks").await[0]["id"].as_str().unwrap().to_owned();
     wilco.expect_state(&id, "ready_for_review", &[]).await;
     wilco.run(&["task", "comment", &id, "colour.txt", "1", &format!("Use {KEY} here")]).await;

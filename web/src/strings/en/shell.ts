@@ -92,7 +92,7 @@ export const shell = {
     voiceFailed: "Voice is not available, but typing works.",
     settingsError: "Recovery-only mode: the settings are invalid.",
     secretRemoved:
-      "A secret was taken out, and `[secret removed]` is stored in its place. To hand a key to an agent, put it in `.env` and name it under `[models.dev.env]` in `config.toml`.",
+      "A secret was taken out, and `[secret removed]` is stored in its place. To hand a key to a task, put it in `.env` and name it under `[sandbox] env` in `config.toml`.",
     callWaits: "Something is waiting for you.",
     openTask: "Open the task",
     gotIt: "Got it",

@@ -91,7 +91,7 @@ export const shell: Pick<
     voiceFailed: "语音不可用，但可以打字。",
     settingsError: "仅恢复模式：设置无效。",
     secretRemoved:
-      "内容中的机密已被移除，保存的是 `[secret removed]`。要把密钥交给代理，请写入 `.env`，并在 `config.toml` 的 `[models.dev.env]` 下列出它的名字。",
+      "内容中的机密已被移除，保存的是 `[secret removed]`。要把密钥交给任务，请写入 `.env`，并在 `config.toml` 的 `[sandbox] env` 下列出它的名字。",
     callWaits: "有事情在等你处理。",
     openTask: "打开任务",
     gotIt: "知道了",

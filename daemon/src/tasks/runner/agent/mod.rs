@@ -1,27 +1,25 @@
-//! Runs the agent on a prompt: rules on its requests, passes on the user's words, and watches the limits.
+//! Runs the agent on a prompt: has its requests ruled on, passes on the user's words, and watches the limits.
+
+mod rulings;
 
 use std::{
     mem,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
-use serde_json::json;
-use wilco_agents::{Action, Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell, find_program};
-use wilco_gate::{Gate, Grade};
+use wilco_agents::{Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell, find_program};
+use wilco_gate::Gate;
 use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
 
-use super::{install_scripts, loops::Repeats, workspace::Workspace};
+use super::{loops::Repeats, workspace::Workspace};
 use crate::{
     Result,
-    audit::{self, Actor},
-    control::Policy,
     costs::Purpose,
     settings,
     store::Tx,
     tasks::{
         Tasks,
-        approvals::{GradedRequest, RUNS_CODE, Reply},
+        approvals::GradedRequest,
         confinement::{agent_variables, furnish_for_agent, login_folder},
         gate,
         machine::{AgentNews, Event},
@@ -35,8 +33,6 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(15 * 60);
 /// How often the agent is prompted again after something was refused.
 const MOST_REMINDERS: usize = 10;
 const VERSION_LIMIT: Duration = Duration::from_secs(60);
-const MOST_OPEN_REQUESTS: usize = 20;
-const MOST_FORBIDDEN_REQUESTS: u32 = 3;
 const KEPT_WORDS: usize = 16 * 1024;
 /// Names that leave the choice to the agent.
 const ANY_MODEL: [&str; 4] = ["auto", "default", "best", "opusplan"];
@@ -272,67 +268,6 @@ impl<'a> AgentRunner<'a> {
         Err(Setback::Blocked(Reason::OtherModel { served: served.to_owned(), wanted }))
     }
 
-    async fn rule(
-        &mut self,
-        agent: &mut Agent,
-        workspace: &Workspace<'_>,
-        request: Request,
-        action: Action,
-    ) -> Result<(), Setback> {
-        let (mut ruling, shown) = (self.gate.rule(&action), self.gate.describe(&action));
-        if ruling.grade > Grade::S0 {
-            self.meter.count_turn();
-        }
-        self.check_limits()?;
-        if self.repeats.is_a_loop(&shown, &workspace.worktree).await? {
-            return Err(Setback::Blocked(Reason::Looping { text: shown }));
-        }
-        for install in mem::take(&mut ruling.installs).iter().filter(|_| self.has_boundary) {
-            let cell = Cell { network: workspace.connections.network(&self.task, None), ..workspace.cell.clone() };
-            if let Some(reason) = install_scripts::objection(install, &cell).await.filter(|_| ruling.grade < Grade::S3)
-            {
-                (ruling.grade, ruling.reason) = (Grade::S2, reason);
-            }
-        }
-        let (policy, account) = (self.policy().await?, self.tasks.control.account().await);
-        let is_watched = self.has_boundary && policy.rules.iter().any(|rule| rule.capability == RUNS_CODE);
-        let runs_code =
-            is_watched && ruling.grade < Grade::S2 && gate(&self.task, false).rule(&action).grade >= Grade::S2;
-        let graded = GradedRequest { task: self.task.id.clone(), action, shown, ruling, runs_code, policy, account };
-        let may_ask = self.waiting.len() < MOST_OPEN_REQUESTS;
-        let (reply, graded) = self.write(move |tx| Ok((graded.decide(tx, may_ask)?, graded))).await?;
-        if graded.ruling.grade == Grade::S3
-            && self.tasks.task(self.task.id.clone()).await?.work.agent.forbidden_requests >= MOST_FORBIDDEN_REQUESTS
-        {
-            return Err(Setback::Blocked(Reason::KeptOverstepping { text: graded.shown }));
-        }
-        self.act_on(reply, agent, request, graded);
-        Ok(())
-    }
-
-    /// An unreadable file may hide a rule, so nothing is allowed meanwhile.
-    async fn policy(&self) -> Result<Arc<Policy>, Setback> {
-        self.tasks
-            .control
-            .policy()
-            .await
-            .map_err(|problem| Setback::Blocked(Reason::PolicyUnreadable { message: problem.message }))
-    }
-
-    fn act_on(&mut self, reply: Reply, agent: &mut Agent, request: Request, graded: GradedRequest) {
-        match reply {
-            Reply::Allow => agent.allow(request),
-            Reply::Refuse(why) => {
-                let refusal = format!("`{}` was refused: {why}", graded.shown);
-                self.untold.extend((!agent.refuse(request, &refusal)).then_some(refusal));
-            }
-            Reply::Ask(card) => {
-                self.park_at = self.park_at.or(Some(Instant::now() + self.patience()));
-                self.waiting.push((card, request, graded));
-            }
-        }
-    }
-
     async fn take_up_changes(&mut self, agent: &mut Agent) -> Result<(), Setback> {
         let task = self.tasks.task(self.task.id.clone()).await?;
         if task.work.consents.amendments != self.task.work.consents.amendments {
@@ -364,13 +299,6 @@ impl<'a> AgentRunner<'a> {
         (self.waiting, self.park_at) = Default::default();
         self.said.push_str("\n\n");
         Ok(())
-    }
-
-    async fn report_unasked(&mut self, action: &Action) -> Result<Setback> {
-        let (task, shown) = (self.task.id.clone(), self.gate.describe(action));
-        let body = json!({"task": task, "arguments_digest": audit::digest(&shown)});
-        self.write(move |tx| audit::append(tx, audit::TASKS, &Actor::agent(&task), "unruled_action", body)).await?;
-        Ok(Setback::Blocked(Reason::ActedUnasked { text: shown }))
     }
 
     /// What has been said and spent goes into the same transaction.
