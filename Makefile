@@ -11,11 +11,11 @@ WEB_SOURCES := $(shell find web -type f -not -path 'web/node_modules/*' -not -pa
 	-not -path 'web/e2e/*' -not -path 'web/test-results/*' -not -name wire.ts -not -name '*.test.ts')
 RUST_SOURCES := $(shell find realtime/src daemon brain pipeline -name '*.rs') Cargo.lock
 # Most tests spend part of their time waiting for a daemon, so there are more of them at once than cores.
-CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(shell echo $$((3 * $$(getconf _NPROCESSORS_ONLN))))
+CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build dist check test test-rust test-rust-quick test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -28,9 +28,10 @@ dist: build-tools web/dist/index.html
 	env -u RUSTFLAGS -u CFLAGS -u CXXFLAGS cargo build --release --locked
 	sh .ci/dist
 
-# The quick loop.
+# The quick loop. Its folder for speech models is empty, so a test that needs one must say so in its name.
 check: lint-rust web/node_modules/.package-lock.json
-	$(MAKE) --jobs 2 --no-print-directory test-rust-quick test-web
+	$(SCRATCH) WILCO_MODELS=$(CURDIR)/target/no-models $(CARGO_TEST) --skip voice:: --skip with_speech
+	$(NPM) test -- --no-isolate --pool threads
 
 # Cargo runs one build at a time, so only what follows the builds runs side by side.
 test: lint-rust web/src/wire.ts
@@ -39,10 +40,6 @@ test: lint-rust web/src/wire.ts
 
 test-rust:
 	$(SCRATCH) $(CARGO_TEST)
-
-# Its folder for speech models is empty, so a test that needs one must say so in its name.
-test-rust-quick:
-	$(SCRATCH) WILCO_MODELS=$(CURDIR)/target/no-models $(CARGO_TEST) --skip voice:: --skip with_speech
 
 test-web:
 	$(NPM) test

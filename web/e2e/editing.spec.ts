@@ -85,7 +85,7 @@ test("code is stored as it was typed, and a sure secret is masked with a notice"
 
   await add(`Rotate sk-ant-api03-${"x7Kq".repeat(12)}`);
   await expect(user.row("Rotate [secret removed]")).toBeVisible();
-  await expect(user.notices).toContainText(/A secret was taken out.*\[models\.dev\.env\]/);
+  await expect(user.notices).toContainText(/A secret was taken out.*\[sandbox\] env/);
   await user.expectAccessible();
   await user.notices.getByRole("button", { name: "Dismiss" }).click();
   await expect(user.notices).not.toContainText("secret");

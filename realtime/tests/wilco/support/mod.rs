@@ -45,11 +45,14 @@ pub fn files_holding(folder: &Path, word: &str) -> Vec<PathBuf> {
 /// Waits for a state that has no event of its own.
 pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
     let poll = async {
+        // The looks slow down, since each takes processor time from what is being waited for.
+        let mut pause = Duration::from_millis(30);
         loop {
             match look().await {
                 Some(found) => return found,
-                None => tokio::time::sleep(Duration::from_millis(50)).await,
+                None => tokio::time::sleep(pause).await,
             }
+            pause = (pause * 3 / 2).min(Duration::from_millis(150));
         }
     };
     tokio::time::timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("waited in vain for {what}"))
