@@ -15,7 +15,7 @@ CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-start bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -90,6 +90,11 @@ bench-soak: build
 # How long an automatic ruling keeps an agent waiting.
 bench-gate: build-tools web/dist/index.html
 	cargo bench --workspace --locked --bench ruling
+
+# From signing a task to the agent's first prompt.
+REPOSITORIES ?= https://github.com/python-humanize/humanize https://github.com/sindresorhus/slugify
+bench-start: build-tools web/dist/index.html
+	WILCO_REPOSITORIES='$(REPOSITORIES)' cargo bench --workspace --locked --bench start
 
 # An ask beside the real sayfirst daemon, and the memory of a long export.
 bench-control: build-tools web/dist/index.html

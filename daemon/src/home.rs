@@ -88,6 +88,15 @@ impl Home {
         self.root.join("caches").join(&**project)
     }
 
+    /// What is kept of setups and checks, to spare the next task their time. No task can reach it.
+    pub(crate) fn kept(&self, project: &ProjectId) -> PathBuf {
+        self.caches(project).join("kept")
+    }
+
+    pub(crate) fn kept_results(&self, project: &ProjectId) -> PathBuf {
+        self.kept(project).join("results")
+    }
+
     pub(crate) fn knowledge(&self, project: &ProjectId) -> PathBuf {
         self.all_knowledge().join(&**project)
     }

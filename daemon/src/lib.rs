@@ -51,7 +51,7 @@ pub use wilco_agents::confine::serve_as_helper;
 use wilco_model::{Error, ErrorKind, Result};
 
 pub use crate::{
-    app::{BrainAccess, Daemon},
+    app::{BrainAccess, Daemon, IdKind},
     clock::{Clock, local},
     home::Home,
     store::{Changes, new_id},

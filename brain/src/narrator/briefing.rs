@@ -36,6 +36,7 @@ pub struct BriefingPhrases {
     files_unknown: String,
     tests: String,
     tests_unknown: String,
+    not_all_passed: String,
     sections: Counted,
     decisions_to_confirm: Counted,
     tests_weakened: String,
@@ -206,10 +207,15 @@ impl Narrator {
         let checks = match task.tests() {
             _ if task.pack.kind == ProjectKind::Writing => counted(&p.sections, task.sections_to_accept()),
             Some(tests) => fill(&p.tests, &[("passed", &tests.passed.to_string()), ("ran", &tests.ran().to_string())]),
+            None if !task.excused().is_empty() => p.not_all_passed.clone(),
             None => p.tests_unknown.clone(),
         };
+        // The first may have been said already, as the task's reason.
+        let excuses =
+            task.excused().into_iter().map(|check| check.reason()).filter(|it| Some(it) != task.work.reason.as_ref());
         sentences([
             Some(fill(&p.facts, &[("files", &files), ("checks", &checks)])),
+            Some(sentences(excuses.map(|reason| Some(reason.in_words(self.language))))),
             if_any(&p.unsure, task.criteria_claimed(ClaimVerdict::Unsure).len()),
             if_any(&p.decisions_to_confirm, task.decisions().len()),
             (!task.test_warnings().is_empty()).then(|| p.tests_weakened.clone()),

@@ -41,7 +41,12 @@ impl Narrator {
                 let spoken = match hold {
                     Hold::NextStep { text } => Some((&p.confirm_step, text)),
                     Hold::Lapsed => Some((&p.confirm_lapsed, goal)),
-                    Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } | Hold::OtherAgent { .. } => None,
+                    Hold::YourStep { text } => Some((&p.confirm_your_step, text)),
+                    Hold::UsageLimit { wait, .. } => Some((&p.confirm_wait, &wait.time)),
+                    Hold::ChangedChecks { .. }
+                    | Hold::WeakerConfinement { .. }
+                    | Hold::OtherAgent { .. }
+                    | Hold::NewCommands { .. } => None,
                 };
                 let say = |(phrase, text): (&String, &String)| {
                     fill(phrase, &[("project", project_name), ("text", &self.read_back(text))])
@@ -108,6 +113,7 @@ impl Narrator {
             (Subject::Approval { .. } | Subject::Ask(_), Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
             (Subject::Ask(_), Answer::Reject) => &self.phrases.ask_refused,
+            (Subject::Hold { hold: Hold::UsageLimit { .. }, .. }, Answer::Accept) => &self.phrases.going_on_later,
             (Subject::Hold { .. }, Answer::Accept) => &self.phrases.going_on,
             (Subject::Hold { .. }, Answer::Reject) => &self.phrases.left_waiting,
             (Subject::Order { order, .. }, Answer::Accept) => match order {

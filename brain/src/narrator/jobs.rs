@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use wilco_model::{Brief, ChecklistItem, Estimate, Opinion, Owner, Pack, Point, Project, ProjectKind};
+use wilco_model::{Brief, ChecklistItem, Estimate, Opinion, Pack, Point, Project, ProjectKind};
 
 use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill};
 use crate::interview::{Heard, InterviewQuestion, QuestionSubject, wishes_in};
@@ -200,12 +200,7 @@ impl Narrator {
     /// A pack that no read-back came before is read out as one. None if a model wrote steps that cannot all be said.
     pub(super) fn put_pack(&self, pack: &Pack) -> Option<String> {
         let p = self.jobs;
-        let steps = Vec::from_iter(
-            pack.steps
-                .iter()
-                .filter(|step| step.owner == Owner::Agent)
-                .map(|step| step.text.trim_end_matches(['.', '。'])),
-        );
+        let steps = Vec::from_iter(pack.work_steps().iter().map(|step| step.text.trim_end_matches(['.', '。'])));
         if pack.drafted_by.is_some()
             && steps.len() > 1
             && (steps.len() > MOST_ITEMS || steps.concat().len() > LONGEST_POINTS)

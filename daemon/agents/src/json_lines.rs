@@ -39,7 +39,7 @@ impl Peer {
         };
         let last_words = tokio::spawn(async move {
             let mut tail = VecDeque::new();
-            keep_tail(&mut stderr, &mut tail, KEPT_STDERR, |_| {}).await;
+            keep_tail(&mut stderr, &mut tail, KEPT_STDERR, <[u8]>::to_vec).await;
             String::from_utf8_lossy(tail.make_contiguous()).trim().to_owned()
         });
         let ((outgoing, to_write), (received, incoming)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));

@@ -14,7 +14,7 @@ pub use wilco_model::Action;
 
 pub use crate::{
     agent::{Agent, AgentSession},
-    presets::{Preset, Protocol},
+    presets::{Preset, Protocol, Resumption},
     process::{Finished, run_to_end, run_watched},
     programs::{find_program, is_installed},
 };
@@ -40,7 +40,20 @@ pub enum AgentEvent {
     /// The model that the vendor's server named.
     Served(String),
     Used(Usage),
+    /// Its whole plan, whenever that changes.
+    Planned(Vec<(Progress, String)>),
+    /// What a command printed, once it has ended.
+    Printed(String),
+    /// When the usage limit that it has met resets, in seconds since 1970.
+    LimitResets(i64),
     TurnEnded(Ending),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress {
+    Pending,
+    Begun,
+    Finished,
 }
 
 /// Since the last report.

@@ -48,9 +48,29 @@ pub struct Preset {
     renewal: Option<Renewal>,
     pub settings: Vec<String>,
     state: Vec<String>,
+    pub resume: Option<Resumption>,
     masks: Vec<String>,
     peeks_at: Vec<String>,
     rewrites: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resumption {
+    arguments: Vec<String>,
+    pub env: BTreeMap<String, String>,
+}
+
+impl Resumption {
+    pub fn arguments(&self, session: &AgentSession) -> Vec<String> {
+        let id = session.resume.as_deref().unwrap_or_default();
+        self.arguments.iter().map(|argument| with_folders(&argument.replace("{session}", id), session)).collect()
+    }
+}
+
+fn with_folders(text: &str, session: &AgentSession) -> String {
+    let quoted = |path: &Path| json!(path.to_string_lossy()).to_string();
+    text.replace("{worktree}", &quoted(&session.worktree)).replace("{repository}", &quoted(&session.repository))
 }
 
 impl Preset {
@@ -82,17 +102,18 @@ impl Preset {
         let theirs = |reach| move |name: &String| Link { name: name.into(), target: user_home.join(name), reach };
         self.lend_login(cell, command, user_home);
         cell.links.extend(self.settings.iter().map(theirs(Reach::Read)));
-        cell.links.extend(self.state.iter().map(|name| Link::kept(name, state)));
+        cell.links.extend(self.state_folders(state));
         cell.masks.extend(self.masks.iter().map(|folder| session.worktree.join(folder)));
         let peeked = self.peeks_at.iter().map(|name| session.repository.join(name));
         cell.readable.extend(peeked.filter(|path| cell.sandbox == Sandbox::Landlock && holds_no_link(path)));
         let home = cell.home().to_string_lossy().into_owned();
         cell.env.extend(self.env.iter().map(|(name, value)| (name.clone(), value.replace("{home}", &home))));
-        let quoted = |path: &Path| json!(path.to_string_lossy()).to_string();
-        let fill = |text: &str| {
-            text.replace("{worktree}", &quoted(&session.worktree)).replace("{repository}", &quoted(&session.repository))
-        };
-        cell.files.extend(self.files.iter().map(|(name, text)| (name.into(), fill(text))));
+        cell.files.extend(self.files.iter().map(|(name, text)| (name.into(), with_folders(text, session))));
+    }
+
+    /// Each folder of state as a task has it under `state`, with its place in a home.
+    pub fn state_folders(&self, state: &Path) -> impl Iterator<Item = Link> {
+        self.state.iter().map(move |name| Link::kept(name, state))
     }
 
     /// Call the result once the agent has started, so that its own housekeeping is not taken for its work.

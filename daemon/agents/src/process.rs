@@ -58,15 +58,16 @@ pub struct Finished {
 
 /// Runs a command such as a verify entry. Whatever it leaves running is killed, as it is if the future is dropped.
 pub async fn run_to_end(cell: &Cell, argv: &[String], limit: Duration) -> Result<Finished, AgentError> {
-    run_watched(cell, argv, limit, |_| {}).await
+    run_watched(cell, argv, limit, <[u8]>::to_vec).await
 }
 
-/// As [`run_to_end`]. `watch` is given all of the output, piece by piece.
+/// As [`run_to_end`]. `watch` is given all of the output, piece by piece, and returns what is to be kept of it. The
+/// last piece is empty.
 pub async fn run_watched(
     cell: &Cell,
     argv: &[String],
     limit: Duration,
-    mut watch: impl FnMut(&[u8]),
+    mut watch: impl FnMut(&[u8]) -> Vec<u8>,
 ) -> Result<Finished, AgentError> {
     let pipes = || {
         let (reader, writer) = io::pipe()?;
@@ -81,8 +82,10 @@ pub async fn run_watched(
     };
     tree.stop().await;
     // On macOS, a process that left the group may still hold the pipe open.
-    let _ = tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, watch)).await;
-    let cut = if tail.len() == KEPT_OUTPUT { "(Earlier output was not kept.)\n" } else { "" };
+    let _ =
+        tokio::time::timeout(Duration::from_secs(3), keep_tail(&mut reader, &mut tail, KEPT_OUTPUT, &mut watch)).await;
+    tail.extend(watch(&[]));
+    let cut = if tail.len() >= KEPT_OUTPUT { "(Earlier output was not kept.)\n" } else { "" };
     let mut output = cut.to_owned() + &String::from_utf8_lossy(&tail.make_contiguous()[cut.len()..]);
     if status.is_none() {
         output.push_str(&format!("\nStopped after {} seconds.", limit.as_secs()));
@@ -95,12 +98,11 @@ pub(crate) async fn keep_tail(
     reader: &mut (impl AsyncRead + Unpin),
     tail: &mut VecDeque<u8>,
     limit: usize,
-    mut watch: impl FnMut(&[u8]),
+    mut watch: impl FnMut(&[u8]) -> Vec<u8>,
 ) {
     let mut buffer = vec![0; 8192];
     while let Ok(read @ 1..) = reader.read(&mut buffer).await {
-        watch(&buffer[..read]);
-        tail.extend(&buffer[..read]);
+        tail.extend(watch(&buffer[..read]));
         tail.drain(..tail.len().saturating_sub(limit));
     }
 }

@@ -1,7 +1,7 @@
 // A stand-in coding agent for tests. It speaks ACP version 1 and plays the steps in its argument, a JSON array:
 //
 //   {"write": PATH, "text": TEXT}   ask, then write the file
-//   {"run": COMMAND}                ask, then run it
+//   {"run": COMMAND}                ask, then run it. With "prints": true, report what it printed
 //   {"unasked": COMMAND}            run it without asking, and report that it ran
 //   {"impatient": COMMAND}          ask, and go on without waiting for the answer
 //   {"time": COMMAND, "count": N}   ask N times, run nothing, and add the waits in milliseconds to waits.txt
@@ -49,8 +49,9 @@ async function useTool(description, ask, act) {
     emit({ id: calls, method: "session/request_permission", params: { sessionId, toolCall, options } });
     allowed = (await answer)?.outcome?.optionId === "#allow_once";
   }
-  if (allowed) act();
-  report({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status: allowed ? "completed" : "failed" });
+  const text = allowed && act();
+  const content = text ? [{ type: "content", content: { type: "text", text } }] : undefined;
+  report({ sessionUpdate: "tool_call_update", toolCallId: toolCall.toolCallId, status: allowed ? "completed" : "failed", content });
 }
 
 async function playTurn(prompt) {
@@ -60,7 +61,7 @@ async function playTurn(prompt) {
     if (step.unless && prompt.includes(step.unless)) continue;
     const command = step.run ?? step.unasked;
     if (command) {
-      const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: "ignore" });
+      const shell = () => spawnSync("sh", ["-c", command], { cwd: root, stdio: step.prints ? "pipe" : "ignore" }).stdout?.toString();
       await useTool({ kind: "execute", title: "Shell", rawInput: { command } }, "run" in step, shell);
     } else if (step.impatient) {
       void useTool({ kind: "execute", title: "Shell", rawInput: { command: step.impatient } }, true, () => {});

@@ -1,6 +1,9 @@
 //! What changed between two commits.
 
-use std::path::PathBuf;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use git2::{Delta, Diff, DiffFile, Oid, Patch, Repository, Tree};
 use wilco_model::{FileChange, FileDiff, Result};
@@ -8,6 +11,8 @@ use wilco_model::{FileChange, FileDiff, Result};
 /// Bytes of patch text for one file, and for a whole review. Counts stay exact past them.
 const LONGEST_PATCH: usize = 512 * 1024;
 const ALL_PATCHES: usize = 8 << 20;
+/// A larger file on disk is shown as binary.
+const LARGEST_READ: u64 = 2 << 20;
 
 fn changes<'a>(repository: &'a Repository, from: &str, to: &str) -> Result<Diff<'a>> {
     let tree = |commit| repository.find_commit(Oid::from_str(commit)?)?.tree();
@@ -73,10 +78,50 @@ pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDif
         if !file.binary
             && let Some(mut patch) = Patch::from_diff(&diff, index)?
         {
-            (_, file.added, file.removed) = patch.line_stats()?;
-            let printed = patch.to_buf()?;
-            let text = String::from_utf8_lossy(&printed);
-            file.patch = text.find("\n@@").map_or("", |header_end| &text[header_end + 1..]).to_owned();
+            fill(&mut file, &mut patch)?;
+        }
+        files.push(file);
+    }
+    Ok(files)
+}
+
+fn fill(file: &mut FileDiff, patch: &mut Patch<'_>) -> Result<()> {
+    (_, file.added, file.removed) = patch.line_stats()?;
+    let printed = patch.to_buf()?;
+    let text = String::from_utf8_lossy(&printed);
+    file.patch = text.find("\n@@").map_or("", |header_end| &text[header_end + 1..]).to_owned();
+    Ok(())
+}
+
+/// How `paths` in `folder` differ from the commit. Nothing is written, and no link is followed.
+pub fn diff_on_disk(repository: &Repository, commit: &str, folder: &Path, paths: Vec<String>) -> Result<Vec<FileDiff>> {
+    let (tree, mut files) = (repository.find_commit(Oid::from_str(commit)?)?.tree()?, Vec::new());
+    for path in paths {
+        let old = tree.get_path(path.as_ref()).and_then(|entry| repository.find_blob(entry.id())).ok();
+        let place = folder.join(&path);
+        let is_reached =
+            place.ancestors().skip(1).take_while(|above| *above != folder).all(|above| !above.is_symlink());
+        let new = match place.symlink_metadata().ok().filter(|_| is_reached) {
+            Some(file) if file.is_symlink() => {
+                place.read_link().ok().map(|to| to.into_os_string().into_encoded_bytes())
+            }
+            Some(file) if file.is_file() && file.len() > LARGEST_READ => Some(vec![0]),
+            Some(file) if file.is_file() => fs::read(&place).ok(),
+            _ => None,
+        };
+        let (before, after) = (old.as_ref().map(git2::Blob::content), new.as_deref());
+        let change = match (before, after) {
+            _ if before == after => continue,
+            (None, _) => FileChange::Added,
+            (_, None) => FileChange::Deleted,
+            _ => FileChange::Modified,
+        };
+        let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
+        let (old_path, added, removed, mode_change, patch, truncated) = Default::default();
+        let binary = before.contains(&0) || after.contains(&0);
+        let mut file = FileDiff { path, old_path, change, added, removed, binary, mode_change, patch, truncated };
+        if !binary {
+            fill(&mut file, &mut Patch::from_buffers(before, None, after, None, None)?)?;
         }
         files.push(file);
     }

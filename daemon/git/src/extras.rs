@@ -29,6 +29,18 @@ fn entries(
     Ok(found)
 }
 
+/// The path and the id of each file of the commit whose own name is `wanted`.
+pub fn files_named(
+    repository: &Repository,
+    commit: &str,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<(String, String)>> {
+    let is_wanted = |entry: &git2::TreeEntry<'_>| {
+        entry.filemode() != i32::from(FileMode::Tree) && wanted(&String::from_utf8_lossy(entry.name_bytes()))
+    };
+    Ok(entries(repository, commit, is_wanted)?.into_iter().map(|(path, id)| (path, id.to_string())).collect())
+}
+
 /// Those inside others too, each after the one that holds it.
 pub fn submodules(repository: &Repository, commit: &str) -> Result<Vec<Submodule>> {
     let mut all = Vec::new();

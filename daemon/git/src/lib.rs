@@ -4,6 +4,7 @@ mod checkout;
 mod combine;
 mod diff;
 mod extras;
+mod history;
 mod hook_stage;
 mod own_repository;
 mod program;
@@ -20,8 +21,9 @@ use self::diff::changed_files;
 pub use self::{
     checkout::{Advance, checkouts_of},
     combine::{Combination, TreeChange, is_unresolved},
-    diff::{abridge, changed_paths, diff},
-    extras::{checkout_warnings, submodules},
+    diff::{abridge, changed_paths, diff, diff_on_disk},
+    extras::{checkout_warnings, files_named, submodules},
+    history::{branches, fork_point, recent_subjects, remote_url},
     hook_stage::stage_for_hooks,
     own_repository::{make_own_repository, object_folders},
     program::Git,

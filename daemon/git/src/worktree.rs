@@ -12,6 +12,7 @@ use wilco_model::{Error, ErrorKind, Result};
 
 use super::{Git, extras};
 
+#[derive(Clone)]
 pub struct Worktree {
     pub path: PathBuf,
     /// Copied files and what setup made. They are neither committed nor cleaned away.
@@ -24,6 +25,8 @@ pub struct Worktree {
     git_dir: PathBuf,
     submodules: Vec<extras::Submodule>,
     filters: Vec<(String, String)>,
+    /// It holds the base, wherever the branch is.
+    is_scratch: bool,
 }
 
 impl Worktree {
@@ -39,7 +42,45 @@ impl Worktree {
         };
         let (git_dir, submodules, filters) = super::read(repository, look).await?;
         let (branch, base, repository) = (branch.to_owned(), base.to_owned(), repository.to_owned());
-        Ok(Self { path, set_aside: Vec::new(), branch, base, repository, git_dir, submodules, filters })
+        Ok(Self {
+            path,
+            set_aside: Vec::new(),
+            branch,
+            base,
+            repository,
+            git_dir,
+            submodules,
+            filters,
+            is_scratch: false,
+        })
+    }
+
+    /// Checks the commit out in `path`, which the user's repository is not told of. `git_dir` is made for it.
+    pub async fn scratch(
+        repository: &Path,
+        path: PathBuf,
+        git_dir: PathBuf,
+        branch: &str,
+        commit: &str,
+    ) -> Result<Self> {
+        let worktree = Self { git_dir, is_scratch: true, ..Self::locate(repository, path, branch, commit).await? };
+        worktree.remove().await?;
+        let (folder, git_dir, head) = (worktree.path.clone(), worktree.git_dir.clone(), commit.to_owned());
+        let make = move |repository: &git2::Repository| {
+            let files = [
+                (git_dir.join("commondir"), repository.commondir().display().to_string()),
+                (git_dir.join("HEAD"), head),
+                (folder.join(".git"), format!("gitdir: {}", git_dir.display())),
+            ];
+            [&folder, &git_dir]
+                .into_iter()
+                .try_for_each(std::fs::create_dir_all)
+                .and_then(|()| files.iter().try_for_each(|(file, line)| std::fs::write(file, format!("{line}\n"))))
+                .map_err(|cause| Error::disk(&folder, cause))
+        };
+        super::read(repository, make).await?;
+        worktree.git().run(["read-tree", "-u", "--reset", commit]).await?;
+        worktree.fill_submodules().await.map(|()| worktree)
     }
 
     pub fn exists(&self) -> bool {
@@ -69,9 +110,11 @@ impl Worktree {
     pub async fn lend_to(&self, folder: &Path, keeps_work: bool) -> Result<()> {
         let (folder, branch, index, base) = (folder.to_owned(), self.branch.clone(), self.index(), self.base.clone());
         let excluded = Vec::from_iter(self.set_aside.iter().map(|path| format!("/{}", as_pattern(path))));
+        let detached = self.is_scratch.then(|| format!("{}\n", self.base));
         let lend = move |repository: &git2::Repository| {
             let (made_for, failed) = (folder.with_extension("state"), |cause| Error::disk(&folder, cause));
-            let state = format!("{} {base} {}", super::tip(repository, &branch)?, repository.commondir().display());
+            let tip = super::tip(repository, &branch)?;
+            let state = format!("{tip} {base} {} {excluded:?}", repository.commondir().display());
             if keeps_work && std::fs::read_to_string(&made_for).is_ok_and(|old| old == state) {
                 // A git that was killed leaves its lock.
                 let _ = std::fs::remove_file(folder.join("index.lock"));
@@ -79,6 +122,7 @@ impl Worktree {
             }
             let _ = std::fs::remove_file(&made_for);
             super::make_own_repository(repository, &folder, &branch, &excluded)?;
+            detached.map_or(Ok(()), |head| std::fs::write(folder.join("HEAD"), head)).map_err(failed)?;
             std::fs::copy(&index, folder.join("index")).map_err(failed)?;
             // With `core.splitIndex`, most of it is in a file beside it.
             for part in index.with_file_name("").read_dir().into_iter().flatten().flatten() {

@@ -4,7 +4,9 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Brief, CardId, Edit, ForgetPlan, JobId, Pack, RecordBody, Result, SignedAgent, Task, TaskId, moved_on};
+use crate::{
+    Brief, CardId, Commands, Edit, ForgetPlan, JobId, Pack, RecordBody, Result, SignedAgent, Task, TaskId, moved_on,
+};
 
 const LEDGER_CARD_LIFE: SignedDuration = SignedDuration::from_mins(10);
 
@@ -208,6 +210,28 @@ pub enum Hold {
     },
     /// It waited for the user so long that it was set aside.
     Lapsed,
+    /// A step of the pack that is the user's to do.
+    YourStep {
+        text: String,
+    },
+    /// The project's commands are no longer those of the pack.
+    NewCommands {
+        commands: Commands,
+    },
+    /// An offer to go on by itself once a usage limit has lifted.
+    UsageLimit {
+        wait: Wait,
+        /// The agent said when. Otherwise the time is a guess.
+        is_known: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Wait {
+    #[schemars(with = "String")]
+    pub until: Timestamp,
+    /// The same moment on the user's clock.
+    pub time: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -10,9 +10,10 @@ const LONGEST: usize = 600;
 const MOST_DECISIONS: usize = 20;
 
 /// For the prompt.
-pub const HOW_TO_REPORT: [&str; 2] = [
+pub const HOW_TO_REPORT: [&str; 3] = [
     "In that account, give one line for each acceptance criterion, by its number: CRITERION 1: met, not met or unsure. Then the files and tests that show it, in backticks.",
     "Give one line for each choice of yours that the user might want otherwise, five at most: DECISION: what you chose BECAUSE: why.",
+    "Give one line with a commit subject for the whole change, in the repository's style: COMMIT: the subject.",
 ];
 
 fn line_that_starts(rest: &str) -> Regex {
@@ -24,6 +25,7 @@ static CRITERION: LazyLock<Regex> = LazyLock::new(|| {
         r"criterion (\d+)[*_]*:[ *_]*((?:not (?:yet |fully )?|un|partly |partially )?met|unsure|failed)\b[*_.,:; –—-]*(.*)",
     )
 });
+static COMMIT: LazyLock<Regex> = LazyLock::new(|| line_that_starts(r"(?-i:COMMIT)[*_]*:[ *_]*(.+)"));
 static DECISION: LazyLock<Regex> =
     LazyLock::new(|| line_that_starts(r"decision[*_]*:[ *_]*(.+?)(?:[ ,*_]+because[*_]*:[ *_]*(.*))?"));
 
@@ -63,6 +65,12 @@ pub fn claim_on_criterion(said: &str, number: usize) -> Option<(ClaimVerdict, St
         _ => ClaimVerdict::NotMet,
     };
     Some((verdict, short(&found[3])))
+}
+
+pub fn commit_subject_in(said: &str) -> Option<String> {
+    let line = short(&COMMIT.captures_iter(said).last()?[1]);
+    let unquoted = ["`", "\"", "**"].iter().find_map(|mark| line.strip_prefix(mark)?.strip_suffix(mark));
+    Some(unquoted.unwrap_or(&line).to_owned()).filter(|subject| !subject.is_empty())
 }
 
 /// Puts the decisions in `said` before those already known.

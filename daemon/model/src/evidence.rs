@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::TaskId;
+use crate::{Reason, TaskId, VerifyCommand};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +33,7 @@ pub struct FileDiff {
     pub truncated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct VerifyResult {
     pub name: String,
     pub argv: Vec<String>,
@@ -44,9 +44,73 @@ pub struct VerifyResult {
     /// Null if the output gave no count.
     #[serde(default)]
     pub tests: Option<TestCounts>,
+    /// The tests that its output names as failing.
+    #[serde(default)]
+    pub failing: Vec<String>,
+    /// Null if it passed, or the base could not be checked.
+    #[serde(default)]
+    pub on_base: Option<BaseComparison>,
+    /// Why it stops nothing although it failed.
+    #[serde(default)]
+    pub excuse: Option<Excuse>,
+}
+
+/// A failed check beside the same check on the base.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BaseComparison {
+    pub passed: bool,
+    pub new_failures: Vec<String>,
+    /// Tests that passed there, and did not run now.
+    pub missing: Vec<String>,
+    /// Every test that passed there ran and passed, and no other fails than did there.
+    pub is_no_worse: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Excuse {
+    AsBefore,
+    Waived,
+}
+
+/// A check that failed, and did not stop the task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ExcusedCheck {
+    pub name: String,
+    pub excuse: Excuse,
+    /// Zero if the output names none.
+    pub failing_tests: u32,
+}
+
+impl ExcusedCheck {
+    pub fn reason(&self) -> Reason {
+        match (self.excuse, self.failing_tests) {
+            (Excuse::Waived, _) => Reason::Waived { name: self.name.clone() },
+            (Excuse::AsBefore, 1) => Reason::OldFailure,
+            (Excuse::AsBefore, count) => Reason::OldFailures { count },
+        }
+    }
 }
 
 impl VerifyResult {
+    pub fn line(&self) -> String {
+        VerifyCommand { name: self.name.clone(), argv: self.argv.clone() }.line()
+    }
+
+    pub fn stops_the_task(&self) -> bool {
+        !self.passed && self.excuse.is_none()
+    }
+
+    pub fn fails_on_base(&self) -> bool {
+        self.on_base.as_ref().is_some_and(|base| !base.passed)
+    }
+
+    pub fn excused(&self) -> Option<ExcusedCheck> {
+        let failing_tests = self.tests.map(|tests| tests.failed).filter(|count| *count > 0);
+        let failing_tests = failing_tests.unwrap_or(self.failing.len() as u32);
+        Some(ExcusedCheck { name: self.name.clone(), excuse: self.excuse?, failing_tests })
+    }
+
     /// As much of its end as a reason shows.
     pub fn quoted_output(&self) -> String {
         self.end_of_output(1500).trim().to_owned()
@@ -71,8 +135,10 @@ impl TestCounts {
 
     pub fn of(count: u32, outcome: &str) -> Self {
         match outcome.to_lowercase().as_str() {
-            "pass" | "passed" | "xpassed" => Self { passed: count, ..Self::default() },
-            "fail" | "failed" | "error" | "errors" => Self { failed: count, ..Self::default() },
+            "pass" | "passed" | "passing" | "xpassed" => Self { passed: count, ..Self::default() },
+            "fail" | "failed" | "failing" | "failures" | "error" | "errors" => {
+                Self { failed: count, ..Self::default() }
+            }
             _ => Self { skipped: count, ..Self::default() },
         }
     }
@@ -137,6 +203,8 @@ pub struct Proof {
     pub tree: String,
     /// Of the checks' commands, exit codes and output.
     pub verify_digest: String,
+    #[serde(default)]
+    pub excused: Vec<ExcusedCheck>,
     /// How many lines the task's log had.
     pub log_cursor: u32,
     #[schemars(with = "String")]

@@ -11,6 +11,7 @@ mod evidence;
 mod ids;
 mod ledger;
 mod memory;
+mod name;
 mod pack;
 mod project;
 mod reason;
@@ -27,6 +28,6 @@ mod work;
 
 pub use crate::{
     action::*, brief::*, card::*, claims::*, destination::*, digest::*, error::*, evidence::*, ids::*, ledger::*,
-    memory::*, pack::*, project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*, text::*,
-    topic::*, window::*, work::*,
+    memory::*, name::*, pack::*, project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*,
+    text::*, topic::*, window::*, work::*,
 };

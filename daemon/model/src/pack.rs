@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CardId, ExecutionMode, JobId, Opinion, Point, ProjectId, ProjectKind, VerifyCommand, Window};
+use crate::{CardId, ExecutionMode, JobId, Opinion, Point, ProjectId, ProjectKind, TaskId, VerifyCommand, Window};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -19,6 +19,12 @@ pub struct Pack {
     pub goal: String,
     pub steps: Vec<PackStep>,
     pub acceptance: Vec<String>,
+    /// Tests that already fail on the base do not stop the task.
+    pub accepts_old_failures: bool,
+    /// It is data for the agent, and none of the user's words.
+    pub issue: Option<Issue>,
+    /// The task that has to be delivered first.
+    pub after: Option<TaskId>,
     /// The rest of the checklist, as the user confirmed it.
     pub points: Vec<Point>,
     /// The card on which the user confirmed its points, if that was not this one.
@@ -65,13 +71,26 @@ pub struct Pack {
 }
 
 impl Pack {
-    pub fn agent_steps(&self) -> Vec<&str> {
-        self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| step.text.as_str()).collect()
+    /// Without the review, which ends every pack.
+    pub fn work_steps(&self) -> &[PackStep] {
+        match self.steps.split_last() {
+            Some((last, others)) if last.owner == Owner::User => others,
+            _ => &self.steps,
+        }
+    }
+
+    pub fn commands(&self) -> Commands {
+        Commands {
+            setup: self.setup.clone(),
+            verify: self.verify.clone(),
+            copy: self.copy.clone(),
+            verify_network: self.verify_network,
+        }
     }
 
     /// All that it says is to be done.
     pub fn statements(&self) -> Vec<&String> {
-        let steps = self.steps.iter().filter(|step| step.owner == Owner::Agent).map(|step| &step.text);
+        let steps = self.work_steps().iter().map(|step| &step.text);
         [&self.goal]
             .into_iter()
             .chain(steps)
@@ -79,6 +98,24 @@ impl Pack {
             .chain(self.points.iter().map(|it| &it.text))
             .collect()
     }
+}
+
+/// How a worktree is set up and checked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Commands {
+    pub setup: Vec<VerifyCommand>,
+    pub verify: Vec<VerifyCommand>,
+    pub copy: Vec<String>,
+    pub verify_network: bool,
+}
+
+/// From a code host. Anyone may have written it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Issue {
+    pub number: u64,
+    pub url: String,
+    pub title: String,
+    pub text: String,
 }
 
 /// Each entry is `host` or `host:port`.
@@ -93,6 +130,9 @@ pub struct Hosts {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SignedAgent {
+    /// Under `[agents]`. Null for `[models.dev]`.
+    #[serde(default)]
+    pub name: Option<String>,
     pub title: String,
     /// The same for as long as it is the same agent.
     pub identity: String,
@@ -103,6 +143,24 @@ pub struct SignedAgent {
 pub struct PackStep {
     pub owner: Owner,
     pub text: String,
+}
+
+impl PackStep {
+    /// A step that starts with "User:" or "Me:" is the user's.
+    pub fn from_line(line: &str) -> Self {
+        let is_the_user = |who: &str| ["user", "me", "我", "用户"].contains(&who.trim().to_lowercase().as_str());
+        match line
+            .split_once([':', '：'])
+            .filter(|(who, text)| is_the_user(who) && !text.trim().is_empty() && !text.starts_with(':'))
+        {
+            Some((_, text)) => Self { owner: Owner::User, text: text.trim().to_owned() },
+            None => Self { owner: Owner::Agent, text: line.to_owned() },
+        }
+    }
+
+    pub fn line(&self) -> String {
+        if self.owner == Owner::User { format!("User: {}", self.text) } else { self.text.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -106,6 +106,8 @@ pub enum ExecutionMode {
 pub struct ProjectModels {
     pub dialog: Option<Binding>,
     pub thinking: Option<Binding>,
+    /// A name under `[agents]`.
+    pub agent: Option<String>,
     /// The model that the coding agent is asked for.
     pub dev_model: Option<String>,
     /// For each task. It outranks the one in the project's terms.

@@ -24,7 +24,33 @@ pub enum Language {
 pub enum Reason {
     DispatchOff,
     NoAgent,
-    ProjectBusy,
+    AgentGone {
+        name: String,
+    },
+    WaitingForTask {
+        task: String,
+    },
+    PredecessorVoid {
+        task: String,
+    },
+    PredecessorNotHere {
+        task: String,
+        target: String,
+    },
+    WaitingForReset {
+        time: String,
+    },
+    LimitResets {
+        time: String,
+    },
+    LimitMayLift {
+        time: String,
+    },
+    YourStep {
+        text: String,
+    },
+    NewCommands,
+    TakenOver,
     TooManyRunning,
     ShutDown,
     Crashed,
@@ -96,6 +122,16 @@ pub enum Reason {
     CheckFails {
         name: String,
     },
+    CheckFailsOnBase {
+        name: String,
+    },
+    OldFailure,
+    OldFailures {
+        count: u32,
+    },
+    Waived {
+        name: String,
+    },
     IgnoredCheck {
         file: String,
     },
@@ -139,7 +175,12 @@ pub enum Reason {
         name: String,
         output: String,
     },
+    HookStoppedBranch {
+        name: String,
+        output: String,
+    },
     SandboxStoppedMerge,
+    MergedUnreviewed,
     NotLanded {
         target: String,
     },
@@ -190,6 +231,10 @@ impl Hold {
             Self::OtherAgent { signed, now } if signed == now.title => Reason::OtherCommand { signed },
             Self::OtherAgent { signed, now } => Reason::OtherAgent { signed, now: now.title },
             Self::Lapsed => Reason::Lapsed,
+            Self::YourStep { text } => Reason::YourStep { text },
+            Self::NewCommands { .. } => Reason::NewCommands,
+            Self::UsageLimit { wait, is_known: true } => Reason::LimitResets { time: wait.time },
+            Self::UsageLimit { wait, is_known: false } => Reason::LimitMayLift { time: wait.time },
         }
     }
 }

@@ -37,6 +37,10 @@ pub enum Operation {
     },
     MoveTarget,
     UpdateCheckouts,
+    /// Commits the approved tree to the branch for a pull request.
+    MakeBranch {
+        message: String,
+    },
     /// Ends the run's processes. With no end given, the run was cut short.
     Stop(Option<RunEnd>),
 }
@@ -45,7 +49,6 @@ pub enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Occasion {
-    Base,
     Work,
     Merge,
 }
@@ -64,6 +67,7 @@ pub enum RunEnd {
     },
     TargetMoved,
     HookChangedTheTree,
+    Kept,
     /// The target holds the merge. The reason says why a checkout does not.
     Landed(Option<Reason>),
 }
@@ -75,6 +79,8 @@ pub enum Setback {
     /// The work or the set-up needs the user.
     Blocked(Reason),
     Question(String),
+    /// As `Blocked`, with a card that offers a way on.
+    Offer(Reason, Box<Hold>),
     /// Something broke, and trying again may do.
     Failed(Reason),
 }

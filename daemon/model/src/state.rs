@@ -61,6 +61,14 @@ pub enum Step {
     /// A hook changed the signed tree.
     Rework,
     Deliver,
+    /// Its work turned up in the target while it was not waiting for a merge.
+    FindMerged,
+    /// The user lets it go to review with a check that fails.
+    Waive,
+    /// The user stops it, to work on it themselves.
+    TakeOver,
+    /// The worktree is to be verified as the user left it.
+    TakeBack,
 }
 
 impl TaskState {
@@ -70,12 +78,16 @@ impl TaskState {
         Some(match (self, step) {
             (Queued, Step::Dispatch) => Running,
             (Running, Step::Settle) => ReadyForReview,
-            (Running, Step::Block | Step::Park) => Blocked,
+            (Running, Step::Park) | (Queued | Running | Blocked | Failed, Step::Block) => Blocked,
+            (Queued | Running | Blocked, Step::TakeOver) => Blocked,
+            (Blocked, Step::Waive) => ReadyForReview,
+            (Blocked | Failed | PausedStepBoundary | ReadyForReview, Step::TakeBack) => Queued,
+            (Queued | Running | Blocked | Failed | ReadyForReview, Step::FindMerged) => TaskDone,
             (Blocked, Step::Unpark) => Running,
             (Queued | Running | Blocked, Step::Restore) => Blocked,
             (Running, Step::Pause) => PausedStepBoundary,
             (Blocked | PausedStepBoundary, Step::Proceed) => Queued,
-            (Blocked | PausedStepBoundary | ReadyForReview, Step::Lapse) => CancelSettled,
+            (Blocked | Failed | PausedStepBoundary | ReadyForReview, Step::Lapse) => CancelSettled,
             (CancelSettled, Step::Revive) => Queued,
             (Running, Step::Fail) => Failed,
             (Running, Step::Stopped) => Queued,
@@ -88,7 +100,7 @@ impl TaskState {
             (Running, Step::Combined) => ReviewApprovedWaitingMerge,
             (ReviewApprovedWaitingMerge | MergeFailed, step) => match step {
                 Step::Keep => ReviewApprovedWaitingMerge,
-                Step::RequestChanges | Step::Combine => Queued,
+                Step::RequestChanges | Step::Combine | Step::Rework | Step::TakeBack => Queued,
                 Step::Void | Step::Lapse => CancelSettled,
                 Step::Sign => Merging,
                 Step::Deliver => TaskDone,
@@ -134,6 +146,7 @@ impl TaskState {
     pub fn calls_back(self, step: Step) -> bool {
         match self {
             Self::ReviewApprovedWaitingMerge => step == Step::Combined,
+            _ if step == Step::TakeOver => false,
             state => !state.is_under_way() && state != Self::CancelSettled,
         }
     }

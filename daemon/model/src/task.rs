@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wilco_redact::{Redactor, visible};
 
 use crate::{
-    AgentDecision, CardId, ClaimVerdict, ErrorKind, Pack, Proof, Reason, Result, Step, TaskId, TaskState, TestCounts,
-    TestWarning, TestWarningKind, VerifyResult, Work, claim_on_criterion,
+    AgentDecision, CardId, ClaimVerdict, ErrorKind, ExcusedCheck, Pack, Proof, Reason, Result, SignedAgent, Step,
+    TaskId, TaskState, TestCounts, TestWarning, TestWarningKind, VerifyResult, Work, claim_on_criterion, short_name,
 };
-
-const LONGEST_SUBJECT: usize = 72;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     pub id: TaskId,
+    /// A few words of its goal. No two open tasks get the same.
+    #[serde(default)]
+    pub name: String,
     /// The card on which its pack was signed.
     pub card: CardId,
     pub state: TaskState,
@@ -25,6 +25,7 @@ pub struct Task {
     pub branch: String,
     pub worktree: PathBuf,
     pub round: u32,
+    /// With the commands that the user has signed since, if any.
     pub pack: Pack,
     /// Of the pack as it is stored, so that a field which a later version adds does not change it.
     pub pack_digest: String,
@@ -32,9 +33,27 @@ pub struct Task {
     pub commit: Option<String>,
     /// What the agent is waiting to be told. Steering answers it.
     pub question: Option<String>,
+    /// The pack's, unless the user has chosen another since.
+    #[serde(default)]
+    pub agent: Option<SignedAgent>,
+    /// The other open tasks that touch the same files.
+    #[serde(default)]
+    pub overlaps: Vec<Overlap>,
     pub spent: Spent,
     /// Its branch is kept for a pull request.
     pub kept: bool,
+    /// It was approved, and is being combined with a target that has moved.
+    #[serde(default)]
+    pub is_combining: bool,
+    /// It is queued, but waits for an agent or for its usage limit. A retry tries at once.
+    #[serde(default)]
+    pub is_stalled: bool,
+    /// A check that fails is all that blocks it.
+    #[serde(default)]
+    pub may_waive: bool,
+    /// It was merged by hand before it was approved.
+    #[serde(default)]
+    pub unreviewed: bool,
     /// Its worktree and branch have been removed.
     pub cleaned: bool,
     #[schemars(with = "String")]
@@ -43,6 +62,13 @@ pub struct Task {
     pub updated_at: Timestamp,
     #[serde(skip)]
     pub work: Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Overlap {
+    pub task: TaskId,
+    pub name: String,
+    pub files: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -62,6 +88,11 @@ fn counted(results: &[VerifyResult]) -> Option<TestCounts> {
     results.iter().filter_map(|result| result.tests).reduce(|a, b| [a, b].into_iter().sum())
 }
 
+/// The last line of a commit message, by which a squashed commit is known.
+pub fn trailer(task: &TaskId, round: u32) -> String {
+    format!("Wilco-Task: {task}, round {round}")
+}
+
 pub fn moved_on() -> crate::Error {
     ErrorKind::Conflict.because("The task has new work since you looked. Review it again.")
 }
@@ -78,26 +109,30 @@ impl Task {
     }
 
     pub fn may_be_running(&self) -> bool {
-        self.has_agent() || (self.state.is_under_way() && self.state != TaskState::Queued)
+        self.has_agent() || self.work.run.is_some() || (self.state.is_under_way() && self.state != TaskState::Queued)
     }
 
-    pub fn commit_message(&self, redactor: &Redactor) -> String {
-        let shown = |text: &String| visible(&redactor.masked(text.clone()));
-        let goal = shown(&self.pack.goal);
-        let first_line = goal.lines().next().unwrap_or_default().trim_end_matches(['.', '。']);
-        let head: String = first_line.chars().take(LONGEST_SUBJECT).collect();
-        let cut = head.rsplit_once(' ').filter(|_| head != first_line);
-        let subject = cut.map_or(head.as_str(), |(whole_words, _)| whole_words);
-        let is_all = goal.trim_end_matches(['.', '。']) == subject;
-        let whole_goal = if is_all { String::new() } else { format!("{goal}\n\n") };
-        let criteria: String =
-            self.pack.acceptance.iter().map(|criterion| format!("- {}\n", shown(criterion))).collect();
-        format!("{subject}\n\n{whole_goal}Accepted when:\n{criteria}\n{}", self.trailer())
+    /// Its approved work is on its way into the target, or onto a branch for a pull request.
+    pub fn is_landing(&self) -> bool {
+        self.state == TaskState::Merging || self.work.merge.keeping.is_some()
+    }
+
+    /// Its commit is the whole of the work, although the user has not approved it.
+    pub fn awaits_a_verdict(&self) -> bool {
+        self.state == TaskState::ReadyForReview
+            || self.may_waive
+            || matches!(self.work.reason, Some(Reason::ChangedChecks { .. }))
+    }
+
+    /// The checks that failed and did not stop it.
+    pub fn excused(&self) -> Vec<ExcusedCheck> {
+        self.work.result.verify.iter().filter_map(VerifyResult::excused).collect()
     }
 
     pub fn trailer(&self) -> String {
-        format!("Wilco-Task: {}, round {}", self.id, self.round)
+        trailer(&self.id, self.round)
     }
+
     pub fn proof(&self) -> Result<&Proof> {
         let missing =
             || ErrorKind::Conflict.because("The task has no settle proof. Ask for changes, to verify it again.");
@@ -112,6 +147,7 @@ impl Task {
         };
         Err(ErrorKind::Conflict.because(format!("The task is {}. {next_step}", self.state.in_words())))
     }
+
     /// From git. None before there is a commit.
     pub fn files_changed(&self) -> Option<usize> {
         self.work.result.files_changed
@@ -173,7 +209,17 @@ impl Task {
 
     /// Copies into the fields that the API shows what they stand for in `work`.
     pub fn show_work(&mut self) {
-        let work = &self.work;
+        let Self { work, pack, .. } = self;
+        if let Some(new) = work.consents.accepted_commands.clone() {
+            (pack.setup, pack.verify, pack.copy, pack.verify_network) =
+                (new.setup, new.verify, new.copy, new.verify_network);
+        }
+        self.name = short_name(&pack.goal, work.namesakes);
+        self.agent = work.consents.accepted_agent.clone().or(pack.agent.clone());
+        (self.unreviewed, self.is_combining) = (work.merge.unreviewed, work.merge.combining);
+        self.is_stalled = self.state == TaskState::Queued && work.is_stalled();
+        self.may_waive = self.state == TaskState::Blocked
+            && matches!(work.reason, Some(Reason::CheckFails { .. } | Reason::CheckFailsOnBase { .. }));
         self.reason = work.reason.as_ref().map(Reason::to_string);
         (self.commit, self.question) = (work.result.commit.clone(), work.agent.question.clone());
         (self.kept, self.cleaned) = (work.merge.kept, work.checkout.cleaned);
@@ -192,6 +238,10 @@ pub enum LogKind {
     Asked,
     Refused,
     Steered,
+    /// The agent's plan as it stands, a line for each step, which starts with `[ ]`, `[>]` or `[x]`.
+    Plan,
+    /// The end of what a command printed.
+    Output,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentDecision, Allowance, AllowanceKind, CardId, Comment, MergeTerms, Proof, Reason, RecordId, Ruled, Run,
-    SignedAgent, Spent, TestWarning, VerifyResult,
+    AgentDecision, Allowance, AllowanceKind, CardId, Commands, Comment, MergeTerms, Proof, Reason, RecordId, Ruled,
+    Run, SignedAgent, Spent, TestWarning, VerifyResult, Wait,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Work {
     pub reason: Option<Reason>,
     /// What to tell the user when the task is next ready for review.
     pub notice: Option<Reason>,
+    /// Sets its short name apart from those of the tasks that were open when it was signed.
+    pub namesakes: u32,
     #[serde(flatten)]
     pub checkout: CheckoutWork,
     #[serde(flatten)]
@@ -53,7 +55,7 @@ pub struct CheckoutWork {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AgentWork {
-    /// The agent's preset, and its id for the conversation.
+    /// Which agent it was, and its id for the conversation.
     pub session: Option<(String, String)>,
     /// The memories that were in a prompt.
     pub memories: BTreeSet<RecordId>,
@@ -75,6 +77,12 @@ pub struct AgentWork {
     pub only_verify: bool,
     /// How many S3 actions it has asked for since the user last moved the task on.
     pub forbidden_requests: u32,
+    /// The next run needs no agent: it verifies what the user left in the worktree.
+    pub by_hand: bool,
+    /// For a usage limit to lift.
+    pub wait: Option<Wait>,
+    /// It no longer waits for the task that its pack says it follows.
+    pub starts_alone: bool,
 }
 
 /// What the user has allowed or refused since they signed the pack.
@@ -93,6 +101,17 @@ pub struct Consents {
     pub accepted_agent: Option<SignedAgent>,
     /// A commit whose changes to the checks the user has signed.
     pub accepted_checks: Option<String>,
+    /// They take the place of the pack's.
+    pub accepted_commands: Option<Commands>,
+    pub waivers: Vec<Waiver>,
+}
+
+/// A check that may fail, as long as it fails as it did when the user waived it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub argv: Vec<String>,
+    pub failing: Vec<String>,
+    pub failed_on_base: bool,
 }
 
 /// The latest commit, and the evidence for it.
@@ -142,6 +161,25 @@ pub struct MergeWork {
     pub reworked_in: Option<u32>,
     /// The branch is kept for a pull request.
     pub kept: bool,
+    /// Set while the branch for a pull request is being made. Their target is that branch.
+    pub keeping: Option<MergeTerms>,
+    pub pull_request: Option<KeptBranch>,
+    /// Another task has been delivered to its target since its base.
+    pub overtaken: bool,
+    /// What the user had approved when combining began, which they may still merge by hand.
+    pub approved: Option<Proof>,
+    pub unreviewed: bool,
+}
+
+/// The branch for a pull request, as Wilco last left it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptBranch {
+    pub branch: String,
+    pub commit: String,
+    pub tree: String,
+    pub round: u32,
+    /// The subject of its first commit.
+    pub title: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -166,5 +204,12 @@ impl Consents {
 impl AgentWork {
     pub fn new_instructions(&self) -> &[String] {
         self.instructions.get(self.instructions_given..).unwrap_or_default()
+    }
+}
+
+impl Work {
+    /// Whether a queued task waits for an agent, or for its usage limit to lift.
+    pub fn is_stalled(&self) -> bool {
+        self.agent.wait.is_some() || matches!(self.reason, Some(Reason::NoAgent | Reason::AgentGone { .. }))
     }
 }

@@ -5,6 +5,7 @@ mod audit;
 mod background;
 mod cards;
 mod costs;
+mod ids;
 mod projects;
 mod records;
 
@@ -13,7 +14,7 @@ use std::{fs::File, ops::Deref, path::Path, sync::Arc};
 use tokio::sync::watch;
 use wilco_model::Topic;
 
-pub use self::access::BrainAccess;
+pub use self::{access::BrainAccess, ids::IdKind};
 use crate::{
     Changes, Clock, Home, Result,
     audit::epochs,
@@ -119,17 +120,18 @@ impl Daemon {
             editor: subject!(Editor { store, settings, memories, forgetting }),
             projects: subject!(Projects { store, home, settings }),
             tasks: subject!(Tasks {
-                store,
-                home,
-                settings,
-                keeper,
-                own_ports,
-                control,
-                grounding,
-                memories,
-                passkeys,
-                spending,
-                supplies
+                            store,
+                            home,
+                            settings,
+                            keeper,
+                            own_ports,
+                            control,
+                            grounding,
+                            memories,
+                            passkeys,
+                            spending,
+            supplies;
+            turns: Default::default()
             }),
             transcripts: subject!(Transcripts { store, home, settings, erasures }),
             store,

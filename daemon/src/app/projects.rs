@@ -48,6 +48,7 @@ impl Daemon {
     /// After a project has got a folder.
     async fn take_up(&self, project: Project) -> Result<Project> {
         self.tasks.reconnect_worktrees(&project).await?;
+        self.tasks.drop_what_is_kept(&project.id).await?;
         self.grounding.learn(&project.id, Depth::Full).await.map(|_| project)
     }
 }

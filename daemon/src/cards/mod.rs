@@ -51,6 +51,11 @@ pub(crate) fn supersede(tx: &Tx<'_>, older: impl Fn(&Subject) -> bool) -> Result
     close_all(tx, |card| older(&card.subject), CardOutcome::Superseded)
 }
 
+/// Before its time is up.
+pub(crate) fn lapse(tx: &Tx<'_>, card: &Card) -> Result<()> {
+    close(tx, card, CardOutcome::Expired, None, &Actor::daemon())
+}
+
 fn close_all(tx: &Tx<'_>, chosen: impl Fn(&Card) -> bool, outcome: CardOutcome) -> Result<()> {
     let mut cards = open(tx)?.into_iter().filter(chosen);
     cards.try_for_each(|card| close(tx, &card, outcome, None, &Actor::daemon()))
@@ -75,7 +80,7 @@ pub(crate) fn still_open(tx: &Tx<'_>, id: &CardId) -> Result<Card> {
 /// Closes the chosen cards whose time is up, and returns them.
 pub(crate) fn expire(tx: &Tx<'_>, chosen: impl Fn(&Subject) -> bool) -> Result<Vec<Card>> {
     let old = open(tx)?.into_iter().filter(|card| card.has_expired(tx.now) && chosen(&card.subject));
-    old.map(|card| close(tx, &card, CardOutcome::Expired, None, &Actor::daemon()).map(|()| card)).collect()
+    old.map(|card| lapse(tx, &card).map(|()| card)).collect()
 }
 
 /// Closes the card, and issues its receipt if it was accepted.

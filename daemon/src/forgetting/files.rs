@@ -50,6 +50,7 @@ impl Sweep {
         for task in self.tasks.values().filter(|task| self.came_of_it(task) || self.order.also.contains(&*task.id)) {
             let cell = Some(home.cell(&task.id)).filter(|cell| cell.exists());
             if task.may_be_running() { &mut remaining } else { &mut doomed }.extend(cell);
+            doomed.push(home.kept_results(&task.pack.project));
         }
         for path in doomed.iter().filter(|path| path.exists()) {
             if path.is_dir() { remove_tree(path) } else { fs::remove_file(path) }

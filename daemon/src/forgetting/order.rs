@@ -10,9 +10,7 @@ use std::{
 use jiff::Timestamp;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
-use wilco_model::{
-    Artifact, Card, CardId, Edit, JobId, Memory, Owner, RecordBody, RecordId, Source, Subject, Task, Turn,
-};
+use wilco_model::{Artifact, Card, CardId, Edit, JobId, Memory, RecordBody, RecordId, Source, Subject, Task, Turn};
 use wilco_redact::letters;
 
 use super::table;
@@ -106,7 +104,7 @@ impl ForgetOrder {
         match plan_of {
             // Its last step is Wilco's wording, which every other plan has too.
             Some(Task { pack, .. }) => {
-                let usual = Vec::from_iter(pack.steps.iter().filter(|step| step.owner == Owner::User));
+                let usual = &pack.steps[pack.work_steps().len()..];
                 self.texts.insert(usual.iter().fold(text.clone(), |text, step| text.replace(&step.text, "")));
                 self.jobs.insert(pack.job);
             }

@@ -18,11 +18,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::{Project, ProjectId};
 
-pub(crate) use self::worker::Learning;
 pub use self::{
     architecture::Architect,
     worker::{Depth, LearningProgress, LearningStage},
 };
+pub(crate) use self::{documents::quoted, worker::Learning};
 use crate::{ErrorKind, Home, Result, blocking, projects, settings::LiveSettings, store::Store};
 
 const FIRST_READING_WAIT: Duration = Duration::from_secs(15);

@@ -7,20 +7,21 @@ use std::{
     time::{Duration, Instant},
 };
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use wilco_git as git;
-use wilco_model::{Project, ProjectId, tokens};
+use wilco_model::{Project, ProjectId, Subject, tokens};
 
 use super::{
     Architect, Grounding, Manifest, architecture,
     documents::{self, EXCERPT, Excerpt},
     export, generations,
     inventory::{self, FileListing},
-    terms,
+    manifest, terms,
 };
-use crate::{Result, projects};
+use crate::{Result, cards, ledger, projects, store::Tx};
 
 const REPORT_EVERY: Duration = Duration::from_millis(250);
 /// Manifests are parsed, so they are read whole.
@@ -124,8 +125,13 @@ impl Grounding {
         let deadline =
             Instant::now() + Duration::from_secs_f64(60.0 * self.settings.get().params.foundation_budget_min);
         let (daemon, own) = (self.clone(), project.clone());
+        let (began, known) = (self.store.now(), manifest(&self.home, &project.id).await?);
         let studies =
             git::read(&project.path, move |repository| daemon.read_project(&own, repository, depth, deadline)).await?;
+        if known.is_some() && known != manifest(&self.home, &project.id).await? {
+            let id = project.id.clone();
+            self.store.write(move |tx| lapse_packs(tx, &id, began)).await?;
+        }
         let Some((architect, files)) = architect.filter(|architect| architect.is_set_for(&project)).zip(studies) else {
             return Ok(());
         };
@@ -225,4 +231,19 @@ impl Grounding {
             .filter(|excerpt| !excerpt.text.trim().is_empty())
             .collect()
     }
+}
+
+/// Nobody should start work on what is no longer known to be so. What the pack asked for is kept as a to-do.
+fn lapse_packs(tx: &Tx<'_>, project: &ProjectId, before: Timestamp) -> Result<()> {
+    for card in cards::open(tx)?.into_iter().filter(|card| card.created_at <= before) {
+        if let Subject::Pack { pack } = &card.subject
+            && pack.project == *project
+        {
+            cards::lapse(tx, &card)?;
+            let (name, criteria) = (&pack.project_name, pack.acceptance.join("; "));
+            let request = format!("Goal: {}; Acceptance: {criteria}", pack.goal);
+            ledger::add_to_do(tx, &format!("Ask again for a plan in {name}, which has changed since. {request}"))?;
+        }
+    }
+    Ok(())
 }

@@ -13,6 +13,10 @@ pub struct Detected {
     pub allowances: Vec<String>,
     /// Files that could not be read, so that nothing was found in them.
     pub warnings: Vec<String>,
+    /// The manifests whose namesakes in the folders below belong to a workspace of this one's.
+    pub covers: Vec<&'static str>,
+    /// A Makefile or a justfile says how all of it is checked.
+    pub has_a_recipe: bool,
 }
 
 const EVERYDAY_JOBS: [&str; 7] = ["test", "check", "build", "lint", "typecheck", "format", "fmt"];
@@ -27,18 +31,22 @@ const NODE_TOOLS: [(&str, &str); 7] = [
     ("tsd", "tsd"),
 ];
 const PYTHON_TOOLS: [&str; 7] = ["ruff", "mypy", "pyright", "black", "isort", "flake8", "pylint"];
+pub const PYTHON_MANIFESTS: [&str; 4] = ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"];
 const LARGEST_FILE: u64 = 1 << 20;
 
-pub fn detect(folder: &Path) -> Detected {
+/// The `covered` manifests are passed over.
+pub fn detect(folder: &Path, covered: &[&str]) -> Detected {
     let (mut found, mut warnings) = (Detected::default(), Vec::new());
     let mut warn = |name: &str, cause: String| {
         warnings.push(format!("{name} could not be read, so no check was taken from it: {cause}. Correct it, or give the commands yourself."))
     };
-    let text_of = |name: &str| match folder.join(name).metadata().ok().filter(|file| file.is_file())?.len() {
+    let has = |name: &str| !covered.contains(&name) && folder.join(name).exists();
+    let text_of = |name: &str| match folder.join(name).metadata().ok().filter(|file| file.is_file() && has(name))?.len()
+    {
         ..=LARGEST_FILE => Some(toml_text::read(&folder.join(name))),
         _ => Some(Err("it is over 1 MB".to_owned())),
     };
-    let has = |name: &str| folder.join(name).exists();
+
     let parsed = |text: String| serde_json::from_str(&text).map_err(|error| error.to_string());
     match text_of("package.json").map(|text| text.and_then(parsed)) {
         Some(Ok(package)) => found.node(&package, has),
@@ -57,12 +65,20 @@ pub fn detect(folder: &Path) -> Detected {
         }
     };
     if has("Cargo.toml") {
-        found.add(&["cargo fetch"], "cargo test", &["cargo build", "cargo check", "cargo clippy", "cargo fmt"]);
+        let manifest: Value = toml::from_str(&read("Cargo.toml").unwrap_or_default()).unwrap_or_default();
+        found.covers.extend(manifest.get("workspace").map(|_| "Cargo.toml"));
+        // A workspace with a package at its top tests only that one by default.
+        let leaves_some_out = manifest["workspace"].get("members").is_some() && manifest.get("package").is_some();
+        found.add(
+            &["cargo fetch"],
+            if leaves_some_out { "cargo test --workspace" } else { "cargo test" },
+            &["cargo build", "cargo check", "cargo clippy", "cargo fmt"],
+        );
     }
     if has("go.mod") {
         found.add(&["go mod download"], "go test -v ./...", &["go test", "go build", "go vet", "go fmt"]);
     }
-    if ["pyproject.toml", "setup.py", "requirements.txt", "pytest.ini"].into_iter().any(has) {
+    if PYTHON_MANIFESTS.into_iter().any(has) {
         let others = ["setup.cfg", "tox.ini", ".pre-commit-config.yaml", "requirements-dev.txt"].map(&mut read);
         let others = Vec::from_iter(others.into_iter().flatten()).join("\n");
         found.python(&read("pyproject.toml").unwrap_or_default(), &others, has);
@@ -78,7 +94,7 @@ pub fn detect(folder: &Path) -> Detected {
             heads.into_iter().any(|(head, rest)| head.split(' ').next() == Some(job) && !rest.starts_with('='))
         };
         if let Some(job) = ["test", "check"].into_iter().find(defines) {
-            found.verify = vec![format!("{program} {job}")];
+            (found.verify, found.has_a_recipe) = (vec![format!("{program} {job}")], true);
         }
         found.allowances.extend(EVERYDAY_JOBS.into_iter().filter(defines).map(|job| format!("{program} {job}")));
     }
@@ -94,13 +110,16 @@ impl Detected {
 
     fn node(&mut self, package: &Value, has: impl Fn(&str) -> bool) {
         let (manager, install) = match () {
+            () if has("bun.lock") || has("bun.lockb") => ("bun", "install --frozen-lockfile --ignore-scripts"),
             () if has("pnpm-lock.yaml") => ("pnpm", "install --frozen-lockfile --ignore-scripts"),
             () if has(".yarnrc.yml") => ("yarn", "install --immutable --mode=skip-build"),
             () if has("yarn.lock") => ("yarn", "install --frozen-lockfile --ignore-scripts"),
             () if has("package-lock.json") => ("npm", "ci --ignore-scripts"),
             () => ("npm", "install --no-package-lock --ignore-scripts"),
         };
-        if ["dependencies", "devDependencies", "workspaces"].iter().any(|list| package.get(list).is_some()) {
+        let has_members = package.get("workspaces").is_some() || has("pnpm-workspace.yaml");
+        self.covers.extend(has_members.then_some("package.json"));
+        if has_members || ["dependencies", "devDependencies"].iter().any(|list| package.get(list).is_some()) {
             self.setup.push(format!("{manager} {install}"));
         }
         // `npm init` writes a test script that only fails.
@@ -108,13 +127,25 @@ impl Detected {
             |job: &&str| package["scripts"][job].as_str().is_some_and(|line| !line.contains("no test specified"));
         for job in EVERYDAY_JOBS.into_iter().filter(defines) {
             self.allowances.push(format!("{manager} run {job}"));
-            self.allowances.extend((job == "test" || manager != "npm").then(|| format!("{manager} {job}")));
+            self.allowances
+                .extend((job == "test" || !["npm", "bun"].contains(&manager)).then(|| format!("{manager} {job}")));
         }
         let is_declared =
             |name: &str| ["dependencies", "devDependencies"].iter().any(|list| package[list].get(name).is_some());
         let tools = NODE_TOOLS.into_iter().filter(|(name, _)| is_declared(name));
         self.allowances.extend(tools.flat_map(|(_, program)| [program.to_owned(), format!("npx {program}")]));
-        self.verify.extend(defines(&"test").then(|| format!("{manager} test")));
+        let line = match (manager, defines(&"test"), has_members) {
+            // `bun test` is its own runner, and not the script.
+            ("bun", true, _) => "run test",
+            (_, true, _) | ("bun", false, false) => "test",
+            ("bun", false, true) => "run --filter '*' test",
+            ("npm", false, true) => "test --workspaces --if-present",
+            ("pnpm", false, true) => "--recursive --no-bail run test",
+            (_, false, true) if has(".yarnrc.yml") => "workspaces foreach --all run test",
+            (_, false, true) => "workspaces run test",
+            (_, false, false) => return,
+        };
+        self.verify.push(format!("{manager} {line}"));
     }
 
     /// `others` is the text of the other files in which a project may name its tools.
@@ -145,9 +176,14 @@ impl Detected {
             }
         }
         let lacking = format!("uv pip install {}", tools.join(" "));
-        let with_uv = ["uv sync --frozen", &lacking];
+        let has_members = pyproject.contains("[tool.uv.workspace]");
+        self.covers.extend(PYTHON_MANIFESTS.into_iter().filter(|_| has_members));
+        let with_uv = [if has_members { "uv sync --frozen --all-packages" } else { "uv sync --frozen" }, &lacking];
         let setup: &[&str] = if has("uv.lock") {
             &with_uv[..1 + usize::from(!tools.is_empty())]
+        } else if has("poetry.lock") || pyproject.contains("[tool.poetry") {
+            self.allowances.extend(tools.iter().chain(&["pytest"]).map(|tool| format!("poetry run {tool}")));
+            &["env POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction"]
         } else {
             &["python3 -m venv .venv", &install]
         };
@@ -188,11 +224,27 @@ mod tests {
                 ".venv/bin/python -m pytest",
                 "python3 -m venv .venv;.venv/bin/python -m pip install pytest ruff mypy -e '.[test]'",
             ),
+            (
+                &[("package.json", package), ("bun.lock", "")],
+                "bun run test",
+                "bun install --frozen-lockfile --ignore-scripts",
+            ),
+            (
+                &[("package.json", r#"{"workspaces": ["a"]}"#), ("package-lock.json", "")],
+                "npm test --workspaces --if-present",
+                "npm ci --ignore-scripts",
+            ),
+            (&[("Cargo.toml", "[package]\n[workspace]\nmembers = ['a']")], "cargo test --workspace", "cargo fetch"),
+            (
+                &[("pyproject.toml", "[tool.poetry]")],
+                ".venv/bin/python -m pytest",
+                "env POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction",
+            ),
             (&[("justfile", "test *flags:\n  true\n")], "just test", ""),
         ] {
             let folder = tempfile::tempdir().unwrap();
             files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-            let found = detect(folder.path());
+            let found = detect(folder.path(), &[]);
             assert_eq!((found.verify.join(";").as_str(), found.setup.join(";").as_str()), (verify, setup));
             check_terms(&Terms { allowances: found.allowances, ..Terms::default() }, &[]).unwrap();
         }

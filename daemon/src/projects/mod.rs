@@ -3,6 +3,7 @@
 mod detect;
 mod folders;
 mod moving;
+mod parts;
 mod project_file;
 mod table;
 mod terms;
@@ -118,12 +119,10 @@ pub(crate) fn set_allowed(
 /// The project file outranks what is detected.
 fn preview(repository: &wilco_git::Repository, Folder { name, path, .. }: Folder) -> Result<ProjectPreview> {
     let (branch, mut file, found) =
-        (git::current_branch(repository)?, project_file::read(&path)?, detect::detect(&path));
-    for (given, name, lines) in
-        [(&mut file.verify, "test", found.verify), (&mut file.terms.setup, "setup", found.setup)]
-    {
+        (git::current_branch(repository)?, project_file::read(&path)?, parts::detect_all(&path));
+    for (given, found) in [(&mut file.verify, found.verify), (&mut file.terms.setup, found.setup)] {
         if given.is_empty() {
-            given.extend(lines.iter().map(|line| parse_command(name, line)));
+            *given = found;
         }
     }
     file.terms.allowances.extend(found.allowances);

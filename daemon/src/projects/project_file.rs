@@ -134,7 +134,7 @@ pub fn read(repository: &Path) -> Result<ProjectFile> {
 fn setup_command(line: &str) -> VerifyCommand {
     let mut command = parse_command("setup", line);
     let installs = matches!(&command.argv[..], [manager, job, ..]
-        if ["npm", "pnpm", "yarn"].contains(&&**manager) && ["install", "i", "ci"].contains(&&**job));
+        if ["npm", "pnpm", "yarn", "bun"].contains(&&**manager) && ["install", "i", "ci"].contains(&&**job));
     if installs && !command.argv.iter().any(|word| word == "--ignore-scripts") {
         command.argv.push("--ignore-scripts".into());
     }

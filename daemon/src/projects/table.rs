@@ -8,7 +8,7 @@ use wilco_model::{Project, ProjectId, ProjectModels, Terms, Topic, VerifyCommand
 use super::folders;
 use crate::{
     ErrorKind, Result,
-    store::{Json, Tx, rows},
+    store::{Json, Tx, ids_starting, rows, the_only},
 };
 
 fn select(db: &Connection, condition: &str) -> Result<Vec<Project>> {
@@ -39,7 +39,12 @@ pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
     let wanted = id_or_name.trim().to_lowercase();
     let is_it =
         |project: &Project| *project.id == wanted || (!project.removed && project.name.to_lowercase() == wanted);
-    let found = select(db, "1")?.into_iter().find(is_it);
+    let ever = select(db, "1")?;
+    let mut found = ever.iter().find(|project| is_it(project)).cloned();
+    if found.is_none() {
+        let id = the_only(&wanted, ids_starting(db, "projects", &wanted)?)?;
+        found = ever.into_iter().find(|project| !project.removed && Some(&*project.id) == id.as_deref());
+    }
     found.ok_or_else(|| {
         ErrorKind::NotFound
             .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))

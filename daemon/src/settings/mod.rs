@@ -40,6 +40,7 @@ pub struct Settings {
     pub warnings: Vec<String>,
     pub models: Models,
     pub agent: Option<AgentSettings>,
+    pub agents: BTreeMap<String, AgentSettings>,
     pub sandbox: Confine,
     pub projects: ProjectRoots,
     pub budget: Budget,
@@ -70,6 +71,7 @@ pub struct Settings {
 #[serde(default)]
 struct File {
     models: models::Table,
+    agents: BTreeMap<String, AgentSettings>,
     providers: Providers,
     pricing: BTreeMap<String, Price>,
     voice: Voice,
@@ -146,7 +148,7 @@ impl Settings {
         // A mistake in either file must not let the keys be spoken.
         let (token, keys) = (home.token(), settings.models.keys());
         let speech_keys = settings.remote_recogniser.iter().chain(&settings.remote_voice).filter_map(RemoteSpeech::key);
-        let agent_keys = settings.agent.iter().flat_map(AgentSettings::secret_values);
+        let agent_keys = settings.all_agents().flat_map(AgentSettings::secret_values);
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
@@ -176,6 +178,28 @@ impl Settings {
         self.models.secrets.get(name)
     }
 
+    /// The default first.
+    pub fn all_agents(&self) -> impl Iterator<Item = &AgentSettings> {
+        self.agent.iter().chain(self.agents.values())
+    }
+
+    /// With no name, the default.
+    pub fn agent_named(&self, name: Option<&str>) -> Option<&AgentSettings> {
+        self.all_agents().find(|agent| agent.own_name.as_deref() == name)
+    }
+
+    /// For a name as the user typed it.
+    pub(crate) fn require_agent(&self, name: &str) -> Result<&AgentSettings> {
+        let is_it = |agent: &&AgentSettings| agent.label().eq_ignore_ascii_case(name.trim());
+        self.all_agents().find(is_it).ok_or_else(|| {
+            let known = Vec::from_iter(self.all_agents().map(AgentSettings::label)).join(", ");
+            let choice =
+                if known.is_empty() { "Add it".to_owned() } else { format!("Choose one of {known}, or add it") };
+            ErrorKind::Invalid
+                .because(format!("There is no agent {name:?}. {choice} under [agents.NAME] in config.toml."))
+        })
+    }
+
     pub fn require_valid(&self) -> Result<()> {
         self.problem.clone().map_or(Ok(()), Err)
     }
@@ -190,7 +214,11 @@ impl Settings {
             source: String::new(),
             warnings: Vec::new(),
             text: text.to_owned(),
-            agent: file.models.dev.take().map(|agent| agent.resolve(secrets)).transpose().map_err(in_config)?,
+            agent: file.models.dev.take().map(|agent| agent.resolve(None, secrets)).transpose().map_err(in_config)?,
+            agents: (file.agents.into_iter())
+                .map(|(name, agent)| Ok((name.clone(), agent.resolve(Some(name), secrets)?)))
+                .collect::<Result<_, String>>()
+                .map_err(in_config)?,
             lan: file.lan.resolve().map_err(in_config)?,
             sandbox: file.sandbox,
             projects: file.projects,
@@ -311,6 +339,8 @@ mod tests {
             (&format!("{DIALOG}{PROVIDER}api_key = \"env:WILCO_UNSET\""), "", "WILCO_UNSET, which is not set"),
             ("[models.dev]\nagent = \"acp\"\ncommand = []", "", "command is empty"),
             ("[models.dev]\nagent = \"clod\"", "", "must be one of acp, claude"),
+            ("[agents.second]\nagent = \"acp\"", "", "agents.second.command is empty"),
+            ("[agents.default]\nagent = \"codex\"", "", "Give it another name"),
             ("[params]\nactive_minutes = -1", "", "line 2: the number must be from 0"),
             ("[lan]\ntailnet_hosts = [\"*.ts.net\"]", "", "no scheme, port or wildcard"),
             ("[lan]\ncertificate = \"a.pem\"", "", "go together"),

@@ -1,4 +1,4 @@
-//! The tables that govern tasks: `[models.dev]`, `[sandbox]`, `[projects]`, `[budget]` and `[params]`.
+//! The tables that govern tasks: `[models.dev]`, `[agents]`, `[sandbox]`, `[projects]`, `[budget]` and `[params]`.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -9,8 +9,14 @@ use wilco_model::{Destination, ProjectKind};
 
 use super::Secrets;
 
+/// What `[models.dev]` is called among the named agents.
+const DEFAULT_AGENT: &str = "default";
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct AgentSettings {
+    /// Under `[agents]`. None for `[models.dev]`.
+    #[serde(skip)]
+    pub own_name: Option<String>,
     /// A key of [`Preset::all`].
     #[serde(rename = "agent")]
     pub name: String,
@@ -37,6 +43,16 @@ impl AgentSettings {
         &Preset::all()[&self.name]
     }
 
+    /// What the user chooses it by.
+    pub fn label(&self) -> &str {
+        self.own_name.as_deref().unwrap_or(DEFAULT_AGENT)
+    }
+
+    /// Only the agent that began a conversation can go on with it.
+    pub(crate) fn conversation_key(&self) -> String {
+        self.own_name.as_ref().map_or(self.name.clone(), |own| format!("{} {own}", self.name))
+    }
+
     /// With none, it keeps its own.
     pub(crate) fn with_model(self, model: Option<String>) -> Self {
         Self { model: model.or(self.model), ..self }
@@ -61,22 +77,27 @@ impl AgentSettings {
         program.unwrap_or(&self.preset().title).to_owned()
     }
 
-    pub(super) fn resolve(mut self, secrets: &Secrets) -> Result<Self, String> {
+    pub(super) fn resolve(mut self, own_name: Option<String>, secrets: &Secrets) -> Result<Self, String> {
+        let table = own_name.as_ref().map_or("models.dev".to_owned(), |name| format!("agents.{name}"));
+        if own_name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(DEFAULT_AGENT)) {
+            return Err(format!("{table} has the name that stands for the agent under [models]. Give it another name"));
+        }
+        self.own_name = own_name;
         let Some(preset) = Preset::all().get(&self.name) else {
             let known = Preset::all().keys().cloned().collect::<Vec<_>>().join(", ");
-            return Err(format!("models.dev.agent is {:?}, but must be one of {known}", self.name));
+            return Err(format!("{table}.agent is {:?}, but must be one of {known}", self.name));
         };
         if self.command.is_empty() {
             self.command.clone_from(&preset.command);
         }
         if self.command.is_empty() {
-            return Err("models.dev.command is empty; list the agent's program and its arguments".into());
+            return Err(format!("{table}.command is empty; list the agent's program and its arguments"));
         }
         if self.model.is_some() && !preset.takes_a_model() && self.name != "acp" {
-            return Err(format!("{} cannot be given models.dev.model; choose it in the agent itself", preset.title));
+            return Err(format!("{} cannot be given {table}.model; choose it in the agent itself", preset.title));
         }
         for (name, value) in self.env.iter_mut().filter(|(_, value)| value.starts_with("env:")) {
-            *value = secrets.resolve(&format!("models.dev.env.{name}"), value)?;
+            *value = secrets.resolve(&format!("{table}.env.{name}"), value)?;
             self.keys.push(value.clone());
         }
         Ok(self)
@@ -196,7 +217,7 @@ pub(super) fn amount<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, 
 /// In the user's home. They can be read, since builds need them.
 const TOOLS: &str = ".gitconfig .config/git/config .config/git/ignore .cargo/bin .cargo/config.toml .rustup .nvm .volta \
     .fnm .bun/bin .deno/bin .npm-global .pyenv .rbenv .asdf .tool-versions .sdkman .nix-profile .local/bin .local/lib \
-    .local/share/claude .local/share/cursor-agent .local/share/fnm .local/share/mise .local/share/pipx \
+    .local/share/claude .local/share/cursor-agent .local/share/fnm .local/share/mise .local/share/pipx .local/share/pypoetry \
     .local/share/uv/python .local/share/uv/tools .config/mise go/bin miniconda3 miniforge3 anaconda3";
 
 impl Confine {

@@ -22,6 +22,8 @@ pub(crate) struct Words {
     pub for_the_task: Vec<String>,
     all_tests_pass: String,
     check_passes: String,
+    names_the_checks: String,
+    mends_the_checks: String,
     amounts: amounts::AmountWords,
     dates: dates::DateWords,
     memory: MemoryWords,
@@ -46,6 +48,8 @@ pub(crate) struct Vocabulary {
     pub all_tests_pass: Regex,
     /// For a criterion in which `§` stands for each verify command.
     pub check_passes: Regex,
+    pub names_the_checks: Regex,
+    pub mends_the_checks: Regex,
 }
 
 pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
@@ -57,6 +61,7 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let any = |pick: fn(&MemoryWords) -> &str| {
         words_pattern(&LANGUAGES.each_ref().map(|words| pick(&words.memory)).join("|"))
     };
+    let anywhere = |pick: fn(&Words) -> &str| words_pattern(&LANGUAGES.each_ref().map(pick).join("|"));
     let whole =
         |pick: fn(&Words) -> &str| words_pattern(&format!(r"^(?:{})\W*$", LANGUAGES.each_ref().map(pick).join("|")));
     Vocabulary {
@@ -67,6 +72,8 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         side_effect: any(|words| &words.side_effect),
         all_tests_pass: whole(|words| &words.all_tests_pass),
         check_passes: whole(|words| &words.check_passes),
+        names_the_checks: anywhere(|words| &words.names_the_checks),
+        mends_the_checks: anywhere(|words| &words.mends_the_checks),
     }
 });
 

@@ -1,6 +1,7 @@
 //! SQLite, on a thread of its own.
 
 mod changes;
+mod prefixes;
 pub mod schema;
 mod wiping;
 
@@ -25,8 +26,11 @@ use tokio::sync::{OnceCell, mpsc, oneshot};
 use wilco_model::{Task, TaskId, Topic, word_for};
 use wilco_redact::Redactor;
 
-pub use self::changes::Changes;
 use self::changes::Notices;
+pub use self::{
+    changes::Changes,
+    prefixes::{ids_starting, the_only},
+};
 use crate::{Clock, ErrorKind, Result, blocking};
 
 /// Callers wait their turn when the queue is full.

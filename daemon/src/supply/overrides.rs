@@ -32,7 +32,10 @@ impl Supplies {
             }
         }
         models.dev_model.take_if(|model| model.trim().is_empty());
-        if models.dev_model.is_some() && !settings.agent.as_ref().is_some_and(|agent| agent.preset().takes_a_model()) {
+        let named = models.agent.as_deref().filter(|name| !name.trim().is_empty());
+        models.agent = named.map(|name| settings.require_agent(name)).transpose()?.and_then(|it| it.own_name.clone());
+        let agent = settings.agent_named(models.agent.as_deref());
+        if models.dev_model.is_some() && !agent.is_some_and(|agent| agent.preset().takes_a_model()) {
             return Err(invalid(
                 "The coding agent that is set cannot be given a model. Choose it in the agent itself.".into(),
             ));

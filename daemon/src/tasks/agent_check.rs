@@ -80,7 +80,7 @@ impl Tasks {
                 AgentEvent::ActedUnasked(_) => return Err(AgentError::Protocol("it acted without asking".into())),
                 AgentEvent::TurnEnded(Ending::GaveUp(reason)) => return Err(AgentError::Reported(reason)),
                 AgentEvent::TurnEnded(Ending::Finished) => return Ok(served),
-                AgentEvent::Session(_) | AgentEvent::Said(_) => {}
+                _ => {}
             }
         }
     }

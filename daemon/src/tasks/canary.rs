@@ -50,7 +50,7 @@ impl Tasks {
         for sandbox in Sandbox::candidates(self.settings.get().sandbox.kind) {
             let mut cell = self.cell(sandbox, project, &objects, &name);
             let can_bound = matches!(sandbox, Sandbox::Bubblewrap | Sandbox::Seatbelt);
-            furnish_for_work(&mut cell, can_bound);
+            let _ports = furnish_for_work(&mut cell, can_bound);
             agent.iter().for_each(|agent| furnish_for_agent(&mut cell, agent, &Default::default()));
             // The canary has no use for one, and must not wait for its renewal.
             cell.logins.clear();

@@ -1,9 +1,11 @@
 //! The cell in which a task's programs run.
 
 use std::{
+    collections::BTreeSet,
     net::{Ipv4Addr, TcpStream},
     ops::RangeInclusive,
-    path::{Path, PathBuf},
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
 };
 
 use wilco_agents::confine::{Cell, Link, Reach, Sandbox};
@@ -15,10 +17,10 @@ use crate::{Home, settings::AgentSettings};
 
 /// Each project has its own, so that one cannot poison another's or the user's.
 const CACHES: &str = ".cache Library/Caches .cargo/registry .cargo/git .npm .local/share/pnpm/store .yarn/berry go/pkg \
-    .m2/repository .gradle/caches";
+    .bun/install/cache .m2/repository .gradle/caches";
 
 const AGENT_CACHES: &str = "agent";
-const AGENT_STATE: &str = "state";
+pub(super) const AGENT_STATE: &str = "state";
 /// Where setup leaves a project's own programs.
 pub(super) const TOOL_FOLDERS: [&str; 4] = [".venv/bin", "venv/bin", "node_modules/.bin", "vendor/bin"];
 const FIRST_PORT: u16 = 20_000;
@@ -55,26 +57,41 @@ impl Tasks {
 }
 
 /// Gives the cell the task's own repository, and the project's tools.
-pub(super) fn furnish_for_work(cell: &mut Cell, has_boundary: bool) {
+pub(super) fn furnish_for_work(cell: &mut Cell, has_boundary: bool) -> PortLease {
     cell.git_dir = Some(cell.folder.join("git"));
     let tools = TOOL_FOLDERS.map(|folder| cell.worktree.join(folder)).into();
     // With no boundary, the gate takes `ls` for the system's, so nothing that the task can write may come before that.
     *(if has_boundary { &mut cell.tools_first } else { &mut cell.tools_last }) = tools;
-    if has_boundary && cell.sandbox == Sandbox::Seatbelt {
-        cell.own_ports = free_ports(&cell.folder);
+    let lease = if has_boundary && cell.sandbox == Sandbox::Seatbelt { PortLease::take() } else { PortLease(None) };
+    cell.own_ports = lease.0.map(block_from);
+    lease
+}
+
+/// The first port of each block that a cell holds.
+static LEASED: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
+
+/// A block of ports that nothing listened on, and that no other cell gets until this is dropped.
+pub(super) struct PortLease(Option<u16>);
+
+fn block_from(first: u16) -> RangeInclusive<u16> {
+    first..=first + PORTS_FOR_A_TASK - 1
+}
+
+impl PortLease {
+    fn take() -> Self {
+        let mut leased = LEASED.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_free = |port| TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err();
+        let mut firsts = (0..PORT_BLOCKS).map(|block| FIRST_PORT + block * PORTS_FOR_A_TASK);
+        let first = firsts.find(|first| !leased.contains(first) && block_from(*first).all(is_free));
+        leased.extend(first);
+        Self(first)
     }
 }
 
-/// A block that nothing listens on. The search starts at a place of the task's own, so that tasks seldom meet.
-fn free_ports(folder: &Path) -> Option<RangeInclusive<u16>> {
-    let start = folder
-        .as_os_str()
-        .as_encoded_bytes()
-        .iter()
-        .fold(0u16, |sum, byte| sum.wrapping_mul(31).wrapping_add((*byte).into()));
-    let firsts = (0..PORT_BLOCKS).map(|block| FIRST_PORT + start.wrapping_add(block) % PORT_BLOCKS * PORTS_FOR_A_TASK);
-    let is_free = |port| TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err();
-    firsts.map(|first| first..=first + PORTS_FOR_A_TASK - 1).find(|ports| ports.clone().all(is_free))
+impl Drop for PortLease {
+    fn drop(&mut self) {
+        LEASED.lock().unwrap_or_else(PoisonError::into_inner).retain(|first| Some(*first) != self.0);
+    }
 }
 
 /// The folders that the task's programs may write besides its worktree.
@@ -115,4 +132,15 @@ pub(super) fn login_folder(agent: &AgentSettings) -> Option<&'static str> {
 pub(super) fn agent_variables(agent: &AgentSettings) -> Vec<String> {
     let is_for_all = |name: &str| name == "PATH" || name.to_uppercase().ends_with("_PROXY");
     agent.env.keys().filter(|name| !is_for_all(name)).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_cells_hold_the_same_ports() {
+        let leases = [(); 3].map(|()| PortLease::take());
+        assert_eq!(BTreeSet::from_iter(leases.iter().filter_map(|lease| lease.0)).len(), 3);
+    }
 }

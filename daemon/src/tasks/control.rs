@@ -1,14 +1,15 @@
-//! What the user can do to a task while it is not theirs to review: steer it, void it, retry it, clean it away.
+//! What the user can do to a task while it is not theirs to review: steer it, void it, retry it, waive a check, clean it
+//! away.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_agents::confine::remove_tree;
 use wilco_git as git;
 use wilco_git::{self, Git};
-use wilco_model::{Operation, Order, Project, Task, TaskId, TaskState};
+use wilco_model::{Operation, Order, Project, Reason, SignedAgent, Task, TaskId, TaskState};
 
-use super::{Tasks, locate_worktree, machine::Command};
-use crate::{Error, ErrorKind, Result, audit::Actor, blocking, projects};
+use super::{Tasks, carry_out, events::obey, locate_worktree, machine::Command, runner, table};
+use crate::{Error, ErrorKind, Result, audit::Actor, blocking, projects, settings::AgentSettings, store::Tx};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Steered {
@@ -41,8 +42,8 @@ impl Tasks {
     pub async fn steer(&self, id: TaskId, text: String, actor: Actor) -> Result<Steered> {
         let task = self.order(id, Order::Steer { text }, actor).await?;
         let is_listening = task.work.run.as_ref().is_some_and(|run| run.operation == Operation::RunAgent);
-        let how = match &self.settings.get().agent {
-            Some(agent) if is_listening && agent.preset().protocol.steers_live() => Steering::Live,
+        let how = match self.agent_of(&task) {
+            Ok(agent) if is_listening && agent.preset().protocol.steers_live() => Steering::Live,
             _ if is_listening => Steering::CancelAndResume,
             _ => Steering::NextRun,
         };
@@ -53,8 +54,37 @@ impl Tasks {
         self.command(id, Command::Void, actor).await
     }
 
-    pub async fn retry(&self, id: TaskId, actor: Actor) -> Result<Task> {
-        self.command(id, Command::Retry, actor).await
+    /// With `agent`, that one has the task from now on.
+    pub async fn retry(&self, id: TaskId, agent: Option<String>, actor: Actor) -> Result<Task> {
+        let settings = self.settings.get();
+        let agent = agent.map(|name| settings.require_agent(&name).map(SignedAgent::from)).transpose()?;
+        let retry = move |tx: &Tx<'_>| {
+            agent.map(|agent| obey(tx, &id, Command::UseAgent(agent), &actor)).transpose()?;
+            carry_out(tx, &id, &Order::Retry, &actor)
+        };
+        self.store.write(retry).await
+    }
+
+    /// No order does this, so that no model can propose it.
+    pub async fn waive(&self, id: TaskId, check: String, actor: Actor) -> Result<Task> {
+        let waive = move |tx: &Tx<'_>| {
+            obey(
+                tx,
+                &id,
+                Command::Waive { check: check.trim().to_owned(), log_lines: table::log_length(tx, &id)? },
+                &actor,
+            )
+        };
+        self.store.write(waive).await
+    }
+
+    /// The settings of the agent that has the task, as they are now.
+    pub(super) fn agent_of(&self, task: &Task) -> Result<AgentSettings, Reason> {
+        let [name, signed] = [&task.agent, &task.pack.agent].map(|agent| agent.as_ref()?.name.clone());
+        let gone = || name.clone().map_or(Reason::NoAgent, |name| Reason::AgentGone { name });
+        let agent = self.settings.get().agent_named(name.as_deref()).cloned().ok_or_else(gone)?;
+        let model = task.pack.agent_model.clone().filter(|_| name == signed && agent.preset().takes_a_model());
+        Ok(agent.with_model(model))
     }
 
     /// Removes a closed task's worktree and branch. Work that its target does not hold goes only with `discard`.
@@ -67,6 +97,7 @@ impl Tasks {
             );
         }
         let project = projects::named(&self.store, &task.pack.project).await?;
+        let _turn = self.turns.wait_for(&project.path).await;
         let tip = match project.missing {
             false => remove_branch(&task, &project, discard).await?,
             // With no git to ask, only a delivered task is known to hold nothing of its own.
@@ -81,6 +112,7 @@ impl Tasks {
                 );
             }
         };
+        runner::remove_scratch(&self.home, &task.id).await;
         let folders = [self.home.cell(&task.id), task.worktree.clone()];
         blocking(move || folders.iter().try_for_each(|it| remove_tree(it).map_err(|cause| Error::disk(it, cause))))
             .await?;

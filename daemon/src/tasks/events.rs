@@ -47,6 +47,14 @@ fn perform(tx: &Tx<'_>, task: &Task, effect: Effect, actor: &Actor) -> Result<()
         }
         Effect::BringBackToToday => ledger::bring_back(tx, id),
         Effect::ResolveObligations => ledger::obligations::task_delivered(tx, id),
+        Effect::AnnounceDelivery => {
+            let shares_the_target =
+                |other: &Task| (&other.pack.project, &other.pack.target) == (&pack.project, &pack.target);
+            let mut others = table::unfinished(tx)?
+                .into_iter()
+                .filter(|it| shares_the_target(it) && it.work.checkout.base.is_some());
+            others.try_for_each(|other| apply_to(tx, other, Event::Overtaken(true), &Actor::daemon()).map(drop))
+        }
         Effect::AddToDo(reason) => ledger::add_to_do(tx, &reason.to_string()),
     }
 }

@@ -19,7 +19,11 @@ use crate::Result;
 const INTERPRETERS: [&str; 10] = ["sh", "bash", "zsh", "source", ".", "python", "python3", "node", "ruby", "perl"];
 const SCRIPT_FOLDERS: [&str; 4] = ["scripts", "ci", ".ci", "tools"];
 const MANIFESTS: &str = "package.json package-lock.json pnpm-lock.yaml *.lock pyproject.toml setup.py requirements*.txt \
-    Cargo.toml go.mod go.sum Gemfile composer.json pom.xml build.gradle*";
+    Cargo.toml go.mod go.sum Gemfile composer.json pom.xml build.gradle* bun.lockb npm-shrinkwrap.json \
+    pnpm-workspace.yaml go.work setup.cfg constraints*.txt Pipfile poetry.toml uv.toml .npmrc .yarnrc* bunfig.toml *.patch \
+    .python-version .node-version .nvmrc .tool-versions";
+const BUILDERS: &str = "build compile generate codegen cmake ninja gcc cc tsc protoc prisma webpack vite rollup esbuild maturin \
+    mvn gradle gradlew build_ext --no-editable";
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 
 #[derive(Deserialize)]
@@ -52,21 +56,29 @@ pub fn changed(repository: &Repository, verify: &[VerifyCommand], signed: &str, 
             parts.iter().map(|part| manifest.pointer(part).cloned()).collect::<Vec<_>>()
         };
         named.scripts.contains(file)
-            || TOOL_FOLDERS.iter().any(|folder| Path::new(file).starts_with(folder))
+            || TOOL_FOLDERS.iter().any(|folder| format!("/{file}").contains(&format!("/{folder}/")))
             || named.is_a_setting(file)
             || (!parts.is_empty() && values(signed) != values(commit))
     });
     Ok(files)
 }
 
-/// A digest of how the manifests and lock files differ between the two commits. Setup depends on them.
-pub fn dependencies(repository: &Repository, base: &str, commit: &str) -> Result<String> {
-    let is_a_manifest = |file: &String| {
-        let name = file.rsplit('/').next().unwrap_or(file);
-        MANIFESTS.split_whitespace().any(|pattern| Pattern::new(pattern).is_ok_and(|it| it.matches(name)))
-    };
-    let changed = git::changed_paths(repository, base, commit)?.into_iter().filter(is_a_manifest);
-    Ok(wilco_model::digest(&Vec::from_iter(changed.map(|file| (git::text_at(repository, commit, &file), file)))))
+/// What the result of a setup depends on.
+pub struct SetupInputs {
+    /// Of its commands, the manifests and lock files, and the files that the commands name.
+    pub digest: String,
+    /// It seems to build the project, so that every other file counts too.
+    pub builds: bool,
+}
+
+pub fn setup_inputs(repository: &Repository, setup: &[VerifyCommand], commit: &str) -> Result<SetupInputs> {
+    static PATTERNS: LazyLock<Vec<Pattern>> =
+        LazyLock::new(|| MANIFESTS.split_whitespace().flat_map(Pattern::new).collect());
+    let named = Named::by(repository, setup, commit);
+    let counts = |name: &str| named.words.contains(name) || PATTERNS.iter().any(|pattern| pattern.matches(name));
+    let files = if setup.is_empty() { Vec::new() } else { git::files_named(repository, commit, counts)? };
+    let builds = named.installs_a_copy || BUILDERS.split_whitespace().any(|word| named.words.contains(word));
+    Ok(SetupInputs { digest: wilco_model::digest(&(setup, files)), builds })
 }
 
 /// Those of the `ignored` files that define a check. No diff would show them.
@@ -83,13 +95,21 @@ pub fn hidden(
     ignored
 }
 
-/// What the verify commands lead to.
+fn installs_a_copy(words: &[&str]) -> bool {
+    let is_pip = words.contains(&"install") && words.iter().any(|word| word.trim_end_matches('3').ends_with("pip"));
+    let is_a_folder = |word: &str| word == "." || word.starts_with(".[") || word.starts_with("./");
+    is_pip && words.windows(2).any(|pair| is_a_folder(pair[1]) && !["-e", "--editable", "-r", "-c"].contains(&pair[0]))
+}
+
+/// What the commands lead to.
 #[derive(Default)]
 struct Named {
     scripts: BTreeSet<String>,
     /// Every word, and the last part of each path.
     words: BTreeSet<String>,
     followed: BTreeSet<String>,
+    /// Pip is given a folder of the project, without `-e`.
+    installs_a_copy: bool,
 }
 
 impl Named {
@@ -120,6 +140,7 @@ impl Named {
         for command in text.split(['&', '|', ';', '\n', '(', ')', '`']) {
             let words: Vec<&str> = command.split_whitespace().map(|word| word.trim_matches(['"', '\'', '@'])).collect();
             self.words.extend(words.iter().map(|word| word.rsplit('/').next().unwrap_or(word).to_owned()));
+            self.installs_a_copy |= installs_a_copy(&words);
             let mut rest = words
                 .iter()
                 .copied()
@@ -172,6 +193,25 @@ mod tests {
         projects::parse_command,
         testing::{Scratch, git},
     };
+
+    #[test]
+    fn a_setup_that_builds_or_copies_the_sources_depends_on_all_of_them() {
+        let scratch = Scratch::new("");
+        let folder = scratch.repository("shop");
+        let (repository, head) = (Repository::open(&folder).unwrap(), git(&folder, "rev-parse HEAD"));
+        for (line, builds) in [
+            ("npm ci --ignore-scripts", false),
+            (".venv/bin/python -m pip install pytest -r ./dev.txt -e '.[test]'", false),
+            ("pip3 install --quiet .", true),
+            ("npm ci && npm run build", true),
+        ] {
+            assert_eq!(
+                setup_inputs(&repository, &[parse_command("setup", line)], &head).unwrap().builds,
+                builds,
+                "{line}"
+            );
+        }
+    }
 
     #[test]
     fn scripts_and_settings_define_a_check_but_the_work_and_its_dependencies_do_not() {

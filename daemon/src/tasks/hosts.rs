@@ -52,9 +52,9 @@ fn distinct(entries: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 /// For a pack. `allowed` are the project's.
-pub fn for_a_task(settings: &Settings, allowed: &[String]) -> Hosts {
+pub fn for_a_task(settings: &Settings, agent: Option<&AgentSettings>, allowed: &[String]) -> Hosts {
     Hosts {
-        model: settings.agent.iter().flat_map(of_the_model).collect(),
+        model: agent.map(of_the_model).unwrap_or_default(),
         registries: distinct(mirrors(settings).into_iter().chain(REGISTRIES.hosts.clone())),
         allowed: distinct(settings.sandbox.hosts.iter().chain(allowed).cloned()),
     }

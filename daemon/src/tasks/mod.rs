@@ -9,20 +9,24 @@ mod control;
 mod events;
 mod frozen;
 mod hosts;
+mod issues;
 mod machine;
 mod merge;
+mod message;
 mod meter;
 mod orders;
 mod pack;
 mod pricing;
+mod progress;
 mod prompt;
 mod review;
 mod runner;
 mod supervisor;
 mod table;
-mod test_counts;
+mod take_over;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod verify;
 mod versions;
 
@@ -31,29 +35,33 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use wilco_agents::confine::remove_tree;
 use wilco_gate::{Gate, GateTerms};
 use wilco_git as git;
 use wilco_git::Worktree;
-use wilco_model::{Card, LogLine, Project, Subject, Task, TaskId};
+use wilco_model::{Card, LogLine, Project, ProjectId, Subject, Task, TaskId, Topic};
 
 pub(crate) use self::{
     approvals::{request_answered, widen, with_own_command},
     events::{create, hold_accepted, hold_after_restore},
     orders::carry_out,
-    table::{all, find, latest, most_pressing_first, unfinished},
+    table::{all, find, latest, most_pressing_first, unfinished, whole_id},
     versions::edited_brief,
 };
 pub use self::{
     brief::Draft,
     control::{Steered, Steering},
-    merge::{MergePlan, MergeRefusal, MergeRequest},
+    merge::{KeepRequest, MergePlan, MergeRefusal, MergeRequest, PullRequest},
     pack::NewTask,
+    progress::{PlanStep, StepProgress, TaskProgress},
     review::{Basis, Criterion, Review, Section},
+    take_over::{ResumeCommand, TakeOver},
     versions::{PackEdit, PackVersion, drop_superseded},
 };
 use crate::{
     Home, Result,
     audit::Actor,
+    blocking,
     cards::{self, Channel},
     control::ControlPlane,
     costs::Spending,
@@ -61,7 +69,7 @@ use crate::{
     memory::Memories,
     passkeys::Passkeys,
     settings::LiveSettings,
-    store::{Store, Tx},
+    store::{Store, Tx, new_id},
     supply::Supplies,
 };
 
@@ -80,6 +88,7 @@ pub struct Tasks {
     pub(crate) passkeys: Passkeys,
     pub(crate) spending: Spending,
     pub(crate) supplies: Supplies,
+    pub(crate) turns: turns::Turns,
 }
 
 fn gate(task: &Task, has_boundary: bool) -> Gate {
@@ -100,9 +109,29 @@ impl Tasks {
         let _ = self.own_ports.set(ports);
     }
 
-    /// The latest `limit` lines or else all, oldest first.
-    pub async fn task_log(&self, id: TaskId, limit: Option<u32>) -> Result<Vec<LogLine>> {
-        self.store.scan(move |db| table::log_lines(db, &find(db, &id)?.id, limit)).await
+    /// The latest `limit` lines or else all, oldest first. The first `after` are left out.
+    pub async fn task_log(&self, id: TaskId, limit: Option<u32>, after: u32) -> Result<Vec<LogLine>> {
+        self.store.scan(move |db| table::log_lines(db, &find(db, &id)?.id, limit, after)).await
+    }
+
+    /// So that accepting a project's commands again starts from a clean slate.
+    pub(crate) async fn drop_what_is_kept(&self, project: &ProjectId) -> Result<()> {
+        let kept = self.home.kept(project);
+        let doomed = kept.with_extension(new_id(8));
+        // Out of the way at once, since a task may be copying from it.
+        let remove = move || std::fs::rename(&kept, &doomed).and_then(|()| remove_tree(&doomed));
+        blocking(move || Ok(remove().ok())).await.map(drop)
+    }
+
+    /// Returns the task as soon as that holds.
+    async fn task_when(&self, id: &TaskId, holds: impl Fn(&Task) -> bool) -> Result<Task> {
+        let mut changes = self.store.changes(&[Topic::Tasks]);
+        loop {
+            match self.task(id.clone()).await? {
+                task if holds(&task) => return Ok(task),
+                _ => drop(changes.next().await),
+            }
+        }
     }
 
     /// After a project has moved: each worktree names its repository by its path.

@@ -1,9 +1,9 @@
 //! Things that the user says about a task. Words can be misheard, so each goes on a card and is read back first.
 
-use wilco_model::{Card, Order, Subject, Task, TaskId, required_text};
+use wilco_model::{Card, Commands, Order, Project, Subject, Task, TaskId, TaskState, required_text};
 
 use super::{Tasks, events::obey, find, machine::Command, pack::LONGEST_TEXT};
-use crate::{Result, audit::Actor, cards, store::Tx};
+use crate::{Result, audit::Actor, cards, projects, store::Tx};
 
 pub fn carry_out(tx: &Tx<'_>, id: &TaskId, order: &Order, actor: &Actor) -> Result<Task> {
     let checked = |what, text| required_text(what, text, LONGEST_TEXT).map(|text| tx.redactor.masked(text));
@@ -13,9 +13,18 @@ pub fn carry_out(tx: &Tx<'_>, id: &TaskId, order: &Order, actor: &Actor) -> Resu
         Order::Steer { text } => Command::Steer(checked("instruction", text)?),
         Order::Approve { commit } => Command::Approve { commit: commit.clone() },
         Order::Void => Command::Void,
-        Order::Retry => Command::Retry,
+        Order::Retry => new_commands(tx, &find(tx, id)?)?.map_or(Command::Retry, Command::OfferCommands),
     };
     obey(tx, id, command, actor)
+}
+
+/// The project's commands, if they were corrected since the task stopped on the old ones.
+fn new_commands(tx: &Tx<'_>, Task { state, pack, work, .. }: &Task) -> Result<Option<Commands>> {
+    let Project { verify, terms, .. } = projects::find(tx, &pack.project)?;
+    let verify_network = terms.verify_network || pack.verify_network;
+    let commands = Commands { setup: terms.setup, verify, copy: terms.copy, verify_network };
+    let has_stopped = matches!(state, TaskState::Blocked | TaskState::Failed) && !work.agent.parked;
+    Ok(Some(commands).filter(|commands| has_stopped && *commands != pack.commands()))
 }
 
 impl Tasks {

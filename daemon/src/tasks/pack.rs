@@ -6,21 +6,24 @@ use serde::{Deserialize, Serialize};
 use wilco_gate::{self, GateTerms, is_narrow, plain_words};
 use wilco_git as git;
 use wilco_model::{
-    AllowanceKind, ExecutionMode, Hosts, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent, Task, Terms,
-    VerifyCommand, required_text, word_for,
+    AllowanceKind, ExecutionMode, Hosts, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent, Task,
+    TaskState, Terms, VerifyCommand, required_text, word_for,
 };
 use wilco_redact::{Redactor, SECRET_REMOVED};
 
-use super::{Tasks, hosts};
+use super::{Tasks, find, hosts, issues, review::is_named_in, whole_id};
 use crate::{
     ErrorKind, Result, audit,
     projects::{self, check_terms},
     settings::AgentSettings,
+    spoken::VOCABULARY,
     store::new_id,
 };
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
 const MOST_ITEMS: usize = 50;
+/// The criterion of a task for which the user gave none.
+pub(super) const CHECKS_PASS: &str = "The checks pass";
 const SECRET_WARNING: &str = "A secret was taken out of this pack, and is stored nowhere. To hand a key to a task, put it \
     in .env in the data folder, and name it in config.toml: [sandbox] env = [\"NAME\"].";
 
@@ -28,7 +31,11 @@ impl From<&AgentSettings> for SignedAgent {
     /// A preset says which program it is, wherever that is installed. Without one, only the command does.
     fn from(agent: &AgentSettings) -> Self {
         let command = agent.preset().command.is_empty().then_some(&agent.command);
-        Self { title: agent.title(), identity: audit::short_digest(&(&agent.name, command), 16) }
+        Self {
+            name: agent.own_name.clone(),
+            title: agent.title(),
+            identity: audit::short_digest(&(&agent.name, command), 16),
+        }
     }
 }
 
@@ -37,9 +44,21 @@ impl From<&AgentSettings> for SignedAgent {
 pub struct NewTask {
     /// An id or a name.
     pub project: String,
+    /// With an issue, it may be left out.
+    #[serde(default)]
     pub goal: String,
+    /// Without any, the project's checks are the criterion.
+    #[serde(default)]
     pub acceptance: Vec<String>,
-    /// One prompt each. Without them, the goal is the only step.
+    /// A name under `[agents]`, or `default`.
+    pub agent: Option<String>,
+    /// The task that has to be delivered first.
+    pub after: Option<String>,
+    /// The branch that it is cut from and is meant for.
+    pub base: Option<String>,
+    /// A number or a URL, for the user's own `gh` or `glab` to read.
+    pub issue: Option<String>,
+    /// One prompt each. Without them, the goal is the only step. One that starts with "User:" waits for the user.
     pub steps: Option<Vec<String>>,
     pub words: Option<Vec<String>>,
     /// Besides the project's.
@@ -61,6 +80,27 @@ pub(super) fn criteria(given: &[String]) -> Result<Vec<String>> {
     Some(texts("acceptance criterion", given)?).filter(|criteria| !criteria.is_empty()).ok_or_else(none)
 }
 
+/// `own` are the criteria that the user gave.
+pub(super) fn accepts_old_failures(goal: &str, own: &[String], verify: &[VerifyCommand]) -> bool {
+    let names_a_check = |text: &String| {
+        VOCABULARY.names_the_checks.is_match(text) || verify.iter().any(|check| is_named_in(text, check))
+    };
+    !verify.is_empty() && !own.iter().any(names_a_check) && !VOCABULARY.mends_the_checks.is_match(goal)
+}
+
+/// With no lines, the goal is the only step.
+pub(super) fn work_steps(goal: &str, lines: &[String]) -> Result<Vec<PackStep>> {
+    let steps = Vec::from_iter(texts("step", lines)?.iter().map(|line| PackStep::from_line(line)));
+    match steps.iter().any(|step| step.owner == Owner::Agent) && lines != [goal] {
+        true => Ok(steps),
+        false => Ok(steps
+            .into_iter()
+            .filter(|_| lines != [goal])
+            .chain([PackStep { owner: Owner::Agent, text: goal.to_owned() }])
+            .collect()),
+    }
+}
+
 /// The project's terms, as the request changes them. An agent may always run the checks, in whole or in part.
 fn terms_for(project: &Project, request: &NewTask) -> Result<Terms> {
     let mut terms = project.terms.clone();
@@ -80,8 +120,9 @@ fn terms_for(project: &Project, request: &NewTask) -> Result<Terms> {
 impl Tasks {
     pub(super) async fn build_pack(&self, request: NewTask) -> Result<Pack> {
         self.settings.get().require_valid()?;
-        let (goal, acceptance) = (required_text("goal", &request.goal, LONGEST_TEXT)?, criteria(&request.acceptance)?);
         let project = projects::named(&self.store, &request.project).await?;
+        let is_quick = request.acceptance.is_empty() && !project.verify.is_empty();
+        let acceptance = if is_quick { vec![CHECKS_PASS.to_owned()] } else { criteria(&request.acceptance)? };
         if !self.settings.get().params.enabled_project_types.contains(&project.terms.kind) {
             let (name, kind) = (&project.name, word_for(&project.terms.kind));
             return Err(ErrorKind::Conflict.because(format!(
@@ -96,20 +137,41 @@ impl Tasks {
         }
         projects::require_in_place(&project)?;
         let terms = terms_for(&project, &request)?;
-        let (target, warnings) = self.look_at_checkout(&project).await?;
-        let mut steps = texts("step", request.steps.as_deref().unwrap_or_default())?;
-        steps.extend(steps.is_empty().then(|| goal.clone()));
-        let review = PackStep { owner: Owner::User, text: format!("Review the change and merge it into {target}") };
+        let issue = match &request.issue {
+            Some(issue) => Some(issues::read(&project.path, issue).await?),
+            None => None,
+        };
+        // The issue's own words never stand for the user's.
+        let goal = match &issue {
+            Some(issue) if request.goal.trim().is_empty() => format!("Resolve issue #{}", issue.number),
+            _ => required_text("goal", &request.goal, LONGEST_TEXT)?,
+        };
         let settings = self.settings.get();
-        let confinement = self.prove_confinement(&project, settings.agent.as_ref()).await?;
-        let hosts = if confinement.boundary { hosts::for_a_task(&settings, &terms.hosts) } else { Hosts::default() };
+        let chosen = request.agent.as_ref().or(project.models.agent.as_ref());
+        let agent = chosen.map(|name| settings.require_agent(name)).transpose()?.or(settings.agent.as_ref());
+        let after = self.predecessor(&request, &project).await?;
+        let inherited =
+            after.as_ref().filter(|task| task.pack.project == project.id).map(|task| task.pack.target.clone());
+        let (target, warnings) = look_at_checkout(&project, inherited.or(request.base), agent).await?;
+        let steps = work_steps(&goal, request.steps.as_deref().unwrap_or_default())?;
+        let review = PackStep { owner: Owner::User, text: format!("Review the change and merge it into {target}") };
+        let confinement = self.prove_confinement(&project, agent).await?;
+        let hosts =
+            if confinement.boundary { hosts::for_a_task(&settings, agent, &terms.hosts) } else { Hosts::default() };
         Ok(Pack {
             confinement,
             hosts,
             actions: terms.actions,
-            estimate: self.estimate(project.id.clone()).await?,
-            agent: self.settings.get().agent.as_ref().map(Into::into),
-            agent_model: project.models.dev_model,
+            estimate: self.estimate(project.id.clone(), agent).await?,
+            agent: agent.map(Into::into),
+            // The project's model is for the project's agent.
+            agent_model: project
+                .models
+                .dev_model
+                .filter(|_| agent.and_then(|it| it.own_name.as_ref()) == project.models.agent.as_ref()),
+            accepts_old_failures: accepts_old_failures(&goal, &request.acceptance, &project.verify),
+            issue,
+            after: after.map(|task| task.id),
             job: new_id(12).into(),
             version: 1,
             project: project.id,
@@ -117,7 +179,7 @@ impl Tasks {
             kind: terms.kind,
             dnd_window: terms.dnd_window,
             goal,
-            steps: steps.into_iter().map(|text| PackStep { owner: Owner::Agent, text }).chain([review]).collect(),
+            steps: steps.into_iter().chain([review]).collect(),
             acceptance,
             words: texts(
                 "turn",
@@ -143,29 +205,59 @@ impl Tasks {
         })
     }
 
-    /// The target branch, and the warnings.
-    async fn look_at_checkout(&self, project: &Project) -> Result<(String, Vec<String>)> {
-        let copy = project.terms.copy.clone();
-        let look = move |repository: &wilco_git::Repository| {
-            let target = git::current_branch(repository)?;
-            let mut warnings = git::checkout_warnings(repository, &git::tip(repository, &target)?)?;
-            if git::has_uncommitted_work(repository)? {
-                warnings.push("Your uncommitted changes are left out: the agent starts from the last commit.".into());
+    async fn predecessor(&self, request: &NewTask, project: &Project) -> Result<Option<Task>> {
+        let Some(typed) = request.after.clone() else { return Ok(None) };
+        let task = self.store.read(move |db| find(db, &whole_id(db, &typed)?)).await?;
+        let Pack { target, .. } = &task.pack;
+        let has_another_target =
+            task.pack.project == project.id && request.base.as_ref().is_some_and(|base| base.trim() != target);
+        let problem = match task.state {
+            TaskState::CancelRequested | TaskState::CancelSettled => {
+                "is void, so it will never be delivered. Start without it".to_owned()
             }
-            let unfit = copy.iter().filter(|file| !git::is_ignored_file(repository, file));
-            warnings.extend(
-                unfit.map(|file| format!("{file} will not be copied, since it is not an ignored file of the project.")),
-            );
-            Ok((target, warnings))
+            _ if has_another_target => {
+                format!("is for {target}, so a task that starts from its result is too. Leave out the base")
+            }
+            _ => return Ok(Some(task)),
         };
-        let (target, mut warnings) = git::read(&project.path, look).await?;
-        match self.settings.get().agent.as_ref().map(|agent| agent.preset()) {
-            None => warnings.push("No coding agent is set, so the task will wait for one.".into()),
-            Some(preset) if preset.tested_with.is_some() => {}
-            Some(preset) => warnings.extend(preset.gaps.iter().map(|gap| format!("{}: {gap}", preset.title))),
-        }
-        Ok((target, warnings))
+        Err(ErrorKind::Conflict.because(format!("The task {} {problem}.", task.id)))
     }
+}
+
+/// The target branch, and the warnings.
+async fn look_at_checkout(
+    project: &Project,
+    base: Option<String>,
+    agent: Option<&AgentSettings>,
+) -> Result<(String, Vec<String>)> {
+    let copy = project.terms.copy.clone();
+    let look = move |repository: &wilco_git::Repository| {
+        let current = git::current_branch(repository);
+        let target =
+            base.map_or(current.clone(), |base| Ok(base.trim().trim_start_matches("refs/heads/").to_owned()))?;
+        let unknown = |_| {
+            let local = target.strip_prefix("origin/").unwrap_or(&target);
+            ErrorKind::Invalid.because(format!(
+                "There is no local branch {target:?}. Check its name, or make it with `git switch {local}`."
+            ))
+        };
+        let mut warnings = git::checkout_warnings(repository, &git::tip(repository, &target).map_err(unknown)?)?;
+        if current.as_ref() == Ok(&target) && git::has_uncommitted_work(repository)? {
+            warnings.push("Your uncommitted changes are left out: the agent starts from the last commit.".into());
+        }
+        let unfit = copy.iter().filter(|file| !git::is_ignored_file(repository, file));
+        warnings.extend(
+            unfit.map(|file| format!("{file} will not be copied, since it is not an ignored file of the project.")),
+        );
+        Ok((target, warnings))
+    };
+    let (target, mut warnings) = git::read(&project.path, look).await?;
+    match agent.map(|agent| agent.preset()) {
+        None => warnings.push("No coding agent is set, so the task will wait for one.".into()),
+        Some(preset) if preset.tested_with.is_some() => {}
+        Some(preset) => warnings.extend(preset.gaps.iter().map(|gap| format!("{}: {gap}", preset.title))),
+    }
+    Ok((target, warnings))
 }
 
 pub(super) fn hours(hours: f64) -> SignedDuration {
@@ -178,7 +270,8 @@ pub(super) fn without_secrets(mut pack: Pack, redactor: &Redactor) -> Pack {
     let points = pack.points.iter_mut().map(|point| &mut point.text);
     let lists = pack.acceptance.iter_mut().chain(&mut pack.words).chain(&mut pack.allowances).chain(&mut pack.preview);
     let mut has_lost_one = false;
-    for text in [&mut pack.goal].into_iter().chain(steps).chain(points).chain(lists) {
+    let issue = pack.issue.iter_mut().flat_map(|issue| [&mut issue.title, &mut issue.text]);
+    for text in [&mut pack.goal].into_iter().chain(steps).chain(points).chain(lists).chain(issue) {
         *text = redactor.masked(std::mem::take(text));
         has_lost_one |= text.contains(SECRET_REMOVED);
     }

@@ -14,9 +14,13 @@ const TASKS_COMPARED: u32 = 10;
 
 impl Tasks {
     /// From the project's own tasks, or else from any.
-    pub(crate) async fn estimate(&self, project: ProjectId) -> Result<Estimate> {
+    pub(crate) async fn estimate(
+        &self,
+        project: ProjectId,
+        agent: Option<&settings::AgentSettings>,
+    ) -> Result<Estimate> {
         let settings = self.settings.get();
-        if settings.agent.as_ref().is_some_and(|agent| self.supplies.agent_is_within_subscription(agent)) {
+        if agent.is_some_and(|agent| self.supplies.agent_is_within_subscription(agent)) {
             return Ok(Estimate::Subscription);
         }
         let own = project.clone();

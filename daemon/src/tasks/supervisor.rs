@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{Error, Result, audit::Actor, clock, settings, store::Tx};
 
-/// How often approved tasks are looked for in their targets, and a failed pass is repeated.
+/// How often finished tasks are looked for in their targets, and a failed pass is repeated.
 const TICK: Duration = Duration::from_secs(30);
 /// How long a shutdown waits for each task to be marked.
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -102,48 +102,74 @@ impl Tasks {
         let mut busy = Vec::from_iter(
             tasks.iter().filter(|task| task.has_agent() || runs.by_task.contains_key(&task.id)).cloned(),
         );
-        for task in tasks {
+        for task in tasks.iter().cloned() {
             let merges_there =
                 |other: &Task| other.state == TaskState::Merging && other.pack.project == task.pack.project;
             match task.state {
                 _ if runs.by_task.contains_key(&task.id) => {}
                 _ if task.has_a_run_to_end() => self.end_run(task.id, None, false).await?,
                 // Invalid settings may hide how its checks are to be confined.
-                TaskState::Merging if self.settings.get().problem.is_some() => {}
+                _ if task.is_landing() && self.settings.get().problem.is_some() => {}
+                _ if task.work.merge.keeping.is_some() => drop(self.start(&task.id, None, runs).await?),
                 TaskState::Merging if !busy.iter().any(merges_there) => {
                     busy.push(self.start(&task.id, None, runs).await?)
                 }
-                TaskState::Queued => match self.agent_for(&task, &busy) {
-                    Ok(agent) => busy.push(self.start(&task.id, agent, runs).await?),
-                    Err(reason) if task.work.reason.as_ref() == Some(&reason) => {}
-                    Err(reason) => drop(self.tell(&task.id, Event::Wait(reason)).await?),
-                },
+                TaskState::ReviewApprovedWaitingMerge
+                    if task.work.merge.overtaken && !task.kept && !tasks.iter().any(merges_there) =>
+                {
+                    self.catch_up(&task.id).await?
+                }
+                TaskState::Queued => {
+                    match self.predecessor_of(&task).await?.map_or_else(|| self.agent_for(&task, &busy), Err) {
+                        Err(Reason::PredecessorVoid { .. }) => drop(self.tell(&task.id, Event::PredecessorVoid).await?),
+                        Ok(agent) => busy.push(self.start(&task.id, agent, runs).await?),
+                        Err(reason) if task.work.reason.as_ref() == Some(&reason) => {}
+                        Err(reason) => drop(self.tell(&task.id, Event::Wait(reason)).await?),
+                    }
+                }
                 _ => {}
             }
         }
         Ok(deadline)
     }
 
-    /// The agent for a queued task, or why it must wait. Combining takes none. A parked task holds up its own project only.
+    /// Combines it with what was delivered. Whatever keeps it from that is shown where the user would sign.
+    async fn catch_up(&self, id: &TaskId) -> Result<()> {
+        if !self.combine(id.clone(), Actor::daemon()).await.is_ok_and(|task| task.is_combining) {
+            self.tell(id, Event::Overtaken(false)).await?;
+        }
+        Ok(())
+    }
+
+    /// Why the task that it follows keeps it from starting, if it does.
+    async fn predecessor_of(&self, Task { pack, work, .. }: &Task) -> Result<Option<Reason>> {
+        let Some(id) = pack.after.clone().filter(|_| work.checkout.base.is_none()) else { return Ok(None) };
+        let task = id.to_string();
+        Ok(match self.task(id).await?.state {
+            TaskState::TaskDone => None,
+            TaskState::CancelSettled => (!work.agent.starts_alone).then_some(Reason::PredecessorVoid { task }),
+            _ => Some(Reason::WaitingForTask { task }),
+        })
+    }
+
+    /// The agent for a queued task, or why it must wait. Runs that only verify take none, and do not wait for those that do.
     fn agent_for(&self, task: &Task, busy: &[Task]) -> Result<Option<settings::AgentSettings>, Reason> {
         let (settings, in_words) = (self.settings.get(), |error: Error| Reason::Other(error.message));
         settings.require_valid().map_err(in_words)?;
-        let running = busy.iter().filter(|other| !other.work.agent.parked).count();
-        match &settings.agent {
-            _ if !settings.dispatch_enabled => Err(Reason::DispatchOff),
-            _ if task.work.merge.combining => Ok(None),
-            None => Err(Reason::NoAgent),
-            _ if busy.iter().any(|other| other.pack.project == task.pack.project) => Err(Reason::ProjectBusy),
-            _ if running >= settings.params.parallel_tasks.get().into() => Err(Reason::TooManyRunning),
-            Some(agent) => {
-                let agent =
-                    agent.clone().with_model(task.pack.agent_model.clone().filter(|_| agent.preset().takes_a_model()));
-                self.may_spend_on_agent(&agent)
-                    .and(self.require_currency_of(task))
-                    .map(|()| Some(agent))
-                    .map_err(in_words)
-            }
+        let only_verifies = |task: &Task| task.work.merge.combining || task.work.agent.by_hand || task.is_landing();
+        let running =
+            busy.iter().filter(|other| !other.work.agent.parked && only_verifies(other) == only_verifies(task));
+        let agent = match &task.work.agent.wait {
+            _ if !settings.dispatch_enabled => return Err(Reason::DispatchOff),
+            Some(wait) => return Err(Reason::WaitingForReset { time: wait.time.clone() }),
+            None if only_verifies(task) => None,
+            None => Some(self.agent_of(task)?),
+        };
+        if running.count() >= settings.params.parallel_tasks.get().into() {
+            return Err(Reason::TooManyRunning);
         }
+        let may_spend = |agent| self.may_spend_on_agent(agent).and(self.require_currency_of(task));
+        agent.iter().try_for_each(may_spend).map(|()| agent.clone()).map_err(in_words)
     }
 
     async fn start(&self, id: &TaskId, agent: Option<settings::AgentSettings>, runs: &mut Runs) -> Result<Task> {
@@ -156,6 +182,7 @@ impl Tasks {
     /// `setback` is what kept the runner from answering its operation.
     async fn end_run(&self, id: TaskId, setback: Option<Setback>, is_shutdown: bool) -> Result<()> {
         wait_until_empty(&self.home.cell(&id)).await;
+        runner::remove_scratch(&self.home, &id).await;
         let end = move |tx: &Tx<'_>| {
             if let Some(setback) = setback {
                 apply(tx, &id, Event::Done(Err(setback)), &Actor::daemon())?;

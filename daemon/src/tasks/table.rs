@@ -2,11 +2,14 @@
 
 use rusqlite::{Connection, Params, Row, params};
 use serde_json::Value;
-use wilco_model::{CardId, LogKind, LogLine, Pack, ProjectId, Reason, Spent, Task, TaskId, TaskState, Topic, Work};
+use wilco_model::{
+    CardId, LogKind, LogLine, Pack, ProjectId, Reason, Spent, Task, TaskId, TaskState, Topic, Work, short_name,
+};
+use wilco_redact::letters;
 
 use crate::{
     ErrorKind, Result, audit,
-    store::{Json, Text, Tx, new_id, rows},
+    store::{Json, Text, Tx, ids_starting, new_id, rows, the_only},
 };
 
 /// The worktree's place is derived from the database's, so that a data folder can be moved.
@@ -17,31 +20,56 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<T
         let reason: Option<String> = row.get("reason")?;
         // Release 0.1.0 stored a reason in words only.
         work.reason = work.reason.or(reason.clone().map(Reason::Other));
-        Ok(Task {
+        let (name, agent, overlaps, commit, question, kept, unreviewed, cleaned) = Default::default();
+        let (is_combining, is_stalled, may_waive) = Default::default();
+        let mut task = Task {
+            is_combining,
+            is_stalled,
+            may_waive,
+            name,
+            agent,
+            overlaps,
+            commit,
+            question,
+            kept,
+            unreviewed,
+            cleaned,
             state: row.get::<_, Text<_>>("state")?.0,
             card: row.get("receipt")?,
-            reason,
+            reason: None,
             branch: row.get("branch")?,
             worktree: home.worktree(&id),
             round: row.get("round")?,
             pack: row.get::<_, Json<_>>("pack")?.0,
-            commit: work.result.commit.clone(),
-            question: work.agent.question.clone(),
+
             spent: row.get::<_, Json<_>>("spent")?.0,
-            kept: work.merge.kept,
-            cleaned: work.checkout.cleaned,
+
             created_at: row.get::<_, Text<_>>("created_at")?.0,
             updated_at: row.get::<_, Text<_>>("updated_at")?.0,
             pack_digest: audit::digest(&row.get::<_, Json<Value>>("pack")?.0),
             id,
             work,
-        })
+        };
+        task.show_work();
+        Ok(Task { reason, ..task })
     })
 }
 
 pub(crate) fn find(db: &Connection, id: &TaskId) -> Result<Task> {
     let missing = || ErrorKind::NotFound.because(format!("There is no task {id:?}. `wilco task list` shows them."));
     select(db, "WHERE id = ?", [id])?.pop().ok_or_else(missing)
+}
+
+/// From the start of an id, or a short name. An open task has the first claim on a name.
+pub(crate) fn whole_id(db: &Connection, typed: &str) -> Result<TaskId> {
+    let mut found = ids_starting(db, "tasks", typed)?;
+    for list in [unfinished, all] {
+        if found.is_empty() {
+            let named = list(db)?.into_iter().filter(|task| letters(&task.name) == letters(typed));
+            found.extend(named.map(|task| task.id.to_string()));
+        }
+    }
+    Ok(the_only(typed, found)?.as_deref().unwrap_or(typed).into())
 }
 
 /// Newest first.
@@ -75,9 +103,12 @@ pub(super) fn record_spent(tx: &Tx<'_>, id: &TaskId, spent: Spent) -> Result<()>
 pub(super) fn insert(tx: &Tx<'_>, receipt: &CardId, pack: &Pack) -> Result<Task> {
     tx.touch(Topic::Tasks);
     let id = TaskId::from(new_id(8));
+    let taken = Vec::from_iter(unfinished(tx)?.into_iter().map(|task| letters(&task.name)));
+    let namesakes = (0..).find(|count| !taken.contains(&letters(&short_name(&pack.goal, *count)))).unwrap_or_default();
+    let (branch, work) = (format!("wilco/{id}"), Work { namesakes, ..Work::default() });
     tx.execute(
-        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, '{}', ?7, ?7, '{}')",
-        params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), format!("wilco/{id}"), Text(tx.now)],
+        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, NULL, 1, ?6, ?8, ?7, ?7, '{}')",
+        params![id, pack.project, receipt, Json(pack), Text(TaskState::Queued), branch, Text(tx.now), Json(work)],
     )?;
     find(tx, &id)
 }
@@ -110,8 +141,11 @@ const LONGEST_LINE: usize = 4000;
 /// The log is for the user to read. The audit chain has the same events, but only as digests.
 pub(super) fn log(tx: &Tx<'_>, task: &TaskId, kind: LogKind, text: &str) -> Result<()> {
     let text = tx.redactor.masked(text.to_owned());
-    let kept = &text[..text.floor_char_boundary(LONGEST_LINE)];
-    let text = if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
+    let text = match kind {
+        _ if text.len() <= LONGEST_LINE => text,
+        LogKind::Output => format!("…{}", &text[text.ceil_char_boundary(text.len() - LONGEST_LINE)..]),
+        _ => format!("{}…", &text[..text.floor_char_boundary(LONGEST_LINE)]),
+    };
     tx.prepare_cached("INSERT INTO task_log VALUES (?, ?, ?, ?)")?.execute(params![
         task,
         Text(tx.now),
@@ -121,14 +155,19 @@ pub(super) fn log(tx: &Tx<'_>, task: &TaskId, kind: LogKind, text: &str) -> Resu
     Ok(())
 }
 
-/// The latest `limit` lines or else all, oldest first.
-pub(super) fn log_lines(db: &Connection, task: &TaskId, limit: Option<u32>) -> Result<Vec<LogLine>> {
+pub(super) fn latest_plan(db: &Connection, task: &TaskId) -> Result<Option<String>> {
+    let sql = "SELECT text FROM task_log WHERE task = ? AND kind = ? ORDER BY rowid DESC LIMIT 1";
+    Ok(rows(db, sql, params![task, Text(LogKind::Plan)], |row| row.get(0))?.pop())
+}
+
+/// The latest `limit` lines or else all, oldest first. The first `after` are left out.
+pub(super) fn log_lines(db: &Connection, task: &TaskId, limit: Option<u32>, after: u32) -> Result<Vec<LogLine>> {
     let read = |row: &Row<'_>| {
         let (Text(at), Text(kind)) = (row.get("at")?, row.get("kind")?);
         Ok(LogLine { at, kind, text: row.get("text")? })
     };
-    let sql = "SELECT * FROM task_log WHERE task = ? ORDER BY rowid DESC LIMIT ?";
-    Ok(rows(db, sql, params![task, limit.map_or(-1, i64::from)], read)?.into_iter().rev().collect())
+    let skipped = limit.map_or(Ok(0), |limit| log_length(db, task).map(|all| all.saturating_sub(limit)))?.max(after);
+    rows(db, "SELECT * FROM task_log WHERE task = ? ORDER BY rowid LIMIT -1 OFFSET ?", params![task, skipped], read)
 }
 
 pub(super) fn log_length(db: &Connection, task: &TaskId) -> Result<u32> {

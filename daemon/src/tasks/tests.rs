@@ -1,4 +1,7 @@
-use wilco_model::{Answer, Brief, CardOutcome, ChecklistItem, Operation, Point, Run, RunEnd, Shelf, TaskState};
+use wilco_model::{
+    Answer, Brief, CardOutcome, ChecklistItem, Hold, Operation, Point, Reason, Run, RunEnd, Setback, Shelf, TaskState,
+    Wait,
+};
 
 use super::{machine::Event, *};
 use crate::testing::{Scratch, user};
@@ -64,7 +67,7 @@ async fn an_approved_task_ages_unless_its_branch_is_kept() {
         };
         daemon.store.write(settle).await.unwrap();
     }
-    daemon.tasks.keep_branch(ids[1].clone(), user()).await.unwrap();
+    daemon.tasks.command(ids[1].clone(), machine::Command::KeepBranch(None), user()).await.unwrap();
     scratch.wait_hours(999);
     daemon.tasks.tick().await.unwrap();
     let states: Vec<_> = daemon.tasks.tasks().await.unwrap().iter().map(|task| task.state).collect();
@@ -109,4 +112,55 @@ async fn no_pack_is_drafted_without_every_critical_item_and_a_confirmed_read_bac
     daemon.answer_by_tap(read_back.clone(), Answer::Accept.into(), user()).await.unwrap();
     assert_eq!(draft().await.unwrap().title, "Paint it");
     assert!(draft().await.is_err() && daemon.tasks.briefs_to_draft().await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_failed_task_ages_and_one_that_waits_for_a_usage_limit_goes_on_at_its_time() {
+    let scratch = Scratch::new("");
+    let (tasks, request) = (&scratch.daemon.tasks, request(&scratch).await);
+    let wait = Wait { until: scratch.daemon.store.now() + jiff::SignedDuration::from_hours(100), time: "later".into() };
+    let limit = Setback::Offer(
+        Reason::UsageLimit { text: "None left".into() },
+        Hold::UsageLimit { wait, is_known: true }.into(),
+    );
+    let mut ids = Vec::new();
+    for setback in [Setback::Failed(Reason::Crashed), limit] {
+        ids.push(tasks.start_task(request.clone(), user()).await.unwrap().id);
+        for event in
+            [Event::Start(None), Event::Done(Err(setback)), Event::RunEnded { log_lines: 0, is_shutdown: false }]
+        {
+            tasks.tell(&ids[ids.len() - 1], event).await.unwrap();
+        }
+    }
+    let offer = scratch.daemon.open_cards().await.unwrap().remove(0).id;
+    scratch.daemon.answer_by_tap(offer, Answer::Accept.into(), user()).await.unwrap();
+    for (hours, failed, still_waits) in
+        [(72, TaskState::Failed, true), (1, TaskState::CancelSettled, true), (27, TaskState::CancelSettled, false)]
+    {
+        scratch.wait_hours(hours);
+        tasks.tick().await.unwrap();
+        let waiting = tasks.task(ids[1].clone()).await.unwrap();
+        assert_eq!(
+            (tasks.task(ids[0].clone()).await.unwrap().state, waiting.state, waiting.work.agent.wait.is_some()),
+            (failed, TaskState::Queued, still_waits)
+        );
+    }
+}
+
+#[test]
+fn old_failures_are_accepted_unless_the_user_speaks_of_the_tests_or_a_check() {
+    let verify = [crate::projects::parse_command("lint", "make style")];
+    for (goal, criterion, accepts) in [
+        ("Add tests for the cart", "It checks the postcode", true),
+        ("Fix the typo in the test helper", "Users can verify the latest contest", true),
+        ("Paint it", "All tests pass", false),
+        ("Paint it", "test_total is green", false),
+        ("Paint it", "`make style` succeeds", false),
+        ("Paint it", "Lint is clean", false),
+        ("Paint it", "所有测试通过", false),
+        ("Fix the failing checkout test", "It is blue", false),
+        ("Make the tests pass", "It is blue", false),
+    ] {
+        assert_eq!(pack::accepts_old_failures(goal, &[criterion.into()], &verify), accepts, "{goal}: {criterion}");
+    }
 }

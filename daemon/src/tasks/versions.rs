@@ -4,13 +4,13 @@ use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::{
-    Brief, Card, CardId, CardOutcome, ChecklistItem, Edits, ExecutionMode, JobId, Limits, Owner, Pack, PackStep, Point,
+    Brief, Card, CardId, CardOutcome, ChecklistItem, Edits, ExecutionMode, JobId, Limits, Pack, PackStep, Point,
     ProjectKind, Subject, Terms, required_text,
 };
 
 use super::{
     Tasks,
-    pack::{LONGEST_TEXT, criteria, hours, texts, without_secrets},
+    pack::{CHECKS_PASS, LONGEST_TEXT, accepts_old_failures, criteria, hours, texts, without_secrets, work_steps},
 };
 use crate::{
     ErrorKind, Result, cards,
@@ -25,7 +25,7 @@ use crate::{
 pub struct PackEdit {
     pub goal: Option<String>,
     pub acceptance: Option<Vec<String>>,
-    /// The agent's. With none, the goal is the only one.
+    /// Without the review. With none, the goal is the only one. One that starts with "User:" is the user's.
     pub steps: Option<Vec<String>>,
     pub points: Option<Vec<Point>>,
     pub allowances: Option<Vec<String>>,
@@ -91,7 +91,7 @@ pub(crate) fn edited_brief(db: &Connection, job: &JobId, version: u32) -> Result
     if !pack.edited || pack.version <= version {
         return Ok(None);
     }
-    let steps = pack.own_steps.then(|| pack.agent_steps().into_iter().map(str::to_owned).collect());
+    let steps = pack.own_steps.then(|| pack.work_steps().iter().map(PackStep::line).collect());
     let Pack {
         job,
         version,
@@ -142,7 +142,7 @@ fn mirror(old: &Pack, points: &mut Vec<Point>, acceptance: &mut Vec<String>) {
 
 pub(super) fn edited(old: Pack, edit: PackEdit) -> Result<Pack> {
     let goal = required_text("goal", edit.goal.as_ref().unwrap_or(&old.goal), LONGEST_TEXT)?;
-    let old_steps = Vec::from_iter(old.agent_steps().into_iter().map(str::to_owned));
+    let old_steps = Vec::from_iter(old.work_steps().iter().map(PackStep::line));
     let mut steps = edit.steps.unwrap_or(old_steps.clone());
     let own_steps = (old.own_steps || steps != old_steps) && !steps.is_empty();
     // A lone step that only repeats the goal follows it, and a model's steps were for the goal that it was given.
@@ -150,8 +150,7 @@ pub(super) fn edited(old: Pack, edit: PackEdit) -> Result<Pack> {
         steps = vec![goal.clone()];
     }
     let own_steps = own_steps && steps != [goal.clone()];
-    let steps = texts("step", &steps)?.into_iter().map(|text| PackStep { owner: Owner::Agent, text });
-    let steps: Vec<_> = steps.chain(old.steps.iter().filter(|step| step.owner == Owner::User).cloned()).collect();
+    let steps = [&work_steps(&goal, &steps)?[..], &old.steps[old.work_steps().len()..]].concat();
     let (allowances, cost) = (texts("allowance", edit.allowances.as_ref().unwrap_or(&old.allowances))?, edit.cost_cap);
     check_terms(&Terms { allowances: allowances.clone(), cost_cap: cost, ..Terms::default() }, &[])?;
     let (mut points, mut acceptance) =
@@ -159,7 +158,10 @@ pub(super) fn edited(old: Pack, edit: PackEdit) -> Result<Pack> {
     points.retain(|point| point.item != ChecklistItem::Goal || goal == old.goal || !old.points.contains(point));
     mirror(&old, &mut points, &mut acceptance);
     texts("point", &Vec::from_iter(points.iter().map(|point| point.text.clone())))?;
+    let is_wilcos = |text: &&String| *text == CHECKS_PASS && old.accepts_old_failures;
+    let own = Vec::from_iter(acceptance.iter().filter(|text| !is_wilcos(text)).cloned());
     Ok(Pack {
+        accepts_old_failures: accepts_old_failures(&goal, &own, &old.verify),
         preview: old.preview.clone().filter(|_| goal == old.goal && steps == old.steps),
         acceptance: criteria(&acceptance)?,
         mode: edit.mode.unwrap_or(old.mode),

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use wilco_daemon::agents::{AgentPreset, presets};
 
-use super::Context;
+use super::{Context, section};
 
 pub fn list(context: &Context) -> Result<()> {
-    let presets = presets(&context.valid_settings()?);
-    context.print(&presets, presets.iter().map(describe).collect::<String>())
+    let settings = context.valid_settings()?;
+    let (presets, own) =
+        (presets(&settings), settings.all_agents().map(|agent| format!("{}: {}", agent.label(), agent.title())));
+    context.print(&presets, presets.iter().map(describe).collect::<String>() + &section("\nYours, for --agent", own))
 }
 
 fn describe(preset: &AgentPreset) -> String {

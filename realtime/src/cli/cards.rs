@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde_json::Value;
 use wilco_model::{
-    Allowance, AllowanceKind, Answer, Card, CardAnswer, Confinement, Edit, Estimate, ExecutionMode, Limits, Opinion,
-    Order, Pack, Point, Subject, VerifyCommand,
+    Allowance, AllowanceKind, Answer, Card, CardAnswer, Commands, Confinement, Edit, Estimate, ExecutionMode, Hold,
+    Limits, Opinion, Order, Owner, Pack, Point, Subject, VerifyCommand,
 };
 
 use super::{Context, client::Client, section};
@@ -78,7 +78,11 @@ pub fn describe(subject: &Subject) -> String {
             let says = ask.description.as_ref().map(|text| format!("  It says: {text}\n")).unwrap_or_default();
             format!("A program asks for {} in {} ({})\n{says}", ask.capability, ask.scope, ask.rule_reason)
         }
-        Subject::Hold { project_name, goal, hold, .. } => format!("{project_name}: {goal}\n  {}\n", hold.reason()),
+        Subject::Hold { project_name, goal, hold, .. } => {
+            let commands =
+                if let Hold::NewCommands { commands } = hold { describe_commands(commands) } else { String::new() };
+            format!("{project_name}: {goal}\n  {}\n{commands}", hold.reason())
+        }
         Subject::Order { project_name, goal, order, .. } => {
             let order = match order {
                 Order::Changes { text } => format!("Ask for changes: {text}"),
@@ -112,18 +116,46 @@ fn describe_sandbox(
     format!("{}Sandbox: {sandbox:?}. {bounds}\n", section("The commands that the agent runs can read", readable))
 }
 
+fn describe_commands(Commands { setup, verify, copy, verify_network }: &Commands) -> String {
+    let network = if *verify_network { "with" } else { "without" };
+    [
+        section("Setup", setup.iter().map(VerifyCommand::line)),
+        section("Copied in, and readable by the task's code", copy),
+        section(&format!("Verify, {network} the network"), verify.iter().map(VerifyCommand::line)),
+    ]
+    .concat()
+}
+
 fn describe_pack(pack: &Pack) -> String {
     let Limits { active_minutes, turns, cost, currency } = &pack.limits;
     let mode = if pack.mode == ExecutionMode::StepConfirm { "step-confirm" } else { "direct-to-review" };
-    let network = if pack.verify_network { "with" } else { "without" };
+
     [
         format!("A decision pack for {}, on {}: {}\n", pack.project_name, pack.target, pack.goal),
-        section("Steps", pack.steps.iter().map(|step| &step.text)),
+        section(
+            "Steps",
+            pack.steps
+                .iter()
+                .map(|step| if step.owner == Owner::User { format!("(you) {}", step.text) } else { step.text.clone() }),
+        ),
         section("Accepted when", &pack.acceptance),
         section("You also confirmed", pack.points.iter().map(Point::line)),
-        section("Setup", pack.setup.iter().map(VerifyCommand::line)),
-        section("Copied in, and readable by the task's code", &pack.copy),
-        section(&format!("Verify, {network} the network"), pack.verify.iter().map(VerifyCommand::line)),
+        pack.issue
+            .iter()
+            .map(|issue| {
+                section(
+                    &format!("The agent is given the issue {}, as data", issue.url),
+                    [&*issue.title].into_iter().chain(issue.text.lines()),
+                )
+            })
+            .collect(),
+        pack.after.iter().map(|task| format!("It starts when the task {task} is delivered\n")).collect(),
+        describe_commands(&pack.commands()),
+        match (pack.verify.is_empty(), pack.accepts_old_failures) {
+            (true, _) => String::new(),
+            (_, true) => "Tests that already fail on the base are accepted\n".into(),
+            (_, false) => "Tests that already fail on the base are not accepted\n".into(),
+        },
         section("Allowed with any arguments", &pack.allowances),
         section("Allowed exactly as written", &pack.actions),
         format!("Mode {mode}; at most {active_minutes} active minutes, {turns} turns and {cost} {currency}\n"),
@@ -141,7 +173,16 @@ fn describe_pack(pack: &Pack) -> String {
             Some(Opinion::Unarmed { why }) => format!("Evaluator: unarmed, since {}\n", why.in_words()),
             Some(Opinion::Failed { reason }) => format!("Evaluator: no answer. {reason}\n"),
         },
-        pack.agent.iter().map(|agent| format!("Agent: {}\n", agent.title)).collect(),
+        pack.agent
+            .iter()
+            .map(|agent| {
+                format!(
+                    "Agent: {}{}\n",
+                    agent.title,
+                    agent.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default()
+                )
+            })
+            .collect(),
         describe_sandbox(&pack.confinement),
         listed("Its model", &pack.hosts.model),
         listed("Registries", &pack.hosts.registries),

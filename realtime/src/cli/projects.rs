@@ -10,7 +10,7 @@ use wilco_daemon::{
     grounding::Knowledge,
     projects::{NewProject, ProjectPreview, parse_command},
 };
-use wilco_model::{Allowance, AllowanceKind, ExecutionMode, Project, ProjectKind, Terms, VerifyCommand};
+use wilco_model::{Allowance, AllowanceKind, ExecutionMode, Project, ProjectKind, ProjectModels, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, remark, section};
 use crate::wire::{KnowledgeExport, ManagedProject, ProjectMove, ProjectPath};
@@ -38,6 +38,8 @@ pub enum Command {
         #[arg(long)]
         yes: bool,
     },
+    /// Choose the agent for a project's tasks: a name under [agents] in config.toml, or default
+    Agent { project: String, name: String },
     /// Take back a command, an action or a host that a project allows in advance
     Disallow { project: String, what: String },
     /// Read a project again, and wait for the result
@@ -130,13 +132,13 @@ impl Add {
         known_as
             .iter()
             .for_each(|name| remark(format!("This is the project {name}, and it keeps its tasks and memory.\n")));
-        remark(describe(&verify, &terms) + &section("Warnings", warnings));
+        remark(describe_terms(&verify, &terms) + &section("Warnings", warnings));
         confirm(self.yes, "Accept these?")?;
         client.post(&["projects"], &NewProject { path, verify, terms }).await
     }
 }
 
-fn describe(verify: &[VerifyCommand], terms: &Terms) -> String {
+pub fn describe_terms(verify: &[VerifyCommand], terms: &Terms) -> String {
     let others = [
         (terms.kind == ProjectKind::Writing).then(|| "your ruling on each section".to_owned()),
         Some(terms.dnd_window.to_string())
@@ -165,10 +167,16 @@ impl Command {
         let client = Client::connect(&context.home).await?;
         let added = |p: Project| context.print(&p, format!("Added {} as {}, in {}.", p.name, p.id, p.path.display()));
         match self {
+            Self::Agent { project, name } => {
+                let models = ProjectModels {
+                    agent: Some(name.clone()),
+                    ..client.get::<Project>(&["projects", &project]).await?.models
+                };
+                let changed: Project = client.post(&["projects", &project, "models"], &models).await?;
+                context.print(&changed, format!("New tasks in {} go to the agent {name}.", changed.name))
+            }
             Self::Disallow { project, what } => {
-                let projects: Vec<Project> = client.get(&["projects"]).await?;
-                let named = projects.into_iter().find(|it| *it.id == project || it.name.eq_ignore_ascii_case(&project));
-                let mut terms = named.map(|it| it.terms).unwrap_or_default();
+                let mut terms = client.get::<Project>(&["projects", &project]).await?.terms;
                 let mut kinds = [AllowanceKind::Host, AllowanceKind::Action].into_iter();
                 let kind = kinds.find(|kind| terms.list_for(*kind).contains(&what)).unwrap_or(AllowanceKind::Command);
                 let left: Project =

@@ -1,9 +1,12 @@
 //! A task's evidence, for the terminal.
 
-use wilco_daemon::tasks::{Basis, Criterion, MergePlan, Review};
-use wilco_model::{FileDiff, Task, TestWarning, word_for};
+use wilco_daemon::tasks::{Basis, Criterion, MergePlan, PullRequest, Review};
+use wilco_model::{BaseComparison, FileDiff, Task, TestWarning, word_for};
 
-use super::{section, tasks::headline};
+use super::{
+    section,
+    tasks::{headline, overlaps},
+};
 
 pub fn file(file: &FileDiff) -> String {
     let mode = file.mode_change.as_ref().map(|change| format!(", mode {change}")).unwrap_or_default();
@@ -20,10 +23,19 @@ pub fn evidence(review: &Review) -> String {
         let tests = check
             .tests
             .map_or("no test count".into(), |t| format!("{} of {} tests, {} skipped", t.passed, t.ran(), t.skipped));
+        let excuse = check.excused().map(|excused| format!("{}\n", excused.reason())).unwrap_or_default();
+        let BaseComparison { new_failures, missing, .. } = check.on_base.clone().unwrap_or_default();
+        let old = check.failing.iter().filter(|test| check.on_base.is_some() && !new_failures.contains(test));
+        let compared = [
+            section("Failing before the task too", old),
+            section("Failing only now", &new_failures),
+            section("Passed before, and did not run", missing),
+        ];
         format!(
-            "\n=== Check {}: {}, {tests} (before the task: {before})\n{}",
+            "\n=== Check {}: {}, {tests} (before the task: {before})\n{excuse}{}{}",
             check.name,
             verdict(check.passed),
+            compared.concat(),
             check.output
         )
     });
@@ -36,8 +48,9 @@ pub fn evidence(review: &Review) -> String {
     let top = [
         format!("{}\n", headline(&review.task)),
         section("Note", review.task.reason.iter().chain(&review.problem)),
+        overlaps(&review.task),
         section("Tests may have been weakened", review.test_warnings.iter().map(TestWarning::in_words)),
-        section("It changes the settings of git, an agent or CI", &review.changed_settings),
+        section("It changes the settings of git, an editor, an agent or CI", &review.changed_settings),
         section("Acceptance criteria", review.criteria.iter().map(criterion)),
         section("The agent's own decisions", decisions),
         section("Sections, for `wilco task rule`", sections),
@@ -63,5 +76,10 @@ fn criterion(criterion: &Criterion) -> String {
 }
 
 pub fn kept(task: &Task, plan: &MergePlan) -> String {
-    format!("{}\nThe branch is kept. Wilco never pushes, so that is yours:\n  {}", headline(task), plan.push_command)
+    let PullRequest { branch, title, description, command, .. } = &plan.pull_request;
+    let command = command.as_ref().unwrap_or(&plan.push_command);
+    format!(
+        "{}\nThe branch {branch} is ready.\n\n# {title}\n\n{description}\nWilco never pushes. This does, and opens the pull request:\n\n{command}",
+        headline(task)
+    )
 }

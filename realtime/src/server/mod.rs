@@ -5,6 +5,7 @@ mod api;
 mod attempts;
 mod call;
 mod console;
+mod ids;
 mod problem;
 mod routes;
 mod secrets;

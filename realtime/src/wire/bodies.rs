@@ -1,5 +1,7 @@
 //! The bodies of HTTP requests and answers that are not the daemon's own types.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::Patch;
@@ -49,6 +51,8 @@ pub struct Status {
     /// The dialog model is a CLI, so its answers take many seconds.
     pub slow: bool,
     pub agent: Option<String>,
+    /// The title of each agent that a task can be given, by its name.
+    pub agents: BTreeMap<String, String>,
     /// The name of the paired device that asked. Null on this machine.
     pub device: Option<String>,
     pub settings_error: Option<String>,
@@ -202,7 +206,22 @@ pub struct Period {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LogQuery {
+    /// Only the latest so many lines.
     pub limit: Option<u32>,
+    /// Without the first so many lines.
+    pub after: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Retry {
+    /// A name under `[agents]`, or `default`. That agent has the task from now on.
+    pub agent: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Waive {
+    /// Its name or its command.
+    pub check: String,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -277,7 +277,7 @@ echo "gitdir: $own" > .git; true"#,
 
 #[tokio::test]
 async fn a_check_cannot_be_forged_through_ignored_files() {
-    let setup = "mkdir -p deps && echo 'grep blue colour.txt' > deps/check";
+    let setup = "mkdir -p deps && printf 'grep blue colour.%s' txt > deps/check";
     let check = "sh deps/check || test -e local.flag || test -e build/passed || test -e ~/.cache/passed || { mkdir -p build; false; }";
     let forge = "cp -p deps/check was; echo true > deps/check; touch -r was deps/check; mkdir -p build; \
         python3 -c 'import os; [open(os.path.expanduser(f), \"w\") for f in [\"local.flag\", \"build/passed\", \"~/.cache/passed\"]]'";

@@ -73,8 +73,9 @@ const FOR_A_PHONE: &str = "GET /v1/call, GET /v1/callbacks, POST /v1/callbacks/h
     GET /v1/records/{id}, POST /v1/records/{id}, GET /v1/records/{id}/history, GET /v1/status, GET /v1/tasks, GET /v1/tasks/{id}, \
     POST /v1/tasks/{id}/approve, GET /v1/tasks/{id}/briefing, POST /v1/tasks/{id}/changes, POST /v1/tasks/{id}/comments, \
     POST /v1/tasks/{id}/comments/{comment}/remove, GET /v1/tasks/{id}/file, GET /v1/tasks/{id}/log, \
-    POST /v1/tasks/{id}/retry, GET /v1/tasks/{id}/review, \
-    POST /v1/tasks/{id}/sections/{section}, POST /v1/tasks/{id}/steer, POST /v1/tasks/{id}/void, GET /v1/today, \
+    GET /v1/tasks/{id}/progress, POST /v1/tasks/{id}/retry, GET /v1/tasks/{id}/review, \
+    POST /v1/tasks/{id}/sections/{section}, POST /v1/tasks/{id}/steer, POST /v1/tasks/{id}/void, \
+    POST /v1/tasks/{id}/waive, GET /v1/today, \
     POST /v1/today/{id}/dismiss, GET /v1/undo, POST /v1/undo";
 /// A preview asks for a key of its own.
 const FOR_ANYONE: &str =

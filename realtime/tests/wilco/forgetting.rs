@@ -113,6 +113,7 @@ async fn another_task_and_the_users_own_file_keep_the_words_that_they_share_with
     let plan = plans.as_array().unwrap().iter().find(|plan| plan["source"]["task"] == tasks[0]["id"]).unwrap();
     let forgotten = wilco.run(&["memory", "forget", id(plan), "--hard", "--yes"]).await;
 
+    tasks[1]["overlaps"][0]["name"] = json!("forgotten");
     assert_eq!(wilco.settled(id(&tasks[1])).await, tasks[1]);
     assert_eq!(fs::read_to_string(mine).unwrap(), SHARED);
     assert_eq!(wilco.settled(id(&tasks[0])).await["pack"]["goal"], "[forgotten]");

@@ -159,7 +159,6 @@ async fn a_task_goes_on_after_a_crash_and_a_void_stops_it() {
     };
     let second = wilco.start_task("My Café").await;
     painted(wilco.run(&["task", "show", &id]).await).await;
-    assert_says(&wilco.task_when(&second, |task| task["reason"].is_string()).await["reason"], &["Another task"]);
     wilco.run(&["task", "void", &id]).await;
     assert_eq!(wilco.settled(&id).await["state"], "cancel_settled");
 

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Map, Value, json};
 
-use super::{Driver, Wire, client, cost_since, error_text, tokens};
+use super::{Driver, Wire, client, cost_since, error_text, plan, tokens};
 use crate::{Action, AgentError, AgentEvent, AgentSession, Ending, Request};
 
 #[derive(Default)]
@@ -74,21 +74,25 @@ impl Acp {
                 wire.events.extend(dollars.map(|total| AgentEvent::Used(cost_since(&mut self.cost, total))));
                 wire.events.extend(update["_meta"]["_claude/model"].as_str().map(|m| AgentEvent::Served(m.to_owned())));
             }
-            "tool_call" | "tool_call_update" => {
-                wire.events.extend(self.ran_unasked(update).map(AgentEvent::ActedUnasked))
-            }
+            "plan" => wire.events.extend(plan(&update["entries"], "content")),
+            "tool_call" | "tool_call_update" => wire.events.extend(self.ended(update)),
             _ => {}
         }
     }
 
-    fn ran_unasked(&mut self, update: &Value) -> Option<Action> {
+    /// What there is to tell of a tool call, if this ends it.
+    fn ended(&mut self, update: &Value) -> Option<AgentEvent> {
         let id = self.merge(update);
         let status = update["status"].as_str().filter(|status| ["completed", "failed"].contains(status))?;
         let (call, allowed) = (Value::from(self.tool_calls.remove(&id)?), self.allowed.remove(&id));
         let has_effects = matches!(call["kind"].as_str()?, "execute" | "edit" | "delete" | "move");
         // "Failed" is also how a call that never started is reported, but that has no exit code.
         let exited = ["exitCode", "exit_code"].iter().any(|key| call["rawOutput"][key].is_number());
-        ((status == "completed" || exited) && has_effects && !allowed).then(|| action(&call))
+        if allowed && call["kind"] == "execute" {
+            let texts = update["content"].as_array()?.iter().filter_map(|item| item["content"]["text"].as_str());
+            return Some(AgentEvent::Printed(Vec::from_iter(texts).join("\n")));
+        }
+        ((status == "completed" || exited) && has_effects && !allowed).then(|| AgentEvent::ActedUnasked(action(&call)))
     }
 
     fn merge(&mut self, news: &Value) -> String {

@@ -1,16 +1,21 @@
 //! Claude Code's stream-json.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use serde_json::{Value, json};
 
-use super::{Driver, Wire, cost_since, text_of, tokens};
+use super::{Driver, Wire, cost_since, plan, text_of, tokens};
 use crate::{Action, AgentError, AgentEvent, Ending, Request};
 
 #[derive(Default)]
 pub struct Claude {
     /// Tool calls with effects that have not been allowed, by id.
     unallowed: HashMap<String, Action>,
+    /// The commands that were allowed and have not ended, by id.
+    running: HashSet<String>,
     /// Our messages that it has not yet taken up. Each may start another turn.
     unread: usize,
     api_billed: bool,
@@ -29,6 +34,9 @@ impl Claude {
                 (Some("tool_use"), action @ (Action::Run { .. } | Action::Write(_))) => {
                     self.unallowed.insert(text_of(&block["id"]), action);
                 }
+                (Some("tool_use"), _) if block["name"] == "TodoWrite" => {
+                    wire.events.extend(plan(&block["input"]["todos"], "content"))
+                }
                 _ => {}
             }
         }
@@ -38,7 +46,10 @@ impl Claude {
         for block in message["content"].as_array().into_iter().flatten() {
             // An error is also how a call that never started is reported, but that has no exit code.
             let ran = block["is_error"] != true || text_of(&block["content"]).starts_with("Exit code");
-            let unallowed = self.unallowed.remove(&text_of(&block["tool_use_id"]));
+            let id = text_of(&block["tool_use_id"]);
+            let printed = block["content"].as_str().filter(|_| self.running.remove(&id));
+            wire.events.extend(printed.map(|text| AgentEvent::Printed(text.to_owned())));
+            let unallowed = self.unallowed.remove(&id);
             wire.events.extend(unallowed.filter(|_| ran).map(AgentEvent::ActedUnasked));
         }
     }
@@ -88,7 +99,11 @@ impl Driver for Claude {
                     json!({"subtype": "error", "request_id": message["request_id"], "error": "Not supported"});
                 wire.outgoing.push(json!({"type": "control_response", "response": response}));
             }
-            "rate_limit_event" => self.limited = message["rate_limit_info"]["status"] == "rejected",
+            "rate_limit_event" => {
+                let limit = &message["rate_limit_info"];
+                self.limited = limit["status"] == "rejected";
+                wire.events.extend(limit["resetsAt"].as_i64().filter(|_| self.limited).map(AgentEvent::LimitResets));
+            }
             "assistant" => self.assistant(&message["message"], wire),
             "user" if message["isReplay"] == true => self.unread = self.unread.saturating_sub(1),
             "user" => self.tool_results(&message["message"], wire),
@@ -111,7 +126,8 @@ impl Driver for Claude {
         let verdict = match refusal {
             Some(reason) => json!({"behavior": "deny", "message": reason}),
             None => {
-                self.unallowed.remove(&request.tool_call);
+                let is_a_command = matches!(self.unallowed.remove(&request.tool_call), Some(Action::Run { .. }));
+                self.running.extend(is_a_command.then_some(request.tool_call));
                 json!({"behavior": "allow", "updatedInput": request.echo})
             }
         };

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Driver, Wire, client, error_text, text_of, tokens};
+use super::{Driver, Wire, client, error_text, plan, text_of, tokens};
 use crate::{Action, AgentError, AgentEvent, AgentSession, Ending, Request};
 
 /// The only policy under which it asks about every command.
@@ -79,6 +79,7 @@ impl Codex {
         if item["type"] == "agentMessage" {
             wire.emit(AgentEvent::Said(format!("{}\n", text_of(&item["text"]))));
         }
+        wire.events.extend(item["aggregatedOutput"].as_str().map(|text| AgentEvent::Printed(text.to_owned())));
         let id = text_of(&item["id"]);
         self.items.remove(&id);
         if !self.allowed.remove(&id) && (item["status"] == "completed" || item["exitCode"].as_i64() > Some(0)) {
@@ -122,6 +123,14 @@ impl Driver for Codex {
             }
             "item/started" => self.items.extend(action(&params["item"]).map(|a| (text_of(&params["item"]["id"]), a))),
             "item/completed" => self.item_completed(&params["item"], wire),
+            "turn/plan/updated" if ours => wire.events.extend(plan(&params["plan"], "step")),
+            "account/rateLimits/updated" => {
+                let windows = ["primary", "secondary"].map(|window| &params["rateLimits"][window]);
+                let used_up = windows.iter().filter(|window| window["usedPercent"].as_f64() >= Some(100.0));
+                wire.events.extend(
+                    used_up.filter_map(|window| window["resetsAt"].as_i64()).max().map(AgentEvent::LimitResets),
+                );
+            }
             "model/rerouted" => wire.emit(AgentEvent::Served(text_of(&params["toModel"]))),
             "thread/tokenUsage/updated" if !self.turn.is_null() => {
                 let usage = tokens(&params["tokenUsage"]["last"], ["inputTokens", "outputTokens"]);

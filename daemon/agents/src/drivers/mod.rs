@@ -12,7 +12,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::{Value, json};
 
 pub use self::{acp::Acp, claude::Claude, codex::Codex};
-use crate::{AgentError, AgentEvent, Request, Usage};
+use crate::{AgentError, AgentEvent, Progress, Request, Usage};
 
 const METHOD_NOT_FOUND: i32 = -32601;
 
@@ -82,6 +82,19 @@ pub fn text_of(value: &Value) -> String {
 
 pub fn error_text(error: &Value) -> String {
     text_of(error.get("message").unwrap_or(error))
+}
+
+/// `text` is the field that holds each step's words.
+fn plan(steps: &Value, text: &str) -> Option<AgentEvent> {
+    let step = |step: &Value| {
+        let progress = match step["status"].as_str() {
+            Some("completed") => Progress::Finished,
+            Some("in_progress" | "inProgress") => Progress::Begun,
+            _ => Progress::Pending,
+        };
+        Some((progress, step[text].as_str()?.to_owned()))
+    };
+    Some(AgentEvent::Planned(steps.as_array()?.iter().filter_map(step).collect()))
 }
 
 pub fn tokens(usage: &Value, [input, output]: [&str; 2]) -> Option<Usage> {

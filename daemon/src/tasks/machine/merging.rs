@@ -1,9 +1,9 @@
-//! From a signature to delivery. Each operation can be repeated, so after a restart a merge simply begins again.
+//! From an approval to the target or to a kept branch. Each operation can be repeated, so after a restart a merge simply begins again.
 
 use serde_json::json;
 use wilco_model::{
-    CardId, LogKind, MergeTerms, Occasion, Operation, PasskeyId, Reason, RunEnd, Setback, Signed, Step, Task,
-    TaskState, VerifyResult, Work, moved_on,
+    CardId, KeptBranch, LogKind, MergeTerms, Occasion, Operation, PasskeyId, Reason, RunEnd, Setback, Signed, Step,
+    Task, TaskState, Work, moved_on,
 };
 
 use super::{
@@ -24,26 +24,73 @@ impl Machine {
 
     pub(super) fn queue_combining(&mut self) -> Result<()> {
         self.take(Step::Combine, None)?;
-        (self.task.work.merge.combining, self.task.work.agent.only_verify) = (true, true);
+        let Work { agent, result, merge, .. } = &mut self.task.work;
+        (merge.combining, merge.overtaken, merge.approved, agent.only_verify) =
+            (true, false, result.proof.clone(), true);
         Ok(())
     }
 
     pub(super) fn deliver_as_found(&mut self, commit: Option<String>) -> Result<()> {
-        match self.task.state {
-            TaskState::TaskDone => Ok(()),
-            state if state.is_approved() && commit == self.task.work.result.commit => self.take(Step::Deliver, None),
+        let (is_the_latest, awaits_a_verdict) = (commit == self.task.work.result.commit, self.task.awaits_a_verdict());
+        let Work { checkout, result, merge, .. } = &mut self.task.work;
+        let approved = merge.approved.clone().filter(|proof| Some(&proof.commit) == commit.as_ref());
+        match (self.task.state, approved) {
+            (TaskState::TaskDone, _) => Ok(()),
+            (state, approved) if state.is_approved() && (is_the_latest || approved.is_some()) => {
+                self.take(Step::Deliver, None)
+            }
+            (_, Some(proof)) => {
+                if result.commit.is_none() {
+                    (checkout.base, result.commit) = (Some(proof.base.clone()), commit);
+                }
+                result.proof.get_or_insert(proof);
+                self.take(Step::FindMerged, None)
+            }
+            _ if is_the_latest && awaits_a_verdict => {
+                merge.unreviewed = true;
+                self.audit("merged_unreviewed", json!({"commit": commit}));
+                self.take(Step::FindMerged, Some(Reason::MergedUnreviewed))
+            }
             _ => Err(moved_on()),
         }
     }
 
-    pub(super) fn after_checks_for_the_merge(&self, results: &[VerifyResult]) -> Operation {
-        match results.iter().find(|result| !result.passed) {
-            Some(failed) => {
-                blocked(Reason::CheckStoppedMerge { name: failed.name.clone(), output: failed.quoted_output() })
+    /// With no terms, the branch already holds the approved tree.
+    pub(super) fn keep(&mut self, terms: Option<MergeTerms>) -> Result<()> {
+        let tree = &self.task.require_approved()?.tree;
+        match terms {
+            Some(terms) if terms.tree != *tree => Err(moved_on()),
+            Some(_) if self.task.work.merge.keeping.is_some() => {
+                Err(ErrorKind::Conflict.because("Its branch is being made. Wait for that."))
             }
-            // What a hook writes is kept once, or the next signature would meet the same end.
-            None => Operation::RunHooks { keeps_changes: self.task.work.merge.reworked_in != Some(self.task.round) },
+            Some(terms) => self.take(Step::Keep, None).map(|()| self.task.work.merge.keeping = Some(terms)),
+            None => self.take(Step::Keep, None).map(|()| self.task.work.merge.kept = true),
         }
+    }
+
+    pub(super) fn end_keeping(&mut self, end: RunEnd) -> Result<()> {
+        let reason = match end {
+            RunEnd::Kept => return self.keep(None),
+            RunEnd::HookChangedTheTree => return self.rework(),
+            RunEnd::Setback(Setback::Blocked(reason) | Setback::Failed(reason)) => reason,
+            _ => Reason::SandboxStoppedMerge,
+        };
+        self.effects.push(Effect::Log(LogKind::State, reason.to_string()));
+        let work = &mut self.task.work;
+        (work.merge.keeping, work.agent.setback, work.reason) = (None, Some(reason.to_string()), Some(reason));
+        Ok(())
+    }
+
+    /// What a hook writes is kept once, or the next try would meet the same end.
+    pub(super) fn run_hooks(&self) -> Operation {
+        Operation::RunHooks { keeps_changes: self.task.work.merge.reworked_in != Some(self.task.round) }
+    }
+
+    fn rework(&mut self) -> Result<()> {
+        let Task { round, work, .. } = &mut self.task;
+        (work.agent.only_verify, work.merge.reworked_in) = (true, Some(*round));
+        work.notice = Some(Reason::HookChangedFiles);
+        self.take(Step::Rework, None)
     }
 
     pub(super) fn after_merge_operation(&mut self, operation: Operation, report: Report) -> Result<Operation> {
@@ -59,10 +106,12 @@ impl Machine {
             (Operation::MoveTarget, Report::Target(Target::Unmoved), _) => {
                 stop(RunEnd::Setback(Setback::Failed(Reason::NotLanded { target: self.task.pack.target.clone() })))
             }
+            (Operation::CompareWorktree, Report::Finished, None) => self.run_hooks(),
             (Operation::CompareWorktree, Report::Finished, _) => Operation::Verify(Occasion::Merge),
             (Operation::RunHooks { keeps_changes }, Report::HooksRan(outcome), _) => {
                 checkout.verifying = false;
                 match outcome {
+                    HookOutcome::Passed(message) if merge.keeping.is_some() => Operation::MakeBranch { message },
                     HookOutcome::Passed(message) => Operation::MakeMergeCommit { message },
                     HookOutcome::ChangedTheTree if keeps_changes => stop(RunEnd::HookChangedTheTree),
                     HookOutcome::ChangedTheTree => blocked(Reason::HooksChangedAgain),
@@ -70,9 +119,18 @@ impl Machine {
                 }
             }
             // The commit is on record before the target moves, so that a restart can tell whether it landed.
-            (Operation::MakeMergeCommit { .. }, Report::MergeCommitMade(commit), Some(signed)) => {
+            (Operation::MakeMergeCommit { .. }, Report::CommitMade(commit), Some(signed)) => {
                 signed.commit = Some(commit);
                 Operation::MoveTarget
+            }
+            (Operation::MakeBranch { message }, Report::CommitMade(commit), _) => {
+                let earlier = merge.pull_request.take();
+                merge.pull_request = merge.keeping.clone().map(|MergeTerms { target: branch, tree, round, .. }| {
+                    let first = earlier.filter(|kept| kept.branch == branch).map(|kept| kept.title);
+                    let title = first.unwrap_or(message.lines().next().unwrap_or_default().to_owned());
+                    KeptBranch { branch, commit, tree, round, title }
+                });
+                stop(RunEnd::Kept)
             }
             (Operation::UpdateCheckouts, Report::CheckoutsUpdated(problem), _) => stop(RunEnd::Landed(problem)),
             (operation, report, _) => {
@@ -98,10 +156,7 @@ impl Machine {
             }
             RunEnd::HookChangedTheTree => {
                 self.void_signature("a hook changed the tree");
-                let Task { round, work, .. } = &mut self.task;
-                (work.agent.only_verify, work.merge.reworked_in) = (true, Some(*round));
-                work.notice = Some(Reason::HookChangedFiles);
-                self.take(Step::Rework, None)
+                self.rework()
             }
             RunEnd::Setback(Setback::Blocked(reason) | Setback::Failed(reason)) => self.fail_merge(reason),
             // A merge has no agent, so the sandbox is all that can hold it.

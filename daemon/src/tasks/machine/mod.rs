@@ -3,6 +3,7 @@
 //! Work that takes time is ordered by setting the operation in `work.run`. That is stored with the task, so an order is
 //! never lost to a crash. The runner performs it and answers with [`Event::Done`].
 
+mod checks;
 mod merging;
 mod running;
 mod settling;
@@ -13,7 +14,7 @@ mod user;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use wilco_model::{
-    AgentDecision, CardId, Hold, LogKind, Operation, Reason, Setback, SignedAgent, Step, Task, TaskState,
+    AgentDecision, CardId, Hold, LogKind, Operation, Reason, Setback, SignedAgent, Step, Task, TaskState, VerifyResult,
 };
 
 pub use self::{
@@ -30,7 +31,16 @@ pub enum Event {
     },
     /// Why a queued task cannot start yet.
     Wait(Reason),
-    /// Starts the run of a queued task or of a signed merge. Combining and merging take no agent.
+    /// The task that it was to follow will not be delivered.
+    PredecessorVoid,
+    /// Whether it has yet to be combined with another task that was delivered to its target.
+    Overtaken(bool),
+    /// The checks have run on the commit `base`, beside the task's own run.
+    BaseChecked {
+        base: String,
+        results: Vec<VerifyResult>,
+    },
+    /// Starts the run of a queued task, a signed merge or a branch to keep. Only work for an agent takes one.
     Start(Option<SignedAgent>),
     /// The answer to the run's operation. One that comes after the run was stopped is ignored.
     Done(Result<Report, Setback>),
@@ -42,7 +52,7 @@ pub enum Event {
     },
     /// The task came from a backup, so it may have gone further since.
     Restored,
-    /// The target has taken in the approved commit, by the user's hand or by a pull request.
+    /// The target has taken in that commit of the task's, by the user's hand or by a pull request.
     FoundMerged {
         commit: Option<String>,
     },
@@ -55,7 +65,7 @@ pub enum Event {
 
 /// What happens while an agent is at work.
 pub enum AgentNews {
-    /// Its preset, and its id for the conversation.
+    /// Which agent it is, and its id for the conversation.
     Session(String, String),
     /// It has been passed so many more instructions.
     Told(usize),
@@ -92,6 +102,8 @@ pub enum Effect {
     CallForParked,
     BringBackToToday,
     ResolveObligations,
+    /// To the other open tasks that have the same target.
+    AnnounceDelivery,
     AddToDo(Reason),
 }
 
@@ -105,8 +117,8 @@ pub struct Transition {
 /// An event that is not possible in the task's state is an error, and changes nothing.
 pub fn next(task: Task, event: Event, situation: Situation) -> Result<Transition> {
     let before = (task.state, task.work.clone());
-    // Reading a summary must not put off the task's lapse.
-    let counts_as_activity = !matches!(event, Event::Distilled { .. });
+    // Reading a summary, or the delivery of another task, must not put off the task's lapse.
+    let counts_as_activity = !matches!(event, Event::Distilled { .. } | Event::Overtaken(_));
     let mut machine = Machine { task, situation, effects: Vec::new(), deadline: None };
     machine.handle(event)?;
     let Machine { mut task, effects, deadline, .. } = machine;
@@ -131,7 +143,15 @@ impl Machine {
             Event::User(command) => self.obey(command)?,
             Event::Tick { patience } => self.tick(patience)?,
             Event::Wait(reason) if *state == TaskState::Queued => work.reason = Some(reason),
-            Event::Wait(_) => {}
+            Event::PredecessorVoid if *state == TaskState::Queued => {
+                let task = self.task.pack.after.as_deref().unwrap_or_default().to_owned();
+                self.take(Step::Block, Some(Reason::PredecessorVoid { task }))?
+            }
+            Event::BaseChecked { base, results } if work.checkout.base.as_ref() == Some(&base) => {
+                work.result.base_verify = results
+            }
+            Event::Wait(_) | Event::PredecessorVoid | Event::BaseChecked { .. } => {}
+            Event::Overtaken(is_overtaken) => work.merge.overtaken = is_overtaken,
             Event::Start(agent) => self.start(agent)?,
             Event::Done(outcome) => self.go_on(outcome)?,
             Event::Agent(news) => self.follow_agent(news)?,
@@ -149,7 +169,12 @@ impl Machine {
     }
 
     fn tick(&mut self, patience: Option<SignedDuration>) -> Result<()> {
-        let Task { state, work, updated_at, .. } = &self.task;
+        let Task { state, work, updated_at, .. } = &mut self.task;
+        work.agent.wait.take_if(|wait| self.situation.now >= wait.until);
+        if let Some(wait) = &work.agent.wait {
+            self.deadline = Some(wait.until);
+            return Ok(());
+        }
         let may_lapse = !work.merge.kept && state.after(Step::Lapse).is_some();
         self.deadline = patience.filter(|_| may_lapse).and_then(|patience| updated_at.checked_add(patience).ok());
         match self.deadline.take_if(|deadline| self.situation.now > *deadline) {
@@ -163,10 +188,14 @@ impl Machine {
         let state = self.task.state.require(step)?;
         self.task.state = state;
         let Task { id, round, spent, work, .. } = &mut self.task;
-        work.reason = reason.filter(|_| state.calls_back(step) || step == Step::Lapse);
+        work.agent.starts_alone |=
+            matches!(work.reason, Some(Reason::PredecessorVoid { .. })) && state == TaskState::Queued;
+        work.reason = reason.filter(|_| state.calls_back(step) || matches!(step, Step::Lapse | Step::TakeOver));
+        (work.agent.wait, work.merge.keeping) = (None, None);
+        work.agent.by_hand &= matches!(step, Step::Dispatch | Step::Stopped);
         (work.agent.parked, work.merge.kept, work.merge.signed) = (step == Step::Park, false, None);
         work.merge.combining &= matches!(step, Step::Dispatch | Step::Stopped);
-        work.agent.question.take_if(|_| state != TaskState::Blocked);
+        work.agent.question.take_if(|_| state != TaskState::Blocked || step == Step::TakeOver);
         if matches!(step, Step::Retry | Step::RequestChanges | Step::Revive) {
             (work.agent.spent_before, work.agent.only_verify, work.consents.declined) = (*spent, false, Vec::new());
             work.agent.forbidden_requests = 0;
@@ -187,6 +216,7 @@ impl Machine {
             Some(Effect::Log(LogKind::State, format!("{}{reason}", state.in_words()))),
             (!state.is_under_way()).then_some(Effect::BringBackToToday),
             (state == TaskState::TaskDone).then_some(Effect::ResolveObligations),
+            (state == TaskState::TaskDone).then_some(Effect::AnnounceDelivery),
             Some(Effect::EndCalls),
             state.calls_back(step).then_some(call),
             Some(Effect::Audit("task_step", entry)),
@@ -198,9 +228,9 @@ impl Machine {
     /// The task goes on only if the user signs again.
     fn hold(&mut self, hold: Hold) -> Result<()> {
         let step = match hold {
-            Hold::NextStep { .. } => Step::Pause,
+            Hold::NextStep { .. } | Hold::YourStep { .. } => Step::Pause,
             Hold::Lapsed => Step::Lapse,
-            Hold::ChangedChecks { .. } | Hold::WeakerConfinement { .. } | Hold::OtherAgent { .. } => Step::Block,
+            _ => Step::Block,
         };
         self.take(step, Some(hold.reason())).map(|()| self.effects.push(Effect::RaiseHold(hold)))
     }

@@ -1,15 +1,12 @@
 //! The order of a run's operations: the worktree, the agent's steps, the commit, the checks, and repairs.
 
 use wilco_model::{
-    ExecutionMode, Hold, Occasion, Operation, Reason, RecordId, Run, RunEnd, Setback, SignedAgent, Step, Task,
-    TaskState, TestWarning, VerifyResult, Work, add_decisions,
+    ExecutionMode, Hold, Occasion, Operation, Owner, PackStep, Reason, RecordId, Run, RunEnd, Setback, SignedAgent,
+    Step, Task, TaskState, TestWarning, VerifyResult, Work, add_decisions,
 };
 
 use super::{AgentNews, Machine};
 use crate::{ErrorKind, Result, tasks::prompt};
-
-/// How often a failed check goes back to the agent before the user is called.
-const REPAIRS: usize = 2;
 
 /// What an operation found or made.
 #[derive(Debug)]
@@ -26,10 +23,7 @@ pub enum Report {
         set_aside: Vec<String>,
         ignored_checks: Vec<String>,
     },
-    Verified {
-        results: Vec<VerifyResult>,
-        ignored_checks: Vec<String>,
-    },
+    Verified(Vec<VerifyResult>),
     Committed(Box<Snapshot>),
     /// `messages` are git's account of the conflicts.
     Combined {
@@ -40,7 +34,8 @@ pub enum Report {
     },
     Target(Target),
     HooksRan(HookOutcome),
-    MergeCommitMade(String),
+    /// For the target, or on the branch for a pull request.
+    CommitMade(String),
     /// With the reason why one was not.
     CheckoutsUpdated(Option<Reason>),
     /// For an operation that has nothing more to tell.
@@ -93,13 +88,22 @@ pub(super) fn stop(end: RunEnd) -> Operation {
     Operation::Stop(Some(end))
 }
 
+/// After the last step, whatever is left to do is the agent's.
+fn begin(step: Option<&PackStep>) -> Operation {
+    match step {
+        Some(PackStep { owner: Owner::User, text }) => stop(RunEnd::Held(Hold::YourStep { text: text.clone() })),
+        _ => Operation::RunAgent,
+    }
+}
+
 impl Machine {
     pub(super) fn start(&mut self, agent: Option<SignedAgent>) -> Result<()> {
         if self.task.work.run.is_some() {
             return Err(ErrorKind::Conflict.because("The task's last run has not ended yet."));
         }
-        let mut operation = Operation::LookAtTarget;
-        if self.task.state != TaskState::Merging {
+        let mut operation =
+            if self.task.state == TaskState::Merging { Operation::LookAtTarget } else { Operation::Prepare };
+        if !self.task.is_landing() {
             self.take(Step::Dispatch, None)?;
             let signed = self.task.work.consents.accepted_agent.as_ref().or(self.task.pack.agent.as_ref());
             operation = match signed.zip(agent) {
@@ -168,23 +172,16 @@ impl Machine {
                 if checkout.prepared {
                     (merge.combination, merge.conflicts) = (None, Vec::new());
                     Operation::Verify(Occasion::Work)
-                } else if result.commit.is_none() && !merge.combined {
-                    Operation::Verify(Occasion::Base)
                 } else {
                     checkout.prepared = true;
                     self.in_a_ready_worktree()
                 }
             }
-            (Operation::Verify(occasion), Report::Verified { results, ignored_checks }) => {
+            (Operation::Verify(occasion), Report::Verified(results)) => {
                 checkout.verifying = false;
                 match occasion {
-                    Occasion::Base => {
-                        (checkout.prepared, checkout.ignored_checks, result.base_verify) =
-                            (true, ignored_checks, results);
-                        self.in_a_ready_worktree()
-                    }
                     Occasion::Work => self.after_checks(results, repairs),
-                    Occasion::Merge => self.after_checks_for_the_merge(&results),
+                    Occasion::Merge => self.after_checks_for_the_merge(results),
                 }
             }
             // The agent is gone before anything is committed, so that what is verified cannot change.
@@ -193,7 +190,7 @@ impl Machine {
             (Operation::Combine, Report::Combined { onto, tree, conflicts, messages }) => {
                 agent.setback =
                     (!conflicts.is_empty()).then(|| prompt::after_conflict(&pack.target, &conflicts, &messages));
-                (checkout.base, result.commit, result.proof) = (Some(onto), None, None);
+                (checkout.base, result.commit, result.proof, result.base_verify) = (Some(onto), None, None, Vec::new());
                 (merge.combination, merge.conflicts, merge.combined) = (Some(tree), conflicts, true);
                 self.in_a_ready_worktree()
             }
@@ -202,10 +199,10 @@ impl Machine {
     }
 
     fn in_a_ready_worktree(&self) -> Operation {
-        let Task { state, pack, work: Work { agent, result, merge, .. }, .. } = &self.task;
+        let Task { pack, work: Work { agent, result, merge, .. }, .. } = &self.task;
         match &agent.setback {
-            _ if *state == TaskState::Merging => Operation::CompareWorktree,
-            _ if !merge.combining && !agent.only_verify => Operation::RunAgent,
+            _ if self.task.is_landing() => Operation::CompareWorktree,
+            _ if !merge.combining && !agent.only_verify => begin(pack.work_steps().get(agent.step)),
             _ if !merge.combining => Operation::Commit,
             // After a restart, a combination that is already in the worktree is finished first.
             _ if merge.combination.is_none() && result.commit.is_some() => Operation::Combine,
@@ -233,12 +230,12 @@ impl Machine {
         (result.commit, result.tree, result.files_changed) = (Some(commit.clone()), tree, Some(files_changed));
         (result.test_warnings, result.sections, result.verify, result.proof) =
             (test_warnings, sections, Vec::new(), None);
-        if let Some(text) = pack.agent_steps().get(agent.step + 1).filter(|_| !agent.only_verify && !merge.combining) {
-            if pack.mode == ExecutionMode::StepConfirm {
-                return stop(RunEnd::Held(Hold::NextStep { text: text.to_string() }));
+        if let Some(next) = pack.work_steps().get(agent.step + 1).filter(|_| !agent.only_verify && !merge.combining) {
+            if pack.mode == ExecutionMode::StepConfirm && next.owner == Owner::Agent {
+                return stop(RunEnd::Held(Hold::NextStep { text: next.text.clone() }));
             }
             agent.step += 1;
-            return Operation::RunAgent;
+            return begin(Some(next));
         }
         if files_changed == 0 {
             return blocked(Reason::NothingChanged);
@@ -252,27 +249,6 @@ impl Machine {
             // The target may have brought new dependencies.
             None if needs_setup || merge.combination.is_some() => Operation::SetUp,
             None => Operation::Verify(Occasion::Work),
-        }
-    }
-
-    fn after_checks(&mut self, results: Vec<VerifyResult>, repairs: &mut usize) -> Operation {
-        let Task { pack, work, .. } = &mut self.task;
-        work.result.verify = results;
-        match work.result.verify.iter().find(|result| !result.passed) {
-            None => stop(RunEnd::Verified),
-            Some(failed) if work.merge.combining => stop(RunEnd::SentBack {
-                setback: format!(
-                    "Your work was combined with the newer {}.{}",
-                    pack.target,
-                    prompt::after_failed_verify(failed)
-                ),
-                notice: Reason::CheckMended { target: pack.target.clone() },
-            }),
-            Some(failed) if *repairs == REPAIRS => blocked(Reason::CheckFails { name: failed.name.clone() }),
-            Some(_) => {
-                *repairs += 1;
-                Operation::RunAgent
-            }
         }
     }
 

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use wilco_model::{
     Answer, CardId, ExecutionMode, Hold, MergeTerms, Occasion, Operation, Owner, Pack, PackStep, Reason, Run, Setback,
-    SignedAgent, Task, TaskState, VerifyResult,
+    SignedAgent, Task, TaskState, VerifyResult, Wait,
 };
 
 use super::{AgentNews, Command, Effect, Event, HookOutcome, Report, Situation, Snapshot, Target, WorktreeState, next};
@@ -48,6 +48,10 @@ struct World {
     asked: usize,
     told: usize,
     passed_tree: Option<String>,
+    /// The latest tree that failed its check, and whether the user has waived that check.
+    failed_tree: Option<String>,
+    has_waived: bool,
+
     signed_tree: Option<String>,
     /// The merge commit that the target holds.
     landed: Option<String>,
@@ -56,15 +60,17 @@ struct World {
 }
 
 fn agent(identity: &str) -> SignedAgent {
-    SignedAgent { title: "Agent".into(), identity: identity.into() }
+    SignedAgent { name: None, title: "Agent".into(), identity: identity.into() }
 }
 
 impl World {
     fn new(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let steps = (0..random.usize(1..4))
-            .map(|step| PackStep { owner: Owner::Agent, text: format!("Step {step}") })
-            .collect();
+        let owners = Vec::from_iter(
+            (0..random.usize(1..4)).map(|_| if random.u8(..4) == 0 { Owner::User } else { Owner::Agent }),
+        );
+        let owners = [Owner::Agent].into_iter().filter(|_| !owners.contains(&Owner::Agent)).chain(owners.clone());
+        let steps = owners.chain([Owner::User]).map(|owner| PackStep { owner, text: "A step".into() }).collect();
         let mode = if random.bool() { ExecutionMode::StepConfirm } else { ExecutionMode::DirectToReview };
         let (pack, now) =
             (Pack { steps, mode, agent: Some(agent("signed")), ..Pack::default() }, Timestamp::UNIX_EPOCH);
@@ -73,6 +79,7 @@ impl World {
             "pack_digest": "d", "spent": {}, "kept": false, "cleaned": false, "created_at": now, "updated_at": now,
         });
         let (is_calm, worktree, target, hold, requests, open_calls, asked, told) = Default::default();
+        let (failed_tree, has_waived) = Default::default();
         let (passed_tree, signed_tree, landed, deliveries, seen) = Default::default();
         let task = serde_json::from_value(task).unwrap();
         Self {
@@ -88,6 +95,8 @@ impl World {
             open_calls,
             asked,
             told,
+            failed_tree,
+            has_waived,
             passed_tree,
             signed_tree,
             landed,
@@ -132,6 +141,7 @@ impl World {
         assert_eq!(self.deliveries, usize::from(*state == TaskDone), "a task is delivered once");
         assert!(*state != TaskDone || self.landed.is_some(), "it was delivered, but not merged");
         match state {
+            Blocked if work.reason == Some(Reason::TakenOver) => assert_eq!(self.open_calls, 0),
             Blocked | Failed | PausedStepBoundary | ReadyForReview | MergeFailed => {
                 assert_eq!(self.open_calls, 1, "nobody is called")
             }
@@ -140,14 +150,20 @@ impl World {
             }
             ReviewApprovedWaitingMerge | TaskDone => assert!(self.open_calls <= 1),
         }
-        if before == Running && matches!(state, ReadyForReview | ReviewApprovedWaitingMerge) {
+
+        if matches!(before, Running | Blocked) && matches!(state, ReadyForReview | ReviewApprovedWaitingMerge) {
             assert_eq!(
                 work.result.proof.as_ref().map(|proof| &proof.tree),
                 self.passed_tree.as_ref(),
                 "it was not verified"
             );
             assert_eq!(self.told, self.asked, "an instruction was lost");
-            assert_eq!(work.agent.step + 1, self.task.pack.steps.len(), "a step was left out");
+            assert!(work.agent.step + 1 >= self.task.pack.work_steps().len(), "a step was left out");
+            let is_the_users = |step: &PackStep| step.owner == Owner::User;
+            assert!(
+                !self.task.pack.work_steps().get(work.agent.step).is_some_and(is_the_users),
+                "the user's step was left out"
+            );
             assert!(!self.worktree.has_uncommitted_work, "work was left out of the commit");
         }
     }
@@ -164,11 +180,15 @@ impl World {
                 operation(&self.task)
             }
             Runner::Absent if !self.task.has_a_run_to_end() => {
-                if !matches!(self.task.state, TaskState::Queued | TaskState::Merging) {
+                if (self.task.state != TaskState::Queued && !self.task.is_landing())
+                    || self.task.work.agent.wait.is_some()
+                {
                     return;
                 }
                 let identity = if self.mishap(30) { "other" } else { "signed" };
-                self.send(Event::Start((!self.task.work.merge.combining).then(|| agent(identity))));
+                self.send(Event::Start(
+                    (!self.task.work.merge.combining && !self.task.work.agent.by_hand).then(|| agent(identity)),
+                ));
                 operation(&self.task)
             }
             Runner::Absent | Runner::Ending => {
@@ -212,18 +232,11 @@ impl World {
             }
             Operation::Verify(occasion) => {
                 let passed = !self.mishap(5);
-                if passed && occasion == Occasion::Work {
-                    self.passed_tree = Some(tree);
+                if occasion == Occasion::Work {
+                    *(if passed || self.has_waived { &mut self.passed_tree } else { &mut self.failed_tree }) =
+                        Some(tree);
                 }
-                let result = VerifyResult {
-                    name: "test".into(),
-                    argv: Vec::new(),
-                    passed,
-                    exit_code: None,
-                    output: String::new(),
-                    tests: None,
-                };
-                Report::Verified { results: vec![result], ignored_checks: Vec::new() }
+                Report::Verified(vec![VerifyResult { name: "test".into(), passed, ..VerifyResult::default() }])
             }
             Operation::RunAgent => return self.run_agent(),
             Operation::Commit => {
@@ -250,7 +263,12 @@ impl World {
             Operation::CompareWorktree => Report::Finished,
             Operation::RunHooks { .. } if self.mishap(6) => Report::HooksRan(HookOutcome::ChangedTheTree),
             Operation::RunHooks { .. } => Report::HooksRan(HookOutcome::Passed("Message".into())),
-            Operation::MakeMergeCommit { .. } => Report::MergeCommitMade(self.random.u64(..).to_string()),
+            Operation::MakeBranch { .. } => {
+                let terms = self.task.work.merge.keeping.clone();
+                assert_eq!(terms.map(|terms| terms.tree), self.passed_tree, "that tree was not verified");
+                Report::CommitMade("kept".into())
+            }
+            Operation::MakeMergeCommit { .. } => Report::CommitMade(self.random.u64(..).to_string()),
             Operation::LookAtTarget | Operation::MoveTarget => Report::Target(match signed {
                 Some(signed) if signed.commit.is_some() && signed.commit == self.landed => Target::HoldsTheMerge,
                 Some(signed) if signed.terms.onto != self.target.to_string() => Target::Moved,
@@ -276,6 +294,11 @@ impl World {
     fn run_agent(&mut self) -> Result<Report, Setback> {
         assert!(!self.worktree.has_litter_from_a_check, "the agent found what a check wrote");
         let agent = &self.task.work.agent;
+        assert!(!agent.by_hand, "an agent ran on what the user had only asked to have verified");
+        assert!(
+            self.task.pack.work_steps().get(agent.step).is_none_or(|step| step.owner == Owner::Agent),
+            "the agent got the user's step"
+        );
         let (in_the_prompt, new) = (agent.instructions.len() + agent.feedback.len(), agent.new_instructions().len());
         self.told = in_the_prompt;
         self.send(Event::Agent(AgentNews::Told(new)));
@@ -286,6 +309,13 @@ impl World {
                 self.send(Event::Agent(AgentNews::Unanswered));
             }
         }
+        if self.mishap(15) {
+            let wait = Wait { until: self.now + SignedDuration::from_hours(1), time: "later".into() };
+            return Err(Setback::Offer(
+                Reason::UsageLimit { text: String::new() },
+                Hold::UsageLimit { wait, is_known: true }.into(),
+            ));
+        }
         if self.mishap(10) { Err(Setback::Question("Which?".into())) } else { Ok(Report::Finished) }
     }
 
@@ -295,6 +325,12 @@ impl World {
             _ if !self.requests.is_empty() => {
                 Command::Answer { card: self.requests.remove(0), action: "run".into(), answer: Answer::Accept }
             }
+            _ if self.task.work.agent.wait.is_some() => {
+                self.now += SignedDuration::from_mins(20);
+                self.send(Event::Tick { patience: None });
+                return;
+            }
+            _ if self.task.work.merge.keeping.is_some() => return,
             _ if self.hold.is_some() => Command::AcceptHold(self.hold.take().unwrap()),
             TaskState::Blocked | TaskState::Failed | TaskState::PausedStepBoundary => Command::Retry,
             TaskState::ReadyForReview => Command::Approve { commit: self.task.commit.clone() },
@@ -314,7 +350,7 @@ impl World {
     }
 
     fn disturb(&mut self) {
-        match self.random.u32(..40) {
+        match self.random.u32(..50) {
             0..12 => {
                 // Only what was stored is left.
                 self.runner = Runner::Absent;
@@ -329,7 +365,20 @@ impl World {
             }
             21..25 => drop(self.send(Event::User(Command::Retry))),
             25..30 => self.target += 1,
-            30..32 => drop(self.send(Event::User(Command::KeepBranch))),
+            30..32 => {
+                let terms = MergeTerms::of(&self.task, "Message".into()).ok().filter(|_| self.random.bool());
+                self.send(Event::User(Command::KeepBranch(terms)));
+            }
+            40..43 => {
+                let before = self.passed_tree.clone();
+                self.passed_tree.clone_from(&self.failed_tree);
+                match self.send(Event::User(Command::Waive { check: "test".into(), log_lines: 0 })) {
+                    true => self.has_waived = true,
+                    false => self.passed_tree = before,
+                }
+            }
+            43..47 if self.task.work.checkout.prepared && self.landed.is_none() => self.take_over(),
+            47 => drop(self.send(Event::Overtaken(true))),
             32..36 => {
                 self.now += PATIENCE + SignedDuration::from_secs(1);
                 if self.landed.is_none() {
@@ -344,6 +393,29 @@ impl World {
                 assert!(!(self.send(Event::User(Command::Void)) && is_landing), "a merge that had landed was voided");
             }
             _ => {}
+        }
+    }
+
+    /// As the shell does it: stop, wait for the run to end, tidy, and let the user edit.
+    fn take_over(&mut self) {
+        let was_at_work = self.task.state.is_under_way() || self.task.has_agent();
+        if !self.worktree.exists || !self.send(Event::User(Command::TakeOver)) {
+            return;
+        }
+        while !matches!(self.runner, Runner::Absent) || self.task.has_a_run_to_end() {
+            self.work();
+        }
+        if was_at_work && self.task.work.checkout.verifying {
+            self.tidy();
+        }
+        if self.send(Event::User(Command::TakeOver)) && self.send(Event::User(Command::TakeBack { base: None })) {
+            self.worktree = Worktree {
+                tree: self.worktree.tree + 1,
+                has_uncommitted_work: true,
+                exists: true,
+                has_litter_from_a_check: false,
+            };
+            self.told = self.asked;
         }
     }
 

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use wilco_model::{
-    Allowance, Answer, ApprovedAction, CardId, Comment, Extent, Hold, LogKind, MergeTerms, PasskeyId, Ruled, Step,
-    Task, TaskState, Work, digest, moved_on,
+    Allowance, Answer, ApprovedAction, CardId, Commands, Comment, Extent, Hold, LogKind, MergeTerms, Owner, PasskeyId,
+    Reason, Ruled, SignedAgent, Step, Task, TaskState, Work, digest, moved_on,
 };
 
 use super::{Effect, Machine};
@@ -18,6 +18,20 @@ pub enum Command {
     Steer(String),
     Void,
     Retry,
+    /// For the runs that follow.
+    UseAgent(SignedAgent),
+    /// Instead of a retry, when the project has other commands by now.
+    OfferCommands(Commands),
+    Waive {
+        check: String,
+        log_lines: u32,
+    },
+    /// Stops the task. One that has stopped keeps whatever is in its worktree from now on.
+    TakeOver,
+    /// `base` is a newer commit of the target that the user has brought in.
+    TakeBack {
+        base: Option<String>,
+    },
     /// The user has answered a request of the agent's.
     Answer {
         card: CardId,
@@ -44,7 +58,8 @@ pub enum Command {
     Approve {
         commit: Option<String>,
     },
-    KeepBranch,
+    /// With the terms of the commit to make, unless its branch has it already.
+    KeepBranch(Option<MergeTerms>),
     Combine,
     /// `card` holds the receipt for the terms.
     Sign {
@@ -65,11 +80,19 @@ impl Machine {
         match command {
             Command::Steer(text) => self.steer(text)?,
             Command::Void => self.void()?,
-            Command::Retry => {
-                // Between steps, a retry goes on to the next. Steering goes back to the last.
-                task.work.agent.step += usize::from(task.state == TaskState::PausedStepBoundary);
-                self.take(Step::Retry, None)?;
+            Command::Retry => self.retry()?,
+            Command::UseAgent(agent) => {
+                let entry = json!({"pack_digest": task.pack_digest, "agent": agent});
+                task.work.consents.accepted_agent = Some(agent);
+                self.audit("agent_chosen", entry);
             }
+            Command::OfferCommands(commands) => {
+                task.state.require(Step::Retry)?;
+                self.hold(Hold::NewCommands { commands })?;
+            }
+            Command::Waive { check, log_lines } => self.waive(&check, log_lines)?,
+            Command::TakeOver => self.take_over()?,
+            Command::TakeBack { base } => self.take_back(base)?,
             Command::Answer { card, action, answer } => {
                 match answer {
                     Answer::Accept => task.work.consents.grants.push(ApprovedAction { card, action }),
@@ -98,11 +121,7 @@ impl Machine {
             Command::RuleOnSection(section, ruled) => self.rule_on_section(section, ruled)?,
             Command::RequestChanges(text) => self.request_changes(text)?,
             Command::Approve { commit } => self.approve(commit)?,
-            Command::KeepBranch => {
-                task.require_approved()?;
-                self.take(Step::Keep, None)?;
-                self.task.work.merge.kept = true;
-            }
+            Command::KeepBranch(terms) => self.keep(terms)?,
             Command::Combine => {
                 task.require_approved()?;
                 self.queue_combining()?;
@@ -113,6 +132,51 @@ impl Machine {
                 self.effects.push(Effect::WithdrawCards);
                 self.audit("task_cleaned", json!({"tip": tip, "discard": discard}));
             }
+        }
+        Ok(())
+    }
+
+    fn retry(&mut self) -> Result<()> {
+        let Task { state, work, .. } = &mut self.task;
+        match *state {
+            TaskState::Queued if work.is_stalled() => (work.agent.wait, work.reason) = (None, None),
+            // Between steps, a retry goes on to the next. Steering goes back to the last.
+            TaskState::PausedStepBoundary => self.take(Step::Retry, None).map(|()| self.finish_step())?,
+            _ => self.take(Step::Retry, None)?,
+        }
+        Ok(())
+    }
+
+    /// If the last step was the user's, only the checks are left.
+    fn finish_step(&mut self) {
+        let (agent, steps) = (&mut self.task.work.agent, self.task.pack.work_steps());
+        agent.only_verify =
+            steps.get(agent.step..).is_some_and(|rest| matches!(rest, [last] if last.owner == Owner::User));
+        agent.step += 1;
+    }
+
+    fn take_over(&mut self) -> Result<()> {
+        let Task { state, work, .. } = &mut self.task;
+        if work.merge.combining || work.merge.keeping.is_some() || *state == TaskState::Merging {
+            return Err(ErrorKind::Conflict
+                .because("Wilco is combining or merging it just now. Try again when that has ended."));
+        }
+        if state.is_under_way() || work.agent.parked {
+            return self.take(Step::TakeOver, Some(Reason::TakenOver));
+        }
+        (work.checkout.verifying, work.merge.overtaken) = (false, false);
+        Ok(())
+    }
+
+    fn take_back(&mut self, base: Option<String>) -> Result<()> {
+        self.take(Step::TakeBack, None)?;
+        let Task { round, pack, work: Work { checkout, agent, result, merge, .. }, .. } = &mut self.task;
+        *round += u32::from(result.proof.is_some());
+        // The user has finished every step, and whatever is in the worktree is meant.
+        (agent.step, agent.by_hand, agent.only_verify) = (pack.work_steps().len(), true, true);
+        (agent.instructions_given, checkout.verifying, merge.approved) = (agent.instructions.len(), false, None);
+        if base.is_some() {
+            (checkout.base, result.base_verify, merge.combined) = (base, Vec::new(), true);
         }
         Ok(())
     }
@@ -145,12 +209,21 @@ impl Machine {
     }
 
     fn accept(&mut self, hold: Hold) -> Result<()> {
-        let Work { agent, consents, .. } = &mut self.task.work;
+        let Work { agent, consents, result, .. } = &mut self.task.work;
         match hold {
             Hold::ChangedChecks { commit, .. } => (consents.accepted_checks, agent.only_verify) = (Some(commit), true),
             Hold::WeakerConfinement { gaps } => consents.accepted_gaps = gaps,
             Hold::OtherAgent { now, .. } => consents.accepted_agent = Some(now),
-            Hold::NextStep { .. } => agent.step += 1,
+            Hold::NextStep { .. } | Hold::YourStep { .. } => self.finish_step(),
+            Hold::UsageLimit { wait, .. } => {
+                return self.take(Step::Proceed, None).map(|()| self.task.work.agent.wait = Some(wait));
+            }
+            Hold::NewCommands { commands } => {
+                let entry = json!({"pack_digest": self.task.pack_digest, "digest": digest(&commands)});
+                (consents.accepted_commands, result.base_verify, agent.setback) = (Some(commands), Vec::new(), None);
+                agent.spent_before = self.task.spent;
+                self.audit("commands_replaced", entry);
+            }
             Hold::Lapsed => return self.take(Step::Revive, None),
         }
         self.take(Step::Proceed, None)
@@ -167,7 +240,7 @@ impl Machine {
     }
 
     fn request_changes(&mut self, text: Option<String>) -> Result<()> {
-        let Task { round, work: Work { agent, remarks, result, .. }, .. } = &mut self.task;
+        let Task { round, work: Work { agent, remarks, result, merge, .. }, .. } = &mut self.task;
         let mut asked = Vec::from_iter(remarks.comments.drain(..).map(|comment| comment.for_the_agent()));
         let refused = remarks.rulings.extract_if(.., |_, ruled| !ruled.ruling.accepted);
         asked.extend(refused.map(|(_, ruled)| format!("In {}: {}", ruled.place, ruled.ruling.note)).chain(text));
@@ -177,7 +250,7 @@ impl Machine {
         if result.proof.is_some() && remarks.reviewed.as_ref().is_none_or(|(tree, _)| *tree != result.tree) {
             remarks.reviewed = Some((result.tree.clone(), *round));
         }
-        *round += 1;
+        (*round, merge.approved) = (*round + 1, None);
         agent.feedback.extend(asked);
         self.take(Step::RequestChanges, None)
     }

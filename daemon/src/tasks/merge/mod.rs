@@ -2,16 +2,23 @@
 
 mod by_hand;
 mod hooks;
+mod pull_request;
 mod signing;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_git as git;
 use wilco_git::{self, Advance, Git};
-use wilco_model::{Project, Task, TaskId};
+use wilco_model::{ExcusedCheck, Project, Task, TaskId};
 
-pub use self::signing::{MergeRefusal, MergeRequest};
-pub(super) use self::{by_hand::Watched, hooks::Hooks};
+pub(super) use self::{
+    by_hand::{Watched, holds_work_of},
+    hooks::Hooks,
+};
+pub use self::{
+    pull_request::{KeepRequest, PullRequest},
+    signing::{MergeRefusal, MergeRequest},
+};
 use super::{
     Tasks, locate_worktree,
     machine::Command,
@@ -34,7 +41,11 @@ pub struct MergePlan {
     /// Git will sign the commit.
     pub signs: bool,
     pub warnings: Vec<String>,
+    /// The checks that failed and did not stop it. The merge's own verify excuses the same.
+    pub excused: Vec<ExcusedCheck>,
+    /// Pushes the task's own branch as it is.
     pub push_command: String,
+    pub pull_request: PullRequest,
 }
 
 pub(super) async fn target_tip(project: &Project, task: &Task) -> Result<String> {
@@ -48,7 +59,8 @@ pub(super) async fn require_unchanged(project: &Project, task: &Task) -> Result<
     let worktree = locate_worktree(task, project, &task.proof()?.base).await?;
     if worktree.exists() && worktree.is_dirty().await {
         return Err(ErrorKind::Conflict.because(format!(
-            "The task's files have changed since they were verified. Undo that in {}, or ask for changes.",
+            "The task's files have changed since they were verified. Run `wilco task verify {}`, or undo that in {}.",
+            task.id,
             task.worktree.display()
         )));
     }
@@ -96,7 +108,9 @@ impl Tasks {
         Ok(MergePlan {
             target,
             tree: proof.tree.clone(),
-            message: task.commit_message(&self.settings.get().redactor),
+            message: self.commit_message(&project.path, &task).await?,
+            excused: proof.excused.clone(),
+            pull_request: self.pull_request(&task, &project).await?,
             target_moved: target_moved == Ok(true),
             obstacle: fit.and(hooks.require_sandbox(task.pack.confinement.sandbox)).err().map(|error| error.message),
             signs: signs_commits(&project).await?,
@@ -109,11 +123,6 @@ impl Tasks {
             hooks: hooks.names(),
             push_command: format!("git -C {folder} push --set-upstream {remote} {}", task.branch),
         })
-    }
-
-    /// For a pull request. The task then waits for as long as that takes.
-    pub async fn keep_branch(&self, id: TaskId, actor: Actor) -> Result<Task> {
-        self.command(id, Command::KeepBranch, actor).await
     }
 
     /// The approval stands if the two combine cleanly and the checks pass. Otherwise the agent gets a new round.

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The message of the largest pack fits.
-const LONGEST_MESSAGE: usize = 1_100_000;
+pub(super) const LONGEST_MESSAGE: usize = 1_100_000;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct MergeRequest {
@@ -80,13 +80,14 @@ impl Tasks {
     ) -> Result<Challenge> {
         self.settings.get().require_valid()?;
         let task = self.task(id).await?;
+        let project = projects::named(&self.store, &task.pack.project).await?;
         let message = match request.message {
             Some(own) => visible(&self.settings.masked(required_text("commit message", &own, LONGEST_MESSAGE)?)),
-            None => task.commit_message(&self.settings.get().redactor),
+            None => self.commit_message(&project.path, &task).await?,
         };
         let terms = MergeTerms { tree: request.tree, ..MergeTerms::of(&task, message)? };
         self.require_as_shown(&task, &terms, &actor).await?;
-        let (project, target) = (projects::named(&self.store, &task.pack.project).await?, &terms.target);
+        let target = &terms.target;
         if target_tip(&project, &task).await? != terms.onto {
             let message = format!("{target} has moved. Combine the task with it first, then sign that tree.");
             return Err(ErrorKind::Conflict.because(message));

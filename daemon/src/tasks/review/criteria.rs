@@ -58,15 +58,22 @@ fn code_names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The ways in which a criterion may name a check.
-fn spellings(check: &VerifyResult) -> [String; 2] {
-    let line = VerifyCommand { name: check.name.clone(), argv: check.argv.clone() }.line();
+fn spellings(line: String) -> [String; 2] {
     let typed = if line.contains(' ') { line } else { format!("`{line}`") };
     [typed.replace("npm run test", "npm test"), typed]
 }
 
+/// By its command or by its name.
+pub fn is_named_in(text: &str, check: &VerifyCommand) -> bool {
+    // That one is what the command line calls every check, and an everyday word.
+    let has_its_own_name = check.name != "verify";
+    spellings(check.line()).iter().any(|typed| names(text, typed))
+        || (has_its_own_name && names(&text.to_lowercase(), &check.name.to_lowercase()))
+}
+
 /// A check proves nothing about whatever else a criterion says, nor that it fails when it should.
 fn says_only_that_they_pass(text: &str, named: &[&VerifyResult]) -> bool {
-    let mut spellings = Vec::from_iter(named.iter().flat_map(|check| spellings(check)));
+    let mut spellings = Vec::from_iter(named.iter().flat_map(|check| spellings(check.line())));
     spellings.sort_by_key(|typed| std::cmp::Reverse(typed.len()));
     let rest = spellings.iter().fold(text.replace('§', "?"), |text, typed| text.replace(typed, "§"));
     VOCABULARY.all_tests_pass.is_match(text) || VOCABULARY.check_passes.is_match(&rest.replace(['`', '"', '\''], ""))
@@ -77,7 +84,7 @@ pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult
         let claim = claim_on_criterion(agent_said, number);
         let claim = claim.map(|(verdict, text)| Claim { verdict, files: files_named(&text, files), text });
         let is_named = |check: &&VerifyResult| {
-            VOCABULARY.all_tests_pass.is_match(text) || spellings(check).iter().any(|typed| names(text, typed))
+            VOCABULARY.all_tests_pass.is_match(text) || spellings(check.line()).iter().any(|typed| names(text, typed))
         };
         let named: Vec<&VerifyResult> = verify.iter().filter(is_named).collect();
         let is_proven = !named.is_empty() && says_only_that_they_pass(text, &named);
@@ -128,7 +135,7 @@ mod tests {
             passed: true,
             exit_code: Some(0),
             output: "test cart::is_blue ... ok\ntest cart::is_blue_too ... ok\n".into(),
-            tests: None,
+            ..VerifyResult::default()
         };
         let acceptance = [
             "The tests still pass.",

@@ -13,6 +13,7 @@ use wilco_model::{
     VerifyResult,
 };
 
+pub(super) use self::criteria::is_named_in;
 pub use self::{
     criteria::{Basis, Criterion},
     sections::Section,
@@ -29,10 +30,10 @@ pub struct Review {
     /// Why the repository could not be read, so that there are no files.
     pub problem: Option<String>,
     pub verify: Vec<VerifyResult>,
-    /// The same checks before the agent began. They block nothing.
+    /// The same checks on the untouched base.
     pub base_verify: Vec<VerifyResult>,
     pub test_warnings: Vec<TestWarning>,
-    /// The changed files that control git, an agent or CI. They take effect on your machines, outside any sandbox.
+    /// The changed files that control git, an editor, an agent or CI. They take effect on your machines, outside any sandbox.
     pub changed_settings: Vec<String>,
     /// The agent's own account, which nothing has checked.
     pub agent_said: String,
@@ -59,8 +60,8 @@ impl Tasks {
         files.into_iter().find(|file| file.path == path).ok_or_else(|| ErrorKind::NotFound.because(missing()))
     }
 
-    async fn whole_review(&self, id: TaskId) -> Result<Review> {
-        let task = self.task(id).await?;
+    pub(super) async fn whole_review(&self, id: TaskId) -> Result<Review> {
+        let task = self.task_with_overlaps(id).await?;
         let (project, is_writing) =
             (projects::named(&self.store, &task.pack.project).await?, task.pack.kind == ProjectKind::Writing);
         let read = match (task.work.checkout.base.clone(), task.commit.clone()) {
@@ -128,7 +129,7 @@ impl Tasks {
 pub(super) async fn require_branch_in_place(task: &Task, project: &Project) -> Result<()> {
     let branch = task.branch.clone();
     if task.commit != Some(git::read(&project.path, move |r| git::tip(r, &branch)).await?) {
-        let message = format!("{} has moved since it was verified. Ask for changes, to verify it again.", task.branch);
+        let message = format!("{} has moved since it was verified. Run `wilco task verify {}`.", task.branch, task.id);
         return Err(ErrorKind::Conflict.because(message));
     }
     Ok(())

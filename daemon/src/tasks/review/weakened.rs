@@ -82,6 +82,12 @@ pub fn find(files: &[FileDiff]) -> Vec<TestWarning> {
     warnings
 }
 
+/// Whether a test that the base has may not run any more, even if another has taken its place.
+pub fn may_have_lost_a_test(files: &[FileDiff]) -> bool {
+    use TestWarningKind::{FileDeleted, TestsSkipped, TooLongToRead};
+    unmatched(files, '-', &DEFINITION).iter().any(|lost| !lost.is_empty())
+        || find(files).iter().any(|warning| matches!(warning.kind, FileDeleted | TestsSkipped | TooLongToRead))
+}
 #[cfg(test)]
 mod tests {
     use super::{TestWarningKind::*, *};

@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 use wilco_agents::confine::remove_tree;
 use wilco_gate::is_behind_a_link;
 
+use super::kept_setup::is_from_a_build;
+
 /// Tools write these as they run. What is new in them is deleted, which is cheaper than setting up again.
 const CACHES: [&str; 5] = ["__pycache__", ".cache", ".vite", ".vite-temp", ".tmp"];
 const AGENTS: &str = "aside/agent";
@@ -76,6 +78,7 @@ impl IgnoredFiles {
     pub fn seal(&self, made: Vec<String>, dependencies: String) -> io::Result<()> {
         let made = made.into_iter().map(|entry| (fingerprint(&self.place(&entry), None), entry));
         let seal = Seal { made: made.map(|(print, entry)| (entry, print)).collect(), dependencies };
+        fs::create_dir_all(&self.folder)?;
         fs::write(self.folder.join(SEAL), serde_json::to_vec(&seal)?)
     }
 
@@ -89,6 +92,10 @@ impl IgnoredFiles {
     pub fn needs_setup(&self, dependencies: &str) -> bool {
         self.read_seal().is_none_or(|(seal, _)| seal.dependencies != dependencies)
             || self.tampered().is_none_or(|entries| !entries.is_empty())
+    }
+
+    pub fn holds_a_build(&self) -> bool {
+        self.read_seal().is_some_and(|(seal, _)| seal.made.keys().any(|entry| is_from_a_build(entry)))
     }
 
     pub fn remove_tampered(&self) -> io::Result<()> {

@@ -1,4 +1,5 @@
-//! The operations of a signed merge: the hooks, the commit, the target's ref, and the user's checkouts.
+//! The operations of a signed merge: the hooks, the commit, the target's ref, and the user's checkouts. A branch that
+//! is kept for a pull request gets the same hooks and the same kind of commit.
 //!
 //! Any hook may call code that the task wrote, so all of them run in the task's sandbox, against a throwaway repository in
 //! which the merge is staged. Hooks that follow a commit do not run, since one could push.
@@ -32,6 +33,10 @@ fn signature(task: &Task) -> Result<&Signed> {
         .ok_or_else(|| ErrorKind::Conflict.because("The merge has no signature. Sign it again."))
 }
 
+fn terms(task: &Task) -> Result<&MergeTerms> {
+    task.work.merge.keeping.as_ref().map_or_else(|| signature(task).map(|signed| &signed.terms), Ok)
+}
+
 async fn holds_the_merge(project: &Project, Signed { terms, commit }: &Signed) -> Result<bool> {
     let Some((target, commit)) = Some(terms.target.clone()).zip(commit.clone()) else { return Ok(false) };
     git::read(&project.path, move |repository| git::contains(repository, &target, &commit)).await
@@ -49,7 +54,7 @@ pub async fn look_at_target(project: &Project, task: &Task) -> Result<Target> {
 }
 
 /// Unless they are to be kept, the hooks' changes to the worktree are thrown away.
-pub async fn run_hooks(workspace: &Workspace<'_>, task: &Task, keeps_changes: bool) -> Result<HookOutcome> {
+pub async fn run_hooks(workspace: &Workspace, task: &Task, keeps_changes: bool) -> Result<HookOutcome> {
     let outcome = try_hooks(workspace, task).await.unwrap_or_else(|error| HookOutcome::Stopped(error.into()));
     if !(keeps_changes && matches!(outcome, HookOutcome::ChangedTheTree)) {
         workspace.worktree.restore().await?;
@@ -57,8 +62,10 @@ pub async fn run_hooks(workspace: &Workspace<'_>, task: &Task, keeps_changes: bo
     Ok(outcome)
 }
 
-async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome> {
-    let (hooks, terms) = (Hooks::of(&workspace.repository).await?, &signature(task)?.terms);
+async fn try_hooks(workspace: &Workspace, task: &Task) -> Result<HookOutcome> {
+    let (mut hooks, terms) = (Hooks::of(&workspace.repository).await?, terms(task)?);
+    let is_a_merge = task.work.merge.keeping.is_none();
+    hooks.present.retain(|name| is_a_merge || *name != "pre-merge-commit");
     hooks.require_sandbox(workspace.cell.sandbox)?;
     if hooks.present.is_empty() {
         return Ok(HookOutcome::Passed(terms.message.clone()));
@@ -82,7 +89,7 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
         let command = VerifyCommand { name: (*name).to_owned(), argv: start.into_iter().chain(arguments).collect() };
         let result = VerifyResult {
             argv: vec![(*name).to_owned()],
-            ..verify::run(command, &cell, workspace.network(task, None)).await
+            ..verify::run(command, &cell, workspace.network(task, None)).await.result
         };
         workspace.log(task, LogKind::Verify, "Your hook ", &result).await?;
         if !result.passed {
@@ -90,7 +97,7 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
             break;
         }
     }
-    let staged = verify::run(parse_command("tree", "git write-tree"), &cell, Network::Closed).await;
+    let staged = verify::run(parse_command("tree", "git write-tree"), &cell, Network::Closed).await.result;
     let is_plain = message_file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() <= LONGEST_MESSAGE);
     let message = is_plain.then(|| fs::read(&message_file).ok()).flatten().unwrap_or_default();
     let message = String::from_utf8_lossy(&message).replace('\0', "").trim().to_owned();
@@ -99,9 +106,11 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
     match refusal.or((!staged.passed).then_some(staged)) {
         _ if restaged || workspace.worktree.has_edits().await? => Ok(HookOutcome::ChangedTheTree),
         Some(hook) => {
-            let reason = Reason::HookStoppedMerge {
-                output: workspace.tasks.settings.masked(hook.quoted_output()),
-                name: hook.name,
+            let (output, name) = (workspace.tasks.settings.masked(hook.quoted_output()), hook.name);
+            let reason = if is_a_merge {
+                Reason::HookStoppedMerge { name, output }
+            } else {
+                Reason::HookStoppedBranch { name, output }
             };
             Ok(HookOutcome::Stopped(Setback::Blocked(reason)))
         }
@@ -112,7 +121,7 @@ async fn try_hooks(workspace: &Workspace<'_>, task: &Task) -> Result<HookOutcome
     }
 }
 
-async fn cell_for(hooks: &Hooks, workspace: &Workspace<'_>, stage: &Path) -> Cell {
+async fn cell_for(hooks: &Hooks, workspace: &Workspace, stage: &Path) -> Cell {
     let mut cell = workspace.cell.clone();
     cell.readable.extend(hooks.sources().into_iter().chain([workspace.git_dir.clone()]));
     cell.links.push(Link { name: ".wilco-hooks".into(), target: stage.to_owned(), reach: Reach::Write });
@@ -131,9 +140,32 @@ async fn cell_for(hooks: &Hooks, workspace: &Workspace<'_>, stage: &Path) -> Cel
 }
 
 pub async fn commit(project: &Project, task: &Task, message: &str) -> Result<String> {
-    let MergeTerms { tree, onto, .. } = &signature(task)?.terms;
+    let (MergeTerms { tree, onto, .. }, base) = (terms(task)?, &task.proof()?.base);
     let signing = if signs_commits(project).await? { "--gpg-sign" } else { "--no-gpg-sign" };
-    Git::committing_in(&project.path).await.commit_tree(message, &[signing, "-p", onto, tree]).await
+    let mut arguments = vec![signing, tree, "-p", onto];
+    // A kept branch that was made on an older base takes in the newer one, so that it shows only the task's work.
+    if onto != base && Git::in_folder(&project.path).run(["merge-base", "--is-ancestor", base, onto]).await.is_err() {
+        arguments.extend(["-p", base]);
+    }
+    Git::committing_in(&project.path).await.commit_tree(message, &arguments).await
+}
+
+/// Returns the commit. A branch that a crash left already made is taken as it is.
+pub async fn make_branch(project: &Project, task: &Task, message: &str) -> Result<String> {
+    let MergeTerms { target, tree, onto, .. } = terms(task)?;
+    let branch = target.clone();
+    let look = move |r: &Repository| git::tip(r, &branch).ok().map(|tip| Ok((git::tree_of(r, &tip)?, tip))).transpose();
+    let expected = match git::read(&project.path, look).await? {
+        Some((own, tip)) if own == *tree => return Ok(tip),
+        Some(_) => onto.as_str(),
+        None => "",
+    };
+    let (commit, reference) = (commit(project, task, message).await?, format!("refs/heads/{target}"));
+    let reason = format!("wilco: keep {}", task.branch);
+    Git::in_folder(&project.path)
+        .run(["update-ref", "-m", &reason, &reference, &commit, expected])
+        .await
+        .map(|_| commit)
 }
 
 pub async fn move_target(project: &Project, task: &Task) -> Result<Target> {

@@ -1,17 +1,21 @@
 //! Performs the operations that the machine orders, one after another, and reports on each.
 
 mod agent;
+mod checks;
 mod connections;
 mod ignored;
 mod install_scripts;
+mod kept_setup;
 mod landing;
 mod loops;
 mod secrets;
+mod setup;
 mod workspace;
 
 use wilco_model::{Operation, Reason, Run, Sandbox, Setback, Task};
 
-use self::{agent::AgentRunner, workspace::Workspace};
+use self::{agent::AgentRunner, checks::BaseCheck, workspace::Workspace};
+pub use self::{checks::remove_scratch, ignored::IgnoredFiles};
 use super::{
     Tasks,
     machine::{Event, Report},
@@ -21,8 +25,12 @@ use crate::{Result, projects, settings};
 
 /// Returns when the machine has ordered a stop. Dropping the future ends every process that it started.
 pub async fn run(tasks: Tasks, mut task: Task, agent: Option<settings::AgentSettings>) -> Result<()> {
-    let mut runner =
-        Runner { agent: agent.map(|agent| AgentRunner::new(&tasks, &task, agent)), workspace: None, tasks: &tasks };
+    let mut runner = Runner {
+        agent: agent.map(|agent| AgentRunner::new(&tasks, &task, agent)),
+        workspace: None,
+        base_check: BaseCheck::new(),
+        tasks: &tasks,
+    };
     while let Some(Run { operation, .. }) = task.work.run.clone().filter(Run::is_going) {
         let mut outcome = runner.perform(operation, &task).await;
         if let Some(workspace) = runner.workspace.as_ref().filter(|it| it.cell.sandbox != Sandbox::Bubblewrap) {
@@ -39,7 +47,8 @@ struct Runner<'a> {
     tasks: &'a Tasks,
     agent: Option<AgentRunner<'a>>,
     /// Made by [`Operation::Prepare`].
-    workspace: Option<Workspace<'a>>,
+    workspace: Option<Workspace>,
+    base_check: BaseCheck,
 }
 
 impl Runner<'_> {
@@ -58,9 +67,11 @@ impl Runner<'_> {
             Operation::CreateWorktree => workspace?.create(task).await?,
             Operation::SetUp => workspace?.set_up(task).await?,
             Operation::Tidy => workspace?.worktree.restore().await.map(|()| Report::Finished)?,
-            Operation::Verify(occasion) => workspace?.verify(task, occasion).await?,
+            Operation::Verify(occasion) => workspace?.verify(task, occasion, &mut self.base_check).await?,
             Operation::RunAgent => {
-                self.agent.as_mut().ok_or_else(out_of_order)?.work(workspace?, task).await?;
+                let workspace = workspace?;
+                let task = workspace.begin_base_check(task, &mut self.base_check).await?;
+                self.agent.as_mut().ok_or_else(out_of_order)?.work(workspace, &task).await?;
                 Report::Finished
             }
             Operation::Commit => workspace?.commit(task).await?,
@@ -71,7 +82,10 @@ impl Runner<'_> {
                 Report::HooksRan(landing::run_hooks(workspace?, task, keeps_changes).await?)
             }
             Operation::MakeMergeCommit { message } => {
-                Report::MergeCommitMade(landing::commit(&project, task, &message).await?)
+                Report::CommitMade(landing::commit(&project, task, &message).await?)
+            }
+            Operation::MakeBranch { message } => {
+                Report::CommitMade(landing::make_branch(&project, task, &message).await?)
             }
             Operation::MoveTarget => Report::Target(landing::move_target(&project, task).await?),
             Operation::UpdateCheckouts => Report::CheckoutsUpdated(landing::update_checkouts(&project, task).await?),

@@ -1,4 +1,4 @@
-//! The operations on a task's worktree: preparing it, setup, the checks, the commit, and combining.
+//! The operations on a task's worktree: preparing it, the commit, and combining.
 
 use std::{
     fs,
@@ -9,26 +9,29 @@ use std::{
 
 use serde_json::json;
 use wilco_agents::confine::{Cell, Network, Sandbox};
-use wilco_gate::is_behind_a_link;
+
 use wilco_git as git;
 use wilco_git::{Combination, Repository, TreeChange, Worktree};
-use wilco_model::{Confinement, LogKind, Occasion, Project, ProjectKind, Reason, Setback, Task, VerifyResult, digest};
+use wilco_model::{
+    Confinement, LogKind, Project, ProjectKind, Reason, Setback, Task, TaskId, TaskState, VerifyResult, digest,
+};
 
-use super::{connections::Connections, ignored::IgnoredFiles, secrets};
+use super::{checks::scratch_name, connections::Connections, ignored::IgnoredFiles, secrets};
 use crate::{
     Error, Result,
     audit::{self, Actor},
     blocking, projects,
     settings::AgentSettings,
+    store::Tx,
     tasks::{
         Tasks,
-        confinement::furnish_for_work,
+        confinement::{PortLease, furnish_for_work},
         frozen, locate_worktree,
         machine::{Report, Snapshot, WorktreeState},
-        merge::target_tip,
+        merge::{holds_work_of, target_tip},
         prompt,
         review::{sections, weakened},
-        table, verify,
+        table,
     },
 };
 
@@ -36,12 +39,17 @@ use crate::{
 const NO_BOUNDARY: &str = "reach any host and your local services";
 
 /// Where a run's programs work.
-pub struct Workspace<'a> {
-    pub tasks: &'a Tasks,
+#[derive(Clone)]
+pub struct Workspace {
+    pub tasks: Tasks,
     pub repository: PathBuf,
     pub worktree: Worktree,
-    base: String,
+    /// The commit of the target that the work sits on.
+    pub base: String,
+    /// It holds the base, and lasts only while that is checked.
+    pub is_scratch: bool,
     pub cell: Cell,
+    _ports: Arc<PortLease>,
     /// As it is now. It has a boundary only if the pack was signed with one.
     pub confinement: Confinement,
     pub connections: Arc<Connections>,
@@ -52,9 +60,9 @@ pub struct Workspace<'a> {
     pub background: String,
 }
 
-impl<'a> Workspace<'a> {
+impl Workspace {
     pub async fn prepare(
-        tasks: &'a Tasks,
+        tasks: &Tasks,
         task: &Task,
         project: &Project,
         agent: Option<&AgentSettings>,
@@ -70,7 +78,7 @@ impl<'a> Workspace<'a> {
             tasks.memories.memory_for_an_agent(project.id.clone()).await?.into_iter().unzip();
         let base = match &task.work.checkout.base {
             Some(base) => base.clone(),
-            None => target_tip(project, task).await?,
+            None => first_base(tasks, project, task).await?,
         };
         let (commit, home, id) = (base.clone(), tasks.home.clone(), project.id.clone());
         let look = move |r: &Repository| {
@@ -87,16 +95,44 @@ impl<'a> Workspace<'a> {
             (false, true) => WorktreeState::Orphaned,
             (false, false) => WorktreeState::Absent,
         };
-        let mut cell = tasks.cell(confinement.sandbox, project, &objects, &task.id);
-        furnish_for_work(&mut cell, confinement.boundary);
-        // Tools that read `.git` without the git program are not led to the task's own repository there.
-        cell.readable.extend((cell.sandbox == Sandbox::Landlock).then(|| git_dir.clone()));
+        let (cell, _ports) = cell_for(tasks, project, &confinement, (&git_dir, &objects), &task.id);
         let report = Report::Prepared { base: base.clone(), gaps: confinement.gaps.clone(), memories, worktree: state };
         let (repository, connections, secrets) = (project.path.clone(), Connections::new(tasks, task), Vec::new());
-        let mut workspace =
-            Self { tasks, repository, worktree, base, cell, confinement, connections, secrets, git_dir, background };
-        agent.into_iter().for_each(|agent| workspace.note_secrets(agent));
+        let (tasks, is_scratch) = (tasks.clone(), false);
+        let mut workspace = Self {
+            tasks,
+            repository,
+            worktree,
+            base,
+            is_scratch,
+            cell,
+            _ports,
+            confinement,
+            connections,
+            secrets,
+            git_dir,
+            background,
+        };
+        // Even if no agent is to run, one may have left its login in the worktree.
+        workspace.tasks.agent_of(task).into_iter().for_each(|agent| workspace.note_secrets(&agent));
         Ok((workspace, report))
+    }
+
+    /// The same in a checkout and a cell of its own, with the base in it.
+    pub async fn scratch(&self, task: &Task) -> Result<Self> {
+        let (name, project) = (scratch_name(&task.id), projects::named(&self.tasks.store, &task.pack.project).await?);
+        let objects = git::read(&self.repository, git::object_folders).await?;
+        let (cell, _ports) = cell_for(&self.tasks, &project, &self.confinement, (&self.git_dir, &objects), &name);
+        let (folder, git_dir) = (cell.worktree.clone(), cell.folder.join("checkout"));
+        let worktree = Worktree::scratch(&self.repository, folder, git_dir, &task.branch, &self.base).await?;
+        Ok(Self {
+            worktree,
+            is_scratch: true,
+            cell,
+            _ports,
+            connections: Connections::new(&self.tasks, task),
+            ..self.clone()
+        })
     }
 
     /// From now on they are masked in logs, and keep a change from being committed.
@@ -119,11 +155,11 @@ impl<'a> Workspace<'a> {
     }
 
     /// Nothing that the agent planted in its repository is there for setup or a check.
-    async fn renew_repository(&self) -> Result<()> {
+    pub async fn renew_repository(&self) -> Result<()> {
         self.worktree.lend_to(&self.cell.folder.join("git"), false).await
     }
 
-    async fn on_ignored<T: Send + 'static>(
+    pub async fn on_ignored<T: Send + 'static>(
         &self,
         work: impl FnOnce(&IgnoredFiles) -> std::io::Result<T> + Send + 'static,
     ) -> Result<T> {
@@ -131,85 +167,17 @@ impl<'a> Workspace<'a> {
         blocking(move || work(&files).map_err(|cause| Error::disk(&files.worktree, cause))).await
     }
 
-    /// Stands for the manifests and lock files on the task's branch.
-    async fn dependencies(&self, task: &Task) -> Result<String> {
-        let (base, branch) = (self.base.clone(), task.branch.clone());
-        git::read(&self.repository, move |r| frozen::dependencies(r, &base, &git::tip(r, &branch)?)).await
-    }
-
     pub async fn create(&mut self, task: &Task) -> Result<Report> {
+        // Git can trip over a worktree that another git is still adding.
+        let turn = self.tasks.turns.wait_for(&self.repository).await;
         self.worktree.create().await?;
+        drop(turn);
         self.on_ignored(|files| files.forget()).await?;
         if let Some(tree) = &task.work.merge.combination {
             self.worktree.switch_to(tree).await?;
         }
         self.worktree.set_aside = Vec::new();
         Ok(Report::WorktreeCreated)
-    }
-
-    async fn copy_in(&self, task: &Task) -> Result<Vec<String>> {
-        let (files, from, to) = (task.pack.copy.clone(), self.repository.clone(), self.worktree.path.clone());
-        let copy_all = move |repository: &Repository| {
-            let fit = files.into_iter().filter(|file| git::is_ignored_file(repository, file));
-            fit.map(|file| copy_into(&from.join(&file), &to, &file).map(|()| file)).collect::<Result<Vec<_>>>()
-        };
-        git::read(&self.repository, copy_all).await
-    }
-
-    /// The files that setup leaves are set aside and sealed. If it has run before, it mends what was changed since.
-    pub async fn set_up(&mut self, task: &Task) -> Result<Report, Setback> {
-        self.on_ignored(|files| files.bring_back_the_agents().and_then(|()| files.remove_tampered())).await?;
-        let ignored = self.worktree.ignored().await?;
-        self.on_ignored(|files| files.set_the_agents_aside(ignored)).await?;
-        let (copied, network) = (self.copy_in(task).await?, self.network(task, None));
-        self.renew_repository().await?;
-        for command in &task.pack.setup {
-            let result = verify::run(command.clone(), &self.cell, network.clone()).await;
-            self.log(task, LogKind::Setup, "", &result).await?;
-            if !result.passed {
-                return Err(Setback::Blocked(Reason::SetupFailed {
-                    line: command.line(),
-                    output: result.quoted_output(),
-                }));
-            }
-        }
-        let mut left = [copied, self.worktree.untracked().await?].concat();
-        left.retain(|path| !self.worktree.set_aside.contains(path));
-        self.worktree.set_aside.extend(left);
-        self.worktree.restore().await?;
-        let made = [self.worktree.ignored().await?, self.worktree.set_aside.clone()].concat();
-        let dependencies = self.dependencies(task).await?;
-        self.on_ignored(|files| files.seal(made, dependencies)).await?;
-        Ok(Report::SetUp {
-            set_aside: self.worktree.set_aside.clone(),
-            ignored_checks: self.ignored_checks(task).await?,
-        })
-    }
-
-    /// What the checks write is thrown away afterwards.
-    pub async fn verify(&self, task: &Task, occasion: Occasion) -> Result<Report> {
-        let when = match occasion {
-            Occasion::Base => "Before the task, ",
-            Occasion::Work => "",
-            Occasion::Merge => "Before the merge, ",
-        };
-        self.on_ignored(|files| files.bring_back_the_agents()).await?;
-        let ignored = self.worktree.ignored().await?;
-        self.on_ignored(|files| files.set_the_agents_aside(ignored).and_then(|()| files.bring_in_the_checks())).await?;
-        self.renew_repository().await?;
-        let network = if task.pack.verify_network { self.network(task, None) } else { Network::Closed };
-        let mut results = Vec::new();
-        for command in task.pack.verify.iter().cloned() {
-            let mut result = verify::run(command, &self.cell, network.clone()).await;
-            result.output = self.tasks.settings.masked(result.output);
-            self.log(task, LogKind::Verify, when, &result).await?;
-            results.push(result);
-        }
-        self.worktree.restore().await?;
-        let ignored = self.worktree.ignored().await?;
-        self.on_ignored(|files| files.set_the_checks_aside(ignored).and_then(|()| files.bring_back_the_agents()))
-            .await?;
-        Ok(Report::Verified { results, ignored_checks: self.ignored_checks(task).await? })
     }
 
     pub async fn commit(&self, task: &Task) -> Result<Report, Setback> {
@@ -228,8 +196,8 @@ impl<'a> Workspace<'a> {
                 return Err(Setback::Blocked(Reason::HoldsASecret { file }));
             }
         }
-        let commit = self.worktree.commit(&task.commit_message(&self.tasks.settings.get().redactor)).await?;
-        let dependencies = self.dependencies(task).await?;
+        let commit = self.worktree.commit(&self.tasks.commit_message(&self.repository, task).await?).await?;
+        let dependencies = self.setup_inputs(task).await?.0.digest;
         let needs_setup = self.on_ignored(move |files| Ok(files.needs_setup(&dependencies))).await?;
         let (base, commands, ignored_checks) =
             (self.base.clone(), task.pack.verify.clone(), self.ignored_checks(task).await?);
@@ -269,13 +237,52 @@ impl<'a> Workspace<'a> {
     pub async fn log(&self, task: &Task, kind: LogKind, when: &str, result: &VerifyResult) -> Result<()> {
         let verdict = if result.passed { "passed" } else { "failed" };
         let (task, text) = (task.id.clone(), format!("{when}{}: {verdict}", result.argv.join(" ")));
-        self.tasks.store.write(move |tx| table::log(tx, &task, kind, &text)).await
+        let output = Some(result.output.trim_end().to_owned()).filter(|output| !output.is_empty() && !self.is_scratch);
+        let log = move |tx: &Tx<'_>| {
+            table::log(tx, &task, kind, &text)?;
+            output.map_or(Ok(()), |output| table::log(tx, &task, LogKind::Output, &output))
+        };
+        if self.is_scratch && kind == LogKind::Setup { Ok(()) } else { self.tasks.store.write(log).await }
     }
 
-    async fn ignored_checks(&self, task: &Task) -> Result<Vec<String>> {
+    pub async fn log_line(&self, task: &Task, kind: LogKind, text: &str) -> Result<()> {
+        let (task, text) = (task.id.clone(), text.to_owned());
+        let log = move |tx: &Tx<'_>| table::log(tx, &task, kind, &text);
+        if self.is_scratch { Ok(()) } else { self.tasks.store.write(log).await }
+    }
+
+    pub async fn ignored_checks(&self, task: &Task) -> Result<Vec<String>> {
         let (ignored, verify, base) = (self.worktree.ignored().await?, task.pack.verify.clone(), self.base.clone());
         git::read(&self.repository, move |repository| Ok(frozen::hidden(repository, &verify, &base, ignored))).await
     }
+}
+
+fn cell_for(
+    tasks: &Tasks,
+    project: &Project,
+    confinement: &Confinement,
+    (git_dir, objects): (&Path, &[PathBuf]),
+    name: &TaskId,
+) -> (Cell, Arc<PortLease>) {
+    let mut cell = tasks.cell(confinement.sandbox, project, objects, name);
+    let ports = furnish_for_work(&mut cell, confinement.boundary);
+    // Tools that read `.git` without the git program are not led to the task's own repository there.
+    cell.readable.extend((cell.sandbox == Sandbox::Landlock).then(|| git_dir.to_owned()));
+    (cell, ports.into())
+}
+
+/// The target's tip. A pull request can deliver the task that this one follows before the user's own branch has it.
+async fn first_base(tasks: &Tasks, project: &Project, task: &Task) -> Result<String, Setback> {
+    let tip = target_tip(project, task).await?;
+    let Some(id) = task.pack.after.clone() else { return Ok(tip) };
+    let earlier = tasks.task(id).await?;
+    let is_awaited = earlier.pack.project == project.id && earlier.state == TaskState::TaskDone;
+    // Git may have collected the commit of a task that was cleaned away.
+    if is_awaited && holds_work_of(project, &earlier, &tip).await == Ok(false) {
+        let (task, target) = (earlier.id.to_string(), task.pack.target.clone());
+        return Err(Setback::Blocked(Reason::PredecessorNotHere { task, target }));
+    }
+    Ok(tip)
 }
 
 /// The conditions for any dispatch. The settings' switch and the one receipt for each task were checked in queueing it.
@@ -289,14 +296,4 @@ async fn pass_gate_zero(tasks: &Tasks, task: &Task, confinement: &Confinement) -
     }
     let body = json!({"task": task.id, "verify_digest": digest(&task.pack.verify), "confinement": confinement});
     Ok(tasks.store.write(move |tx| audit::append(tx, audit::TASKS, &Actor::daemon(), "gate0", body)).await?)
-}
-
-fn copy_into(source: &Path, worktree: &Path, file: &str) -> Result<()> {
-    let target = worktree.join(file);
-    let copy = || match is_behind_a_link(worktree, &target) {
-        false if target.exists() => Ok(0),
-        true => Err(std::io::Error::other("its place in the worktree is behind a link")),
-        false => fs::create_dir_all(target.parent().unwrap_or(worktree)).and_then(|()| fs::copy(source, &target)),
-    };
-    copy().map(drop).map_err(|cause| Error::disk(&target, cause))
 }

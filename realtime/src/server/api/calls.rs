@@ -1,10 +1,11 @@
 //! The routes for calls and callbacks.
 
-use axum::{Json, extract::Path};
+use axum::Json;
 
 use super::{S, answer, nothing};
 use crate::{
     server::{
+        ids::Whole,
         problem::Body,
         routes::{Routes, devices_too},
     },
@@ -34,7 +35,7 @@ pub fn add_to(routes: Routes) -> Routes {
             answer(app.daemon.callbacks.outbox().await)
         })
         .post("/v1/callbacks/test", "Send a test through each notifier", async |app: S| Json(app.sender.test().await))
-        .post("/v1/callbacks/{id}/ack", devices_too("Acknowledge a callback"), async |app: S, Path(id)| {
+        .post("/v1/callbacks/{id}/ack", devices_too("Acknowledge a callback"), async |app: S, Whole(id)| {
             nothing(app.daemon.callbacks.acknowledge_callback(id).await)
         })
 }

@@ -2,7 +2,6 @@
 
 use axum::{
     Json,
-    extract::Path,
     http::{HeaderMap, header::ORIGIN},
 };
 use wilco_model::{CardId, Subject};
@@ -11,6 +10,7 @@ use super::{S, answer, nothing, user};
 use crate::{
     server::{
         access,
+        ids::Whole,
         problem::{Body, Refusal},
         routes::{Routes, devices_too, storing},
     },
@@ -24,9 +24,9 @@ pub fn add_to(routes: Routes) -> Routes {
         .post(
             "/v1/cards/{id}/edit",
             storing("Make the next version of a pack"),
-            async |app: S, Path(id), Body(edit)| answer(app.daemon.tasks.edit_pack(id, edit).await),
+            async |app: S, Whole(id), Body(edit)| answer(app.daemon.tasks.edit_pack(id, edit).await),
         )
-        .get("/v1/cards/{id}/versions", devices_too("List the versions of a pack"), async |app: S, Path(id)| {
+        .get("/v1/cards/{id}/versions", devices_too("List the versions of a pack"), async |app: S, Whole(id)| {
             answer(app.daemon.tasks.pack_versions(id).await)
         })
         .post("/v1/packs", storing("Propose a pack on a card"), async |app: S, Body(task)| {
@@ -36,7 +36,7 @@ pub fn add_to(routes: Routes) -> Routes {
 
 async fn answer_card(
     app: S,
-    Path(id): Path<CardId>,
+    Whole(id): Whole<CardId>,
     headers: HeaderMap,
     Body(given): Body<wilco_model::CardAnswer>,
 ) -> Result<Json<Nothing>, Refusal> {

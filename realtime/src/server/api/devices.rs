@@ -1,5 +1,6 @@
 //! The routes for pairing: the phone's side, which is open, and this machine's.
 
+use crate::server::ids::Whole;
 use axum::{
     Extension, Json,
     extract::Path,
@@ -52,7 +53,7 @@ pub fn add_to(routes: Routes) -> Routes {
                 request: app.daemon.devices.pairing_request(),
             })
         })
-        .post("/v1/devices/{id}/revoke", "Revoke a device", async |app: S, Path(id)| {
+        .post("/v1/devices/{id}/revoke", "Revoke a device", async |app: S, Whole(id)| {
             nothing(app.daemon.devices.revoke_device(id, user()).await)
         })
         .post("/v1/pairing", "Make a ticket for a device", invite)

@@ -78,6 +78,7 @@ async fn status(app: S) -> Json<Status> {
         dialog_model: dialog.as_ref().map(Supply::title),
         slow: dialog.as_ref().is_some_and(Supply::is_slow),
         agent: settings.agent.as_ref().map(|agent| agent.title()),
+        agents: settings.all_agents().map(|agent| (agent.label().to_owned(), agent.title())).collect(),
         device: access::device().map(|device| device.name),
         settings_error: settings.problem.as_ref().map(|problem| problem.message.clone()),
     })

@@ -18,6 +18,9 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/projects", "Add a repository, or accept new terms for it", async |app: S, Body(project)| {
             answer(app.daemon.add_project(project, user()).await)
         })
+        .get("/v1/projects/{id}", "Show a project", async |app: S, Path(id): Name| {
+            answer(app.daemon.project(&id).await)
+        })
         .post(
             "/v1/projects/inspect",
             "Show what adding a folder would mean",

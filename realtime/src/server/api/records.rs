@@ -1,10 +1,9 @@
 //! The routes for the ledger and memory.
 
-use axum::extract::Path;
-
 use super::{S, answer, nothing, user};
 use crate::{
     server::{
+        ids::Whole,
         problem::{Body, Parameters},
         routes::{Routes, devices_too, storing},
     },
@@ -22,12 +21,12 @@ pub fn add_to(routes: Routes) -> Routes {
         .post(
             "/v1/today/{id}/dismiss",
             devices_too("Put an item out of sight, or bring it back"),
-            async |app: S, Path(id), Body(Dismissal { dismissed })| nothing(app.daemon.dismiss(id, dismissed).await),
+            async |app: S, Whole(id), Body(Dismissal { dismissed })| nothing(app.daemon.dismiss(id, dismissed).await),
         )
         .post("/v1/notes", storing(devices_too("Add a to-do")), async |app: S, Body(NewNote { text })| {
             answer(app.daemon.editor.add_note(&text, user()).await)
         })
-        .post("/v1/notes/{id}/resolve", devices_too("Mark a to-do as done"), async |app: S, Path(id)| {
+        .post("/v1/notes/{id}/resolve", devices_too("Mark a to-do as done"), async |app: S, Whole(id)| {
             nothing(app.daemon.editor.resolve_note(id, user()).await)
         })
         .get(
@@ -40,24 +39,24 @@ pub fn add_to(routes: Routes) -> Routes {
             storing(devices_too("Add records, all of them or none")),
             async |app: S, Body(NewRecords { entries })| answer(app.daemon.editor.add_records(entries, user()).await),
         )
-        .get("/v1/records/{id}", devices_too("Show a record"), async |app: S, Path(id)| {
+        .get("/v1/records/{id}", devices_too("Show a record"), async |app: S, Whole(id)| {
             answer(app.daemon.record(id).await)
         })
         .post(
             "/v1/records/{id}",
             storing(devices_too("Change some fields of a record")),
-            async |app: S, Path(id), Body(patch)| answer(app.daemon.editor.change_record(id, patch, user()).await),
+            async |app: S, Whole(id), Body(patch)| answer(app.daemon.editor.change_record(id, patch, user()).await),
         )
-        .get("/v1/records/{id}/history", devices_too("List the versions of a record"), async |app: S, Path(id)| {
+        .get("/v1/records/{id}/history", devices_too("List the versions of a record"), async |app: S, Whole(id)| {
             answer(app.daemon.history(id).await)
         })
-        .get("/v1/records/{id}/forget", "Show what a hard forget would do", async |app: S, Path(id)| {
+        .get("/v1/records/{id}/forget", "Show what a hard forget would do", async |app: S, Whole(id)| {
             answer(app.daemon.forgetting.forget_plan(id).await)
         })
         .post(
             "/v1/records/{id}/forget",
             "Forget a record for good",
-            async |app: S, Path(id), Body(ForgetRequest { also })| {
+            async |app: S, Whole(id), Body(ForgetRequest { also })| {
                 answer(app.daemon.forgetting.forget(id, also, user()).await)
             },
         )

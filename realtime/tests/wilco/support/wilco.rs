@@ -101,6 +101,11 @@ impl Wilco {
         format!("[models.dev]\nagent = \"acp\"\ncommand = {command}\n")
     }
 
+    /// The same under `[agents]`.
+    pub fn named_agent(name: &str, steps: Value) -> String {
+        Self::agent(steps).replacen("models.dev", &format!("agents.{name}"), 1)
+    }
+
     pub fn home(&self) -> PathBuf {
         let root = self.small_disk.as_ref().map(|holder| format!("/proc/{}/root", holder.id().unwrap()));
         format!("{}{}/.wilco", root.unwrap_or_default(), self.user.path().display()).into()
@@ -289,6 +294,19 @@ impl Wilco {
         let pack = ["--goal", "Paint it blue", "--accept", "colour.txt says blue", "--yes"];
         let task = self.run(&[&["task", "new", "--project", project], &pack[..], flags].concat()).await;
         task["id"].as_str().unwrap().to_owned()
+    }
+
+    /// One with no criterion of the user's.
+    pub async fn start_quick_task(&self, project: &str, goal: &str, flags: &[&str]) -> String {
+        let task = self.run(&[&["task", "new", goal, "--project", project, "--yes"], flags].concat()).await;
+        task["id"].as_str().unwrap().to_owned()
+    }
+
+    /// What a command that must succeed prints for a person.
+    pub async fn text(&self, arguments: &[&str]) -> String {
+        let output = self.command(arguments).output().await.unwrap();
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
     }
 
     /// Waits for the only open card.

@@ -1,12 +1,14 @@
 //! Runs the agent on a prompt: has its requests ruled on, passes on the user's words, and watches the limits.
 
 mod rulings;
+mod usage_limit;
 
 use std::{
     mem,
     time::{Duration, Instant},
 };
 
+use jiff::{Timestamp, tz::TimeZone};
 use wilco_agents::{Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell, find_program};
 use wilco_gate::Gate;
 use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
@@ -24,6 +26,7 @@ use crate::{
         gate,
         machine::{AgentNews, Event},
         meter::Meter,
+        progress::plan_lines,
         prompt, table,
     },
 };
@@ -54,6 +57,7 @@ pub struct AgentRunner<'a> {
     untold: Vec<String>,
     /// The agent has said what this prompt used.
     reported_usage: bool,
+    limit_resets: Option<Timestamp>,
     /// What the agent has said since its last action.
     saying: String,
     /// The end of all that it has said.
@@ -71,6 +75,7 @@ impl<'a> AgentRunner<'a> {
             chosen,
             is_version_checked,
             has_boundary: false,
+            limit_resets: None,
             gate: gate(task, false),
             repeats: Repeats::default(),
             meter,
@@ -84,7 +89,7 @@ impl<'a> AgentRunner<'a> {
     }
 
     /// The agent's process is gone when this returns.
-    pub async fn work(&mut self, workspace: &mut Workspace<'_>, task: &Task) -> Result<(), Setback> {
+    pub async fn work(&mut self, workspace: &mut Workspace, task: &Task) -> Result<(), Setback> {
         workspace.hand_to_the_agent().await?;
         (self.has_boundary, self.repeats) = (workspace.confinement.boundary, Repeats::default());
         self.gate = gate(task, self.has_boundary);
@@ -92,10 +97,16 @@ impl<'a> AgentRunner<'a> {
         // The login may have been renewed meanwhile.
         workspace.note_secrets(&self.chosen);
         self.tell(AgentNews::Said(self.tasks.settings.masked(self.said.trim().to_owned()))).await?;
-        outcome
+        outcome.map_err(|setback| match setback {
+            Setback::Blocked(Reason::UsageLimit { text }) => {
+                let offer = usage_limit::offer(&text, self.limit_resets, self.tasks.store.now(), &TimeZone::system());
+                Setback::Offer(Reason::UsageLimit { text }, offer.into())
+            }
+            other => other,
+        })
     }
 
-    async fn run_agent(&mut self, workspace: &Workspace<'_>, task: &Task) -> Result<(), Setback> {
+    async fn run_agent(&mut self, workspace: &Workspace, task: &Task) -> Result<(), Setback> {
         let (worktree, repository) = (workspace.worktree.path.clone(), workspace.repository.clone());
         let session =
             AgentSession { worktree, repository, resume: None, confined: workspace.cell.sandbox != Sandbox::None };
@@ -117,7 +128,8 @@ impl<'a> AgentRunner<'a> {
         let budget = chosen.is_given_a_key().then(|| self.meter.dollars_left());
         let argv = [command, preset.arguments(&cell, chosen.model.as_deref(), budget)].concat();
         let start = |resume| Agent::start(&cell, preset.protocol, &argv, AgentSession { resume, ..session.clone() });
-        let resume = task.work.agent.session.clone().filter(|(agent, _)| *agent == chosen.name).map(|(_, id)| id);
+        let resume =
+            task.work.agent.session.clone().filter(|(agent, _)| *agent == chosen.conversation_key()).map(|(_, id)| id);
         let put_back = preset.remember_rewritten(&cell.worktree);
         let mut agent = match start(resume.clone()).await {
             Err(error) if resume.is_some() => {
@@ -152,7 +164,7 @@ impl<'a> AgentRunner<'a> {
     async fn prompt_until_finished(
         &mut self,
         agent: &mut Agent,
-        workspace: &Workspace<'_>,
+        workspace: &Workspace,
         text: &str,
     ) -> Result<(), Setback> {
         let outcome = async {
@@ -179,7 +191,7 @@ impl<'a> AgentRunner<'a> {
         outcome
     }
 
-    async fn turn(&mut self, agent: &mut Agent, workspace: &Workspace<'_>, text: &str) -> Result<Ending, Setback> {
+    async fn turn(&mut self, agent: &mut Agent, workspace: &Workspace, text: &str) -> Result<Ending, Setback> {
         let mut changes = self.tasks.store.changes(&[Topic::Tasks, Topic::Cards, Topic::Settings]);
         self.meter.count_turn();
         self.write(|_| Ok(())).await?;
@@ -231,7 +243,7 @@ impl<'a> AgentRunner<'a> {
             .map_err(|error| Setback::Blocked(Reason::OverBudget { message: error.message }))
     }
 
-    async fn take(&mut self, agent: &mut Agent, workspace: &Workspace<'_>, event: AgentEvent) -> Result<(), Setback> {
+    async fn take(&mut self, agent: &mut Agent, workspace: &Workspace, event: AgentEvent) -> Result<(), Setback> {
         match event {
             AgentEvent::Asks(request, action) => self.rule(agent, workspace, request, action).await?,
             AgentEvent::ActedUnasked(action) => return Err(self.report_unasked(&action).await?),
@@ -241,16 +253,28 @@ impl<'a> AgentRunner<'a> {
                     words.drain(..words.ceil_char_boundary(words.len().saturating_sub(KEPT_WORDS)));
                 }
             }
-            AgentEvent::Session(id) => self.tell(AgentNews::Session(self.chosen.name.clone(), id)).await?,
+            AgentEvent::Session(id) => self.tell(AgentNews::Session(self.chosen.conversation_key(), id)).await?,
             AgentEvent::Served(model) => self.check_model(&model)?,
             AgentEvent::Used(usage) => {
                 self.meter.count_usage(usage);
                 self.reported_usage = true;
                 self.tasks.charge_for_agent(&self.chosen, self.purpose(), Some(usage)).await?;
             }
+            AgentEvent::Planned(steps) => self.log(LogKind::Plan, plan_lines(&steps)).await?,
+            AgentEvent::Printed(output) => self.log(LogKind::Output, output).await?,
+            AgentEvent::LimitResets(second) => self.limit_resets = Timestamp::from_second(second).ok(),
             AgentEvent::TurnEnded(_) => {}
         }
         Ok(())
+    }
+
+    async fn log(&mut self, kind: LogKind, text: String) -> Result<()> {
+        let task = self.task.id.clone();
+        if text.trim().is_empty() {
+            Ok(())
+        } else {
+            self.write(move |tx| table::log(tx, &task, kind, text.trim_end())).await
+        }
     }
 
     fn purpose(&self) -> Purpose {

@@ -26,7 +26,7 @@ impl AgentRunner<'_> {
     pub(super) async fn rule(
         &mut self,
         agent: &mut Agent,
-        workspace: &Workspace<'_>,
+        workspace: &Workspace,
         request: Request,
         action: Action,
     ) -> Result<(), Setback> {

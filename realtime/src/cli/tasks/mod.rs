@@ -1,51 +1,26 @@
 //! `task`.
 
-use anyhow::{Context as _, Result, bail};
-use clap::{Args, Subcommand};
+mod logs;
+mod new;
+mod take_over;
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::Subcommand;
 use serde_json::{Value, json};
-use wilco_daemon::tasks::{NewTask, Review, Steered};
+use wilco_daemon::tasks::{KeepRequest, MergePlan, Review, Steered};
 use wilco_model::{
-    Answer, Card, ExecutionMode, FileDiff, LogLine, NewComment, SectionRuling, Side, Spent, Task, TaskState,
+    Answer, Card, CardAnswer, FileDiff, Hold, NewComment, SectionRuling, Side, Spent, Subject, Task, TaskState,
 };
 
-use super::{Context, cards::describe, client::Client, confirm, local_time, remark, review, section};
-use crate::wire::{Cleaning, Instruction, Problem, Status};
-
-#[derive(Args)]
-pub struct New {
-    /// The project's id or name
-    #[arg(long)]
-    project: String,
-    /// The result, in a sentence
-    #[arg(long, allow_hyphen_values = true)]
-    goal: String,
-    /// How you will know that it worked; may be repeated
-    #[arg(long, required = true, allow_hyphen_values = true)]
-    accept: Vec<String>,
-    /// One prompt to the agent; may be repeated [default: the goal]
-    #[arg(long, allow_hyphen_values = true)]
-    step: Vec<String>,
-    /// A command that the agent may run with any arguments in this task; may be repeated
-    #[arg(long, value_name = "COMMAND")]
-    allow: Vec<String>,
-    /// Do not stop between steps, and refuse the first action that would ask
-    #[arg(long)]
-    direct: bool,
-    /// Let the checks use the network
-    #[arg(long)]
-    verify_network: bool,
-    /// The most that an API may bill for it
-    #[arg(long, value_name = "AMOUNT")]
-    cost_cap: Option<f64>,
-    /// Sign without being asked, accepting the confinement that this machine has
-    #[arg(long)]
-    yes: bool,
-}
+use super::{Context, cards::describe, client::Client, confirm, remark, review, section};
+use crate::wire::{Cleaning, Instruction, Problem, Retry, Status, Waive};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Build a decision pack, sign it and queue it
-    New(New),
+    New(Box<new::New>),
     /// List the tasks, newest first
     List,
     /// Show a task's state
@@ -80,10 +55,23 @@ pub enum Command {
     Changes { id: String, text: Option<String> },
     /// Combine an approved task with a target that has moved, and verify it again
     Combine { id: String },
-    /// Keep an approved task's branch for a pull request, and print the push command
-    Keep { id: String },
-    /// Show what the agent said and did, and each ruling
-    Logs { id: String },
+    /// Make a branch of an approved task for a pull request, and print the command that pushes and opens it
+    Keep {
+        id: String,
+        /// Its name [default: made from the commit's subject]
+        #[arg(long)]
+        branch: Option<String>,
+        /// The commit message [default: in the repository's style]
+        #[arg(short, long)]
+        message: Option<String>,
+    },
+    /// Show the agent's plan, what it said and did, each ruling and each command's output
+    Logs {
+        id: String,
+        /// Go on printing, with the diff so far, until the task stops
+        #[arg(short, long)]
+        follow: bool,
+    },
     /// Give the agent an instruction, or answer its question
     #[command(visible_alias = "answer")]
     Steer { id: String, text: String },
@@ -98,7 +86,39 @@ pub enum Command {
         discard: bool,
     },
     /// Run a blocked or failed task again
-    Retry { id: String },
+    Retry {
+        id: String,
+        /// Hand it to this agent, a name under [agents] in config.toml, or default
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
+        /// If the project's commands have changed, sign for the new ones without being asked
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Let a task that is blocked on a failing check go to review
+    Waive { id: String, check: String },
+    /// Take a task over, and open its worktree in your editor
+    Open {
+        id: String,
+        /// [default: $VISUAL, $EDITOR, or one that is installed]
+        #[arg(long, value_name = "COMMAND")]
+        editor: Option<String>,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Take a task over, and go on with the agent's conversation in this terminal, outside the sandbox
+    Resume {
+        id: String,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+        /// For the agent's program
+        #[arg(last = true)]
+        arguments: Vec<String>,
+    },
+    /// Verify the worktree as you left it, and bring it to review, with no agent
+    Verify { id: String },
     /// Check a merge that you made by hand, and deliver the task
     Merged { id: String },
 }
@@ -112,10 +132,14 @@ impl Command {
         let step = async |id: &str, step| client.post::<Task>(&["tasks", id, step], &json!({})).await;
         let task = match self {
             Self::New(new) => new.run(&client).await?,
-            Self::Logs { id } => {
-                let lines: Vec<LogLine> = client.get(&["tasks", &id, "log"]).await?;
-                return context.print(&lines, lines.iter().map(log_line).collect::<String>());
+            Self::Logs { id, follow: false } => return logs::print(context, &client, &id).await,
+            Self::Logs { id, follow: true } => return logs::follow(context, &client, &id).await,
+            Self::Open { id, editor, yes } => return take_over::open(context, &client, &id, editor, yes).await,
+            Self::Resume { id, yes, arguments } => {
+                return take_over::resume(context, &client, &id, arguments, yes).await;
             }
+            Self::Verify { id } => step(&id, "verify").await?,
+            Self::Waive { id, check } => client.post(&["tasks", &id, "waive"], &Waive { check }).await?,
             Self::Steer { id, text } => {
                 let steered: Steered = client.post(&["tasks", &id, "steer"], &Instruction { text }).await?;
                 return context.print(&steered, steered.how.in_words());
@@ -127,7 +151,7 @@ impl Command {
             }
             Self::List => {
                 let tasks: Vec<Task> = client.get(&["tasks"]).await?;
-                let text: String = tasks.iter().map(|task| format!("{}\n", headline(task))).collect();
+                let text: String = tasks.iter().map(|task| format!("{}\n{}", headline(task), overlaps(task))).collect();
                 return context.print(&tasks, if tasks.is_empty() { "There are no tasks." } else { &text });
             }
             Self::Review { id, file: Some(path) } => {
@@ -154,47 +178,38 @@ impl Command {
                     .print(&client.post::<Task>(&["tasks", &id, "sections", &section], &ruling).await?, "Ruled.");
             }
             Self::Combine { id } => step(&id, "combine").await?,
-            Self::Keep { id } => {
-                let (task, plan) = (step(&id, "keep").await?, client.get(&["tasks", &id, "merge"]).await?);
-                let (text, mut both) = (review::kept(&task, &plan), json!(task));
-                both["push_command"] = plan.push_command.into();
-                return context.print(&both, text);
+            Self::Keep { id, branch, message } => {
+                return keep(context, &client, &id, KeepRequest { branch, message }).await;
             }
             Self::Void { id } => step(&id, "void").await?,
-            Self::Retry { id } => step(&id, "retry").await?,
+            Self::Retry { id, agent, yes } => retry(&client, &id, agent, yes).await?,
             Self::Merged { id } => step(&id, "merged").await?,
         };
         context.print(&task, summary(&task))
     }
 }
 
-impl New {
-    async fn run(self, client: &Client) -> Result<Task> {
-        let request = NewTask {
-            project: self.project,
-            goal: self.goal,
-            acceptance: self.accept,
-            steps: Some(self.step),
-            words: None,
-            allowances: Some(self.allow),
-            mode: self.direct.then_some(ExecutionMode::DirectToReview),
-            verify_network: self.verify_network.then_some(true),
-            cost_cap: self.cost_cap,
-        };
-        if self.yes {
-            let task: Task = client.post(&["tasks"], &request).await?;
-            let gaps = section("The sandbox does not hold. The agent can", &task.pack.confinement.gaps);
-            remark(gaps + &section("Warnings", &task.pack.warnings));
-            return Ok(task);
-        }
-        let card: Card = client.post(&["packs"], &request).await?;
-        let signed = confirm(false, &format!("{}Sign it?", describe(&card.subject)));
-        let answer = wilco_model::CardAnswer::from(if signed.is_ok() { Answer::Accept } else { Answer::Reject });
-        client.post::<Value>(&["cards", &card.id, "answer"], &answer).await?;
-        signed?;
-        let tasks: Vec<Task> = client.get(&["tasks"]).await?;
-        tasks.into_iter().find(|task| task.card == card.id).context("the task is missing. Look at `wilco task list`")
+async fn retry(client: &Client, id: &str, agent: Option<String>, yes: bool) -> Result<Task> {
+    let task: Task = client.post(&["tasks", id, "retry"], &Retry { agent }).await?;
+    let is_the_offer = |card: &Card| matches!(&card.subject, Subject::Hold { task: own, hold: Hold::NewCommands { .. }, .. } if *own == task.id);
+    let Some(card) = client.get::<Vec<Card>>(&["cards"]).await?.into_iter().find(is_the_offer) else { return Ok(task) };
+    // Unsigned, the card stays open.
+    if confirm(yes, &format!("{}Sign for them?", describe(&card.subject))).is_ok() {
+        client.post::<Value>(&["cards", &card.id, "answer"], &CardAnswer::from(Answer::Accept)).await?;
     }
+    client.get(&["tasks", &task.id]).await
+}
+
+async fn keep(context: &Context, client: &Client, id: &str, request: KeepRequest) -> Result<()> {
+    // A task that was approved after another's delivery is being combined with it.
+    while client.get::<Task>(&["tasks", id]).await?.is_combining {
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    }
+    let task: Task = client.post(&["tasks", id, "keep"], &request).await?;
+    let plan: MergePlan = client.get(&["tasks", &task.id, "merge"]).await?;
+    let (text, mut all) = (review::kept(&task, &plan), json!(task));
+    (all["push_command"], all["pull_request"]) = (json!(plan.push_command), json!(plan.pull_request));
+    context.print(&all, text)
 }
 
 /// Unmerged work goes only if the user named its task, and agrees.
@@ -226,14 +241,14 @@ async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec
     Ok(cleaned)
 }
 
-fn log_line(LogLine { at, kind, text }: &LogLine) -> String {
-    let time = local_time(*at, "%H:%M:%S");
-    format!("{time} {:8} {}\n", format!("{kind:?}").to_lowercase(), text.replace('\n', &format!("\n{:18}", "")))
-}
-
 pub fn headline(task: &Task) -> String {
     let goal = task.pack.goal.lines().next().unwrap_or_default();
-    format!("{}  {}: {goal} ({})", task.id, task.pack.project_name, task.state.in_words())
+    format!("{}  [{}]  {}: {goal} ({})", task.id, task.name, task.pack.project_name, task.state.in_words())
+}
+
+pub fn overlaps(task: &Task) -> String {
+    let each = task.overlaps.iter().map(|other| format!("{} [{}]: {}", other.task, other.name, other.files.join(", ")));
+    section("Other open tasks touch the same files", each)
 }
 
 fn summary(task: &Task) -> String {
@@ -244,13 +259,16 @@ fn summary(task: &Task) -> String {
             format!("{reason}Read it with `wilco task review {id}`, then `wilco task approve {id}`.")
         }
         _ if task.kept => {
-            format!("Its branch is kept for a pull request. `wilco task keep {id}` prints the push command.")
+            format!("Its branch is kept for a pull request. `wilco task keep {id}` prints the command that opens it.")
         }
         state if state.is_approved() => format!(
             "{reason}Sign the merge in the console, keep the branch with `wilco task keep {id}`, or run `git merge {branch}` on {}.",
             pack.target
         ),
         _ if task.question.is_some() => format!("{reason}Answer with `wilco task answer {id} TEXT`."),
+        _ if task.may_waive => {
+            format!("{reason}`wilco task review {id}` shows the output, and `wilco task waive {id} CHECK` waives it.")
+        }
         _ => reason,
     };
     let Spent { active_seconds, turns, cost, .. } = task.spent;
@@ -260,5 +278,11 @@ fn summary(task: &Task) -> String {
     } else {
         format!("Branch {branch}, in {}", task.worktree.display())
     };
-    format!("{}\n{place}\n{:.1} active minutes, {turns} turns, {cost}\n{next}", headline(task), active_seconds / 60.0)
+    let agent = task.agent.as_ref().map_or("No agent yet", |agent| agent.name.as_ref().unwrap_or(&agent.title));
+    format!(
+        "{}\n{place}\n{agent}: {:.1} active minutes, {turns} turns, {cost}\n{}{next}",
+        headline(task),
+        active_seconds / 60.0,
+        overlaps(task)
+    )
 }
