@@ -25,7 +25,7 @@ test("a host is allowed for the project on its card, stands on the next pack, an
   await user.expectAccessible();
   await user.button("Allow for this project").press("Enter");
   await user.calledBackTo("Ready for your review");
-  await expect(user.zone("It changes the settings of git, an agent or CI")).toContainText(".gitlab-ci.yml");
+  await expect(user.zone("It changes the settings of git, an editor, an agent or CI")).toContainText(".gitlab-ci.yml");
 
   await daemon.request("packs", pack);
   await user.visit("Talk");

@@ -191,14 +191,20 @@ test("a kept branch is pushed with the copied command, and its squash is recogni
   daemon.shell("git init -q --bare origin.git && git -C shop remote add origin ../origin.git");
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   const way = await user.mergeWay("Keep the branch");
+  await expect(way.getByLabel("Name of the branch")).toHaveValue("mend-greeting");
+  await way.getByLabel("Name of the branch").fill("greet");
+  await way.getByLabel("Message of its commit").fill("Say hello");
   await user.button("Keep the branch").click();
   await user.reaches("Kept for a pull request");
   expect(daemon.shell("git -C origin.git branch")).toBe("");
   await way.getByRole("button", { name: "Copy" }).click();
   const copied = await page.evaluate(() => navigator.clipboard.readText());
-  expect(copied).toBe((await daemon.request<MergePlan>(`tasks/${task.id}/merge`)).push_command);
-  daemon.shell(copied);
-  expect(daemon.shell(`git -C origin.git show ${task.branch}:greeting.txt`)).toBe("hello\n");
+  expect(copied).toBe((await daemon.request<MergePlan>(`tasks/${task.id}/merge`)).pull_request.command);
+  daemon.install("gh", 'echo "$@"');
+  expect(daemon.shell(copied)).toContain("pr create --base main --head greet --title Say hello");
+  expect(daemon.shell("git -C origin.git show greet:greeting.txt")).toBe("hello\n");
+  await way.getByText("The pull request's description").click();
+  await expect(way.getByText("## Checks")).toBeVisible();
 
   daemon.shell(`cd shop && git merge -q --squash ${task.branch} && git commit -q -m 'Mend the greeting'`);
   await way.getByRole("button", { name: "I merged it" }).click();

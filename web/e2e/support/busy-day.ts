@@ -16,6 +16,12 @@ const REPORT = `Totals are now added up in whole cents.
 CRITERION 2: met. src/cart.js rounds each price before it is multiplied
 DECISION: Round each price, not the total BECAUSE: the invoice lists each line`;
 
+const PLAN = [
+  { content: "Read how invoices are stored", status: "completed" },
+  { content: "Write the export", status: "in_progress" },
+  { content: "Add a test", status: "pending" },
+];
+
 /** What the agent does for each task, told apart by a word of the goal. */
 const AGENT = [
   { when: "cents", write: "src/cart.js", text: ROUNDED_CART },
@@ -25,6 +31,9 @@ const AGENT = [
   { when: "retries", write: "retry.txt", text: "3\n" },
   { when: "Postgres", exit: 1 },
   { when: "invoices", say: "Reading how invoices are stored." },
+  { when: "invoices", update: { sessionUpdate: "plan", entries: PLAN } },
+  { when: "invoices", run: "cat src/cart.js", prints: true },
+  { when: "invoices", write: "src/export.js", text: "export const toCsv = (rows) => rows.join();\n" },
   { when: "invoices", await: "never" },
 ];
 
@@ -47,7 +56,7 @@ async function addTasks(daemon: Daemon) {
   await daemon.request(`tasks/${delivered}/merged`, {});
   await start("billing", "Move the reports from SQLite to Postgres", /failed|blocked/);
   const running = await start("billing", "Export invoices as CSV, one file for each month", "running");
-  await start("billing", "Show tax as its own line on receipts", "queued");
+  await daemon.request("tasks", { project: "billing", goal: "Show tax as its own line on receipts", after: running });
   const voided = await start("website", "Put the address in the footer", "ready_for_review");
   await daemon.request(`tasks/${voided}/void`, {});
   return { review, merge, running };

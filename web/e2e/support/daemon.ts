@@ -21,7 +21,7 @@ export class Daemon {
   network?: HomeNetwork;
   private readonly home = join(this.scratch, "data");
   private readonly env = {
-    PATH: "/usr/bin:/bin",
+    PATH: `${this.scratch}/bin:/usr/bin:/bin`,
     HOME: this.scratch,
     WILCO_HOME: this.home,
     WILCO_MODELS: process.env.WILCO_MODELS ?? join(homedir(), ".cache/wilco/models"),
@@ -66,6 +66,12 @@ export class Daemon {
       join(this.home, "config.toml"),
       `${toml}\n${absent.join("")}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
     );
+  }
+
+  /** Puts a shell script on the PATH, in place of a program that needs a cloud service. */
+  install(name: string, script: string) {
+    mkdirSync(join(this.scratch, "bin"), { recursive: true });
+    writeFileSync(join(this.scratch, "bin", name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   }
 
   setSecrets(lines: string) {
@@ -183,7 +189,7 @@ export class Daemon {
 /** Serves phones without listening or announcing on this machine's real network. */
 export const LAN_ON_LOOPBACK = `[lan]\nlisten = "127.0.0.1"\nport = 0\n`;
 
-export function scriptedAgent(steps: object[]) {
+export function scriptedAgent(steps: object[], name?: string) {
   const command = [process.execPath, join(checkout, "daemon/agents/tests/scripted-agent.mjs"), JSON.stringify(steps)];
-  return `[models.dev]\nagent = "acp"\ncommand = ${JSON.stringify(command)}\n`;
+  return `[${name ? `agents.${name}` : "models.dev"}]\nagent = "acp"\ncommand = ${JSON.stringify(command)}\n`;
 }

@@ -1,7 +1,7 @@
 import { QueryClient, queryOptions, useMutation, type Query, type UseMutationResult } from "@tanstack/react-query";
 import { onPhone } from "../surface";
 import type { RecordQuery, Shelf } from "../records/kinds";
-import type { Topic } from "../wire";
+import type { Task, Topic } from "../wire";
 import { api } from "./client";
 import { Refusal } from "./routes";
 
@@ -15,6 +15,8 @@ export const queryClient = new QueryClient({
 
 /** A running task's rulings and spending are written without a `changed` message. */
 const RUNNING_POLL_MS = 2000;
+/** Nor is there one when a running task comes to touch the files of another. */
+const OVERLAP_POLL_MS = 10_000;
 /** Quiet hours begin and end by the clock. */
 const OUTBOX_POLL_MS = 30_000;
 /** A self-check's progress and a call's cost are written without a `changed` message too. */
@@ -44,7 +46,11 @@ export const queries = {
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
   folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
   agents: queryOptions({ queryKey: ["agents"], queryFn: api.agents }),
-  tasks: queryOptions({ queryKey: ["tasks"], queryFn: api.tasks }),
+  tasks: queryOptions({
+    queryKey: ["tasks"],
+    queryFn: api.tasks,
+    refetchInterval: ({ state }) => (state.data?.some((task) => task.state === "running") ? OVERLAP_POLL_MS : false),
+  }),
   runningTask: (id: string) =>
     queryOptions({ queryKey: ["task", id], queryFn: () => api.task(id), refetchInterval: RUNNING_POLL_MS }),
   log: (id: string, running: boolean, limit?: number) =>
@@ -53,6 +59,15 @@ export const queries = {
       queryFn: () => api.log(id, { limit }),
       refetchInterval: running && RUNNING_POLL_MS,
     }),
+  progress: ({ id, state }: Task) =>
+    queryOptions({
+      queryKey: ["progress", id],
+      queryFn: () => api.progress(id),
+      refetchInterval: state === "running" && RUNNING_POLL_MS,
+    }),
+  // Not kept, since the files change with no notice.
+  takeOver: (id: string) =>
+    queryOptions({ queryKey: ["takeOver", id], queryFn: () => api.beforeTakingOver(id), gcTime: 0 }),
   review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
   briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),
   // Not kept once off the screen: an earlier round's tree must never be offered for signing.
@@ -90,6 +105,8 @@ const TOPICS: Partial<Record<string, Topic[]>> = {
   tasks: ["tasks", "projects"],
   task: ["tasks", "projects"],
   log: ["tasks", "cards"],
+  progress: ["tasks"],
+  takeOver: ["tasks", "settings"],
   review: ["tasks"],
   briefing: ["tasks", "cards", "callbacks", "settings"],
   merge: ["tasks", "projects", "passkeys", "settings"],

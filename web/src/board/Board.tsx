@@ -87,16 +87,18 @@ export function Board({ tasks }: { tasks: Task[] }): ReactNode {
 }
 
 function Tile({ task, card }: { task: Task; card: Card | undefined }): ReactNode {
-  const { id, pack, round, updated_at } = task;
+  const { id, name, agent, overlaps, pack, round, updated_at } = task;
   const why = card ? t.tasks.cardWaits(wordsFor(card).name) : (task.question ?? task.reason);
   return (
     <li>
       <a className="tile panel" id={`tile-${id}`} data-task={id} href={links.task(id)}>
         <p className="goal">{pack.goal}</p>
         {why && <p className="muted small">{why}</p>}
+        {overlaps.length > 0 && <p className="overlap small">{t.board.overlaps(overlaps.map(({ name }) => name))}</p>}
         <StateBadge task={task} />
         <p className="muted small">
-          {pack.project_name} · {round > 1 && `${t.tasks.round(round)} · `}
+          {t.tasks.named(name)} · {pack.project_name} · {agent?.name && `${agent.name} · `}
+          {round > 1 && `${t.tasks.round(round)} · `}
           <time dateTime={updated_at}>{shortTime(updated_at)}</time>
         </p>
       </a>

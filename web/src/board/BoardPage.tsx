@@ -11,12 +11,14 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Empty, Page } from "../ui/Page";
 import { Board } from "./Board";
+import { NewTask } from "./NewTask";
 import "./board.css";
 
 export function BoardPage(): ReactNode {
   const status = useQuery(queries.status).data;
   const [project, setProject] = useState("");
   const projects = useProjectOptions(t.board.allProjects);
+  const query = useQuery(queries.tasks);
   const several = Object.keys(projects).length > 2;
   return (
     <Page
@@ -26,7 +28,8 @@ export function BoardPage(): ReactNode {
       aside={several && <Choice label={t.pack.project} options={projects} value={project} set={setProject} />}
     >
       {status?.agent === null && <Notice text={t.talk.noAgent} />}
-      <Loaded query={useQuery(queries.tasks)}>
+      {!onPhone && <NewTask tasks={query.data ?? []} only={project} />}
+      <Loaded query={query}>
         {(tasks) =>
           tasks.length > 0 ? (
             <Board tasks={tasks.filter(({ pack }) => project === "" || pack.project === project)} />

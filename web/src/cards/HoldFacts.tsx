@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { showDiff } from "../diff/show";
 import { links } from "../route";
 import { t } from "../strings";
-import { Codes, Fact } from "../ui/Facts";
+import { Codes, Commands, Fact } from "../ui/Facts";
 import type { Card, Hold } from "../wire";
 import { Gaps } from "./Gaps";
 
@@ -29,6 +29,7 @@ export function HoldFacts({ card }: { card: Extract<Card, { kind: "hold" }> }): 
 function Detail({ hold }: { hold: Hold }): ReactNode {
   switch (hold.why) {
     case "next_step":
+    case "your_step":
       return (
         <Fact label={t.cards.nextStep}>
           <p className="verbatim">{hold.text}</p>
@@ -51,6 +52,26 @@ function Detail({ hold }: { hold: Hold }): ReactNode {
           </Fact>
         </>
       );
+    case "new_commands":
+      return (
+        <>
+          {hold.commands.setup.length > 0 && (
+            <Fact label={t.pack.setup}>
+              <Commands commands={hold.commands.setup} />
+            </Fact>
+          )}
+          {hold.commands.copy.length > 0 && (
+            <Fact label={t.pack.copy}>
+              <Codes items={hold.commands.copy} />
+            </Fact>
+          )}
+          <Fact label={t.pack.verify(hold.commands.verify_network)}>
+            <Commands commands={hold.commands.verify} />
+          </Fact>
+        </>
+      );
+    case "usage_limit":
+      return <Fact label={t.cards.goesOnAt(hold.is_known)}>{hold.wait.time}</Fact>;
     case "weaker_confinement":
     case "lapsed":
       return null;

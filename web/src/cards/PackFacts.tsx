@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { money } from "../format";
+import { links } from "../route";
 import { t } from "../strings";
 import { Codes, Commands, Fact } from "../ui/Facts";
 import { Notice } from "../ui/Notice";
@@ -32,7 +33,19 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         <Fact label={t.pack.target} half>
           <code>{pack.target}</code>
         </Fact>
+        {pack.after !== null && (
+          <Fact label={t.pack.after}>
+            <a href={links.task(pack.after)}>{t.pack.afterTask(pack.after)}</a>
+          </Fact>
+        )}
         <Words words={pack.words} />
+        {pack.issue && (
+          <Fact label={t.pack.fromIssue(pack.issue.number)}>
+            <blockquote className="issue verbatim" tabIndex={0}>
+              {`${pack.issue.title}\n\n${pack.issue.text}`.trim()}
+            </blockquote>
+          </Fact>
+        )}
         <Fact label={t.pack.acceptance}>
           <ul className="bullets">
             {pack.acceptance.map((criterion, index) => (
@@ -77,6 +90,7 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         {(pack.kind === "coding" || pack.verify.length > 0) && (
           <Fact label={t.pack.verify(pack.verify_network)}>
             <Commands commands={pack.verify} />
+            {pack.verify.length > 0 && <p className="muted small">{t.pack.oldFailures(pack.accepts_old_failures)}</p>}
           </Fact>
         )}
         <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
@@ -89,7 +103,11 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         <Fact label={t.pack.limits}>
           {[t.units.minutes(limits.active_minutes), t.units.turns(limits.turns)].join(" · ")}
         </Fact>
-        <Fact label={t.pack.agent}>{pack.agent?.title ?? t.pack.noAgent}</Fact>
+        <Fact label={t.pack.agent}>
+          {pack.agent?.name
+            ? t.pack.namedAgent(pack.agent.name, pack.agent.title)
+            : (pack.agent?.title ?? t.pack.noAgent)}
+        </Fact>
         {pack.agent_model && <Fact label={t.pack.agentModel}>{pack.agent_model}</Fact>}
         {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}
         <Boundary pack={pack} />

@@ -45,6 +45,7 @@ export function PackForm({ card, pack, close }: { card: string; pack: Pack; clos
           texts={fields.steps}
           set={(steps) => set({ steps })}
         />
+        <p className="muted small">{words.yourStep}</p>
         <TextArea
           label={words.allowances}
           autoCapitalize="none"

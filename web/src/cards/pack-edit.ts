@@ -18,11 +18,13 @@ const OPTIONAL: Record<Pack["kind"], ChecklistItem[]> = {
 
 export function fieldsOf(pack: Pack): PackFields {
   const open = OPTIONAL[pack.kind].filter((item) => pack.points.every((point) => point.item !== item));
+  // The review ends every pack, and is not for editing.
+  const work = pack.steps.at(-1)?.owner === "user" ? pack.steps.slice(0, -1) : pack.steps;
   return {
     goal: pack.goal,
     acceptance: pack.acceptance,
     points: [...pack.points, ...open.map((item) => ({ item, text: "" }))],
-    steps: pack.steps.filter(({ owner }) => owner === "agent").map(({ text }) => text),
+    steps: work.map(({ owner, text }) => (owner === "user" ? `User: ${text}` : text)),
     allowances: pack.allowances.join("\n"),
     mode: pack.mode,
     cap: String(pack.limits.cost),

@@ -21,6 +21,8 @@ type Props = {
   takesComments: boolean;
   /** For work that is read in another form. */
   folded: boolean;
+  /** The files are still changing, and no commit holds them. */
+  live?: boolean;
 };
 
 function filesThatFit(files: FileDiff[]): Set<string> {
@@ -35,17 +37,17 @@ function filesThatFit(files: FileDiff[]): Set<string> {
   return fitting;
 }
 
-export const Diff = memo(function Diff({ task, files, comments, takesComments, folded }: Props): ReactNode {
+export const Diff = memo(function Diff({ task, files, comments, takesComments, folded, live }: Props): ReactNode {
   useLanguage();
   const { part } = useRoute();
   useEffect(() => {
     if (part === "diff") showDiff();
   }, [part]);
-  const [unfolded] = useState(() => filesThatFit(folded && part !== "diff" ? [] : files));
-  const hint = files.length === 0 ? t.diff.none : t.diff.hint(files.length, takesComments);
+  const unfolded = filesThatFit(folded && part !== "diff" ? [] : files);
+  const hint = files.length === 0 ? (live ? t.diff.noneYet : t.diff.none) : t.diff.hint(files.length, takesComments);
   const commentsOn = (file: FileDiff): Comment[] => comments.filter(({ path }) => path === file.path);
   return (
-    <Section id={DIFF_ID} title={t.diff.title} hint={hint}>
+    <Section id={DIFF_ID} title={live ? t.diff.soFar : t.diff.title} hint={hint}>
       {files.length > 1 && (
         <ul className="file-list panel" aria-label={t.diff.fileList}>
           {files.map((file) => (
@@ -65,6 +67,7 @@ export const Diff = memo(function Diff({ task, files, comments, takesComments, f
           file={file}
           comments={commentsOn(file)}
           takesComments={takesComments}
+          live={live}
           startsOpen={unfolded.has(file.path)}
         />
       ))}
@@ -89,9 +92,9 @@ function Counts({ file, comments }: { file: FileDiff; comments: number }): React
   );
 }
 
-type FileProps = Pick<Props, "task" | "comments" | "takesComments"> & { file: FileDiff; startsOpen: boolean };
+type FileProps = Pick<Props, "task" | "comments" | "takesComments" | "live"> & { file: FileDiff; startsOpen: boolean };
 
-function File({ task, file: listed, comments, takesComments, startsOpen }: FileProps): ReactNode {
+function File({ task, file: listed, comments, takesComments, live, startsOpen }: FileProps): ReactNode {
   const [open, setOpen] = useState(startsOpen);
   // Fetched once: it is large, and another commit draws the diff anew.
   const whole = useMutation({ mutationFn: () => api.changedFile(task, { path: listed.path }) });
@@ -115,7 +118,7 @@ function File({ task, file: listed, comments, takesComments, startsOpen }: FileP
           <Counts file={file} comments={comments.length} />
         </span>
       </summary>
-      {file.truncated && (
+      {file.truncated && !live && (
         <div className="padded stack">
           <Notice tone="orange" text={t.diff.truncated}>
             <button disabled={whole.isPending} onClick={() => whole.mutate()}>

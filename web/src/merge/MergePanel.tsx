@@ -1,14 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { GitBranch, GitMerge } from "lucide-react";
+import { GitMerge } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Copyable } from "../ui/Copyable";
 import { Loaded } from "../ui/Loaded";
-import { Failure } from "../ui/Notice";
+import { Failure, Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import type { Review, Task } from "../wire";
+import { Keep } from "./Keep";
 import { SignAndMerge } from "./SignAndMerge";
 
 /** The three ways to deliver approved work. */
@@ -23,13 +24,21 @@ export function MergePanel({ review: { task, merge_command } }: { review: Review
   }, [refetch]);
   return (
     <Section title={t.merge.title}>
+      {plan.data?.excused.map((check, index) => (
+        <Notice key={index} tone="orange" verbatim text={t.checks.excused(check)} />
+      ))}
       <Way words={t.merge.ways.sign} open={!task.kept}>
         <Loaded query={plan}>
           {(data) => <SignAndMerge key={task.round} task={task} plan={data} checkAgain={refetch} />}
         </Loaded>
       </Way>
       <Way words={t.merge.ways.keep} open={task.kept}>
-        <Keep task={task} command={plan.data?.push_command} />
+        {plan.data ? (
+          <Keep key={task.round} task={task} request={plan.data.pull_request} />
+        ) : (
+          <Failure error={plan.error} />
+        )}
+        {task.kept && <Merged task={task} />}
       </Way>
       <Way words={t.merge.ways.byHand} open={false}>
         <p>{t.merge.byHandHint}</p>
@@ -49,27 +58,6 @@ function Way(props: { words: { name: string; hint: string }; open: boolean; chil
       </summary>
       <div className="padded stack">{props.children}</div>
     </details>
-  );
-}
-
-function Keep({ task, command }: { task: Task; command: string | undefined }): ReactNode {
-  const keep = useWrite(api.keep);
-  return (
-    <>
-      <p>{task.kept ? t.merge.keptHint(task.pack.target) : t.merge.keepHint}</p>
-      {command && <Copyable command={command} />}
-      <Failure error={keep.error} />
-      {task.kept ? (
-        <Merged task={task} />
-      ) : (
-        <div className="row">
-          <button className="primary" disabled={keep.isPending} onClick={() => keep.mutate(task.id)}>
-            <GitBranch />
-            {t.merge.keep}
-          </button>
-        </div>
-      )}
-    </>
   );
 }
 

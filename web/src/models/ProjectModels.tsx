@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { t } from "../strings";
+import { AgentChoice } from "../tasks/AgentChoice";
 import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
 import { Loaded } from "../ui/Loaded";
@@ -16,10 +17,11 @@ const OWN_SLOTS = ["dialog", "thinking"] as const;
 /** Where a project differs from the user's settings. */
 export function ProjectModels({ project }: { project: Project }): ReactNode {
   const [editing, opener, close] = useDisclosure();
-  const { dialog, thinking, dev_model, cost_cap } = project.models;
+  const { dialog, thinking, agent, dev_model, cost_cap } = project.models;
   const own = [
     [t.models.slots.dialog.name, dialog?.model],
     [t.models.slots.thinking.name, thinking?.model],
+    [t.pack.agent, agent],
     [t.pack.agentModel, dev_model],
     [t.pack.cap, cost_cap?.toLocaleString(t.locale)],
   ] as const;
@@ -46,6 +48,7 @@ function ProjectForm({ project, close }: { project: Project; close: () => void }
     api.setProjectModels(project.id, {
       dialog: tidied(models.dialog),
       thinking: tidied(models.thinking),
+      agent: models.agent,
       dev_model: models.dev_model?.trim() || null,
       cost_cap: cap === "" ? null : Number(cap),
     });
@@ -64,6 +67,11 @@ function ProjectForm({ project, close }: { project: Project; close: () => void }
               set={(binding) => setModels({ ...models, [slot]: binding })}
             />
           ))}
+          <AgentChoice
+            none={words.usual}
+            value={models.agent ?? ""}
+            set={(agent) => setModels({ ...models, agent: agent || null })}
+          />
           <div className="binding">
             <TextField
               label={t.pack.agentModel}

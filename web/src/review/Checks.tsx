@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { shellLine } from "../format";
 import { t } from "../strings";
+import { Codes, Fact } from "../ui/Facts";
 import type { VerifyResult } from "../wire";
 
 /** Both lists follow the order of the pack's verify commands. */
@@ -21,7 +22,7 @@ type Props = { check: VerifyResult; result: VerifyResult | undefined; base: Veri
 
 function Check({ check, result, base }: Props): ReactNode {
   return (
-    <details className="panel" open={result?.passed === false}>
+    <details className="panel" open={result?.passed === false && result.excuse === null}>
       <summary>
         <span className="grow">
           {check.name} <code>{shellLine(check.argv)}</code>
@@ -29,6 +30,7 @@ function Check({ check, result, base }: Props): ReactNode {
         {base && <span className="muted small">{t.tasks.onBase(base.passed)}</span>}
         {result ? <Outcome result={result} /> : <span className="badge tone-gray">{t.tasks.notRun}</span>}
       </summary>
+      {result && <Comparison result={result} />}
       {result && <Output result={result} />}
       {base && (
         <>
@@ -40,11 +42,37 @@ function Check({ check, result, base }: Props): ReactNode {
   );
 }
 
+/** The failing tests by name, set against the base. */
+function Comparison({ result: { failing, on_base } }: { result: VerifyResult }): ReactNode {
+  if (!on_base) return null;
+  const added = new Set(on_base.new_failures);
+  const lists = [
+    [t.checks.newFailures, on_base.new_failures],
+    [t.checks.missing, on_base.missing],
+    [t.checks.oldFailures, on_base.passed ? [] : failing.filter((test) => !added.has(test))],
+  ] as const;
+  const filled = lists.filter(([, tests]) => tests.length > 0);
+  if (filled.length === 0) return null;
+  return (
+    <dl className="facts padded">
+      {filled.map(([label, tests]) => (
+        <Fact key={label} label={label}>
+          <Codes items={tests} />
+        </Fact>
+      ))}
+    </dl>
+  );
+}
+
 export function Outcome({ result }: { result: VerifyResult }): ReactNode {
   return (
     <span className="row">
-      <span className={`badge tone-${result.passed ? "green" : "red"}`}>
-        {result.passed ? t.tasks.passed : t.tasks.failed(result.exit_code)}
+      <span className={`badge tone-${result.passed ? "green" : result.excuse ? "orange" : "red"}`}>
+        {result.passed
+          ? t.tasks.passed
+          : result.excuse
+            ? t.checks.excuses[result.excuse]
+            : t.tasks.failed(result.exit_code)}
       </span>
       <span className={result.tests ? "small" : "muted small"}>
         {result.tests ? t.checks.counts(result.tests) : t.checks.noCount}

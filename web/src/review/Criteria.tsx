@@ -8,8 +8,15 @@ import { Outcome } from "./Checks";
 import { FileLink } from "./FileLink";
 import { standingOf } from "./standing";
 
-const ICONS = { not_met: TriangleAlert, passed: CircleCheck, failed: CircleX, claimed: Circle, unknown: CircleHelp };
-const TONES = { not_met: "red", passed: "green", failed: "red", claimed: "gray", unknown: "orange" };
+const ICONS = {
+  not_met: TriangleAlert,
+  passed: CircleCheck,
+  failed: CircleX,
+  excused: TriangleAlert,
+  claimed: Circle,
+  unknown: CircleHelp,
+};
+const TONES = { not_met: "red", passed: "green", failed: "red", excused: "orange", claimed: "gray", unknown: "orange" };
 
 export function Criteria({ review }: { review: Review }): ReactNode {
   if (review.criteria.length === 0) return null;

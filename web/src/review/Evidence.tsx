@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { Diff } from "../diff/Diff";
 import { t } from "../strings";
-import { TAKES_CHANGES } from "../tasks/states";
+import { DiffSoFar } from "../tasks/Live";
+import { CLOSED, TAKES_CHANGES } from "../tasks/states";
 import { Section } from "../ui/Section";
 import type { Review } from "../wire";
 import { Checks } from "./Checks";
@@ -15,6 +16,7 @@ import "./review.css";
 export function Evidence({ review, overturn }: { review: Review; overturn: (request: string) => void }): ReactNode {
   const { task, files, sections, comments, agent_said } = review;
   const takesChanges = TAKES_CHANGES.includes(task.state);
+  const isLive = task.state === "running" || (task.commit === null && !CLOSED.includes(task.state));
   return (
     <>
       {task.commit !== null && <Criteria review={review} />}
@@ -23,7 +25,8 @@ export function Evidence({ review, overturn }: { review: Review; overturn: (requ
         <Checks results={review.verify} onBase={review.base_verify} />
       )}
       <Sections task={task.id} sections={sections} takesRulings={task.state === "ready_for_review"} />
-      {review.problem === null && (!task.cleaned || files.length > 0) && (
+      {review.problem === null && isLive && <DiffSoFar task={task} />}
+      {review.problem === null && !isLive && (!task.cleaned || files.length > 0) && (
         <Diff
           key={task.commit}
           task={task.id}

@@ -24,6 +24,13 @@ export function Proof({ proof }: Pick<Review, "proof">): ReactNode {
               <code>{proof[name]}</code>
             </Fact>
           ))}
+          {proof.excused.length > 0 && (
+            <Fact label={t.proof.excused}>
+              {proof.excused.map((check, index) => (
+                <p key={index}>{t.checks.excused(check)}</p>
+              ))}
+            </Fact>
+          )}
           <Fact label={t.proof.log_cursor}>{proof.log_cursor}</Fact>
         </dl>
       </div>

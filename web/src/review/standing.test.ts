@@ -3,8 +3,9 @@ import { standingOf } from "./standing";
 
 const MET = { verdict: "met" as const, text: "It works", files: [] };
 const RESULTS = [
-  { name: "unit", passed: true },
-  { name: "lint", passed: false },
+  { name: "unit", passed: true, excuse: null },
+  { name: "lint", passed: false, excuse: null },
+  { name: "old", passed: false, excuse: "as_before" as const },
 ];
 
 test("a criterion passes only when every check that it names ran and passed", () => {
@@ -15,6 +16,7 @@ test("a criterion passes only when every check that it names ran and passed", ()
     "unknown",
     "unknown",
   ]);
+  expect([checked("unit", "old"), checked("old", "lint")]).toEqual(["excused", "failed"]);
 });
 
 test("the agent's word neither passes a criterion nor outweighs a failed check", () => {

@@ -12,6 +12,8 @@ const TONES: Record<LogKind, string> = {
   setup: "gray",
   verify: "gray",
   said: "gray",
+  plan: "gray",
+  output: "gray",
   allowed: "green",
   asked: "orange",
   refused: "red",
@@ -51,7 +53,7 @@ function Lines({ id, running }: { id: string; running: boolean }): ReactNode {
                   <time className="muted" dateTime={at}>
                     {shortTime(at)}
                   </time>
-                  <span className="verbatim">{text}</span>
+                  {kind === "output" ? <pre>{text}</pre> : <span className="verbatim">{text}</span>}
                 </li>
               ))}
             </ol>

@@ -1,12 +1,13 @@
 import { Check, Play, RotateCcw } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";
 import type { Review } from "../wire";
+import { AgentChoice } from "./AgentChoice";
 import { ChangesForm } from "./ChangesForm";
-import { TAKES_CHANGES, TAKES_NO_ORDERS, TAKES_RETRY } from "./states";
+import { CLOSED, TAKES_CHANGES, TAKES_RETRY } from "./states";
 import type { Verdict, VerdictForm } from "./use-verdict";
 
 type Props = {
@@ -19,8 +20,10 @@ type Props = {
 /** The page may never see a short-lived state, so a form is closed by its own answer and not by a change of state. */
 export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode {
   const act = useWrite((action: () => Promise<unknown>) => action());
-  const { id, state, commit } = review.task;
-  if (TAKES_NO_ORDERS.includes(state)) return null;
+  const [agent, setAgent] = useState("");
+  const { id, state, commit, is_stalled } = review.task;
+  const takesRetry = TAKES_RETRY.includes(state) || is_stalled;
+  if (CLOSED.includes(state)) return null;
   if (verdict.form === "changes" && TAKES_CHANGES.includes(state)) {
     return <ChangesForm review={review} verdict={verdict} />;
   }
@@ -39,6 +42,11 @@ export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode
   return (
     <fieldset className="stack" disabled={act.isPending}>
       <Failure error={act.error} />
+      {takesRetry && verdict.form !== "void" && (
+        <div className="row">
+          <AgentChoice label={t.tasks.retryWith} none={t.tasks.sameAgent} value={agent} set={setAgent} />
+        </div>
+      )}
       {verdict.form === "void" ? (
         <div className="row" key="void">
           <p className="grow">{t.tasks.voidQuestion}</p>
@@ -61,8 +69,11 @@ export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode
               {t.tasks.approve}
             </button>
           )}
-          {TAKES_RETRY.includes(state) && (
-            <button className={awaitsAnswer ? undefined : "primary"} onClick={() => act.mutate(() => api.retry(id))}>
+          {takesRetry && (
+            <button
+              className={awaitsAnswer ? undefined : "primary"}
+              onClick={() => act.mutate(() => api.retry(id, { agent: agent || null }).then(() => setAgent("")))}
+            >
               {state === "paused_step_boundary" ? <Play /> : <RotateCcw />}
               {state === "paused_step_boundary" ? t.tasks.goOn : t.tasks.retry}
             </button>

@@ -19,14 +19,18 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import type { Review, Task } from "../wire";
 import { Clean } from "./Clean";
+import { Plan } from "./Live";
 import { Log } from "./Log";
+import { Overlaps } from "./Overlaps";
 import { Spending } from "./Spending";
 import { STATE_TONES, stateWords } from "./StateBadge";
 import { MERGEABLE, SETTLED } from "./states";
 import { Steering } from "./Steering";
+import { TakeOver } from "./TakeOver";
 import { TaskActions } from "./TaskActions";
 import { TaskCards } from "./TaskCards";
 import { useVerdict } from "./use-verdict";
+import { Waivers } from "./Waivers";
 import "./tasks.css";
 
 export function TaskPage({ id }: { id: string }): ReactNode {
@@ -49,6 +53,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
   const actions = (
     <TaskActions review={review} verdict={verdict} awaitsAnswer={cards.length > 0 || task.question !== null} />
   );
+  const takeOver = !onPhone && <TakeOver task={task} />;
 
   // A verdict is given from anywhere on the page, and what follows from it is at the top.
   const header = useRef<HTMLElement>(null);
@@ -66,7 +71,8 @@ function TaskReview({ review }: { review: Review }): ReactNode {
       <header ref={header} tabIndex={-1}>
         <h1>{task.pack.goal}</h1>
         <p className="muted">
-          {task.pack.project_name} · {task.round > 1 && `${t.tasks.round(task.round)} · `}
+          {t.tasks.named(task.name)} · {task.pack.project_name} · {task.agent?.name && `${task.agent.name} · `}
+          {task.round > 1 && `${t.tasks.round(task.round)} · `}
           <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
         </p>
       </header>
@@ -89,16 +95,20 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         </div>
         {task.reason && !task.question && <Reason text={task.reason} endsInOutput={task.state === "merge_failed"} />}
         <TaskCards cards={cards} />
+        <Waivers review={review} />
         {!reviewing && actions}
         {(task.state === "task_done" || task.state === "cancel_settled") && !onPhone && <Clean task={task} />}
       </section>
+      <Overlaps task={task} />
       {MERGEABLE.includes(task.state) &&
         (onPhone ? <Notice icon={Monitor} text={t.phone.merge} /> : <MergePanel review={review} />)}
       {!reviewing && <TestWarnings review={review} />}
       <Steering task={task} />
+      {!finished && takeOver}
       {!finished && <Background task={task} />}
       <Evidence review={review} overturn={verdict.prefill} />
       {finished && <Background task={task} folded />}
+      {finished && takeOver}
       <dl className="facts whereabouts">
         <Where label={t.tasks.branch} value={task.cleaned ? null : task.branch} />
         <Where label={t.tasks.commit} value={task.commit} />
@@ -130,6 +140,7 @@ function Background({ task, folded }: { task: Task; folded?: boolean }): ReactNo
     <section className="stack">
       <h2>{t.tasks.progress}</h2>
       <Spending task={task} />
+      {!folded && <Plan task={task} />}
       <Log task={task} />
       <details className="panel" open={!folded}>
         <summary>{t.cards.kinds.pack.name}</summary>

@@ -5,4 +5,4 @@ export const MERGEABLE: TaskState[] = ["review_approved_waiting_merge", "merge_f
 export const SETTLED: TaskState[] = ["ready_for_review", ...MERGEABLE];
 export const TAKES_CHANGES: TaskState[] = [...SETTLED, "blocked", "failed"];
 export const TAKES_RETRY: TaskState[] = ["blocked", "failed", "paused_step_boundary"];
-export const TAKES_NO_ORDERS: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];
+export const CLOSED: TaskState[] = ["task_done", "cancel_requested", "cancel_settled"];

@@ -11,13 +11,17 @@ type Props = {
   draft: string;
   label: string;
   placeholder?: string;
+  submitLabel?: string;
+  /** Another control says enough. */
+  mayBeEmpty?: boolean;
   add: (text: string) => Promise<unknown>;
   /** Further controls, before the button. */
   children?: ReactNode;
 };
 
 /** One line that adds to a list. A refused text stays, and so does what was typed meanwhile. */
-export function QuickAdd({ draft, label, placeholder = label, add, children }: Props): ReactNode {
+export function QuickAdd(props: Props): ReactNode {
+  const { draft, label, placeholder = label, submitLabel = t.common.add, mayBeEmpty, add, children } = props;
   const [text, setText] = useDraft(draft);
   const write = useWrite(async () => {
     await add(text.trim());
@@ -38,9 +42,9 @@ export function QuickAdd({ draft, label, placeholder = label, add, children }: P
           onChange={({ target }) => setText(target.value)}
         />
         {children}
-        <button disabled={write.isPending || text.trim() === ""}>
+        <button disabled={write.isPending || (text.trim() === "" && !mayBeEmpty)}>
           <Plus />
-          {t.common.add}
+          {submitLabel}
         </button>
       </form>
       <Failure error={write.error} />

@@ -70,6 +70,25 @@ export const cards = {
         accept: "Let this one run it",
         reject: "Decline",
       },
+      your_step: {
+        name: "Your step",
+        meaning: "This step is yours, and the task waits for it.",
+        accept: "I have done it",
+        reject: "Not yet",
+      },
+      new_commands: {
+        name: "New commands",
+        meaning: "The project's commands have changed since you signed. These would take their place.",
+        accept: "Sign for these and go on",
+        reject: "Decline",
+      },
+      usage_limit: {
+        name: "Usage limit",
+        meaning:
+          "The agent has met its usage limit. The task can go on by itself, or you can retry it with another agent.",
+        accept: "Go on then",
+        reject: "Leave it",
+      },
       lapsed: {
         name: "Set aside",
         meaning: "This task waited too long for you. Its work is kept.",
@@ -103,6 +122,7 @@ export const cards = {
     signedAgent: "You signed for",
     agentNow: "The settings now name",
     otherCommand: (agent: string) => `${agent}, with another command`,
+    goesOnAt: (isKnown: boolean) => (isKnown ? "The limit resets" : "It gave no time, so Wilco would try"),
     nextStep: "Up next",
     changedFiles: "Changed files",
     readDiff: "Read the diff",
@@ -164,6 +184,13 @@ export const cards = {
       seatbelt: "macOS Seatbelt (untried)",
       none: "None",
     } satisfies Record<Confinement["sandbox"], string>,
+    after: "Starts after",
+    afterTask: (id: string) => `Task ${id} is delivered`,
+    issue: "From an issue",
+    fromIssue: (number: number) => `Issue ${number}, which the agent reads as data. Anyone may have written it`,
+    oldFailures: (accepted: boolean) =>
+      accepted ? "Tests that already fail do not stop it." : "Tests that already fail must pass too.",
+    namedAgent: (name: string, title: string) => `${name} (${title})`,
     noVerify: "No verify command",
     target: "Target branch",
     items: {
@@ -199,7 +226,8 @@ export const cards = {
     editing: {
       meaning: "Saving makes a new version to sign. This one can then no longer be signed.",
       result: "The result",
-      steps: "The agent's steps",
+      steps: "Steps",
+      yourStep: "A step that starts with “User:” is yours, and the task waits for it.",
       criterion: (number: number) => `Criterion ${number}`,
       addCriterion: "Add a criterion",
       step: (number: number) => `Step ${number}`,

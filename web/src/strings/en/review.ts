@@ -1,6 +1,6 @@
 import type { Place } from "../../diff/patch";
 import type { Standing } from "../../review/standing";
-import type { FileChange, Layer, TestCounts, TestWarning } from "../../wire";
+import type { ExcusedCheck, FileChange, Layer, TestCounts, TestWarning } from "../../wire";
 import { count } from "./count";
 
 const lineName = ({ side, line }: Place): string => `${side === "old" ? "removed " : ""}line ${line}`;
@@ -18,7 +18,7 @@ export const review = {
     less: "Show less",
   },
   changedSettings: {
-    title: "It changes the settings of git, an agent or CI",
+    title: "It changes the settings of git, an editor, an agent or CI",
     hint: "Once merged, these take effect outside any sandbox. Read them first.",
   },
   testWarnings: {
@@ -38,6 +38,7 @@ export const review = {
       not_met: "The agent says that it is not met",
       passed: "Its check passed",
       failed: "Its check failed",
+      excused: "Its check failed, and was excused",
       claimed: "Only the agent's word",
       unknown: "Unknown",
     } satisfies Record<Standing, string>,
@@ -65,6 +66,17 @@ export const review = {
         .filter(Boolean)
         .join(", "),
     noCount: "Test count unknown",
+    excuses: { as_before: "Fails as before", waived: "Failed, waived by you" },
+    excused: ({ name, excuse, failing_tests: tests }: ExcusedCheck) =>
+      excuse === "waived"
+        ? `The check “${name}” fails, and you waived it.`
+        : `In the check “${name}”, ${tests === 1 ? "1 test fails, as it did" : `${tests} tests fail, as they did`} before.`,
+    newFailures: "Fail now, and did not before",
+    missing: "Passed before, and did not run now",
+    oldFailures: "Failed before too",
+    waiveHint: (line: string) => `You can review it although \`${line}\` fails. The waiver goes into the proof.`,
+    waive: "Waive this check",
+    waiveNamed: (name: string) => `Waive this check: ${name}`,
   },
   sections: {
     title: "Sections",
@@ -89,11 +101,14 @@ export const review = {
     tree: "Tree",
     pack_digest: "Digest of the decision pack",
     verify_digest: "Digest of the checks",
+    excused: "Checks that failed",
     log_cursor: "Position in the log",
   },
   diff: {
     title: "Changes",
+    soFar: "Changes so far",
     none: "No changes are committed.",
+    noneYet: "Nothing has changed yet.",
     hint: (files: number, takesComments: boolean) =>
       `${count(files, "file")}.${takesComments ? " Choose a line's number to comment on it; the arrow keys move between lines." : ""}`,
     commentOn: (place: Place) => `Comment on ${lineName(place)}`,

@@ -1,11 +1,13 @@
 import type { Column } from "../../board/columns";
-import type { LogKind, Steering, TaskState } from "../../wire";
+import type { LogKind, Steering, StepProgress, TaskState } from "../../wire";
+import { count } from "./count";
 
 export const tasks = {
   tasks: {
     subtitle: "Work handed to your coding agent, by whose move it is.",
     emptyTitle: "No tasks yet",
-    emptyHint: "Add a project, then tell Wilco “I want a change”. A task starts when you sign its decision pack.",
+    emptyHint:
+      "Add a project. Then type one line here, or tell Wilco “I want a change”. A task starts when you sign its decision pack.",
     emptyAction: "Go to Projects",
     back: "All tasks",
     round: (round: number) => `Round ${round}`,
@@ -34,6 +36,18 @@ export const tasks = {
     } satisfies Record<TaskState, unknown>,
     lapsed: { name: "Set aside", meaning: "Wilco stopped waiting for your answer." },
     kept: { name: "Kept for a pull request", meaning: "Approved. The branch stays until you merge or void it." },
+    unreviewed: {
+      name: "Merged unreviewed",
+      meaning: "Its work is in the target branch, but you never approved it here.",
+    },
+    named: (name: string) => `“${name}”`,
+    overlap: (name: string, files: string[]) =>
+      `The task “${name}” also changes ${files.slice(0, 3).join(", ")}${files.length > 3 ? ` and ${count(files.length - 3, "other file")}` : ""}. Whichever is merged second may meet a conflict.`,
+    openOther: "Open that task",
+    plan: "The agent's plan",
+    stepProgress: { pending: "To do", begun: "Under way", finished: "Done" } satisfies Record<StepProgress, string>,
+    retryWith: "Go on with",
+    sameAgent: "The same agent",
     cardWaits: (what: string) => `Waiting for your answer: ${what}`,
     progress: "Progress",
     verdict: "Your verdict",
@@ -59,7 +73,7 @@ export const tasks = {
     failed: (code: number | null) => (code === null ? "Failed" : `Failed, exit code ${code}`),
     notRun: "Not run on this work",
     onBase: (passed: boolean) => `${passed ? "Passed" : "Failed"} before the change`,
-    baseOutput: "On the untouched base, for comparison. This result blocks nothing.",
+    baseOutput: "On the untouched base, for comparison.",
     noOutput: "No output.",
     agentSaid: "The agent's own account",
     agentSaidHint: "This is the agent's claim. Wilco has not checked it.",
@@ -69,12 +83,37 @@ export const tasks = {
   },
   board: {
     allProjects: "All projects",
+    overlaps: (names: string[]) => `Same files as “${names.join("”, “")}”`,
+    newTask: {
+      title: "New task",
+      label: "What should be done?",
+      example: "What should be done? For example: fix the typo in the README",
+      project: "Where",
+      propose: "New task",
+      options: "Options",
+      usualAgent: "The project's",
+      usualBranch: "The usual one",
+      atOnce: "Nothing: start at once",
+      issueHint: "Its number or URL",
+    },
     columns: {
       waiting: { title: "Waiting for you", empty: "Nothing needs you." },
       merge: { title: "Yours to merge", empty: "Approved work waits here." },
       working: { title: "In hand", empty: "Nothing is running." },
       finished: { title: "Finished", empty: "Nothing has finished yet." },
     } satisfies Record<Column, unknown>,
+  },
+  takeOver: {
+    title: "Take over",
+    hint: "In your editor or terminal",
+    outside:
+      "You work in the task's worktree, outside the sandbox. “Verify my edits” then takes it to review as you left it, with no agent.",
+    changedSettings: "The task changed these settings, which can run programs as you. Read them before you open it.",
+    take: "Take it over",
+    stop: "Stop it and take over",
+    editor: "Open it in your editor",
+    terminal: "Go on with the agent's conversation in your terminal",
+    verify: "Verify my edits",
   },
   steering: {
     label: "Steer the agent",
@@ -105,6 +144,8 @@ export const tasks = {
       setup: "Setup",
       verify: "Check",
       said: "Agent",
+      plan: "Plan",
+      output: "Output",
       allowed: "Allowed",
       asked: "Asked",
       refused: "Refused",

@@ -14,7 +14,10 @@ export const review: Pick<
     more: "详细说说",
     less: "收起",
   },
-  changedSettings: { title: "它修改了 Git、代理或 CI 的设置", hint: "合并后，这些设置会在沙箱之外生效。请先读一遍。" },
+  changedSettings: {
+    title: "它修改了 Git、编辑器、代理或 CI 的设置",
+    hint: "合并后，这些设置会在沙箱之外生效。请先读一遍。",
+  },
   testWarnings: {
     title: "测试可能被削弱了",
     kinds: {
@@ -32,6 +35,7 @@ export const review: Pick<
       not_met: "代理说这一条未满足",
       passed: "检查已通过",
       failed: "检查未通过",
+      excused: "检查未通过，但已放行",
       claimed: "仅有代理的说法",
       unknown: "未知",
     },
@@ -56,6 +60,17 @@ export const review: Pick<
     counts: ({ passed, failed, skipped }) =>
       `${passed + failed} 个测试中 ${passed} 个通过${skipped > 0 ? `，另有 ${skipped} 个跳过` : ""}`,
     noCount: "测试数量未知",
+    excuses: { as_before: "与之前一样未通过", waived: "未通过，你已豁免" },
+    excused: ({ name, excuse, failing_tests: tests }) =>
+      excuse === "waived"
+        ? `检查“${name}”未通过，你已豁免它。`
+        : `检查“${name}”中有 ${tests} 个测试失败，与改动前相同。`,
+    newFailures: "新出现的失败",
+    missing: "之前通过，这次没有运行",
+    oldFailures: "之前就失败",
+    waiveHint: (line) => `即使 \`${line}\` 未通过，你也可以验收。豁免会记入完工凭证。`,
+    waive: "豁免这项检查",
+    waiveNamed: (name) => `豁免这项检查：${name}`,
   },
   sections: {
     title: "章节",
@@ -80,10 +95,13 @@ export const review: Pick<
     tree: "文件树",
     pack_digest: "决策包的摘要",
     verify_digest: "检查的摘要",
+    excused: "未通过的检查",
     log_cursor: "日志位置",
   },
   diff: {
     title: "改动",
+    soFar: "目前的改动",
+    noneYet: "还没有任何改动。",
     none: "没有已提交的改动。",
     hint: (files, takesComments) =>
       `共 ${files} 个文件。${takesComments ? "点击行号即可评论，方向键可在各行之间移动。" : ""}`,

@@ -1,10 +1,10 @@
 import type { Strings } from "..";
 
-export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | "log"> = {
+export const tasks: Pick<Strings, "tasks" | "board" | "takeOver" | "steering" | "spending" | "log"> = {
   tasks: {
     subtitle: "交给编程代理的工作，按该谁行动分组。",
     emptyTitle: "还没有任务",
-    emptyHint: "先添加项目，再对 Wilco 说“我想做一个改动”。你签署决策包后，任务就会开始。",
+    emptyHint: "先添加项目，再在这里写一句话，或对 Wilco 说“我想做一个改动”。你签署决策包后，任务就会开始。",
     emptyAction: "前往项目",
     back: "全部任务",
     round: (round) => `第 ${round} 轮`,
@@ -27,6 +27,15 @@ export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | 
     },
     lapsed: { name: "已搁置", meaning: "Wilco 不再等待你的回答。" },
     kept: { name: "已为拉取请求保留", meaning: "已通过验收。分支会一直保留，直到你合并或作废。" },
+    unreviewed: { name: "未经验收已合并", meaning: "它的工作已在目标分支中，但你没有在这里验收过。" },
+    named: (name) => `任务「${name}」`,
+    overlap: (name, files) =>
+      `任务「${name}」也改动了 ${files.slice(0, 3).join("、")}${files.length > 3 ? ` 等 ${files.length} 个文件` : ""}。后合并的一个可能遇到冲突。`,
+    openOther: "打开那个任务",
+    plan: "代理的计划",
+    stepProgress: { pending: "待做", begun: "进行中", finished: "已完成" },
+    retryWith: "交给",
+    sameAgent: "原来的代理",
     cardWaits: (what) => `等你回答：${what}`,
     progress: "进展",
     verdict: "你的结论",
@@ -52,7 +61,7 @@ export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | 
     failed: (code) => (code === null ? "未通过" : `未通过，退出码 ${code}`),
     notRun: "未对这项工作运行",
     onBase: (passed) => `改动前${passed ? "通过" : "未通过"}`,
-    baseOutput: "这是未改动的基准上的结果，仅供对比，不影响验收。",
+    baseOutput: "这是未改动的基准上的结果，供对比。",
     noOutput: "没有输出。",
     agentSaid: "代理的自述",
     agentSaidHint: "这是代理自己的说法，Wilco 没有核实。",
@@ -62,12 +71,36 @@ export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | 
   },
   board: {
     allProjects: "全部项目",
+    overlaps: (names) => `与「${names.join("」「")}」改动相同的文件`,
+    newTask: {
+      title: "新任务",
+      label: "要做什么？",
+      example: "要做什么？例如：修正 README 里的错别字",
+      project: "在哪个项目",
+      propose: "新任务",
+      options: "选项",
+      usualAgent: "项目的代理",
+      usualBranch: "默认分支",
+      atOnce: "无，立即开始",
+      issueHint: "编号或网址",
+    },
     columns: {
       waiting: { title: "等你处理", empty: "没有需要你处理的事。" },
       merge: { title: "等你合并", empty: "验收通过的工作会在这里等你。" },
       working: { title: "进行中", empty: "没有正在运行的任务。" },
       finished: { title: "已结束", empty: "还没有结束的任务。" },
     },
+  },
+  takeOver: {
+    title: "接手",
+    hint: "在你的编辑器或终端里",
+    outside: "你将在任务的工作树中操作，不受沙箱保护。完成后点“验证我的修改”，它会原样进入验收，不经过代理。",
+    changedSettings: "任务改动了这些设置，它们能以你的身份运行程序。打开之前请先读一遍。",
+    take: "由我接手",
+    stop: "停止并接手",
+    editor: "在编辑器中打开",
+    terminal: "在终端里继续与代理的对话",
+    verify: "验证我的修改",
   },
   steering: {
     label: "给代理下指示",
@@ -97,6 +130,8 @@ export const tasks: Pick<Strings, "tasks" | "board" | "steering" | "spending" | 
       setup: "准备",
       verify: "检查",
       said: "代理",
+      plan: "计划",
+      output: "输出",
       allowed: "已允许",
       asked: "已询问",
       refused: "已拒绝",

@@ -1,0 +1,50 @@
+import { GitBranch } from "lucide-react";
+import type { ReactNode, SyntheticEvent } from "react";
+import { api } from "../api/client";
+import { useWrite } from "../api/queries";
+import { t } from "../strings";
+import { Copyable } from "../ui/Copyable";
+import { TextArea, TextField } from "../ui/Fields";
+import { Failure } from "../ui/Notice";
+import { useDraft } from "../ui/use-draft";
+import type { PullRequest, Task } from "../wire";
+
+export function Keep({ task, request }: { task: Task; request: PullRequest }): ReactNode {
+  const [branch, setBranch] = useDraft(`branch.${task.id}.${task.round}`, request.branch);
+  const [message, setMessage] = useDraft(`kept.${task.id}.${task.round}`, request.message);
+  const keep = useWrite(() => api.keep(task.id, { branch, message }));
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    keep.mutate();
+  };
+  const description = (
+    <details>
+      <summary className="muted small">{t.merge.description}</summary>
+      <pre>{`${request.title}\n\n${request.description}`}</pre>
+    </details>
+  );
+  if (task.kept && request.command !== null) {
+    return (
+      <>
+        <p>{t.merge.keptHint(task.pack.target)}</p>
+        <Copyable command={request.command} />
+        {description}
+      </>
+    );
+  }
+  return (
+    <form className="stack" onSubmit={submit}>
+      <p>{t.merge.keepHint}</p>
+      <TextField label={t.merge.branch} autoCapitalize="none" spellCheck={false} value={branch} set={setBranch} />
+      <TextArea label={t.merge.branchMessage} rows={5} value={message} set={setMessage} />
+      {description}
+      <Failure error={keep.error} />
+      <div className="row">
+        <button className="primary" disabled={keep.isPending || branch.trim() === "" || message.trim() === ""}>
+          <GitBranch />
+          {t.merge.keep}
+        </button>
+      </div>
+    </form>
+  );
+}
