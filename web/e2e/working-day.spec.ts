@@ -38,7 +38,7 @@ test("one line starts a task, and the next can come from an issue, wait for it a
   await expect(box.getByRole("alert")).toContainText("is for main");
   await box.getByLabel("Target branch").fill("main");
   await user.button("New task").click();
-  await expect(pack).toContainText(/Starts after.*It <b>shouts<\/b>.*quick \(/s);
+  await expect(pack).toContainText(/Starts after.*“greeting typo”.*It <b>shouts<\/b>.*quick \(/s);
   await user.expectAccessible();
   await user.button("Sign and start").click();
   await expect(page.getByRole("main").getByRole("link", { name: "Resolve issue #7" })).toContainText(/Queued.*quick/);
@@ -134,7 +134,7 @@ test("a project has an agent, whose usage limit is waited out or left to another
 
   await user.goTo(daemon, `tasks/${(await start(daemon)).id}`);
   await expect(user.card("Usage limit")).toContainText("The limit resets");
-  await user.button("Go on then").click();
+  await user.button("Go on at that time").click();
   await user.reaches("Queued");
   await page.getByLabel("Go on with").selectOption("default");
   await user.button("Retry").click();

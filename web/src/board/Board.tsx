@@ -6,6 +6,7 @@ import { shortTime } from "../format";
 import { links } from "../route";
 import { t } from "../strings";
 import { StateBadge } from "../tasks/StateBadge";
+import { useTaskName } from "../tasks/use-task-name";
 import { ZONE_ICONS } from "../ui/zones";
 import type { Card, Task } from "../wire";
 import { columnOf, COLUMNS, neighbour, type Column } from "./columns";
@@ -88,7 +89,9 @@ export function Board({ tasks }: { tasks: Task[] }): ReactNode {
 
 function Tile({ task, card }: { task: Task; card: Card | undefined }): ReactNode {
   const { id, name, agent, overlaps, pack, round, updated_at } = task;
-  const why = card ? t.tasks.cardWaits(wordsFor(card).name) : (task.question ?? task.reason);
+  const after = useTaskName(pack.after);
+  const reason = pack.after === null ? task.reason : task.reason?.replace(pack.after, () => after);
+  const why = card ? t.tasks.cardWaits(wordsFor(card).name) : (task.question ?? reason);
   return (
     <li>
       <a className="tile panel" id={`tile-${id}`} data-task={id} href={links.task(id)}>

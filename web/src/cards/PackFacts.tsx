@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { money } from "../format";
 import { links } from "../route";
 import { t } from "../strings";
+import { useTaskName } from "../tasks/use-task-name";
 import { Codes, Commands, Fact } from "../ui/Facts";
 import { Notice } from "../ui/Notice";
 import type { Pack } from "../wire";
@@ -20,6 +21,7 @@ function estimateOf({ estimate, limits }: Pack): string {
 /** A whole decision pack, but for its goal, which is the heading above it. */
 export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNode {
   const { limits, confinement } = pack;
+  const after = useTaskName(pack.after);
   return (
     <>
       <Gaps gaps={confinement.gaps} />
@@ -35,7 +37,7 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
         </Fact>
         {pack.after !== null && (
           <Fact label={t.pack.after}>
-            <a href={links.task(pack.after)}>{t.pack.afterTask(pack.after)}</a>
+            <a href={links.task(pack.after)}>{t.pack.afterTask(after)}</a>
           </Fact>
         )}
         <Words words={pack.words} />

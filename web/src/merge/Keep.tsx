@@ -4,7 +4,7 @@ import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
 import { Copyable } from "../ui/Copyable";
-import { TextArea, TextField } from "../ui/Fields";
+import { TextField } from "../ui/Fields";
 import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import type { PullRequest, Task } from "../wire";
@@ -18,9 +18,9 @@ export function Keep({ task, request }: { task: Task; request: PullRequest }): R
     keep.mutate();
   };
   const description = (
-    <details>
-      <summary className="muted small">{t.merge.description}</summary>
-      <pre>{`${request.title}\n\n${request.description}`}</pre>
+    <details className="panel">
+      <summary>{t.merge.description}</summary>
+      <pre className="output" tabIndex={0}>{`${request.title}\n\n${request.description}`}</pre>
     </details>
   );
   if (task.kept && request.command !== null) {
@@ -36,7 +36,15 @@ export function Keep({ task, request }: { task: Task; request: PullRequest }): R
     <form className="stack" onSubmit={submit}>
       <p>{t.merge.keepHint}</p>
       <TextField label={t.merge.branch} autoCapitalize="none" spellCheck={false} value={branch} set={setBranch} />
-      <TextArea label={t.merge.branchMessage} rows={5} value={message} set={setMessage} />
+      <label>
+        {t.merge.branchMessage}
+        <textarea
+          className="commit-message"
+          rows={5}
+          value={message}
+          onChange={({ target }) => setMessage(target.value)}
+        />
+      </label>
       {description}
       <Failure error={keep.error} />
       <div className="row">

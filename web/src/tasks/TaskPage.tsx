@@ -107,7 +107,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
       {!finished && takeOver}
       {!finished && <Background task={task} />}
       <Evidence review={review} overturn={verdict.prefill} />
-      {finished && <Background task={task} folded />}
+      {finished && <Background task={task} finished />}
       {finished && takeOver}
       <dl className="facts whereabouts">
         <Where label={t.tasks.branch} value={task.cleaned ? null : task.branch} />
@@ -135,14 +135,14 @@ function Reason({ text, endsInOutput }: { text: string; endsInOutput: boolean })
 }
 
 /** How the task ran and what was signed for. It gives way to the evidence once there is finished work. */
-function Background({ task, folded }: { task: Task; folded?: boolean }): ReactNode {
+function Background({ task, finished }: { task: Task; finished?: boolean }): ReactNode {
   return (
     <section className="stack">
       <h2>{t.tasks.progress}</h2>
       <Spending task={task} />
-      {!folded && <Plan task={task} />}
+      {!finished && <Plan task={task} />}
       <Log task={task} />
-      <details className="panel" open={!folded}>
+      <details className="panel" open={task.state === "queued"}>
         <summary>{t.cards.kinds.pack.name}</summary>
         <div className="padded stack">
           <PackFacts pack={task.pack} card={task.card} />

@@ -86,7 +86,7 @@ export const cards = {
         name: "Usage limit",
         meaning:
           "The agent has met its usage limit. The task can go on by itself, or you can retry it with another agent.",
-        accept: "Go on then",
+        accept: "Go on at that time",
         reject: "Leave it",
       },
       lapsed: {
@@ -185,7 +185,7 @@ export const cards = {
       none: "None",
     } satisfies Record<Confinement["sandbox"], string>,
     after: "Starts after",
-    afterTask: (id: string) => `Task ${id} is delivered`,
+    afterTask: (name: string) => `The delivery of ${name}`,
     issue: "From an issue",
     fromIssue: (number: number) => `Issue ${number}, which the agent reads as data. Anyone may have written it`,
     oldFailures: (accepted: boolean) =>

@@ -152,7 +152,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
     sandbox: "沙箱",
     sandboxes: { bubblewrap: "bubblewrap", landlock: "Landlock", seatbelt: "macOS Seatbelt（未经测试）", none: "无" },
     after: "开始之前等待",
-    afterTask: (id) => `任务 ${id} 交付`,
+    afterTask: (name) => `${name}交付`,
     issue: "来自议题",
     fromIssue: (number) => `议题 ${number}，代理只把它当作资料。任何人都可能写过它`,
     oldFailures: (accepted) => (accepted ? "原本就失败的测试不会拦住它。" : "原本就失败的测试也必须通过。"),
