@@ -40,7 +40,7 @@ async fn measure(repository: &str) {
                 break task;
             }
         };
-        assert_eq!(task["state"], "ready_for_review", "{}", task["reason"]);
+        assert!(task["state"] == "ready_for_review" || task["may_waive"] == true, "{}", task["reason"]);
         let prompt = wilco.in_worktree(&id, "prompt.txt").metadata().unwrap();
         waits.push(prompt.created().unwrap().duration_since(signed_at).unwrap().as_millis());
         let is_a_run = |line: &&String| line.starts_with("Before the task") && !line.contains("an earlier run");

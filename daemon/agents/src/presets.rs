@@ -135,14 +135,19 @@ impl Preset {
         let mut arguments: Vec<_> =
             self.arguments.iter().map(|a| a.replace("{home}", &home.to_string_lossy())).collect();
         let budget = budget.map(|dollars| format!("{dollars:.2}"));
-        for (flag, value) in [(&self.model_flag, model), (&self.budget_flag, budget.as_deref())] {
-            if let Some((flag, value)) = flag.as_ref().zip(value) {
-                let (flag, prefix) = flag.split_once(' ').unwrap_or((flag, ""));
-                arguments.extend([flag.to_owned(), format!("{prefix}{value}")]);
-            }
-        }
+        arguments.extend([self.model_option(model), option(&self.budget_flag, budget.as_deref())].concat());
         arguments
     }
+
+    pub fn model_option(&self, model: Option<&str>) -> Vec<String> {
+        option(&self.model_flag, model)
+    }
+}
+
+fn option(flag: &Option<String>, value: Option<&str>) -> Vec<String> {
+    let Some((flag, value)) = flag.as_ref().zip(value) else { return Vec::new() };
+    let (flag, prefix) = flag.split_once(' ').unwrap_or((flag, ""));
+    vec![flag.to_owned(), format!("{prefix}{value}")]
 }
 
 fn holds_no_link(path: &Path) -> bool {

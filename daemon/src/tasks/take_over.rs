@@ -155,7 +155,8 @@ impl Tasks {
         let resumption = agent.preset().resume.as_ref();
         let arguments = resumption.map(|it| it.arguments(&session)).unwrap_or_default();
         let env = resumption.map(|it| it.env.clone()).unwrap_or_default();
-        Ok(ResumeCommand { agent: agent.own_name, argv: [agent.command, arguments].concat(), env })
+        let model = agent.preset().model_option(agent.model.as_deref());
+        Ok(ResumeCommand { agent: agent.own_name, argv: [agent.command, model, arguments].concat(), env })
     }
 
     /// Commits and verifies the worktree as the user left it, with no agent.

@@ -156,7 +156,7 @@ fn describe_pack(pack: &Pack) -> String {
             (_, true) => "Tests that already fail on the base are accepted\n".into(),
             (_, false) => "Tests that already fail on the base are not accepted\n".into(),
         },
-        section("Allowed with any arguments", &pack.allowances),
+        section("Allowed with any arguments", Some(pack.allowances.join(", ")).filter(|all| !all.is_empty())),
         section("Allowed exactly as written", &pack.actions),
         format!("Mode {mode}; at most {active_minutes} active minutes, {turns} turns and {cost} {currency}\n"),
         match pack.estimate {

@@ -65,7 +65,7 @@ async fn tasks_listen_on_the_same_port_and_are_told_of_the_files_that_they_share
     let ids = [wilco.start_task("shop").await, wilco.start_task("shop").await];
     let first = wilco.task_when(&ids[0], |task| task["overlaps"] != json!([])).await;
     assert_eq!(first["overlaps"], json!([{"task": ids[1], "name": "Paint blue 2", "files": ["colour.txt"]}]));
-    assert_says(wilco.text(&["task", "show", &ids[1]]).await, &["(running)", "touch the same files", &ids[0]]);
+    assert_says(wilco.text(&["task", "show", &ids[1]]).await, &["(running)", "the same files", &ids[0]]);
     wilco.run(&["task", "void", &ids[1]]).await;
     wilco.task_when(&ids[0], |task| task["overlaps"] == json!([])).await;
 }

@@ -44,7 +44,9 @@ impl Codex {
             "approvalsReviewer": "user",
             "sandbox": if *confined { "danger-full-access" } else { "workspace-write" },
             // With a terminal, text typed into an approved shell would run unasked.
-            "config": {"projects": Value::from_iter(distrusted), "features": {"unified_exec_tty": false}},
+            "config": {"projects": Value::from_iter(distrusted),
+        "features": {"unified_exec_tty": false},
+        "tools.update_plan.enabled": true},
         });
         wire.notify("initialized", json!({}));
         if let Some(thread) = resume {

@@ -118,8 +118,7 @@ impl Workspace {
     async fn report_known_base(&self, task: &Task, known: &[Checked]) -> Result<Task> {
         for Checked { result, .. } in known {
             let verdict = if result.passed { "passed" } else { "failed" };
-            let line =
-                format!("{ON_THE_BASE}{}: {verdict}, as an earlier run of the same tree found", result.argv.join(" "));
+            let line = format!("{ON_THE_BASE}{}: {verdict}, as an earlier run of the same tree found", result.line());
             self.log_line(task, LogKind::Verify, &line).await?;
         }
         self.report_base(task, known).await

@@ -37,6 +37,8 @@ use crate::{
 
 /// Completes "it can", for a task whose pack was signed with a boundary.
 const NO_BOUNDARY: &str = "reach any host and your local services";
+/// So many end the output of a command that passed, in the log.
+const LINES_OF_A_PASS: usize = 3;
 
 /// Where a run's programs work.
 #[derive(Clone)]
@@ -236,8 +238,11 @@ impl Workspace {
     /// `when` begins the line.
     pub async fn log(&self, task: &Task, kind: LogKind, when: &str, result: &VerifyResult) -> Result<()> {
         let verdict = if result.passed { "passed" } else { "failed" };
-        let (task, text) = (task.id.clone(), format!("{when}{}: {verdict}", result.argv.join(" ")));
-        let output = Some(result.output.trim_end().to_owned()).filter(|output| !output.is_empty() && !self.is_scratch);
+        let (task, text) = (task.id.clone(), format!("{when}{}: {verdict}", result.line()));
+        let lines = Vec::from_iter(result.output.trim_end().lines());
+        let shown = if result.passed { LINES_OF_A_PASS } else { lines.len() };
+        let output = Some(lines[lines.len().saturating_sub(shown)..].join("\n"))
+            .filter(|output| !output.is_empty() && !self.is_scratch);
         let log = move |tx: &Tx<'_>| {
             table::log(tx, &task, kind, &text)?;
             output.map_or(Ok(()), |output| table::log(tx, &task, LogKind::Output, &output))

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, mem, path::Path, sync::LazyLock};
 
+use anstream::adapter::strip_bytes;
 use regex::Regex;
 use wilco_model::{TestCounts, VerifyResult};
 use wilco_redact::pattern;
@@ -14,7 +15,6 @@ const LONGEST_LINE: usize = 1000;
 const MOST_FAILING: usize = 500;
 const MOST_PASSING: usize = 200_000;
 
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[A-Za-z]"));
 static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
     let (cargo, nextest) = (r"test result: (?:ok|FAILED)\. .*", r" *Summary \[.*\] +\d+ tests? run: .*");
     let pytest = r"(?:=+ )?(?:\d+ [a-z ]+, )*\d+ [a-z ]+ in \d[\d.]*s(?: \([\d:]+\))?(?: =+)?";
@@ -104,14 +104,14 @@ impl Reader {
         Self { folder: format!("{}/", folder.display()), ..Self::default() }
     }
 
-    /// Returns what is worth showing: all but pytest's list of what passed. An empty piece ends the output.
+    /// Returns what is worth showing: all but colours and pytest's list of what passed. An empty piece ends the output.
     pub fn read(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut shown = Vec::new();
         for piece in bytes.split_inclusive(|&byte| byte == b'\n').chain(bytes.is_empty().then_some(bytes)) {
             let ends = piece.is_empty() || piece.ends_with(b"\n");
             self.line.extend(piece);
             if ends || self.line.len() > LONGEST_LINE {
-                let line = mem::take(&mut self.line);
+                let line = strip_bytes(&mem::take(&mut self.line)).into_vec();
                 if mem::replace(&mut self.is_in_a_long_line, !ends)
                     || self.take_in(&line[..line.len().min(LONGEST_LINE)])
                 {
@@ -139,14 +139,14 @@ impl Reader {
     /// Returns whether to show the line.
     fn take_in(&mut self, bytes: &[u8]) -> bool {
         let line = String::from_utf8_lossy(bytes);
-        let line = COLOUR.replace_all(line.trim_end(), "");
-        self.counts = self.counts_in(&line).into_iter().chain(self.counts).reduce(|a, b| [a, b].into_iter().sum());
-        self.is_cut_short |= CUT_SHORT.is_match(&line);
-        if let Some(found) = JEST_FILE.captures(&line) {
+        let line = line.trim_end();
+        self.counts = self.counts_in(line).into_iter().chain(self.counts).reduce(|a, b| [a, b].into_iter().sum());
+        self.is_cut_short |= CUT_SHORT.is_match(line);
+        if let Some(found) = JEST_FILE.captures(line) {
             self.jest_file = format!("{} › ", &found[1]);
         }
         let name_by = |names: &Regex| {
-            let name = names.captures(&line)?.iter().skip(1).flatten().next()?.as_str().replace(&self.folder, "");
+            let name = names.captures(line)?.iter().skip(1).flatten().next()?.as_str().replace(&self.folder, "");
             Some(format!("{}{}", self.jest_file, INCIDENTAL.replace(name.trim(), "")))
         };
         // Vitest ticks whole files, and jest heads what a test logged like a failure.
@@ -232,7 +232,7 @@ mod tests {
                 let counts = reader.finish(VerifyResult::default()).result.tests;
                 assert_eq!(
                     (counts.map(|c| [c.passed, c.failed, c.skipped]), kept),
-                    (expected, whole.into_bytes()),
+                    (expected, pattern(r"\x1b\[\d+m").replace_all(&whole, "").as_bytes().to_vec()),
                     "{output}"
                 );
             }

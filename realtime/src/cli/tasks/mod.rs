@@ -11,7 +11,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 use wilco_daemon::tasks::{KeepRequest, MergePlan, Review, Steered};
 use wilco_model::{
-    Answer, Card, CardAnswer, FileDiff, Hold, NewComment, SectionRuling, Side, Spent, Subject, Task, TaskState,
+    Answer, Card, CardAnswer, FileDiff, Hold, NewComment, Overlap, SectionRuling, Side, Spent, Subject, Task, TaskState,
 };
 
 use super::{Context, cards::describe, client::Client, confirm, remark, review, section};
@@ -247,8 +247,10 @@ pub fn headline(task: &Task) -> String {
 }
 
 pub fn overlaps(task: &Task) -> String {
-    let each = task.overlaps.iter().map(|other| format!("{} [{}]: {}", other.task, other.name, other.files.join(", ")));
-    section("Other open tasks touch the same files", each)
+    let line = |other: &Overlap| {
+        format!("  Touches the same files as {} [{}]: {}\n", other.task, other.name, other.files.join(", "))
+    };
+    task.overlaps.iter().map(line).collect()
 }
 
 fn summary(task: &Task) -> String {

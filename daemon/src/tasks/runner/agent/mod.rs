@@ -261,7 +261,10 @@ impl<'a> AgentRunner<'a> {
                 self.tasks.charge_for_agent(&self.chosen, self.purpose(), Some(usage)).await?;
             }
             AgentEvent::Planned(steps) => self.log(LogKind::Plan, plan_lines(&steps)).await?,
-            AgentEvent::Printed(output) => self.log(LogKind::Output, output).await?,
+            AgentEvent::Printed(output) => {
+                let plain = output.split_inclusive('\n').flat_map(anstream::adapter::strip_str);
+                self.log(LogKind::Output, plain.collect()).await?;
+            }
             AgentEvent::LimitResets(second) => self.limit_resets = Timestamp::from_second(second).ok(),
             AgentEvent::TurnEnded(_) => {}
         }
