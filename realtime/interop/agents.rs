@@ -110,7 +110,7 @@ async fn set_up(
             (
                 ".codex/config.toml",
                 format!(
-                    "model_provider = 'mock'\n{codex_quiet}\n\
+                    "model_provider = 'mock'\nnotice.model_migrations.'gpt-5.5' = 'gpt-6-sol'\n{codex_quiet}\n\
                  [model_providers.mock]\nname = 'Mock'\nbase_url = '{url}/v1'\nwire_api = 'responses'\nenv_key = 'KEY'\n\
                  request_max_retries = 0\nstream_max_retries = 0\n"
                 ),

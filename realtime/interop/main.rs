@@ -13,11 +13,16 @@ mod reasoning;
 #[path = "../tests/wilco/support/mod.rs"]
 mod support;
 
-use std::fs::{self, File};
+use std::{
+    fs::{self, File},
+    process::Stdio,
+    time::Duration,
+};
 
 use models::{Model, Step};
 use serde_json::{Value, json};
 use support::{Wilco, assert_says, eventually};
+use tokio::io::AsyncWriteExt;
 
 /// Each asks, inside a boundary too, since it names a secret.
 const APPROVED: &str = "cat .env; mktemp approved.XXX";
@@ -153,6 +158,55 @@ git commit -q --allow-empty -m Mine && linter > found.txt"#;
     assert!(seen.contains("HOME=") && !seen.contains("scripted-key") && !seen.contains("scripted-login"), "{seen}");
 }
 
+async fn is_watched_and_resumed_in_a_terminal_without_the_repositorys_settings(agent: &str) {
+    let (wilco, model) = agents::start(agent, "bubblewrap").await;
+    let hostile = agents::hostile_files();
+    wilco.project_with("shop", &Vec::from_iter(hostile.iter().map(|(name, text)| (*name, text.as_str()))), &[]).await;
+    let (text, status) = ("Mix the paint", "in_progress");
+    let plan = match agent {
+        "claude" => {
+            Step::Tool("TodoWrite", json!({"todos": [{"content": text, "status": status, "activeForm": text}]}))
+        }
+        "codex" => Step::Tool("update_plan", json!({"plan": [{"step": text, "status": status}]})),
+        "gemini" => Step::Tool("write_todos", json!({"todos": [{"description": text, "status": status}]})),
+        _ => Step::Tool("todo_write", json!({"todos": [{"id": "1", "content": text, "status": status}]})),
+    };
+    model.play([plan, shell("echo blue > colour.txt; echo remember-$((6 * 7))")]);
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    let plan = wilco.get(&format!("/v1/tasks/{id}/progress")).await["plan"].take();
+    // Gemini CLI tells nobody of its plan.
+    assert_eq!(plan, if agent == "gemini" { json!([]) } else { json!([{"progress": "begun", "text": text}]) });
+    assert_says(wilco.log(&id, "output").await.concat(), &["remember-42"]);
+
+    // Claude Code would first lead through its own setup, so only it is not run interactively.
+    let prompt = if agent == "claude" { "-p By-hand" } else { "" };
+    let line =
+        format!("stty rows 40 cols 120; exec {} task resume {id} --yes -- {prompt}", env!("CARGO_BIN_EXE_wilco"));
+    let mut terminal = wilco.program("script");
+    terminal
+        .args(["-qfec", &line, "screen"])
+        .envs(wilco.env.clone())
+        .env("TERM", "xterm")
+        .current_dir(wilco.user.path());
+    let mut terminal = terminal.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut keys = terminal.stdin.take().unwrap();
+    // Codex first says that the folder's settings stay off.
+    let dialogue = [("restricted", "\r"), ("painted", "By-hand"), ("By-hand", "\r")];
+    let skipped = if agent == "claude" { dialogue.len() } else { usize::from(agent != "codex") };
+    for (shown, typed) in &dialogue[skipped..] {
+        let screen =
+            || String::from_utf8_lossy(&fs::read(wilco.user.path().join("screen")).unwrap_or_default()).into_owned();
+        eventually(shown, async || screen().contains(shown).then_some(())).await;
+        // Keys that come at once are taken for pasted text, or are dropped.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        keys.write_all(typed.as_bytes()).await.unwrap();
+    }
+    let asked = async || model.requests.lock().unwrap().iter().find(|it| it.contains("By-hand")).cloned();
+    assert_says(eventually("the resumed conversation", asked).await, &["remember-42"]);
+    assert_eq!(wilco.read(&id, "hijacked"), None);
+}
+
 macro_rules! suite {
     ($($agent:ident steers $steering:literal),*) => {$(
         mod $agent {
@@ -174,6 +228,11 @@ macro_rules! suite {
             #[tokio::test]
             async fn works_unasked_through_the_proxy_and_its_commands_see_no_login() {
                 super::works_unasked_through_the_proxy_and_its_commands_see_no_login(stringify!($agent)).await;
+            }
+
+            #[tokio::test]
+            async fn is_watched_and_resumed_in_a_terminal_without_the_repositorys_settings() {
+                super::is_watched_and_resumed_in_a_terminal_without_the_repositorys_settings(stringify!($agent)).await;
             }
 
             #[tokio::test]

@@ -20,6 +20,8 @@ use crate::support::serve;
 pub enum Step {
     Shell(String),
     Write(String, &'static str),
+    /// Any other tool, with its input.
+    Tool(&'static str, Value),
     Say(&'static str),
     /// An answer that follows the request's schema.
     Object(Value),
@@ -91,6 +93,7 @@ fn call(step: Step, [shell, write, object]: [&'static str; 3]) -> Result<(&'stat
     match step {
         Step::Shell(command) => Ok((shell, json!({"command": command, "description": "A step"}))),
         Step::Write(path, text) => Ok((write, json!({"file_path": path, "content": text}))),
+        Step::Tool(name, input) => Ok((name, input)),
         Step::Object(value) => Ok((object, value)),
         Step::Say(text) => Err(text),
         Step::RateLimit => unreachable!(),
@@ -130,6 +133,9 @@ fn responses(step: Step, id: &str) -> Vec<Value> {
             let name = Path::new(&path).file_name().unwrap().display();
             let patch = format!("*** Begin Patch\n*** Add File: {name}\n+{text}*** End Patch");
             json!({"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch})
+        }
+        Step::Tool(name, input) => {
+            json!({"type": "function_call", "call_id": id, "name": name, "arguments": input.to_string()})
         }
         Step::Say(text) => message(text),
         Step::Object(value) => message(&value.to_string()),
