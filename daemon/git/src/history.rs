@@ -1,5 +1,7 @@
 //! What a repository's history and refs say about how people work in it.
 
+use std::path::PathBuf;
+
 use git2::{BranchType, Oid, Repository};
 use wilco_model::Result;
 
@@ -32,4 +34,16 @@ pub fn fork_point(repository: &Repository, branch: &str, target: &str, base: &st
 
 pub fn remote_url(repository: &Repository, remote: &str) -> Option<String> {
     repository.config().and_then(|config| config.get_string(&format!("remote.{remote}.url"))).ok()
+}
+
+/// Whether someone made a commit on it, as against only moving it. False where git keeps no such log.
+pub fn was_committed_to(repository: &Repository, branch: &str) -> bool {
+    let is_a_commit = |entry: git2::ReflogEntry<'_>| entry.message_bytes().is_some_and(|it| it.starts_with(b"commit"));
+    repository.reflog(&format!("refs/heads/{branch}")).is_ok_and(|log| log.iter().any(is_a_commit))
+}
+
+/// For a linked worktree, the top of the checkout that it belongs to.
+pub fn main_checkout(repository: &Repository) -> Option<PathBuf> {
+    let main = Repository::open(repository.commondir()).ok().filter(|_| repository.is_worktree())?;
+    main.workdir()?.canonicalize().ok()
 }

@@ -23,12 +23,12 @@ pub use self::{
     combine::{Combination, TreeChange, is_unresolved},
     diff::{abridge, changed_paths, diff, diff_on_disk},
     extras::{checkout_warnings, files_named, submodules},
-    history::{branches, fork_point, recent_subjects, remote_url},
+    history::{branches, fork_point, main_checkout, recent_subjects, remote_url, was_committed_to},
     hook_stage::stage_for_hooks,
     own_repository::{make_own_repository, object_folders},
     program::Git,
     status::WorkStatus,
-    worktree::Worktree,
+    worktree::{Worktree, aside_ref},
 };
 
 /// Runs library calls, which block, away from the async threads.

@@ -12,6 +12,13 @@ use wilco_model::{Error, ErrorKind, Result};
 
 use super::{Git, extras};
 
+const FILES_AT_ONCE: usize = 200;
+
+/// Holds what [`Worktree::put_aside`] saved.
+pub fn aside_ref(branch: &str) -> String {
+    format!("refs/put-aside/{branch}")
+}
+
 #[derive(Clone)]
 pub struct Worktree {
     pub path: PathBuf,
@@ -248,6 +255,46 @@ impl Worktree {
         self.git().run(["checkout-index", "--all", "--force"]).await?;
         let kept = self.set_aside.iter().map(|path| format!("--exclude=/{}", as_pattern(path)));
         self.git().run(["clean", "--force", "-d"].map(str::to_owned).into_iter().chain(kept)).await.map(drop)
+    }
+
+    /// Commits what [`Self::restore`] would undo to a ref beside the branch. Returns the commit and the files, if any.
+    pub async fn put_aside(&self) -> Result<Option<(String, Vec<String>)>> {
+        let mut files = self.git().list(self.on_own_files(&["ls-files", "-z", "-mo", "--exclude-standard"])).await?;
+        files.retain(|file| !file.ends_with('/'));
+        if files.is_empty() {
+            return Ok(None);
+        }
+        let (index, name) = (self.git_dir.join("aside.index"), aside_ref(&self.branch));
+        let git = || Git::on_files(&self.path, &self.git_dir, &index).with_settings(&self.filters);
+        let _ = tokio::fs::remove_file(index.with_extension("index.lock")).await;
+        git().run(["read-tree", &format!("refs/heads/{}", self.branch)]).await?;
+        for some in files.chunks(FILES_AT_ONCE) {
+            let command = ["update-index", "--add", "--remove", "--replace", "--"];
+            git().run(command.into_iter().chain(some.iter().map(String::as_str))).await?;
+        }
+        let (tree, earlier) = (git().run(["write-tree"]).await?, git().run(["rev-parse", "--verify", &name]).await);
+        let parent = earlier.unwrap_or(self.base.clone());
+        let commit =
+            Git::committing_in(&self.repository).await.commit_tree("Put aside", &[&tree, "-p", &parent]).await?;
+        git().run(["update-ref", &name, &commit]).await.map(|_| Some((commit, files)))
+    }
+
+    /// What the user has to finish with git before the files can be taken for the work.
+    pub async fn require_settled(&self) -> Result<()> {
+        let is_halfway = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"]
+            .iter()
+            .any(|name| self.git_dir.join(name).exists());
+        let problem = if is_halfway || !self.git().list(["ls-files", "-z", "--unmerged"]).await?.is_empty() {
+            "Git is in a rebase or a merge in the worktree, or has a conflict there. Finish or abort that".to_owned()
+        } else if self.git().run(["symbolic-ref", "HEAD"]).await.ok() != Some(format!("refs/heads/{}", self.branch)) {
+            format!(
+                "The worktree is not on {0}. Bring your work onto that branch, as `git switch -C {0}` does",
+                self.branch
+            )
+        } else {
+            return Ok(());
+        };
+        Err(ErrorKind::Conflict.because(format!("{problem}, then verify it.")))
     }
 
     /// Only the daemon uses this index, so a lock is from a git that was stopped.

@@ -64,6 +64,8 @@ pub struct BaseComparison {
     pub missing: Vec<String>,
     /// Every test that passed there ran and passed, and no other fails than did there.
     pub is_no_worse: bool,
+    /// The check has more steps after these tests, which their failure may have kept from running.
+    pub hides_the_rest: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -80,12 +82,15 @@ pub struct ExcusedCheck {
     pub excuse: Excuse,
     /// Zero if the output names none.
     pub failing_tests: u32,
+    /// As in [`BaseComparison`].
+    pub hides_the_rest: bool,
 }
 
 impl ExcusedCheck {
     pub fn reason(&self) -> Reason {
         match (self.excuse, self.failing_tests) {
             (Excuse::Waived, _) => Reason::Waived { name: self.name.clone() },
+            (Excuse::AsBefore, count) if self.hides_the_rest => Reason::OldFailuresHideTheRest { count },
             (Excuse::AsBefore, 1) => Reason::OldFailure,
             (Excuse::AsBefore, count) => Reason::OldFailures { count },
         }
@@ -108,7 +113,8 @@ impl VerifyResult {
     pub fn excused(&self) -> Option<ExcusedCheck> {
         let failing_tests = self.tests.map(|tests| tests.failed).filter(|count| *count > 0);
         let failing_tests = failing_tests.unwrap_or(self.failing.len() as u32);
-        Some(ExcusedCheck { name: self.name.clone(), excuse: self.excuse?, failing_tests })
+        let hides_the_rest = self.on_base.as_ref().is_some_and(|base| base.hides_the_rest);
+        Some(ExcusedCheck { name: self.name.clone(), excuse: self.excuse?, failing_tests, hides_the_rest })
     }
 
     /// As much of its end as a reason shows.

@@ -129,6 +129,13 @@ pub enum Reason {
     OldFailures {
         count: u32,
     },
+    OldFailuresHideTheRest {
+        count: u32,
+    },
+    PutAside {
+        files: String,
+        commit: String,
+    },
     Waived {
         name: String,
     },

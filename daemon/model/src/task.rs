@@ -124,6 +124,12 @@ impl Task {
             || matches!(self.work.reason, Some(Reason::ChangedChecks { .. }))
     }
 
+    /// It has stopped short of an approval, and the user has had its worktree.
+    pub fn is_with_the_user(&self) -> bool {
+        self.work.checkout.is_shared
+            && matches!(self.state, TaskState::Blocked | TaskState::Failed | TaskState::ReadyForReview)
+    }
+
     /// The checks that failed and did not stop it.
     pub fn excused(&self) -> Vec<ExcusedCheck> {
         self.work.result.verify.iter().filter_map(VerifyResult::excused).collect()

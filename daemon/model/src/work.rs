@@ -47,6 +47,8 @@ pub struct CheckoutWork {
     pub ignored_checks: Vec<String>,
     /// Whatever is not committed was written by a check, and may be thrown away.
     pub verifying: bool,
+    /// The user has had the worktree, and may still save to it or commit in it.
+    pub is_shared: bool,
     /// The worktree and the branch have been removed.
     pub cleaned: bool,
 }
@@ -111,7 +113,10 @@ pub struct Consents {
 pub struct Waiver {
     pub argv: Vec<String>,
     pub failing: Vec<String>,
+    pub missing: Vec<String>,
     pub failed_on_base: bool,
+    /// The work has changed since, and the output names no tests by which to tell whether it fails as it did.
+    pub is_outdated: bool,
 }
 
 /// The latest commit, and the evidence for it.

@@ -211,6 +211,11 @@ pub(crate) async fn named(store: &Store, id_or_name: &str) -> Result<Project> {
     let name = id_or_name.to_owned();
     store.read(move |db| find(db, &name)).await
 }
+/// For a linked worktree: the top of the checkout that it belongs to, and its own branch.
+pub async fn linked_checkout(top: &Path) -> Result<Option<(PathBuf, Option<String>)>> {
+    git::read(top, |r| Ok(git::main_checkout(r).map(|main| (main, git::current_branch(r).ok())))).await
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;

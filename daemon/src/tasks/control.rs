@@ -144,6 +144,7 @@ async fn remove_branch(task: &Task, project: &Project, discard: bool) -> Result<
         worktree.remove().await?;
     }
     if tip.is_some() {
+        Git::in_folder(&project.path).run(["update-ref", "-d", &git::aside_ref(&task.branch)]).await?;
         Git::in_folder(&project.path).run(["branch", "-D", &task.branch]).await?;
     }
     Ok(tip)

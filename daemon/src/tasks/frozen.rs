@@ -7,11 +7,13 @@ use std::{
 };
 
 use glob::Pattern;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_git as git;
 use wilco_git::Repository;
 use wilco_model::VerifyCommand;
+use wilco_redact::pattern;
 
 use super::confinement::TOOL_FOLDERS;
 use crate::Result;
@@ -74,9 +76,23 @@ pub struct SetupInputs {
 pub fn setup_inputs(repository: &Repository, setup: &[VerifyCommand], commit: &str) -> Result<SetupInputs> {
     static PATTERNS: LazyLock<Vec<Pattern>> =
         LazyLock::new(|| MANIFESTS.split_whitespace().flat_map(Pattern::new).collect());
-    let named = Named::by(repository, setup, commit);
-    let counts = |name: &str| named.words.contains(name) || PATTERNS.iter().any(|pattern| pattern.matches(name));
-    let files = if setup.is_empty() { Vec::new() } else { git::files_named(repository, commit, counts)? };
+    /// The name of a file that pip's requirements take in.
+    static INCLUDED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^\s*(?:-[rc]|--requirement|--constraint)[ =]*(?:\S*/)?(\S+)"));
+    let mut named = Named::by(repository, setup, commit);
+    let mut files = Vec::new();
+    while !setup.is_empty() {
+        let counts = |name: &str| named.words.contains(name) || PATTERNS.iter().any(|pattern| pattern.matches(name));
+        files = git::files_named(repository, commit, counts)?;
+        let known = named.words.len();
+        for (file, _) in files.iter().filter(|(file, _)| file.ends_with(".txt") || file.ends_with(".in")) {
+            let text = git::text_at(repository, commit, file).unwrap_or_default();
+            named.words.extend(INCLUDED.captures_iter(&text).map(|found| found[1].to_owned()));
+        }
+        if named.words.len() == known {
+            break;
+        }
+    }
     let builds = named.installs_a_copy || BUILDERS.split_whitespace().any(|word| named.words.contains(word));
     Ok(SetupInputs { digest: wilco_model::digest(&(setup, files)), builds })
 }
@@ -211,6 +227,21 @@ mod tests {
                 "{line}"
             );
         }
+    }
+
+    #[test]
+    fn a_setup_depends_on_the_requirements_that_its_own_take_in() {
+        let scratch = Scratch::new("");
+        let (folder, setup) = (scratch.repository("shop"), [parse_command("setup", "pip install -r dev.txt")]);
+        let after = |file: &str, text: &str| {
+            fs::write(folder.join(file), text).unwrap();
+            let head = ["add -A", "commit -m More", "rev-parse HEAD"].map(|command| git(&folder, command))[2].clone();
+            setup_inputs(&Repository::open(&folder).unwrap(), &setup, &head).unwrap().digest
+        };
+        after("dev.txt", "pytest\r\n-r ./base.txt\r\n");
+        let first = after("base.txt", "six==1.16");
+        assert_eq!(first, after("notes.txt", "Other"));
+        assert_ne!(first, after("base.txt", "six==1.17"));
     }
 
     #[test]

@@ -11,15 +11,22 @@ use serde::{Deserialize, Serialize};
 use wilco_agents::AgentSession;
 use wilco_gate::{in_user_home, is_controlling_path, is_secret_path};
 use wilco_git as git;
-use wilco_model::{Project, Task, TaskId};
+use wilco_git::Worktree;
+use wilco_model::{Project, Reason, Task, TaskId};
 
 use super::{
-    Tasks, confinement::AGENT_STATE, locate_worktree, machine::Command, progress::touched_files, runner::IgnoredFiles,
+    Tasks,
+    confinement::AGENT_STATE,
+    locate_worktree,
+    machine::{Command, Event},
+    progress::touched_files,
+    runner::IgnoredFiles,
 };
 use crate::{Error, ErrorKind, Result, audit::Actor, blocking, projects, settings::AgentSettings};
 
 /// Gemini CLI puts only so much of a conversation's id into the name of its file.
 const SHORT_ID: usize = 8;
+const MOST_FILES_NAMED: usize = 5;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TakeOver {
@@ -95,13 +102,13 @@ impl Tasks {
     /// Returns once nothing of Wilco's runs in the worktree, or would undo an edit there.
     pub async fn take_over(&self, id: TaskId, actor: Actor) -> Result<TakeOver> {
         let task = self.task(id.clone()).await?;
-        let base = require_worktree(&task)?;
+        let (base, was_shared) = (require_worktree(&task)?, task.work.checkout.is_shared);
         if is_at_work(&task) {
             self.command(id.clone(), Command::TakeOver, actor.clone()).await?;
             let task = self.task_when(&id, |task| task.work.run.is_none() || is_at_work(task)).await?;
             if task.work.checkout.verifying && !is_at_work(&task) {
                 let project = projects::named(&self.store, &task.pack.project).await?;
-                locate_worktree(&task, &project, base).await?.restore().await?;
+                self.restore_worktree(&task.id, was_shared, &locate_worktree(&task, &project, base).await?).await?;
                 let files = IgnoredFiles { worktree: task.worktree, folder: self.home.cell(&id) };
                 blocking(move || files.bring_back_the_agents().map_err(|cause| Error::disk(&files.worktree, cause)))
                     .await?;
@@ -109,6 +116,17 @@ impl Tasks {
         }
         self.command(id.clone(), Command::TakeOver, actor).await?;
         self.look_before_taking_over(id).await
+    }
+
+    /// Undoes what a check wrote. Where that cannot be told from what the user saved meanwhile, a copy is kept.
+    pub(super) async fn restore_worktree(&self, id: &TaskId, is_shared: bool, worktree: &Worktree) -> Result<()> {
+        if is_shared && let Some((mut commit, files)) = worktree.put_aside().await? {
+            commit.truncate(12);
+            let more = if files.len() > MOST_FILES_NAMED { ", …" } else { "" };
+            let files = files[..files.len().min(MOST_FILES_NAMED)].join(", ") + more;
+            self.tell(id, Event::Notice(Reason::PutAside { files, commit })).await?;
+        }
+        worktree.restore().await
     }
 
     fn conversation(&self, task: &Task) -> Result<(AgentSettings, String)> {
@@ -164,6 +182,7 @@ impl Tasks {
         let task = self.task(id).await?;
         let (base, project) =
             (require_worktree(&task)?.to_owned(), projects::named(&self.store, &task.pack.project).await?);
+        locate_worktree(&task, &project, &base).await?.require_settled().await?;
         let (branch, target) = (task.branch.clone(), task.pack.target.clone());
         let base = git::read(&project.path, move |r| git::fork_point(r, &branch, &target, &base)).await?;
         self.command(task.id, Command::TakeBack { base }, actor).await

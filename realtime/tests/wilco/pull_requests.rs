@@ -11,7 +11,8 @@ async fn a_kept_branch_has_the_repositorys_style_and_hooks_and_one_command_opens
     let steps = json!([
         {"unless": "darker", "write": "colour.txt", "text": "blue\n"},
         {"when": "darker", "write": "colour.txt", "text": "dark blue\n"},
-        {"say": "DECISION: Used plain blue BECAUSE: none was named\nCOMMIT: `Repair the shop's $(colour)`"},
+        {"when": "darker", "say": "COMMIT: Darken the blue"},
+        {"unless": "darker", "say": "DECISION: Used plain blue BECAUSE: none was named\nCOMMIT: `Repair the shop's $(colour)`"},
     ]);
     let wilco = Wilco::running(&Wilco::agent(steps)).await;
     let shop = wilco.project("My Café").await;
@@ -56,10 +57,12 @@ async fn a_kept_branch_has_the_repositorys_style_and_hooks_and_one_command_opens
         ],
     );
 
+    assert_says(task.wilco.fail(&["task", "keep", &task.id, "-m", "Other"]).await, &["holds the work already"]);
+
     // A later round adds a commit, so that no push has to be forced.
     task.wilco.run(&["task", "changes", &task.id, "Make it darker"]).await;
     task.approve().await;
-    assert_eq!(keep_and_paste().await, "feat: make it darker\nfix: repair the shop's $(colour)");
+    assert_eq!(keep_and_paste().await, "feat: darken the blue\nfix: repair the shop's $(colour)");
     assert_eq!(task.git(&format!("diff {branch} wilco/{}", task.id)).await, "");
     task.git(&format!("merge --squash {branch}")).await;
     task.git("commit -m Squashed").await;

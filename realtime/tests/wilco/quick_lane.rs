@@ -28,6 +28,9 @@ async fn a_sentence_in_a_new_repository_is_a_task_that_its_prefix_or_its_name_fi
 
     let twin: serde_json::Value = serde_json::from_slice(&new(".", &["--yes"]).await.stdout).unwrap();
     assert_eq!(wilco.run(&["task", "void", "door colour 2"]).await["id"], twin["id"]);
+    wilco.git(&shop, &["worktree", "add", "../side"]).await;
+    let beside: serde_json::Value = serde_json::from_slice(&new("../side", &["--yes"]).await.stdout).unwrap();
+    assert_eq!([&beside["pack"]["project"], &beside["pack"]["target"]], [&task["pack"]["project"], &json!("side")]);
     assert_says(wilco.fail(&["task", "show", "zz"]).await, &["no task"]);
 }
 

@@ -40,7 +40,7 @@ async fn only_a_new_failure_goes_back_and_old_ones_reach_the_review_and_pass_the
 
     let task = Approved { passkey: Passkey::enrolled(&wilco).await, wilco, shop, id };
     task.approve().await;
-    let excused = json!([{"name": "verify", "excuse": "as_before", "failing_tests": 2}]);
+    let excused = json!([{"name": "verify", "excuse": "as_before", "failing_tests": 2, "hides_the_rest": false}]);
     assert_eq!(
         (&task.plan().await["excused"], &task.wilco.audited("settle_proof").await[0]["excused"]),
         (&excused, &excused)
@@ -111,4 +111,20 @@ async fn a_retry_takes_the_corrected_commands_with_a_new_sign_off() {
     let task = wilco.expect_state(&id, "ready_for_review", &[]).await;
     assert_eq!((&task["pack"]["verify"][0]["argv"][0], &task["pack_digest"]), (&json!("grep"), &signed["pack_digest"]));
     assert_eq!(wilco.audited("commands_replaced").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_waiver_ends_with_the_work_that_it_was_given_for_and_steps_behind_old_failures_are_not_vouched_for() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"when": "More", "write": "new.txt", "text": ""}]))).await;
+    let shop = wilco.repository("shop", &[("test_shop.py", &suite(&OLD))]).await;
+    wilco.add(&shop, &["--verify", &format!("{CHECK} && ls"), "--verify", "false"]).await;
+    let id = wilco.start_quick_task("shop", "Paint it", &[]).await;
+    wilco.expect_state(&id, "blocked", &["also fails on the base"]).await;
+    let task = wilco.run(&["task", "waive", &id, "false"]).await;
+    assert_says(&task["reason"], &["later steps of that check may not have run"]);
+
+    wilco.run(&["task", "changes", &id, "More"]).await;
+    let turns = wilco.expect_state(&id, "blocked", &["also fails on the base"]).await["spent"]["turns"].as_u64();
+    assert!(turns <= task["spent"]["turns"].as_u64().map(|before| before + 3), "the agent was sent to mend it");
+    assert_eq!(wilco.run(&["task", "waive", &id, "false"]).await["state"], "ready_for_review");
 }

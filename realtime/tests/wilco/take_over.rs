@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Wilco, assert_says, paint, write_program};
+use crate::support::{Wilco, assert_says, eventually, paint, write_program};
 
 #[tokio::test]
 async fn opening_a_task_stops_it_names_its_settings_and_keeps_the_users_edits_for_review() {
@@ -60,4 +60,51 @@ async fn a_merge_before_approval_is_noticed_and_recorded_as_unreviewed_but_a_twi
         [json!(ids[1])]
     );
     wilco.expect_state(&ids[0], "ready_for_review", &[]).await;
+}
+
+#[tokio::test]
+async fn what_the_user_saves_during_the_checks_is_kept_and_a_conflict_is_not_verified() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint()]))).await;
+    let check = "test ! -e slow || { touch began.log; until [ -e go.log ]; do sleep 0.05; done; }";
+    let shop = wilco.project_with("shop", &[("verify.sh", check), (".gitignore", "*.log\n")], &[]).await;
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    let worktree = wilco.in_worktree(&id, "");
+    let save = |file: &str, text: &str| fs::write(worktree.join(file), text).unwrap();
+    save("slow", "");
+    wilco.run(&["task", "verify", &id]).await;
+    wilco.wait_for_file(&id, "began.log").await;
+    [("colour.txt", "navy"), ("new.txt", "mine"), ("go.log", "")].into_iter().for_each(|(file, text)| save(file, text));
+    let task = wilco.expect_state(&id, "ready_for_review", &["colour.txt", "new.txt"]).await;
+    let command = task["reason"].as_str().unwrap().split('`').nth(1).unwrap().replace("FILE", ".");
+    wilco.git(&worktree, &Vec::from_iter(command.split(' ').skip(1))).await;
+    assert_eq!(["colour.txt", "new.txt"].map(|file| wilco.read(&id, file).unwrap()), ["navy", "mine"]);
+
+    fs::write(shop.join("colour.txt"), "green").unwrap();
+    for folder in [&shop, &worktree] {
+        wilco.git(folder, &["commit", "-am", "Mine"]).await;
+    }
+    assert!(
+        !wilco.program("git").args(["rebase", "main"]).current_dir(&worktree).output().await.unwrap().status.success()
+    );
+    assert_says(wilco.fail(&["task", "verify", &id]).await, &["in a rebase"]);
+}
+
+#[tokio::test]
+async fn work_that_the_user_finishes_and_merges_by_hand_is_delivered_but_a_branch_that_only_moved_is_not() {
+    let wilco = Wilco::running(&Wilco::agent(json!([paint(), {"await": "never"}]))).await;
+    let shop = wilco.project("shop").await;
+    let id = wilco.start_task("shop").await;
+    eventually("the paint", async || wilco.read(&id, "colour.txt").filter(|text| text == "blue\n")).await;
+    wilco.run(&["task", "open", &id, "--yes"]).await;
+    let worktree = wilco.in_worktree(&id, "");
+    fs::write(shop.join("other.txt"), "mine").unwrap();
+    wilco.git(&shop, &["add", "-A"]).await;
+    wilco.git(&shop, &["commit", "-m", "Other"]).await;
+    wilco.git(&worktree, &["rebase", "--autostash", "main"]).await;
+    assert_says(wilco.fail(&["task", "merged", &id]).await, &["does not hold", "wilco task verify"]);
+
+    wilco.git(&worktree, &["commit", "-am", "Paint it"]).await;
+    wilco.git(&shop, &["merge", &format!("wilco/{id}")]).await;
+    assert_eq!(wilco.run(&["task", "merged", &id]).await["unreviewed"], true);
 }

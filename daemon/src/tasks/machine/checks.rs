@@ -14,7 +14,10 @@ const REPAIRS: usize = 2;
 
 fn covers(waiver: &Waiver, result: &VerifyResult) -> bool {
     let newly_failing = result.on_base.as_ref().map_or(&result.failing, |base| &base.new_failures);
+    let mut missing = result.on_base.iter().flat_map(|base| &base.missing);
     waiver.argv == result.argv
+        && !waiver.is_outdated
+        && missing.all(|test| waiver.missing.contains(test))
         && !(waiver.failed_on_base && result.on_base.as_ref().is_some_and(|base| base.passed))
         && waiver.failing.is_empty() == result.failing.is_empty()
         && newly_failing.iter().all(|test| waiver.failing.contains(test))
@@ -38,6 +41,10 @@ impl Machine {
     pub(super) fn after_checks(&mut self, results: Vec<VerifyResult>, repairs: &mut usize) -> Operation {
         self.task.work.result.verify = excuse(&self.task, results);
         let Task { pack, work, .. } = &self.task;
+        // The agent is not sent to mend what the user has already given up on.
+        let was_waived = |failed: &VerifyResult| {
+            work.consents.waivers.iter().any(|it| it.argv == failed.argv && it.is_outdated && it.failed_on_base)
+        };
         match work.result.verify.iter().find(|result| result.stops_the_task()) {
             None => stop(RunEnd::Verified),
             Some(failed) if work.merge.combining => stop(RunEnd::SentBack {
@@ -48,7 +55,9 @@ impl Machine {
                 ),
                 notice: Reason::CheckMended { target: pack.target.clone() },
             }),
-            Some(failed) if *repairs == REPAIRS || work.agent.by_hand => blocked(why_it_blocks(failed)),
+            Some(failed) if *repairs == REPAIRS || work.agent.by_hand || was_waived(failed) => {
+                blocked(why_it_blocks(failed))
+            }
             Some(_) => {
                 *repairs += 1;
                 Operation::RunAgent
@@ -84,7 +93,13 @@ impl Machine {
             }
         };
         let failed_on_base = waived.fails_on_base();
-        work.consents.waivers.push(Waiver { argv: waived.argv, failing: waived.failing, failed_on_base });
+        work.consents.waivers.push(Waiver {
+            argv: waived.argv,
+            failing: waived.failing,
+            missing: waived.on_base.unwrap_or_default().missing,
+            failed_on_base,
+            is_outdated: false,
+        });
         let entry = json!({"check": waived.name, "commit": work.result.commit, "failed_on_base": failed_on_base});
         self.audit("check_waived", entry);
         self.effects.push(Effect::Log(LogKind::Verify, format!("{}: waived", waived.name)));

@@ -46,13 +46,25 @@ impl Machine {
                 result.proof.get_or_insert(proof);
                 self.take(Step::FindMerged, None)
             }
-            _ if is_the_latest && awaits_a_verdict => {
-                merge.unreviewed = true;
-                self.audit("merged_unreviewed", json!({"commit": commit}));
-                self.take(Step::FindMerged, Some(Reason::MergedUnreviewed))
-            }
+            _ if is_the_latest && awaits_a_verdict => self.deliver_unreviewed(),
             _ => Err(moved_on()),
         }
+    }
+
+    pub(super) fn deliver_own(&mut self, commit: String) -> Result<()> {
+        if !self.task.is_with_the_user() {
+            return Err(moved_on());
+        }
+        let result = &mut self.task.work.result;
+        // The evidence was for another commit.
+        (result.commit, result.proof, result.verify) = (Some(commit), None, Vec::new());
+        self.deliver_unreviewed()
+    }
+
+    fn deliver_unreviewed(&mut self) -> Result<()> {
+        self.task.work.merge.unreviewed = true;
+        self.audit("merged_unreviewed", json!({"commit": self.task.work.result.commit}));
+        self.take(Step::FindMerged, Some(Reason::MergedUnreviewed))
     }
 
     /// With no terms, the branch already holds the approved tree.

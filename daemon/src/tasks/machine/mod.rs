@@ -56,6 +56,12 @@ pub enum Event {
     FoundMerged {
         commit: Option<String>,
     },
+    /// As `FoundMerged`, for a commit that the user made in the worktree.
+    FoundOwnMerged {
+        commit: String,
+    },
+    /// Something for the user to know by the next review.
+    Notice(Reason),
     /// A model has put the decisions of that round in short.
     Distilled {
         round: u32,
@@ -158,6 +164,11 @@ impl Machine {
             Event::RunEnded { log_lines, is_shutdown } => self.end_run(log_lines, is_shutdown)?,
             Event::Restored => self.hold_after_restore()?,
             Event::FoundMerged { commit } => self.deliver_as_found(commit)?,
+            Event::FoundOwnMerged { commit } => self.deliver_own(commit)?,
+            Event::Notice(notice) => {
+                self.effects.push(Effect::Log(LogKind::State, notice.to_string()));
+                work.notice = Some(notice);
+            }
             Event::Distilled { round, decisions } => {
                 if work.result.distilled_in.replace(round) != Some(round) && !decisions.is_empty() {
                     work.result.decisions.retain(|old| old.round != round);

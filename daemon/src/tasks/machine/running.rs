@@ -225,7 +225,10 @@ impl Machine {
             test_warnings,
             sections,
         } = snapshot;
-        let Task { pack, work: Work { checkout, agent, result, remarks, merge, .. }, .. } = &mut self.task;
+        let Task { pack, work: Work { checkout, agent, consents, result, remarks, merge, .. }, .. } = &mut self.task;
+        if !merge.combining && result.tree != tree {
+            consents.waivers.iter_mut().for_each(|waiver| waiver.is_outdated = waiver.failing.is_empty());
+        }
         remarks.rulings.retain(|id, _| sections.contains(id));
         (result.commit, result.tree, result.files_changed) = (Some(commit.clone()), tree, Some(files_changed));
         (result.test_warnings, result.sections, result.verify, result.proof) =

@@ -161,6 +161,7 @@ impl Machine {
             return Err(ErrorKind::Conflict
                 .because("Wilco is combining or merging it just now. Try again when that has ended."));
         }
+        work.checkout.is_shared = true;
         if state.is_under_way() || work.agent.parked {
             return self.take(Step::TakeOver, Some(Reason::TakenOver));
         }
@@ -172,6 +173,7 @@ impl Machine {
         self.take(Step::TakeBack, None)?;
         let Task { round, pack, work: Work { checkout, agent, result, merge, .. }, .. } = &mut self.task;
         *round += u32::from(result.proof.is_some());
+        checkout.is_shared = true;
         // The user has finished every step, and whatever is in the worktree is meant.
         (agent.step, agent.by_hand, agent.only_verify) = (pack.work_steps().len(), true, true);
         (agent.instructions_given, checkout.verifying, merge.approved) = (agent.instructions.len(), false, None);

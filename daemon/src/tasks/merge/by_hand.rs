@@ -26,6 +26,16 @@ impl Candidate {
         Some(Self { base: work.checkout.base.clone()?, commit: work.result.commit.clone()?, round: *round })
     }
 
+    /// The branch as the user left it, unless they have only moved it along with the target.
+    async fn by_the_user(project: &Project, task: &Task) -> Result<Option<Self>> {
+        let Some(base) = task.work.checkout.base.clone().filter(|_| task.is_with_the_user()) else { return Ok(None) };
+        let branch = task.branch.clone();
+        let look = move |r: &git::Repository| Ok((git::tip(r, &branch).ok(), git::was_committed_to(r, &branch)));
+        let (tip, was_committed_to) = git::read(&project.path, look).await?;
+        let is_own = |tip: &String| *tip != base && task.commit.as_ref().map_or(was_committed_to, |last| last != tip);
+        Ok(tip.filter(is_own).map(|commit| Self { base, commit, round: task.round }))
+    }
+
     async fn is_in(&self, tip: &str, project: &Project, task: &Task) -> Result<bool> {
         let change = TreeChange::new(&project.path, &self.base, &self.commit)?;
         Ok(tip != self.base && change.is_merged_into(tip, trailer(&task.id, self.round)).await?)
@@ -69,6 +79,9 @@ impl Tasks {
         }
         let (target, branch) = (&task.pack.target, &task.branch);
         let message = match task.state {
+            _ if task.is_with_the_user() && !task.awaits_a_verdict() => {
+                format!("{target} does not hold the work. Run `wilco task verify {}` to bring it to review.", task.id)
+            }
             _ if candidates(&task).is_empty() => format!(
                 "The task is {}, and has no finished work to merge. Wait for its review.",
                 task.state.in_words()
@@ -84,6 +97,13 @@ impl Tasks {
     pub(super) async fn deliver_if_merged(&self, task: &Task) -> Result<Option<Task>> {
         let (project, target) = (projects::named(&self.store, &task.pack.project).await?, task.pack.target.clone());
         let tips = git::read(&project.path, move |repository| git::tips(repository, &target)).await?;
+        if let Some(own) = Candidate::by_the_user(&project, task).await? {
+            for tip in &tips {
+                if own.is_in(tip, &project, task).await? {
+                    return self.tell(&task.id, Event::FoundOwnMerged { commit: own.commit }).await.map(Some);
+                }
+            }
+        }
         for candidate in candidates(task) {
             for tip in &tips {
                 if candidate.is_in(tip, &project, task).await? {
@@ -97,7 +117,7 @@ impl Tasks {
     /// Delivers each task whose target has taken it in since the last look.
     pub(crate) async fn notice_merges(&self, watched: &mut Watched) -> Result<()> {
         let (mut before, mut open) = (std::mem::take(watched), self.store.read(unfinished).await?);
-        open.retain(|task| !candidates(task).is_empty());
+        open.retain(|task| task.is_with_the_user() || !candidates(task).is_empty());
         let mut moved = Vec::new();
         for task in open {
             let (project, target) = (projects::named(&self.store, &task.pack.project).await?, task.pack.target.clone());

@@ -7,7 +7,7 @@ use wilco_git::{Git, Repository};
 use wilco_model::{
     ClaimVerdict, Excuse, KeptBranch, MergeTerms, Project, Task, TaskId, VerifyResult, on_one_line, required_text,
 };
-use wilco_redact::visible;
+use wilco_redact::{letters, visible};
 
 use super::{Hooks, require_unchanged, signing::LONGEST_MESSAGE};
 use crate::{
@@ -142,17 +142,28 @@ impl Tasks {
             Ok((git::branches(r)?, git::remote_url(r, &remote), remote))
         };
         let (taken, url, remote) = git::read(&project.path, look).await?;
-        let description = self.settings.masked(description(&self.whole_review(task.id.clone()).await?));
-        let Some((KeptBranch { branch, tree, title, round, .. }, _)) = self.kept_branch(task, project).await? else {
+        let mut description = self.settings.masked(description(&self.whole_review(task.id.clone()).await?));
+        let Some((KeptBranch { branch, commit, tree, title, round }, tip)) = self.kept_branch(task, project).await?
+        else {
             return Ok(PullRequest { branch: branch_for(&title, &taken), message, title, description, command: None });
         };
 
+        if commit != tip {
+            description += "\nThe branch has later commits, which these checks did not cover.\n";
+        }
         if tree != task.proof()?.tree {
-            let line = match task.work.agent.feedback.last() {
-                _ if round == task.round => format!("Bring in {}", task.pack.target),
-                Some(request) => request.clone(),
-                None => "Revise after review".to_owned(),
+            let commits = [task.proof()?.commit.clone(), tip];
+            let look = move |r: &Repository| {
+                Ok(commits.map(|it| git::recent_subjects(r, &it, 1).unwrap_or_default().concat()))
             };
+            // The agent's for this round, or that of the user's own commit. Remarks made in review stay private.
+            let [own, last] = git::read(&project.path, look).await?;
+            let line =
+                match [&last, &title, &task.pack.goal].iter().any(|known| letters(&own).contains(&letters(known))) {
+                    _ if round == task.round => format!("Bring in {}", task.pack.target),
+                    true => "Revise after review".to_owned(),
+                    false => own,
+                };
             message = format!("{}\n\n{}", self.subject_for(&project.path, task, &line).await?, task.trailer());
             return Ok(PullRequest { branch, message, title, description, command: None });
         }
@@ -186,6 +197,10 @@ impl Tasks {
         let (proposed, kept) = (self.pull_request(&task, &project).await?, self.kept_branch(&task, &project).await?);
         let branch = request.branch.map_or(proposed.branch.clone(), |branch| branch.trim().to_owned());
         if branch == proposed.branch && proposed.command.is_some() {
+            if request.message.is_some_and(|own| own != proposed.message) {
+                let message = format!("{branch} holds the work already. Give another name, or amend its commit.");
+                return Err(ErrorKind::Conflict.because(message));
+            }
             return self.command(id, Command::KeepBranch(None), actor).await;
         }
         let earlier = kept.filter(|(kept, _)| kept.branch == branch);

@@ -94,7 +94,7 @@ impl Workspace {
             checks.push(check);
         }
         if !self.is_scratch {
-            self.worktree.restore().await?;
+            self.restore(task).await?;
             let ignored = self.worktree.ignored().await?;
             self.on_ignored(|files| files.set_the_checks_aside(ignored).and_then(|()| files.bring_back_the_agents()))
                 .await?;
@@ -172,13 +172,18 @@ impl Workspace {
             if on_base.is_none() {
                 on_base = self.clone().check_base(self.tasks.task(task.id.clone()).await?).await;
             }
-            let base = self.base.clone();
-            let look = move |r: &Repository| Ok(weakened::may_have_lost_a_test(&git::diff(r, &base, &commit)?));
-            let may_have_lost_a_test = git::read(&self.repository, look).await?;
-            for (check, base) in
-                checks.iter_mut().zip(on_base.iter().flatten()).filter(|(check, _)| !check.result.passed)
-            {
-                check.result.on_base = Some(verify::compare(check, base, may_have_lost_a_test));
+            let (base, commands) = (self.base.clone(), task.pack.verify.clone());
+            let look = move |r: &Repository| {
+                let read = |file: &str| git::text_at(r, &commit, file).unwrap_or_default();
+                let goes_on = commands.iter().map(|command| verify::goes_on_after_its_tests(&command.line(), &read));
+                Ok((Vec::from_iter(goes_on), weakened::may_have_lost_a_test(&git::diff(r, &base, &commit)?)))
+            };
+            let (goes_on, may_have_lost_a_test) = git::read(&self.repository, look).await?;
+            for ((check, base), goes_on) in checks.iter_mut().zip(on_base.iter().flatten()).zip(goes_on) {
+                if !check.result.passed {
+                    let comparison = verify::compare(check, base, may_have_lost_a_test);
+                    check.result.on_base.insert(comparison).hides_the_rest |= goes_on;
+                }
             }
         }
         Ok(Report::Verified(checks.into_iter().map(|check| check.result).collect()))

@@ -57,7 +57,7 @@ pub async fn look_at_target(project: &Project, task: &Task) -> Result<Target> {
 pub async fn run_hooks(workspace: &Workspace, task: &Task, keeps_changes: bool) -> Result<HookOutcome> {
     let outcome = try_hooks(workspace, task).await.unwrap_or_else(|error| HookOutcome::Stopped(error.into()));
     if !(keeps_changes && matches!(outcome, HookOutcome::ChangedTheTree)) {
-        workspace.worktree.restore().await?;
+        workspace.restore(task).await?;
     }
     Ok(outcome)
 }

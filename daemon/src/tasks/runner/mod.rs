@@ -66,7 +66,7 @@ impl Runner<'_> {
             }
             Operation::CreateWorktree => workspace?.create(task).await?,
             Operation::SetUp => workspace?.set_up(task).await?,
-            Operation::Tidy => workspace?.worktree.restore().await.map(|()| Report::Finished)?,
+            Operation::Tidy => workspace?.restore(task).await.map(|()| Report::Finished)?,
             Operation::Verify(occasion) => workspace?.verify(task, occasion, &mut self.base_check).await?,
             Operation::RunAgent => {
                 let workspace = workspace?;

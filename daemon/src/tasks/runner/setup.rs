@@ -106,7 +106,7 @@ impl Workspace {
         left.retain(|path| !self.worktree.set_aside.contains(path));
         self.worktree.set_aside.extend(left);
         if !is_reused {
-            self.worktree.restore().await?;
+            self.restore(task).await?;
         }
         let made = [self.worktree.ignored().await?, self.worktree.set_aside.clone()].concat();
         if let Some(kept) = to_keep {

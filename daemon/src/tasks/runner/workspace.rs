@@ -169,6 +169,10 @@ impl Workspace {
         blocking(move || work(&files).map_err(|cause| Error::disk(&files.worktree, cause))).await
     }
 
+    pub async fn restore(&self, task: &Task) -> Result<()> {
+        self.tasks.restore_worktree(&task.id, task.work.checkout.is_shared && !self.is_scratch, &self.worktree).await
+    }
+
     pub async fn create(&mut self, task: &Task) -> Result<Report> {
         // Git can trip over a worktree that another git is still adding.
         let turn = self.tasks.turns.wait_for(&self.repository).await;

@@ -22,7 +22,7 @@ pub fn compare(now: &Checked, base: &Checked, may_have_lost_a_test: bool) -> Bas
     };
     let is_comparable = !now.is_cut_short && !base.is_cut_short && !result.failing.is_empty();
     let is_no_worse = is_comparable && all_ran && new_failures.is_empty() && result.exit_code == before.exit_code;
-    BaseComparison { passed: before.passed, new_failures, missing, is_no_worse }
+    BaseComparison { passed: before.passed, new_failures, missing, is_no_worse, hides_the_rest: now.skipped_targets }
 }
 
 #[cfg(test)]
@@ -54,6 +54,10 @@ mod tests {
         ] {
             let found = compare(&checked(now), &checked(base), may_have_lost_a_test);
             assert_eq!(found.is_no_worse, is_no_worse, "{base}, then {now}");
+        }
+        let stopped = "error: test failed, to rerun pass `--lib`";
+        for (output, hides) in [(stopped, true), (&format!("{stopped} / error: 1 target failed:"), false)] {
+            assert_eq!(compare(&checked(output), &checked(output), false).hides_the_rest, hides, "{output}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod output;
+mod steps;
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -9,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use wilco_agents::confine::{Cell, Network};
 use wilco_model::{VerifyCommand, VerifyResult};
 
-pub use self::comparison::compare;
 use self::output::Reader;
+pub use self::{comparison::compare, steps::goes_on_after_its_tests};
 
 const NO_FAIL_FAST: &str = "--no-fail-fast";
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
@@ -23,6 +24,8 @@ pub struct Checked {
     pub passing: Option<BTreeSet<String>>,
     /// The runner stopped before it had tried every test.
     pub is_cut_short: bool,
+    /// Cargo gave up after a target that failed.
+    pub skipped_targets: bool,
 }
 
 pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, network: Network) -> Checked {
@@ -36,6 +39,11 @@ pub async fn run(VerifyCommand { name, argv }: VerifyCommand, cell: &Cell, netwo
     let mut thorough = argv.clone();
     if argv.starts_with(&["cargo".into(), "test".into()]) && !argv.contains(&NO_FAIL_FAST.into()) {
         thorough.insert(2, NO_FAIL_FAST.into());
+    } else if let [_, flag, line] = &mut thorough[..]
+        && flag == "-c"
+        && !line.contains(NO_FAIL_FAST)
+    {
+        *line = line.replace("&& cargo test", &format!("&& cargo test {NO_FAIL_FAST}"));
     }
     let mut reader = Reader::in_folder(&cell.worktree);
     let (exit_code, output) =

@@ -97,6 +97,7 @@ pub struct Reader {
     passing: Vec<String>,
     failing: BTreeSet<String>,
     is_cut_short: bool,
+    skipped_targets: bool,
 }
 
 impl Reader {
@@ -133,6 +134,7 @@ impl Reader {
             result: VerifyResult { tests: self.counts, failing, ..result },
             passing: names_every_pass.then(|| self.passing.into_iter().collect()),
             is_cut_short,
+            skipped_targets: self.skipped_targets,
         }
     }
 
@@ -142,6 +144,9 @@ impl Reader {
         let line = line.trim_end();
         self.counts = self.counts_in(line).into_iter().chain(self.counts).reduce(|a, b| [a, b].into_iter().sum());
         self.is_cut_short |= CUT_SHORT.is_match(line);
+        // Cargo counts the targets that failed only if it has tried them all.
+        self.skipped_targets |= line.starts_with("error: test failed, to rerun");
+        self.skipped_targets &= !(line.starts_with("error: ") && line.ends_with(" failed:"));
         if let Some(found) = JEST_FILE.captures(line) {
             self.jest_file = format!("{} › ", &found[1]);
         }

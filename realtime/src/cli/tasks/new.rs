@@ -1,12 +1,12 @@
 //! `task new`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 use wilco_daemon::{
-    projects::{NewProject, ProjectPreview},
+    projects::{NewProject, ProjectPreview, linked_checkout},
     tasks::NewTask,
 };
 use wilco_model::{Answer, Card, CardAnswer, ExecutionMode, Project, Task};
@@ -63,17 +63,28 @@ pub struct New {
 }
 
 impl New {
-    pub async fn run(self, client: &Client) -> Result<Task> {
+    pub async fn run(mut self, client: &Client) -> Result<Task> {
         if let Some(project) = self.project.clone() {
             return self.start_in(project, client).await;
         }
         let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).context("this folder is gone")?;
+        let top = here.ancestors().find(|above| above.join(".git").exists());
+        let mut top =
+            top.context("this folder is in no git repository. Go to one, or name a project with --project")?.to_owned();
         let projects: Vec<Project> = client.get(&["projects"]).await?;
-        if let Some(project) = projects.iter().find(|project| here.starts_with(&project.path)) {
+        let project_at = |top: &Path| projects.iter().find(|project| project.path == top);
+        if project_at(&top).is_none()
+            && let Some((main, branch)) = linked_checkout(&top).await?
+        {
+            // A task's own worktree is no place for another's work.
+            let branch = branch.filter(|branch| !branch.starts_with("wilco/") && self.after.is_none());
+            (top, self.base) = (main, self.base.or(branch));
+        }
+        if let Some(project) = project_at(&top) {
             return self.start_in(project.id.to_string(), client).await;
         }
         // One yes does for both, since the pack shows the project's commands.
-        let added = add_repository_of(&here, &projects, self.yes, client).await?;
+        let added = add_repository(top, &projects, self.yes, client).await?;
         let started = self.start_in(added.id.to_string(), client).await;
         if started.is_err() {
             client.post::<Value>(&["projects", &added.id, "remove"], &json!({})).await?;
@@ -113,15 +124,12 @@ impl New {
     }
 }
 
-async fn add_repository_of(
-    folder: &Path,
+async fn add_repository(
+    path: PathBuf,
     projects: &[Project],
     shows_its_commands: bool,
     client: &Client,
 ) -> Result<Project> {
-    let top = folder.ancestors().find(|above| above.join(".git").exists());
-    let path =
-        top.context("this folder is in no git repository. Go to one, or name a project with --project")?.to_owned();
     let ProjectPreview { name, path, verify, terms, known_as, warnings, .. } =
         client.post(&["projects", "inspect"], &ProjectPath { path }).await?;
     // One that was removed is simply added again, but one that has moved keeps commands of its own.

@@ -67,10 +67,10 @@ export const review = {
         .join(", "),
     noCount: "Test count unknown",
     excuses: { as_before: "Fails as before", waived: "Failed, waived by you" },
-    excused: ({ name, excuse, failing_tests: tests }: ExcusedCheck) =>
+    excused: ({ name, excuse, failing_tests: tests, hides_the_rest }: ExcusedCheck) =>
       excuse === "waived"
         ? `The check “${name}” fails, and you waived it.`
-        : `In the check “${name}”, ${tests === 1 ? "1 test fails, as it did" : `${tests} tests fail, as they did`} before.`,
+        : `In the check “${name}”, ${tests === 1 ? "1 test fails, as it did" : `${tests} tests fail, as they did`} before.${hides_the_rest ? " So its later steps may not have run." : ""}`,
     newFailures: "Fail now, and did not before",
     missing: "Passed before, and did not run now",
     oldFailures: "Failed before too",

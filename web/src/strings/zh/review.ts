@@ -61,10 +61,10 @@ export const review: Pick<
       `${passed + failed} 个测试中 ${passed} 个通过${skipped > 0 ? `，另有 ${skipped} 个跳过` : ""}`,
     noCount: "测试数量未知",
     excuses: { as_before: "与之前一样未通过", waived: "未通过，你已豁免" },
-    excused: ({ name, excuse, failing_tests: tests }) =>
+    excused: ({ name, excuse, failing_tests: tests, hides_the_rest }) =>
       excuse === "waived"
         ? `检查“${name}”未通过，你已豁免它。`
-        : `检查“${name}”中有 ${tests} 个测试失败，与改动前相同。`,
+        : `检查“${name}”中有 ${tests} 个测试失败，与改动前相同。${hides_the_rest ? "它后面的步骤可能没有运行。" : ""}`,
     newFailures: "新出现的失败",
     missing: "之前通过，这次没有运行",
     oldFailures: "之前就失败",
