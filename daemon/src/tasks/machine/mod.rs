@@ -186,7 +186,7 @@ impl Machine {
             self.deadline = Some(wait.until);
             return Ok(());
         }
-        let may_lapse = !work.merge.kept && state.after(Step::Lapse).is_some();
+        let may_lapse = !work.merge.kept && work.merge.keeping.is_none() && state.after(Step::Lapse).is_some();
         self.deadline = patience.filter(|_| may_lapse).and_then(|patience| updated_at.checked_add(patience).ok());
         match self.deadline.take_if(|deadline| self.situation.now > *deadline) {
             Some(_) => self.hold(Hold::Lapsed),

@@ -51,7 +51,6 @@ struct World {
     /// The latest tree that failed its check, and whether the user has waived that check.
     failed_tree: Option<String>,
     has_waived: bool,
-
     signed_tree: Option<String>,
     /// The merge commit that the target holds.
     landed: Option<String>,
@@ -263,6 +262,10 @@ impl World {
             Operation::CompareWorktree => Report::Finished,
             Operation::RunHooks { .. } if self.mishap(6) => Report::HooksRan(HookOutcome::ChangedTheTree),
             Operation::RunHooks { .. } => Report::HooksRan(HookOutcome::Passed("Message".into())),
+            // It was ordered, and then stopped. A runner would have its terms still.
+            Operation::MakeBranch { .. } if !self.task.work.run.as_ref().is_some_and(Run::is_going) => {
+                Report::CommitMade("late".into())
+            }
             Operation::MakeBranch { .. } => {
                 let terms = self.task.work.merge.keeping.clone();
                 assert_eq!(terms.map(|terms| terms.tree), self.passed_tree, "that tree was not verified");
@@ -408,7 +411,10 @@ impl World {
         if was_at_work && self.task.work.checkout.verifying {
             self.tidy();
         }
-        if self.send(Event::User(Command::TakeOver)) && self.send(Event::User(Command::TakeBack { base: None })) {
+        let is_taken = self.send(Event::User(Command::TakeOver));
+        // In a task that had stopped earlier, litter cannot be told from the user's edits, and so is theirs.
+        self.worktree.has_litter_from_a_check &= !is_taken;
+        if is_taken && self.send(Event::User(Command::TakeBack { base: None })) {
             self.worktree = Worktree {
                 tree: self.worktree.tree + 1,
                 has_uncommitted_work: true,

@@ -147,11 +147,11 @@ impl Machine {
         Ok(())
     }
 
-    /// If the last step was the user's, only the checks are left.
+    /// If the last step was the user's, only the checks are left, unless the agent may not have heard of some changes yet.
     fn finish_step(&mut self) {
         let (agent, steps) = (&mut self.task.work.agent, self.task.pack.work_steps());
-        agent.only_verify =
-            steps.get(agent.step..).is_some_and(|rest| matches!(rest, [last] if last.owner == Owner::User));
+        agent.only_verify = agent.feedback.is_empty()
+            && steps.get(agent.step..).is_some_and(|rest| matches!(rest, [last] if last.owner == Owner::User));
         agent.step += 1;
     }
 
