@@ -90,15 +90,15 @@ pub(super) fn accepts_old_failures(goal: &str, own: &[String], verify: &[VerifyC
 
 /// With no lines, the goal is the only step.
 pub(super) fn work_steps(goal: &str, lines: &[String]) -> Result<Vec<PackStep>> {
-    let steps = Vec::from_iter(texts("step", lines)?.iter().map(|line| PackStep::from_line(line)));
-    match steps.iter().any(|step| step.owner == Owner::Agent) && lines != [goal] {
-        true => Ok(steps),
-        false => Ok(steps
-            .into_iter()
-            .filter(|_| lines != [goal])
-            .chain([PackStep { owner: Owner::Agent, text: goal.to_owned() }])
-            .collect()),
+    let mut steps = Vec::from_iter(texts("step", lines)?.iter().map(|line| PackStep::from_line(line)));
+    // A goal is the agent's even if it starts with "User:".
+    if lines == [goal] {
+        steps.clear();
     }
+    if steps.iter().all(|step| step.owner == Owner::User) {
+        steps.push(PackStep { owner: Owner::Agent, text: goal.to_owned() });
+    }
+    Ok(steps)
 }
 
 /// The project's terms, as the request changes them. An agent may always run the checks, in whole or in part.

@@ -97,7 +97,7 @@ impl Tasks {
         self.find_overlaps(&mut tasks).await.map(|()| tasks)
     }
 
-    async fn find_overlaps(&self, wanted: &mut [Task]) -> Result<()> {
+    pub(super) async fn find_overlaps(&self, wanted: &mut [Task]) -> Result<()> {
         let open = self.store.read(table::unfinished).await?;
         let are_beside = |a: &Task, b: &Task| a.id != b.id && a.pack.project == b.pack.project && !a.state.is_closed();
         let mut touched = Vec::new();

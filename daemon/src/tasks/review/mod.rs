@@ -49,6 +49,7 @@ impl Tasks {
     /// Long patches are cut short. [`Self::changed_file`] has each whole.
     pub async fn review(&self, id: TaskId) -> Result<Review> {
         let mut review = self.whole_review(id).await?;
+        self.find_overlaps(std::slice::from_mut(&mut review.task)).await?;
         git::abridge(&mut review.files);
         Ok(review)
     }
@@ -61,7 +62,7 @@ impl Tasks {
     }
 
     pub(super) async fn whole_review(&self, id: TaskId) -> Result<Review> {
-        let task = self.task_with_overlaps(id).await?;
+        let task = self.task(id).await?;
         let (project, is_writing) =
             (projects::named(&self.store, &task.pack.project).await?, task.pack.kind == ProjectKind::Writing);
         let read = match (task.work.checkout.base.clone(), task.commit.clone()) {
