@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tokio::task::spawn_blocking;
 
 use crate::{
-    EngineError, Language, Piper, Recogniser, Scheduler, Voice, Whisper,
+    EngineError, Example, Language, Piper, Recogniser, Scheduler, Voice, Whisper,
+    meaning::{self, Meanings},
     models::{Kind, ModelStore, Progress},
     remote::{Notices, OpenAi, VolcanoRecogniser, VolcanoService, VolcanoVoice, WithFallback},
 };
@@ -88,6 +89,19 @@ impl EngineFactory {
             Some(RemoteEngine::Volcano { service, voice }) => Arc::new(VolcanoVoice::new(service, voice)),
         };
         Ok(self.with_fallback(&remote, local.await).map_or(remote, |both| both))
+    }
+
+    pub async fn meanings(
+        &self,
+        labels: usize,
+        examples: Vec<Example>,
+        report: Report<'_>,
+    ) -> Result<Meanings, EngineError> {
+        let (file, scheduler) = (
+            self.store.ensure(meaning::NAME, Some(Kind::Encoder), report).await.map_err(unloaded)?,
+            self.scheduler.clone(),
+        );
+        spawn_blocking(move || Meanings::load(&file, labels, &examples, scheduler)).await.map_err(unloaded)?
     }
 
     /// A remote engine is still of use when the local one cannot be had.

@@ -1,6 +1,7 @@
-//! Recognisers and voices. This is the only crate with inference libraries.
+//! Recognisers, voices and the model for understanding. Only this crate and those in its folder hold inference libraries.
 
 mod factory;
+pub mod meaning;
 pub mod models;
 mod pcm;
 mod piper;
@@ -11,8 +12,9 @@ mod whisper;
 use std::sync::Arc;
 
 use futures_util::{future::BoxFuture, stream::BoxStream};
+pub use wilco_kernels::Kernel;
+pub use wilco_meaning::{Example, Mark, Reading};
 use wilco_redact::{Redacted, pattern, root_cause};
-pub use wilco_whisper::Kernel;
 
 pub use crate::{
     factory::{EngineChoice, EngineFactory, RemoteEngine},

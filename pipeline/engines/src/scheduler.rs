@@ -24,9 +24,11 @@ const MOST_THREADS: usize = 4;
 /// Earlier ones run first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Priority {
+    Understanding,
     AwaitedRecognition,
     Speech,
     BackgroundRecognition,
+    Indexing,
 }
 
 struct Job {

@@ -24,6 +24,19 @@ impl RemoteFile {
 pub enum Kind {
     Whisper,
     Piper,
+    /// The sentence encoder.
+    Encoder,
+}
+
+impl Kind {
+    /// What the published files are turned into. A voice is used as it comes.
+    pub(crate) fn converted_file(self) -> Option<&'static str> {
+        match self {
+            Self::Whisper => Some(crate::whisper::convert::FILE_NAME),
+            Self::Encoder => Some(crate::meaning::FILE_NAME),
+            Self::Piper => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -16,6 +16,7 @@ pub fn is_whole(prepared: &Path, kind: Kind, listed: Option<&Entry>) -> bool {
         |file: &RemoteFile| prepared.with_file_name(file.name()).metadata().is_ok_and(|it| it.len() == file.size);
     match (kind, listed) {
         (Kind::Whisper, _) => wilco_whisper::Model::is_whole(prepared),
+        (Kind::Encoder, _) => wilco_meaning::Encoder::is_whole(prepared),
         (Kind::Piper, Some(entry)) => entry.files.iter().all(has_its_size),
         (Kind::Piper, None) => {
             let config = fs::read(prepared.with_added_extension("json")).unwrap_or_default();

@@ -82,10 +82,8 @@ impl ModelStore {
             let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
             return file.map(Place::Own).ok_or(ModelError::Unknown { name: name.to_owned(), known });
         }
-        let prepared = self.folder.join(name).join(match listed.map_or(Kind::Piper, |entry| entry.kind) {
-            Kind::Whisper => whisper::convert::FILE_NAME.to_owned(),
-            Kind::Piper => format!("{name}.onnx"),
-        });
+        let converted = listed.and_then(|entry| entry.kind.converted_file());
+        let prepared = self.folder.join(name).join(converted.map_or(format!("{name}.onnx"), str::to_owned));
         Ok(Place::Kept { prepared, listed })
     }
 
@@ -134,7 +132,7 @@ impl ModelStore {
             blocking(move || offline::copy(&entry, &source, &folder)).await?;
             if is_ready().await? {
                 return Ok(prepared);
-            } else if kind == Kind::Piper || from.join(whisper::convert::FILE_NAME).exists() {
+            } else if kind.converted_file().is_none_or(|file| from.join(file).exists()) {
                 return Err(ModelError::Damaged(from));
             }
         }
@@ -142,15 +140,30 @@ impl ModelStore {
             let label = |progress: Progress| report(Progress { file: format!("{name}/{}", progress.file), ..progress });
             download::fetch(&self.endpoint, file, &folder.join(file.name()), &label).await?;
         }
-        if entry.kind == Kind::Whisper {
-            let source = folder.clone();
-            blocking(move || whisper::convert::to_ggml(&source)).await?;
+        if kind.converted_file().is_some() {
+            let (source, target) = (folder.clone(), prepared.clone());
+            blocking(move || {
+                if kind == Kind::Whisper { whisper::convert::to_ggml(&source) } else { to_eight_bits(&source, &target) }
+            })
+            .await?;
             for file in &entry.files {
                 let _ = fs::remove_file(folder.join(file.name()));
             }
         }
         Ok(prepared)
     }
+}
+
+fn to_eight_bits(folder: &Path, target: &Path) -> Result<(), ModelError> {
+    let converted = wilco_meaning::convert(folder).map_err(|error| ModelError::Prepare(error.to_string()))?;
+    write_whole(target, &converted).map_err(|error| ModelError::disk(target, error))
+}
+
+/// Another process sees all of it or none.
+pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = file.with_added_extension(format!("{}.part", std::process::id()));
+    let written = fs::write(&partial, bytes).and_then(|()| File::open(&partial)?.sync_all());
+    written.and_then(|()| fs::rename(&partial, file)).inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
 async fn own(file: PathBuf, kind: Option<Kind>) -> Result<PathBuf, ModelError> {

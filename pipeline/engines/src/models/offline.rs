@@ -2,15 +2,14 @@
 
 use std::{fs, path::Path};
 
-use super::{Kind, ModelError, catalog::Entry, download::is_intact};
-use crate::whisper::convert::FILE_NAME;
+use super::{ModelError, catalog::Entry, download::is_intact};
 
 /// `source` is another machine's model folder, or holds the hub's files, by themselves or under the model's name.
 /// Those that the catalog lists are checked against it.
 pub fn copy(entry: &Entry, source: &Path, to: &Path) -> Result<(), ModelError> {
     let (Entry { name, kind, files }, own) = (entry, source.join(&entry.name));
-    if *kind == Kind::Whisper && own.join(FILE_NAME).is_file() {
-        return copy_whole(&own.join(FILE_NAME), &to.join(FILE_NAME));
+    if let Some(converted) = kind.converted_file().filter(|file| own.join(file).is_file()) {
+        return copy_whole(&own.join(converted), &to.join(converted));
     }
     let names = match files.is_empty() {
         true => vec![format!("{name}.onnx.json"), format!("{name}.onnx")],

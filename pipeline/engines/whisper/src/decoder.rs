@@ -1,13 +1,13 @@
 //! From the tokens so far to the scores of the next.
 
 use half::{f16, slice::HalfFloatSliceExt, vec::HalfFloatVecExt};
+use wilco_kernels::{Columns, Linear, Norm, Sight, add, attend};
 
 use crate::{
     Proceed, Token,
     encoder::{Encoded, in_batches},
     file::{LoadError, ModelFile, Shape},
-    layers::{Columns, FeedForward, Norm, Projections, Sight, add, attend},
-    linear::Linear,
+    layers::{FeedForward, Projections, linear, norm},
 };
 
 pub struct Decoder {
@@ -44,7 +44,7 @@ impl Decoder {
             Ok(Block {
                 to_text: Projections::load(file, &format!("{name}.attn"), &["query", "key", "value"])?,
                 to_sound: Projections::load(file, &format!("{name}.cross_attn"), &["query"])?,
-                sound_keys_and_values: Linear::load(file, &from_sound, width, width)?,
+                sound_keys_and_values: linear(file, &from_sound, width, width)?,
                 feed_forward: FeedForward::load(file, &name)?,
             })
         };
@@ -55,7 +55,7 @@ impl Decoder {
             scores: Linear::new(embeddings, vec![0.0; tokens]),
             positions: file.tensor("decoder.positional_embedding", text_positions * width)?,
             blocks: (0..decoder_layers).map(block).collect::<Result<_, LoadError>>()?,
-            norm: Norm::load(file, "decoder.ln")?,
+            norm: norm(file, "decoder.ln")?,
         })
     }
 

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use wilco_kernels::{Columns, Linear, Norm, Sight, add, attend, gelu, multiply, strided};
 
 use crate::{
     Context, Proceed,
     file::{LoadError, ModelFile, Shape},
-    layers::{Columns, FeedForward, Norm, Projections, Sight, add, attend, gelu, multiply, strided},
-    linear::Linear,
+    layers::{FeedForward, Projections, norm},
     mel::{HOP, Spectrogram},
 };
 
@@ -58,7 +58,7 @@ impl Encoder {
             second_convolution: convolution("conv2", width).map(|(weights, bias)| Linear::new(weights, bias))?,
             positions: file.tensor("encoder.positional_embedding", audio_positions * width)?,
             blocks: (0..encoder_layers).map(block).collect::<Result<_, LoadError>>()?,
-            norm: Norm::load(file, "encoder.ln_post")?,
+            norm: norm(file, "encoder.ln_post")?,
         })
     }
 

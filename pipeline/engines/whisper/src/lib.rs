@@ -5,15 +5,15 @@ mod decoder;
 mod encoder;
 mod file;
 mod layers;
-mod linear;
+
 mod mel;
 mod search;
 mod vocabulary;
 
 use std::path::Path;
 
+pub use crate::file::LoadError;
 use crate::{decoder::Decoder, encoder::Encoder, file::ModelFile, vocabulary::Vocabulary};
-pub use crate::{file::LoadError, linear::Kernel};
 
 pub type Token = usize;
 

@@ -1,14 +1,12 @@
 //! A linear layer in 8-bit integers.
 //!
-//! A few of Whisper's channels are far larger than the rest, and would leave them no precision. So the weights and
+//! A few of a transformer's channels are far larger than the rest, and would leave them no precision. So the weights and
 //! the input are turned by the same rotation first, which spreads those channels out and leaves the product as it is.
 
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::{Isa, SimdOp};
 use rten_tensor::NdTensorView;
-
-use crate::file::{LoadError, ModelFile};
 
 thread_local! {
     /// Kept, since making one asks the processor what it can do, which is slow in a virtual machine.
@@ -43,35 +41,41 @@ pub struct Linear {
     signs: Vec<f32>,
 }
 
-impl Linear {
-    /// `weights` has one row of inputs for each output.
-    pub fn new(mut weights: Vec<f32>, bias: Vec<f32>) -> Self {
-        let inputs = weights.len() / bias.len();
-        let sign = |i: u32| if i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 31 == 0 { 1.0 } else { -1.0 };
-        let signs: Vec<f32> = (0..inputs as u32).map(sign).collect();
-        let mut integers = vec![0_i8; weights.len()];
+/// Rotated weights in 8 bits, with one row of inputs and one scale for each output.
+pub struct Quantised {
+    pub integers: Vec<i8>,
+    pub scales: Vec<f32>,
+}
+
+fn signs(inputs: usize) -> Vec<f32> {
+    let sign = |i: u32| if i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 31 == 0 { 1.0 } else { -1.0 };
+    (0..inputs as u32).map(sign).collect()
+}
+
+impl Quantised {
+    pub fn new(mut weights: Vec<f32>, inputs: usize) -> Self {
+        let (signs, mut integers) = (signs(inputs), vec![0_i8; weights.len()]);
         let quantise = |(row, integers): (&mut [f32], &mut [i8])| {
             let (scale, gain) = Quantise { row, signs: &signs, largest: LARGEST_WEIGHT }.dispatch();
             integers.iter_mut().zip(row).for_each(|(integer, weight)| *integer = low_byte(*weight) as i8);
             scale / gain
         };
         let scales = weights.par_chunks_mut(inputs).zip(integers.par_chunks_mut(inputs)).map(quantise).collect();
-        drop(weights);
-        let right = NdTensorView::from_data([bias.len(), inputs], &integers[..]).transposed();
-        Self { weights: GEMM.with(|gemm| gemm.prepack_b(right)), scales, bias, signs }
+        Self { integers, scales }
+    }
+}
+
+impl Linear {
+    /// `weights` has one row of inputs for each output.
+    pub fn new(weights: Vec<f32>, bias: Vec<f32>) -> Self {
+        let inputs = weights.len() / bias.len();
+        Self::of(Quantised::new(weights, inputs), bias)
     }
 
-    /// Several stored layers of one size that take the same input, as one. Whisper's keys have no bias.
-    pub fn load(file: &ModelFile, names: &[String], inputs: usize, outputs: usize) -> Result<Self, LoadError> {
-        let (mut weights, mut bias) = (Vec::new(), Vec::new());
-        for name in names {
-            weights.extend(file.tensor(&format!("{name}.weight"), inputs * outputs)?);
-            bias.extend(match name.ends_with(".key") {
-                true => vec![0.0; outputs],
-                false => file.tensor(&format!("{name}.bias"), outputs)?,
-            });
-        }
-        Ok(Self::new(weights, bias))
+    pub fn of(Quantised { integers, scales }: Quantised, bias: Vec<f32>) -> Self {
+        let inputs = integers.len() / bias.len();
+        let right = NdTensorView::from_data([bias.len(), inputs], &integers[..]).transposed();
+        Self { weights: GEMM.with(|gemm| gemm.prepack_b(right)), scales, bias, signs: signs(inputs) }
     }
 
     /// Each row is scaled by itself, so its result does not depend on the others.
