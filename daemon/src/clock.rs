@@ -2,13 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::{Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 
 pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 
 /// The user's wall clock.
 pub fn local(at: Timestamp) -> DateTime {
     TimeZone::system().to_datetime(at)
+}
+
+/// The same, with its time zone.
+pub fn zoned(at: Timestamp) -> ZonedDateTime {
+    at.to_zoned_datetime(TimeZone::system())
 }
 
 /// How long to sleep so as to wake just after `deadline`, but at most `longest`.

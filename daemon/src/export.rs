@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use wilco_model::{Record, RecordBody, RecordId, Shelf, on_one_line, word_for};
+use wilco_model::{Record, RecordBody, RecordId, Shelf, calling, on_one_line, word_for};
 
 use crate::{Result, memory::files, projects, records};
 
@@ -20,7 +20,13 @@ fn line(record: &Record) -> Option<String> {
         RecordBody::Obligation(item) => {
             let owner = item.waiting_on.clone().unwrap_or_else(|| word_for(&item.owner));
             let state = item.resolution.map_or_else(|| word_for(&item.status), |how| word_for(&how));
-            (!item.is_open(), [owner, state].into_iter().chain(item.due.map(|due| format!("due {due}"))).collect())
+            (
+                !item.is_open(),
+                [owner, state]
+                    .into_iter()
+                    .chain(item.due.map(|due| format!("due {due}{}", calling(item.time, item.repeat.as_ref()))))
+                    .collect(),
+            )
         }
         RecordBody::Expectation(expected) => {
             (!expected.is_open(), vec!["expected".to_owned(), word_for(&expected.state)])

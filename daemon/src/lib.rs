@@ -35,6 +35,7 @@ pub mod transcripts;
 pub mod tasks;
 
 // Work across subjects and tasks.
+pub mod briefing;
 pub mod editing;
 pub mod export;
 pub mod forgetting;
@@ -52,7 +53,7 @@ use wilco_model::{Error, ErrorKind, Result};
 
 pub use crate::{
     app::{BrainAccess, Daemon, IdKind},
-    clock::{Clock, local},
+    clock::{Clock, local, zoned},
     home::Home,
     store::{Changes, new_id},
 };

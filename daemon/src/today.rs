@@ -40,6 +40,7 @@ fn place_all(db: &Connection, now: Timestamp) -> Result<Vec<Placed>> {
             Subject::Ask(ask) => format!("A program asks for {} in {}", ask.capability, ask.scope),
             Subject::Hold { project_name, .. } => format!("{project_name}: it needs your sign-off to go on"),
             Subject::Order { project_name, .. } => format!("{project_name}: something that you said, to confirm"),
+            Subject::Project { .. } => "A project to confirm".to_owned(),
             Subject::Merge { .. } => continue,
         });
         let (id, title, created_at) = (card.id.to_string(), card.title, card.created_at);

@@ -1,9 +1,11 @@
 //! What a repository's history and refs say about how people work in it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use git2::{BranchType, Oid, Repository};
 use wilco_model::Result;
+
+use crate::Git;
 
 /// Newest first, without merges.
 pub fn recent_subjects(repository: &Repository, commit: &str, most: usize) -> Result<Vec<String>> {
@@ -12,6 +14,13 @@ pub fn recent_subjects(repository: &Repository, commit: &str, most: usize) -> Re
     let commits = walk.flatten().filter_map(|id| repository.find_commit(id).ok()).filter(|it| it.parent_count() < 2);
     let subject = |commit: git2::Commit<'_>| Some(String::from_utf8_lossy(commit.summary_bytes()?).into_owned());
     Ok(commits.take(most).filter_map(subject).collect())
+}
+
+/// The latest commits of the checked-out branch, newest first, each as its short id, day, author and subject.
+pub async fn recent_commits(top: &Path, file: Option<&str>, most: usize) -> Result<String> {
+    let (count, format) = (format!("--max-count={most}"), "--format=%h %as %an: %s");
+    let log = ["--literal-pathspecs", "log", "--no-show-signature", &count, format, "--"];
+    Git::in_folder(top).run(log.into_iter().chain(file)).await
 }
 
 /// The names of the local branches, and of the remote ones without their remote.

@@ -23,7 +23,7 @@ pub use self::{
     combine::{Combination, TreeChange, is_unresolved},
     diff::{abridge, changed_paths, diff, diff_on_disk},
     extras::{checkout_warnings, files_named, submodules},
-    history::{branches, fork_point, main_checkout, recent_subjects, remote_url, was_committed_to},
+    history::{branches, fork_point, main_checkout, recent_commits, recent_subjects, remote_url, was_committed_to},
     hook_stage::stage_for_hooks,
     own_repository::{make_own_repository, object_folders},
     program::Git,

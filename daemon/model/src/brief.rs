@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ExecutionMode, JobId, ProjectId, ProjectKind, SlotReason, word_for};
+use crate::{ExecutionMode, JobId, ProjectId, ProjectKind, SlotReason, TaskId, word_for};
 
 /// An item of a checklist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +72,12 @@ pub struct Brief {
     pub opinion: Option<Opinion>,
     /// Null unless its pack was edited on screen.
     pub edits: Option<Edits>,
+    /// Unless the user gives a criterion, the project's checks are the one.
+    pub goes_by_the_checks: bool,
+    /// The name of the agent that the user asked for.
+    pub agent: Option<String>,
+    /// The task that has to be delivered first.
+    pub after: Option<TaskId>,
 }
 
 /// What an edited pack holds that no point does. A correction in words leaves it as it is.
@@ -102,6 +108,7 @@ impl Brief {
         ChecklistItem::checklist(self.kind)
             .iter()
             .copied()
+            .filter(|item| *item != ChecklistItem::Acceptance || !self.goes_by_the_checks)
             .filter(|item| self.said(*item).all(|text| text.trim().is_empty()))
     }
 }

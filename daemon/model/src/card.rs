@@ -1,11 +1,14 @@
 //! A card shows one thing for the user to confirm.
 
+use std::path::PathBuf;
+
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Brief, CardId, Commands, Edit, ForgetPlan, JobId, Pack, RecordBody, Result, SignedAgent, Task, TaskId, moved_on,
+    Brief, CardId, Commands, Edit, ForgetPlan, JobId, Pack, RecordBody, Result, SignedAgent, Task, TaskId, Terms,
+    VerifyCommand, moved_on,
 };
 
 const LEDGER_CARD_LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -91,6 +94,14 @@ pub enum Subject {
         goal: String,
         order: Order,
     },
+    /// A repository that the user named, with all that adding it accepts.
+    Project {
+        name: String,
+        path: PathBuf,
+        verify: Vec<VerifyCommand>,
+        terms: Box<Terms>,
+        warnings: Vec<String>,
+    },
     /// Never open: a passkey's signature raises and accepts it at once.
     #[schemars(skip)]
     Merge {
@@ -119,7 +130,7 @@ pub enum Extent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CardAnswer {
     pub answer: Answer,
-    /// With `accept`: the command to allow instead of the agent's.
+    /// With `accept`: the command to allow instead of the agent's, or a note's to-dos with one on each line.
     pub edited: Option<String>,
     #[serde(default, rename = "for")]
     pub extent: Extent,
@@ -166,7 +177,7 @@ pub enum CardOutcome {
     Rejected,
     /// It stopped applying before it was answered.
     Withdrawn,
-    /// A newer pack took its place.
+    /// A newer pack, or a corrected card, took its place.
     Superseded,
     /// It was left unanswered for too long.
     Expired,
@@ -249,6 +260,10 @@ pub enum Order {
     },
     Void,
     Retry,
+    /// A retry with another agent.
+    HandOver {
+        agent: SignedAgent,
+    },
 }
 
 /// Exactly what one signature permits.
@@ -274,6 +289,7 @@ impl Subject {
             Self::Approval { action, .. } => action.clone(),
             Self::Ask(ask) => ask.description.clone().unwrap_or_else(|| ask.capability.clone()),
             Self::Hold { goal, .. } | Self::Order { goal, .. } => goal.clone(),
+            Self::Project { name, .. } => format!("Add the project {name}"),
             Self::Merge { terms } => terms.message.clone(),
         }
     }
@@ -287,6 +303,7 @@ impl Subject {
             | Self::ReadBack { .. }
             | Self::Pack { .. }
             | Self::Quiet { .. }
+            | Self::Project { .. }
             | Self::Ask(_) => None,
         }
     }
@@ -322,6 +339,14 @@ impl Subject {
         matches!(self, Self::Approval { task, .. } if task == id)
     }
 
+    /// It only reads back something that the user said, so it can be corrected or dropped in words.
+    pub fn is_the_users_own(&self) -> bool {
+        matches!(
+            self,
+            Self::Note { .. } | Self::Edit { .. } | Self::Order { .. } | Self::Quiet { .. } | Self::Project { .. }
+        )
+    }
+
     /// Only new ledger entries, which can be undone.
     pub fn may_count_down(&self) -> bool {
         matches!(self, Self::Note { entries, gathered: false, .. } if entries.iter().all(RecordBody::is_in_the_ledger))
@@ -335,7 +360,7 @@ impl Card {
             Subject::Pack { pack } => pack.expires_at,
             Subject::Ask(ask) => Some(ask.deadline),
             Subject::ReadBack { .. } => Some(self.created_at + READ_BACK_LIFE),
-            Subject::Note { .. } | Subject::Edit { .. } | Subject::Quiet { .. } => {
+            Subject::Note { .. } | Subject::Edit { .. } | Subject::Quiet { .. } | Subject::Project { .. } => {
                 Some(self.created_at + LEDGER_CARD_LIFE)
             }
             _ => None,

@@ -1,10 +1,13 @@
 //! The records of the ledger: who owes what, and under which Focus item.
 
-use jiff::civil::Date;
+use jiff::{
+    Timestamp,
+    civil::{Date, Time},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ProjectId, RecordId, TaskId};
+use crate::{ProjectId, RecordId, Repeat, TaskId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -18,6 +21,14 @@ pub struct Obligation {
     pub evidence: Option<Evidence>,
     #[schemars(with = "Option<String>")]
     pub due: Option<Date>,
+    /// With a time of day, it calls then, on the wall clock.
+    #[schemars(with = "Option<String>")]
+    pub time: Option<Time>,
+    /// It calls at this moment instead, as after "in 20 minutes" or a snooze.
+    #[schemars(with = "Option<String>")]
+    pub calls_at: Option<Timestamp>,
+    /// Once it is done, it is due on its next day.
+    pub repeat: Option<Repeat>,
     pub focus: Option<RecordId>,
     /// Its delivery resolves this.
     pub task: Option<TaskId>,

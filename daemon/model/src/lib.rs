@@ -17,6 +17,7 @@ mod project;
 mod reason;
 mod record;
 mod remarks;
+mod reminder;
 mod run;
 mod slot;
 mod state;
@@ -28,6 +29,6 @@ mod work;
 
 pub use crate::{
     action::*, brief::*, card::*, claims::*, destination::*, digest::*, error::*, evidence::*, ids::*, ledger::*,
-    memory::*, name::*, pack::*, project::*, reason::*, record::*, remarks::*, run::*, slot::*, state::*, task::*,
-    text::*, topic::*, window::*, work::*,
+    memory::*, name::*, pack::*, project::*, reason::*, record::*, remarks::*, reminder::*, run::*, slot::*, state::*,
+    task::*, text::*, topic::*, window::*, work::*,
 };

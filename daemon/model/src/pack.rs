@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CardId, ExecutionMode, JobId, Opinion, Point, ProjectId, ProjectKind, TaskId, VerifyCommand, Window};
 
+/// The criterion of a task for which the user gave none.
+pub const CHECKS_PASS: &str = "The checks pass";
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Pack {

@@ -1,23 +1,25 @@
 //! The brain's handle on the daemon. It can read and propose; it cannot act or consent.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ZonedDateTime};
 use wilco_agents::reasoning::CliOptions;
 use wilco_model::{
-    AgentDecision, Brief, Card, CardId, Edit, JobId, Memory, Order, Patch, Project, ProjectId, Record, RecordId, Shelf,
-    Slot, SlotReason, Task, TaskId, Topic,
+    AgentDecision, Brief, Card, CardId, CardOutcome, Edit, JobId, LogLine, Memory, Order, Patch, Project, ProjectId,
+    Record, RecordId, Shelf, Slot, SlotReason, Subject, Task, TaskId, Topic,
 };
 
 use crate::{
-    Changes, Daemon, Result,
+    Changes, Daemon, ErrorKind, Result,
     audit::Actor,
+    briefing::News,
     cards,
-    clock::local,
+    clock::zoned,
     costs::{Purpose, Used},
     editing::Proposer,
     grounding::{self, Manifest},
     memory::TurnContext,
+    projects::ProjectPreview,
     records::{self, RecordQuery},
     settings::{CliModel, Settings, Supply},
     tasks::{self, Draft, MergeRefusal, Review},
@@ -102,6 +104,11 @@ impl BrainAccess {
         self.0.records(RecordQuery { shelf, project: None, containing: None, limit: None, offset: None }).await
     }
 
+    /// Newest first, of every project.
+    pub async fn latest_records(&self, shelf: Shelf, most: u32) -> Result<Vec<Record>> {
+        self.0.records(RecordQuery { shelf, project: None, containing: None, limit: Some(most), offset: None }).await
+    }
+
     /// The ids and titles of all that is stored on a subject, newest first.
     pub async fn forgettable(&self, subject: String, project: Option<ProjectId>) -> Result<Vec<(RecordId, String)>> {
         self.0.forgetting.forgettable(subject, project).await
@@ -132,9 +139,41 @@ impl BrainAccess {
         self.0.grounding.read_in_project(project, path, first_line).await
     }
 
-    /// The user's wall clock.
-    pub fn local_time(&self) -> jiff::civil::DateTime {
-        local(self.0.store.now())
+    /// The latest commits of a project, or of one of its files.
+    pub async fn recent_commits(&self, project: &ProjectId, file: Option<&str>, most: usize) -> Result<String> {
+        let commits = wilco_git::recent_commits(&self.0.project(project).await?.path, file, most).await?;
+        Ok(self.0.settings.masked(commits))
+    }
+
+    /// On the user's wall clock.
+    pub fn now(&self) -> ZonedDateTime {
+        zoned(self.0.store.now())
+    }
+
+    pub async fn news(&self) -> Result<News> {
+        self.0.news().await
+    }
+
+    /// The user no longer wants what the card read back.
+    pub async fn withdraw_card(&self, id: CardId) -> Result<()> {
+        self.0.store.write(move |tx| cards::take_back(tx, &id, CardOutcome::Withdrawn)).await
+    }
+
+    /// A corrected card has taken its place.
+    pub async fn supersede_card(&self, id: CardId) -> Result<()> {
+        self.0.store.write(move |tx| cards::take_back(tx, &id, CardOutcome::Superseded)).await
+    }
+
+    /// Looks at the folder, and writes nothing but the card.
+    pub async fn propose_project(&self, path: &Path) -> Result<Card> {
+        let ProjectPreview { name, path, verify, terms, warnings, known_as, .. } = self.0.inspect_project(path).await?;
+        if let Some(known) =
+            self.0.projects().await?.into_iter().find(|project| Some(&project.name) == known_as.as_ref())
+        {
+            return Err(ErrorKind::Conflict.because(format!("That is the project {} already.", known.name)));
+        }
+        let subject = Subject::Project { name, path, verify, terms: terms.into(), warnings };
+        self.0.store.write(move |tx| cards::raise(tx, subject)).await
     }
 
     /// Null if it has never been read.
@@ -199,6 +238,11 @@ impl BrainAccess {
 
     pub async fn review(&self, task: TaskId) -> Result<Review> {
         self.0.tasks.review(task).await
+    }
+
+    /// Oldest first.
+    pub async fn end_of_the_log(&self, task: TaskId, lines: u32) -> Result<Vec<LogLine>> {
+        self.0.tasks.task_log(task, Some(lines), 0).await
     }
 
     pub async fn propose_order(&self, task: TaskId, order: Order) -> Result<Card> {

@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use wilco_model::{Answer, Card, CardAnswer, CardId, CardOutcome, Edit, Extent, Subject};
 
 use crate::{
-    Daemon, Result,
+    Daemon, ErrorKind, Result,
     audit::Actor,
     callbacks,
     cards::{self, Channel, SpokenAnswer},
     editing,
+    projects::NewProject,
     store::Tx,
     tasks,
 };
@@ -23,34 +24,44 @@ impl Daemon {
         self.store.read(move |db| cards::find(db, &id)).await
     }
 
-    /// With `edited`, an approval is accepted for the user's own command instead of the agent's.
+    /// With `edited`, an approval is accepted for the user's own command, and a note for their own items.
     pub async fn answer_by_tap(
         &self,
         id: CardId,
         CardAnswer { answer: given, edited, extent }: CardAnswer,
         actor: Actor,
     ) -> Result<Card> {
+        let by = actor.clone();
         let tap = move |tx: &Tx<'_>| {
-            if let Some(command) = edited.filter(|_| given == Answer::Accept) {
-                cards::reword(tx, &id, &tasks::with_own_command(tx, cards::still_open(tx, &id)?.subject, &command)?)?;
+            if let Some(text) = edited.filter(|_| given == Answer::Accept) {
+                let reworded = match cards::still_open(tx, &id)?.subject {
+                    note @ Subject::Note { .. } => editing::with_own_items(tx, note, &text)?,
+                    other => tasks::with_own_command(tx, other, &text)?,
+                };
+                cards::reword(tx, &id, &reworded)?;
             }
             answer(tx, &id, (given, extent), Channel::Tap, &actor)
         };
-        self.after_any_forgetting(self.store.write(tap).await?).await
+        self.follow_through(self.store.write(tap).await?, given, by).await
     }
 
     pub async fn answer_by_words(&self, given: SpokenAnswer, actor: Actor) -> Result<Card> {
-        let card = self
-            .store
-            .write(move |tx| answer(tx, &given.card, (given.answer(), given.extent()), given.channel, &actor))
-            .await?;
-        self.after_any_forgetting(card).await
+        let (said, by) = (given.answer(), actor.clone());
+        let card =
+            self.store.write(move |tx| answer(tx, &given.card, (said, given.extent()), given.channel, &actor)).await?;
+        self.follow_through(card, said, by).await
     }
 
-    /// Nobody is told that something is forgotten before it is.
-    async fn after_any_forgetting(&self, card: Card) -> Result<Card> {
-        if matches!(card.subject, Subject::Edit { edit: Edit::Forget { .. } | Edit::ForgetWords { .. }, .. }) {
-            self.forgetting.finish_forgetting().await?;
+    /// Nobody is told that something is forgotten, or that a project is added, before it is.
+    async fn follow_through(&self, card: Card, given: Answer, actor: Actor) -> Result<Card> {
+        match card.subject.clone() {
+            Subject::Edit { edit: Edit::Forget { .. } | Edit::ForgetWords { .. }, .. } => {
+                drop(self.forgetting.finish_forgetting().await?)
+            }
+            Subject::Project { path, verify, terms, .. } if given == Answer::Accept => {
+                self.add_project(NewProject { path, verify, terms: *terms }, actor).await?;
+            }
+            _ => {}
         }
         Ok(card)
     }
@@ -95,6 +106,10 @@ fn answer(
         (Subject::Order { task, order, .. }, _) => {
             redeem().and_then(|()| tasks::carry_out(tx, task, order, actor).map(drop))?
         }
+        (Subject::Project { .. }, _) if actor.is_on_a_device() => {
+            return Err(ErrorKind::Forbidden.because("Only your computer can add a project. Answer the card there."));
+        }
+        (Subject::Project { .. }, _) => redeem()?,
         (Subject::Quiet { minutes }, _) => redeem().and_then(|()| callbacks::hold(tx, *minutes))?,
     }
     Ok(card)

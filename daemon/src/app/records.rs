@@ -1,4 +1,4 @@
-//! The ledger and memory: listing, undo, export and Today.
+//! The ledger and memory: listing, undo, export, Today and the briefing.
 
 use rusqlite::Connection;
 use wilco_model::{Record, RecordId, Topic};
@@ -6,6 +6,7 @@ use wilco_model::{Record, RecordId, Topic};
 use crate::{
     Daemon, Result,
     audit::Actor,
+    briefing::{self, News},
     export, projects,
     records::{self, RecordQuery},
     today::{self, Today},
@@ -62,6 +63,21 @@ impl Daemon {
     pub async fn today(&self) -> Result<Today> {
         let now = self.store.now();
         self.store.read(move |db| today::compute(db, now)).await
+    }
+
+    pub async fn news(&self) -> Result<News> {
+        let now = self.store.now();
+        self.store.read(move |db| briefing::news(db, now)).await
+    }
+
+    /// For a voice call that has just begun. None if it is not the day's first, or there is nothing to tell.
+    pub async fn offer_news(&self) -> Result<Option<News>> {
+        self.store.write(briefing::offer).await
+    }
+
+    /// The user has said something.
+    pub async fn talked(&self) -> Result<()> {
+        self.store.write(briefing::talked).await
     }
 
     /// Puts a green or gray item out of sight until it changes, or brings it back.

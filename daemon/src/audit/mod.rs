@@ -58,6 +58,10 @@ impl Actor {
         device.iter().fold(Self::user(connection), |user, device| user.via("device", device))
     }
 
+    pub fn is_on_a_device(&self) -> bool {
+        self.principal.via.iter().any(|step| step.kind == "device")
+    }
+
     /// A process on the control plane's socket.
     pub(crate) fn account(name: &str, connection: &str) -> Self {
         Self::new("user", name, connection)

@@ -6,12 +6,13 @@ mod notice;
 mod ntfy;
 mod outbox;
 mod quiet;
+mod reminders;
 mod sender;
 mod table;
 
 use jiff::Timestamp;
 use rusqlite::Connection;
-use wilco_model::{CallbackId, Card, Task, TaskId, TaskState, word_for};
+use wilco_model::{CallbackId, Card, Record, RecordBody, Task, TaskId, TaskState, word_for};
 
 use self::{
     escalation::Escalation,
@@ -23,6 +24,7 @@ pub use self::{
     notice::{Notifier, Wording},
     outbox::{Outbox, OutboxEntry, TestOutcome},
     quiet::{Quiet, QuietReason},
+    reminders::Reminder,
     sender::{CallbackSender, OpenConsole},
 };
 pub(crate) use self::{
@@ -31,7 +33,7 @@ pub(crate) use self::{
     table::{enqueue, resolve_for_task},
 };
 use crate::{
-    Result, cards,
+    Result, cards, records,
     settings::LiveSettings,
     store::{FindTask, Store, Tx},
 };
@@ -39,10 +41,11 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Callback {
     pub id: CallbackId,
-    /// None when a program of the user's asks, and then there is a card.
+    /// None for a reminder, and when a program of the user's asks.
     pub task: Option<Task>,
     /// Set when the call is for an approval rather than for the task's state.
     pub card: Option<Card>,
+    pub reminder: Option<Reminder>,
     quiet: Option<Quiet>,
     created_at: Timestamp,
     escalation: Escalation,
@@ -51,6 +54,7 @@ pub struct Callback {
 /// Most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Priority {
+    Reminder,
     Blocked,
     Failed,
     Approval,
@@ -60,7 +64,8 @@ enum Priority {
 
 impl Callback {
     pub fn reason(&self) -> String {
-        self.news().map_or("approval".to_owned(), |task| word_for(&task.state))
+        let otherwise = if self.reminder.is_some() { "reminder" } else { "approval" };
+        self.news().map_or(otherwise.to_owned(), |task| word_for(&task.state))
     }
 
     /// The task, if the call is about its state rather than for a card.
@@ -83,7 +88,9 @@ impl Callback {
     }
 
     fn priority(&self) -> Priority {
-        let Some(task) = self.news() else { return Priority::Approval };
+        let Some(task) = self.news() else {
+            return if self.reminder.is_some() { Priority::Reminder } else { Priority::Approval };
+        };
         match task.state {
             TaskState::Blocked | TaskState::PausedStepBoundary => Priority::Blocked,
             TaskState::Failed | TaskState::MergeFailed => Priority::Failed,
@@ -114,11 +121,20 @@ impl Callbacks {
     /// Most urgent first, and then oldest first.
     fn open(&self, db: &Connection, hours: &Hours) -> Result<Vec<Callback>> {
         let mut callbacks = Vec::new();
-        for Stored { id, task, card, created_at, escalation } in table::open(db, None)? {
+        for Stored { id, task, card, ring, created_at, escalation } in table::open(db, None)? {
             let task = task.map(|task| (self.find_task)(db, &task)).transpose()?;
             let card = card.map(|card| cards::find(db, &card)).transpose()?.map(|(card, _)| card);
-            let quiet = hours.quiet(task.as_ref().map(|task| task.pack.dnd_window).unwrap_or_default());
-            callbacks.push(Callback { id, task, card, quiet, created_at, escalation });
+            let reminder = match ring.map(|(id, _)| records::find(db, &id)) {
+                None => None,
+                Some(Ok(Record { id, body: RecordBody::Obligation(to_do), .. })) => Some(Reminder { id, to_do }),
+                // It was undone or forgotten, and its call is about to end.
+                Some(_) => continue,
+            };
+            let quiet = match reminder {
+                Some(_) => hours.held(),
+                None => hours.quiet(task.as_ref().map(|task| task.pack.dnd_window).unwrap_or_default()),
+            };
+            callbacks.push(Callback { id, task, card, reminder, quiet, created_at, escalation });
         }
         callbacks.sort_by_key(Callback::priority);
         Ok(callbacks)

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wilco_model::{CallbackId, TaskId, Window};
+use wilco_model::{CallbackId, RecordId, TaskId, Window};
 
 use super::{
     CallState, Callback, CallbackSender, Callbacks, DeliveryFailure, Hours, Notifier, Quiet, notice::Loudness,
@@ -26,6 +26,8 @@ pub struct OutboxEntry {
     pub id: CallbackId,
     /// None for a program's ask, whose card's title and scope stand in the next two.
     pub task: Option<TaskId>,
+    /// The to-do of a reminder, whose title stands as the goal.
+    pub record: Option<RecordId>,
     pub goal: String,
     pub project_name: String,
     pub reason: String,
@@ -46,7 +48,9 @@ pub struct TestOutcome {
 impl From<Callback> for OutboxEntry {
     fn from(call: Callback) -> Self {
         let reason = call.reason();
+        let record = call.reminder.as_ref().map(|reminder| reminder.id.clone());
         let (task, goal, project_name) = match (call.task, call.card) {
+            _ if let Some(reminder) = call.reminder => (None, reminder.to_do.title, String::new()),
             (Some(task), _) => (Some(task.id), task.pack.goal, task.pack.project_name),
             (None, card) => {
                 card.map(|card| (None, card.title, cards::audit_scope(&card.subject).to_owned())).unwrap_or_default()
@@ -56,6 +60,7 @@ impl From<Callback> for OutboxEntry {
             reason,
             id: call.id,
             task,
+            record,
             goal,
             project_name,
             state: call.escalation.state,

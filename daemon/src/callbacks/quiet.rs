@@ -40,6 +40,11 @@ impl Hours {
         Ok(Self { now, zone: TimeZone::system(), window, wish: wish.filter(|(_, until)| *until > now) })
     }
 
+    /// For a reminder, whose time the user chose themselves, the daily window does not count.
+    pub fn held(&self) -> Option<Quiet> {
+        self.wish.filter(|(quiet, _)| *quiet).map(|(_, until)| Quiet { until, why: QuietReason::Held })
+    }
+
     /// A project's own window adds to the user's.
     pub fn quiet(&self, project: Window) -> Option<Quiet> {
         let (from, why) = match self.wish {

@@ -10,7 +10,7 @@ use super::{
     Callback, Callbacks, Hours, Notifier, Priority, Wording, amend, desktop,
     escalation::CallbackSituation,
     notice::{Loudness, Notice},
-    ntfy, save, table,
+    ntfy, reminders, save, table,
 };
 use crate::{Result, clock, store::Tx};
 
@@ -66,7 +66,7 @@ struct Pass {
 impl CallbackSender {
     pub async fn run(self) {
         let (mut changes, mut consoles) = (
-            self.outbox.store.changes(&[Topic::Callbacks, Topic::Cards, Topic::Settings]),
+            self.outbox.store.changes(&[Topic::Callbacks, Topic::Cards, Topic::Records, Topic::Settings]),
             self.outbox.consoles.0.subscribe(),
         );
         let mut quiet = Vec::new();
@@ -113,7 +113,7 @@ impl CallbackSender {
         let Some(first) = callbacks.first() else { return Ok(()) };
         let loudness = match first.priority() {
             _ if in_quiet_hours => Loudness::Low,
-            Priority::Blocked | Priority::Failed | Priority::Approval => Loudness::High,
+            Priority::Reminder | Priority::Blocked | Priority::Failed | Priority::Approval => Loudness::High,
             Priority::Review | Priority::News => Loudness::Normal,
         };
         let only_task = first.task_id().filter(|_| callbacks.iter().all(|call| call.task_id() == first.task_id()));
@@ -157,6 +157,7 @@ impl CallbackSender {
 fn advance_all(tx: &Tx<'_>, outbox: &Callbacks, console_is_open: bool) -> Result<Pass> {
     let (settings, notifiers, mut pass) = (outbox.settings.get(), outbox.notifiers(), Pass::default());
     table::resolve_answered(tx)?;
+    pass.look_again = reminders::follow(tx)?;
     for mut call in outbox.open(tx, &Hours::read(tx, settings.calls.window, tx.now)?)? {
         let (before, needs_the_user) = (call.escalation.clone(), call.priority() != Priority::News);
         let due = call.escalation.advance(CallbackSituation {

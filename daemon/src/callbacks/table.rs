@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row, params};
-use wilco_model::{CallbackId, CardId, TaskId, Topic};
+use wilco_model::{CallbackId, CardId, RecordId, TaskId, Topic};
 
 use crate::{
     ErrorKind, Result,
@@ -18,6 +18,8 @@ pub struct Stored {
     pub id: CallbackId,
     pub task: Option<TaskId>,
     pub card: Option<CardId>,
+    /// A timed to-do, and the key of its call.
+    pub ring: Option<(RecordId, String)>,
     pub created_at: Timestamp,
     pub escalation: Escalation,
 }
@@ -29,7 +31,8 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<S
             row.get::<_, Option<Json<_>>>("escalation")?.map_or(Escalation::begun(state, updated_at), |e| e.0);
         escalation.state = state;
         let Text(created_at) = row.get("created_at")?;
-        Ok(Stored { id: row.get("id")?, task: row.get("task")?, card: row.get("card")?, created_at, escalation })
+        let ring = row.get::<_, Option<_>>("record")?.zip(row.get("ring")?);
+        Ok(Stored { ring, id: row.get("id")?, task: row.get("task")?, card: row.get("card")?, created_at, escalation })
     })
 }
 
@@ -41,7 +44,22 @@ pub fn open(db: &Connection, task: Option<&TaskId>) -> Result<Vec<Stored>> {
 pub fn enqueue(tx: &Tx<'_>, task: Option<&TaskId>, card: Option<&CardId>) -> Result<()> {
     tx.touch(Topic::Callbacks);
     let values = params![new_id(16), task, card, Text(tx.now)];
-    Ok(tx.execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL)", values).map(drop)?)
+    Ok(tx
+        .execute("INSERT INTO callbacks VALUES (?1, ?2, ?3, 'pending', ?4, ?4, NULL, NULL, NULL)", values)
+        .map(drop)?)
+}
+
+/// Each call of a timed to-do is made once.
+pub fn enqueue_ring(tx: &Tx<'_>, record: &RecordId, key: &str) -> Result<()> {
+    let sql = "INSERT OR IGNORE INTO callbacks VALUES (?1, NULL, NULL, 'pending', ?2, ?2, NULL, ?3, ?4)";
+    if tx.prepare_cached(sql)?.execute(params![new_id(16), Text(tx.now), record, key])? > 0 {
+        tx.touch(Topic::Callbacks);
+    }
+    Ok(())
+}
+
+pub fn resolve_one(tx: &Tx<'_>, id: &CallbackId) -> Result<()> {
+    resolve(tx, "id = ?", params![Text(tx.now), id])
 }
 
 fn resolve(tx: &Tx<'_>, condition: &str, params: impl Params) -> Result<()> {

@@ -9,7 +9,7 @@ use wilco_model::{Answer, CardId, Extent};
 use wilco_redact::letters;
 
 use super::Channel;
-use crate::spoken::LANGUAGES;
+use crate::spoken::{LANGUAGES, VOCABULARY, share_of_words, terms};
 
 pub const ANSWER_WINDOW: Duration = Duration::from_secs(15);
 
@@ -23,11 +23,18 @@ static PHRASES: LazyLock<Vec<(String, Option<Answer>)>> = LazyLock::new(|| {
 
 /// Yes or no, if the text says that and nothing else.
 pub fn closed_answer(text: &str) -> Option<Answer> {
-    answer_and_extent(text).map(|(answer, _)| answer)
+    answer_and_extent(text, None).map(|(answer, _)| answer)
 }
 
 /// A yes may say that it holds for the whole task. No words can widen it further.
-fn answer_and_extent(text: &str) -> Option<(Answer, Extent)> {
+/// Any words that it has for what it allows must be among those of `action`, where that is known.
+fn answer_and_extent(text: &str, action: Option<&str>) -> Option<(Answer, Extent)> {
+    if let Some(found) = VOCABULARY.not_again.iter().find_map(|rule| rule.captures(text)) {
+        let named = found.name("what").map_or("", |what| what.as_str());
+        let is_this = |action| terms(named).is_empty() || share_of_words(named, action) == 1.0;
+        let answer = yes_or_no(&letters(&text[..found.get_match().start()]));
+        return answer.filter(|it| *it == Answer::Accept && action.is_none_or(is_this)).zip(Some(Extent::Task));
+    }
     let said = letters(text);
     let phrases = LANGUAGES.iter().flat_map(|words| &words.for_the_task).map(|phrase| letters(phrase));
     match phrases.filter(|phrase| said.contains(phrase)).max_by_key(String::len) {
@@ -78,6 +85,8 @@ pub struct Consent {
 
 struct Announced {
     card: CardId,
+    /// What the card is about.
+    title: String,
     may_accept: bool,
     ended_at: Instant,
     /// Silence until then accepts it.
@@ -86,8 +95,8 @@ struct Announced {
 
 impl Consent {
     /// An announcement has ended. `fully_heard` means that it was played to its end with nothing hidden.
-    pub fn announced(&mut self, card: CardId, fully_heard: bool, now: Instant) {
-        self.announced = Some(Announced { card, may_accept: fully_heard, ended_at: now, countdown: None });
+    pub fn announced(&mut self, card: CardId, title: String, fully_heard: bool, now: Instant) {
+        self.announced = Some(Announced { card, title, may_accept: fully_heard, ended_at: now, countdown: None });
     }
 
     /// For the card just announced, if that was fully heard. Returns whether it began.
@@ -119,7 +128,7 @@ impl Consent {
     /// A no needs no full hearing, since it permits nothing.
     pub fn judge(&self, text: &str, over_speech: bool, now: Instant) -> Option<SpokenAnswer> {
         let announced = self.announced.as_ref().filter(|announced| now <= announced.ended_at + ANSWER_WINDOW)?;
-        let (answer, extent) = answer_and_extent(text)?;
+        let (answer, extent) = answer_and_extent(text, Some(&announced.title))?;
         let answer =
             Some(answer).filter(|&answer| answer == Answer::Reject || (announced.may_accept && !over_speech))?;
         Some(SpokenAnswer { card: announced.card.clone(), answer, extent, channel: Channel::Words })

@@ -51,6 +51,11 @@ pub(crate) fn supersede(tx: &Tx<'_>, older: impl Fn(&Subject) -> bool) -> Result
     close_all(tx, |card| older(&card.subject), CardOutcome::Superseded)
 }
 
+/// Closes a card that only read back the user's words, if it is still open. What it held is not kept.
+pub(crate) fn take_back(tx: &Tx<'_>, id: &CardId, outcome: CardOutcome) -> Result<()> {
+    close_all(tx, |card| card.id == *id && card.subject.is_the_users_own(), outcome)
+}
+
 /// Before its time is up.
 pub(crate) fn lapse(tx: &Tx<'_>, card: &Card) -> Result<()> {
     close(tx, card, CardOutcome::Expired, None, &Actor::daemon())
@@ -106,7 +111,7 @@ pub(crate) fn accept_at_once(tx: &Tx<'_>, subject: Subject, channel: Channel, ac
 /// The audit chain that records what becomes of such a card.
 pub(crate) fn audit_scope(subject: &Subject) -> &str {
     match subject {
-        Subject::Note { .. } | Subject::Edit { .. } => audit::LEDGER,
+        Subject::Note { .. } | Subject::Edit { .. } | Subject::Project { .. } => audit::LEDGER,
         Subject::Ask(ask) => &ask.scope,
         _ => audit::TASKS,
     }

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use wilco_model::Edit;
+use wilco_model::{Edit, Extent};
 
 use super::*;
 use crate::testing::{Scratch, to_do, user};
@@ -26,13 +26,28 @@ fn a_yes_counts_only_just_after_an_announcement_that_was_fully_heard() {
     let yes =
         |consent: &Consent, over, seconds| consent.judge("yes", over, start + Duration::from_secs(seconds)).is_some();
     assert!(!yes(&consent, false, 0));
-    consent.announced("card".into(), true, start);
+    consent.announced("card".into(), "ruff check .".into(), true, start);
     assert!(yes(&consent, false, 15) && !yes(&consent, false, 16) && !yes(&consent, true, 0));
     consent.moved_on();
     assert!(!yes(&consent, false, 0));
-    consent.announced("card".into(), false, start);
+    consent.announced("card".into(), "ruff check .".into(), false, start);
     assert!(!yes(&consent, false, 0));
     assert_eq!(consent.judge("no", true, start).unwrap().answer(), Answer::Reject);
+}
+
+#[test]
+fn a_yes_that_is_not_to_be_asked_again_covers_only_what_was_announced() {
+    let (now, mut consent) = (Instant::now(), Consent::default());
+    consent.announced("card".into(), "ruff check .".into(), true, now);
+    for (text, extent) in [
+        ("Yes, and don't ask me again for ruff", Some(Extent::Task)),
+        ("Yes, don't ask again.", Some(Extent::Task)),
+        ("Yes, and don't ask me again for curl", None),
+        ("No, and don't ask again", None),
+        ("Don't ask me again", None),
+    ] {
+        assert_eq!(consent.judge(text, false, now).map(|it| it.extent()), extent, "{text}");
+    }
 }
 
 #[tokio::test]

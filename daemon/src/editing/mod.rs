@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 use wilco_model::{Memory, Origin, Patch, Record, RecordBody, RecordId, require_short, rewrite};
 
 pub use self::proposals::Proposer;
-pub(crate) use self::proposals::{accept_entries, carry_out, keep_unconfirmed};
+pub(crate) use self::{
+    notes::with_own_items,
+    proposals::{accept_entries, carry_out, keep_unconfirmed},
+};
 use crate::{
     ErrorKind, Result,
     audit::Actor,
@@ -39,9 +42,21 @@ fn invalid(cause: impl std::fmt::Display) -> crate::Error {
 
 fn editable(body: &RecordBody) -> &'static [&'static str] {
     match body {
-        RecordBody::Obligation(_) => {
-            &["title", "owner", "waiting_on", "status", "resolution", "evidence", "due", "focus", "task", "unconfirmed"]
-        }
+        RecordBody::Obligation(_) => &[
+            "title",
+            "owner",
+            "waiting_on",
+            "status",
+            "resolution",
+            "evidence",
+            "due",
+            "time",
+            "calls_at",
+            "repeat",
+            "focus",
+            "task",
+            "unconfirmed",
+        ],
         RecordBody::Focus(_) => &["title", "space", "projects", "state", "unconfirmed"],
         RecordBody::Expectation(_) => &["title", "state", "unconfirmed"],
         RecordBody::Memory(_) => &["text", "about", "project", "status"],
@@ -108,7 +123,10 @@ impl Editor {
                 fields.remove("due")
             }
             Some(due) if is_blank(due) => fields.insert("due".into(), Value::Null),
-            Some(Value::String(words)) => fields.insert("due".into(), self.date_of(words)?.to_string().into()),
+            Some(Value::String(words)) => {
+                fields.extend(self.when_is(words)?.fields());
+                None
+            }
             _ => None,
         };
         let redactor = self.settings.get().redactor.clone();

@@ -73,7 +73,9 @@ fn raise_entries(tx: &Tx<'_>, mut entries: Vec<RecordBody>, session: String, dou
             if *same == session && entries.iter().find_map(RecordBody::focus) == focus.as_ref())
     };
     let mut earlier = cards::since(tx, tx.now - SignedDuration::from_hours(24))?;
-    earlier.retain(|(card, outcome)| is_alike(&card.subject) && *outcome != Some(CardOutcome::Accepted));
+    earlier.retain(|(card, outcome)| {
+        is_alike(&card.subject) && !matches!(outcome, Some(CardOutcome::Accepted | CardOutcome::Superseded))
+    });
     let gathered = earlier.len() >= MOST_UNWANTED;
     let open_pile = earlier.into_iter().find_map(|(card, outcome)| match &card.subject {
         Subject::Note { gathered: true, entries: pile, .. } if outcome.is_none() => Some((pile.clone(), card.subject)),

@@ -6,10 +6,7 @@ use rusqlite::Connection;
 use wilco_model::{ProjectId, RecordBody, RecordId};
 
 use super::Forgetting;
-use crate::{
-    Result,
-    records::{self, terms},
-};
+use crate::{Result, records, spoken::terms};
 
 impl Forgetting {
     /// The ids and titles of those that hold every telling word of `subject`, newest first. Only one that is close

@@ -1,5 +1,6 @@
 //! Who owes what.
 
+use jiff::civil::DateTime;
 use rusqlite::Connection;
 use serde_json::json;
 use wilco_model::{
@@ -10,6 +11,7 @@ use wilco_model::{
 use super::{LONGEST_NAME, LONGEST_TITLE, focuses};
 use crate::{
     ErrorKind, Result,
+    clock::local,
     records::{self, Batch},
     store::{FindTask, Tx},
 };
@@ -41,6 +43,30 @@ fn check_evidence(
             "That is no evidence. Name a task that was delivered, an artifact that was written, or an item that was done since.", ))
 }
 
+/// A time has a day, and a new day or time takes the place of a snooze. One that repeats is never done for good.
+fn check_times(old: Option<&Obligation>, new: &mut Obligation, now: DateTime) -> Result<()> {
+    if old.is_some_and(|old| old.due.is_some()) && new.due.is_none() {
+        (new.time, new.repeat) = (None, None);
+    }
+    if new.time.is_none()
+        || old.is_some_and(|old| (old.due, old.time) != (new.due, new.time) && old.calls_at == new.calls_at)
+    {
+        new.calls_at = None;
+    }
+    let next_time = |time| if time > now.time() { Some(now.date()) } else { now.date().tomorrow().ok() };
+    new.due = new.due.or(new.time.and_then(next_time));
+    let Some(repeat) = &new.repeat else { return Ok(()) };
+    let next =
+        new.due.map_or(now.date(), |due| due.max(now.date())).tomorrow().ok().and_then(|day| repeat.first_from(day));
+    let endless = || ErrorKind::Invalid.because("That repeat has no next day. Say one such as: every Monday.");
+    let next = next.ok_or_else(endless)?;
+    let is_done = new.status == ObligationStatus::Resolved && new.resolution.is_none_or(|it| it == Resolution::Done);
+    if is_done || new.due.is_none() {
+        (new.status, new.due, new.calls_at) = (ObligationStatus::Open, Some(next), None);
+    }
+    Ok(())
+}
+
 pub fn checked(
     batch: &Batch<'_>,
     before: Option<&Record>,
@@ -55,6 +81,7 @@ pub fn checked(
         require_short("item", &json!({"waiting_on": name}), LONGEST_NAME)?;
     }
     new.waiting_on = new.waiting_on.filter(|name| new.owner == Party::Other && !name.trim().is_empty());
+    check_times(old, &mut new, local(batch.tx.now))?;
     new.resolution = (new.status == ObligationStatus::Resolved).then(|| new.resolution.unwrap_or(Resolution::Done));
     new.evidence = new.evidence.filter(|_| new.resolution.is_some());
     if let Some(evidence) = new.evidence.as_ref().filter(|_| old.is_none_or(|old| old.evidence != new.evidence)) {

@@ -2,11 +2,16 @@
 
 use std::collections::HashMap;
 
-use jiff::{Timestamp, civil::Date};
+use jiff::{
+    Timestamp,
+    civil::{Date, Time},
+};
 use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wilco_model::{Focus, FocusState, Obligation, ObligationStatus, Party, Record, RecordBody, RecordId, Shelf};
+use wilco_model::{
+    Focus, FocusState, Obligation, ObligationStatus, Party, Record, RecordBody, RecordId, Repeat, Shelf,
+};
 
 use super::focuses;
 use crate::{Result, records};
@@ -36,7 +41,10 @@ pub struct TodayItem {
     pub created_at: Timestamp,
     #[schemars(with = "Option<String>")]
     pub due: Option<Date>,
-
+    /// When it calls on that day.
+    #[schemars(with = "Option<String>")]
+    pub time: Option<Time>,
+    pub repeat: Option<Repeat>,
     pub focus: Option<RecordId>,
     pub unconfirmed: bool,
     /// The user has put it out of sight until it changes.
@@ -55,7 +63,7 @@ pub enum Zone {
 pub type Placed = (Zone, TodayItem, String);
 
 impl TodayItem {
-    pub(crate) fn of_record(Record { id, created_at, body, .. }: &Record) -> Self {
+    pub fn of_record(Record { id, created_at, body, .. }: &Record) -> Self {
         let (kind, due, unconfirmed) = match body {
             RecordBody::Obligation(obligation) => (ItemKind::Note, obligation.due, obligation.unconfirmed),
             RecordBody::Focus(focus) => (ItemKind::Focus, None, focus.unconfirmed && focus.state.goes_on()),
@@ -64,9 +72,15 @@ impl TodayItem {
             }
             RecordBody::Memory(_) | RecordBody::Artifact(_) => Default::default(),
         };
+        let (time, repeat) = match body {
+            RecordBody::Obligation(obligation) => (obligation.time, obligation.repeat.clone()),
+            _ => (None, None),
+        };
         Self {
             id: id.to_string(),
             kind,
+            time,
+            repeat,
             title: body.title().to_owned(),
             detail: unconfirmed.then(|| UNCONFIRMED.to_owned()),
             created_at: *created_at,
@@ -108,7 +122,7 @@ pub fn place(db: &Connection, today: Date) -> Result<Vec<Placed>> {
     let others = records::unconfirmed(db)?;
     let others = others.iter().map(TodayItem::of_record).filter(|item| item.unconfirmed);
     placed.extend(others.map(|item| (Zone::Orange, item, String::new())));
-    placed.sort_by_key(|(_, item, _)| item.due.unwrap_or(Date::MAX));
+    placed.sort_by_key(|(_, item, _)| (item.due.unwrap_or(Date::MAX), item.time.unwrap_or(Time::MAX)));
     Ok(placed)
 }
 

@@ -6,7 +6,9 @@ use jiff::civil::Date;
 use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wilco_model::{About, Origin, ProjectId, Record, RecordBody, RecordId, Shelf, on_one_line, tokens, word_for};
+use wilco_model::{
+    About, Origin, ProjectId, Record, RecordBody, RecordId, Shelf, calling, on_one_line, tokens, word_for,
+};
 
 use super::Memories;
 use crate::{
@@ -90,7 +92,11 @@ fn sections(
             Zone::Green => "Wilco's",
             Zone::Gray => "someone else's",
         };
-        format!("({whose}{}) {}", item.due.map(|due| format!(", due {due}")).unwrap_or_default(), item.title)
+        format!(
+            "({whose}{}) {}",
+            item.due.map(|due| format!(", due {due}{}", calling(item.time, item.repeat.as_ref()))).unwrap_or_default(),
+            item.title
+        )
     });
     let expected = records::on(db, Shelf::Expectations)?.into_iter().filter_map(|record| {
         let RecordBody::Expectation(expected) = record.body else { return None };
@@ -137,7 +143,7 @@ impl Memories {
             let notes = last_read.as_of(db, local(now).date())?;
             let project = project.map(|name| projects::find(db, &name)).transpose()?;
             let mut sections = sections(db, project.as_ref().map(|project| &project.id), &query, notes)?;
-            let mut heading = format!("Today is {}.\n", local(now).date().strftime("%A %F"));
+            let mut heading = String::new();
             if let Some(project) = &project {
                 heading += &format!("The project in hand is {}.\n", project.name);
                 sections.insert(3, ("From its repository (third party)", grounding::summary(&home, &project.id)));

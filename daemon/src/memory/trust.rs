@@ -8,8 +8,9 @@ use wilco_redact::letters;
 use super::Memories;
 use crate::{
     ErrorKind, Result, projects,
-    records::{self, Batch, index, share_of_words},
+    records::{self, Batch, index},
     spoken::VOCABULARY,
+    spoken::share_of_words,
 };
 
 pub const UNCONFIRMED: &str = "Its card was not answered.";

@@ -4,42 +4,21 @@
 //! characters, so that a two-character word is found. Only each term's newest hits are ranked, so that the time does
 //! not grow with the memory.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    sync::LazyLock,
-};
+use std::collections::BTreeSet;
 
 use rusqlite::Connection;
-use rust_stemmers::{Algorithm, Stemmer};
+
 use wilco_model::{ProjectId, Record, RecordBody, Shelf};
-use wilco_redact::is_han;
 
 use super::table;
-use crate::{Result, spoken::VOCABULARY};
+use crate::{
+    Result,
+    spoken::{share_of_words, terms},
+};
 
 const MOST_TERMS: usize = 12;
 const HITS_PER_TERM: i64 = 12;
 const MOST_FOUND: usize = 10;
-
-static STEMMER: LazyLock<Stemmer> = LazyLock::new(|| Stemmer::create(Algorithm::English));
-
-/// Each once, in order.
-pub fn terms(text: &str) -> Vec<String> {
-    let characters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();
-    let runs = characters.chunk_by(|a, b| (is_han(*a), a.is_alphanumeric()) == (is_han(*b), b.is_alphanumeric()));
-    let words = runs
-        .filter(|run| run[0].is_alphanumeric())
-        .flat_map(|run| run.windows(if is_han(run[0]) { run.len().min(2) } else { run.len() }).map(String::from_iter));
-    let mut seen = HashSet::new();
-    let telling = words.filter(|word| !VOCABULARY.common.contains(word));
-    telling.map(|word| STEMMER.stem(&word).into_owned()).filter(|term| seen.insert(term.clone())).collect()
-}
-
-/// How much of `text` is also in `other`, from 0 to 1, leaving out common words.
-pub fn share_of_words(text: &str, other: &str) -> f64 {
-    let (own, other) = (terms(text), HashSet::<String>::from_iter(terms(other)));
-    own.iter().filter(|term| other.contains(*term)).count() as f64 / own.len().max(1) as f64
-}
 
 fn scoped(scope: Option<&ProjectId>, term: &str) -> String {
     format!("{}x{term}", scope.map_or("", |id| id))

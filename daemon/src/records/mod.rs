@@ -11,13 +11,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::Shelf;
 
-pub use self::{events::RecordEvent, index::share_of_words};
+pub use self::events::RecordEvent;
 pub(crate) use self::{
     events::{Batch, nothing_to_undo, undo},
-    index::terms,
     table::{
         all, each_version_holding, erase_versions, events_after, find, history, last_sequence, latest, list,
-        memory_changed_since, on, twin_of, unconfirmed, under, undoable,
+        memory_changed_since, on, timed, twin_of, unconfirmed, under, undoable,
     },
 };
 

@@ -58,6 +58,11 @@ pub fn unconfirmed(db: &Connection) -> Result<Vec<Record>> {
     select(db, "shelf IN ('focuses', 'expectations') AND record ->> 'unconfirmed' ORDER BY number", [])
 }
 
+/// The open to-dos that have a time of day.
+pub fn timed(db: &Connection) -> Result<Vec<Record>> {
+    select(db, "shelf = 'obligations' AND record ->> 'time' IS NOT NULL", [])
+}
+
 /// The memory that has the same words in the same scope.
 pub fn twin_of(db: &Connection, body: &RecordBody) -> Result<Option<Record>> {
     Ok(select(db, "fingerprint = ?", [fingerprint(body)])?.pop())

@@ -57,10 +57,15 @@ fn tokens(text: &str) -> Option<Vec<Token>> {
 
 /// Matches what [`whole_number`] reads.
 pub fn number_pattern() -> String {
+    format!(r"{}|an?\b", counting_pattern())
+}
+
+/// The same without a lone "a", which is no hour.
+pub fn counting_pattern() -> String {
     let is_whole = |token: &Token| matches!(token, Token::Number(value) if *value >= 1.0);
     let mut words: Vec<&str> = TOKENS.iter().filter(|(_, token)| is_whole(token)).map(|(word, _)| *word).collect();
     words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-    format!(r"[0-9]+|(?:{0})(?:[ -]?(?:{0}))?|an?\b", words.join("|"))
+    format!(r"[0-9]+|(?:{0})(?:[ -]?(?:{0}))?", words.join("|"))
 }
 
 /// A lone "a" is one.
@@ -68,6 +73,13 @@ pub fn whole_number(text: &str) -> Option<i64> {
     let numbers =
         tokens(text)?.into_iter().filter_map(|token| if let Token::Number(value) = token { Some(value) } else { None });
     Some(numbers.reduce(|a, b| a + b).unwrap_or(1.0) as i64)
+}
+
+/// For words that are a number and nothing else.
+pub fn number(text: &str) -> Option<i64> {
+    whole_number(text).filter(|_| {
+        tokens(text).is_some_and(|all| !all.is_empty() && all.iter().all(|it| matches!(it, Token::Number(_))))
+    })
 }
 
 /// Such as "half an hour", "an hour and a half" or "四十五分钟".

@@ -2,6 +2,8 @@
 
 mod amounts;
 mod dates;
+mod terms;
+mod times;
 
 use std::{collections::HashSet, sync::LazyLock};
 
@@ -10,8 +12,10 @@ use serde::Deserialize;
 use wilco_redact::pattern;
 
 pub use self::{
-    amounts::minutes,
+    amounts::{minutes, number},
     dates::{Due, date_alone, due_date, without_outdated_day},
+    terms::{share_of_words, terms},
+    times::{Expecting, USUAL_TIME, When, when, when_alone},
 };
 
 #[derive(Deserialize)]
@@ -20,12 +24,14 @@ pub(crate) struct Words {
     pub reject: Vec<String>,
     pub courtesy: Vec<String>,
     pub for_the_task: Vec<String>,
+    not_again: String,
     all_tests_pass: String,
     check_passes: String,
     names_the_checks: String,
     mends_the_checks: String,
     amounts: amounts::AmountWords,
     dates: dates::DateWords,
+    times: times::TimeWords,
     memory: MemoryWords,
 }
 
@@ -45,6 +51,8 @@ pub(crate) struct Vocabulary {
     pub preference: Regex,
     pub about_the_user: Regex,
     pub side_effect: Regex,
+    /// For the end of a yes, in each language.
+    pub not_again: [Regex; 2],
     pub all_tests_pass: Regex,
     /// For a criterion in which `§` stands for each verify command.
     pub check_passes: Regex,
@@ -70,6 +78,7 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         preference: any(|words| &words.preference),
         about_the_user: any(|words| &words.about_the_user),
         side_effect: any(|words| &words.side_effect),
+        not_again: LANGUAGES.each_ref().map(|words| words_pattern(&format!(r"(?:{})\W*$", words.not_again))),
         all_tests_pass: whole(|words| &words.all_tests_pass),
         check_passes: whole(|words| &words.check_passes),
         names_the_checks: anywhere(|words| &words.names_the_checks),
@@ -86,4 +95,5 @@ fn words_pattern(text: &str) -> Regex {
 pub fn warm() {
     LazyLock::force(&VOCABULARY);
     dates::warm();
+    times::warm();
 }

@@ -14,6 +14,7 @@ const FIRST_VERSION: u32 = 8;
 const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../migrations/0008_release_0_1_0.sql")),
     M::up(include_str!("../../migrations/0009_forgetting_and_prices.sql")),
+    M::up(include_str!("../../migrations/0010_reminders.sql")),
 ];
 /// Before this version, deleted content stayed in the file.
 const CLEARS_WHAT_IT_DELETES: u32 = 9;

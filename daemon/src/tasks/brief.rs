@@ -128,6 +128,8 @@ fn request_for(brief: &Brief, draft: &Draft) -> (NewTask, Vec<Point>) {
             acceptance: acceptance.collect(),
             steps,
             words,
+            agent: brief.agent.clone(),
+            after: brief.after.as_ref().map(ToString::to_string),
             ..NewTask::default()
         },
         others,

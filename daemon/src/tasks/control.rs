@@ -8,7 +8,7 @@ use wilco_git as git;
 use wilco_git::{self, Git};
 use wilco_model::{Operation, Order, Project, Reason, SignedAgent, Task, TaskId, TaskState};
 
-use super::{Tasks, carry_out, events::obey, locate_worktree, machine::Command, runner, table};
+use super::{Tasks, events::obey, locate_worktree, machine::Command, runner, table};
 use crate::{Error, ErrorKind, Result, audit::Actor, blocking, projects, settings::AgentSettings, store::Tx};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -58,11 +58,7 @@ impl Tasks {
     pub async fn retry(&self, id: TaskId, agent: Option<String>, actor: Actor) -> Result<Task> {
         let settings = self.settings.get();
         let agent = agent.map(|name| settings.require_agent(&name).map(SignedAgent::from)).transpose()?;
-        let retry = move |tx: &Tx<'_>| {
-            agent.map(|agent| obey(tx, &id, Command::UseAgent(agent), &actor)).transpose()?;
-            carry_out(tx, &id, &Order::Retry, &actor)
-        };
-        self.store.write(retry).await
+        self.order(id, agent.map_or(Order::Retry, |agent| Order::HandOver { agent }), actor).await
     }
 
     /// No order does this, so that no model can propose it.

@@ -4,10 +4,10 @@ use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
 use wilco_git as git;
-use wilco_model::{Task, commit_subject_in};
+use wilco_model::{CHECKS_PASS, Task, commit_subject_in};
 use wilco_redact::{letters, pattern, visible};
 
-use super::{Tasks, pack::CHECKS_PASS};
+use super::Tasks;
 use crate::Result;
 
 const LONGEST_SUBJECT: usize = 72;

@@ -13,6 +13,10 @@ pub fn carry_out(tx: &Tx<'_>, id: &TaskId, order: &Order, actor: &Actor) -> Resu
         Order::Steer { text } => Command::Steer(checked("instruction", text)?),
         Order::Approve { commit } => Command::Approve { commit: commit.clone() },
         Order::Void => Command::Void,
+        Order::HandOver { agent } => {
+            obey(tx, id, Command::UseAgent(agent.clone()), actor)?;
+            return carry_out(tx, id, &Order::Retry, actor);
+        }
         Order::Retry => new_commands(tx, &find(tx, id)?)?.map_or(Command::Retry, Command::OfferCommands),
     };
     obey(tx, id, command, actor)

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use wilco_gate::{self, GateTerms, is_narrow, plain_words};
 use wilco_git as git;
 use wilco_model::{
-    AllowanceKind, ExecutionMode, Hosts, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent, Task,
-    TaskState, Terms, VerifyCommand, required_text, word_for,
+    AllowanceKind, CHECKS_PASS, ExecutionMode, Hosts, Limits, Owner, Pack, PackStep, Project, ProjectKind, SignedAgent,
+    Task, TaskState, Terms, VerifyCommand, required_text, word_for,
 };
 use wilco_redact::{Redactor, SECRET_REMOVED};
 
@@ -22,8 +22,7 @@ use crate::{
 
 pub(super) const LONGEST_TEXT: usize = 20_000;
 const MOST_ITEMS: usize = 50;
-/// The criterion of a task for which the user gave none.
-pub(super) const CHECKS_PASS: &str = "The checks pass";
+
 const SECRET_WARNING: &str = "A secret was taken out of this pack, and is stored nowhere. To hand a key to a task, put it \
     in .env in the data folder, and name it in config.toml: [sandbox] env = [\"NAME\"].";
 

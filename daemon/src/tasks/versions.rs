@@ -4,18 +4,18 @@ use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::{
-    Brief, Card, CardId, CardOutcome, ChecklistItem, Edits, ExecutionMode, JobId, Limits, Pack, PackStep, Point,
-    ProjectKind, Subject, Terms, required_text,
+    Brief, CHECKS_PASS, Card, CardId, CardOutcome, ChecklistItem, Edits, ExecutionMode, JobId, Limits, Pack, PackStep,
+    Point, ProjectKind, Subject, Terms, required_text,
 };
 
 use super::{
     Tasks,
-    pack::{CHECKS_PASS, LONGEST_TEXT, accepts_old_failures, criteria, hours, texts, without_secrets, work_steps},
+    pack::{LONGEST_TEXT, accepts_old_failures, criteria, hours, texts, without_secrets, work_steps},
 };
 use crate::{
     ErrorKind, Result, cards,
     projects::check_terms,
-    records::{share_of_words, terms},
+    spoken::{share_of_words, terms},
     store::Tx,
 };
 
@@ -105,6 +105,8 @@ pub(crate) fn edited_brief(db: &Connection, job: &JobId, version: u32) -> Result
         allowances,
         mode,
         limits,
+        agent,
+        after,
         ..
     } = *pack;
     let has_the_users_goal = points.iter().any(|point| point.item == ChecklistItem::Goal);
@@ -115,7 +117,17 @@ pub(crate) fn edited_brief(db: &Connection, job: &JobId, version: u32) -> Result
         points.push(Point { item: ChecklistItem::Goal, text: goal.clone() });
     }
     points.sort_by_key(|point| point.item);
-    let mut brief = Brief { job, project, project_name, kind, points, words, opinion: None, edits: None };
+    let mut brief = Brief {
+        job,
+        project,
+        project_name,
+        kind,
+        points,
+        words,
+        agent: agent.and_then(|it| it.name),
+        after,
+        ..Brief::default()
+    };
     let (goal, headline) = (Some(goal).filter(|_| !has_the_users_goal), brief.headline());
     brief.edits = Some(Edits { version, goal, headline, steps, allowances, mode, cost_cap: limits.cost });
     Ok(Some(brief))

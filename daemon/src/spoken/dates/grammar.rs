@@ -25,6 +25,13 @@ pub struct DateWords {
     only_a_time: String,
 }
 
+impl DateWords {
+    /// The forms of each, from Monday.
+    pub fn weekdays(&self) -> &[String] {
+        &self.slots["weekday"]
+    }
+}
+
 /// How much the words around a phrase must show that it is a date. The word files say what each takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use wilco_git as git;
 use wilco_git::{Git, Repository};
 use wilco_model::{
-    ClaimVerdict, Excuse, KeptBranch, MergeTerms, Project, Task, TaskId, VerifyResult, on_one_line, required_text,
+    CHECKS_PASS, ClaimVerdict, Excuse, KeptBranch, MergeTerms, Project, Task, TaskId, VerifyResult, on_one_line,
+    required_text,
 };
 use wilco_redact::{letters, visible};
 
@@ -14,9 +15,7 @@ use crate::{
     Error, ErrorKind, Result,
     audit::Actor,
     projects,
-    tasks::{
-        Basis, Review, Tasks, issues::CodeHost, machine::Command, message::TYPE, pack::CHECKS_PASS, review::shell_word,
-    },
+    tasks::{Basis, Review, Tasks, issues::CodeHost, machine::Command, message::TYPE, review::shell_word},
 };
 
 const LONGEST_SLUG: usize = 48;
