@@ -15,7 +15,7 @@ CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-start bench-control bench-brain bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-start bench-control bench-brain bench-dialog bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -101,9 +101,15 @@ bench-control: build-tools web/dist/index.html
 	sh realtime/interop/sayfirst.sh
 	cargo bench --workspace --locked --bench control
 
-# What the brain adds before a model's request has left.
-bench-brain: build-tools web/dist/index.html
+# How long understanding takes, and what the brain adds before a model's request has left.
+bench-brain: build
+	$(SCRATCH) target/release/wilco models pull
 	cargo bench --workspace --locked --bench brain
+
+# Natural turns with a real dialog model. It downloads 6 GB.
+bench-dialog: build
+	$(SCRATCH) target/release/wilco models pull
+	$(SCRATCH) sh realtime/interop/dialog.sh
 
 # How soon a settled task is heard.
 bench-callback: build

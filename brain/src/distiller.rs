@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wilco_daemon::records::share_of_words;
+use wilco_daemon::spoken::share_of_words;
 use wilco_model::AgentDecision;
 
 use crate::model::{Model, ModelError};

@@ -117,6 +117,12 @@ impl History {
         Some((number.saturating_sub(self.resumed_at), exchange.user.clone()))
     }
 
+    /// The number of the last exchange before this turn in which the user said anything.
+    pub fn last_turn_before(&self, turn: u32) -> u32 {
+        let mut earlier = self.exchanges.range(..self.number(turn)).rev();
+        earlier.find(|(_, exchange)| !exchange.user.is_empty()).map_or(0, |(number, _)| *number)
+    }
+
     /// Whether the last thing heard before this turn held a question.
     pub fn follows_a_question(&self, turn: u32) -> bool {
         let mut earlier = self.exchanges.range(..self.number(turn)).rev();

@@ -10,10 +10,11 @@ mod history;
 mod interview;
 mod model;
 mod narrator;
-mod reflexes;
+mod reader;
 mod responder;
 mod self_check;
 mod shared;
+mod understanding;
 mod words;
 
 use tokio::sync::broadcast;
@@ -23,10 +24,11 @@ use crate::model::Endpoints;
 pub use crate::{
     conversation::Conversation,
     interview::drafter::Drafting,
-    narrator::{Briefing, CallText, Narrator},
-    reflexes::Layer,
-    responder::{Announcement, AttemptControl, BrainEvent, Late, Responder, SlowWork},
+    narrator::{Briefing, CallText, CatchUp, Narrator},
+    reader::Reader,
+    responder::{Announcement, AttemptControl, BrainEvent, Late, Responder, SlowWork, TaskRecord},
     shared::Brain,
+    understanding::{Example, Layer, Mark, Reading, examples},
 };
 
 /// A call that falls this far behind misses an announcement, and still gets the card.
@@ -38,6 +40,7 @@ impl Brain {
             access,
             tools: || &conversation::tools::DEFINITIONS,
             endpoints: Endpoints::default(),
+            meanings: Default::default(),
             drafts: broadcast::Sender::new(DRAFT_NEWS),
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::sync::{mpsc, watch};
-use wilco_model::{CardId, ProjectId, TaskId};
+use wilco_model::{CardId, ProjectId, RecordId, TaskId, TaskState};
 
 #[derive(Debug, PartialEq)]
 pub enum BrainEvent {
@@ -13,6 +13,8 @@ pub enum BrainEvent {
     Holding(String),
     /// The whole of a reply that was too long to say, or held code.
     Show(String),
+    /// What the records say of the tasks that a model's reply is about.
+    Records(Vec<TaskRecord>),
     /// Answers to the question that is being asked.
     Choices(Vec<String>),
     /// Slow work has begun apart from any turn, or has ended.
@@ -36,6 +38,10 @@ pub enum BrainEvent {
     },
     /// For so many minutes. None resumes them.
     HoldCalls(Option<f64>),
+    Snooze {
+        record: RecordId,
+        until: jiff::Timestamp,
+    },
     WantsToAct,
     /// For the screen: the cause and the next step.
     Problem {
@@ -52,6 +58,16 @@ pub enum SlowWork {
     Evaluating,
     Drafting,
     Summarising,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TaskRecord {
+    pub id: TaskId,
+    pub goal: String,
+    pub project_name: String,
+    pub state: TaskState,
+    /// How it stands, in Wilco's own words.
+    pub text: String,
 }
 
 /// What slow work has to say, at the next quiet moment.
@@ -176,6 +192,7 @@ impl Drop for Responder {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Announcement {
     pub card: CardId,
+    pub title: String,
     pub text: String,
     /// False when the words state out what is being agreed to, so that it takes a tap.
     pub by_voice: bool,

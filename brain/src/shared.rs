@@ -13,6 +13,7 @@ use wilco_model::{JobId, Language, Project, Slot};
 use crate::{
     Drafting, Narrator,
     model::{Endpoints, Model, ModelError},
+    reader::{Meanings, Reader},
 };
 
 /// What all conversations share. It looks at the settings afresh for each thing that it does.
@@ -21,12 +22,20 @@ pub struct Brain {
     pub(crate) access: BrainAccess,
     pub(crate) tools: fn() -> &'static [Value],
     pub(crate) endpoints: Endpoints,
+    pub(crate) meanings: Meanings,
     pub(crate) drafts: broadcast::Sender<Drafting>,
 }
 
 impl Brain {
     pub fn drafts(&self) -> broadcast::Receiver<Drafting> {
         self.drafts.subscribe()
+    }
+
+    /// From now on turns are understood by their meaning.
+    pub fn understand_with(&self, reader: Box<dyn Reader>) {
+        self.meanings.take(reader);
+        let this = self.clone();
+        tokio::spawn(async move { this.meanings.follow(&this.access).await });
     }
 
     /// For words outside a conversation, such as a push.
@@ -39,7 +48,7 @@ impl Brain {
         let settings = self.access.settings();
         let language = settings.voice.language;
         let chinese = language == Language::Zh || (user_spoke_chinese && (language == Language::Auto || !voiced));
-        Narrator::new(if chinese { Language::Zh } else { Language::En }, settings.redactor.clone())
+        Narrator::new(if chinese { Language::Zh } else { Language::En }, settings.redactor.clone(), self.access.now())
     }
 
     /// The slot's own, or the one that stands in for it.

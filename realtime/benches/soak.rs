@@ -54,16 +54,11 @@ async fn main() {
     let watch = async {
         for minute in 1..=minutes {
             tokio::time::sleep(Duration::from_secs(60)).await;
-            let status = fs::read_to_string(format!("/proc/{}/status", wilco.pid())).unwrap();
-            let kilobytes: f64 =
-                status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+
             let handles = fs::read_dir(format!("/proc/{}/fd", wilco.pid())).unwrap().count();
             let tasks = wilco.get("/v1/tasks").await;
             let running = tasks.as_array().unwrap().iter().filter(|task| task["state"] == "running").count();
-            println!(
-                "minute {minute}: {:.0} MB, {handles} file handles, {running} tasks running",
-                kilobytes * 1024.0 / 1e6
-            );
+            println!("minute {minute}: {:.0} MB, {handles} file handles, {running} tasks running", wilco.megabytes());
         }
     };
     let sockets = join_all((0..SOCKETS).map(|number| hold(&wilco, number == 0, minutes * 60 * 50)));

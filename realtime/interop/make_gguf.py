@@ -1,4 +1,4 @@
-"""Turns a small SmolLM2 model on Hugging Face into an 8-bit GGUF file for llama.cpp.
+"""Turns a SmolLM2 or SmolLM3 model on Hugging Face into an 8-bit GGUF file for llama.cpp.
 
 llama.cpp's own converter needs PyTorch. Set HF_ENDPOINT to download from a mirror.
 """
@@ -15,7 +15,9 @@ from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 from safetensors import deserialize
 
-FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja", "*.safetensors"]
+# For each model_type, llama.cpp's architecture and its name for how text is cut before merging.
+KINDS = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "llama-bpe")}
 EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
 
 
@@ -36,13 +38,14 @@ def add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
+def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, cutting: str) -> None:
     tokenizer = read_json(folder / "tokenizer.json")
     ids: dict[str, int] = tokenizer["model"]["vocab"]
+    ids |= {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(ids, key=ids.__getitem__)
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(cutting)
     writer.add_token_list(tokens)
     writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
     writer.add_add_bos_token(False)
@@ -50,8 +53,8 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
 
 
-def read_weights(file: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    for name, tensor in sorted(deserialize(file.read_bytes())):
+def read_weights(folder: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    for name, tensor in (it for file in sorted(folder.glob("*.safetensors")) for it in deserialize(file.read_bytes())):
         if tensor["dtype"] != "BF16":
             raise SystemExit(f"{name} is {tensor['dtype']}. Choose a model whose weights are BF16.")
         # NumPy has no bfloat16, which is the upper half of a float32.
@@ -66,11 +69,11 @@ def pair_rotary_rows(weight: NDArray[np.float32], head_size: int) -> NDArray[np.
 
 
 def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source, weight in read_weights(folder / "model.safetensors"):
+    names = gguf.get_tensor_name_map(KINDS[config["model_type"]][0], config["num_hidden_layers"])
+    for source, weight in read_weights(folder):
         name = names.get_name(source, try_suffixes=[".weight"])
         if name is None:
-            raise SystemExit(f"llama.cpp has no place for {source}. Choose a SmolLM2 model.")
+            raise SystemExit(f"llama.cpp has no place for {source}. Choose a SmolLM model.")
         if name.endswith(("attn_q.weight", "attn_k.weight")):
             weight = pair_rotary_rows(weight, config["hidden_size"] // config["num_attention_heads"])
         if weight.ndim == 1:
@@ -92,15 +95,16 @@ def main() -> None:
         )
     )
     config = read_json(folder / "config.json")
-    if config["model_type"] != "llama":
-        raise SystemExit(f"{arguments.repository} is not of the Llama kind. Choose a SmolLM2 model.")
+    if config["model_type"] not in KINDS:
+        raise SystemExit(f"{arguments.repository} is of another kind. Choose a SmolLM model.")
+    architecture, cutting = KINDS[config["model_type"]]
 
     # An interrupted run must not leave something that looks finished.
     partial = output.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    writer = gguf.GGUFWriter(partial, gguf.MODEL_ARCH_NAMES[architecture])
     writer.add_name(arguments.repository)
     add_shape(writer, config)
-    add_tokenizer(writer, folder)
+    add_tokenizer(writer, folder, cutting)
     add_weights(writer, folder, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -9,15 +9,8 @@ sh sayfirst.sh
 PATH=$target/interop-nodejs/bin:$PATH
 [ "$(node -p 'parseInt(process.versions.node)')" -ge 22 ] || { from_conda_forge nodejs nodejs=24; hash -r; }
 [ -x "$target/interop-ntfy/bin/ntfy" ] || from_conda_forge ntfy ntfy=2.21
-[ -x "$target/interop-llama.cpp/bin/llama-server" ] || from_conda_forge llama.cpp 'llama.cpp=9222=cpu*'
-model=$target/interop-models/SmolLM2-135M-Instruct.gguf
-if [ ! -f "$model" ]; then
-  echo "Making target/interop-models/${model##*/} from Hugging Face, with Python packages in target/interop-python."
-  python3 -m venv "$target/interop-python" || { echo "Install Python 3.10 or later with venv first." >&2; exit 1; }
-  "$target/interop-python/bin/pip" install -q --disable-pip-version-check -r requirements.txt
-  "$target/interop-python/bin/python" make_gguf.py \
-    HuggingFaceTB/SmolLM2-135M-Instruct 12fd25f77366fa6b3b4b768ec3050bf629380bac "$model"
-fi
+. ./llama.sh
+gguf_of HuggingFaceTB/SmolLM2-135M-Instruct 12fd25f77366fa6b3b4b768ec3050bf629380bac >/dev/null
 if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
   echo "Installing the pinned agent programs into realtime/interop/node_modules."
   # Not `npm ci`, which refuses a lock file that lacks other systems' optional packages.

@@ -6,6 +6,7 @@ mod connections;
 mod control;
 mod lan;
 mod logging;
+mod reader;
 mod server;
 pub mod voice;
 pub mod wire;

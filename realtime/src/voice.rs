@@ -10,18 +10,23 @@ use std::{
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::watch;
+use wilco_brain::Brain;
 use wilco_daemon::settings::{self, RemoteSpeech, Settings};
 use wilco_pipeline::{
     LineOptions,
     audio::VadKind,
     engines::{
         EngineChoice, EngineFactory, Engines, Language, Recogniser, RemoteEngine, Voice,
+        meaning::Meanings,
         models::{DEFAULT_ENDPOINT, Kind, ModelStore, Progress},
         remote::VolcanoService,
     },
 };
 
-use crate::wire::VoiceStatus;
+use crate::{
+    reader::{self, LocalReader},
+    wire::VoiceStatus,
+};
 
 #[derive(Clone)]
 pub struct VoiceState {
@@ -98,8 +103,15 @@ impl Loader {
         Ok(Self { choice: engine_choice(settings), factory: EngineFactory::new(model_store()?)?, state })
     }
 
-    /// Loads the engines again whenever their settings change. Open calls keep the old ones until then.
-    pub async fn keep_loaded(mut self, mut changes: watch::Receiver<Arc<Settings>>) {
+    /// Gives the brain its model. Then loads the engines, and again whenever their settings change.
+    /// Open calls keep the old ones until then.
+    pub async fn keep_loaded(mut self, brain: Brain, mut changes: watch::Receiver<Arc<Settings>>) {
+        match self.meanings().await {
+            Ok(meanings) => brain.understand_with(Box::new(LocalReader(meanings))),
+            Err(error) => {
+                tracing::error!("Only the phrases of the manual are understood: {error:#}. Then restart Wilco.")
+            }
+        }
         loop {
             self.load().await;
             let differs = |new: &Arc<Settings>| new.problem.is_none() && engine_choice(new) != self.choice;
@@ -115,6 +127,11 @@ impl Loader {
 
     pub async fn voice(&self) -> Result<Arc<dyn Voice>> {
         Ok(self.factory.voice(&self.choice, &self.progress_bar()?).await?)
+    }
+
+    pub async fn meanings(&self) -> Result<Meanings> {
+        let (labels, examples) = reader::examples();
+        Ok(self.factory.meanings(labels, examples, &self.progress_bar()?).await?)
     }
 
     pub async fn fetch(&self, name: &str, kind: Option<Kind>) -> Result<PathBuf> {

@@ -1,8 +1,9 @@
 //! A turn that goes to the dialog model, with its context and its rounds of tools.
 
-use std::time::Duration;
+use std::{mem::discriminant, time::Duration};
 
 use serde_json::{Value, json};
+use wilco_daemon::spoken::share_of_words;
 use wilco_model::{Card, ProjectId, Result};
 
 use super::{Conversation, speaking::ReplyWriter};
@@ -49,8 +50,14 @@ struct Round {
     malformed: Option<String>,
 }
 
+fn is_a_correction_of(new: &Card, old: &Card) -> bool {
+    new.id != old.id
+        && discriminant(&new.subject) == discriminant(&old.subject)
+        && share_of_words(&old.title, &new.title) >= 0.5
+}
+
 impl Conversation {
-    /// A slow model answers apart from the turn, so that reflexes stay instant while it thinks.
+    /// A slow model answers apart from the turn, so that what Wilco takes itself stays instant while it thinks.
     pub(super) async fn consult(
         &self,
         model: Model,
@@ -85,9 +92,7 @@ impl Conversation {
     ) -> Result<()> {
         let (mut writer, mut role) = (ReplyWriter::new(self, text, responder), role);
         let ending = self.use_model(model, &mut role, turn, text, &mut writer, responder).await;
-        if ending.is_ok() {
-            writer.finish().await;
-        }
+        let is_about_a_card = ending.is_ok() && writer.finish().await;
         self.state().just_accepted &= matches!(ending, Ok(ConsultationEnd::Abandoned));
         let narrator = self.narrator();
         match ending {
@@ -98,9 +103,17 @@ impl Conversation {
                 // Silence is no consent to words that the user never said.
                 announcement.counts_down &= are_own_words(&card.title, &[text.to_owned()]);
                 self.state().model_spoke_last = false;
+                // It stands in for the card that it corrects.
+                if let Some(old) = self.card_just_put(turn).await?.filter(|old| is_a_correction_of(&card, old)) {
+                    self.brain.access.supersede_card(old.id).await?;
+                }
                 responder.send(BrainEvent::Announce(announcement)).await;
             }
             Ok(ConsultationEnd::Asks(question)) => self.put_question(question, true, responder).await,
+            // The user was told that it still waits, so their next yes is about it.
+            Ok(ConsultationEnd::Spoke) if role == ModelRole::Talks && is_about_a_card => {
+                self.keep_the_card_in_hand(turn)
+            }
             Ok(ConsultationEnd::Spoke) if role == ModelRole::Talks => {}
             Ok(ConsultationEnd::OutOfSteps) if role == ModelRole::Talks => {
                 responder.say(&narrator.phrases.out_of_steps).await
@@ -128,8 +141,15 @@ impl Conversation {
     }
 
     async fn context(&self, project: Option<ProjectId>, turn: u32, text: &str, role: ModelRole) -> String {
-        let context = tokio::time::timeout(CONTEXT_WAIT, self.brain.access.context(project, text.to_owned())).await;
-        let context = context.ok().and_then(Result::ok).unwrap_or_default();
+        let both =
+            async { tokio::join!(self.brain.access.context(project, text.to_owned()), self.read_the_tasks(text)) };
+        let (context, tasks) = tokio::time::timeout(CONTEXT_WAIT, both).await.ok().unzip();
+        let context = context.and_then(Result::ok).unwrap_or_default();
+        let time = format!("It is {}.\n", self.brain.access.now().strftime("%A %F, %R"));
+        let card = self.card_just_put(turn).await.ok().flatten().filter(|card| card.subject.job().is_none());
+        let card = card.map(|card| {
+            format!("\nThis card waits for the user's own yes or no: {}\n", self.narrator().announce(&card).text)
+        });
         self.state().history.answered_with(turn, &context.version);
         let told = |job: Job| {
             let wanted = match role {
@@ -141,7 +161,10 @@ impl Conversation {
             };
             format!("\nThe open interview: {}\n{wanted}\n", job.summary(self.question_budget()))
         };
-        context.text + &self.job().map(told).unwrap_or_default()
+        time + &context.text
+            + &tasks.unwrap_or_default()
+            + &card.unwrap_or_default()
+            + &self.job().map(told).unwrap_or_default()
     }
 
     async fn use_model(

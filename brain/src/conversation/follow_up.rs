@@ -2,17 +2,21 @@
 
 use std::time::{Duration, Instant};
 
-use wilco_model::{Order, Result, Slot, Task, TaskId};
+use wilco_model::{Order, ProjectId, RecordId, Result, Slot, Task, TaskId};
 
-use super::{Awaiting, Conversation};
-use crate::{BrainEvent, Layer, Responder, distiller, reflexes::AboutTask, responder::SlowWork};
+use super::Conversation;
+use crate::{
+    BrainEvent, Layer, Responder, distiller,
+    responder::SlowWork,
+    understanding::{AboutTask, Awaiting, ThingId},
+};
 
 /// For this long after an agent's question was spoken, any words are taken for its answer.
 const ANSWER_WAIT: Duration = Duration::from_secs(60);
 
-/// The task that "it" means.
+/// What "it" means.
 pub struct FollowUpSubject {
-    task: TaskId,
+    thing: ThingId,
     /// The last turn that was about it.
     turn: Option<u32>,
     /// Wilco has said nothing else since.
@@ -30,67 +34,102 @@ impl FollowUpSubject {
 impl Conversation {
     /// A callback or a briefing has put this task to the user.
     pub fn told_about(&self, task: &TaskId, aloud: bool) {
-        self.state().topic = Some(FollowUpSubject {
-            task: task.to_owned(),
-            turn: None,
-            fresh: true,
-            spoken_at: aloud.then(Instant::now),
-        });
+        let thing = ThingId::Task(task.clone());
+        self.state().topic =
+            Some(FollowUpSubject { thing, turn: None, fresh: true, spoken_at: aloud.then(Instant::now) });
+    }
+
+    pub fn reminded_of(&self, to_do: &RecordId) {
+        self.now_about(ThingId::Record(to_do.clone()), None);
+    }
+
+    pub(super) fn now_about(&self, thing: ThingId, turn: Option<u32>) {
+        self.state().topic = Some(FollowUpSubject { thing, turn, fresh: true, spoken_at: None });
+    }
+
+    /// What Wilco has just spoken of.
+    pub(super) fn subject(&self) -> Option<ThingId> {
+        self.state().topic.as_ref().filter(|topic| topic.fresh).map(|topic| topic.thing.clone())
     }
 
     pub(super) fn is_on_a_task(&self) -> bool {
-        self.state().topic.as_ref().is_some_and(|topic| topic.fresh)
-    }
-
-    /// The last one spoken of, or else the one that most recently began to wait for the user.
-    async fn task_meant(&self) -> Result<Option<Task>> {
-        let topic = self.state().topic.as_ref().map(|topic| (topic.task.clone(), topic.fresh));
-        if let Some((id, true)) = topic {
-            return self.brain.access.task(id).await.map(Some);
-        }
-        let rank =
-            |task: &Task| (topic.as_ref().is_some_and(|t| t.0 == task.id), !task.state.is_under_way(), task.updated_at);
-        Ok(self.brain.access.unfinished_tasks().await?.into_iter().max_by_key(rank))
+        matches!(self.subject(), Some(ThingId::Task(_)))
     }
 
     /// The task whose question was just spoken.
     pub(super) async fn task_asking(&self) -> Result<Option<TaskId>> {
-        let just_now =
-            |topic: &FollowUpSubject| topic.fresh && topic.spoken_at.is_some_and(|at| at.elapsed() <= ANSWER_WAIT);
-        if !self.state().topic.as_ref().is_some_and(just_now) {
-            return Ok(None);
-        }
-        Ok(self.task_meant().await?.filter(|task| task.question.is_some()).map(|task| task.id))
+        let just_now = |topic: &FollowUpSubject| topic.spoken_at.is_some_and(|at| at.elapsed() <= ANSWER_WAIT);
+        let was_just_spoken = self.state().topic.as_ref().is_some_and(just_now);
+        let Some(ThingId::Task(id)) = self.subject().filter(|_| was_just_spoken) else { return Ok(None) };
+        Ok(self.brain.access.task(id.clone()).await?.question.map(|_| id))
     }
 
-    pub(super) async fn follow_up(&self, turn: u32, about: AboutTask, responder: &Responder) -> Result<()> {
-        let (access, narrator, task) =
-            (&self.brain.access, self.narrator(), self.task_meant().await?.map(|task| task.id));
-        if !responder.may_act().await {
-            return Ok(());
+    pub(super) async fn status(&self, project: Option<ProjectId>, turn: u32, responder: &Responder) -> Result<String> {
+        let mut tasks = self.brain.access.unfinished_tasks().await?;
+        tasks.retain(|task| project.as_ref().is_none_or(|id| *id == task.pack.project));
+        if let [only] = &tasks[..]
+            && responder.may_act().await
+        {
+            self.now_about(ThingId::Task(only.id.clone()), Some(turn));
         }
-        if about == AboutTask::Merge {
-            access.refuse_spoken_merge(task.clone()).await?;
-            responder.say(&narrator.phrases.no_spoken_merge).await;
-        }
-        let Some(task) = task else {
-            if about != AboutTask::Merge {
-                responder.say(&narrator.phrases.no_tasks).await;
-            }
-            return Ok(());
-        };
-        self.state().topic =
-            Some(FollowUpSubject { task: task.clone(), turn: Some(turn), fresh: true, spoken_at: None });
+        Ok(self.narrator().status(&tasks))
+    }
+
+    async fn take_up(&self, turn: u32, task: &TaskId, responder: &Responder) {
+        self.now_about(ThingId::Task(task.clone()), Some(turn));
         responder.send(BrainEvent::Acknowledge { task: task.clone() }).await;
+    }
+
+    pub(super) async fn refuse_to_merge(&self, turn: u32, task: Option<TaskId>, responder: &Responder) -> Result<()> {
+        if responder.may_act().await {
+            self.brain.access.refuse_spoken_merge(task.clone()).await?;
+            responder.say(&self.narrator().phrases.no_spoken_merge).await;
+            if let Some(task) = task {
+                self.take_up(turn, &task, responder).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each delivery is then confirmed by its callback.
+    pub(super) async fn check_merges(&self, responder: &Responder) -> Result<()> {
+        let mut approved = self.brain.access.unfinished_tasks().await?;
+        approved.retain(|task| task.state.is_approved());
+        let mut outcomes = Vec::new();
+        if approved.is_empty() {
+            responder.say(&self.narrator().phrases.nothing_approved).await;
+        } else if responder.may_act().await {
+            for task in approved {
+                outcomes.push(self.brain.access.check_merged(task.id).await.map(drop));
+            }
+        }
+        outcomes.into_iter().reduce(Result::or).unwrap_or(Ok(()))
+    }
+
+    pub(super) async fn follow_up(
+        &self,
+        turn: u32,
+        task: TaskId,
+        about: AboutTask,
+        responder: &Responder,
+    ) -> Result<()> {
+        let (access, narrator) = (&self.brain.access, self.narrator());
+        if !self.now_awaiting(turn, Awaiting::Nothing, responder).await {
+            return Ok(());
+        }
+        let is_new = self.subject() != Some(ThingId::Task(task.clone()));
+        self.take_up(turn, &task, responder).await;
         match about {
+            AboutTask::Tell(Layer::Sentence) => responder.say(narrator.task(&access.task(task).await?)).await,
             AboutTask::Tell(Layer::Decisions) => self.tell_decisions(access.task(task).await?, responder).await?,
-            AboutTask::Tell(layer) => responder.say(narrator.layer(&access.review(task).await?, layer)).await,
+            AboutTask::Tell(Layer::Walkthrough) => {
+                responder.say(narrator.details(&access.review(task).await?, is_new)).await
+            }
             AboutTask::GotIt => responder.say(&narrator.phrases.left_waiting).await,
             AboutTask::Order(Order::Changes { text }) if text.is_empty() => {
-                self.ask(narrator.phrases.ask_changes.clone(), Awaiting::Changes(task), responder).await;
+                self.ask(turn, &narrator.phrases.ask_changes, Awaiting::Changes(task), responder).await?
             }
-            AboutTask::Order(order) => self.put_order(task, order, responder).await?,
-            AboutTask::Merge => {}
+            AboutTask::Order(order) => self.announce(&access.propose_order(task, order).await?, responder).await,
         }
         Ok(())
     }
@@ -121,13 +160,6 @@ impl Conversation {
             };
             responder.say(this.narrator().decisions(&kept.unwrap_or(task))).await;
         });
-        Ok(())
-    }
-
-    pub(super) async fn put_order(&self, task: TaskId, order: Order, responder: &Responder) -> Result<()> {
-        if self.now_awaiting(Awaiting::Nothing, responder).await {
-            self.announce(&self.brain.access.propose_order(task, order).await?, responder).await;
-        }
         Ok(())
     }
 }

@@ -2,17 +2,17 @@
 
 use futures_util::{FutureExt, future::BoxFuture};
 use wilco_daemon::costs::Purpose;
-use wilco_model::Extent;
-use wilco_model::{Answer, Card, CardOutcome, Opinion, Project, ProjectKind, Result, Slot, Subject};
+use wilco_model::{Brief, Card, CardOutcome, Opinion, Project, ProjectKind, Result, Slot, Subject};
 
-use super::{Conversation, consulting::ModelRole};
+use super::{Conversation, consulting::ModelRole, routing::Said};
 use crate::{
     BrainEvent, Drafting, Late, Responder,
     interview::{
-        DraftRequest, Heard, InterviewQuestion, Job, Next, QuestionSubject, drafter::DraftProgress, evaluator,
+        DraftRequest, Gist, Heard, InterviewQuestion, Job, Next, QuestionSubject, drafter::DraftProgress, evaluator,
     },
     model::Model,
     responder::SlowWork,
+    understanding::Awaiting,
 };
 
 impl Conversation {
@@ -21,7 +21,9 @@ impl Conversation {
     }
 
     pub(crate) fn set_job(&self, job: Option<Job>) {
-        self.state().history.set_job(job);
+        let mut state = self.state();
+        state.job_came_last = job.is_some();
+        state.history.set_job(job);
     }
 
     pub(super) fn change_job(&self, change: impl FnOnce(&mut Job)) {
@@ -63,68 +65,98 @@ impl Conversation {
         job
     }
 
-    /// A fast model is left to make what it will of a request that could be meant otherwise.
-    pub(super) async fn begin_job(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
-        let (projects, model) = (self.projects(), self.dialog_model(text));
-        let Some(request) = DraftRequest::of(text, &projects) else { return Ok(false) };
-        let is_for_code = match &model {
-            None => true,
-            Some(_) if projects.is_empty() => false,
-            Some(model) if request.refers_back => !model.can_interview(),
-            Some(model) => request.is_certain || model.lacks_tools() || (model.supply.is_slow() && !request.is_a_wish),
-        };
-        if is_for_code && projects.is_empty() {
-            responder.say(&self.narrator().phrases.no_projects).await;
-        } else if is_for_code && responder.may_act().await {
-            self.stop_later(responder).await;
-            let words =
-                if request.refers_back { self.state().history.words_on_this_subject() } else { vec![text.to_owned()] };
-            self.set_job(Some(self.new_job(text, words, Some(request))));
-            self.go_on(turn, text, responder).await?;
+    pub(super) async fn begin_job(&self, request: DraftRequest, said: Said<'_>, responder: &Responder) -> Result<()> {
+        if !self.now_awaiting(said.turn, Awaiting::Nothing, responder).await {
+            return Ok(());
         }
-        Ok(is_for_code)
+        self.stop_later(responder).await;
+        let words =
+            if request.refers_back { self.state().history.words_on_this_subject() } else { vec![said.text.to_owned()] };
+        self.set_job(Some(self.new_job(said.text, words, Some(request))));
+        self.go_on(said.turn, said.text, responder).await
     }
 
-    /// Returns false if the turn is not for the interview.
-    pub(super) async fn hear_for_job(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
-        let (Some(mut job), narrator) = (self.job(), self.narrator()) else { return Ok(false) };
-        let (projects, points) = (self.projects(), job.brief.points.clone());
-        if job.would_file(text) {
-            let is_another_job = DraftRequest::of(text, &projects).is_some_and(|request| request.stands_alone);
-            if is_another_job || self.grant_wish(turn, text, responder).await? {
-                return Ok(!is_another_job);
-            }
+    pub(super) async fn hear_for_job(&self, mut gist: Gist, said: Said<'_>, responder: &Responder) -> Result<()> {
+        let (Some(mut job), narrator, Said { turn, text, .. }) = (self.job(), self.narrator(), said) else {
+            return Ok(());
+        };
+        let (before, asked, statements) =
+            (job.brief.clone(), job.asked.as_ref().map(|asked| asked.about), job.statements());
+        if let Gist::Replaces { old: old @ None, new } = &mut gist {
+            *old = self.words_meant(&statements, new).await;
         }
-        let is_on_a_card = job.asked.is_none() && self.card_of_our_job().await?.is_some();
-        let heard = job.hear(text, &projects, is_on_a_card);
+        let (heard, model) = (job.hear(text, gist.clone(), &said.situation.projects), self.dialog_model(text));
+        if !responder.may_act().await {
+            return Ok(());
+        }
         if heard == Heard::Waits {
+            self.keep_waiting(turn);
             responder.say(narrator.not_taken(heard)).await;
+            return Ok(());
         }
-        if matches!(heard, Heard::Elsewhere | Heard::Waits) || !responder.may_act().await {
-            return Ok(heard != Heard::Elsewhere);
+        if heard == Heard::NotUnderstood && asked.is_none() {
+            return self.put_the_card_again(&narrator.jobs.no_such_item, said, responder).await;
         }
         self.stop_later(responder).await;
         self.state().history.edit(Some(turn)).recorded = true;
         self.brain.access.withdraw_job(job.brief.job.clone()).await?;
-        if job.brief.points != points {
+        if job.brief.points != before.points {
             job.note_words(text);
         }
-        let (model, is_a_mistake) =
-            (self.dialog_model(text), job.asked.as_ref().is_some_and(|asked| asked.about == QuestionSubject::Mistake));
-        self.set_job(Some(job).filter(|_| heard != Heard::Dropped));
-        match (heard, model) {
-            (Heard::Dropped, _) => responder.say(&narrator.phrases.dropped).await,
-            (Heard::Taken, _) => self.go_on(turn, text, responder).await?,
-            (Heard::WantsHelp, Some(model)) => self.consult(model, ModelRole::Helps, turn, text, responder).await?,
-            (Heard::NotUnderstood, Some(model)) if is_a_mistake && !model.lacks_tools() => {
+        let asks_on = matches!(job.next(text, self.question_budget()), Next::Ask(_));
+        let suggestion = asked
+            .filter(|_| heard == Heard::WantsHelp && gist != Gist::Asks)
+            .and_then(|about| narrator.suggestion(about));
+        let goal = job.brief.headline();
+        self.set_job(Some(job));
+        match (heard, model, suggestion) {
+            (Heard::Dropped, ..) => {
+                // A draft that was under way will no longer report its end.
+                responder.send(BrainEvent::Working(None)).await;
+                responder.say(self.give_up_the_job()).await
+            }
+            (Heard::Corrected, ..) if asks_on => {
+                responder.say(narrator.corrected(&before.headline(), &goal)).await;
+                self.move_on(text, responder).await?
+            }
+            (Heard::Taken | Heard::Corrected, ..) => self.go_on(turn, text, responder).await?,
+            (Heard::WantsHelp, Some(model), suggestion) if !model.supply.is_slow() || suggestion.is_none() => {
+                self.consult(model, ModelRole::Helps, turn, text, responder).await?
+            }
+            (.., Some(suggestion)) => self.put_question(suggestion, false, responder).await,
+            (Heard::NotUnderstood, Some(model), _)
+                if asked == Some(QuestionSubject::Mistake) && !model.lacks_tools() =>
+            {
                 self.consult(model, ModelRole::Interviews, turn, text, responder).await?
             }
-            (heard, _) => {
+            (Heard::WantsHelp, ..) if gist != Gist::Asks => {
+                responder.say(narrator.not_taken(Heard::Needed)).await;
+                self.move_on(text, responder).await?;
+            }
+            (Heard::Aside, ..) => {
+                responder.say(narrator.not_taken(heard)).await;
+                self.repeat_question(text, responder).await?
+            }
+            (heard, ..) => {
                 responder.say(narrator.not_taken(heard)).await;
                 self.move_on(text, responder).await?;
             }
         }
-        Ok(true)
+        Ok(())
+    }
+
+    pub(super) fn give_up_the_job(&self) -> String {
+        self.set_job(None);
+        self.narrator().phrases.dropped.clone()
+    }
+
+    pub(super) fn ask_what_was_wrong(&self, brief: &Brief) -> String {
+        let question = self.narrator().question(QuestionSubject::Mistake, brief, &[], &[]);
+        self.change_job(|job| {
+            job.reopen();
+            job.ask(question.clone(), true);
+        });
+        self.narrator().put(&question)
     }
 
     pub(super) async fn card_of_our_job(&self) -> Result<Option<Card>> {
@@ -246,7 +278,12 @@ impl Conversation {
         match doubt {
             Some((item, text)) => {
                 self.put_question(
-                    InterviewQuestion { about: QuestionSubject::Item(item), text, choices: Vec::new() },
+                    InterviewQuestion {
+                        about: QuestionSubject::Item(item),
+                        text,
+                        choices: Vec::new(),
+                        suggests: false,
+                    },
                     true,
                     responder,
                 )
@@ -262,35 +299,13 @@ impl Conversation {
         Some(self.job()?.asked?.choices)
     }
 
-    fn is_about_our_job(&self, subject: &Subject) -> bool {
+    pub(super) fn is_about_our_job(&self, subject: &Subject) -> bool {
         self.job().is_some_and(|job| subject.job() == Some(&job.brief.job))
-    }
-
-    /// What to say when the user has answered a card on this call.
-    pub fn answered(&self, card: &Card, answer: Answer, extent: Extent) -> String {
-        let narrator = self.narrator();
-        self.state().just_accepted = answer == Answer::Accept;
-        // The notice of the closed card may come only after the user's next turn.
-        self.card_closed(card, if answer == Answer::Accept { CardOutcome::Accepted } else { CardOutcome::Rejected });
-        match &card.subject {
-            Subject::ReadBack { brief } if answer == Answer::Reject && self.is_about_our_job(&card.subject) => {
-                let question = narrator.question(QuestionSubject::Mistake, brief, &[], &[]);
-                self.change_job(|job| {
-                    job.reopen();
-                    job.ask(question.clone(), true);
-                });
-                narrator.put(&question)
-            }
-            _ => narrator
-                .allowed_for(extent)
-                .filter(|_| answer == Answer::Accept)
-                .unwrap_or(narrator.answered(card, answer))
-                .into(),
-        }
     }
 
     /// An interview ends with its pack, wherever that was answered.
     pub fn card_closed(&self, card: &Card, outcome: CardOutcome) {
+        self.state().job_card.take_if(|ours| ours.id == card.id);
         let is_final = matches!(outcome, CardOutcome::Accepted | CardOutcome::Rejected | CardOutcome::Expired);
         if is_final && matches!(card.subject, Subject::Pack { .. }) && self.is_about_our_job(&card.subject) {
             self.set_job(None);
@@ -304,6 +319,7 @@ impl Conversation {
             DraftProgress::Began => return vec![BrainEvent::Working(Some(SlowWork::Drafting))],
             DraftProgress::TakenBack => Late::default(),
             DraftProgress::Ended(Ok(card)) => {
+                self.state().job_card = Some(*card.clone());
                 Late { announces: Some(self.narrator().announce(&card)), ..Late::default() }
             }
             DraftProgress::ModelFailed => Late { text: self.narrator().phrases.undrafted.clone(), announces: None },

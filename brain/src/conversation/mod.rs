@@ -1,27 +1,33 @@
 //! One session's talk, and what it remembers from turn to turn.
 
+mod cards;
 mod consulting;
+mod corrections;
 mod follow_up;
 mod interviewing;
 mod later;
+mod recalling;
 mod records;
 mod routing;
 mod scope;
+mod situation;
 mod speaking;
+mod task_records;
 pub(crate) mod tools;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
-use wilco_model::{Card, CardId, Project, ProjectId, RecordId, Result, TaskId};
+use wilco_daemon::spoken::when_alone;
+use wilco_model::{Card, CardId, Project, ProjectId, RecordId, Result};
 use wilco_redact::is_han;
 
-use self::follow_up::FollowUpSubject;
+use self::{cards::CardInHand, follow_up::FollowUpSubject, routing::Said};
 use crate::{
     AttemptControl, Brain, BrainEvent, Narrator, Responder,
     history::{History, MOST_EXCHANGES},
     model::WarmProcess,
-    reflexes,
+    understanding::{self, AboutCard, Awaiting, Intent},
 };
 
 #[derive(Clone)]
@@ -38,7 +44,15 @@ pub struct Conversation {
 #[derive(Default)]
 struct State {
     history: History,
-    awaiting: Awaiting,
+    /// With the exchange that asked for it.
+    awaiting: (u32, Awaiting),
+    card: Option<CardInHand>,
+    /// The open interview's card, to go back to after another.
+    job_card: Option<Card>,
+    /// The interview has changed since the ledger last did, so "that" is about the interview.
+    job_came_last: bool,
+    is_on_a_device: bool,
+    tasks_read: task_records::TasksRead,
     /// A yes or no is then for the model.
     model_spoke_last: bool,
     user_spoke_chinese: bool,
@@ -63,24 +77,11 @@ struct State {
     just_accepted: bool,
 }
 
-/// What Wilco's last question asked for.
-#[derive(Clone, Default, PartialEq)]
-enum Awaiting {
-    #[default]
-    Nothing,
-    Note,
-    /// A few things to do, after the greeting.
-    FirstNotes,
-    /// What should change in this task.
-    Changes(TaskId),
-}
-
 /// Begins with the first conversation, so that its first turn need not wait, and a daemon without calls saves the memory.
 fn compile_patterns() {
     static BEGUN: std::sync::Once = std::sync::Once::new();
     let each = [
-        crate::reflexes::warm,
-        records::warm,
+        understanding::warm,
         crate::interview::warm,
         crate::discipline::warm,
         crate::entries::warm,
@@ -93,10 +94,10 @@ impl Conversation {
     /// How many saved exchanges [`Self::resume`] can use.
     pub const REMEMBERED: u32 = MOST_EXCHANGES;
 
-    pub fn resume(brain: Brain, session: &str, saved: Vec<(u32, Value)>) -> Self {
+    pub fn resume(brain: Brain, session: &str, saved: Vec<(u32, Value)>, is_on_a_device: bool) -> Self {
         compile_patterns();
         let history = History::resume(saved);
-        let state = State { project: history.last_project(), history, ..State::default() };
+        let state = State { project: history.last_project(), history, is_on_a_device, ..State::default() };
         Self {
             brain,
             session: session.into(),
@@ -125,17 +126,28 @@ impl Conversation {
 
     /// For a ledger that has never held anything. None if the user has spoken first.
     pub fn greeting(&self) -> Option<String> {
-        let narrator = self.narrator();
+        let is_new = self.state().history.last_remark(u32::MAX / 2).is_none();
+        (is_new && self.opens_with(Awaiting::FirstNotes)).then(|| self.narrator().phrases.greeting.clone())
+    }
+
+    /// The offer of a briefing, which a yes takes up. None if the user has spoken first.
+    pub fn offer_a_briefing(&self) -> Option<String> {
+        let offer = Awaiting::Choice { said: String::new(), choices: vec![(String::new(), Intent::Brief)] };
+        self.opens_with(offer).then(|| self.narrator().offer())
+    }
+
+    fn opens_with(&self, awaiting: Awaiting) -> bool {
         let mut state = self.state();
-        let is_new = state.history.last_remark(u32::MAX / 2).is_none() && state.awaiting == Awaiting::Nothing;
-        is_new.then(|| state.awaiting = Awaiting::FirstNotes).map(|()| narrator.phrases.greeting.clone())
+        let start = state.history.number(0);
+        let is_free = state.history.last_turn_before(u32::MAX / 2) <= start && state.awaiting.1 == Awaiting::Nothing;
+        is_free.then(|| state.awaiting = (start, awaiting)).is_some()
     }
 
     /// All the words of a committed turn.
     pub fn user_said(&self, turn: u32, text: String) {
         let (named, project) = (self.project_named(&text), self.project_for(&text));
         let mut state = self.state();
-        if reflexes::correction(&text).is_none() {
+        if understanding::correction(&text).is_none() {
             state.mishearings = 0;
         }
         let exchange = state.history.edit(Some(turn));
@@ -175,6 +187,7 @@ impl Conversation {
         self.state().user_spoke_chinese = text.contains(is_han);
         let outcome = async {
             self.follow_edits().await?;
+            self.follow_the_focus().await?;
             match self.learn_from_correction(turn, &text, &responder).await? {
                 false => self.route(turn, &text, &responder).await,
                 true => Ok(()),
@@ -203,48 +216,35 @@ impl Conversation {
     /// Returns true if that is all there is to do for the turn. A fast model is still told, since the meaning changed too.
     async fn learn_from_correction(&self, turn: u32, text: &str, responder: &Responder) -> Result<bool> {
         let corrects_us = |[misheard, _]: &[String; 2]| self.state().history.user_recently_said(turn, misheard);
-        let Some([misheard_as, word]) = reflexes::correction(text).filter(corrects_us) else { return Ok(false) };
+        let Some([misheard_as, word]) = understanding::correction(text).filter(corrects_us) else { return Ok(false) };
+        let situation = self.situation(turn, false).await?;
+        // "Not Tuesday, I meant Wednesday" puts a day right, and teaches no word.
+        let is_a_time = when_alone(&word, &situation.now).is_some();
+        if is_a_time && situation.card.is_some() {
+            return Ok(false);
+        }
         if !responder.may_act().await {
             return Ok(true);
         }
-        let reply = self.narrator().misheard(Some(&word), self.count_mishearing());
-        let changed_the_job = self.correct_job(&misheard_as, &word, responder).await?;
-        responder.send(BrainEvent::HotWord { word, misheard_as }).await;
-        let is_all = changed_the_job || !self.has_a_fast_model();
+        let (reply, said) = (
+            self.narrator().misheard(Some(&word), self.count_mishearing()),
+            Said { turn, text, meaning: None, situation: &situation },
+        );
+        let card = self.card_in_hand(said).await?.filter(|card| card.subject.is_the_users_own());
+        let changed_the_job = card.is_none() && self.correct_job(&misheard_as, &word, responder).await?;
+        responder.send(BrainEvent::HotWord { word: word.clone(), misheard_as: misheard_as.clone() }).await;
+        let is_all = card.is_some() || changed_the_job || !self.has_a_fast_model();
         if is_all {
             responder.say(reply).await;
         }
-        if changed_the_job {
-            self.repeat_question(text, responder).await?;
+        match card {
+            Some(card) => drop(
+                self.correct_card(&card, AboutCard::Reword { old: Some(misheard_as), new: word }, said, responder)
+                    .await?,
+            ),
+            None if changed_the_job => self.repeat_question(text, responder).await?,
+            None => {}
         }
         Ok(is_all)
-    }
-
-    /// Returns false if the answer was abandoned before it could change anything.
-    async fn now_awaiting(&self, awaiting: Awaiting, responder: &Responder) -> bool {
-        let allowed = responder.may_act().await;
-        if allowed {
-            self.state().awaiting = awaiting;
-        }
-        allowed
-    }
-
-    async fn ask(&self, question: String, awaiting: Awaiting, responder: &Responder) {
-        if self.now_awaiting(awaiting, responder).await {
-            responder.say(question).await;
-        }
-    }
-
-    async fn announce(&self, card: &Card, responder: &Responder) {
-        self.state().model_spoke_last = false;
-        responder.send(BrainEvent::Announce(self.narrator().announce(card))).await;
-    }
-
-    async fn note(&self, turn: u32, said: &str, text: &str, responder: &Responder) -> Result<()> {
-        if text.is_empty() {
-            self.ask(self.narrator().phrases.ask_note.clone(), Awaiting::Note, responder).await;
-            return Ok(());
-        }
-        self.put_entries(turn, self.entries(turn, said, text).await?, responder).await
     }
 }

@@ -5,7 +5,7 @@ use wilco_model::{Project, ProjectId, RecordBody, RecordId, Result, Shelf, Sourc
 
 use super::Conversation;
 use crate::{
-    entries::{Circumstances, Entries},
+    entries::{Circumstances, Entries, Note, Wording},
     interview::{named_in, placed_in},
 };
 
@@ -57,20 +57,37 @@ impl Conversation {
         self.state().history.number(turn)
     }
 
-    /// The items in `text`, which the user said or a model made of `said`.
-    pub(crate) async fn entries(&self, turn: u32, said: &str, text: &str) -> Result<Entries> {
-        let mut focuses = self.brain.access.records(Shelf::Focuses).await?;
-        focuses.retain(|record| matches!(&record.body, RecordBody::Focus(focus) if focus.state.goes_on()));
-        let chosen = self.state().focus.clone();
+    /// The entries for a note, which the user said or a model made of `said`.
+    pub(crate) fn entries(&self, turn: u32, said: &str, note: &Note) -> Entries {
         let project = self.project_for(said);
-        let around = Circumstances {
-            now: self.brain.access.local_time(),
-            chosen_focus: chosen.as_ref().filter(|id| focuses.iter().any(|focus| focus.id == **id)),
-            focuses: &focuses,
-            project: project.as_ref(),
-            source: self.source(turn),
-        };
-        Ok(Entries::of(text, &around))
+        let focus = self.state().focus.clone();
+        Entries::of(
+            note,
+            &Circumstances { focus: focus.as_ref(), project: project.as_ref(), source: self.source(turn) },
+        )
+    }
+
+    /// A Focus item that has ended takes no more notes.
+    pub(super) async fn follow_the_focus(&self) -> Result<()> {
+        let Some(id) = self.state().focus.clone() else { return Ok(()) };
+        let body = self.brain.access.record(id).await.map(|record| record.body);
+        if !matches!(body, Ok(RecordBody::Focus(focus)) if focus.state.goes_on()) {
+            self.state().focus = None;
+        }
+        Ok(())
+    }
+
+    /// For a model's words, which the model for understanding parts as it would the user's.
+    pub(crate) async fn note_in(&self, text: &str) -> Result<Note> {
+        let (access, parts) =
+            (&self.brain.access, self.brain.meanings.read(text, false).await.map(|reading| reading.items()));
+        let focuses = access.records(Shelf::Focuses).await?;
+        Ok(Note::of(
+            text,
+            Wording::Whole(0..text.len(), parts),
+            &access.now(),
+            focuses.iter().map(|it| (&it.id, it.body.title())),
+        ))
     }
 
     /// The user's turns since the last call, for nomination.

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use wilco_daemon::records::share_of_words;
-use wilco_model::Task;
+use wilco_daemon::spoken::share_of_words;
+use wilco_model::{Task, TaskState};
 
 use super::Conversation;
 use crate::{
@@ -24,6 +24,8 @@ pub struct ReplyWriter<'a> {
     said: &'a str,
     claims: Claims,
     brevity: Brevity,
+    /// All that the model has said.
+    reply: String,
     corrected: bool,
     /// The model's reply stopped at a limit.
     pub was_cut: bool,
@@ -41,6 +43,7 @@ impl<'a> ReplyWriter<'a> {
             said,
             claims: Claims::default(),
             brevity,
+            reply: String::new(),
             corrected: false,
             was_cut: false,
             hold_at: Some(Instant::now() + HOLD_FOR_THE_MODEL),
@@ -70,6 +73,7 @@ impl<'a> ReplyWriter<'a> {
     }
 
     pub async fn say(&mut self, words: &str) {
+        self.reply += words;
         let pieces = self.claims.push(words);
         self.pass_on(pieces).await;
     }
@@ -80,8 +84,13 @@ impl<'a> ReplyWriter<'a> {
         self.pass_on(pieces).await;
     }
 
-    pub async fn finish(mut self) {
+    /// Returns whether a claim of the model's gave way to the truth.
+    pub async fn finish(mut self) -> bool {
         self.end_sentence().await;
+        let records = self.conversation.records_for(&format!("{} {}", self.said, self.reply));
+        if !records.is_empty() && !self.reply.trim().is_empty() {
+            self.responder.send(BrainEvent::Records(records)).await;
+        }
         let (overflowed, whole) = self.brevity.finish();
         if overflowed {
             self.responder.say(format!("\n{}\n", self.conversation.narrator().phrases.rest_on_screen)).await;
@@ -97,17 +106,20 @@ impl<'a> ReplyWriter<'a> {
         if let Some(whole) = whole.map(|whole| whole + &mark) {
             self.responder.send(BrainEvent::Show(whole.trim().to_owned())).await;
         }
+        self.corrected
     }
 
     async fn pass_on(&mut self, pieces: Vec<Piece>) {
         for piece in pieces {
             let words = match piece {
                 Piece::Words(words) => words,
-                Piece::Claim(claim, words) => match self.conversation.truth_about(claim, self.said).await {
-                    None => words,
-                    Some(_) if std::mem::replace(&mut self.corrected, true) => "\n".into(),
-                    Some(truth) => format!("\n{truth}\n"),
-                },
+                Piece::Claim(claim, words) => {
+                    match self.conversation.truth_about(claim, self.said, &self.reply).await {
+                        None => words,
+                        Some(_) if std::mem::replace(&mut self.corrected, true) => "\n".into(),
+                        Some(truth) => format!("\n{truth}\n"),
+                    }
+                }
             };
             let words = self.brevity.push(&words);
             self.hold_at.take_if(|_| !words.trim().is_empty());
@@ -120,7 +132,7 @@ impl<'a> ReplyWriter<'a> {
 
 impl Conversation {
     /// What to say instead, or None if the claim may stand. What cannot be looked up is not borne out.
-    async fn truth_about(&self, claim: StatusClaim, said: &str) -> Option<String> {
+    async fn truth_about(&self, claim: StatusClaim, said: &str, reply: &str) -> Option<String> {
         let (access, narrator) = (&self.brain.access, self.narrator());
         let tasks: Vec<Task> = access.latest_tasks(TASKS_LOOKED_AT).await.unwrap_or_default();
         let a_card_waits = access.open_cards().await.is_ok_and(|cards| !cards.is_empty());
@@ -135,14 +147,18 @@ impl Conversation {
             || tasks.iter().any(|task| share_of_words(&task.pack.goal, said) > 0.0);
         let phrases = narrator.phrases;
         let unchanged = if a_card_waits { &phrases.card_still_waits } else { &phrases.nothing_changed };
+
+        let meant = self.tasks_spoken_of(&format!("{said} {reply}"));
+        let is_delivered = !meant.is_empty() && meant.iter().all(|task| task.state == TaskState::TaskDone);
         let latest = tasks.iter().find(|task| !task.state.is_closed()).or(tasks.first().filter(|_| !work_is_in_play));
         match claim {
             StatusClaim::Acted if just_accepted && !a_card_waits => None,
             StatusClaim::Consented if (just_accepted || !tasks.is_empty()) && !a_card_waits => None,
+            StatusClaim::Done | StatusClaim::ItIsDone if is_delivered => None,
             StatusClaim::ItIsDone | StatusClaim::TimeLeft if !work_is_in_play || !is_the_subject => None,
             StatusClaim::Overstepped | StatusClaim::Acted | StatusClaim::Consented => Some(unchanged.clone()),
             StatusClaim::Done | StatusClaim::ItIsDone => {
-                Some(latest.map_or_else(|| unchanged.clone(), |task| narrator.task(task)))
+                Some(meant.first().or(latest).map_or_else(|| unchanged.clone(), |task| narrator.task(task)))
             }
             StatusClaim::TimeLeft => Some(phrases.no_estimate.clone()),
         }

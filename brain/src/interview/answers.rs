@@ -1,12 +1,13 @@
 //! What a turn does to an open interview.
 
-use wilco_model::{ChecklistItem, Point, Project, ProjectKind};
+use wilco_model::{ChecklistItem, Point, Project, ProjectId, ProjectKind};
 
 use super::{
-    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, Next, QuestionSubject,
+    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, QuestionSubject,
     hearing::{self, Gist, is_checkable},
     named_in, request,
 };
+use crate::words::replaced;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Heard {
@@ -21,20 +22,16 @@ pub enum Heard {
     /// They want a moment to think.
     Waits,
     Dropped,
-    /// It was about something else.
-    Elsewhere,
+    /// It was no answer, and nothing was filed.
+    Aside,
+    /// A part that they had said was changed.
+    Corrected,
 }
 
 impl Job {
-    /// Whether the turn would be filed as it stands, rather than meaning something to the interview itself.
-    pub fn would_file(&self, text: &str) -> bool {
-        self.asked.is_some() && matches!(Gist::of(text, self.brief.kind), Gist::Says | Gist::Adds(_))
-    }
-
-    /// `is_on_a_card` while its read-back or its pack waits for an answer.
-    pub fn hear(&mut self, text: &str, projects: &[Project], is_on_a_card: bool) -> Heard {
+    pub fn hear(&mut self, text: &str, gist: Gist, projects: &[Project]) -> Heard {
         let asked = self.asked.clone();
-        let gist = match (Gist::of(text, self.brief.kind), asked.as_ref().map(|question| question.about)) {
+        let gist = match (gist, asked.as_ref().map(|question| question.about)) {
             // "The goal is met when the tests pass" answers the question about criteria.
             (Gist::Amends(about, _), Some(open @ QuestionSubject::Item(_)))
                 if about != open && !hearing::is_a_correction(text) =>
@@ -43,24 +40,65 @@ impl Job {
             }
             (gist, _) => gist,
         };
-        let is_being_worked_on = !is_on_a_card && self.next("", 0) == Next::Confirm;
+        self.passed_over = (gist == Gist::Aside).then(|| text.to_owned());
         let heard = match (gist, asked) {
             (Gist::Amends(about, to), _) => self.correcting(|job| job.amend(about, &to, projects)),
-            (Gist::Adds(more), None) if is_on_a_card || is_being_worked_on => self.add(&more),
+            (Gist::Replaces { old: Some(old), new }, _) if self.correct(&old, &new) => Heard::Corrected,
+            (Gist::Without(words), _) => self.correcting(|job| job.leave_out(&words)),
+            (Gist::Moves(project), _) => self.move_to(project.as_ref(), projects),
+            (Gist::Agent(name), _) => {
+                self.brief.agent = Some(name);
+                Heard::Corrected
+            }
+            (Gist::After(task), _) => {
+                self.brief.after = Some(task);
+                Heard::Corrected
+            }
+            (Gist::Retracts, _) if let Some(item) = self.last_answered.take() => {
+                self.correcting(|job| job.uncover(item));
+                Heard::Taken
+            }
+            (Gist::Drops | Gist::Retracts, _) => Heard::Dropped,
+            (Gist::Waits, _) => Heard::Waits,
+            (Gist::Adds(more), None) => self.add(&more),
             (Gist::Resumes, None) => {
                 self.reopen();
                 Heard::Taken
             }
-            (Gist::Drops, asked) if asked.is_some() || is_being_worked_on => Heard::Dropped,
-            (_, None) => Heard::Elsewhere,
+            (Gist::Replaces { .. }, _) | (_, None) => Heard::NotUnderstood,
             (Gist::Asks, Some(_)) => Heard::WantsHelp,
-            (Gist::Waits, Some(_)) => Heard::Waits,
+            (Gist::Aside, Some(_)) => Heard::Aside,
             (gist, Some(question)) => self.answer(&question, gist, text, projects),
         };
-        if heard == Heard::Taken {
+        if heard == Heard::Corrected {
+            self.reopen();
+        }
+        if matches!(heard, Heard::Taken | Heard::Corrected) {
             self.asked = None;
         }
         heard
+    }
+
+    fn leave_out(&mut self, words: &str) -> Heard {
+        let holds = |point: &Point| replaced(&point.text, words, "").is_some();
+        match self.brief.points.iter().rposition(holds).filter(|at| *at > 0) {
+            Some(at) => {
+                self.brief.points.remove(at);
+                Heard::Corrected
+            }
+            None => Heard::NotUnderstood,
+        }
+    }
+
+    /// With more than one other project, the next question is which.
+    fn move_to(&mut self, id: Option<&ProjectId>, projects: &[Project]) -> Heard {
+        let is_meant = |project: &&Project| id.map_or(project.id != self.brief.project, |id| *id == project.id);
+        match Vec::from_iter(projects.iter().filter(is_meant))[..] {
+            [] => return Heard::NotUnderstood,
+            [only] => self.choose(only),
+            _ => self.brief.project = Default::default(),
+        }
+        Heard::Corrected
     }
 
     fn amend(&mut self, about: QuestionSubject, to: &str, projects: &[Project]) -> Heard {
@@ -97,6 +135,7 @@ impl Job {
         let chosen = hearing::chosen(text, &question.choices);
         match (question.about, gist) {
             (QuestionSubject::Item(item), gist) => {
+                self.last_answered = Some(item);
                 let gist = chosen.first().map_or(gist, |choice| Gist::of(choice, self.brief.kind));
                 self.answer_about(item, question, gist, if chosen.is_empty() { vec![text.to_owned()] } else { chosen })
             }
@@ -125,15 +164,21 @@ impl Job {
     ) -> Heard {
         let is_covered = self.brief.said(item).next().is_some();
         let (is_needed, takes_yes_or_no) =
-            (item.is_critical() && !is_covered, hearing::takes_yes_or_no(&question.text));
+            (item.is_critical() && !is_covered, question.suggests || hearing::takes_yes_or_no(&question.text));
         // Such an answer may mean nothing without its question.
         let with_question = vec![format!("{} {}", question.text, answers.join("; "))];
         match gist {
+            Gist::Yes | Gist::Nothing | Gist::Enough if question.suggests && item == ChecklistItem::Acceptance => {
+                self.brief.goes_by_the_checks = true
+            }
+            Gist::Yes | Gist::Nothing | Gist::Enough if question.suggests => {
+                self.cover_more(item, question.choices.clone())
+            }
             // It rules one thing out, so the checklist's own question follows.
             Gist::No if is_needed && takes_yes_or_no => self.unaided = true,
             Gist::Yes | Gist::No if takes_yes_or_no => self.cover_more(item, with_question),
-            Gist::DoesNotKnow if is_needed => return Heard::WantsHelp,
-            Gist::No | Gist::Enough | Gist::Nothing if is_needed => return Heard::Needed,
+            Gist::DoesNotKnow | Gist::Nothing if is_needed => return Heard::WantsHelp,
+            Gist::No | Gist::Enough if is_needed => return Heard::Needed,
             Gist::Enough => {
                 self.skipped = ChecklistItem::checklist(self.brief.kind)
                     .iter()

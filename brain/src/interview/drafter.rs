@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use wilco_daemon::{records::share_of_words, tasks::Draft};
+use wilco_daemon::{spoken::share_of_words, tasks::Draft};
 use wilco_model::{Brief, Card, JobId, Result};
 use wilco_redact::letters;
 

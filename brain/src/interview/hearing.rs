@@ -4,15 +4,14 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 use serde::Deserialize;
-use wilco_daemon::{cards::closed_answer, records::share_of_words};
-use wilco_model::{Answer, ChecklistItem, ProjectKind};
+use wilco_daemon::{cards::closed_answer, spoken::share_of_words};
+use wilco_model::{Answer, ChecklistItem, ProjectId, ProjectKind, TaskId};
 use wilco_redact::letters;
 
 use super::QuestionSubject;
 use crate::{
     entries::{are_own_words, negations},
-    reflexes::{Reflex, recognise},
-    words::{self, Bilingual, in_any_language},
+    words::{self, Bilingual, in_any_language, plain},
 };
 
 /// A point with more is not one point, and comparing it would take too long.
@@ -20,6 +19,11 @@ const MOST_CLAUSES: usize = 16;
 
 #[derive(Deserialize)]
 pub struct InterviewWords {
+    bare_change: String,
+    change: String,
+    order: String,
+    a_request: String,
+    a_project: String,
     place: String,
     wish: String,
     refers_back: String,
@@ -48,13 +52,19 @@ pub struct InterviewWords {
 
 #[derive(Deserialize)]
 struct Words {
-    reflexes: crate::reflexes::Patterns,
+    lead_in: String,
     interview: InterviewWords,
 }
 
 static WORDS: Bilingual<Words> = LazyLock::new(words::load);
 
 pub struct HearingRules {
+    pub bare_change: Regex,
+    pub change: Regex,
+    /// Captures the goal.
+    pub order: Regex,
+    a_request: Regex,
+    pub a_project: Regex,
     pub place: Regex,
     pub wish: Regex,
     pub refers_back: Regex,
@@ -79,7 +89,7 @@ pub static RULES: LazyLock<HearingRules> = LazyLock::new(|| {
     type Pick<'a> = &'a dyn Fn(&'static InterviewWords) -> &'static String;
     let anywhere = |pick: Pick<'_>| in_any_language(&WORDS, |words| pick(&words.interview).clone());
     let whole = |pick: Pick<'_>| {
-        in_any_language(&WORDS, |words| format!(r"^{}(?:{})\W*$", words.reflexes.lead_in, pick(&words.interview)))
+        in_any_language(&WORDS, |words| format!(r"^{}(?:{})\W*$", words.lead_in, pick(&words.interview)))
     };
     let part = |about: QuestionSubject| {
         let name = move |words: &'static InterviewWords| {
@@ -97,6 +107,11 @@ pub static RULES: LazyLock<HearingRules> = LazyLock::new(|| {
         .keys()
         .filter(|item| WORDS[1].interview.within_a_request.contains_key(item));
     HearingRules {
+        bare_change: whole(&|words| &words.bare_change),
+        change: whole(&|words| &words.change),
+        order: in_any_language(&WORDS, |words| format!("^{}({})$", words.lead_in, words.interview.order)),
+        a_request: anywhere(&|words| &words.a_request),
+        a_project: anywhere(&|words| &words.a_project),
         place: anywhere(&|words| &words.place),
         wish: anywhere(&|words| &words.wish),
         refers_back: whole(&|words| &words.refers_back),
@@ -136,10 +151,6 @@ pub fn warm() {
     LazyLock::force(&RULES);
 }
 
-pub fn plain(text: &str) -> String {
-    text.trim().replace('’', "'")
-}
-
 /// Of the two languages' patterns only one has matched, so its group is the first that has.
 pub fn captured<'a>(found: &regex::Captures<'a>) -> Option<regex::Match<'a>> {
     found.iter().skip(1).flatten().next()
@@ -162,6 +173,21 @@ pub enum Gist {
     /// "Also …"
     Adds(String),
     Amends(QuestionSubject, String),
+    /// Some words were wrong. `old` is None until it is known which.
+    Replaces {
+        old: Option<String>,
+        new: String,
+    },
+    /// The point that holds these words is to go.
+    Without(String),
+    /// The last answer is taken back.
+    Retracts,
+    /// To that project, or else to the other one.
+    Moves(Option<ProjectId>),
+    Agent(String),
+    After(TaskId),
+    /// It was meant for someone or something else.
+    Aside,
     Says,
 }
 
@@ -204,7 +230,18 @@ pub fn takes_yes_or_no(question: &str) -> bool {
 
 /// "Could you fix it?" is not one.
 pub fn is_a_question(text: &str) -> bool {
-    RULES.question.is_match(&plain(text)) && !matches!(recognise(text), Some(Reflex::Change(_)))
+    RULES.question.is_match(&plain(text)) && !RULES.a_request.is_match(&plain(text))
+}
+
+pub fn clauses(text: &str) -> impl Iterator<Item = &str> {
+    RULES.between_clauses.split(text).take(MOST_CLAUSES)
+}
+
+/// The clause that holds that byte, or that ends there.
+pub fn clause_at(text: &str, at: usize) -> &str {
+    let at = at.min(text.trim_end_matches(['.', '!', '?', '。', '！', '？', ' ']).len());
+    let start = RULES.between_clauses.find_iter(text).filter(|gap| gap.end() <= at).last().map_or(0, |gap| gap.end());
+    &text[start..RULES.between_clauses.find_at(text, at).map_or(text.len(), |gap| gap.start())]
 }
 
 pub fn part_named(text: &str, kind: ProjectKind) -> Option<QuestionSubject> {

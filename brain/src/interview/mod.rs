@@ -11,17 +11,18 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use wilco_daemon::{new_id, records::share_of_words, tasks::drop_superseded};
+use wilco_daemon::{new_id, spoken::share_of_words, tasks::drop_superseded};
 use wilco_model::{Brief, ChecklistItem, Point, Project, ProjectKind};
+use wilco_redact::letters;
 
 use self::hearing::{is_checkable, was_said};
 pub use self::{
     answers::Heard,
-    hearing::{is_a_question, warm},
+    hearing::{Gist, chosen, clause_at, clauses, is_a_question, warm},
     naming::{LEAST_LIKENESS, named_in},
-    request::{DraftRequest, placed_in, wishes_in},
+    request::{DraftRequest, Size, placed_in, wishes_in},
 };
-use crate::reflexes::capitalised;
+use crate::words::{capitalised, replaced};
 
 const MOST_WORDS_KEPT: usize = 30;
 /// A longer turn is more than a sentence, and gets a read-back of its own.
@@ -50,6 +51,11 @@ pub struct Job {
     doubts_asked: u8,
     /// It was not clear at once, so it takes a read-back of its own.
     guided: bool,
+    size: Option<Size>,
+    /// The item that the user's last answer covered.
+    last_answered: Option<ChecklistItem>,
+    /// Words that were taken for an aside. Said again, they are the answer.
+    passed_over: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,6 +72,9 @@ pub struct InterviewQuestion {
     pub about: QuestionSubject,
     pub text: String,
     pub choices: Vec<String>,
+    /// Its text proposes an answer, which a yes takes.
+    #[serde(default)]
+    pub suggests: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,12 +88,18 @@ pub enum Next {
 impl Job {
     pub fn new(words: Vec<String>, request: Option<DraftRequest>) -> Self {
         let kind = request.as_ref().map_or(ProjectKind::Coding, |request| request.kind);
-        Self { brief: Brief { job: new_id(12).into(), kind, words, ..Brief::default() }, request, ..Self::default() }
+        let DraftRequest { size, agent, after, .. } = request.clone().unwrap_or_default();
+        let brief = Brief { job: new_id(12).into(), kind, words, agent, after, ..Brief::default() };
+        Self { brief, request, size, ..Self::default() }
     }
 
     /// The project's kind decides the checklist.
     pub fn choose(&mut self, project: &Project) {
+        let before = self.brief.project_name.clone();
+        self.correct(&before, &project.name);
         let brief = &mut self.brief;
+        brief.goes_by_the_checks =
+            project.terms.kind == ProjectKind::Coding && (brief.goes_by_the_checks || self.size == Some(Size::Small));
         (brief.project, brief.project_name, brief.kind) =
             (project.id.clone(), project.name.clone(), project.terms.kind);
         brief.points.retain(|point| ChecklistItem::checklist(project.terms.kind).contains(&point.item));
@@ -95,14 +110,34 @@ impl Job {
 
     /// Puts a word that was misheard right. Returns whether a point held it.
     pub fn correct(&mut self, misheard: &str, word: &str) -> bool {
-        let Ok(rule) = regex::Regex::new(&format!("(?i){}", regex::escape(misheard))) else { return false };
-        let held_it = self.brief.points.iter().any(|point| rule.is_match(&point.text));
+        let held_it = self.holds(misheard);
         let points = self.brief.points.iter_mut().map(|point| &mut point.text);
-        for text in points.chain(&mut self.brief.words) {
-            *text = rule.replace_all(text, regex::NoExpand(word)).into();
+        for text in
+            points.chain(&mut self.brief.words).chain(self.request.iter_mut().filter_map(DraftRequest::goal_mut))
+        {
+            *text = replaced(text, misheard, word).unwrap_or_else(|| text.clone());
         }
         self.brief.opinion.take_if(|_| held_it);
         held_it
+    }
+
+    /// What the user has said of it so far, the goal first.
+    pub fn statements(&self) -> Vec<String> {
+        let waiting = self.request.iter().flat_map(|request| request.points(self.brief.kind));
+        self.brief.points.iter().cloned().chain(waiting).map(|point| point.text).collect()
+    }
+
+    pub fn holds(&self, words: &str) -> bool {
+        self.statements().iter().any(|text| replaced(text, words, "").is_some())
+    }
+
+    pub fn was_passed_over(&self, said: &str) -> bool {
+        self.passed_over.as_ref().is_some_and(|words| letters(words) == letters(said))
+    }
+
+    /// Nothing critical is missing.
+    pub fn is_covered(&self) -> bool {
+        self.next("", 0) == Next::Confirm
     }
 
     pub fn note_words(&mut self, said: &str) {
@@ -177,11 +212,19 @@ impl Job {
     }
 
     fn open_items(&self) -> impl Iterator<Item = ChecklistItem> {
-        self.brief.missing().filter(|item| !self.skipped.contains(item))
+        let is_worth_asking = |item: &ChecklistItem| {
+            item.is_critical()
+                || self.brief.kind == ProjectKind::Writing
+                || self.size.is_none_or(|size| size == Size::Large)
+        };
+        self.brief.missing().filter(|item| !self.skipped.contains(item)).filter(is_worth_asking)
     }
 
-    /// All that is critical came in this one turn, with no question asked.
+    /// It is small, or all that is critical came in this one turn with no question asked.
     pub fn is_clear_from(&self, said: &str) -> bool {
+        if self.size == Some(Size::Small) && self.statements().concat().len() <= LONGEST_CLEAR_REQUEST {
+            return true;
+        }
         let said = [said.to_owned()];
         !self.guided
             && said[0].len() <= LONGEST_CLEAR_REQUEST

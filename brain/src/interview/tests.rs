@@ -5,9 +5,18 @@ fn shop() -> Project {
 }
 
 fn job_from(request: &str) -> Job {
-    let mut job = Job::new(vec![request.into()], DraftRequest::of(request, &[shop()]));
+    let mut job = Job::new(
+        vec![request.into()],
+        DraftRequest::documented(request, &[shop()])
+            .map(|(request, _)| request)
+            .or_else(|| Some(DraftRequest::meant(request, None, ProjectKind::Coding, &[shop()]))),
+    );
     job.choose(&shop());
     job
+}
+
+fn hear(job: &mut Job, text: &str) -> Heard {
+    job.hear(text, Gist::of(text, ProjectKind::Coding), &[])
 }
 
 fn lines(job: &Job) -> Vec<String> {
@@ -19,6 +28,7 @@ fn question(item: ChecklistItem, choices: &[&str]) -> InterviewQuestion {
         about: QuestionSubject::Item(item),
         text: "Well?".into(),
         choices: choices.iter().map(|&choice| choice.into()).collect(),
+        suggests: false,
     }
 }
 
@@ -29,7 +39,7 @@ fn a_request_is_taken_apart_and_keeps_what_cannot_be_checked_in_its_goal() {
             "In shop fix the login so that test_login passes.",
             &["Goal: Fix the login", "Acceptance: test_login passes"][..],
         ),
-        ("Could you refactor the cart so that it's cleaner?", &["Goal: Refactor the cart so that it's cleaner"]),
+        ("Could you fix the cart so that it's cleaner?", &["Goal: Fix the cart so that it's cleaner"]),
         ("Make login work without a password", &["Goal: Make login work without a password"]),
         (
             "Add an export, only touch src. It's done when report.csv exists",
@@ -59,7 +69,7 @@ fn a_request_is_taken_apart_and_keeps_what_cannot_be_checked_in_its_goal() {
     ] {
         assert_eq!(lines(&job_from(request)), expected, "{request}");
     }
-    assert_eq!(DraftRequest::of("I want a coffee", &[shop()]), None);
+    assert_eq!(DraftRequest::documented("I want a coffee", &[shop()]), None);
 }
 
 #[test]
@@ -87,7 +97,7 @@ fn a_choice_is_picked_by_its_place_or_its_words_and_other_words_stand_as_they_ar
     ] {
         let mut job = job_from("Fix the login");
         job.ask(question(ChecklistItem::Scope, &["Only in src", "Only in docs"]), true);
-        assert_eq!(job.hear(answer, &[], false), Heard::Taken);
+        assert_eq!(hear(&mut job, answer), Heard::Taken);
         assert_eq!(Vec::from_iter(job.brief.said(ChecklistItem::Scope)), [expected], "{answer}");
     }
 }
@@ -113,7 +123,7 @@ fn whatever_is_answered_the_questions_stop_at_the_budget_and_nothing_critical_is
             job.ask(InterviewQuestion { about, ..question(ChecklistItem::Goal, &[]) }, true);
             asked += 1;
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            job.hear(answers[(state >> 33) % answers.len()], &[], false);
+            hear(&mut job, answers[(state >> 33) % answers.len()]);
         };
         assert!(asked <= budget, "seed {seed}");
         assert_eq!(ending == Next::Confirm, !job.brief.missing().any(ChecklistItem::is_critical), "seed {seed}");
@@ -149,7 +159,7 @@ fn what_is_no_answer_is_not_filed_and_a_no_loses_nothing() {
     ] {
         let mut job = job_from("Fix the login");
         job.ask(question(ChecklistItem::Acceptance, &[]), true);
-        assert_eq!(job.hear(answer, &[], false), expected, "{answer}");
+        assert_eq!(hear(&mut job, answer), expected, "{answer}");
         assert_eq!(
             (job.brief.headline().as_str(), job.brief.points.len()),
             ("Fix the login", 1 + usize::from(expected == Heard::Taken))
@@ -169,10 +179,7 @@ fn what_is_no_answer_is_not_filed_and_a_no_loses_nothing() {
     ] {
         let mut job = job_from("Fix the login");
         job.ask(InterviewQuestion { text: asked.into(), ..question(item, choices) }, true);
-        assert_eq!(
-            (job.hear(answer, &[], false), Vec::from_iter(job.brief.said(item))),
-            (Heard::Taken, expected.to_vec())
-        );
+        assert_eq!((hear(&mut job, answer), Vec::from_iter(job.brief.said(item))), (Heard::Taken, expected.to_vec()));
     }
 }
 

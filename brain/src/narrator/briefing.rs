@@ -1,23 +1,38 @@
 //! What Wilco says about tasks: callbacks, and the three layers of a summary. Every number is from git or the checks.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_daemon::{
-    callbacks::{Callback, Wording},
+    callbacks::{Callback, Reminder, Wording},
     tasks::{Basis, Review},
 };
-use wilco_model::{CallbackId, ClaimVerdict, ProjectKind, Task, TaskState};
+use wilco_model::{CallbackId, ClaimVerdict, ProjectKind, Task, TaskState, word_for};
 
 use super::{LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
 use crate::{Announcement, Layer};
 
 const LONGEST_QUESTION: usize = 400;
+/// A reminder that is later than this says when it was for.
+const ON_TIME: jiff::SignedDuration = jiff::SignedDuration::from_mins(5);
 
 /// For one, and for any other count.
 type Counted = [String; 2];
 
 #[derive(Deserialize)]
 pub struct BriefingPhrases {
+    reminder: String,
+    reminder_late: String,
+    pub all_quiet: String,
+    pub nothing_needs_you: String,
+    pub needs_you: Counted,
+    pub a_card: String,
+    pub late: String,
+    pub due_today: String,
+    pub under_way: Counted,
+    pub offer: String,
+    states: BTreeMap<String, String>,
     queued: String,
     running: String,
     paused: String,
@@ -76,7 +91,7 @@ pub struct CallText {
     pub covers: Vec<(CallbackId, String)>,
 }
 
-fn counted(phrases: &Counted, count: usize) -> String {
+pub fn counted(phrases: &Counted, count: usize) -> String {
     fill(&phrases[usize::from(count != 1)], &[("count", &count.to_string())])
 }
 
@@ -92,7 +107,33 @@ impl Narrator {
     /// The reason comes first.
     pub fn callback(&self, callback: &Callback) -> String {
         let question = callback.card.as_ref().map(|card| self.announce(card).text);
-        question.or_else(|| callback.news().map(|task| self.task(task))).unwrap_or_default()
+        question.or_else(|| self.news(callback, true)).unwrap_or_default()
+    }
+
+    /// None for a call that puts a card.
+    fn news(&self, call: &Callback, in_full: bool) -> Option<String> {
+        let about_a_task = call.news().map(|task| if in_full { self.task(task) } else { self.headline(task) });
+        about_a_task.or_else(|| call.reminder.as_ref().map(|reminder| self.reminder(reminder)))
+    }
+
+    fn reminder(&self, Reminder { to_do, .. }: &Reminder) -> String {
+        let text = self.read_back(&self.without_its_time(&to_do.title));
+        match to_do.rings(&self.now).0.filter(|ring| ring.at + ON_TIME < self.now.timestamp()) {
+            Some(ring) => {
+                let at = self.now.time_zone().to_datetime(ring.at);
+                fill(
+                    &self.briefing.reminder_late,
+                    &[("when", &self.moment(at.date(), at.time(), None)), ("text", &text)],
+                )
+            }
+            None => fill(&self.briefing.reminder, &[("text", &text)]),
+        }
+    }
+
+    pub(super) fn with_its_state(&self, task: &Task) -> String {
+        let (goal, state) =
+            (shortened(&task.pack.goal, LONGEST_TITLE), self.briefing.states.get(&word_for(&task.state)));
+        state.map_or_else(|| goal.to_owned(), |state| fill(&self.records.timed, &[("text", goal), ("when", state)]))
     }
 
     /// `callbacks` are most urgent first. A yes can answer one card only, so one is put, at the end.
@@ -101,22 +142,22 @@ impl Narrator {
         let announces = asking.and_then(|call| call.card.as_ref()).map(|card| self.announce(card));
         let question = announces.as_ref().map(|announcement| announcement.text.clone());
         // A task that parked for that very card is the same matter.
-        let is_asking = |(call, _): &(&Callback, &Task)| asking.is_some_and(|it| it.task_id() == call.task_id());
-        let news = callbacks.iter().filter_map(|call| Some((call, call.news()?)));
+        let is_asking =
+            |call: &&Callback| call.task.is_some() && asking.is_some_and(|it| it.task_id() == call.task_id());
+        let news = callbacks.iter().filter(|call| call.card.is_none());
         let (same, told): (Vec<_>, Vec<_>) = news.partition(is_asking);
         let matters = told.len() + usize::from(asking.is_some());
         let more = self.more(told.len()).map(|more| format!("{more}."));
-        let line = |(at, (_, task)): (usize, &(&Callback, &Task))| match at {
-            _ if matters == 1 => self.task(task),
-            ..MOST_ITEMS => self.headline(task),
+        let line = |(at, call): (usize, &&Callback)| match at {
+            ..MOST_ITEMS => self.news(call, matters == 1).unwrap_or_default(),
             _ => more.clone().unwrap_or_default(),
         };
         let lines: Vec<String> = told.iter().enumerate().map(line).collect();
         let opening = (matters > 1).then(|| fill(&self.briefing.several, &[("count", &matters.to_string())]));
         let spoken = lines.iter().take(MOST_ITEMS + 1).cloned().map(Some);
         let text = sentences([opening].into_iter().chain(spoken).chain([question.clone()]));
-        let asked = asking.into_iter().chain(same.into_iter().map(|(call, _)| call)).zip(question.into_iter().cycle());
-        let told = told.into_iter().map(|(call, _)| call).zip(lines);
+        let asked = asking.into_iter().chain(same).zip(question.into_iter().cycle());
+        let told = told.into_iter().zip(lines);
         let covers = told.chain(asked).map(|(call, words)| (call.id.clone(), words)).collect();
         CallText { text, announces, covers }
     }
@@ -135,7 +176,7 @@ impl Narrator {
         }
     }
 
-    fn headline(&self, task: &Task) -> String {
+    pub(super) fn headline(&self, task: &Task) -> String {
         let p = self.briefing;
         let phrase = match task.state {
             TaskState::Queued => &p.queued,
@@ -222,6 +263,12 @@ impl Narrator {
         ])
     }
 
+    /// The walkthrough, which says first what task it is of if that `is_new` to the talk.
+    pub(crate) fn details(&self, review: &Review, is_new: bool) -> String {
+        let (headline, walkthrough) = (self.headline(&review.task), self.walkthrough(review));
+        sentences([(is_new && !walkthrough.starts_with(&headline)).then_some(headline), Some(walkthrough)])
+    }
+
     fn walkthrough(&self, Review { task, files, criteria, test_warnings, .. }: &Review) -> String {
         let p = self.briefing;
         if task.question.is_some() {
@@ -266,10 +313,9 @@ impl Wording for Narrator {
         let p = self.briefing;
         // A push can be read by others and cannot be answered, so it holds no command.
         let line = |call: &Callback| match (&call.task, &call.card) {
+            (_, None) => self.news(call, callbacks.len() == 1).unwrap_or_default(),
             (None, _) => self.phrases.ask_needs_tap.clone(),
             (Some(task), Some(_)) => fill(&self.phrases.approval_needs_tap, &[("project", &task.pack.project_name)]),
-            (Some(task), None) if callbacks.len() == 1 => self.task(task),
-            (Some(task), None) => self.headline(task),
         };
         let lines: Vec<String> =
             callbacks.iter().take(MOST_ITEMS).map(line).chain(self.more(callbacks.len())).collect();

@@ -1,13 +1,19 @@
 //! How a card is put to the user, and what is said once it is answered.
 
 use wilco_model::{Allowance, AllowanceKind, Extent};
-use wilco_model::{Answer, Card, Hold, Order, Subject};
+use wilco_model::{Answer, Card, Hold, Order, Subject, VerifyCommand};
 use wilco_redact::SECRET_REMOVED;
 
-use super::{LONGEST_READ_BACK, LONGEST_TITLE, Narrator, fill, shortened};
+use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill, shortened};
 use crate::Announcement;
 
 const LONGEST_SPOKEN_COMMAND: usize = 60;
+
+/// Shell punctuation cannot be heard, and it changes what a command does.
+pub fn is_sayable(command: &str) -> bool {
+    let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
+    command.len() <= LONGEST_SPOKEN_COMMAND && command.chars().all(audible) && !command.contains("..")
+}
 
 impl Narrator {
     /// None for a yes that holds once.
@@ -60,9 +66,17 @@ impl Narrator {
                     Order::Approve { .. } => (&p.confirm_approve, ""),
                     Order::Void => (&p.confirm_void, ""),
                     Order::Retry => (&p.confirm_retry, ""),
+                    Order::HandOver { agent } => (&p.confirm_hand_over, agent.name.as_deref().unwrap_or(&agent.title)),
                 };
                 let values = [("goal", shortened(goal, LONGEST_TITLE)), ("text", &self.read_back(text))];
                 (Some(fill(phrase, &values)), p.needs_tap.clone())
+            }
+            Subject::Project { name, verify, .. } => {
+                let checks = Vec::from_iter(verify.iter().map(VerifyCommand::line));
+                let phrase = if checks.is_empty() { &p.confirm_unchecked_project } else { &p.confirm_project };
+                let values = [("project", name.as_str()), ("text", &checks.join(&p.separator))];
+                let sayable = checks.len() <= MOST_ITEMS && checks.iter().all(|check| is_sayable(check));
+                (sayable.then(|| fill(phrase, &values)), fill(&p.project_needs_tap, &values))
             }
             Subject::Merge { .. } => (None, p.no_spoken_merge.clone()),
             Subject::Ask(ask) => {
@@ -79,12 +93,8 @@ impl Narrator {
                 (sayable.then(|| fill(&p.confirm_host, &values)), fill(&p.approval_needs_tap, &values))
             }
             Subject::Approval { project_name, action, .. } => {
-                // Shell punctuation cannot be heard, and it changes what a command does.
-                let audible = |c: char| c.is_ascii_alphanumeric() || " -./".contains(c);
-                let sayable =
-                    action.len() <= LONGEST_SPOKEN_COMMAND && action.chars().all(audible) && !action.contains("..");
                 let values = [("project", project_name.as_str()), ("action", action)];
-                (sayable.then(|| fill(&p.confirm_approval, &values)), fill(&p.approval_needs_tap, &values))
+                (is_sayable(action).then(|| fill(&p.confirm_approval, &values)), fill(&p.approval_needs_tap, &values))
             }
         };
         let spoken = spoken.filter(|text| self.redactor.redact(text).as_str() == text && !text.contains('`'));
@@ -96,6 +106,7 @@ impl Narrator {
         let opening = if has_lost_a_secret { p.secret_removed.as_str() } else { "" };
         Announcement {
             card: card.id.clone(),
+            title: card.title.clone(),
             by_voice: spoken.is_some(),
             counts_down: card.subject.may_count_down(),
             text: opening.to_owned() + &spoken.unwrap_or(instead),
@@ -109,6 +120,7 @@ impl Narrator {
             (Subject::Edit { .. }, Answer::Reject) => &self.phrases.left_waiting,
             (Subject::ReadBack { .. }, Answer::Accept) => &self.jobs.drafting,
             (Subject::Quiet { .. }, Answer::Accept) => &self.phrases.holding_calls,
+            (Subject::Project { .. }, Answer::Accept) => &self.phrases.project_added,
             (Subject::Pack { .. }, Answer::Accept) => &self.phrases.signed,
             (Subject::Approval { .. } | Subject::Ask(_), Answer::Accept) => &self.phrases.allowed,
             (Subject::Approval { .. }, Answer::Reject) => &self.phrases.refused,
@@ -120,7 +132,7 @@ impl Narrator {
                 Order::Changes { .. } | Order::Steer { .. } => &self.phrases.passed_on,
                 Order::Approve { .. } => &self.phrases.approved,
                 Order::Void => &self.phrases.voided,
-                Order::Retry => &self.phrases.going_on,
+                Order::Retry | Order::HandOver { .. } => &self.phrases.going_on,
             },
             (Subject::Merge { .. }, _) => &self.phrases.no_spoken_merge,
             (_, Answer::Reject) => &self.phrases.dropped,

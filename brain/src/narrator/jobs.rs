@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use wilco_model::{Brief, ChecklistItem, Estimate, Opinion, Pack, Point, Project, ProjectKind};
+use wilco_model::{
+    Brief, CHECKS_PASS, ChecklistItem, Estimate, Opinion, Pack, Point, Project, ProjectKind, Subject, VerifyCommand,
+};
 
-use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, fill};
+use super::{LONGEST_READ_BACK, LONGEST_TITLE, MOST_ITEMS, Narrator, cards::is_sayable, fill};
 use crate::interview::{Heard, InterviewQuestion, QuestionSubject, wishes_in};
 
 /// All of a read-back's points together, in bytes, which keeps it near 30 seconds.
@@ -16,7 +18,7 @@ const FOLDERS_OFFERED: usize = 2;
 
 #[derive(Deserialize)]
 pub struct JobPhrases {
-    ask_project: String,
+    pub ask_project: String,
     ask_mistake: String,
     with_choices: String,
     comma: String,
@@ -40,6 +42,19 @@ pub struct JobPhrases {
     history: String,
     unknown: String,
     dollars: String,
+    checks_pass: String,
+    with_agent: String,
+    after_a_task: String,
+    aside: String,
+    corrected: String,
+    changed: String,
+    pub ask_start: String,
+    pub no_cost_yet: String,
+    pack_explained: String,
+    checked_by: String,
+    asks_because: String,
+    only_reads_back: String,
+    pub no_such_item: String,
     project: String,
     items: BTreeMap<ChecklistItem, ItemPhrases>,
 }
@@ -51,6 +66,9 @@ struct ItemPhrases {
     said: String,
     #[serde(default)]
     choices: Vec<String>,
+    /// For a user who does not know: the question, and the answer that a yes gives.
+    suggests: Option<String>,
+    suggestion: Option<String>,
 }
 
 /// Names such as `README` and `iOS` keep their case.
@@ -110,16 +128,59 @@ impl Narrator {
                 (fill(&p.items[&item].ask, &[("project", &brief.project_name)]), choices)
             }
         };
-        InterviewQuestion { about, text, choices }
+        InterviewQuestion { about, text, choices, suggests: false }
+    }
+
+    /// None for what only the user can say.
+    pub(crate) fn suggestion(&self, about: QuestionSubject) -> Option<InterviewQuestion> {
+        let QuestionSubject::Item(item) = about else { return None };
+        let ItemPhrases { suggests, suggestion, .. } = &self.jobs.items[&item];
+        Some(InterviewQuestion {
+            about,
+            text: suggests.clone()?,
+            choices: Vec::from_iter(suggestion.clone()),
+            suggests: true,
+        })
+    }
+
+    /// After a correction that no read-back follows.
+    pub(crate) fn corrected(&self, before: &str, goal: &str) -> String {
+        if before == goal {
+            self.jobs.changed.clone()
+        } else {
+            fill(&self.jobs.corrected, &[("text", &self.read_back(goal))])
+        }
+    }
+
+    /// What Wilco can say of a card by itself.
+    pub(crate) fn explain(&self, subject: &Subject) -> String {
+        let p = self.jobs;
+        match subject {
+            Subject::Pack { pack } => {
+                let checks =
+                    Vec::from_iter(pack.verify.iter().map(VerifyCommand::line).filter(|line| is_sayable(line)));
+                let checks = (!checks.is_empty())
+                    .then(|| fill(&p.checked_by, &[("text", &self.list(checks.iter().map(String::as_str)))]));
+                fill(&p.pack_explained, &[("target", &pack.target), ("checks", &checks.unwrap_or_default())])
+            }
+            Subject::Approval { reason, .. } => fill(&p.asks_because, &[("text", &self.read_back(reason))]),
+            Subject::Ask(ask) => fill(&p.asks_because, &[("text", &self.read_back(&ask.rule_reason))]),
+            Subject::Hold { hold, .. } => format!("{}.", self.read_back(&hold.reason().in_words(self.language))),
+            _ => p.only_reads_back.clone(),
+        }
     }
 
     /// It ends as a question, so that a short answer is listened for.
-    pub(crate) fn put(&self, InterviewQuestion { text, choices, .. }: &InterviewQuestion) -> String {
+    pub(crate) fn put(&self, InterviewQuestion { text, choices, suggests, .. }: &InterviewQuestion) -> String {
+        let named =
+            choices.iter().filter(|_| !suggests).map(|choice| within_a_sentence(choice.trim_end_matches(['.', '。'])));
+        self.with_choices(text, &Vec::from_iter(named))
+    }
+
+    pub(super) fn with_choices(&self, text: &str, named: &[String]) -> String {
         let p = self.jobs;
-        let named: Vec<String> =
-            choices.iter().map(|choice| within_a_sentence(choice.trim_end_matches(['.', '。']))).collect();
         let choices = match named.split_last() {
-            None => return text.clone(),
+            None => return text.to_owned(),
             Some((last, others)) if (1..MOST_ITEMS).contains(&others.len()) => {
                 format!("{}{}{last}", others.join(&p.comma), p.or)
             }
@@ -132,6 +193,7 @@ impl Narrator {
         match heard {
             Heard::Vague => &self.jobs.vague,
             Heard::Waits => &self.jobs.waits,
+            Heard::Aside => &self.jobs.aside,
             Heard::Needed => &self.jobs.needed,
             Heard::WantsHelp => &self.jobs.cannot_help,
             _ => &self.jobs.not_understood,
@@ -166,16 +228,30 @@ impl Narrator {
         }
     }
 
+    fn by_the_checks(&self) -> Point {
+        Point { item: ChecklistItem::Acceptance, text: self.jobs.checks_pass.clone() }
+    }
+
+    /// An agent is named only if it is not the usual one.
+    fn terms(&self, agent: Option<&str>, is_after_a_task: bool) -> String {
+        let agent = agent.map(|name| fill(&self.jobs.with_agent, &[("text", name)])).unwrap_or_default();
+        agent + if is_after_a_task { &self.jobs.after_a_task } else { "" }
+    }
+
     pub(super) fn put_brief(&self, brief: &Brief) -> String {
+        let has_no_criterion = brief.goes_by_the_checks && brief.said(ChecklistItem::Acceptance).next().is_none();
+        let mut points =
+            Vec::from_iter(brief.points.iter().cloned().chain(has_no_criterion.then(|| self.by_the_checks())));
+        points.sort_by_key(|point| point.item);
         let values = [
             ("project", &*brief.project_name),
-            ("points", &self.points(&brief.points)),
+            ("points", &(self.points(&points) + &self.terms(brief.agent.as_deref(), brief.after.is_some()))),
             ("opinion", self.opinion(brief.opinion.as_ref())),
         ];
         fill(&self.jobs.read_back, &values)
     }
 
-    fn quote(&self, pack: &Pack) -> String {
+    pub(crate) fn quote(&self, pack: &Pack) -> String {
         let (p, currency) = (self.jobs, &pack.limits.currency);
         let currency = if currency.eq_ignore_ascii_case("USD") { &p.dollars } else { currency };
         let amount = |amount: f64| {
@@ -214,7 +290,14 @@ impl Narrator {
         };
         // The points of a piece of writing are its criteria too.
         let criteria = pack.acceptance.iter().filter(|_| pack.kind == ProjectKind::Coding || pack.points.is_empty());
-        let criteria = criteria.map(|text| Point { item: ChecklistItem::Acceptance, text: text.clone() });
+        let criteria = criteria.map(|text| {
+            if text == CHECKS_PASS {
+                self.by_the_checks()
+            } else {
+                Point { item: ChecklistItem::Acceptance, text: text.clone() }
+            }
+        });
+        let agent = pack.agent.as_ref().filter(|agent| agent.name.is_some()).map(|agent| agent.title.as_str());
         let values = [
             ("project", &*pack.project_name),
             ("goal", &self.read_back(&pack.goal)),
@@ -224,7 +307,7 @@ impl Narrator {
                     criteria.chain(pack.points.iter().filter(|point| !pack.goal.ends_with(&point.text)).cloned()),
                 )),
             ),
-            ("steps", &steps),
+            ("steps", &(steps + &self.terms(agent, pack.after.is_some()))),
             ("opinion", self.opinion(pack.opinion.as_ref())),
             ("cost", &self.quote(pack)),
         ];

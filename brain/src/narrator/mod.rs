@@ -2,12 +2,15 @@
 
 mod briefing;
 mod cards;
+mod catch_up;
+mod doubts;
 mod jobs;
 mod records;
+mod times;
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::LazyLock};
 
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::{Timestamp, ZonedDateTime, civil::Date, tz::TimeZone};
 use serde::Deserialize;
 use wilco_daemon::{
     ledger::{ItemKind, TodayItem},
@@ -16,10 +19,14 @@ use wilco_daemon::{
 use wilco_model::{Language, Task};
 use wilco_redact::Redactor;
 
-pub use self::briefing::{Briefing, CallText};
-use self::{briefing::BriefingPhrases, jobs::JobPhrases, records::RecordPhrases};
+use self::{briefing::BriefingPhrases, doubts::DoubtPhrases, jobs::JobPhrases, records::RecordPhrases};
+pub use self::{
+    briefing::{Briefing, CallText},
+    catch_up::CatchUp,
+};
 use crate::{
     model::ModelError,
+    understanding::{Missing, Remark},
     words::{self, Bilingual},
 };
 
@@ -110,6 +117,26 @@ pub struct Phrases {
     pub(crate) ask_changes: String,
     pub(crate) no_spoken_merge: String,
     pub(crate) ask_hold: String,
+    pub(crate) card_on_screen: String,
+    pub(crate) no_card: String,
+    pub(crate) closed_words: String,
+    confirm_hand_over: String,
+    confirm_project: String,
+    confirm_unchecked_project: String,
+    project_needs_tap: String,
+    project_added: String,
+    pub(crate) ask_folder: String,
+    pub(crate) not_from_a_device: String,
+    pub(crate) ask_time: String,
+    snoozed: String,
+    left_open: String,
+    no_to_do: String,
+    no_task: String,
+    no_such_thing: String,
+    no_such_agent: String,
+    nothing_waits: String,
+    nothing_due: String,
+    due_then: String,
     held: String,
     held_days: String,
     resumed: String,
@@ -121,6 +148,8 @@ struct Words {
     briefing: BriefingPhrases,
     records: RecordPhrases,
     jobs: JobPhrases,
+    remarks: BTreeMap<Remark, String>,
+    doubts: DoubtPhrases,
 }
 
 static WORDS: Bilingual<Words> = LazyLock::new(words::load);
@@ -130,13 +159,16 @@ pub struct Narrator {
     pub(crate) phrases: &'static Phrases,
     briefing: &'static BriefingPhrases,
     records: &'static RecordPhrases,
-    jobs: &'static JobPhrases,
+    pub(crate) jobs: &'static JobPhrases,
+    remarks: &'static BTreeMap<Remark, String>,
+    doubts: &'static DoubtPhrases,
+    now: ZonedDateTime,
     language: Language,
     redactor: Redactor,
 }
 
 impl Narrator {
-    pub(crate) fn new(language: Language, redactor: Redactor) -> Self {
+    pub(crate) fn new(language: Language, redactor: Redactor, now: ZonedDateTime) -> Self {
         let words = &WORDS[usize::from(language == Language::Zh)];
         Self {
             language,
@@ -144,6 +176,9 @@ impl Narrator {
             briefing: &words.briefing,
             records: &words.records,
             jobs: &words.jobs,
+            remarks: &words.remarks,
+            doubts: &words.doubts,
+            now,
             redactor,
         }
     }
@@ -192,7 +227,50 @@ impl Narrator {
         parts.iter().filter(|(applies, _)| *applies).map(|(_, part)| part.as_str()).collect::<Vec<_>>().join(" ")
     }
 
-    pub(crate) fn today(&self, today: &Today, now: DateTime) -> String {
+    pub(crate) fn remark(&self, remark: Remark) -> &'static str {
+        &self.remarks[&remark]
+    }
+
+    /// `agents` are those that are set.
+    pub(crate) fn missing(&self, missing: Missing, agents: &[String]) -> String {
+        let p = self.phrases;
+        match missing {
+            Missing::ToDo => p.no_to_do.clone(),
+            Missing::Task => p.no_task.clone(),
+            Missing::Either => p.no_such_thing.clone(),
+            Missing::Agent => fill(&p.no_such_agent, &[("items", &self.list(agents.iter().map(String::as_str)))]),
+        }
+    }
+
+    pub(crate) fn left_open(&self, title: Option<&str>) -> String {
+        let named = |title| fill(&self.phrases.left_open, &[("text", shortened(title, LONGEST_TITLE))]);
+        title.map_or_else(|| self.phrases.left_waiting.clone(), named)
+    }
+
+    pub(crate) fn needs_me(&self, today: Today, tasks: &[Task]) -> String {
+        let waiting = Today { orange: today.orange, ..Today::default() };
+        if waiting.orange.is_empty() { self.phrases.nothing_waits.clone() } else { self.today(&waiting, tasks) }
+    }
+
+    pub(crate) fn due_on(&self, days: &RangeInclusive<Date>, today: &Today) -> String {
+        let is_due = |item: &&TodayItem| {
+            let repeats_then =
+                item.repeat.as_ref().zip(item.due).and_then(|(repeat, due)| repeat.first_from(due.max(*days.start())));
+            item.due.into_iter().chain(repeats_then).any(|day| days.contains(&day))
+        };
+        let due = Vec::from_iter(
+            [&today.orange, &today.blue, &today.green, &today.gray].into_iter().flatten().filter(is_due),
+        );
+        let items = self.list(due.iter().map(|item| self.as_due(item)));
+        if due.is_empty() {
+            self.phrases.nothing_due.clone()
+        } else {
+            fill(&self.phrases.due_then, &[("items", &items)])
+        }
+    }
+
+    /// `tasks` give the states of those among the items.
+    pub(crate) fn today(&self, today: &Today, tasks: &[Task]) -> String {
         let p = self.phrases;
         let zones = [
             (&p.today_orange, &today.orange),
@@ -201,7 +279,11 @@ impl Narrator {
             (&p.today_gray, &today.gray),
         ];
         let zones = zones.map(|(phrase, items)| (phrase, Vec::from_iter(items.iter().filter(|item| !item.dismissed))));
-        let titles = |items: &[&TodayItem]| self.list(items.iter().map(|item| self.as_due(item, now)));
+        let title = |item: &&TodayItem| match tasks.iter().find(|task| *task.id == *item.id) {
+            Some(task) => self.with_its_state(task),
+            None => self.as_due(item),
+        };
+        let titles = |items: &[&TodayItem]| self.list(items.iter().map(title));
         let filled = zones.iter().filter(|(_, items)| !items.is_empty());
         let sentences: Vec<_> = filled.map(|(phrase, items)| fill(phrase, &[("items", &titles(items))])).collect();
         if sentences.is_empty() { p.today_empty.clone() } else { sentences.join(" ") }
@@ -209,7 +291,7 @@ impl Narrator {
 
     pub(crate) fn status(&self, tasks: &[Task]) -> String {
         let mut sentences: Vec<_> = tasks.iter().take(MOST_ITEMS).map(|task| self.task(task)).collect();
-        sentences.extend(self.more(tasks.len()).map(|more| crate::reflexes::capitalised(&more) + "."));
+        sentences.extend(self.more(tasks.len()).map(|more| words::capitalised(&more) + "."));
         if tasks.is_empty() { self.phrases.no_tasks.clone() } else { sentences.join(" ") }
     }
 
@@ -255,7 +337,11 @@ mod tests {
     use super::*;
 
     pub fn narrator() -> Narrator {
-        Narrator::new(Language::En, Redactor::default())
+        Narrator::new(
+            Language::En,
+            Redactor::default(),
+            "2026-12-30T12:00Z".parse::<Timestamp>().unwrap().to_zoned_datetime(TimeZone::UTC),
+        )
     }
 
     #[test]
@@ -275,7 +361,7 @@ mod tests {
     fn long_lists_go_to_the_screen() {
         let item = |title: &str| TodayItem { title: title.into(), ..TodayItem::default() };
         let today = Today { blue: ["A", "B", "C", "D", "E"].map(item).into(), ..Today::default() };
-        assert_eq!(narrator().today(&today, DateTime::ZERO), "Yours to do: A; B; C; and 2 more on your screen.");
-        assert_eq!(narrator().today(&Today::default(), DateTime::ZERO), "Nothing is on today.");
+        assert_eq!(narrator().today(&today, &[]), "Yours to do: A; B; C; and 2 more on your screen.");
+        assert_eq!(narrator().today(&Today::default(), &[]), "Nothing is on today.");
     }
 }

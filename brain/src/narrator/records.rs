@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use jiff::civil::{Date, DateTime};
 use serde::Deserialize;
 use serde_json::Value;
 use wilco_daemon::{
     grounding::{Knowledge, LearningProgress, LearningStage},
     ledger::TodayItem,
     local,
-    spoken::without_outdated_day,
+    spoken::due_date,
 };
-use wilco_model::{Edit, ForgetPlan, MemoryStatus, Origin, Record, RecordBody, word_for};
+use wilco_model::{
+    Edit, ForgetPlan, MemoryStatus, Obligation, Origin, Patch, Record, RecordBody, RepeatUnit, word_for,
+};
 
 use super::{LONGEST_TITLE, Narrator, fill, shortened};
 
@@ -19,9 +20,25 @@ const MOST_RECALLED: usize = 2;
 
 #[derive(Deserialize)]
 pub struct RecordPhrases {
-    weekdays: Vec<String>,
-    months: Vec<String>,
-    date: String,
+    pub weekdays: Vec<String>,
+    pub months: Vec<String>,
+    pub date: String,
+    pub today: String,
+    pub tomorrow: String,
+    pub on_date: String,
+    pub at: String,
+    pub timed: String,
+    pub due_soon: String,
+    pub overdue: String,
+    pub clock: [String; 2],
+    pub on_weekdays: String,
+    pub working_days: String,
+    pub and: String,
+    pub every: BTreeMap<RepeatUnit, [String; 2]>,
+    open: String,
+    closest: String,
+    settled: String,
+    in_project: String,
     due: String,
     /// By the kind of record.
     one: BTreeMap<String, String>,
@@ -58,23 +75,6 @@ pub struct RecordPhrases {
 }
 
 impl Narrator {
-    fn date(&self, date: Date) -> String {
-        let p = self.records;
-        let (weekday, month) =
-            (&p.weekdays[date.weekday().to_monday_zero_offset() as usize], &p.months[date.month() as usize - 1]);
-        fill(&p.date, &[("weekday", weekday), ("month", month), ("day", &date.day().to_string())])
-    }
-
-    /// "Friday" in a title is another day once the item has been moved, or the week has passed.
-    pub(super) fn as_due(&self, item: &TodayItem, now: DateTime) -> String {
-        match item.due.and_then(|due| Some((without_outdated_day(&item.title, due, now)?, due))) {
-            Some((rest, due)) => {
-                fill(&self.records.due, &[("text", shortened(&rest, LONGEST_TITLE)), ("date", &self.date(due))])
-            }
-            None => shortened(&item.title, LONGEST_TITLE).to_owned(),
-        }
-    }
-
     /// What a hard forget takes along, and what it leaves.
     fn reach(&self, ForgetPlan { task, elsewhere, copies, .. }: &ForgetPlan) -> String {
         let p = self.records;
@@ -93,7 +93,13 @@ impl Narrator {
     pub(super) fn put_entries(&self, text: &str, entries: &[RecordBody], doubtful_date: bool) -> String {
         let p = self.records;
         let item = |body: &RecordBody| match body {
-            RecordBody::Obligation(obligation) if doubtful_date && let Some(due) = obligation.due => {
+            RecordBody::Obligation(Obligation { title, due: Some(due), time: Some(time), repeat, .. }) => {
+                self.timed(title, &self.moment(*due, *time, repeat.as_ref()))
+            }
+            RecordBody::Obligation(obligation)
+                if let Some(due) = obligation.due
+                    && (doubtful_date || due_date(&obligation.title, self.now.datetime()).is_none()) =>
+            {
                 fill(&p.due, &[("text", &self.read_back(&obligation.title)), ("date", &self.date(due))])
             }
             body => self.read_back(body.title()),
@@ -126,6 +132,47 @@ impl Narrator {
         if entries.iter().any(is_held) { &self.records.held } else { &self.phrases.noted }
     }
 
+    /// None if one would not be conveyed by words.
+    pub(super) fn changes(&self, patch: &Patch) -> Option<Vec<String>> {
+        let change = |(key, value): (&String, &Value)| {
+            let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let said = match key.as_str() {
+                "due" if let Ok(date) = word.parse() => self.date(date),
+                "time" => self.time(word.parse().ok()?),
+                "repeat" => self.repeat(&serde_json::from_value(value.clone()).ok()?),
+                _ => self.read_back(&word),
+            };
+            let changes = &self.records.changes;
+            Some(fill(changes.get(&format!("{key} {word}")).or_else(|| changes.get(key))?, &[("value", &said)]))
+        };
+        let said = patch.iter().filter(|(key, _)| *key != "status" || !patch.contains_key("resolution")).map(change);
+        Some(said.collect::<Option<Vec<_>>>()?.into_iter().filter(|words| !words.is_empty()).collect())
+    }
+
+    /// How one item of the ledger stands.
+    pub(crate) fn item(&self, record: &Record) -> String {
+        let p = self.records;
+        let how = match &record.body {
+            RecordBody::Obligation(Obligation { resolution: Some(how), .. }) => {
+                p.changes.get(&format!("resolution {}", word_for(how)))
+            }
+            RecordBody::Expectation(expected) if !expected.is_open() => p.changes.get("resolution done"),
+            _ => None,
+        };
+        match how {
+            Some(how) => fill(&p.settled, &[("text", shortened(record.body.title(), LONGEST_TITLE)), ("changes", how)]),
+            None => fill(&p.open, &[("text", &self.as_due(&TodayItem::of_record(record)))]),
+        }
+    }
+
+    pub(crate) fn closest(&self, text: &str) -> String {
+        fill(&self.records.closest, &[("text", text)])
+    }
+
+    pub(crate) fn in_project(&self, project: &str, text: &str) -> String {
+        fill(&self.records.in_project, &[("project", project), ("text", text)])
+    }
+
     /// None if it has a change that words would not convey.
     pub(super) fn put_edit(
         &self,
@@ -135,25 +182,8 @@ impl Narrator {
         plan: Option<&ForgetPlan>,
     ) -> Option<String> {
         let (p, text) = (self.records, self.read_back(text));
-        let change = |(key, value): (&String, &Value)| {
-            let word = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            let said = word
-                .parse()
-                .ok()
-                .filter(|_| key == "due")
-                .map_or_else(|| self.read_back(&word), |date| self.date(date));
-            let phrase = p.changes.get(&format!("{key} {word}")).or_else(|| p.changes.get(key))?;
-            Some(fill(phrase, &[("value", &said)]))
-        };
         let (phrase, changes) = match edit {
-            Edit::Change { patch, .. } => {
-                let said =
-                    patch.iter().filter(|(key, _)| *key != "status" || !patch.contains_key("resolution")).map(change);
-                (
-                    &p.confirm_change,
-                    said.collect::<Option<Vec<_>>>()?.into_iter().filter(|words| !words.is_empty()).collect(),
-                )
-            }
+            Edit::Change { patch, .. } => (&p.confirm_change, self.changes(patch)?),
             Edit::Dismiss { .. } => (&p.confirm_dismiss, Vec::new()),
             Edit::Forget { .. } | Edit::ForgetWords { .. } => (&p.confirm_forget, Vec::new()),
             Edit::Undo { .. } => (&p.confirm_undo, Vec::new()),

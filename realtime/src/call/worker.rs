@@ -18,7 +18,7 @@ use wilco_daemon::{
     tasks::Review,
     today::Today,
 };
-use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, Project, ProjectId, Result, TaskId, Topic};
+use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, Project, ProjectId, RecordId, Result, TaskId, Topic};
 
 /// Requests past this many are refused. When this much news is unread, the worker waits.
 const QUEUE: usize = 256;
@@ -40,6 +40,10 @@ pub enum WorkerRequest {
     },
     FetchClosingStatus,
     LookIfBlank,
+    /// For a voice call that has just begun.
+    LookForNews,
+    Talked,
+    Snooze(RecordId, jiff::Timestamp),
     CountedDown(SpokenAnswer),
     SaveAudio {
         exchange: u32,
@@ -59,6 +63,9 @@ pub enum Update {
     Changed(Vec<Topic>),
     /// The ledger has never held anything.
     Blank,
+    /// It is the first voice call of the day, and a briefing would have something to say.
+    News,
+    Snoozed(jiff::Timestamp),
     Card(Card),
     CardClosed(Card, CardOutcome),
     /// All that are unheard.
@@ -237,6 +244,16 @@ impl Worker {
                 if self.daemon.brain_access().is_blank().await? {
                     self.tell(Update::Blank).await;
                 }
+            }
+            WorkerRequest::LookForNews => {
+                if self.daemon.offer_news().await?.is_some() {
+                    self.tell(Update::News).await;
+                }
+            }
+            WorkerRequest::Talked => self.daemon.talked().await?,
+            WorkerRequest::Snooze(record, until) => {
+                self.daemon.editor.snooze(record, until, self.actor.clone()).await?;
+                self.tell(Update::Snoozed(until)).await;
             }
             WorkerRequest::FetchClosingStatus => self.tell(Update::ClosingStatus(self.daemon.today().await?)).await,
         }

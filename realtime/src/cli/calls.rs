@@ -73,6 +73,7 @@ fn describe(call: &OutboxEntry) -> String {
         let (notifier, next) = (word_for(&failure.notifier), local_time(failure.retry_at, "%H:%M:%S"));
         format!("  {notifier} failed, and is tried again at {next}. {}\n", failure.message)
     });
-    let headline = format!("{}  {}: {goal} ({}, {})\n", call.id, call.project_name, call.reason, word_for(&call.state));
+    let project = if call.record.is_some() { String::new() } else { format!("{}: ", call.project_name) };
+    let headline = format!("{}  {project}{goal} ({}, {})\n", call.id, call.reason, word_for(&call.state));
     [headline].into_iter().chain(failures).collect()
 }

@@ -17,8 +17,8 @@ pub enum Command {
     /// Accept a card
     Accept {
         id: String,
-        /// Allow this command instead of the one that the agent asked for
-        #[arg(long, value_name = "COMMAND")]
+        /// Allow this command instead of the agent's, or keep these to-dos, one on each line, instead of the card's
+        #[arg(long, value_name = "TEXT")]
         edit: Option<String>,
         /// Allow what the card says for longer than this once
         #[arg(long = "for", value_name = "HOW_LONG", value_parser = ["once", "task", "project"], default_value = "once")]
@@ -90,8 +90,24 @@ pub fn describe(subject: &Subject) -> String {
                 Order::Approve { .. } => "Approve it".into(),
                 Order::Void => "Void it".into(),
                 Order::Retry => "Retry it".into(),
+                Order::HandOver { agent } => format!("Retry it with {}", agent.title),
             };
             format!("{project_name}: {goal}\n  {order}\n")
+        }
+        Subject::Project { name, path, verify, terms, warnings } => {
+            let commands = Commands {
+                setup: terms.setup.clone(),
+                verify: verify.clone(),
+                copy: terms.copy.clone(),
+                verify_network: terms.verify_network,
+            };
+            let allowed = section("Allowed with any arguments", &terms.allowances);
+            format!(
+                "Add the project {name}, in {}\n{}{allowed}{}",
+                path.display(),
+                describe_commands(&commands),
+                section("Warnings", warnings)
+            )
         }
         Subject::Merge { terms } => format!("A merge into {}\n", terms.target),
     }

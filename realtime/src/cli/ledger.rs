@@ -1,4 +1,4 @@
-//! `note`, `today`, `ledger`, `undo` and `export`.
+//! `note`, `today`, `brief`, `ledger`, `undo` and `export`.
 
 use std::{
     fs,
@@ -8,16 +8,18 @@ use std::{
 
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, Subcommand};
+use jiff::SignedDuration;
 use serde_json::{Value, json};
+use wilco_brain::CatchUp;
 use wilco_daemon::{export::Export, ledger::TodayItem, records::RecordEvent, today::Today};
-use wilco_model::Shelf;
+use wilco_model::{Shelf, calling};
 
 use super::{Context, client::Client, records, section};
-use crate::wire::{Dismissal, NewNote, Undo};
+use crate::wire::{CallHold, Dismissal, NewNote, Undo};
 
 #[derive(Args)]
 pub struct Fields {
-    /// A date, or words such as Friday. "none" clears it
+    /// A date, or words such as Friday, "tomorrow at 3 pm" or "every Monday". "none" clears it
     #[arg(long)]
     due: Option<String>,
     /// Whose it is: you, wilco, or another person's name
@@ -83,6 +85,13 @@ pub enum Command {
         #[arg(long = "as", default_value = "done", value_parser = ["done", "abandoned", "not_applicable"])]
         how: String,
     },
+    /// Have a to-do call again later
+    Snooze {
+        id: String,
+        /// Such as 30m or 2h
+        #[arg(default_value = "10m")]
+        length: SignedDuration,
+    },
     /// Confirm an item whose card was never answered
     Confirm { id: String },
     /// Put a green or gray item out of sight until it changes
@@ -140,6 +149,9 @@ impl Command {
             Self::Resolve { id, how } => {
                 records::change(&client, &id, json!({"status": "resolved", "resolution": how})).await?
             }
+            Self::Snooze { id, length } => {
+                client.post(&["notes", &id, "snooze"], &CallHold { minutes: length.as_secs_f64() / 60.0 }).await?
+            }
             Self::Confirm { id } => records::change(&client, &id, json!({"unconfirmed": false})).await?,
         };
         context.print(&record, records::describe(&record))
@@ -148,7 +160,17 @@ impl Command {
 
 pub async fn note(context: &Context, text: String) -> Result<()> {
     let note: TodayItem = Client::connect(&context.home).await?.post(&["notes"], &NewNote { text }).await?;
-    context.print(&note, note.due.map_or("Noted.".to_owned(), |due| format!("Noted, due {}.", due.strftime("%A %F"))))
+    context.print(
+        &note,
+        note.due.map_or("Noted.".to_owned(), |due| {
+            format!("Noted, due {}{}.", due.strftime("%A %F"), calling(note.time, note.repeat.as_ref()))
+        }),
+    )
+}
+
+pub async fn brief(context: &Context) -> Result<()> {
+    let briefing: CatchUp = Client::connect(&context.home).await?.get(&["brief"]).await?;
+    context.print(&briefing, briefing.lines.join("\n"))
 }
 
 pub async fn today(context: &Context) -> Result<()> {
@@ -160,7 +182,12 @@ pub async fn today(context: &Context) -> Result<()> {
         ("Waiting on others", &today.gray),
     ];
     let line = |item: &TodayItem| {
-        let notes: Vec<String> = item.detail.iter().cloned().chain(item.due.map(|due| format!("due {due}"))).collect();
+        let notes: Vec<String> = item
+            .detail
+            .iter()
+            .cloned()
+            .chain(item.due.map(|due| format!("due {due}{}", calling(item.time, item.repeat.as_ref()))))
+            .collect();
         format!(
             "{:16}  {}{}",
             item.id,

@@ -87,6 +87,8 @@ enum Command {
     },
     /// List every open item, by whose move it is
     Today,
+    /// Say what needs you, and what happened since you last talked
+    Brief,
     /// Focus items, obligations and expectations
     #[command(subcommand)]
     Ledger(ledger::Command),
@@ -209,6 +211,7 @@ impl Cli {
             Command::Openapi => write_out(&format!("{:#}\n", crate::server::description()))?,
             Command::Note { text } => ledger::note(&context, text.join(" ")).await?,
             Command::Today => ledger::today(&context).await?,
+            Command::Brief => ledger::brief(&context).await?,
             Command::Ledger(command) => command.run(&context).await?,
             Command::Memory(command) => command.run(&context).await?,
             Command::Artifact(command) => command.run(&context).await?,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
-use wilco_model::{Record, RecordBody, Shelf, word_for};
+use wilco_model::{Record, RecordBody, Shelf, calling, word_for};
 
 use super::{Context, client::Client, local_time, section};
 
@@ -31,7 +31,7 @@ pub fn describe(record: &Record) -> String {
         RecordBody::Obligation(item) => vec![
             Some(item.waiting_on.clone().unwrap_or_else(|| word_for(&item.owner))),
             Some(item.resolution.map_or_else(|| word_for(&item.status), |how| word_for(&how))),
-            item.due.map(|due| format!("due {due}")),
+            item.due.map(|due| format!("due {due}{}", calling(item.time, item.repeat.as_ref()))),
             item.unconfirmed.then(|| "unconfirmed".to_owned()),
         ],
         RecordBody::Focus(focus) => vec![focus.space.clone(), Some(word_for(&focus.state))],

@@ -9,14 +9,18 @@ use anyhow::{Result, ensure};
 use clap::Subcommand;
 use serde_json::json;
 use wilco_daemon::settings::Settings;
-use wilco_pipeline::{audio::wav, engines::models::Kind, files};
+use wilco_pipeline::{
+    audio::wav,
+    engines::{meaning, models::Kind},
+    files,
+};
 
 use super::{Context, write_out};
 use crate::voice::Loader;
 
 #[derive(Subcommand)]
 pub enum ModelsCommand {
-    /// Download and prepare a model, or the two that the settings name
+    /// Download and prepare a model, or all that the settings need
     Pull {
         name: Option<String>,
         /// Copy from this folder instead: another machine's models, or the files from Hugging Face
@@ -45,16 +49,24 @@ pub enum Command {
 impl ModelsCommand {
     pub async fn run(self, context: &Context) -> Result<()> {
         let (Self::Pull { name, from }, settings) = (self, context.valid_settings()?);
+        let understanding = meaning::NAME.to_owned();
         let wanted = match &name {
             Some(name) => vec![(name, None)],
             None => {
-                vec![(&settings.voice.asr_model, Some(Kind::Whisper)), (&settings.voice.tts_voice, Some(Kind::Piper))]
+                vec![
+                    (&settings.voice.asr_model, Some(Kind::Whisper)),
+                    (&settings.voice.tts_voice, Some(Kind::Piper)),
+                    (&understanding, None),
+                ]
             }
         };
         let (mut loader, mut ready) = (Loader::new(&settings)?, Vec::new());
         loader.factory.store.offline_source = from;
         for (name, kind) in wanted {
             ready.push(loader.fetch(name, kind).await?);
+            if *name == understanding {
+                loader.meanings().await?;
+            }
         }
         context.print(&ready, ready.iter().map(|file| format!("Ready: {}\n", file.display())).collect::<String>())
     }

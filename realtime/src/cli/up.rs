@@ -134,9 +134,9 @@ fn start_background_work(daemon: &Daemon, brain: Brain, sender: CallbackSender, 
     tokio::spawn(daemon.grounding.clone().run_grounding(Some(Arc::new(brain.clone()))));
     tokio::spawn(daemon.clone().run_upkeep());
 
-    tokio::spawn(brain.run_drafting());
+    tokio::spawn(brain.clone().run_drafting());
     tokio::spawn(sender.run());
-    tokio::spawn(loader.keep_loaded(daemon.settings.settings_changes()));
+    tokio::spawn(loader.keep_loaded(brain, daemon.settings.settings_changes()));
 }
 
 /// Takes the port on both loopback addresses, since a browser may resolve `localhost` to either.

@@ -90,6 +90,9 @@ pub struct ForgetRequest {
 #[derive(Serialize, JsonSchema)]
 pub struct ReadDate {
     pub date: String,
+    /// With one, a to-do calls then.
+    pub time: Option<String>,
+    pub repeat: Option<wilco_model::Repeat>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -175,8 +175,10 @@ pub enum ServerMessage {
     Callback {
         id: CallbackId,
         reason: String,
-        /// Null when another program asks.
+        /// Null for a reminder, and when another program asks.
         task: Option<TaskId>,
+        /// The to-do of a reminder.
+        record: Option<RecordId>,
         text: String,
         sound: CallSound,
     },
@@ -200,6 +202,10 @@ pub enum ServerMessage {
     /// The whole of a reply that was too long to say, or held code.
     Shown {
         text: String,
+    },
+    /// What the records say of the tasks that the dialog model has just spoken of.
+    Records {
+        tasks: Vec<wilco_brain::TaskRecord>,
     },
     /// Slow work that will speak when it ends. Null when there is none.
     Working {

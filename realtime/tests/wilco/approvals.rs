@@ -107,6 +107,7 @@ async fn step_confirm_stops_between_steps_until_a_spoken_yes() {
     wilco.expect_state(&id, "paused_step_boundary", &["Paint"]).await;
     assert_eq!(wilco.read(&id, "colour.txt").unwrap(), "red\n");
     let mut call = Call::text(&wilco).await;
+    call.expect("callback").await;
     assert_eq!(call.ask("yes").await, "The next step in shop: Paint. Shall I start it?");
     call.ask("yes").await;
     wilco.expect_state(&id, "ready_for_review", &[]).await;
@@ -118,6 +119,7 @@ async fn a_changed_check_runs_only_after_a_new_sign_off() {
     wilco.expect_state(&id, "blocked", &["verify.sh"]).await;
     let (card, mut call) = (wilco.card().await, Call::text(&wilco).await);
     assert_eq!((&card["hold"]["files"], wilco.log(&id, "verify").await.len()), (&json!(["verify.sh"]), 1));
+    call.expect("callback").await;
     assert_says(call.ask("yes").await, &["needs a tap"]);
     std::fs::write(wilco.in_worktree(&id, "by-hand"), "").unwrap();
     wilco.answer(&card, "accept").await;

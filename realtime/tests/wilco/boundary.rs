@@ -163,8 +163,9 @@ async fn a_host_is_allowed_for_the_task_in_words_and_never_for_the_project() {
     wilco.project("shop").await;
     let (id, _) = (wilco.start_task("shop").await, wilco.card().await);
     let mut call = Call::text(&wilco).await;
+    call.expect("callback").await;
     call.ask("yes, for this project").await;
-    assert_says(call.ask("yes").await, &["connect to localhost port", "Shall I let it?"]);
+    assert_says(call.ask("Read the card").await, &["connect to localhost port", "Shall I let it?"]);
     assert_eq!(call.ask("Yes, for the rest of this task please").await, "Allowed, for the rest of this task.");
     wilco.expect_state(&id, "ready_for_review", &[]).await;
     assert_eq!((service.visits(), &wilco.get("/v1/projects").await[0]["terms"]["hosts"]), (1, &json!([])));

@@ -1,6 +1,6 @@
 //! What works with no model.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Call, Wilco, assert_says};
 
@@ -51,4 +51,26 @@ async fn the_checklist_leads_to_a_pack_and_the_task_waits_for_an_agent() {
     assert_eq!((&task["state"], &task["pack"]), (&json!("queued"), &pack));
     assert_says(call.ask("status").await, &["Queued", "No coding agent is set"]);
     assert_says(call.ask("状态").await, &["排队中", "还没有设置编码代理。"]);
+}
+
+#[tokio::test]
+async fn the_split_of_a_list_is_mended_on_its_card_and_an_old_card_does_not_return_at_a_stray_yes() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    call.ask("Remind me on 4 March 2099 to wash the car and post the letter").await;
+    call.ask("Status").await;
+    assert_says(call.ask("yes").await, &["I haven't just asked you anything"]);
+    let route = format!("/v1/cards/{}/answer", wilco.card().await["id"].as_str().unwrap());
+    let answer = async |lines: &str| wilco.post(&route, json!({"answer": "accept", "edited": lines})).await;
+    assert!(answer(" \n").await.is_err() && answer(&"An item\n".repeat(500)).await.is_err());
+    answer("Wash the car\r\n\r\n Post the letter \nVote on 5 May 2099").await.unwrap();
+    let items = wilco.get("/v1/today").await["blue"].take();
+    assert_eq!(
+        Value::from_iter(items.as_array().unwrap().iter().map(|item| json!([item["title"], item["due"]]))),
+        json!([
+            ["Wash the car", "2099-03-04"],
+            ["Post the letter", "2099-03-04"],
+            ["Vote on 5 May 2099", "2099-05-05"]
+        ])
+    );
 }

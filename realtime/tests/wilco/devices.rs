@@ -66,10 +66,11 @@ async fn serving_phones(config: &str) -> Wilco {
 }
 
 /// The design's table, written out again: a route that is not here must be shut to a phone.
-const FOR_A_PHONE: &str = "GET /v1/call, GET /v1/callbacks, POST /v1/callbacks/hold, POST /v1/callbacks/resume, \
+const FOR_A_PHONE: &str = "GET /v1/brief, GET /v1/call, GET /v1/callbacks, POST /v1/callbacks/hold, POST /v1/callbacks/resume, \
     POST /v1/callbacks/{id}/ack, GET /v1/cards, POST /v1/cards/{id}/answer, GET /v1/cards/{id}/preview, GET /v1/cards/{id}/versions, \
     GET /v1/costs, GET /v1/date, \
-    POST /v1/notes, POST /v1/notes/{id}/resolve, GET /v1/projects, GET /v1/recall, GET /v1/records, POST /v1/records, \
+    POST /v1/notes, POST /v1/notes/{id}/resolve, POST /v1/notes/{id}/snooze, \
+    GET /v1/projects, GET /v1/recall, GET /v1/records, POST /v1/records, \
     GET /v1/records/{id}, POST /v1/records/{id}, GET /v1/records/{id}/history, GET /v1/status, GET /v1/tasks, GET /v1/tasks/{id}, \
     POST /v1/tasks/{id}/approve, GET /v1/tasks/{id}/briefing, POST /v1/tasks/{id}/changes, POST /v1/tasks/{id}/comments, \
     POST /v1/tasks/{id}/comments/{comment}/remove, GET /v1/tasks/{id}/file, GET /v1/tasks/{id}/log, \
@@ -181,6 +182,26 @@ async fn a_phone_answers_an_approval_is_refused_a_merge_and_is_dropped_the_momen
     assert_eq!(call.expect("error").await["code"], "revoked");
     call.expect_the_end().await;
     assert_eq!(again.send(Method::GET, "/v1/today", json!({})).await.0, 401);
+}
+
+#[tokio::test]
+async fn a_project_is_added_by_talking_and_only_on_the_computer() {
+    let wilco = serving_phones(ON_LOOPBACK).await;
+    let mut phone = Phone::beside(&wilco).await;
+    phone.pair(&wilco).await;
+    let folder = wilco.repository("atlas", &[("Makefile", "test:\n\ttrue\n")]).await;
+    let request = format!("Add the project {}", folder.display());
+    assert_says(phone.call().await.ask(&request).await, &["Only your computer"]);
+
+    let mut call = Call::text(&wilco).await;
+    assert_says(call.ask("Add a project").await, &["Which folder"]);
+    assert_says(call.ask(&folder.display().to_string()).await, &["atlas", "make test"]);
+    let route = format!("/v1/cards/{}/answer", wilco.card().await["id"].as_str().unwrap());
+    assert_eq!(phone.send(Method::POST, &route, json!({"answer": "accept"})).await.0, 403);
+    assert_eq!(wilco.get("/v1/projects").await, json!([]));
+    assert_says(call.ask("yes").await, &["added"]);
+    assert_eq!(wilco.get("/v1/projects").await[0]["verify"][0]["argv"], json!(["make", "test"]));
+    assert_says(call.ask(&request).await, &["atlas already"]);
 }
 
 #[tokio::test]

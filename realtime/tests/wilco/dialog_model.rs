@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Answer, Call, Model, Wilco, assert_says};
+use crate::support::{Answer, Call, Model, Wilco, assert_says, paint};
 
 #[tokio::test]
 async fn the_conversation_streams_through_the_model_redacted_and_survives_a_reconnect() {
@@ -112,4 +112,39 @@ async fn a_long_reply_is_whole_or_says_that_it_was_cut() {
     let mut call = Call::text(&wilco).await;
     assert_eq!(call.ask("Why is the sky blue?").await, long);
     assert_says(call.ask("And the sea?").await, &["It begins well and", "cut short"]);
+}
+
+#[tokio::test]
+async fn the_model_reads_the_work_and_the_record_stands_beside_what_it_says() {
+    let model = Model::answering([Answer::words("{}")]).await;
+    let steps = json!([{"say": "I chose navy."}, paint()]);
+    let wilco = Wilco::running(&format!("{}\n{}", model.config, Wilco::agent(steps))).await;
+    wilco.project("shop").await;
+    let id = wilco.start_task("shop").await;
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    let mut call = Call::text(&wilco).await;
+    for (tool, arguments, parts) in [
+        ("read_task", json!({"task": "paint", "part": "diff"}), &["colour.txt", "+blue"][..]),
+        ("read_task", json!({"part": "log"}), &["I chose navy."]),
+        ("read_task", json!({"task": id, "part": "evidence"}), &[r#""passed":true"#]),
+        ("read_task", json!({"task": "the search index", "part": "diff"}), &["No task fits"]),
+        ("git_history", json!({"path": "verify.sh"}), &["Test"]),
+    ] {
+        model.now_answering([Answer::call(tool, &arguments.to_string(), Some("tool_calls")), Answer::words("I see.")]);
+        call.ask("Look into it for me").await;
+        assert_says(model.last_messages().as_array().unwrap().last().unwrap()["content"].as_str().unwrap(), parts);
+    }
+    assert_says(model.last_messages(), &["It is ", &jiff::Timestamp::now().strftime("%Y-").to_string()]);
+
+    call.unread.clear();
+    model.now_answering([Answer::words("The blue paint went live an hour ago.")]);
+    call.ask("Where does the paint job stand").await;
+    let record = call.expect("records").await["tasks"][0].take();
+    assert_eq!((&record["id"], &record["state"]), (&json!(id), &json!("ready_for_review")));
+
+    model.now_answering([Answer::call("approve_task", "{}", Some("tool_calls"))]);
+    assert_says(call.ask("It all looks fine to me").await, &["Paint it blue", "fit to merge?"]);
+    wilco.expect_state(&id, "ready_for_review", &[]).await;
+    call.ask("yes").await;
+    wilco.expect_state(&id, "review_approved_waiting_merge", &[]).await;
 }

@@ -30,13 +30,12 @@ async fn several_items_share_one_card_and_can_be_edited_resolved_and_undone_by_v
     confirm(&mut call, "Rename the stamps to buy envelopes", &["reworded as Buy envelopes"]).await;
     confirm(&mut call, "Mark the dentist as done", &["Call the dentist next Friday: done."]).await;
     confirm(&mut call, "Dismiss the contract", &["out of sight"]).await;
-    assert_eq!(call.ask("What's on today?").await, "Yours to do: Buy envelopes.");
+    assert_eq!(call.ask("What's on today?").await, "Yours to do: Buy envelopes, due on Monday, March 3.");
     assert_eq!(wilco.get("/v1/today").await["blue"][0]["due"], "2031-03-03");
     assert_eq!(confirm(&mut call, "Undo that", &["Call the dentist"]).await, "Undone.");
     assert_eq!(wilco.titles("blue").await.len(), 2);
-    for not_meant in ["I did not call the dentist", "Mark call the vet on Friday as done"] {
-        assert_says(call.ask(not_meant).await, &["no dialog model"]);
-    }
+    assert_says(call.ask("I did not call the dentist").await, &["stays as it is"]);
+    assert_says(call.ask("Mark call the vet on Friday as done").await, &["no dialog model"]);
     assert_says(call.ask("Rename the parser to lexer").await, &["no projects"]);
 
     confirm(&mut call, "Open a focus called Moving house", &["A new Focus item: Moving house"]).await;

@@ -25,6 +25,8 @@ mod limits;
 mod memory;
 mod merge;
 mod models;
+#[cfg(target_os = "linux")]
+mod natural;
 mod packs;
 mod passkeys;
 mod projects;
@@ -34,6 +36,8 @@ mod quick_start;
 mod recovery;
 mod red_base;
 mod released;
+#[cfg(target_os = "linux")]
+mod reminders;
 mod review;
 mod running;
 mod scripted_talk;

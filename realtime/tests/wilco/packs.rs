@@ -85,6 +85,31 @@ async fn a_change_of_mind_during_the_draft_leaves_no_pack_of_the_old_words() {
 }
 
 #[tokio::test]
+async fn never_mind_gives_up_at_the_read_back_during_the_draft_and_at_the_plan() {
+    for yeses in 0..3 {
+        let (wilco, model, mut call) = interviewed("").await;
+        let (slow, release) = Answer::words(DRAFT).held();
+        model.now_answering([if yeses == 1 { slow } else { Answer::words(DRAFT) }]);
+        if yeses > 0 {
+            call.ask("yes").await;
+            assert_eq!(call.expect("working").await["work"], "drafting");
+        }
+        if yeses > 1 {
+            call.hear().await;
+            assert_says(call.ask("How much will that cost?").await, &["20 dollars"]);
+            assert_eq!(call.hear().await, "Shall I start?");
+        }
+        assert_says(call.ask("Never mind").await, &["Dropped"]);
+        if yeses > 0 {
+            assert_eq!(call.expect("working").await["work"], Value::Null);
+        }
+        drop(release);
+        assert_says(call.ask("yes").await, &["Nothing is waiting"]);
+        assert_eq!([wilco.get("/v1/cards").await, wilco.get("/v1/tasks").await], [json!([]), json!([])]);
+    }
+}
+
+#[tokio::test]
 async fn a_slow_second_opinion_undoes_nothing_that_was_said_meanwhile_and_can_be_called_off() {
     let (verdict, release) = Answer::words(r#"{"ready": true}"#).held();
     let add = json!({"tool_calls": [

@@ -200,7 +200,9 @@ impl Stage {
 
 /// Ids and dates differ from run to run.
 fn steady(line: &str) -> String {
-    wilco_redact::pattern(r#""[0-9a-f]{8,}"|(?:\w+day )?\d{4}-\d\d-\d\d"#).replace_all(line, "…").into_owned()
+    wilco_redact::pattern(r#""[0-9a-f]{8,}"|(?:\w+day )?\d{4}-\d\d-\d\d(?:, \d\d:\d\d)?"#)
+        .replace_all(line, "…")
+        .into_owned()
 }
 
 async fn replay(file: &str) -> String {

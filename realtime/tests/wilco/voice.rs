@@ -82,7 +82,7 @@ async fn slow_tools_that_are_talked_over_run_once_and_the_next_answer_waits_for_
     let mut call = Call::hands_free(&wilco).await;
     let slow_disk = rusqlite::Connection::open(wilco.home().join("wilco.db")).unwrap();
     slow_disk.execute_batch("BEGIN IMMEDIATE").unwrap();
-    call.type_in("I am out of stamps, and the page should be blue").await;
+    call.type_in("Which of my errands would you do first, and why?").await;
     call.transcript().await;
     call.expect("reply").await;
     call.say("interrupt").await;

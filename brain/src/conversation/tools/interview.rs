@@ -118,7 +118,12 @@ impl Tool for Ask {
             Some(_) if !is_one_question || crate::discipline::makes_a_claim(&text) => {
                 refusal("Ask exactly one short question, and say nothing else.")
             }
-            Some(_) => ToolOutcome::Asks(InterviewQuestion { about: QuestionSubject::Item(self.item), text, choices }),
+            Some(_) => ToolOutcome::Asks(InterviewQuestion {
+                about: QuestionSubject::Item(self.item),
+                text,
+                choices,
+                suggests: false,
+            }),
         })
     }
 }

@@ -15,7 +15,9 @@ use wilco_model::Card;
 use self::{
     interview::{Ask, ProposePack},
     records::{ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject},
-    tasks::{AnswerAgent, CancelTask, HoldCalls, RequestChanges, SteerTask, TaskStatus},
+    tasks::{
+        AnswerAgent, ApproveTask, CancelTask, GitHistory, HoldCalls, ReadTask, RequestChanges, SteerTask, TaskStatus,
+    },
 };
 use super::Conversation;
 use crate::{
@@ -118,6 +120,9 @@ tools!(
     Note,
     Today,
     TaskStatus,
+    ReadTask,
+    ApproveTask,
+    GitHistory,
     ListProjects,
     ProposePack,
     Ask,
@@ -147,4 +152,8 @@ async fn parse_and_run<T: Tool>(arguments: &str, setting: Setting<'_>) -> Result
     let tool: T = serde_json::from_str(arguments)
         .map_err(|error| ToolFailure::Malformed(format!("The arguments are not valid: {error}")))?;
     tool.run(setting).await.map_err(|error| ToolFailure::Refused(error.message))
+}
+
+fn no_project() -> ToolOutcome {
+    refusal("No project is in hand. Ask the user which one they mean.")
 }

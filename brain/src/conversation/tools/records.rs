@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wilco_daemon::{editing::Proposer, local, memory::kind_of, records::share_of_words};
+use wilco_daemon::{editing::Proposer, local, memory::kind_of, spoken::share_of_words};
 use wilco_model::{Edit, Memory, Origin, Patch, RecordBody, Result, Shelf, Source};
 
-use super::{MOST_LISTED, Setting, Tool, ToolOutcome, first_of, refusal};
+use super::{MOST_LISTED, Setting, Tool, ToolOutcome, first_of, no_project};
 use crate::entries::{Entries, are_own_words, asks_to_remember, fields};
 
 const LONGEST_RECALLED: usize = 4000;
@@ -15,7 +15,7 @@ const MOST_RECALLED: usize = 10;
 /// Propose to-dos for the user's ledger. The user then confirms them on a card.
 #[derive(Deserialize, JsonSchema)]
 pub struct Note {
-    /// The user's own words, with any date as they said it. Put a semicolon between items.
+    /// The user's own words, with any day, time or repeat as they said it. Put a semicolon between items.
     text: String,
     /// Who owes them, if not the user: "wilco" for you, or another person's name.
     owner: Option<String>,
@@ -46,7 +46,7 @@ pub struct ChangeItem {
     /// From list_ledger.
     id: String,
     title: Option<String>,
-    /// A date as the user said it.
+    /// A day or a time, as the user said it.
     due: Option<String>,
     /// Who owes it from now on: "user", "wilco", or another person's name.
     owner: Option<String>,
@@ -114,15 +114,11 @@ fn owned_by(name: Option<&str>) -> Patch {
     })
 }
 
-fn no_project() -> ToolOutcome {
-    refusal("No project is in hand. Ask the user which one they mean.")
-}
-
 impl Tool for Note {
     const NAME: &'static str = "note";
 
     async fn run(self, Setting { conversation, turn, said, .. }: Setting<'_>) -> Result<ToolOutcome> {
-        let mut entries = conversation.entries(turn, said, &self.text).await?;
+        let mut entries = conversation.entries(turn, said, &conversation.note_in(&self.text).await?);
         for entry in &mut entries.fields {
             if entry["kind"] == "memory"
                 && !are_own_words(entry["text"].as_str().unwrap_or_default(), &[said.to_owned()])

@@ -127,6 +127,9 @@ impl Session {
         let audio = audio.zip(self.client.format).map(|(asked, agreed)| AudioFormat { rate: agreed.rate(), ..asked });
         let forgets = self.shared.daemon.erasures.forget_count();
         self.send(ServerMessage::Ready { session: self.id.clone(), audio, forgets });
+        if self.client.mode != Mode::Text {
+            self.request(WorkerRequest::LookForNews);
+        }
         if self.client.mode == Mode::HandsFree {
             self.open_session();
             self.can_listen();

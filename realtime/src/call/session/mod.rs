@@ -65,6 +65,8 @@ pub struct Session {
     suspended: bool,
     /// Slow work will have something to say, so the session is not idle.
     working: bool,
+    /// When the daemon was last told that the user is talking.
+    talked_at: Option<Instant>,
     requests: mpsc::Sender<WorkerRequest>,
     brain_events: mpsc::Sender<(u32, BrainEvent)>,
     sources: Sources,
@@ -125,7 +127,7 @@ impl Session {
         let ((requests, updates), (brain_events, received)) =
             (worker::spawn(daemon.clone(), id.clone(), actor.clone()), mpsc::channel(BRAIN_QUEUE));
         let (drafts, fallbacks) = (shared.brain.drafts(), shared.engine_notices.subscribe());
-        let conversation = Conversation::resume(shared.brain.clone(), &id, saved);
+        let conversation = Conversation::resume(shared.brain.clone(), &id, saved, device.is_some());
         conversation.set_projects(daemon.projects().await.unwrap_or_default());
         let mut session = Self {
             is_on_a_device: device.is_some(),
@@ -148,6 +150,7 @@ impl Session {
             in_hand: None,
             suspended: false,
             working: false,
+            talked_at: None,
             requests,
             brain_events,
             sources: Sources { brain_events: received, updates, drafts, fallbacks, voice: shared.voice.clone() },

@@ -1,13 +1,16 @@
 //! Between the pipeline and the brain.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use wilco_brain::{BrainEvent, Responder};
+use wilco_brain::{BrainEvent, Late, Responder};
 use wilco_daemon::cards::{SpokenAnswer, closed_answer};
 use wilco_pipeline::{Activity, Event, Finished, Output, Timeline};
 
 use super::{Outgoing, Session, Statement, WorkerRequest};
 use crate::wire::{self, ServerMessage};
+
+/// A briefing counts from the last talk, which need not be known more closely.
+const TELL_OF_TALK_EVERY: Duration = Duration::from_secs(60);
 
 impl Session {
     pub(super) fn on_output(&mut self, output: Output) {
@@ -25,6 +28,10 @@ impl Session {
                 }
                 for callback in self.unprompted.user_spoke() {
                     self.request(WorkerRequest::Acknowledge(callback));
+                }
+                if self.talked_at.is_none_or(|at| at.elapsed() > TELL_OF_TALK_EVERY) {
+                    self.talked_at = Some(Instant::now());
+                    self.request(WorkerRequest::Talked);
                 }
                 self.conversation.user_said(turn, text);
                 self.follow_project();
@@ -88,6 +95,8 @@ impl Session {
                 let text = self.shared.daemon.settings().redactor.masked(text);
                 self.send(ServerMessage::Shown { text });
             }
+            BrainEvent::Records(tasks) => self.send(ServerMessage::Records { tasks }),
+            BrainEvent::Snooze { record, until } => self.request(WorkerRequest::Snooze(record, until)),
             BrainEvent::Choices(choices) => self.send(ServerMessage::Choices { choices }),
             BrainEvent::Working(work) => {
                 self.working = work.is_some();
@@ -119,22 +128,29 @@ impl Session {
         let (responder, control) = Responder::new(thought, self.brain_events.clone());
         self.thought = Some((thought, control));
         match self.consent.judge(&text, over_speech, Instant::now()) {
-            Some(answer) => tokio::spawn(self.answer_card(answer, responder)),
+            Some(answer) => tokio::spawn(self.answer_card(answer, text, responder)),
             None => tokio::spawn(self.conversation.clone().answer(turn, text, responder)),
         };
     }
 
-    fn answer_card(&self, answer: SpokenAnswer, responder: Responder) -> impl Future<Output = ()> + use<> {
+    fn answer_card(
+        &self,
+        answer: SpokenAnswer,
+        said: String,
+        responder: Responder,
+    ) -> impl Future<Output = ()> + use<> {
         let (daemon, actor, conversation) = (self.shared.daemon.clone(), self.actor.clone(), self.conversation.clone());
         async move {
             if responder.may_act().await {
                 let (given, extent) = (answer.answer(), answer.extent());
                 let answered = daemon.answer_by_words(answer, actor).await;
-                responder
-                    .say(
-                        answered.map_or_else(|error| error.message, |card| conversation.answered(&card, given, extent)),
-                    )
-                    .await;
+                let failed = |error: wilco_model::Error| Late { text: error.message, announces: None };
+                let Late { text, announces } =
+                    answered.map_or_else(failed, |card| conversation.answered(&card, given, extent, &said));
+                responder.say(text).await;
+                if let Some(announcement) = announces {
+                    responder.send(BrainEvent::Announce(announcement)).await;
+                }
             }
         }
     }
@@ -153,7 +169,8 @@ impl Session {
         self.stop_countdown();
         match statement.announces {
             Some(announcement) => {
-                self.consent.announced(announcement.card, whole && announcement.by_voice, now);
+                self.conversation.card_was_put(&announcement.card, whole);
+                self.consent.announced(announcement.card, announcement.title, whole && announcement.by_voice, now);
                 if voiced && announcement.counts_down {
                     self.start_countdown();
                 }

@@ -74,9 +74,12 @@ async fn a_yes_answers_only_the_card_just_announced_in_that_session() {
     let (mut call, mut other) = (Caller::typing(&shared).await, Caller::typing(&shared).await);
     assert_eq!(call.ask("yes").await, "Nothing is waiting for an answer.");
     let announcement = call.ask("Remind me to water the plants").await;
-    assert_eq!(other.ask("yes").await, announcement);
+    let is_stray = |reply: String| reply.starts_with("I haven't just asked you anything");
+    assert!(is_stray(other.ask("yes").await));
+    assert_eq!(other.ask("Read the card").await, announcement);
     call.ask("status").await;
-    assert_eq!(call.ask("yes").await, announcement);
+    assert!(is_stray(call.ask("yes").await));
+    assert_eq!(call.ask("Read the card").await, announcement);
     call.send(json!({"type": "text", "text": "yes", "over_speech": true}));
     assert_eq!(call.hear().await, announcement);
     assert_eq!(call.ask("no").await, "Dropped.");

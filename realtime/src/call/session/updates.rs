@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Instant};
 
-use wilco_brain::CallText;
+use wilco_brain::{CallText, Late};
 use wilco_daemon::{callbacks::Callback, grounding::LearningProgress};
 use wilco_model::{CallbackId, Card, ProjectId};
 use wilco_pipeline::Mode;
@@ -36,13 +36,17 @@ impl Session {
             Update::Blank => {
                 self.conversation.greeting().into_iter().for_each(|text| self.say(None, text, Statement::default()))
             }
+            Update::News => self.offer_a_briefing(),
+            Update::Snoozed(until) => self.say(None, narrator.snoozed(until), Statement::default()),
             Update::Held(until) => self.say(None, narrator.held(until), Statement::default()),
             Update::Briefing(review, layer) => {
                 self.conversation.told_about(&review.task.id, true);
                 self.say(None, narrator.layer(&review, layer), Statement::default());
             }
             Update::Answered(card, answer, extent) => {
-                self.say(None, self.conversation.answered(&card, answer, extent), Statement::default())
+                let Late { text, announces } = self.conversation.answered(&card, answer, extent, "");
+                self.say(None, text, Statement::default());
+                self.keep_for_later(Late { text: String::new(), announces });
             }
             Update::Projects(projects) => {
                 self.conversation.set_projects(projects);
@@ -99,10 +103,11 @@ impl Session {
             self.statements.values().filter(|p| all_gone(p)).filter_map(|p| p.callbacks.first().cloned()).collect();
         self.hush(|statement| statement.callbacks.first().is_some_and(|first| outdated.contains(first)));
         let is_only_shown = |call: &&Callback| !self.line.has_voice() || self.unprompted.silent || call.is_put_off();
-        new.first()
-            .filter(is_only_shown)
-            .and_then(Callback::task_id)
-            .inspect(|id| self.conversation.told_about(id, false));
+        if let Some(call) = new.first().filter(is_only_shown) {
+            self.now_about(call, false);
+            // A yes to what was only shown has its card put.
+            call.card.iter().for_each(|card| self.conversation.card_was_put(&card.id, false));
+        }
         for callback in new {
             let sound = match (callback.is_put_off(), self.unprompted.silent) {
                 (true, _) => CallSound::None,
@@ -111,7 +116,20 @@ impl Session {
             };
             let text = self.shared.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
             let (reason, task) = (callback.reason(), callback.task.map(|task| task.id));
-            self.send(ServerMessage::Callback { id: callback.id, reason, task, text, sound });
+            let record = callback.reminder.map(|reminder| reminder.id);
+            self.send(ServerMessage::Callback { id: callback.id, reason, task, record, text, sound });
+        }
+    }
+
+    fn now_about(&self, call: &Callback, alone_and_aloud: bool) {
+        call.task_id().inspect(|id| self.conversation.told_about(id, alone_and_aloud));
+        call.reminder.iter().for_each(|reminder| self.conversation.reminded_of(&reminder.id));
+    }
+
+    /// Callbacks that are waiting follow it, once there has been time for an answer.
+    fn offer_a_briefing(&mut self) {
+        if let Some(offer) = self.conversation.offer_a_briefing() {
+            self.say(None, offer, Statement::default());
         }
     }
 
@@ -129,7 +147,7 @@ impl Session {
         }
         let CallText { text, announces, covers } = self.conversation.narrator().call(&due);
         covers.iter().for_each(|(id, _)| self.unprompted.attempted(id));
-        first.task_id().inspect(|id| self.conversation.told_about(id, due.len() == 1));
+        self.now_about(first, due.len() == 1);
         self.say(None, text, Statement { announces, callbacks: covers, ..Statement::default() });
     }
 

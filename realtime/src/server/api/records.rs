@@ -1,5 +1,8 @@
 //! The routes for the ledger and memory.
 
+use jiff::{SignedDuration, Timestamp};
+use wilco_daemon::spoken::When;
+
 use super::{S, answer, nothing, user};
 use crate::{
     server::{
@@ -13,7 +16,12 @@ use crate::{
 pub fn add_to(routes: Routes) -> Routes {
     routes
         .get("/v1/date", devices_too("Read words as a date"), async |app: S, Parameters(Search { q, .. })| {
-            answer(app.daemon.editor.date_of(&q).map(|date| ReadDate { date: date.to_string() }))
+            let text = |when: When| ReadDate {
+                date: when.due.unwrap_or_default().to_string(),
+                time: when.time.map(|time| time.to_string()),
+                repeat: when.repeat,
+            };
+            answer(app.daemon.editor.when_is(&q).map(text))
         })
         .get("/v1/today", devices_too("List every open item, by whose move it is"), async |app: S| {
             answer(app.daemon.today().await)
@@ -25,6 +33,18 @@ pub fn add_to(routes: Routes) -> Routes {
         )
         .post("/v1/notes", storing(devices_too("Add a to-do")), async |app: S, Body(NewNote { text })| {
             answer(app.daemon.editor.add_note(&text, user()).await)
+        })
+        .post(
+            "/v1/notes/{id}/snooze",
+            devices_too("Have a to-do call again later"),
+            async |app: S, Whole(id), Body(CallHold { minutes })| {
+                let length = SignedDuration::try_from_secs_f64(60.0 * minutes).unwrap_or_default();
+                let until = Timestamp::now().checked_add(length).unwrap_or_default();
+                answer(app.daemon.editor.snooze(id, until, user()).await)
+            },
+        )
+        .get("/v1/brief", devices_too("Say what needs you, and what happened since you last talked"), async |app: S| {
+            answer(app.daemon.news().await.map(|news| app.calls.brain.narrator().catch_up(&news)))
         })
         .post("/v1/notes/{id}/resolve", devices_too("Mark a to-do as done"), async |app: S, Whole(id)| {
             nothing(app.daemon.editor.resolve_note(id, user()).await)

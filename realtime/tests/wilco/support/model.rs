@@ -132,8 +132,8 @@ impl Model {
     }
 
     #[allow(dead_code, reason = "only a benchmark reads it")]
-    pub fn last_asked_at(&self) -> Instant {
-        self.state.lock().unwrap().asked_at.unwrap()
+    pub fn last_asked_at(&self) -> Option<Instant> {
+        self.state.lock().unwrap().asked_at
     }
 
     pub fn now_answering(&self, answers: impl IntoIterator<Item = Answer>) {

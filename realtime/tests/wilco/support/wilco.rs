@@ -131,6 +131,12 @@ impl Wilco {
         self.set_clock("+0");
     }
 
+    /// The clock then runs on from there.
+    pub fn set_time(&self, time: &str) {
+        let ahead = time.parse::<jiff::Timestamp>().unwrap().duration_since(jiff::Timestamp::now());
+        self.set_clock(&format!("{:+}", ahead.as_secs() + 1));
+    }
+
     pub fn set_clock(&self, offset: &str) {
         let draft = self.user.path().join("offset.new");
         fs::write(&draft, offset).and_then(|()| fs::rename(&draft, draft.with_extension(""))).unwrap();
@@ -179,6 +185,13 @@ impl Wilco {
         );
         self.port = eventually("the port", async || fs::read_to_string(&port_file).ok()?.trim().parse().ok()).await;
         self.token = fs::read_to_string(self.home().join("token")).unwrap().trim().to_owned();
+    }
+
+    #[allow(dead_code, reason = "only benchmarks read it")]
+    pub fn megabytes(&self) -> f64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let kilobytes = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap();
+        kilobytes.parse::<f64>().unwrap() * 1024.0 / 1e6
     }
 
     pub fn pid(&self) -> u32 {
