@@ -9,6 +9,11 @@ export function timeOfDay(iso: string): string {
   return new Date(iso).toLocaleTimeString(t.locale, { hour: "numeric", minute: "2-digit" });
 }
 
+/** For a time of day with no date, such as "15:00:00". */
+export function wallTime(time: string): string {
+  return timeOfDay(`2024-01-01T${time}`);
+}
+
 /** The time for today, the date for any other day. */
 export function shortTime(iso: string, now = new Date()): string {
   const date = new Date(iso);

@@ -45,6 +45,7 @@ export class User {
       | "Note"
       | "Read-back"
       | "Hold calls"
+      | "New project"
       | "Decision pack"
       | "Approval"
       | "A program asks"

@@ -7,6 +7,7 @@ export const api = {
   status: get("/v1/status"),
   today: get("/v1/today"),
   addNote: post("/v1/notes"),
+  snooze: post("/v1/notes/{id}/snooze"),
   date: search("/v1/date"),
   dismiss: post("/v1/today/{id}/dismiss"),
   records: <S extends Shelf>(query: RecordQuery & { shelf: S }) =>

@@ -1,5 +1,14 @@
 import { t } from "../strings";
-import type { Activity, Card, CardOutcome, Exchange, LearningProgress, ServerMessage, SlowWork } from "../wire";
+import type {
+  Activity,
+  Card,
+  CardOutcome,
+  Exchange,
+  LearningProgress,
+  ServerMessage,
+  SlowWork,
+  TaskRecord,
+} from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
 /** `heard` is set once the utterance was interrupted. */
@@ -8,7 +17,9 @@ export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: stri
 export type OutcomeEntry = { kind: "outcome"; key: string; title: string | null; outcome: CardOutcome };
 /** The whole of a reply that was not all said. */
 export type ShownEntry = { kind: "shown"; key: string; text: string };
-export type Entry = UserEntry | WilcoEntry | ShownEntry | OutcomeEntry;
+/** What the records say of the tasks that a model has spoken of. */
+export type RecordsEntry = { kind: "records"; key: string; tasks: TaskRecord[] };
+export type Entry = UserEntry | WilcoEntry | ShownEntry | RecordsEntry | OutcomeEntry;
 export type Callback = Extract<ServerMessage, { type: "callback" }>;
 /** Silence for `ms` accepts the card. */
 export type Countdown = { id: string; ms: number };
@@ -140,6 +151,11 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     case "shown": {
       const key = `shown-${state.socketNumber}-${state.shownCount}`;
       const entries = put(state.entries, { kind: "shown", key, text: message.text });
+      return { ...state, entries, shownCount: state.shownCount + 1 };
+    }
+    case "records": {
+      const key = `shown-${state.socketNumber}-${state.shownCount}`;
+      const entries = put(state.entries, { kind: "records", key, tasks: message.tasks });
       return { ...state, entries, shownCount: state.shownCount + 1 };
     }
     case "choices":

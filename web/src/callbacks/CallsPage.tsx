@@ -14,6 +14,7 @@ import { Empty, Page } from "../ui/Page";
 import type { OutboxEntry } from "../wire";
 import { Notifiers } from "./Notifiers";
 import { Quiet } from "./Quiet";
+import { ReminderActions } from "./ReminderActions";
 
 const TONES = { pending: "orange", notified: "blue", acked: "gray", resolved: "gray" };
 
@@ -42,7 +43,7 @@ export function CallsPage(): ReactNode {
 }
 
 function Entry({ call }: { call: OutboxEntry }): ReactNode {
-  const { id, task, goal, project_name, reason, state, created_at, heard, delivered, failures } = call;
+  const { id, task, record, goal, project_name, reason, state, created_at, heard, delivered, failures } = call;
   const acknowledge = useWrite(() => api.acknowledge(id).then(() => dropCallbacks([id])));
   const reached = [...(heard ? [t.calls.heard] : []), ...delivered.map((notifier) => t.calls.sentBy[notifier])];
   return (
@@ -52,12 +53,15 @@ function Entry({ call }: { call: OutboxEntry }): ReactNode {
           <a href={task === null ? links.today : links.briefing(task)}>{goal}</a>
         </h2>
         <p className="muted small">
-          {[named(t.calls.reasons, reason), project_name, shortTime(created_at), ...reached].join(" · ")}
+          {[named(t.calls.reasons, reason), project_name, shortTime(created_at), ...reached]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
       </div>
       <div className="row">
         {" "}
         <span className={`badge tone-${TONES[state]}`}>{t.calls.states[state]}</span>
+        {record !== null && <ReminderActions record={record} />}
         {state !== "acked" && (
           <button disabled={acknowledge.isPending} onClick={() => acknowledge.mutate()}>
             {t.notices.gotIt}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { t } from "../strings";
+import { useTaskName } from "../tasks/use-task-name";
 import { Fact } from "../ui/Facts";
 import { Fold } from "../ui/Fold";
 import type { Brief, Opinion, Point } from "../wire";
@@ -9,12 +10,18 @@ const TONES = { ready: "green", doubtful: "orange", failed: "red", unarmed: "gra
 
 /** What an interview found, for the user to confirm. */
 export function BriefFacts({ brief }: { brief: Brief }): ReactNode {
-  const open = CHECKLISTS[brief.kind].filter((item) => brief.points.every((point) => point.item !== item));
+  const unsaid = CHECKLISTS[brief.kind].filter((item) => brief.points.every((point) => point.item !== item));
+  const byTheChecks = brief.goes_by_the_checks && unsaid.includes("acceptance");
+  const open = unsaid.filter((item) => item !== "acceptance" || !byTheChecks);
+  const after = useTaskName(brief.after);
   return (
     <>
       <dl className="facts">
         <Fact label={t.pack.project}>{brief.project_name}</Fact>
         <Points points={brief.points} />
+        {byTheChecks && <Fact label={t.pack.items.acceptance}>{t.cards.byTheChecks}</Fact>}
+        {brief.agent !== null && <Fact label={t.pack.agent}>{brief.agent}</Fact>}
+        {brief.after !== null && <Fact label={t.pack.after}>{t.pack.afterTask(after)}</Fact>}
         {open.length > 0 && <Fact label={t.pack.leftOpen}>{open.map((item) => t.pack.items[item]).join(" · ")}</Fact>}
         {brief.opinion && <SecondOpinion opinion={brief.opinion} />}
       </dl>

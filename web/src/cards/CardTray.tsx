@@ -2,6 +2,7 @@ import {
   BellOff,
   CirclePause,
   FileSignature,
+  FolderGit2,
   ListChecks,
   Megaphone,
   PencilLine,
@@ -17,12 +18,12 @@ import { Answers } from "./Answers";
 import { Approval } from "./Approval";
 import { AskFacts } from "./AskFacts";
 import { BriefFacts } from "./BriefFacts";
-import { Countdown } from "./Countdown";
 import { EditFacts } from "./EditFacts";
 import { HoldFacts } from "./HoldFacts";
-import { NoteFacts } from "./NoteFacts";
+import { NoteCard } from "./NoteCard";
 import { OrderFacts } from "./OrderFacts";
 import { PackCard } from "./PackCard";
+import { ProjectFacts } from "./ProjectFacts";
 import { wordsFor } from "./wording";
 import "./cards.css";
 
@@ -36,6 +37,7 @@ const ICONS = {
   ask: SquareTerminal,
   hold: CirclePause,
   order: Megaphone,
+  project: FolderGit2,
 };
 
 export function showCard(id: string): void {
@@ -74,9 +76,11 @@ function OpenCard({ card }: { card: Card }): ReactNode {
         <Approval card={card} />
       ) : card.kind === "pack" ? (
         <PackCard card={card} />
+      ) : card.kind === "note" ? (
+        <NoteCard card={card} />
       ) : (
         <>
-          {card.kind === "note" && <NoteFacts card={card} />}
+          {card.kind === "project" && <ProjectFacts card={card} />}
           {card.kind === "edit" && <EditFacts card={card} />}
           {card.kind === "ask" && <AskFacts ask={card} />}
           {card.kind === "order" && <OrderFacts card={card} />}
@@ -89,7 +93,6 @@ function OpenCard({ card }: { card: Card }): ReactNode {
             </>
           )}
           {card.kind === "hold" && <HoldFacts card={card} />}
-          <Countdown card={card.id} />
           <Answers card={card} />
         </>
       )}

@@ -22,7 +22,7 @@ export function NoteFacts({ card }: { card: Extract<Card, { kind: "note" }> }): 
             {several && <p className="verbatim">{titleOf(entry)}</p>}
             <div className="meta">
               <span className="badge tone-blue">{t.records.kinds[entry.kind]}</span>
-              {entry.kind === "obligation" && <Due day={entry.due} />}
+              {entry.kind === "obligation" && <Due item={entry} />}
               <span>{details(entry, names).filter(Boolean).join(" · ")}</span>
             </div>
             {entry.kind === "artifact" && <pre tabIndex={0}>{entry.text}</pre>}

@@ -17,6 +17,7 @@ export function OrderFacts({ card }: { card: Extract<Card, { kind: "order" }> })
             <q className="verbatim">{order.text}</q>
           </Fact>
         )}
+        {order.what === "hand_over" && <Fact label={t.pack.agent}>{order.agent.title}</Fact>}
         {order.what === "approve" && order.commit && (
           <Fact label={t.tasks.commit}>
             <code>{order.commit}</code>

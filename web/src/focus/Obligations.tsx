@@ -70,7 +70,7 @@ export function Obligations({ focus, goesOn }: { focus: string; goesOn: boolean 
 }
 
 function Open({ record }: { record: Obligation }): ReactNode {
-  const { id, title, status, due, unconfirmed } = record;
+  const { id, title, status, unconfirmed } = record;
   const change = useChange(id);
   return (
     <Row
@@ -82,7 +82,7 @@ function Open({ record }: { record: Obligation }): ReactNode {
     >
       <p className="verbatim">{title}</p>
       <div className="meta">
-        <Due day={due} />
+        <Due item={record} />
         {status !== "open" && (
           <span className={`badge tone-${status === "blocked" ? "orange" : "gray"}`}>
             {t.obligation.statuses[status]}

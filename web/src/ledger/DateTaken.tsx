@@ -3,8 +3,8 @@ import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
 import { Refusal } from "../api/routes";
 import { queries } from "../api/queries";
-import { fullDay } from "../format";
 import { t } from "../strings";
+import { fullDue } from "./repeating";
 
 /** The day that the daemon takes a date field's words for. `blank` says what an empty field means. */
 export function DateTaken({ words, blank }: { words: string; blank: string }): ReactNode {
@@ -15,7 +15,10 @@ export function DateTaken({ words, blank }: { words: string; blank: string }): R
     placeholderData: keepPreviousData,
   });
   // Half-typed words are no error yet. Saving them gives the daemon's own message.
-  const reading = error instanceof Refusal ? t.obligation.noDateYet : data && t.obligation.due(fullDay(data.date));
+  const reading =
+    error instanceof Refusal
+      ? t.obligation.noDateYet
+      : data && t.obligation.due(fullDue(data.date, data.time, data.repeat));
   return <DateLine>{typed === "" ? blank : reading}</DateLine>;
 }
 

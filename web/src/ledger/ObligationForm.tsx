@@ -9,9 +9,9 @@ import type { Obligation, ObligationStatus } from "../wire";
 import { DateTaken } from "./DateTaken";
 import { useFocusOptions } from "./use-focus-options";
 
-type Fields = Pick<Obligation, "title" | "owner" | "waiting_on" | "status" | "due" | "focus">;
+type Fields = Pick<Obligation, "title" | "owner" | "waiting_on" | "status" | "due" | "time" | "focus">;
 
-const BLANK: Fields = { title: "", owner: "you", waiting_on: null, status: "open", due: null, focus: null };
+const BLANK: Fields = { title: "", owner: "you", waiting_on: null, status: "open", due: null, time: null, focus: null };
 const OPEN: ObligationStatus[] = ["open", "in_progress", "waiting", "deferred", "blocked"];
 
 /** Changes `record`, or else adds one under `focus`. */
@@ -62,6 +62,13 @@ export function ObligationForm(props: {
           placeholder={words.duePlaceholder}
           value={fields.due ?? ""}
           set={(due) => set({ due: due || null })}
+        />
+        <TextField
+          className="narrow"
+          type="time"
+          label={words.timeLabel}
+          value={fields.time?.slice(0, 5) ?? ""}
+          set={(time) => set({ time: time || null })}
         />
         <Choice
           className="narrow"

@@ -1,5 +1,7 @@
-import { dayName } from "../format";
+import { dayName, wallTime } from "../format";
+import { repeating } from "../ledger/repeating";
 import { t } from "../strings";
+import type { Repeat } from "../wire";
 import type { Names } from "./hooks";
 
 const nameIn = (names: Record<string, string>, value: string): string => names[value] ?? value;
@@ -14,6 +16,10 @@ function phrase(field: string, value: unknown, names: Names): string | null {
       return t.changes.text;
     case "due":
       return text ? t.obligation.due(dayName(text)) : t.changes.noDue;
+    case "time":
+      return text ? t.obligation.callsAt(wallTime(text)) : t.changes.noTime;
+    case "repeat":
+      return value ? repeating(value as Repeat) : t.changes.noRepeat;
     case "owner":
       return t.changes.owner(nameIn(t.obligation.owners, text));
     case "waiting_on":
@@ -44,6 +50,7 @@ function phrase(field: string, value: unknown, names: Names): string | null {
       return value ? t.changes.evidence(Object.entries(value).flat().join(" ")) : null;
     case "unconfirmed":
       return value ? t.changes.unconfirmed : t.changes.confirmed;
+    case "calls_at":
     case "held_because":
       return null;
     default:

@@ -6,6 +6,7 @@ import { queries } from "../api/queries";
 import { BrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
+import { ReminderActions } from "../callbacks/ReminderActions";
 import { links } from "../route";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -33,13 +34,14 @@ export function Notices(): ReactNode {
             <button onClick={() => useSecretRemoved.setState(false)}>{t.common.dismiss}</button>
           </Notice>
         )}
-        {callbacks.map(({ id, task, text }) => (
+        {callbacks.map(({ id, task, record, text }) => (
           <Notice key={id} tone="orange" icon={BellRing} text={text} verbatim>
             {task !== null && (
               <a className="button" href={links.task(task)}>
                 {t.notices.openTask}
               </a>
             )}
+            {record !== null && <ReminderActions record={record} />}
             <button onClick={() => call.acknowledge(id)}>{t.notices.gotIt}</button>
           </Notice>
         ))}

@@ -8,6 +8,7 @@ import { useCall } from "../call/store";
 import { links } from "../route";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
+import { STATE_TONES } from "../tasks/StateBadge";
 import { Latest } from "../ui/Latest";
 import { Notice } from "../ui/Notice";
 import { Empty } from "../ui/Page";
@@ -91,6 +92,18 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
         <figure className="shown panel">
           <figcaption className="muted small">{t.talk.shown}</figcaption>
           <p className="verbatim">{entry.text}</p>
+        </figure>
+      );
+    case "records":
+      return (
+        <figure className="shown panel stack">
+          <figcaption className="muted small">{t.talk.records}</figcaption>
+          {entry.tasks.map(({ id, state, text }) => (
+            <p key={id} className="verbatim">
+              <span className={`badge ${STATE_TONES[state]}`}>{t.tasks.states[state].name}</span> {text}{" "}
+              <a href={links.task(id)}>{t.notices.openTask}</a>
+            </p>
+          ))}
         </figure>
       );
     case "outcome":

@@ -50,7 +50,7 @@ export function Item({ item, dismissible }: { item: TodayItem; dismissible: bool
         {(kind === "focus" || kind === "expectation") && (
           <span className="badge tone-gray">{t.records.kinds[kind]}</span>
         )}
-        <Due day={item.due} />
+        <Due item={item} />
         {detail &&
           (focus ? (
             <a href={links.focusItem(focus)} title={t.today.openFocus}>

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
-import { fullDay } from "../format";
 import { DateLine } from "../ledger/DateTaken";
+import { fullDue } from "../ledger/repeating";
 import { UndoBar } from "../records/UndoBar";
 import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
@@ -41,7 +41,13 @@ function NewNote(): ReactNode {
   return (
     <div className="stack">
       <QuickAdd draft="note" label={words.newNote} placeholder={words.placeholder} add={add} />
-      <DateLine>{!added ? words.dateHint : added.due ? words.added(fullDay(added.due)) : words.addedUndated}</DateLine>
+      <DateLine>
+        {!added
+          ? words.dateHint
+          : added.due
+            ? words.added(fullDue(added.due, added.time, added.repeat))
+            : words.addedUndated}
+      </DateLine>
     </div>
   );
 }

@@ -128,8 +128,8 @@ export const call = {
     emptyHint:
       "Start a call, hold to talk, or type. Wilco keeps your list, briefs your coding agent and calls you back.",
     examplesLabel: "Things to say",
-    examples: ["Note this for me, call the dentist on Friday", "What's on today?", "I want a change", "Status"],
-    noModel: "With no dialog model, Wilco knows only fixed phrases.",
+    examples: ["Note this for me, call the dentist on Friday", "What's on today?", "I want a change", "Catch me up"],
+    noModel: "With no dialog model, Wilco does its own jobs, and cannot chat.",
     setUp: "Set up models",
     noAgent: "No coding agent is set, so tasks will wait.",
     chooseAgent: "Choose an agent",
@@ -137,6 +137,7 @@ export const call = {
     slowMeaning: "A CLI answers, in 15 to 25 s a turn.",
     choices: "Likely answers",
     shown: "The whole reply",
+    records: "What Wilco's records say",
     working: {
       answering: "Working on an answer",
       evaluating: "Getting a second opinion",

@@ -3,6 +3,7 @@ import { count } from "./count";
 
 const reasons = {
   approval: "Needs your approval",
+  reminder: "Reminder",
   blocked: "Blocked",
   failed: "Failed",
   paused_step_boundary: "Paused between steps",
@@ -17,7 +18,9 @@ export const callbacks = {
     subtitle: "Why Wilco is calling you back, and how it reaches you.",
     list: "Open calls",
     emptyTitle: "Nothing to call about",
-    emptyHint: "Wilco calls when a task is blocked, has failed, or is ready for your review, and when a program asks.",
+    emptyHint:
+      "Wilco calls when a task is blocked, has failed, or is ready for your review, when a program asks, and when a timed to-do is due.",
+    snooze: (minutes: number) => `Snooze ${minutes} min`,
     reasons,
     states: {
       pending: "Not reached yet",

@@ -12,7 +12,11 @@ export const cards = {
       pack: { name: "Decision pack", accept: "Sign and start", reject: "Decline" },
       approval: { name: "Approval", accept: "Allow once", reject: "Refuse" },
       ask: { name: "A program asks", accept: "Allow once", reject: "Refuse" },
+      project: { name: "New project", accept: "Add the project", reject: "Discard" },
     },
+    oneOnEachLine: "To-dos, one on each line",
+    keepEdited: "Keep these",
+    byTheChecks: "The project's checks pass",
     ask: {
       claim: "Its own claim, which Wilco has not checked",
       noClaim: "The program gave no description.",
@@ -108,6 +112,12 @@ export const cards = {
         name: "Approve the work",
         meaning: "This merges nothing. You merge on the task's page.",
         accept: "Approve it",
+        reject: "Not now",
+      },
+      hand_over: {
+        name: "Another agent",
+        meaning: "This agent takes the task up from where it stands.",
+        accept: "Hand it over",
         reject: "Not now",
       },
       void: {

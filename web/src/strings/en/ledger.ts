@@ -1,4 +1,4 @@
-import type { ExpectationState, FocusState, ObligationStatus, Party, Resolution, Today } from "../../wire";
+import type { ExpectationState, FocusState, ObligationStatus, Party, RepeatUnit, Resolution, Today } from "../../wire";
 import { count } from "./count";
 
 export const ledger = {
@@ -12,7 +12,7 @@ export const ledger = {
     } satisfies Record<keyof Today, unknown>,
     newNote: "New note",
     placeholder: "Add something to do",
-    dateHint: "A day such as “by Friday” becomes its due date.",
+    dateHint: "A day such as “by Friday” becomes its due date, and a time such as “at 3 pm” makes it call.",
     added: (day: string) => `Added, due ${day}.`,
     addedUndated: "Added, with no due date.",
     tickOff: (title: string) => `Tick off: ${title}`,
@@ -45,6 +45,10 @@ export const ledger = {
       string
     >,
     dueLabel: "Due",
+    timeLabel: "Calls at",
+    callsAt: (time: string) => `Calls at ${time}`,
+    repeats: (every: number, unit: RepeatUnit, days: string[]) =>
+      `Every ${every === 1 ? unit : count(every, unit)}${days.length > 0 ? `: ${days.join(", ")}` : ""}`,
     duePlaceholder: "Fri, the 15th, 2 weeks",
     due: (day: string) => `Due ${day}`,
     staysDue: (day: string) => `With no date here, it stays due ${day}`,

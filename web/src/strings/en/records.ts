@@ -26,6 +26,8 @@ export const records = {
     title: (title: string) => `Reworded as “${title}”`,
     reworded: "Reworded",
     text: "Text changed",
+    noTime: "No call",
+    noRepeat: "Does not repeat",
     noDue: "No due date",
     owner: (owner: string) => `Owed by: ${owner}`,
     noName: "No name to wait on",

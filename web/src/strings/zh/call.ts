@@ -119,7 +119,7 @@ export const call: Pick<Strings, "microphone" | "call" | "browserSpeech" | "talk
     emptyHint: "开始通话、按住说话或直接打字。Wilco 帮你记事、向编程代理交代任务，有结果就回呼你。",
     examplesLabel: "可以这样说",
     examples: ["帮我记一下，周五给牙医打电话", "今天有什么安排？", "我想做一个改动", "进展怎么样"],
-    noModel: "没有对话模型时，Wilco 只听得懂固定说法。",
+    noModel: "没有对话模型时，Wilco 只做分内的事，不能闲聊。",
     setUp: "配置模型",
     noAgent: "还没有配置编程代理，任务会一直等待。",
     chooseAgent: "选择代理",
@@ -127,6 +127,7 @@ export const call: Pick<Strings, "microphone" | "call" | "browserSpeech" | "talk
     slowMeaning: "由命令行工具作答，每轮需要 15 到 25 秒。",
     choices: "可选的回答",
     shown: "完整回复",
+    records: "Wilco 的记录",
     working: {
       answering: "正在准备回答",
       evaluating: "正在征求第二意见",

@@ -13,6 +13,8 @@ export const records: Pick<Strings, "records" | "changes" | "conflict" | "undo" 
     title: (title) => `改写为“${title}”`,
     reworded: "已改写",
     text: "正文已修改",
+    noTime: "不提醒",
+    noRepeat: "不重复",
     noDue: "无截止日期",
     owner: (owner) => `负责人：${owner}`,
     noName: "未指定在等谁",

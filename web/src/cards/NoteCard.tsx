@@ -1,0 +1,51 @@
+import { useEffect, useState, type ReactNode } from "react";
+import { api } from "../api/client";
+import { call } from "../call/call";
+import { useCall } from "../call/store";
+import { titleOf } from "../records/kinds";
+import { t } from "../strings";
+import { TextArea } from "../ui/Fields";
+import { Form } from "../ui/Form";
+import { useDraft } from "../ui/use-draft";
+import type { Card } from "../wire";
+import { Answers } from "./Answers";
+import { Countdown } from "./Countdown";
+import { NoteFacts } from "./NoteFacts";
+
+/** To-dos can be parted, joined and reworded before they are kept. */
+export function NoteCard({ card }: { card: Extract<Card, { kind: "note" }> }): ReactNode {
+  const [lines, setLines] = useDraft(`edit.${card.id}`);
+  const [editing, setEditing] = useState(lines !== "");
+  const isEditable = card.entries.every((entry) => entry.kind === "obligation" && !entry.title.includes("\n"));
+  const edit = (): void => {
+    call.stopSpeaking();
+
+    setLines(card.entries.map(titleOf).join("\n"));
+    setEditing(true);
+  };
+  // One may begin only after the form was opened, when the read-back ends.
+  const countsDown = useCall((state) => state.conversation.countdown?.id === card.id);
+  useEffect(() => {
+    if (editing && countsDown) call.stopCountdown();
+  }, [editing, countsDown]);
+  if (editing) {
+    return (
+      <Form
+        submitLabel={t.cards.keepEdited}
+        incomplete={lines.trim() === ""}
+        save={() => api.answerCard(card.id, { answer: "accept", edited: lines })}
+        discard={() => setLines("")}
+        close={() => setEditing(false)}
+      >
+        <TextArea autoFocus label={t.cards.oneOnEachLine} rows={card.entries.length + 2} value={lines} set={setLines} />
+      </Form>
+    );
+  }
+  return (
+    <>
+      <NoteFacts card={card} />
+      <Countdown card={card.id} />
+      <Answers card={card}>{isEditable && <button onClick={edit}>{t.common.edit}</button>}</Answers>
+    </>
+  );
+}
