@@ -15,7 +15,7 @@ test("chips lead to a read-back and a pack, whose sketch is inert and whose edit
   const chips = page.getByRole("group", { name: "Likely answers" });
   await user.type("I want a change");
   await expect(user.conversation).toContainText("What should change");
-  await user.type("Mend the greeting");
+  await user.type("Redesign the whole greeting system from scratch");
   await expect(user.conversation).toContainText("How will you know");
   await user.type("greeting.txt says hello");
   await chips.getByRole("button", { name: /in src/i }).click();

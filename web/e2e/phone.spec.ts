@@ -197,7 +197,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
     await test.step("an interview's pack is signed, an S2 answered and the diff read, but nothing is merged", async () => {
       for (const [said, asked] of [
         ["I want a change", "What should change"],
-        ["Mend the greeting", "How will you know"],
+        ["Redesign the whole greeting system from scratch", "How will you know"],
         ["It says hello", "Where may it"],
       ] as const) {
         await user.type(said);
@@ -220,7 +220,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.zone("Yours to do")).toContainText(/dentist/i);
       await user.expectAccessible();
       await user.visit("Tasks");
-      await main.getByRole("link", { name: /Mend the greeting/ }).tap();
+      await main.getByRole("link", { name: /Redesign the whole greeting/ }).tap();
       await expect(main.getByRole("table", { name: "greeting.txt" })).toContainText(/helo.*hello/);
       await user.expectAccessible();
       await user.button("Approve").tap();

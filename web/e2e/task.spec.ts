@@ -27,10 +27,6 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.say("goal");
   await traffic.heard(/how will you know/i);
   await user.say("acceptance");
-  await traffic.heard(/where may it make changes/i);
-  await user.say("no");
-  await traffic.heard(/what limits/i);
-  await user.say("no");
   await traffic.heard(/did I get that/i);
   await user.say("yes");
   for (const fact of [words("spelling of the greeting"), words("file says hello"), "grep hello greeting.txt", "main"]) {

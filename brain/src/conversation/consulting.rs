@@ -19,7 +19,7 @@ use crate::{
 /// Rounds of tools in a row, after which it is the user's move.
 const MOST_STEPS: usize = 3;
 /// If the disk is held up for longer, the turn goes ahead without its context.
-const CONTEXT_WAIT: Duration = Duration::from_secs(2);
+pub const CONTEXT_WAIT: Duration = Duration::from_secs(2);
 /// Words that will not be spoken are read only in case a tool call follows them.
 const MOST_UNSPOKEN: usize = 240;
 

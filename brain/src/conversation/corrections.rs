@@ -208,7 +208,9 @@ impl Conversation {
         let is_whole = length >= WORDS_OF_A_REWORDING || new.contains(wilco_redact::is_han) && length > 1;
         let runs = |text: &String| {
             let words = Vec::from_iter(text.split_whitespace().map(|word| word.trim_matches([',', '.', ';', ':'])));
-            Vec::from_iter(words.windows(length).map(|run| run.join(" ")).filter(|run| !spoken::terms(run).is_empty()))
+            Vec::from_iter(
+                words.windows(length).filter(|run| !spoken::terms(run[length - 1]).is_empty()).map(|run| run.join(" ")),
+            )
         };
         let candidates =
             if is_whole { texts.to_vec() } else { texts.iter().flat_map(runs).take(MOST_WORDS_COMPARED).collect() };

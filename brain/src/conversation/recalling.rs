@@ -1,6 +1,6 @@
 //! Finds what was remembered on a subject, by its words and by meaning, in any project.
 
-use wilco_daemon::spoken::terms;
+use wilco_daemon::spoken::{share_of_words, terms};
 use wilco_model::{Record, RecordBody, Result, Shelf};
 
 use super::{Conversation, consulting::ModelRole, routing::Said};
@@ -61,6 +61,13 @@ impl Conversation {
 
     pub(super) async fn recall(&self, subject: &str, said: Said<'_>, responder: &Responder) -> Result<()> {
         let found = self.memories(subject, said).await?;
+        if found.records.is_empty() || found.is_a_guess {
+            let mut to_dos = self.brain.access.records(Shelf::Obligations).await?;
+            to_dos.retain(|to_do| share_of_words(subject, to_do.body.title()) == 1.0 && !terms(subject).is_empty());
+            if let [only] = &to_dos[..] {
+                return self.tell_of_an_item(said.turn, only.id.clone(), responder).await;
+            }
+        }
         match self.dialog_model(said.text).filter(|_| found.records.is_empty() || found.is_a_guess) {
             Some(model) => self.consult(model, ModelRole::Talks, said.turn, said.text, responder).await?,
             None => {

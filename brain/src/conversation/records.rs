@@ -1,7 +1,11 @@
 //! Turns about the ledger and memory: noting, editing, undoing, remembering and forgetting.
 
 use serde_json::{Value, json};
-use wilco_daemon::{editing::Proposer, memory::kind_of, spoken::share_of_words};
+use wilco_daemon::{
+    editing::Proposer,
+    memory::kind_of,
+    spoken::{Expecting, share_of_words, when},
+};
 use wilco_model::{About, Card, Edit, RecordId, Result};
 use wilco_redact::letters;
 
@@ -15,7 +19,8 @@ use crate::{
 impl Conversation {
     pub(super) async fn note(&self, note: &Note, said: Said<'_>, responder: &Responder) -> Result<()> {
         if note.items.is_empty() {
-            return self.ask(said.turn, &self.narrator().phrases.ask_note, Awaiting::Note, responder).await;
+            let awaiting = Awaiting::Note(when(said.text, &said.situation.now, Expecting::Anything));
+            return self.ask(said.turn, &self.narrator().phrases.ask_note, awaiting, responder).await;
         }
         self.put_card(self.propose_entries(said.turn, self.entries(said.turn, said.text, note)), responder).await
     }
@@ -24,7 +29,7 @@ impl Conversation {
         {
             let mut state = self.state();
             // A note in the middle of another question does not end it.
-            if state.awaiting.1 == Awaiting::Note {
+            if matches!(state.awaiting.1, Awaiting::Note(_)) {
                 state.awaiting.1 = Awaiting::Nothing;
             }
             state.history.edit(Some(turn)).recorded = true;

@@ -3,7 +3,10 @@
 use wilco_daemon::cards::closed_answer;
 use wilco_model::{Card, Result};
 
-use super::{Conversation, consulting::ModelRole};
+use super::{
+    Conversation,
+    consulting::{CONTEXT_WAIT, ModelRole},
+};
 use crate::{
     BrainEvent, Responder,
     interview::{Gist, is_a_question},
@@ -38,7 +41,13 @@ impl Conversation {
         if let Some(name) = heard.likeliest_name() {
             heard.meaning_of_the_name = self.brain.meanings.of(name).await;
         }
-        let situation = self.situation(turn, heard.may_name_something()).await?;
+        let whole = || self.situation(turn, heard.may_name_something());
+        let situation = match self.dialog_model(text) {
+            // A disk that is held up does not keep the turn from the model.
+            Some(_) if let Ok(situation) = tokio::time::timeout(CONTEXT_WAIT, whole()).await => situation?,
+            Some(_) => self.situation(turn, false).await?,
+            None => whole().await?,
+        };
         let understood = heard.understand(&situation);
         let mut said = Said { turn, text, meaning: heard.meaning(), situation: &situation };
         if let Awaiting::Choice { said: earlier, choices } = &situation.awaiting
@@ -65,7 +74,7 @@ impl Conversation {
             Intent::Change(_) if situation.projects.is_empty() => true,
             Intent::Change(request) if request.refers_back => model.as_ref().is_some_and(Model::can_interview),
             // Nothing was asked that the model could not have asked better.
-            Intent::Interview(Gist::Says) => false,
+            Intent::Interview(Gist::Says | Gist::SaysTheGoal(_)) => false,
             _ if fallback == Fallback::Nobody => false,
             _ => {
                 !understood.is_sure(fallback)

@@ -92,7 +92,10 @@ impl Conversation {
 
     /// The user's turns since the last call, for nomination.
     pub fn take_said(&self) -> Vec<Said> {
-        self.state().history.take_said()
+        let mut said = self.state().history.take_said();
+        // A recogniser may have left out the question mark.
+        said.retain(|said| said.text.contains(['.', '。']) || !crate::interview::is_a_question(&said.text));
+        said
     }
 
     pub fn forget_words(&self, erasure: &Erasure) {

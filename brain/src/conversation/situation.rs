@@ -21,7 +21,7 @@ impl Conversation {
         let (awaiting, has_moved_on) = {
             let state = self.state();
             let (asked_in, awaiting) = state.awaiting.clone();
-            let lasts = matches!(awaiting, Awaiting::Note | Awaiting::Changes(_))
+            let lasts = matches!(awaiting, Awaiting::Note(_) | Awaiting::Changes(_))
                 || state.history.last_turn_before(turn) <= asked_in;
             let has_moved_on =
                 matches!(subject, Some(ThingId::Task(_))) || state.model_spoke_last || state.job_came_last;

@@ -144,7 +144,16 @@ impl Note {
             (Wording::FinelyCut, _) => gaps_in(text, &RULES.between, body.clone()).collect(),
             (_, Some(marks)) if !marks.is_empty() => {
                 let gaps = marks.windows(2).map(|pair| gap_between(text, [&pair[0], &pair[1]]));
-                gaps.filter(|gap| !joins_two_names(text, gap)).collect()
+                // Whoever has written one comma would have written the others.
+                let is_punctuated = text[body.clone()].contains([',', ';']);
+                let follows_a_small_word = |gap: &Range<usize>| {
+                    text[..gap.start]
+                        .split_whitespace()
+                        .next_back()
+                        .is_some_and(|word| spoken::terms(word).is_empty() && word != "it")
+                };
+                let is_made_up = |gap: &Range<usize>| gap.is_empty() && (is_punctuated || follows_a_small_word(gap));
+                gaps.filter(|gap| !is_made_up(gap) && !joins_two_names(text, gap)).collect()
             }
             _ => plain_gaps(text, &body),
         };
@@ -225,6 +234,7 @@ mod tests {
         for (text, marked, expected) in [
             ("I must set up a talk with Noor, by the way", &["set up a"][..], "set up a talk with Noor"),
             ("put \"fix the tap\" on my own list", &["\"fix the"], "fix the tap"),
+            ("I'm waiting for Lee to sign", &["I'm waiting for", "Lee to", "sign"], "I'm waiting for Lee to sign"),
             ("put stamps on the shopping list", &["stamps"], "stamps"),
             ("I must talk to Ada and Lee about it", &["talk to Ada", "Lee about it"], "talk to Ada and Lee about it"),
         ] {

@@ -3,7 +3,7 @@
 use wilco_model::{ChecklistItem, Point, Project, ProjectId, ProjectKind};
 
 use super::{
-    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, QuestionSubject,
+    InterviewQuestion, Job, LEAST_LIKENESS, MOST_DOUBTS_ASKED, QuestionSubject, Size,
     hearing::{self, Gist, is_checkable},
     named_in, request,
 };
@@ -36,6 +36,11 @@ impl Job {
             (Gist::Amends(about, _), Some(open @ QuestionSubject::Item(_)))
                 if about != open && !hearing::is_a_correction(text) =>
             {
+                Gist::Says
+            }
+            // Having been asked once, they are asked for a criterion too.
+            (Gist::SaysTheGoal(size), _) => {
+                self.size = Some(if size == Size::Small { Size::Modest } else { size });
                 Gist::Says
             }
             (gist, _) => gist,

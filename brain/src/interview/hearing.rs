@@ -8,7 +8,7 @@ use wilco_daemon::{cards::closed_answer, spoken::share_of_words};
 use wilco_model::{Answer, ChecklistItem, ProjectId, ProjectKind, TaskId};
 use wilco_redact::letters;
 
-use super::QuestionSubject;
+use super::{QuestionSubject, Size};
 use crate::{
     entries::{are_own_words, negations},
     words::{self, Bilingual, in_any_language, plain},
@@ -188,6 +188,8 @@ pub enum Gist {
     After(TaskId),
     /// It was meant for someone or something else.
     Aside,
+    /// It answers the question of what should change, which is a job of that size.
+    SaysTheGoal(Size),
     Says,
 }
 

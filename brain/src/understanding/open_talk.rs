@@ -139,6 +139,7 @@ impl Hearing<'_> {
         let wording = match guess.content.first() {
             Some(words) if guess.is_documented => Wording::Whole(words.clone(), parts),
             None if guess.is_documented => return Some(Note::default()),
+            _ if !guess.is_documented && self.names_no_to_do() => return Some(Note::default()),
             None => Wording::Whole(0..self.text.len(), parts),
             Some(_) if self.content(guess).is_none_or(is_a_time) => Wording::Whole(0..self.text.len(), None),
             Some(_) => Wording::Marked(guess.content.clone()),
@@ -154,6 +155,12 @@ impl Hearing<'_> {
         Some(Note::of(self.text, wording, now, focuses))
     }
 
+    /// As in "set a reminder for two".
+    fn names_no_to_do(&self) -> bool {
+        let rest = spoken::when(self.text, &self.situation.now, Expecting::Anything).taken_from(self.text);
+        RULES.only_asks_for_a_note.is_match(&rest)
+    }
+
     /// None for today. A week is taken whole.
     fn days(&self) -> Option<RangeInclusive<Date>> {
         let (today, said) =
@@ -164,8 +171,8 @@ impl Hearing<'_> {
         Some(if is_a_week { monday.max(today)..=monday.checked_add(6.days()).ok()? } else { day..=day })
     }
 
-    /// The request with its size, and the agent that it asks for.
-    fn sized(&self, mut request: DraftRequest) -> DraftRequest {
+    /// How large a job the turn would be, if it were a request.
+    pub(super) fn size(&self) -> Option<Size> {
         let chances = |reading: &Reading| {
             [Label::ChangeSmall, Label::ChangeVague, Label::ChangeLarge].map(|label| reading.labels[label as usize].0)
         };
@@ -174,8 +181,12 @@ impl Hearing<'_> {
             all if large >= SHARE_OF_A_SIZE[1] * all => Size::Large,
             _ => Size::Modest,
         };
-        request.size =
-            self.reading.map(chances).map(size).filter(|_| request.kind == ProjectKind::Coding && request.has_a_goal());
+        self.reading.map(chances).map(size)
+    }
+
+    /// The request with its size, and the agent that it asks for.
+    fn sized(&self, mut request: DraftRequest) -> DraftRequest {
+        request.size = self.size().filter(|_| request.kind == ProjectKind::Coding && request.has_a_goal());
         request.agent = self.agent(true).map(|named| named.label.clone());
         request
     }
@@ -249,7 +260,7 @@ impl Hearing<'_> {
         let says_more = if request.has_a_goal() {
             !request.stands_alone
         } else {
-            spoken::terms(self.text).len() > MOST_WORDS_WITH_NO_GOAL
+            spoken::terms(self.text).len() > MOST_WORDS_WITH_NO_GOAL && self.finder.words_said() > 2
         };
         let is_for_the_model = self.reading.is_some() && says_more;
         let is_awaited = !matches!(self.situation.awaiting, super::Awaiting::Nothing | super::Awaiting::Choice { .. });

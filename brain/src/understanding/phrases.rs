@@ -30,6 +30,7 @@ struct HearingWords {
     forbids: String,
     asks_anyway: String,
     that_one: String,
+    only_asks_for_a_note: String,
     no_date: String,
     closing_day: String,
     a_task: String,
@@ -70,6 +71,7 @@ pub struct Rules {
     pub forbids: [Regex; 2],
     pub asks_anyway: Regex,
     pub that_one: Regex,
+    pub only_asks_for_a_note: Regex,
     pub no_date: Regex,
     pub closing_day: [Regex; 2],
     pub a_task: Regex,
@@ -113,6 +115,7 @@ pub static RULES: LazyLock<Rules> = LazyLock::new(|| {
         closing_day: each(|words| &words.closing_day),
         asks_anyway: anywhere(|words| &words.asks_anyway),
         that_one: anywhere(|words| &words.that_one),
+        only_asks_for_a_note: anywhere(|words| &words.only_asks_for_a_note),
         no_date: anywhere(|words| &words.no_date),
         places_it: anywhere(|words| &words.places_it),
         waits_for: WORDS

@@ -4,7 +4,7 @@ use wilco_daemon::{
     cards::closed_answer,
     spoken::{self, Expecting, When},
 };
-use wilco_model::{Answer, Edit, Order, ProjectKind, RecordBody, Subject};
+use wilco_model::{Answer, ChecklistItem, Edit, Order, ProjectKind, RecordBody, Subject};
 
 use super::{
     AboutCard, AboutTask, Awaiting, BORNE_OUT, Fit, Guess, Hearing, Intent, LIKELY, Label, Missing, NOT_BORNE_OUT,
@@ -65,7 +65,7 @@ impl Hearing<'_> {
             Awaiting::Time(id) if let Some(when) = when() => {
                 return Some(Intent::Edit(Edit::Change { id: id.clone(), patch: when.changes() }, String::new()));
             }
-            Awaiting::Note | Awaiting::Changes(_) | Awaiting::Reply(_) => return None,
+            Awaiting::Note(_) | Awaiting::Changes(_) | Awaiting::Reply(_) => return None,
             _ => {}
         }
         if let Some(edit) = self.another_edit() {
@@ -139,13 +139,35 @@ impl Hearing<'_> {
             (Awaiting::Changes(task), _) => {
                 Intent::Task(task.clone(), AboutTask::Order(Order::Changes { text: text.to_owned() }))
             }
-            (Awaiting::Note, _) => Intent::Note(note(Wording::Whole(0..text.len(), self.reading.map(|it| it.items())))),
+            (Awaiting::Note(when), _) => {
+                let mut note = note(Wording::Whole(0..text.len(), self.reading.map(|it| it.items())));
+                note.items.iter_mut().filter(|item| item.when.due.is_none()).for_each(|item| item.when = when.clone());
+                Intent::Note(note)
+            }
             // The user may have ignored the greeting, so only a list is taken for its answer.
             (Awaiting::FirstNotes, Intent::Talk | Intent::Change(_)) if !is_a_question(text) => {
                 match note(Wording::Whole(0..text.len(), None)) {
                     list if list.items.len() > 1 => Intent::Note(list),
                     _ => return understood,
                 }
+            }
+            (_, intent) if let Some(about) = self.job().and_then(|job| job.asked.as_ref()).map(|asked| asked.about) => {
+                // A goal may be worded as anything. Other answers are only kept from being taken for what would end the talk.
+                let is_the_goal = about == QuestionSubject::Item(ChecklistItem::Goal);
+                let is_an_answer = match intent {
+                    Intent::Interview(Gist::Says) => true,
+                    Intent::Interview(Gist::Aside) => is_the_goal && !is_clear,
+                    Intent::Interview(_) => false,
+                    Intent::WrapUp | Intent::Merge(_) | Intent::Merged | Intent::Missing(_) => !is_clear,
+                    _ => is_the_goal && !is_clear,
+                };
+                let says = self.size().filter(|_| is_the_goal).map_or(Gist::Says, Gist::SaysTheGoal);
+                let confidence = understood.confidence.max(0.9);
+                return if is_an_answer {
+                    Understood { intent: Intent::Interview(says), confidence, otherwise: None }
+                } else {
+                    understood
+                };
             }
             _ => return understood,
         };
@@ -208,8 +230,14 @@ impl Hearing<'_> {
             .and_then(spoken::number)
             .filter(|_| counts_minutes)
             .and_then(|count| now.checked_add(jiff::Span::new().try_minutes(count).ok()?).ok());
+        // And "make that 4" after "at 2" is an hour.
+        let has_an_hour = entries.iter().any(|entry| matches!(entry, RecordBody::Obligation(it) if it.time.is_some()));
+        let hour = new
+            .filter(|new| has_an_hour && new.parse::<u8>().is_ok())
+            .map(|new| spoken::when(new, now, Expecting::ATime));
         let when = minutes
             .map(|at| When::exactly(&at))
+            .or(hour.filter(|hour| hour.time.is_some()))
             .or_else(|| self.new_time(guess).filter(|_| !has_no_time && new.is_none_or(is_all_a_time)));
         let has_own_words = match card {
             Subject::Order { order, .. } => matches!(order, Order::Steer { .. } | Order::Changes { .. }),
@@ -316,7 +344,10 @@ impl Hearing<'_> {
             Chat if is_a_question(text) => (Gist::Asks, 1.0),
             // A thesis may be about anything.
             Chat | Remember if job.brief.kind == ProjectKind::Writing => (Gist::Says, 1.0),
-            Chat | Hello | Thanks => (Gist::Aside, 1.0),
+            Chat => (Gist::Aside, 1.0),
+            // "It says hello" greets nobody.
+            Hello if self.finder.words_said() > 1 => (Gist::Says, NOT_BORNE_OUT),
+            Hello | Thanks => (Gist::Aside, NOT_BORNE_OUT),
             _ => return None,
         };
         Some((Intent::Interview(gist), fit))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::{ZonedDateTime, civil::Date};
+use wilco_daemon::spoken::When;
 use wilco_model::{Project, Record, RecordBody, RecordId, SignedAgent, Subject, Task, TaskId, TaskState};
 
 use super::Intent;
@@ -38,7 +39,8 @@ pub struct NamedAgent {
 pub enum Awaiting {
     #[default]
     Nothing,
-    Note,
+    /// What to note, for any time that was said already.
+    Note(When),
     /// A few things to do, after the greeting.
     FirstNotes,
     /// What should change in this task.

@@ -348,6 +348,15 @@ fn the_interview_files_only_answers() {
 }
 
 #[test]
+fn a_goal_that_was_asked_for_is_not_taken_for_something_else_on_a_guess() {
+    let mut situation = at_a_question();
+    situation.job.as_mut().unwrap().asked.as_mut().unwrap().about = QuestionSubject::Item(ChecklistItem::Goal);
+    let heard = |chances: &[(Label, f32)]| shown(&understand(&situation, "mend the farewell", chances).intent);
+    assert_eq!(heard(&[(WrapUp, 0.7), (ChangeLarge, 0.3)]), "Interview(SaysTheGoal(Large))");
+    assert_eq!(heard(&[(WrapUp, 1.0)]), "WrapUp");
+}
+
+#[test]
 fn only_a_to_do_that_has_called_is_snoozed_without_a_card() {
     let mut situation = about(ThingId::Record("report".into()));
     expect_with_no_model(&situation, &[("Snooze", "when report"), ("Snooze it for an hour", "report 2027-01-06")]);

@@ -36,7 +36,8 @@ async fn several_items_share_one_card_and_can_be_edited_resolved_and_undone_by_v
     assert_eq!(wilco.titles("blue").await.len(), 2);
     assert_says(call.ask("I did not call the dentist").await, &["stays as it is"]);
     assert_says(call.ask("Mark call the vet on Friday as done").await, &["no dialog model"]);
-    assert_says(call.ask("Rename the parser to lexer").await, &["no projects"]);
+    call.ask("Rename the parser to lexer").await;
+    assert_eq!(wilco.get("/v1/cards").await, json!([]));
 
     confirm(&mut call, "Open a focus called Moving house", &["A new Focus item: Moving house"]).await;
     confirm(&mut call, "For moving house, I expect nothing gets broken", &["Nothing gets broken"]).await;

@@ -65,8 +65,8 @@ pub struct Session {
     suspended: bool,
     /// Slow work will have something to say, so the session is not idle.
     working: bool,
-    /// When the daemon was last told that the user is talking.
-    talked_at: Option<Instant>,
+    /// Since the exchanges were last saved. The daemon is told only then, so that no answer waits for that write.
+    has_talked: bool,
     requests: mpsc::Sender<WorkerRequest>,
     brain_events: mpsc::Sender<(u32, BrainEvent)>,
     sources: Sources,
@@ -150,7 +150,7 @@ impl Session {
             in_hand: None,
             suspended: false,
             working: false,
-            talked_at: None,
+            has_talked: false,
             requests,
             brain_events,
             sources: Sources { brain_events: received, updates, drafts, fallbacks, voice: shared.voice.clone() },
@@ -232,6 +232,9 @@ impl Session {
         let unsaved = self.conversation.take_unsaved();
         if !unsaved.is_empty() {
             self.request(WorkerRequest::Save(unsaved));
+            if std::mem::take(&mut self.has_talked) {
+                self.request(WorkerRequest::Talked);
+            }
         }
     }
 

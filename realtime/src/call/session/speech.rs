@@ -1,6 +1,6 @@
 //! Between the pipeline and the brain.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use wilco_brain::{BrainEvent, Late, Responder};
 use wilco_daemon::cards::{SpokenAnswer, closed_answer};
@@ -8,9 +8,6 @@ use wilco_pipeline::{Activity, Event, Finished, Output, Timeline};
 
 use super::{Outgoing, Session, Statement, WorkerRequest};
 use crate::wire::{self, ServerMessage};
-
-/// A briefing counts from the last talk, which need not be known more closely.
-const TELL_OF_TALK_EVERY: Duration = Duration::from_secs(60);
 
 impl Session {
     pub(super) fn on_output(&mut self, output: Output) {
@@ -29,10 +26,7 @@ impl Session {
                 for callback in self.unprompted.user_spoke() {
                     self.request(WorkerRequest::Acknowledge(callback));
                 }
-                if self.talked_at.is_none_or(|at| at.elapsed() > TELL_OF_TALK_EVERY) {
-                    self.talked_at = Some(Instant::now());
-                    self.request(WorkerRequest::Talked);
-                }
+                self.has_talked = true;
                 self.conversation.user_said(turn, text);
                 self.follow_project();
                 ServerMessage::Transcript { turn, text: new_words, r#final: true }

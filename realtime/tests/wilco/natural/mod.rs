@@ -23,3 +23,10 @@ async fn each_kind_of_turn_does_what_was_meant_with_speech() {
     let [right, missed, wrong] = score("kinds.txt").await;
     assert!(right > 0 && (missed, wrong) == (0, 0));
 }
+
+/// Processors round differently, so the network that is taught here may differ in a few turns from the one that was measured.
+#[tokio::test]
+async fn nine_in_ten_held_out_talks_are_right_with_speech() {
+    let [right, missed, wrong] = score("held_out.txt").await;
+    assert!(right + missed + wrong == 200 && right >= 180 && wrong <= 2);
+}
