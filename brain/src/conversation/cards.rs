@@ -1,6 +1,7 @@
 //! The card that was just put: what follows its answer, and turns that ask about it.
 
 use jiff::{SignedDuration, Timestamp};
+use wilco_daemon::cards::closed_answer;
 use wilco_model::{Answer, Card, CardId, CardOutcome, Extent, Result, Subject};
 
 use super::{Conversation, routing::Said};
@@ -153,7 +154,11 @@ impl Conversation {
                 }
                 return Ok(());
             }
-            (AboutCard::GiveUp, _) if said.situation.awaiting != Awaiting::Nothing => {
+            // A plain no answers Wilco's question about a card. More words than that give up the card too.
+            (AboutCard::GiveUp, card)
+                if said.situation.awaiting != Awaiting::Nothing
+                    && (card.is_none() || closed_answer(said.text).is_some()) =>
+            {
                 let was_an_offer = matches!(said.situation.awaiting, Awaiting::Choice { .. });
                 if self.now_awaiting(said.turn, Awaiting::Nothing, responder).await {
                     responder
@@ -164,7 +169,7 @@ impl Conversation {
                 return Ok(());
             }
             (AboutCard::GiveUp, Some(card)) if card.subject.is_the_users_own() => {
-                if responder.may_act().await {
+                if self.now_awaiting(said.turn, Awaiting::Nothing, responder).await {
                     access.withdraw_card(card.id.clone()).await?;
                     let Late { text, announces } = self.answered(&card, Answer::Reject, Extent::Once, said.text);
                     responder.say(text).await;

@@ -177,6 +177,11 @@ impl Note {
 
         // "Twenty minutes, remind me to …" has its time in a clause of its own.
         let first_clause = text[..body.start].split_once(',').and_then(|(clause, _)| spoken::when_alone(clause, now));
+        // So has "put down for Monday that …".
+        let bare_day = || {
+            Some(spoken::when(&format!("{},", text[..body.start].split(" that ").next()?), now, Expecting::Anything))
+        };
+        let first_clause = first_clause.or_else(bare_day);
         let opening =
             Some(when(&text[..body.start])).filter(|it| it.due.is_some()).or(first_clause).unwrap_or_default();
         let last = parts.len() - 1;
@@ -240,6 +245,16 @@ mod tests {
         ] {
             let marks = marked.iter().map(|words| text.find(words).map(|at| at..at + words.len()).unwrap());
             assert_eq!(items(text, Wording::Marked(marks.collect())), [expected]);
+        }
+    }
+
+    #[test]
+    fn a_time_that_stands_apart_before_the_item_is_kept() {
+        for (text, expected) in
+            [("put down for Friday that I must jog", "jog @29"), ("Ten hours, nudge me to jog", "jog @28")]
+        {
+            let mark = Range { start: text.len() - 3, end: text.len() };
+            assert_eq!(items(text, Wording::Marked(vec![mark])), [expected]);
         }
     }
 

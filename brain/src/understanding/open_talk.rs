@@ -14,7 +14,7 @@ use super::{
     tasks::is_an_open_task,
 };
 use crate::{
-    entries::{Item, Note, Wording},
+    entries::{Item, Note, Wording, is_personal},
     interview::{DraftRequest, LEAST_LIKENESS, Size, clause_at, is_a_question, named_in},
     words::capitalised,
 };
@@ -63,9 +63,7 @@ impl Hearing<'_> {
                 None => Intent::Learn(None),
             },
             ChangeSmall | ChangeVague | ChangeLarge | Write => {
-                let opens_with_it =
-                    named_in(clause_at(text, 0), projects, 1.0).is_some() && clause_at(text, 0).split(' ').count() == 2;
-                let fit = match (self.is_placed(), opens_with_it) {
+                let fit = match (self.is_placed(), self.opens_with_a_project()) {
                     (true, true) => BORNE_OUT * LIKELY,
                     (true, false) => BORNE_OUT,
                     (false, _) => 1.0,
@@ -128,6 +126,7 @@ impl Hearing<'_> {
         match &note.items[..] {
             [only] if is_there(only) => NOT_BORNE_OUT,
             items if items.iter().any(|item| item.when.time.is_some()) => LIKELY,
+            _ if self.is_placed() && self.opens_with_a_project() && !is_personal(self.text) => OUT_OF_PLACE,
             _ => 1.0,
         }
     }
@@ -215,6 +214,12 @@ impl Hearing<'_> {
         let mut request = DraftRequest::meant(text, Some(goal), kind, &self.situation.projects);
         request.after = waits.map(|(task, _)| task);
         self.sized(request)
+    }
+
+    /// As in "In shop, …".
+    fn opens_with_a_project(&self) -> bool {
+        let opening = clause_at(self.text, 0);
+        opening.split(' ').count() == 2 && named_in(opening, &self.situation.projects, 1.0).is_some()
     }
 
     /// Whether a project is named as the place of something: "in shop", but not "to the shop".

@@ -192,7 +192,7 @@ impl Hearing<'_> {
                 AboutCard::Explain
             }
             Explain => AboutCard::Explain,
-            Agree | Enough => AboutCard::Agree,
+            Agree | Enough | DontKnow | LeaveOpen => AboutCard::Agree,
             Approve if is_on_it && !guess.is_documented => AboutCard::Agree,
             Details if name.is_none() && card.task().is_none() => AboutCard::Explain,
             _ if card.job().is_some() => return None,
@@ -235,10 +235,11 @@ impl Hearing<'_> {
         let hour = new
             .filter(|new| has_an_hour && new.parse::<u8>().is_ok())
             .map(|new| spoken::when(new, now, Expecting::ATime));
-        let when = minutes
-            .map(|at| When::exactly(&at))
-            .or(hour.filter(|hour| hour.time.is_some()))
-            .or_else(|| self.new_time(guess).filter(|_| !has_no_time && new.is_none_or(is_all_a_time)));
+        let when = minutes.map(|at| When::exactly(&at)).or(hour.filter(|hour| hour.time.is_some())).or_else(|| {
+            self.new_time(guess).filter(|_| {
+                !has_no_time && (new.is_none_or(is_all_a_time) || self.name(guess).is_some_and(is_all_a_time))
+            })
+        });
         let has_own_words = match card {
             Subject::Order { order, .. } => matches!(order, Order::Steer { .. } | Order::Changes { .. }),
             Subject::Edit { edit: Edit::Change { patch, .. }, .. } => patch.contains_key("title"),
@@ -312,7 +313,7 @@ impl Hearing<'_> {
             Correct | Rename | Move if name.is_some_and(|old| job.holds(old)) && self.content(guess).is_some() => {
                 (Gist::Replaces { old: name.map(str::to_owned), new: self.content(guess)?.to_owned() }, BORNE_OUT)
             }
-            GiveUp => (Gist::Drops, LIKELY),
+            GiveUp => (Gist::Drops, 1.0),
             Forget if name.is_none() => (Gist::Drops, 1.0),
             Undo if self.situation.last_changed.is_none() => (Gist::Retracts, 1.0),
             Cost => return Some((Intent::Card(AboutCard::Cost), 1.0)),

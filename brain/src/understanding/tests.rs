@@ -307,6 +307,8 @@ fn a_card_is_corrected_and_asked_about() {
             ("Not Tuesday, I meant Friday", "card @8"),
             ("You know what, never mind", "Card(GiveUp)"),
             ("Hmm, let me think", "Remark(Wait)"),
+            ("Make that Anna", "card ? to Anna"),
+            ("Oh, that's Friday, not today", "card @8"),
             ("Split it", "Card(Split)"),
         ],
     );

@@ -227,9 +227,19 @@ pub fn when(text: &str, now: &ZonedDateTime, expecting: Expecting) -> When {
     if let Some(at) = reader.take(lengths, |_, found, _| later(found)) {
         return When { words: reader.taken, ..When::exactly(&at) };
     }
-    let (repeat, repeated_part) = reader
-        .take(|it| &it.repeat, |it, found, after| repeat(found, today).filter(|_| !it.not_a_repeat.is_match(after)))
-        .unzip();
+    let mut take_a_repeat = || {
+        reader
+            .take(|it| &it.repeat, |it, found, after| repeat(found, today).filter(|_| !it.not_a_repeat.is_match(after)))
+    };
+    // "Weekly" may be followed by the day.
+    let (repeat, repeated_part) = match take_a_repeat() {
+        Some((weekly, part)) if weekly.unit == RepeatUnit::Week && weekly.weekdays.is_empty() => {
+            let weekdays = take_a_repeat().map(|(days, _)| days.weekdays).unwrap_or_default();
+            Some((Repeat { weekdays, ..weekly }, part))
+        }
+        other => other,
+    }
+    .unzip();
     let followed =
         |it: &Grammar, found: &Captures<'_>, after: &str| clock(found).filter(|_| it.follows.is_match(after));
     let said = reader.take(|it| &it.clock, |_, found, _| clock(found));

@@ -38,6 +38,7 @@ fn a_time_is_read_wherever_it_stands_and_its_words_can_be_left_out() {
         ("for Monday at 9am to file it", "01-04 09:00", "to file it"),
         ("sat 11am market", "01-02 11:00", "market"),
         ("Stretch after 20m", "12-30 12:30", "Stretch"),
+        ("Back up weekly, Tuesdays at noon", "01-05 12:00 1 Week [1]", "Back up"),
         ("tmrw 10:30 call the vet", "12-31 10:30", "call the vet"),
         ("a weekday reminder at 9:15am", "12-31 09:15 1 Week [0, 1, 2, 3, 4]", "a reminder"),
         ("Bins every Monday", "01-04 09:00 1 Week [0]", "Bins"),
