@@ -22,6 +22,9 @@ pub struct ToolCall {
     pub(super) issuer: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) extra_content: Option<Value>,
+    /// It came as text in the reply, so it goes back as text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) was_written: bool,
     /// The reasoning that led to the round, by the field that it came in. Only the first call has it.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub(super) reasoning: Map<String, Value>,

@@ -202,3 +202,21 @@ async fn one_connection_is_opened_ahead_and_kept_and_the_prompt_only_grows_at_it
     assert!(after_messages.1.starts_with(before_messages.1) && before["tools"] == after["tools"]);
     assert_says(&after_messages.0["content"], &["<context>", "(the user's) Three?"]);
 }
+
+#[tokio::test]
+async fn a_call_that_the_server_leaves_in_the_text_is_run_and_never_spoken() {
+    let written = |call: &str| Answer::words(&format!("\n<tool_call>\n{call}\n</tool_call>"));
+    let model = Model::answering([
+        written("not JSON"),
+        written(r#"{"name": "list_projects", "arguments": {}}"#),
+        written(r#"{"name": "note", "arguments": {"text": "Buy stamps"}}"#),
+    ])
+    .await;
+    let wilco = Wilco::running(&model.config).await;
+    let reply = Call::text(&wilco).await.ask("I am out of stamps").await;
+    assert_eq!(reply, "The note reads: Buy stamps. Shall I keep it?");
+    let messages = model.last_messages();
+    assert_says(&messages[2]["content"], &["<tool_response>", "error"]);
+    assert_says(&messages[3]["content"], &["<tool_call>", "list_projects"]);
+    assert_eq!(messages[4], json!({"role": "user", "content": "<tool_response>\n[]\n</tool_response>"}));
+}

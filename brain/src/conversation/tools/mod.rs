@@ -143,7 +143,21 @@ tools!(
 
 fn definition<T: Tool>() -> Value {
     let mut schema = schema_of::<T>();
-    schema.ensure_object().entry("properties").or_insert(json!({}));
+    let properties = schema.ensure_object().entry("properties").or_insert(json!({}));
+    // Every turn pays for these, and `required` says what may be left out.
+    for property in
+        properties.as_object_mut().into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut)
+    {
+        property.retain(|key, _| !["format", "minimum"].contains(&key.as_str()));
+        if let Some(kind) = property.get("type").and_then(|kinds| kinds.get(0)).cloned() {
+            property["type"] = kind;
+        }
+        property
+            .get_mut("enum")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .for_each(|all| all.retain(|it| !it.is_null()));
+    }
     let description = schema.remove("description");
     json!({"type": "function", "function": {"name": T::NAME, "description": description, "parameters": schema}})
 }

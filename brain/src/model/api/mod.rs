@@ -68,7 +68,7 @@ impl EndpointClient {
     }
 
     pub async fn converse(&self, messages: &[Message], charge: PendingCharge) -> Result<Streaming, ModelError> {
-        let limits = StreamLimits { silence: self.model.patience, longest: LONGEST_REPLY };
+        let limits = StreamLimits { silence: self.model.patience, longest: LONGEST_REPLY, may_call_tools: true };
         let open = async |charge: PendingCharge| {
             let tools = if self.lacks_tools() { &[] } else { charge.tools() };
             self.open(request::for_a_turn(&self.model, messages, tools), limits, charge).await
@@ -92,7 +92,11 @@ impl EndpointClient {
         schema: &Value,
         charge: PendingCharge,
     ) -> Result<Written, ModelError> {
-        let limits = StreamLimits { silence: THINKING_LIMIT.max(self.model.patience), longest: LONGEST_WRITING };
+        let limits = StreamLimits {
+            silence: THINKING_LIMIT.max(self.model.patience),
+            longest: LONGEST_WRITING,
+            may_call_tools: false,
+        };
         let mut stream =
             self.open(request::for_an_object(&self.model, instructions, content, schema), limits, charge).await?;
         let mut text = String::new();

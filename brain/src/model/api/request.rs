@@ -6,6 +6,7 @@ use wilco_daemon::{
     supply::family_of,
 };
 
+use super::wire::TOOL_CALL;
 use crate::model::{Message, ToolCall, messages::DIALOG_PROMPT};
 
 /// Gemini refuses a call with no signature, and takes this for one that another model made.
@@ -46,6 +47,9 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
         }
         written
     };
+    if calls.iter().all(|(call, _)| call.was_written && is_its_own(call)) {
+        return as_text(calls);
+    }
     let mut assistant =
         json!({"role": "assistant", "content": null, "tool_calls": Vec::from_iter(calls.iter().map(written))});
     if model.server == Server::Deepseek {
@@ -57,6 +61,22 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
     let results =
         calls.iter().map(|(call, result)| json!({"role": "tool", "tool_call_id": call.id, "content": result}));
     [assistant].into_iter().chain(results).collect()
+}
+
+/// A chat template that does not know calls would leave them out, and the model would see results of nothing.
+fn as_text(calls: &[(ToolCall, String)]) -> Vec<Value> {
+    let [open, close] = TOOL_CALL;
+    let written = |ToolCall { function, .. }: &ToolCall| {
+        format!("{open}\n{{\"name\": {}, \"arguments\": {}}}\n{close}", json!(function.name), function.arguments)
+    };
+    let (calls, results): (Vec<_>, Vec<_>) = calls
+        .iter()
+        .map(|(call, result)| (written(call), format!("<tool_response>\n{result}\n</tool_response>")))
+        .unzip();
+    vec![
+        json!({"role": "assistant", "content": calls.join("\n")}),
+        json!({"role": "user", "content": results.join("\n")}),
+    ]
 }
 
 pub fn for_a_turn(model: &ApiModel, messages: &[Message], tools: &[Value]) -> Value {

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::{
     transport::error_message,
-    wire::{Chunk, ReasoningFilter, ToolCallParts},
+    wire::{Chunk, THINK, TOOL_CALL, TagFilter, ToolCallParts},
 };
 use crate::model::{ModelError, PendingCharge, ToolCall};
 
@@ -22,6 +22,7 @@ pub struct StreamLimits {
     /// Counted from the last content, since comments and empty chunks would defeat a socket's timeout.
     pub silence: Duration,
     pub longest: usize,
+    pub may_call_tools: bool,
 }
 
 pub struct Streaming {
@@ -32,7 +33,8 @@ pub struct Streaming {
     last_content: Instant,
     charge: PendingCharge,
     calls: ToolCallParts,
-    thoughts: ReasoningFilter,
+    thoughts: TagFilter,
+    written_calls: TagFilter,
     said: usize,
     called: usize,
     ended: bool,
@@ -47,7 +49,7 @@ impl Streaming {
         deadline: Instant,
         charge: PendingCharge,
     ) -> Self {
-        let (calls, thoughts, said, called, ended, was_cut) = Default::default();
+        let (calls, said, called, ended, was_cut) = Default::default();
         Self {
             chunks,
             issuer,
@@ -56,7 +58,8 @@ impl Streaming {
             last_content: Instant::now(),
             charge,
             calls,
-            thoughts,
+            thoughts: TagFilter::new(THINK),
+            written_calls: TagFilter::new(TOOL_CALL),
             said,
             called,
             ended,
@@ -92,8 +95,14 @@ impl Streaming {
         let (content, finish) = (delta.content.take().unwrap_or_default(), choice.finish_reason.unwrap_or_default());
         let (reasoning, mut words) =
             (self.calls.add_reasoning(&mut delta), self.thoughts.without(&content, !finish.is_empty()));
-        let calls: Vec<String> = delta.tool_calls.into_iter().flatten().map(|delta| self.calls.add(delta)).collect();
+        self.thoughts.taken.iter_mut().for_each(String::clear);
+        let mut calls = Vec::from_iter(delta.tool_calls.into_iter().flatten().map(|delta| self.calls.add(delta)));
         self.charge.received(&[&reasoning, &content, &calls.concat()].map(String::as_str).concat());
+        if self.limits.may_call_tools {
+            let given = std::mem::take(&mut words);
+            words = self.written_calls.without(&given, !finish.is_empty());
+            calls.extend((words.len() < given.len() && !self.written_calls.taken.is_empty()).then_some(given));
+        }
         if !words.is_empty() || !calls.is_empty() {
             self.last_content = now;
         }
@@ -121,7 +130,8 @@ impl Streaming {
 
     /// The counts come after the end, and reading on also lets the connection be used again.
     pub fn finish(self) -> Vec<ToolCall> {
-        let Self { mut chunks, mut charge, calls, issuer, said, limits, .. } = self;
+        let Self { mut chunks, mut charge, mut calls, written_calls, issuer, said, limits, .. } = self;
+        written_calls.taken.iter().for_each(|text| calls.add_written(text));
         if said < limits.longest {
             tokio::spawn(timeout(USAGE_WAIT, async move {
                 while let Some(Ok(chunk)) = chunks.next().await {

@@ -7,7 +7,9 @@ use wilco_daemon::costs::Used;
 use crate::model::ToolCall;
 
 const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_details"];
-const THINK: [&str; 2] = ["<think>", "</think>"];
+/// llama.cpp passes these on for a model whose chat template does not show it what a call looks like.
+pub const TOOL_CALL: [&str; 2] = ["<tool_call>", "</tool_call>"];
+pub const THINK: [&str; 2] = ["<think>", "</think>"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -95,6 +97,19 @@ impl ToolCallParts {
         arguments
     }
 
+    /// One that is not JSON keeps no name, and is refused like any call of an unknown tool.
+    pub fn add_written(&mut self, text: &str) {
+        let mut call = ToolCall { was_written: true, ..ToolCall::with_id(None) };
+        let written: Value = serde_json::from_str(text).unwrap_or_default();
+        call.function.name = written["name"].as_str().unwrap_or_default().to_owned();
+        call.function.arguments = match &written["arguments"] {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            object => object.to_string(),
+        };
+        self.by_index.push((None, call));
+    }
+
     /// Returns the text that it added.
     pub fn add_reasoning(&mut self, delta: &mut Delta) -> String {
         let mut added = String::new();
@@ -121,28 +136,35 @@ impl ToolCallParts {
     }
 }
 
-/// Takes out the reasoning that some servers leave in the content, between tags.
-#[derive(Default)]
-pub struct ReasoningFilter {
+/// Takes out what some servers leave in the content between two tags.
+pub struct TagFilter {
+    tags: [&'static str; 2],
     inside: bool,
     /// What may be the start of a tag.
     held: String,
+    /// What stood between each pair.
+    pub taken: Vec<String>,
 }
 
-impl ReasoningFilter {
+impl TagFilter {
+    pub fn new(tags: [&'static str; 2]) -> Self {
+        Self { tags, inside: false, held: String::new(), taken: Vec::new() }
+    }
+
     pub fn without(&mut self, content: &str, is_last: bool) -> String {
         let (mut rest, mut kept) = (std::mem::take(&mut self.held) + content, String::new());
         loop {
-            let tag = THINK[usize::from(self.inside)];
+            let tag = self.tags[usize::from(self.inside)];
             let partial = (1..tag.len()).rev().find(|length| !is_last && rest.ends_with(&tag[..*length])).unwrap_or(0);
             let found = rest.find(tag);
             let after = rest.split_off(found.unwrap_or(rest.len() - partial));
-            kept += if self.inside { "" } else { &rest };
+            *self.taken.last_mut().filter(|_| self.inside).unwrap_or(&mut kept) += &rest;
             if found.is_none() {
                 self.held = after;
                 return kept;
             }
             (self.inside, rest) = (!self.inside, after[tag.len()..].to_owned());
+            self.taken.extend(self.inside.then(String::new));
         }
     }
 }
@@ -164,7 +186,7 @@ mod tests {
             |with| [with.json(&sample), with.json(&sample)],
             |chunks| {
                 let (mut calls, mut thoughts, mut given, mut said) =
-                    (ToolCallParts::default(), ReasoningFilter::default(), 0, 0);
+                    (ToolCallParts::default(), TagFilter::new(THINK), 0, 0);
                 for chunk in chunks.iter().filter_map(|chunk| Chunk::deserialize(chunk).ok()) {
                     chunk.used();
                     for mut delta in chunk.choices.into_iter().flatten().filter_map(|choice| choice.delta) {
