@@ -26,7 +26,8 @@ async fn main() {
     let is_alone = setting("WILCO_ALONE").is_some();
     let wilco = if is_alone { Wilco::new(&config).await } else { Wilco::with_models(&config).await };
 
-    let mut server = wilco.program(in_repository("target/interop-llama.cpp/bin/llama-server").to_str().unwrap());
+    let program = setting("WILCO_LLAMA_SERVER").unwrap_or("target/interop-llama.cpp/bin/llama-server".into());
+    let mut server = wilco.program(in_repository(&program).to_str().unwrap());
     server.arg("-m").arg(setting("WILCO_GGUF").unwrap());
     server.args("--jinja --port 18080 -c 8192 -np 1 --temp 0 -n 200 --reasoning off --no-webui --metrics".split(' '));
     let log = fs::File::create(in_repository("target/llama-server.log")).unwrap();

@@ -38,9 +38,7 @@ impl Conversation {
             None => self.brain.meanings.read(&words, self.project_named(text).is_some()).await,
         };
         let mut heard = Turn::new(&words, reading);
-        if let Some(name) = heard.likeliest_name() {
-            heard.meaning_of_the_name = self.brain.meanings.of(name).await;
-        }
+
         let whole = || self.situation(turn, heard.may_name_something());
         let situation = match self.dialog_model(text) {
             // A disk that is held up does not keep the turn from the model.
@@ -48,6 +46,9 @@ impl Conversation {
             Some(_) => self.situation(turn, false).await?,
             None => whole().await?,
         };
+        if let Some(name) = heard.likeliest_name(&situation.things) {
+            heard.meaning_of_the_name = self.brain.meanings.of(name).await;
+        }
         let understood = heard.understand(&situation);
         let mut said = Said { turn, text, meaning: heard.meaning(), situation: &situation };
         if let Awaiting::Choice { said: earlier, choices } = &situation.awaiting

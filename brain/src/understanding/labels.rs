@@ -57,7 +57,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Where its to-dos would stand, if it were a note.
+    /// Where its to-dos would stand, if it were a note. That is the first label, whose marks are always found.
     pub(crate) fn items(&self) -> Vec<Range<usize>> {
         let marks = self.labels.get(Label::Note as usize).into_iter().flat_map(|(_, marks)| marks);
         marks.filter(|mark| !mark.is_a_name).map(|mark| mark.words.clone()).collect()

@@ -140,30 +140,36 @@ impl Turn {
     pub fn may_name_something(&self) -> bool {
         let names_nothing = |guess: &&Guess| {
             use Label::*;
-            matches!(
-                guess.label,
-                Chat | Today
-                    | NeedsMe
-                    | Brief
-                    | Thanks
-                    | Hello
-                    | Help
-                    | Wait
-                    | Back
-                    | Answer
-                    | Repeat
-                    | WrapUp
-                    | Recall
-                    | Explain
-            )
+            let is_a_request = matches!(guess.label, ChangeSmall | ChangeVague | ChangeLarge | Write);
+            (is_a_request && !phrases::RULES.waits_for.iter().any(|rule| rule.is_match(&self.text)))
+                || matches!(
+                    guess.label,
+                    Chat | Today
+                        | NeedsMe
+                        | Brief
+                        | Thanks
+                        | Hello
+                        | Help
+                        | Wait
+                        | Back
+                        | Answer
+                        | Repeat
+                        | WrapUp
+                        | Recall
+                        | Explain
+                )
         };
         self.guesses.iter().filter(|guess| !names_nothing(guess)).map(|guess| guess.chance).sum::<f32>() > 0.05
     }
 
-    /// The words that most likely name something. By themselves they are closer to its title than the whole turn is.
-    pub fn likeliest_name(&self) -> Option<&str> {
+    /// The words that most likely name something, unless a title has them as they are. By themselves they are closer to
+    /// its title than the whole turn is.
+    pub fn likeliest_name(&self, things: &[Thing]) -> Option<&str> {
         let named = self.guesses.iter().filter(|guess| guess.name.is_some() && guess.chance > 0.05);
-        Some(&self.text[named.max_by(|a, b| a.chance.total_cmp(&b.chance))?.name.clone()?])
+        let name = &self.text[named.max_by(|a, b| a.chance.total_cmp(&b.chance))?.name.clone()?];
+        let said = name.to_lowercase();
+        Some(name)
+            .filter(|_| !things.is_empty() && things.iter().all(|thing| !thing.title.to_lowercase().contains(&said)))
     }
 
     pub fn meaning(&self) -> Option<&[f32]> {

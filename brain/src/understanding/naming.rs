@@ -93,8 +93,15 @@ impl<'a> Finder<'a> {
         let project = named_in(text, projects, 1.0).map(|project| project.name);
         // Otherwise "billing" would name a bill.
         let rest = project.as_ref().and_then(|name| replaced(text, name, ""));
+        // "Drop support for 3.9 in billing" is not about a to-do that has nothing of billing.
+        let place = project.as_ref().map(|name| name.to_lowercase());
+        let is_in_its_place = |thing: &&Thing| {
+            place
+                .as_ref()
+                .is_none_or(|place| [&thing.title, &thing.also].iter().any(|text| text.to_lowercase().contains(place)))
+        };
         Self {
-            candidates: things.iter().map(candidate).collect(),
+            candidates: things.iter().filter(is_in_its_place).map(candidate).collect(),
             said: telling_words(rest.as_deref().unwrap_or(text)).into_iter().collect(),
             project,
         }
@@ -107,13 +114,8 @@ impl<'a> Finder<'a> {
         if loosely && words.len() > 1 && name.and_then(|name| name.split(' ').next()).is_some_and(is_past) {
             words.remove(0);
         }
-        // "Drop support for 3.9 in billing" is not about a to-do that has nothing of billing.
-        let is_in_its_place = |it: &&Candidate<'_>| {
-            let holds =
-                |name: &String| [&it.thing.title, &it.thing.also].iter().any(|text| replaced(text, name, "").is_some());
-            self.project.as_ref().is_none_or(holds)
-        };
-        let fitting = Vec::from_iter(self.candidates.iter().filter(|it| fits(it.thing)).filter(is_in_its_place));
+
+        let fitting = Vec::from_iter(self.candidates.iter().filter(|it| fits(it.thing)));
         let share = |part: usize, whole: usize| part as f32 / whole.max(1) as f32;
         let by_name = |it: &Candidate<'_>| {
             let is_its_title = exactly.as_ref().is_some_and(|name| *name == letters(&it.thing.title));

@@ -64,6 +64,8 @@ impl Hearing<'_> {
             },
             ChangeSmall | ChangeVague | ChangeLarge | Write => {
                 let fit = match (self.is_placed(), self.opens_with_a_project()) {
+                    // "Why is it slow in shop?" asks for an answer first.
+                    _ if is_a_question(text) && !RULES.proposes.is_match(text) => NOT_BORNE_OUT,
                     (true, true) => BORNE_OUT * LIKELY,
                     (true, false) => BORNE_OUT,
                     (false, _) => 1.0,

@@ -33,7 +33,8 @@ pub struct Example {
 
 #[derive(Clone, Debug)]
 pub struct Reading {
-    /// For each label: its probability, and the marks that the text has if that is what it means.
+    /// For each label: its probability, and the marks that the text has if that is what it means. Only the first
+    /// label has them however unlikely it is.
     pub labels: Vec<(f32, Vec<Mark>)>,
     pub meaning: Vec<f32>,
 }

@@ -21,6 +21,9 @@ const SENTENCE_WEIGHT: f32 = 0.3;
 /// Lets the label outweigh the many channels of a token.
 pub const LABEL_WEIGHT: f32 = 10.0;
 
+/// A label that is less likely gets no marks, unless it is the first.
+const LEAST_MARKED: f32 = 0.001;
+
 /// Its weights have a row for each input, and then one for the bias.
 pub struct Layer {
     pub weights: Vec<f32>,
@@ -144,6 +147,9 @@ impl Network {
         let mut scores = self.to_labels.apply(&summary(&hidden, &features).0, self.to_labels.inputs());
         self.finish_scores(&mut scores, &features);
         let label = |(label, score): (usize, f32)| {
+            if label > 0 && score.exp() < LEAST_MARKED {
+                return (score.exp(), Vec::new());
+            }
             let mut tags = self.to_tags.apply(&self.tag_units(&hidden, label), TAG_UNITS);
             tags.chunks_exact_mut(TAGS).for_each(log_softmax);
             (score.exp(), marks(text, &encoded.tokens, tags.as_chunks().0))
