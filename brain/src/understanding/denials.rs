@@ -32,6 +32,10 @@ impl Hearing<'_> {
             Intent::Which(choices) => {
                 Intent::Which(choices.into_iter().map(|(title, it)| (title, self.unless_denied(guess, it))).collect())
             }
+            // An echo of Wilco's own question orders nothing.
+            _ if intent.has_an_effect() && !guess.is_documented && RULES.asks_leave.is_match(self.text) => {
+                Intent::Leave(None)
+            }
             Intent::Edit(Edit::Change { id, .. }, _) if only_asks => Intent::ToDo(id),
             Intent::Task(id, AboutTask::Order(_)) if only_asks => Intent::Task(id, AboutTask::Tell(Layer::Sentence)),
             Intent::Forget(Some(subject)) if only_asks => Intent::Recall(subject),

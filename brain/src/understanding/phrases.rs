@@ -31,6 +31,7 @@ struct HearingWords {
     asks_anyway: String,
     that_one: String,
     only_asks_for_a_note: String,
+    asks_leave: String,
     no_date: String,
     closing_day: String,
     a_task: String,
@@ -72,6 +73,7 @@ pub struct Rules {
     pub asks_anyway: Regex,
     pub that_one: Regex,
     pub only_asks_for_a_note: Regex,
+    pub asks_leave: Regex,
     pub no_date: Regex,
     pub closing_day: [Regex; 2],
     pub a_task: Regex,
@@ -116,6 +118,7 @@ pub static RULES: LazyLock<Rules> = LazyLock::new(|| {
         asks_anyway: anywhere(|words| &words.asks_anyway),
         that_one: anywhere(|words| &words.that_one),
         only_asks_for_a_note: anywhere(|words| &words.only_asks_for_a_note),
+        asks_leave: anywhere(|words| &words.asks_leave),
         no_date: anywhere(|words| &words.no_date),
         places_it: anywhere(|words| &words.places_it),
         waits_for: WORDS

@@ -277,6 +277,7 @@ fn a_denial_a_question_or_a_wish_changes_nothing_even_if_the_model_misses_it() {
             (UseAgent, "hypothetically, could Codex do the <dark mode> one", toggle),
             (Forget, "don't erase what I said of <tabs>", "Leave(None)"),
             (ChangeSmall, "we don't need to [change the footer in shop]", "Leave(None)"),
+            (ChangeSmall, "[In shop, the agent wants to run make]. Shall I let it?", "Leave(None)"),
             (Note, "no need to remind me to [jog]", "Leave(None)"),
             (Drop, "what if I bin the <report>", report),
             (Approve, "do not sign off the <dark mode> one", toggle),

@@ -89,8 +89,8 @@ async fn a_repeat_keeps_its_hour_across_a_clock_change_and_a_length_of_time_its_
 #[tokio::test]
 async fn the_briefing_puts_what_is_stuck_first_and_the_first_voice_call_of_a_day_offers_it_with_speech() {
     let steps = json!([paint(), {"when": "Goal: Ask", "say": "QUESTION: Which blue?"}]);
-    let mut wilco = at(Wilco::with_models(&Wilco::agent(steps)).await, "2027-03-11T17:00-05:00").await;
-    wilco.up_with_voice().await;
+    let mut wilco = at(Wilco::new(&Wilco::agent(steps)).await, "2027-03-11T17:00-05:00").await;
+    wilco.up().await;
     wilco.project("shop").await;
     assert_says(wilco.text(&["brief"]).await, &["Nothing has happened"]);
     wilco.run(&["note", "Pay the rent today"]).await;
@@ -99,7 +99,11 @@ async fn the_briefing_puts_what_is_stuck_first_and_the_first_voice_call_of_a_day
     wilco.run(&["task", "void", &wilco.start_quick_task("shop", "Never mind", &[]).await]).await;
     wilco.run(&["calls", "hold", "48h"]).await;
 
+    wilco.stop(Signal::TERM).await;
     wilco.set_time("2027-03-12T09:00-05:00");
+    wilco.keep_the_clock();
+    wilco.models = Wilco::with_models("").await.models;
+    wilco.up_with_voice().await;
     let lines = [
         "3 things need you.",
         "A task is blocked and needs you: Ask first.",

@@ -83,6 +83,7 @@ impl Stage {
         wilco.fake_clocks().await;
         wilco.env.push(("FAKETIME_DONT_FAKE_MONOTONIC", "1".into()));
         wilco.set_time("2027-01-06T12:00Z");
+        wilco.keep_the_clock();
         wilco.env.push(("TZ", "UTC".into()));
         wilco.up().await;
         for project in ["shop", "billing"] {

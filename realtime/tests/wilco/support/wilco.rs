@@ -131,6 +131,11 @@ impl Wilco {
         self.set_clock("+0");
     }
 
+    /// For a clock that is not set again. Reading its file at each look makes the models many times slower.
+    pub fn keep_the_clock(&mut self) {
+        self.env.retain(|(name, _)| *name != "FAKETIME_NO_CACHE");
+    }
+
     /// The clock then runs on from there.
     pub fn set_time(&self, time: &str) {
         let ahead = time.parse::<jiff::Timestamp>().unwrap().duration_since(jiff::Timestamp::now());
