@@ -78,13 +78,13 @@ fn a_file_that_is_no_model_is_named() {
     }
 }
 
-/// The expected values are the start of what `transformers` 5.9 gives in 32 bits.
+/// The expected values are the start of what `transformers` 5.9 gives in 32 bits for the text in lower case, as Wilco reads it.
 #[tokio::test]
 async fn the_encoder_in_8_bits_agrees_with_the_reference_with_speech() {
     let encoder = wilco_meaning::Encoder::load(&model(wilco_engines::meaning::NAME).await).unwrap();
     for (text, expected) in [
-        ("Pay the electricity bill", [0.043, 0.067, 0.013, 0.021, 0.064, -0.041, 0.054, -0.002]),
-        ("I've settled the POWER bill, café & all…", [0.036, 0.044, 0.055, 0.004, 0.042, -0.018, 0.059, 0.002]),
+        ("Pay the electricity bill", [0.049, 0.063, 0.007, 0.013, 0.066, -0.032, 0.055, -0.001]),
+        ("I've settled the POWER bill, café & all…", [0.039, 0.04, 0.044, -0.001, 0.036, -0.022, 0.057, 0.0]),
         ("明天下午三点给老王打电话", [0.027, 0.094, 0.046, 0.007, 0.058, -0.008, -0.015, 0.029]),
         ("rename parse_row to parse_line in src/io.rs", [0.028, 0.048, -0.003, -0.004, 0.049, 0.015, 0.07, 0.003]),
     ] {
