@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Task } from "../src/wire";
 import { scriptedAgent } from "./support/daemon";
@@ -26,7 +26,9 @@ test("tasks move across the board as they go on, and the keyboard follows", asyn
   await expect(tile("In hand", "slowly")).toBeFocused();
   await daemon.request(`tasks/${first.id}/approve`, {});
   await expect(tile("Yours to merge", "sign")).toBeVisible();
-  await expect(async () => writeFileSync(join(second.worktree, "go"), "")).toPass();
+  // The folder is there before the worktree is ready, so only the agent's own write shows that a file will stay.
+  await expect(() => expect(readFileSync(join(second.worktree, MEND.write), "utf8")).toBe(MEND.text)).toPass();
+  writeFileSync(join(second.worktree, "go"), "");
   await expect(tile("Waiting for you", "slowly")).toBeFocused();
   await daemon.request(`tasks/${first.id}/void`, {});
   await expect(tile("Finished", "sign")).toContainText("Voided");
