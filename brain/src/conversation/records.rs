@@ -13,7 +13,7 @@ use super::{Conversation, consulting::ModelRole, routing::Said};
 use crate::{
     Responder,
     entries::{Entries, Note, fields, is_personal},
-    understanding::{Awaiting, ThingId},
+    understanding::{Awaiting, ThingId, keep_if_any},
 };
 
 impl Conversation {
@@ -113,12 +113,8 @@ impl Conversation {
             Some(name) => {
                 let mut found = self.brain.access.forgettable(name.to_owned(), self.project_for(said.text)).await?;
                 // A piece of writing may hold the words too, somewhere in its text.
-                if found.iter().any(|(_, title)| share_of_words(name, title) == 1.0) {
-                    found.retain(|(_, title)| share_of_words(name, title) == 1.0);
-                }
-                if found.iter().any(|(_, title)| letters(title) == letters(name)) {
-                    found.retain(|(_, title)| letters(title) == letters(name));
-                }
+                keep_if_any(&mut found, |(_, title)| share_of_words(name, title) == 1.0);
+                keep_if_any(&mut found, |(_, title)| letters(title) == letters(name));
                 if found.iter().any(|(_, title)| letters(title) != letters(&found[0].1)) {
                     responder.say(self.narrator().ask_which(found.iter().map(|(_, title)| title.as_str()))).await;
                     return Ok(());

@@ -64,8 +64,8 @@ impl Hearing<'_> {
             None => return Err(Intent::Reschedule(id.clone()).into()),
             Some(when) => when.calls_at.or_else(|| on_the_clock(when)).filter(|_| when.repeat.is_none() && is_snoozed),
         };
-        match until.zip(Some(id.clone())) {
-            Some((until, id)) => Err(Intent::Snooze(id, until).into()),
+        match until {
+            Some(until) => Err(Intent::Snooze(id.clone(), until).into()),
             None => Ok(when.unwrap_or_default().changes().into()),
         }
     }

@@ -25,6 +25,7 @@ pub use self::{
     naming::likeness,
     phrases::{correction, without_slips},
     situation::{Awaiting, NamedAgent, Situation, Thing, ThingId, ThingKind},
+    tasks::keep_if_any,
 };
 use self::{
     labels::{Label, TAUGHT},
@@ -138,10 +139,11 @@ impl Turn {
 
     /// If not, the ledger need not be read for it.
     pub fn may_name_something(&self) -> bool {
+        let waits_for_a_task = phrases::RULES.waits_for.iter().any(|rule| rule.is_match(&self.text));
         let names_nothing = |guess: &&Guess| {
             use Label::*;
             let is_a_request = matches!(guess.label, ChangeSmall | ChangeVague | ChangeLarge | Write);
-            (is_a_request && !phrases::RULES.waits_for.iter().any(|rule| rule.is_match(&self.text)))
+            (is_a_request && !waits_for_a_task)
                 || matches!(
                     guess.label,
                     Chat | Today

@@ -31,9 +31,10 @@ fn suits(label: Label, thing: &Thing) -> bool {
     }
 }
 
-fn keep_if_any(things: &mut Vec<&Thing>, fits: impl Fn(&Thing) -> bool) {
-    if things.iter().any(|thing| fits(thing)) {
-        things.retain(|thing| fits(thing));
+/// Narrows a list down, unless that would leave nothing.
+pub fn keep_if_any<T>(all: &mut Vec<T>, fits: impl Fn(&T) -> bool) {
+    if all.iter().any(&fits) {
+        all.retain(fits);
     }
 }
 
