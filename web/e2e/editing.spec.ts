@@ -30,7 +30,9 @@ test("one artifact saved from two tabs shows a conflict, and loses neither text"
   expect(await daemon.request(`records/${id}`)).toMatchObject({ text: "Serif." });
   await user.button("Save my changes over it").click();
   await expect(other.getByRole("article")).toHaveText("Sans.");
-  await page.getByRole("combobox", { name: "Versions" }).selectOption({ index: 1 });
+  const versions = page.getByRole("combobox", { name: "Versions" });
+  await expect(versions.getByRole("option")).toHaveCount(3);
+  await versions.selectOption({ index: 1 });
   await expect(page.getByRole("article")).toHaveText("Serif.");
 });
 
