@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use wilco_daemon::BrainAccess;
 use wilco_model::Card;
 
-use self::{
-    interview::{Ask, ProposePack},
+pub use self::records::drop_invented_focuses;
+use self::{ interview::{Ask, ProposePack},
     records::{ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject},
     tasks::{
         AnswerAgent, ApproveTask, CancelTask, GitHistory, HoldCalls, ReadTask, RequestChanges, SteerTask, TaskStatus,

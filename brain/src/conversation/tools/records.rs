@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wilco_daemon::{editing::Proposer, local, memory::kind_of, spoken::share_of_words};
-use wilco_model::{Edit, Memory, Origin, Patch, RecordBody, Result, Shelf, Source};
+use wilco_daemon::{BrainAccess, editing::Proposer, local, memory::kind_of, spoken::share_of_words};
+use wilco_model::{Edit, Memory, Origin, Patch, Record, RecordBody, Result, Shelf, Source};
 
-use super::{MOST_LISTED, Setting, Tool, ToolOutcome, first_of, no_project};
+use super::{MOST_LISTED, Setting, Tool, ToolOutcome, first_of, no_project, refusal};
 use crate::entries::{Entries, are_own_words, asks_to_remember, fields};
 
 const LONGEST_RECALLED: usize = 4000;
 const MOST_RECALLED: usize = 10;
+const LEDGER: [Shelf; 3] = [Shelf::Focuses, Shelf::Expectations, Shelf::Obligations];
 
 /// Propose to-dos for the user's ledger. The user then confirms them on a card.
 #[derive(Deserialize, JsonSchema)]
@@ -40,10 +41,10 @@ pub struct OpenFocus {
     expectations: Option<Vec<String>>,
 }
 
-/// Propose a change to an item of the ledger, such as resolving it.
+/// Propose marking an open item as done or dropped, or changing its day, title or owner.
 #[derive(Deserialize, JsonSchema)]
 pub struct ChangeItem {
-    /// From list_ledger.
+    /// Its title, or its id.
     id: String,
     title: Option<String>,
     /// A day or a time, as the user said it.
@@ -54,8 +55,8 @@ pub struct ChangeItem {
     focus: Option<String>,
     /// For a Focus item.
     space: Option<String>,
-    /// For an obligation: open, in_progress, waiting, deferred, blocked, done, abandoned, not_applicable or superseded.
-    /// For a Focus item: active, dormant, closed, abandoned or archived. For an expectation: open, met or dropped.
+    /// done or abandoned. Also open, in_progress, waiting, deferred, blocked, not_applicable or superseded.
+    /// For a Focus item: active, dormant, closed or archived. For an expectation: met or dropped.
     status: Option<String>,
     /// Needed to call your own obligation done: the id of a delivered task, of an artifact, or of an item that is done.
     evidence: Option<String>,
@@ -114,6 +115,32 @@ fn owned_by(name: Option<&str>) -> Patch {
     })
 }
 
+/// By its id, or by words that fit the title of one open item best.
+async fn item_meant(access: &BrainAccess, name: &str) -> Result<Option<Record>> {
+    if let Ok(record) = access.record(name.into()).await {
+        return Ok(Some(record));
+    }
+    let mut items = Vec::new();
+    for shelf in LEDGER {
+        items.extend(access.records(shelf).await?.into_iter().map(|it| (share_of_words(name, it.body.title()), it)));
+    }
+    let best = items.iter().map(|(share, _)| *share).fold(0.75, f64::max);
+    items.retain(|(share, _)| *share == best);
+    Ok(items.pop().filter(|_| items.is_empty()).map(|(_, record)| record))
+}
+
+/// A small model fills in every argument. A Focus item counts only if it is there, or is among `entries`.
+pub async fn drop_invented_focuses(access: &BrainAccess, entries: &mut [Patch]) -> Result<()> {
+    let opened = entries.iter().filter(|entry| entry.get("kind").is_some_and(|kind| kind == "focus"));
+    let mut names = Vec::from_iter(opened.filter_map(|entry| Some(entry.get("title")?.as_str()?.to_lowercase())));
+    for focus in access.records(Shelf::Focuses).await? {
+        names.extend([focus.id.to_string(), focus.body.title().to_lowercase()]);
+    }
+    let is_real = |name: &Value| name.as_str().is_some_and(|name| names.contains(&name.trim().to_lowercase()));
+    entries.iter_mut().for_each(|entry| entry.retain(|key, value| key != "focus" || is_real(value)));
+    Ok(())
+}
+
 impl Tool for Note {
     const NAME: &'static str = "note";
 
@@ -137,7 +164,7 @@ impl Tool for ListLedger {
 
     async fn run(self, Setting { access, conversation, said, .. }: Setting<'_>) -> Result<ToolOutcome> {
         let (project, mut foreign, mut listed) = (conversation.project_for(said), Vec::new(), Vec::new());
-        for shelf in [Shelf::Focuses, Shelf::Expectations, Shelf::Obligations] {
+        for shelf in LEDGER {
             let mut of_shelf = Vec::new();
             for record in access.records(shelf).await? {
                 let mut item = fields(json!(record.body));
@@ -182,8 +209,10 @@ impl Tool for ChangeItem {
     const NAME: &'static str = "change_item";
 
     async fn run(self, Setting { access, .. }: Setting<'_>) -> Result<ToolOutcome> {
-        let is_an_obligation =
-            matches!(access.record(self.id.as_str().into()).await?.body.shelf(), Shelf::Obligations | Shelf::Settled);
+        let Some(item) = item_meant(access, &self.id).await? else {
+ return Ok(refusal("No one item fits that. Give a title from the context, or call list_ledger."));
+};
+let is_an_obligation = matches!(item.body.shelf(), Shelf::Obligations | Shelf::Settled);
         let mut patch = fields(match self.status.as_deref() {
             Some(how @ ("done" | "abandoned" | "not_applicable")) if is_an_obligation => {
                 json!({"status": "resolved", "resolution": how})
@@ -194,15 +223,17 @@ impl Tool for ChangeItem {
         patch.extend(fields(json!({"title": self.title, "due": self.due, "focus": self.focus, "space": self.space})));
         patch.extend(owned_by(self.owner.as_deref()));
         if let Some(id) = self.evidence {
-            let shelf = access.record(id.as_str().into()).await.map(|record| record.body.shelf());
-            let kind = shelf.map_or("task", |shelf| if shelf == Shelf::Artifacts { "artifact" } else { "event" });
-            patch.insert("evidence".into(), json!({kind: id}));
-        }
-        patch.retain(|_, value| !value.is_null());
-        Ok(ToolOutcome::Proposed(
-            access.propose_edit(Edit::Change { id: self.id.into(), patch }, Proposer::Model).await?.into(),
-        ))
-    }
+ let kind = match access.record(id.as_str().into()).await {
+   Ok(record) => Some(if record.body.shelf() == Shelf::Artifacts { "artifact" } else { "event" }),
+   Err(_) => access.task(id.as_str().into()).await.ok().map(|_| "task"),
+ };
+ patch.extend(kind.map(|kind| ("evidence".into(), json!({kind: id}))));
+}
+drop_invented_focuses(access, std::slice::from_mut(&mut patch)).await?;
+let as_it_is = json!(item.body);
+patch.retain(|key, value| !value.is_null() && (key == "status" || as_it_is[key] != *value) && (key != "space" || !is_an_obligation));
+Ok(ToolOutcome::Proposed(access.propose_edit(Edit::Change { id: item.id, patch }, Proposer::Model).await?.into()))
+}
 }
 
 impl Tool for Remember {

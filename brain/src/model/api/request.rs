@@ -30,7 +30,8 @@ fn body(model: &ApiModel, messages: Vec<Value>) -> Value {
     body
 }
 
-fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
+/// `asked` is the turn that the calls were made for.
+fn round(model: &ApiModel, calls: &[(ToolCall, String)], asked: &str) -> Vec<Value> {
     let is_its_own = |call: &ToolCall| call.issuer == issuer(model);
     let written = |(call, _): &(ToolCall, String)| {
         // Some servers refuse a whole request over arguments that are not JSON, and the result says what was wrong.
@@ -48,7 +49,7 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
         written
     };
     if calls.iter().all(|(call, _)| call.was_written && is_its_own(call)) {
-        return as_text(calls);
+        return as_text(calls, asked);
     }
     let mut assistant =
         json!({"role": "assistant", "content": null, "tool_calls": Vec::from_iter(calls.iter().map(written))});
@@ -64,7 +65,10 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)]) -> Vec<Value> {
 }
 
 /// A chat template that does not know calls would leave them out, and the model would see results of nothing.
-fn as_text(calls: &[(ToolCall, String)]) -> Vec<Value> {
+/// Such a model goes on calling tools, unless it is reminded of what was asked.
+fn as_text(calls: &[(ToolCall, String)], asked: &str) -> Vec<Value> {
+ let asked = asked.rsplit("</context>").next().unwrap_or(asked).trim();
+ let reminder = format!("If that is enough, answer in plain words with no tool call: {asked}");
     let [open, close] = TOOL_CALL;
     let written = |ToolCall { function, .. }: &ToolCall| {
         format!("{open}\n{{\"name\": {}, \"arguments\": {}}}\n{close}", json!(function.name), function.arguments)
@@ -75,7 +79,7 @@ fn as_text(calls: &[(ToolCall, String)]) -> Vec<Value> {
         .unzip();
     vec![
         json!({"role": "assistant", "content": calls.join("\n")}),
-        json!({"role": "user", "content": results.join("\n")}),
+        json!({"role": "user", "content": format!("{}\n{reminder}", results.join("\n"))}),
     ]
 }
 
@@ -87,10 +91,11 @@ pub fn for_a_turn(model: &ApiModel, messages: &[Message], tools: &[Value]) -> Va
         true => json!([{"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}]),
         false => json!(prompt),
     };
-    let turns = messages.iter().flat_map(|message| match message {
-        Message::User(text) => vec![json!({"role": "user", "content": text})],
+    let mut asked = "";
+let turns = messages.iter().flat_map(|message| match message {
+Message::User(text) => { asked = text; vec![json!({"role": "user", "content": text})] }
         Message::Assistant(text) => vec![json!({"role": "assistant", "content": text})],
-        Message::Calls(calls) if with_tools => round(model, calls),
+        Message::Calls(calls) if with_tools => round(model, calls, asked),
         Message::Calls(_) => Vec::new(),
     });
     let mut body = body(model, [json!({"role": "system", "content": prompt})].into_iter().chain(turns).collect());
