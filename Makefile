@@ -15,7 +15,7 @@ CARGO_TEST := cargo test --workspace --locked --lib --tests -- --test-threads $(
 # Keeps the tests away from the developer's own data folder and git settings.
 SCRATCH := WILCO_HOME=$(CURDIR)/target/scratch-home GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 
-.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-start bench-control bench-brain bench-dialog bench-callback bench-memory wire fixtures build-tools test-tools
+.PHONY: run build dist check test test-rust test-web test-browser lint lint-rust lint-scripts interop faults fuzz bench-soak bench-gate bench-start bench-control bench-brain bench-dialog bench-peer test-parakeet bench-callback bench-memory wire fixtures build-tools test-tools
 
 run: build
 	target/release/wilco up $(ARGS)
@@ -34,12 +34,24 @@ check: lint-rust web/node_modules/.package-lock.json
 	$(NPM) test -- --no-isolate --pool threads
 
 # Cargo runs one build at a time, so only what follows the builds runs side by side.
-test: lint-rust web/src/wire.ts
+test: lint-rust web/src/wire.ts $(WILCO_MODELS)/kokoro/af_heart.bin
 	$(SCRATCH) target/debug/wilco models pull
 	$(MAKE) --jobs 2 --output-sync --no-print-directory test-browser test-rust lint-scripts test-web
 
 test-rust:
 	$(SCRATCH) $(CARGO_TEST)
+
+# Parakeet against its reference. It downloads 2.5 GB.
+test-parakeet: build-tools web/dist/index.html
+	$(SCRATCH) cargo test --workspace --locked --test real_models -- --ignored
+
+# Some mirrors of the hub lack Kokoro's voices. Its makers' package has the same files, and Wilco checks their hashes.
+$(WILCO_MODELS)/kokoro/af_heart.bin: | test-tools
+	mkdir -p $(@D) target/kokoro-js
+	cd target/kokoro-js && npm pack --silent kokoro-js@1.2.1 && tar xzf kokoro-js-1.2.1.tgz
+	for voice in $$(grep -o 'voices/[a-z_]*\.bin' pipeline/engines/src/models/catalog.toml); do \
+		cp target/kokoro-js/package/$$voice $(@D) || exit; \
+	done
 
 test-web:
 	$(NPM) test
@@ -110,6 +122,11 @@ bench-brain: build
 bench-dialog: build
 	$(SCRATCH) target/release/wilco models pull
 	$(SCRATCH) sh realtime/interop/dialog.sh
+
+# Wilco beside Pipecat, on its defaults and tuned. CLIPS is a folder as `wilco bench` takes it.
+bench-peer: build
+	$(SCRATCH) target/release/wilco models pull
+	sh realtime/interop/peer/run.sh "$(CLIPS)"
 
 # How soon a settled task is heard.
 bench-callback: build

@@ -43,6 +43,8 @@ pub enum BrainEvent {
         until: jiff::Timestamp,
     },
     WantsToAct,
+    /// What this answer does is undone if the same turn is answered again.
+    CanBeTakenBack,
     /// For the screen: the cause and the next step.
     Problem {
         code: &'static str,
@@ -89,6 +91,10 @@ pub struct AttemptControl(watch::Sender<AttemptState>);
 impl AttemptControl {
     pub fn grant(&self) {
         self.0.send_modify(|state| state.may_act = true);
+    }
+
+    pub(crate) fn is_at_work(&self) -> bool {
+        !self.0.is_closed()
     }
 
     /// Some of the answer has gone to the user.

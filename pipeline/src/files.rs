@@ -36,9 +36,8 @@ pub async fn transcribe(recogniser: &dyn Recogniser, sound: &Sound) -> Result<St
         if piece.iter().filter(|frame| detector.is_speech(frame)).count() > 0 {
             let request = Recognition {
                 samples: piece.as_flattened().to_vec(),
-                hot_words: Vec::new(),
                 urgency: Urgency::Background,
-                more_to_come: false,
+                ..Recognition::default()
             };
             texts.push(recogniser.recognise(request).await?.text);
         }

@@ -3,12 +3,13 @@
 use std::{
     collections::{HashMap, VecDeque},
     future::poll_fn,
+    sync::Arc,
     task::{Context, Poll},
     time::{Duration, Instant},
 };
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::BoxStream};
-use wilco_engines::{EngineError, Engines, Recognition, Sound, Transcript};
+use wilco_engines::{EngineError, Engines, OpenCall, Recognition, Sound, Terms, Transcript};
 use wilco_redact::Redactor;
 
 use crate::{
@@ -24,6 +25,8 @@ pub struct LineOptions {
     pub vad: VadKind,
     pub redactor: Redactor,
     pub record: bool,
+    /// Added to the silence that ends a turn.
+    pub patience_ms: i64,
 }
 
 pub struct Line {
@@ -33,6 +36,9 @@ pub struct Line {
     audio: Option<(Format, Decoder)>,
     microphone: Microphone,
     hot_words: Vec<String>,
+    terms: Arc<Terms>,
+    /// Keeps the models in memory.
+    open_call: Option<OpenCall>,
     recorder: Option<Recorder>,
     /// For the utterance that is being sent.
     encoder: Option<(u32, Encoder)>,
@@ -45,11 +51,13 @@ impl Line {
     /// Starts in text mode.
     pub fn new(options: LineOptions) -> Self {
         Self {
-            dialogue: Dialogue::new(options.redactor, now()),
+            dialogue: Dialogue::new(options.redactor, options.patience_ms, now()),
             engines: None,
             audio: None,
             microphone: Microphone::new(options.vad),
             hot_words: Vec::new(),
+            terms: Arc::default(),
+            open_call: None,
             recorder: options.record.then(Recorder::default),
             encoder: None,
             recognitions: HashMap::new(),
@@ -76,6 +84,10 @@ impl Line {
     /// Words that recognition should favour.
     pub fn set_hot_words(&mut self, words: Vec<String>) {
         self.hot_words = words;
+    }
+
+    pub fn set_terms(&mut self, terms: Arc<Terms>) {
+        self.terms = terms;
     }
 
     pub fn has_voice(&self) -> bool {
@@ -131,7 +143,11 @@ impl Line {
         });
         if let Some((job, result)) = finished {
             self.recognitions.remove(&job);
-            return Poll::Ready(Input::Recognised { job, transcript: self.report(result).unwrap_or_default() });
+            let heard = self.report(result).unwrap_or_default();
+            return Poll::Ready(Input::Recognised {
+                job,
+                transcript: Transcript { text: self.terms.spelled(&heard.text), ..heard },
+            });
         }
         let Some((job, sounds)) = &mut self.synthesis else { return Poll::Pending };
         let job = *job;
@@ -150,18 +166,25 @@ impl Line {
 
     fn input(&mut self, input: Input) {
         let effects = self.dialogue.handle(input, now());
+        let calls = self.engines.as_ref().map(|engines| &engines.calls).filter(|_| self.dialogue.is_listening());
+        self.open_call = calls.map(|calls| self.open_call.take().unwrap_or_else(|| calls.open()));
         self.perform(effects);
     }
 
     fn perform(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match (effect, &self.engines) {
-                (Effect::Recognise(Pass { job, frames, urgency, more_to_come, likely_words }), Some(engines)) => {
+                (
+                    Effect::Recognise(Pass { job, frames, urgency, more_to_come, likely_words, earlier }),
+                    Some(engines),
+                ) => {
                     let samples = self.microphone.samples(frames.clone());
                     self.recorder.iter_mut().for_each(|recorder| recorder.hear(frames.clone(), &samples));
                     let request = Recognition {
                         samples,
                         hot_words: [&self.hot_words, likely_words].concat(),
+                        terms: self.terms.clone(),
+                        earlier,
                         urgency,
                         more_to_come,
                     };

@@ -1,4 +1,4 @@
-import type { SettingsForm } from "../src/wire";
+import type { SettingsForm, SpeechModels } from "../src/wire";
 import { expect, test } from "./support/test";
 
 test("only changed settings are saved, a refusal loses nothing, and a key is never shown", async ({
@@ -67,7 +67,7 @@ test("no setting is saved that Wilco would refuse, and what was typed stays", as
   const main = page.getByRole("main");
   const before = await daemon.request<SettingsForm>("settings");
   const refusals = [
-    ["Recognition model", "whisper-large", /whisper-large/],
+    ["Voice speed", "5", /voice.speed must be from 0.5 to 2/],
     ["Turns", "0", /no task can take a turn/],
     ["ntfy topic", "ntfy.sh/my-topic", /NTFY_TOPIC/],
   ] as const;
@@ -98,4 +98,22 @@ test("recovery asks before it starts from the defaults, and keeps what is privat
   await user.button("Replace the settings").press("Enter");
   await expect(page.getByText("Recovery-only")).toBeHidden();
   expect(await form()).toMatchObject({ problem: null, values: { "privacy.store_transcript": false } });
+});
+
+test("a voice is tried before it is saved, and one that is not here is offered", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  await user.visit("Settings");
+  const main = page.getByRole("main");
+  await main.getByLabel("Voice speed", { exact: true }).fill("2");
+  const asked = page.waitForRequest("**/v1/speech/sample");
+  await user.button("Try the voice").click();
+  expect((await asked).postDataJSON()).toMatchObject({ voice: "auto", speed: 2 });
+  await expect(user.button("Speaking…")).toBeDisabled();
+  await expect(user.button("Try the voice")).toBeEnabled();
+  await expect(main.getByRole("alert")).toHaveCount(0);
+
+  const missing = (await daemon.request<SpeechModels>("speech")).voices.find((voice) => !voice.is_here);
+  await main.getByLabel("Wilco's voice", { exact: true }).selectOption(missing?.name ?? "");
+  await expect(main.getByRole("button", { name: /^Download \(\d+ MB\)$/ })).toBeVisible();
 });

@@ -273,10 +273,10 @@ impl Conversation {
         let mut for_entries = on_a_card;
         if results.contains(&None) {
             let propose = async {
-tools::drop_invented_focuses(setting.access, &mut new.fields).await?;
-setting.access.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await
-};
-match propose.await {
+                tools::drop_invented_focuses(setting.access, &mut new.fields).await?;
+                setting.access.propose_entries(new.fields, self.session.to_string(), new.doubtful_date).await
+            };
+            match propose.await {
                 Ok(card) => {
                     self.state().last_entries = Some((turn, card.id.clone()));
                     proposed.get_or_insert(card.into());

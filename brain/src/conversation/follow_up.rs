@@ -15,6 +15,7 @@ use crate::{
 const ANSWER_WAIT: Duration = Duration::from_secs(60);
 
 /// What "it" means.
+#[derive(Clone)]
 pub struct FollowUpSubject {
     thing: ThingId,
     /// The last turn that was about it.

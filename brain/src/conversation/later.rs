@@ -3,7 +3,7 @@
 use wilco_model::Slot;
 
 use super::Conversation;
-use crate::{BrainEvent, Responder, model::Model, responder::SlowWork};
+use crate::{AttemptControl, BrainEvent, Responder, model::Model, responder::SlowWork};
 
 impl Conversation {
     /// The project's own, if it has one.
@@ -49,6 +49,10 @@ impl Conversation {
         let (apart, control) = responder.apart(work);
         self.state().later = Some(control);
         tokio::spawn(run(apart));
+    }
+
+    pub(super) fn is_working(&self) -> bool {
+        self.state().later.as_ref().is_some_and(AttemptControl::is_at_work)
     }
 
     pub(super) async fn stop_later(&self, responder: &Responder) {

@@ -8,6 +8,7 @@ mod interviewing;
 mod later;
 mod recalling;
 mod records;
+mod reopening;
 mod routing;
 mod scope;
 mod situation;
@@ -75,6 +76,7 @@ struct State {
     later: Option<AttemptControl>,
     /// The last card that was answered on this call was accepted, and the model has said nothing since.
     just_accepted: bool,
+    checkpoint: Option<reopening::Checkpoint>,
 }
 
 /// Begins with the first conversation, so that its first turn need not wait, and a daemon without calls saves the memory.
@@ -186,6 +188,7 @@ impl Conversation {
         let _one_at_a_time = self.answering.lock().await;
         self.state().user_spoke_chinese = text.contains(is_han);
         let outcome = async {
+            self.take_back_the_first_answer(turn, &responder).await?;
             self.follow_edits().await?;
             self.follow_the_focus().await?;
             match self.learn_from_correction(turn, &text, &responder).await? {

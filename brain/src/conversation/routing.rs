@@ -87,9 +87,15 @@ impl Conversation {
         match model {
             Some(model) if is_for_the_model => self.consult(model, ModelRole::Talks, turn, said.text, responder).await,
             _ if understood.is_sure(Fallback::Nobody) && !could_be_a_job => {
+                if understood.intent.only_proposes() {
+                    self.allow_reopening(said, responder).await;
+                }
                 self.act(understood.intent, said, responder).await
             }
-            _ => self.ask_what_was_meant(understood, said, responder).await,
+            _ => {
+                self.allow_reopening(said, responder).await;
+                self.ask_what_was_meant(understood, said, responder).await
+            }
         }
     }
 

@@ -99,6 +99,8 @@ impl Conversation {
     }
 
     pub fn forget_words(&self, erasure: &Erasure) {
-        self.state().history.scrub(&self.session, erasure);
+        let mut state = self.state();
+        state.history.scrub(&self.session, erasure);
+        state.checkpoint = None;
     }
 }

@@ -162,6 +162,23 @@ impl Intent {
         !(only_tells || asks || files_nothing)
     }
 
+    /// All that it does is to raise a new card, ask a question, or fill in the interview.
+    pub fn only_proposes(&self) -> bool {
+        use Intent::*;
+        matches!(
+            self,
+            Note(_)
+                | Remember(_)
+                | Edit(..)
+                | Reschedule(_)
+                | Which(_)
+                | OpenFocus(_)
+                | Expect(..)
+                | Change(_)
+                | Interview(Gist::Says | Gist::SaysTheGoal(_))
+        )
+    }
+
     /// Two guesses that differ only in where they cut the words are one.
     pub(super) fn is_like(&self, other: &Self) -> bool {
         match (self, other) {

@@ -6,6 +6,7 @@ mod documents;
 mod export;
 mod generations;
 mod inventory;
+mod names;
 mod terms;
 #[cfg(test)]
 mod tests;

@@ -84,10 +84,10 @@ async fn grounding_and_the_code_tools_see_nothing_ignored_secret_or_outside() {
     }
     assert!(!pages.contains("needle") && !pages.contains("invented0Key"), "{pages}");
     assert_eq!((manifest.files, git(&shop.root, "status --short")), (9, String::new()));
-    assert_eq!(
-        daemon.memories.hot_words(Some(&daemon.project("shop").await.unwrap().id)).await.unwrap(),
-        ["kiteshop", "axum", "tokio"]
-    );
+    let names = daemon.grounding.names(None).await.unwrap();
+    assert_eq!(names[..4], ["shop", "kiteshop", "axum", "tokio"]);
+    assert!(["main", "needle", "main.rs", "token"].iter().all(|name| names.iter().any(|it| it == name)), "{names:?}");
+    assert!(!names.iter().any(|name| name.contains("env")), "{names:?}");
 
     let hits = daemon.grounding.search_project("shop", "NEEDLE").await.unwrap();
     assert_eq!(

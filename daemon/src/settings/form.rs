@@ -31,6 +31,8 @@ fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
         ("voice.language", json!(voice.language)),
         ("voice.asr_model", json!(voice.asr_model)),
         ("voice.tts_voice", json!(voice.tts_voice)),
+        ("voice.speed", json!(voice.speed)),
+        ("voice.patience_ms", json!(voice.patience_ms)),
         ("dnd.window", json!(calls.window)),
         ("callbacks.announce", json!(calls.announce)),
         ("callbacks.desktop", json!(calls.desktop)),

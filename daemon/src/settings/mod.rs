@@ -27,7 +27,7 @@ pub use self::{
     live::LiveSettings,
     models::{ApiModel, Bindings, CliModel, Models, Price, Server, Supply},
     rescue::Rescue,
-    voice::{RemoteSpeech, Vad, Voice},
+    voice::{AUTOMATIC, RemoteSpeech, SPEEDS, Vad, Voice},
     work::{AgentSettings, Budget, Confine, Params, ProjectRoots},
 };
 use crate::{Error, ErrorKind, Home, Result};
@@ -230,8 +230,11 @@ impl Settings {
             },
             remote_recogniser: (file.voice.remote_recogniser(&file.providers, secrets))
                 .map_err(|cause| in_config(format!("voice.asr: {cause}")))?,
-            remote_voice: (file.voice.remote_voice(&file.providers, secrets))
-                .map_err(|cause| in_config(format!("voice.tts: {cause}")))?,
+            remote_voice: (file
+                .voice
+                .require_in_range()
+                .and_then(|()| file.voice.remote_voice(&file.providers, secrets)))
+            .map_err(|cause| in_config(format!("voice.tts: {cause}")))?,
             models: Models::new(file.models, file.providers, file.pricing, secrets.clone()).map_err(in_config)?,
             voice: file.voice,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
@@ -287,7 +290,7 @@ mod tests {
     fn no_settings_are_valid_settings() {
         let settings = Settings::load(&Home::new(tempfile::tempdir().unwrap().path()));
         assert!(settings.problem.is_none() && settings.models.bindings.dialog.is_none() && settings.dispatch_enabled);
-        assert_eq!(settings.voice.asr_model, "whisper-base");
+        assert_eq!(settings.voice.asr_model, "auto");
     }
 
     #[test]

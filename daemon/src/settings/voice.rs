@@ -1,9 +1,16 @@
 //! The `[voice]` table.
 
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 use wilco_model::Language;
 
 use super::{ApiModel, Providers, Secrets};
+
+/// As a local model's name, it leaves the choice to the language and the machine.
+pub const AUTOMATIC: &str = "auto";
+pub const SPEEDS: RangeInclusive<f64> = 0.5..=2.0;
+const PATIENCE_MS: RangeInclusive<i64> = -100..=2000;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
@@ -13,6 +20,9 @@ pub struct Voice {
     /// The local engines. They also stand in for remote ones.
     pub asr_model: String,
     pub tts_voice: String,
+    pub speed: f64,
+    /// Added to the silence that ends a turn.
+    pub patience_ms: i64,
     pub language: Language,
     pub vad: Vad,
     openai: OpenAi,
@@ -25,8 +35,10 @@ impl Default for Voice {
         Self {
             asr,
             tts,
-            asr_model: "whisper-base".into(),
-            tts_voice: "en_US-ljspeech-medium".into(),
+            asr_model: AUTOMATIC.into(),
+            tts_voice: AUTOMATIC.into(),
+            speed: 1.0,
+            patience_ms: 0,
             language,
             vad,
             openai,
@@ -88,6 +100,16 @@ impl RemoteSpeech {
 }
 
 impl Voice {
+    pub(super) fn require_in_range(&self) -> Result<(), String> {
+        match (SPEEDS.contains(&self.speed), PATIENCE_MS.contains(&self.patience_ms)) {
+            (false, _) => Err(format!("voice.speed must be from {} to {}", SPEEDS.start(), SPEEDS.end())),
+            (_, false) => {
+                Err(format!("voice.patience_ms must be from {} to {}", PATIENCE_MS.start(), PATIENCE_MS.end()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn remote_recogniser(
         &self,
         providers: &Providers,

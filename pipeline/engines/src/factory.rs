@@ -2,37 +2,20 @@
 
 use std::sync::Arc;
 
-use tokio::task::spawn_blocking;
-
 use crate::{
-    EngineError, Example, Language, Piper, Recogniser, Scheduler, Voice, Whisper,
-    meaning::{self, Meanings},
-    models::{Kind, ModelStore, Progress},
-    remote::{Notices, OpenAi, VolcanoRecogniser, VolcanoService, VolcanoVoice, WithFallback},
+    EngineChoice, EngineError, Kokoro, Parakeet, Piper, Recogniser, RemoteEngine, Scheduler, Voice, Whisper,
+    choice::USUAL_RECOGNISER,
+    meaning::{self, Lessons, Meanings},
+    models::{Kind, ModelStore, Prepared, Progress},
+    remote::{Notices, OpenAi, VolcanoRecogniser, VolcanoVoice, WithFallback},
 };
 
-#[derive(Clone, PartialEq)]
-pub struct EngineChoice {
-    /// The local models. They also stand in for remote engines.
-    pub recogniser: String,
-    pub voice: String,
-    pub language: Language,
-    pub remote_recogniser: Option<RemoteEngine>,
-    pub remote_voice: Option<RemoteEngine>,
-}
-
-/// A recogniser has no use for `voice` and `rate`.
-#[derive(Clone, PartialEq)]
-pub enum RemoteEngine {
-    OpenAi { base_url: String, api_key: Option<String>, model: String, voice: String, rate: u32 },
-    Volcano { service: VolcanoService, voice: String },
-}
-
+#[derive(Clone)]
 pub struct EngineFactory {
     pub store: ModelStore,
     /// Tells when a local engine stands in for a remote one.
     pub notices: Notices,
-    scheduler: Scheduler,
+    pub scheduler: Scheduler,
 }
 
 type Report<'a> = &'a (dyn Fn(Progress) + Sync);
@@ -51,12 +34,19 @@ impl EngineFactory {
         choice: &EngineChoice,
         report: Report<'_>,
     ) -> Result<Arc<dyn Recogniser>, EngineError> {
-        let (language, scheduler) = (choice.language, self.scheduler.clone());
+        let (language, name) = (choice.language, self.recogniser_name(choice).await);
         let local = async {
-            let file = self.store.ensure(&choice.recogniser, Some(Kind::Whisper), report).await.map_err(unloaded)?;
-            let whisper =
-                spawn_blocking(move || Whisper::load(&file, language, scheduler)).await.map_err(unloaded)??;
-            Ok(Arc::new(whisper) as Arc<dyn Recogniser>)
+            let Prepared { file, kind } =
+                self.store.ensure(&name, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
+            Ok::<Arc<dyn Recogniser>, _>(match kind {
+                Kind::Parakeet => {
+                    let witness =
+                        self.store.ensure(USUAL_RECOGNISER, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
+                    let witness = Whisper::load(witness.file, language, &self.scheduler).await?;
+                    Arc::new(Parakeet::load(file, witness, language, &self.scheduler).await?)
+                }
+                _ => Arc::new(Whisper::load(file, language, &self.scheduler).await?),
+            })
         };
         let remote: Arc<dyn Recogniser> = match choice.remote_recogniser.clone() {
             None => return local.await,
@@ -70,14 +60,15 @@ impl EngineFactory {
         Ok(self.with_fallback(&remote, local.await).map_or(remote, |both| both))
     }
 
-    /// A local voice is warmed up first.
     pub async fn voice(&self, choice: &EngineChoice, report: Report<'_>) -> Result<Arc<dyn Voice>, EngineError> {
-        let scheduler = self.scheduler.clone();
+        let (name, speed) = (self.voice_name(choice), choice.speed);
         let local = async {
-            let file = self.store.ensure(&choice.voice, Some(Kind::Piper), report).await.map_err(unloaded)?;
-            let piper = spawn_blocking(move || Piper::load(&file, scheduler)).await.map_err(unloaded)??;
-            piper.warm().await?;
-            Ok(Arc::new(piper) as Arc<dyn Voice>)
+            let Prepared { file, kind } = self.store.ensure(&name, Kind::VOICES, report).await.map_err(unloaded)?;
+            let speaker = name.split_once('-').map_or("af_heart", |(_, speaker)| speaker).to_owned();
+            Ok::<Arc<dyn Voice>, _>(match kind {
+                Kind::Kokoro => Arc::new(Kokoro::load(file, speaker, speed, &self.scheduler).await?),
+                _ => Arc::new(Piper::load(file, speed, &self.scheduler).await?),
+            })
         };
         let remote: Arc<dyn Voice> = match choice.remote_voice.clone() {
             None => return local.await,
@@ -91,17 +82,9 @@ impl EngineFactory {
         Ok(self.with_fallback(&remote, local.await).map_or(remote, |both| both))
     }
 
-    pub async fn meanings(
-        &self,
-        labels: usize,
-        examples: Vec<Example>,
-        report: Report<'_>,
-    ) -> Result<Meanings, EngineError> {
-        let (file, scheduler) = (
-            self.store.ensure(meaning::NAME, Some(Kind::Encoder), report).await.map_err(unloaded)?,
-            self.scheduler.clone(),
-        );
-        spawn_blocking(move || Meanings::load(&file, labels, &examples, scheduler)).await.map_err(unloaded)?
+    pub async fn meanings(&self, lessons: Lessons, report: Report<'_>) -> Result<Meanings, EngineError> {
+        let prepared = self.store.ensure(meaning::NAME, Kind::ALL, report).await.map_err(unloaded)?;
+        Meanings::load(prepared.file, lessons, &self.scheduler).await
     }
 
     /// A remote engine is still of use when the local one cannot be had.

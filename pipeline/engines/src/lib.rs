@@ -1,12 +1,18 @@
 //! Recognisers, voices and the model for understanding. Only this crate and those in its folder hold inference libraries.
 
+mod choice;
 mod factory;
+mod kokoro;
 pub mod meaning;
 pub mod models;
+mod parakeet;
 mod pcm;
 mod piper;
+mod pronunciation;
 pub mod remote;
+mod resident;
 mod scheduler;
+mod terms;
 mod whisper;
 
 use std::sync::Arc;
@@ -17,10 +23,15 @@ pub use wilco_meaning::{Example, Mark, Reading};
 use wilco_redact::{Redacted, pattern, root_cause};
 
 pub use crate::{
-    factory::{EngineChoice, EngineFactory, RemoteEngine},
+    choice::{EngineChoice, Listed, RemoteEngine, USUAL_RECOGNISER},
+    factory::EngineFactory,
+    kokoro::Kokoro,
+    parakeet::Parakeet,
     pcm::{Pcm16Reader, to_i16, write_wav},
     piper::Piper,
+    resident::{Calls, OpenCall},
     scheduler::Scheduler,
+    terms::Terms,
     whisper::Whisper,
 };
 
@@ -61,21 +72,40 @@ impl Language {
 }
 
 /// Whether someone is waiting for a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Urgency {
+    #[default]
     Waiting,
     Background,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Recognition {
     /// At most 30 s.
     pub samples: Vec<f32>,
     /// Words to favour.
     pub hot_words: Vec<String>,
+    /// The projects' own words. They never leave this machine.
+    pub terms: Arc<Terms>,
+    /// What was said just before, in the same turn.
+    pub earlier: String,
     pub urgency: Urgency,
     /// The speaker is still going, so a later request will begin with these same samples.
     pub more_to_come: bool,
+}
+
+impl Recognition {
+    fn priority(&self) -> scheduler::Priority {
+        match self.urgency {
+            Urgency::Waiting => scheduler::Priority::AwaitedRecognition,
+            Urgency::Background => scheduler::Priority::BackgroundRecognition,
+        }
+    }
+
+    /// A recogniser writes words even for pure silence.
+    fn is_silence(&self) -> bool {
+        !self.samples.iter().any(|sample| sample.is_normal())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -121,4 +151,5 @@ pub trait Voice: Send + Sync {
 pub struct Engines {
     pub recogniser: Arc<dyn Recogniser>,
     pub voice: Arc<dyn Voice>,
+    pub calls: Calls,
 }

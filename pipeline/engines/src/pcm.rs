@@ -29,3 +29,10 @@ pub fn write_wav(output: impl Write + Seek, sample_rate: u32, samples: &[f32]) -
     samples.iter().try_for_each(|&sample| writer.write_sample(to_i16(sample)))?;
     writer.finalize()
 }
+
+/// What is inaudible at the start of a clause is only delay.
+pub(crate) fn without_opening_silence(mut samples: Vec<f32>) -> Vec<f32> {
+    const AUDIBLE: f32 = 0.004;
+    samples.drain(..samples.iter().position(|sample| sample.abs() > AUDIBLE).unwrap_or(samples.len()));
+    samples
+}

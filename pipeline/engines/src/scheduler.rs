@@ -12,9 +12,9 @@ use std::{
 
 use rten::{RunOptions, ThreadPool};
 use tokio::sync::oneshot;
-use wilco_whisper::Proceed;
+use wilco_kernels::Proceed;
 
-use crate::EngineError;
+use crate::{Calls, EngineError};
 
 /// A call has a few jobs waiting at most. A job beyond this bound fails at once.
 const QUEUE_LIMIT: usize = 64;
@@ -46,6 +46,8 @@ struct Queue {
 pub struct Scheduler {
     jobs: SyncSender<Job>,
     pool: Arc<ThreadPool>,
+    /// The models stay in memory while there is one.
+    pub calls: Calls,
 }
 
 impl Scheduler {
@@ -63,7 +65,7 @@ impl Scheduler {
             }
         };
         thread::Builder::new().name("inference".into()).spawn(work).map_err(EngineError::failed)?;
-        Ok(Self { jobs, pool })
+        Ok(Self { jobs, pool, calls: Calls::default() })
     }
 
     /// Queues the job at once. Dropping the future skips a job that has not begun.
@@ -94,11 +96,6 @@ impl Scheduler {
             let cause = if queued { "it crashed on this input" } else { "too much work is waiting" };
             result.await.unwrap_or_else(|_| Err(EngineError::failed(cause)))
         }
-    }
-
-    /// Blocks, and takes no place in the queue. For loading.
-    pub(crate) fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.pool.run(work)
     }
 
     /// Keeps a graph on these threads.

@@ -1,26 +1,27 @@
 //! The real voice speaks and the real recogniser listens.
 #![allow(clippy::unwrap_used)]
 
-use std::{env, path::PathBuf};
+use std::{env, path::PathBuf, sync::Arc};
 
 use futures_util::TryStreamExt;
 use wilco_engines::{
-    Language, Piper, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Sound, Transcript, Urgency, Voice, Whisper,
-    models::{DEFAULT_ENDPOINT, ModelStore},
+    Kokoro, Language, Parakeet, Piper, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Sound, Terms, Transcript,
+    Voice, Whisper,
+    models::{DEFAULT_ENDPOINT, Kind, ModelStore},
 };
 use wilco_redact::Redactor;
 
 async fn model(name: &str) -> PathBuf {
     let folder = env::var_os("WILCO_MODELS").map_or(env::home_dir().unwrap().join(".cache/wilco/models"), Into::into);
     ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into(), offline_source: None }
-        .ensure(name, None, &|_| {})
+        .ensure(name, Kind::ALL, &|_| {})
         .await
         .unwrap()
+        .file
 }
 
-async fn recognise(whisper: &Whisper, samples: &[f32]) -> Transcript {
-    let (samples, hot_words) = (samples.to_vec(), Vec::new());
-    whisper.recognise(Recognition { samples, hot_words, urgency: Urgency::Waiting, more_to_come: false }).await.unwrap()
+async fn recognise(recogniser: &impl Recogniser, samples: &[f32]) -> Transcript {
+    recogniser.recognise(Recognition { samples: samples.to_vec(), ..Recognition::default() }).await.unwrap()
 }
 
 fn clip(name: &str) -> Vec<f32> {
@@ -33,7 +34,7 @@ fn clip(name: &str) -> Vec<f32> {
 #[tokio::test]
 async fn a_clip_is_recognised_and_what_is_no_sound_is_not_with_speech() {
     for language in [Language::En, Language::Auto] {
-        let whisper = Whisper::load(&model("whisper-base").await, language, Scheduler::start().unwrap()).unwrap();
+        let whisper = Whisper::load(model("whisper-base").await, language, &Scheduler::start().unwrap()).await.unwrap();
         assert!(recognise(&whisper, &clip("note")).await.text.contains("the dentist on Friday"));
         for nothing in [&[][..], &[0.0; 32_000], &[f32::NAN; 999], &[f32::INFINITY]] {
             assert_eq!(recognise(&whisper, nothing).await.text, "");
@@ -43,7 +44,7 @@ async fn a_clip_is_recognised_and_what_is_no_sound_is_not_with_speech() {
 
 #[tokio::test]
 async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinished_with_speech() {
-    let whisper = Whisper::load(&model("whisper-base").await, Language::En, Scheduler::start().unwrap()).unwrap();
+    let whisper = Whisper::load(model("whisper-base").await, Language::En, &Scheduler::start().unwrap()).await.unwrap();
     let (note, other) = (clip("note"), clip("question"));
     let whole = recognise(&whisper, &note).await;
     for before in [&note[..], &note[..note.len() / 2], &other] {
@@ -56,7 +57,7 @@ async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinis
 
 #[tokio::test]
 async fn speech_starts_at_once_and_comes_in_growing_pieces_with_speech() {
-    let piper = Piper::load(&model("en_US-ljspeech-medium").await, Scheduler::start().unwrap()).unwrap();
+    let piper = Piper::load(model("en_US-ljspeech-medium").await, 1.0, &Scheduler::start().unwrap()).await.unwrap();
     let say = |text| piper.speak(Redactor::default().redact(text)).try_collect::<Vec<Sound>>();
     let sounds = say("The change to the export page is ready for your review.").await.unwrap();
     let seconds: Vec<f32> = sounds.iter().map(|sound| sound.samples.len() as f32 / sound.rate as f32).collect();
@@ -68,11 +69,11 @@ async fn speech_starts_at_once_and_comes_in_growing_pieces_with_speech() {
     assert!(say("记下了。").await.unwrap_err().to_string().contains("only English"));
 }
 
-#[test]
-fn a_file_that_is_no_model_is_named() {
+#[tokio::test]
+async fn a_file_that_is_no_model_is_named() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let whisper = Whisper::load(file.path(), Language::En, Scheduler::start().unwrap()).err().unwrap();
-    let piper = Piper::load(file.path(), Scheduler::start().unwrap()).err().unwrap();
+    let whisper = Whisper::load(file.path().into(), Language::En, &Scheduler::start().unwrap()).await.err().unwrap();
+    let piper = Piper::load(file.path().into(), 1.0, &Scheduler::start().unwrap()).await.err().unwrap();
     for message in [whisper.to_string(), piper.to_string()] {
         assert!(message.contains(file.path().to_str().unwrap()) && message.contains("config.toml"), "{message}");
     }
@@ -90,5 +91,108 @@ async fn the_encoder_in_8_bits_agrees_with_the_reference_with_speech() {
     ] {
         let found = encoder.meaning(text).unwrap();
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.008), "{text}: {:?}", &found[..8]);
+    }
+}
+
+/// By straight lines, which is good enough for a recogniser.
+fn at_recognition_rate(sounds: &[Sound]) -> Vec<f32> {
+    let (samples, step) =
+        (Vec::from_iter(sounds.iter().flat_map(|it| &it.samples)), sounds[0].rate as f32 / RECOGNITION_RATE as f32);
+    let between =
+        |at: f32| Some(**samples.get(at as usize)? * (1.0 - at.fract()) + **samples.get(at as usize + 1)? * at.fract());
+    [0.0; 4000].into_iter().chain((0..).map_while(|index| between(index as f32 * step))).chain([0.0; 4000]).collect()
+}
+
+async fn spoken(voice: &impl Voice, text: &str) -> Vec<f32> {
+    at_recognition_rate(&voice.speak(Redactor::default().redact(text)).try_collect::<Vec<_>>().await.unwrap())
+}
+
+#[tokio::test]
+async fn kokoro_is_understood_in_english_and_mandarin_with_speech() {
+    let scheduler = Scheduler::start().unwrap();
+    let kokoro = Kokoro::load(model("kokoro").await, "af_heart".into(), 1.0, &scheduler).await.unwrap();
+    let whisper = Whisper::load(model("whisper-base").await, Language::Auto, &scheduler).await.unwrap();
+    for (text, expected) in [
+        ("The page is ready for your review.", "ready for your review"),
+        ("明天下午给银行打电话。", "下午给银行打电话"),
+    ] {
+        let sound = spoken(&kokoro, text).await;
+        let heard = recognise(&whisper, &sound).await.text;
+        assert!(sound.iter().all(|sample| sample.is_finite()) && heard.contains(expected), "{heard}");
+    }
+    assert!(kokoro.speak(Redactor::default().redact("🎉 ...")).try_collect::<Vec<_>>().await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_faster_voice_takes_less_time_with_speech() {
+    let mut lengths = Vec::new();
+    for speed in [0.75, 1.5] {
+        let piper =
+            Piper::load(model("en_US-ljspeech-medium").await, speed, &Scheduler::start().unwrap()).await.unwrap();
+        lengths.push(spoken(&piper, "The change to the export page is ready for your review.").await.len());
+    }
+    assert!(lengths[0] > lengths[1] * 4 / 3, "{lengths:?}");
+}
+
+async fn knows_the_terms_and_invents_none(recogniser: &impl Recogniser, scheduler: &Scheduler) {
+    let piper = Piper::load(model("en_US-ljspeech-medium").await, 1.0, scheduler).await.unwrap();
+    let terms = Arc::new(Terms::new(["kubelet", "pydantic", "tokio", "dentyx", "frydai"].map(String::from)));
+    let with_terms = async |samples| {
+        let request = Recognition { samples, terms: terms.clone(), ..Recognition::default() };
+        recogniser.recognise(request).await.unwrap().text.to_lowercase()
+    };
+    let sound = spoken(&piper, "Add a test for the cubelet handler.").await;
+    let (without, with) = (recognise(recogniser, &sound).await.text.to_lowercase(), with_terms(sound).await);
+    assert!(!without.contains("kubelet") && with.contains("kubelet"), "{without} {with}");
+    for sound in [clip("note"), spoken(&piper, "Don't be so pedantic about the flight to Tokyo.").await] {
+        assert_eq!(recognise(recogniser, &sound).await.text.to_lowercase(), with_terms(sound).await);
+    }
+}
+
+#[tokio::test]
+async fn whisper_knows_the_terms_and_invents_none_with_speech() {
+    let scheduler = Scheduler::start().unwrap();
+    let whisper = Whisper::load(model("whisper-base").await, Language::En, &scheduler).await.unwrap();
+    knows_the_terms_and_invents_none(&whisper, &scheduler).await;
+}
+
+#[tokio::test]
+#[ignore = "it downloads 2.5 GB: make test-parakeet"]
+async fn parakeet_knows_the_terms_and_hears_nothing_in_noise() {
+    let scheduler = Scheduler::start().unwrap();
+    let witness = Whisper::load(model("whisper-base").await, Language::En, &scheduler).await.unwrap();
+    let parakeet = Parakeet::load(model("parakeet-v3").await, witness, Language::En, &scheduler).await.unwrap();
+    knows_the_terms_and_invents_none(&parakeet, &scheduler).await;
+    let hiss = Vec::from_iter(
+        (0..20_000_u32).map(|i| (i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 262_144.0 - 0.125),
+    );
+    for nothing in [&[][..], &[0.5], &[0.0; 32_000], &[f32::NAN; 999], &hiss] {
+        assert_eq!(recognise(&parakeet, nothing).await.text, "");
+    }
+    assert!(recognise(&parakeet, &clip("question").repeat(20)).await.text.contains("weather on the moon"));
+}
+
+/// The expected words, and values at even steps through the encoder's output, are those of `ParakeetForTDT` in
+/// `transformers` 5.9, in 32 bits. The values' root mean square is 0.2.
+#[tokio::test]
+#[ignore = "it downloads 2.5 GB: make test-parakeet"]
+async fn parakeet_in_8_bits_agrees_with_the_reference() {
+    let parakeet = wilco_parakeet::Model::load(&model("parakeet-v3").await).unwrap();
+    for (name, words, values) in [
+        (
+            "question",
+            "Tell me about the weather on the moon.",
+            [-0.32, -0.01, 0.11, -0.1, 0.11, 0.04, 0.16, 0.21, -0.05, -0.19, 0.04, -0.09, 0.27, 0.21, -0.02, -0.03],
+        ),
+        (
+            "repeated",
+            "Note this for me, call the dentist by the end of the month, and pay the rent by the end of the month.",
+            [-0.12, 0.05, 0.07, 0.21, 0.18, 0.14, -0.12, 0.04, -0.13, 0.44, 0.21, 0.27, 0.12, 0.32, 0.03, 0.01],
+        ),
+    ] {
+        let frames = parakeet.encode(&clip(name), &|| true).unwrap();
+        let errors = Vec::from_iter(frames.iter().step_by(frames.len() / 16).zip(values).map(|(a, b)| (a - b).abs()));
+        assert!(errors.iter().sum::<f32>() / 16.0 < 0.02, "{name}: {errors:?}");
+        assert_eq!(parakeet.transcribe(&clip(name), true, &|| true).unwrap().text.trim(), words);
     }
 }

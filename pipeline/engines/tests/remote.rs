@@ -38,6 +38,7 @@ async fn recognise(engine: &impl Recogniser, samples: usize, more_to_come: bool)
         hot_words: vec!["Tokio".into()],
         urgency: Urgency::Waiting,
         more_to_come,
+        ..Recognition::default()
     };
     engine.recognise(request).await.map(|transcript| transcript.text)
 }

@@ -6,7 +6,7 @@ use biquad::{Biquad, Coefficients, DirectForm2Transposed, Q_BUTTERWORTH_F32, ToH
 use wilco_engines::RECOGNITION_RATE;
 
 use super::{
-    Detector, FRAME, FRAME_MS, VadKind,
+    Detector, FRAME, FRAME_MS, Judgement, VadKind,
     echo::{EchoGuard, Verdict},
 };
 use crate::turns::Frame;
@@ -27,13 +27,15 @@ pub struct Microphone {
     first_kept: u64,
 }
 
+pub fn without_hum() -> DirectForm2Transposed<f32> {
+    let filter = Coefficients::from_params(Type::HighPass, RECOGNITION_RATE.hz(), LOWEST_HERTZ.hz(), Q_BUTTERWORTH_F32);
+    DirectForm2Transposed::new(filter.expect("the cut is under half the rate"))
+}
+
 impl Microphone {
     pub fn new(vad: VadKind) -> Self {
         let (echo, unframed, kept, first_kept) = Default::default();
-        let filter =
-            Coefficients::from_params(Type::HighPass, RECOGNITION_RATE.hz(), LOWEST_HERTZ.hz(), Q_BUTTERWORTH_F32);
-        let high_pass = DirectForm2Transposed::new(filter.expect("the cut is under half the rate"));
-        Self { echo, detector: Detector::new(vad), high_pass, unframed, kept, first_kept }
+        Self { echo, detector: Detector::new(vad), high_pass: without_hum(), unframed, kept, first_kept }
     }
 
     pub fn receive(&mut self, samples: Vec<f32>) {
@@ -48,12 +50,13 @@ impl Microphone {
             self.kept.pop_front();
             self.first_kept += 1;
         }
-        let speech = self.detector.is_speech(&samples);
-        let verdict = self.echo.judge(&samples, speech);
+        let Judgement { speech, like_speech, pitch } = self.detector.judge(&samples);
+        let verdict = self.echo.judge(&samples, like_speech);
         // Our own words must not open the transcript of someone who cuts in.
         self.kept.push_back(if verdict == Verdict::Echo { [0.0; FRAME] } else { samples });
         let energy = samples.iter().map(|&sample| self.high_pass.run(sample).powi(2)).sum();
-        Some(Frame { speech: speech && verdict == Verdict::Other, energy })
+        let is_theirs = verdict == Verdict::Other;
+        Some(Frame { speech: speech && is_theirs, like_speech: like_speech && is_theirs, energy, pitch })
     }
 
     pub fn samples(&self, frames: Range<u64>) -> Vec<f32> {

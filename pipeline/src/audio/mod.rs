@@ -3,6 +3,7 @@
 mod codec;
 mod echo;
 mod microphone;
+mod pitch;
 mod recorder;
 mod resample;
 mod vad;
@@ -12,7 +13,7 @@ pub use codec::{Codec, Decoder, Encoder, Format};
 pub(crate) use microphone::Microphone;
 pub(crate) use recorder::Recorder;
 pub use resample::{Resampler, resample};
-pub use vad::{Detector, FRAME, FRAME_MS, VadKind};
+pub use vad::{Detector, FRAME, FRAME_MS, Judgement, VadKind, loud_frames};
 use wilco_engines::to_i16;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,18 +1,30 @@
 //! Voice activity, one frame at a time.
 
+use std::collections::BTreeSet;
+
+use biquad::Biquad;
 use webrtc_vad::{SampleRate, Vad, VadMode};
 
-use super::to_i16;
+use super::{pitch::PitchTracker, to_i16};
 
 /// Samples in a frame, at the recognisers' rate.
 pub const FRAME: usize = 256;
 pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
 const LEAST_EARSHOT_SCORE: f32 = 0.5;
+/// Above it are cries and squeaks.
+const HIGHEST_VOICE: f32 = 400.0;
+/// Speech never goes long without a vowel. These are the frames that it may: at its start, and after one.
+const BEFORE_A_VOWEL: f32 = 12.0;
+const AFTER_A_VOWEL: f32 = 20.0;
+/// What a frame that is too high costs of those, and what one of silence gives back.
+const TOO_HIGH: f32 = 3.0;
+const SILENT: f32 = 0.25;
+const DEEPEST_DOUBT: f32 = -4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum VadKind {
-    /// A frame is speech when the two detectors agree that it is.
+    /// A frame is speech when the two detectors agree that it is, and there is a voice in it or near it.
     #[default]
     Both,
     Earshot,
@@ -22,6 +34,18 @@ pub enum VadKind {
 pub struct Detector {
     earshot: Option<Box<earshot::Detector>>,
     webrtc: Option<Webrtc>,
+    tracker: PitchTracker,
+    /// For how many more frames a sound with no voice passes for speech. None if it always does.
+    credit: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Judgement {
+    pub speech: bool,
+    /// It is speech, or would be but for its lack of a voice, as a whisper is.
+    pub like_speech: bool,
+    /// In hertz, if it has a human voice's.
+    pub pitch: Option<f32>,
 }
 
 struct Webrtc {
@@ -42,16 +66,44 @@ impl Detector {
         Self {
             earshot: (kind != VadKind::Webrtc).then(earshot::Detector::default_boxed),
             webrtc: (kind != VadKind::Earshot).then(webrtc),
+            tracker: PitchTracker::new(),
+            credit: (kind == VadKind::Both).then_some(BEFORE_A_VOWEL),
         }
     }
 
     pub fn is_speech(&mut self, frame: &[f32; FRAME]) -> bool {
+        self.judge(frame).speech
+    }
+
+    pub fn judge(&mut self, frame: &[f32; FRAME]) -> Judgement {
+        self.tracker.hear(frame);
         let frame = frame.map(to_i16);
         let earshot_says =
             self.earshot.as_mut().is_none_or(|earshot| earshot.predict_i16(&frame) > LEAST_EARSHOT_SCORE);
-        let webrtc_says = self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame));
-        earshot_says && webrtc_says
+        let like_speech = self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame)) && earshot_says;
+        let pitch = like_speech.then(|| self.tracker.pitch()).flatten();
+        self.credit = self.credit.map(|credit| match pitch {
+            _ if !like_speech => credit.max(BEFORE_A_VOWEL.min(credit + SILENT)),
+            Some(..=HIGHEST_VOICE) => AFTER_A_VOWEL,
+            Some(_) => DEEPEST_DOUBT.max(credit - TOO_HIGH),
+            None => DEEPEST_DOUBT.max(credit - 1.0),
+        });
+        let speech = like_speech && self.credit.is_none_or(|credit| credit > 0.0);
+        Judgement { speech, like_speech, pitch: pitch.filter(|hertz| *hertz <= HIGHEST_VOICE) }
     }
+}
+
+/// Where a clip's speech is, judged by level alone so that no detector has a say in it: the frames that are among three
+/// in a row within 25 dB of the loudest.
+pub fn loud_frames<const N: usize>(frames: &[[f32; N]]) -> Vec<usize> {
+    const LOUD_SHARE: f32 = 1.0 / 316.0;
+    const LEAST_RUN: usize = 3;
+    let mut filter = super::microphone::without_hum();
+    let energies =
+        Vec::from_iter(frames.iter().map(|frame| frame.iter().map(|&sample| filter.run(sample).powi(2)).sum::<f32>()));
+    let loud = energies.iter().copied().fold(0.0, f32::max) * LOUD_SHARE;
+    let runs = energies.windows(LEAST_RUN).enumerate().filter(|(_, run)| run.iter().all(|&energy| energy > loud));
+    BTreeSet::from_iter(runs.flat_map(|(first, _)| first..first + LEAST_RUN)).into_iter().collect()
 }
 
 impl Webrtc {
@@ -70,7 +122,34 @@ impl Webrtc {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::audio::wav;
+    use crate::audio::{tone, wav};
+
+    #[test]
+    fn speech_ends_before_hum_and_clicks() {
+        let [voice, hum] = [500.0, 20.0].map(|hertz| tone(hertz, 16_000, 4 * 800));
+        let sound = [&hum[..], &voice, &hum, &voice[..800], &hum].concat();
+        // The filter rings into the frame after the voice.
+        assert_eq!(loud_frames(sound.as_chunks::<800>().0), [4, 5, 6, 7, 8]);
+    }
+
+    #[test]
+    fn what_has_the_shape_of_speech_and_no_voice_is_soon_dropped() {
+        let clip = wav::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../audio-fixtures/note.wav").as_ref()).unwrap();
+        // Each millisecond takes a random sign, which keeps the spectrum's outline and ends the pitch.
+        let mut random = fastrand::Rng::with_seed(1);
+        let scramble = |run: &[f32]| {
+            let sign = if random.bool() { 1.0 } else { -1.0 };
+            Vec::from_iter(run.iter().map(|sample| sign * sample))
+        };
+        let scrambled = Vec::from_iter(clip.samples.chunks(16).flat_map(scramble));
+        let kept = |samples: &[f32]| {
+            let mut detector = Detector::new(VadKind::Both);
+            let judged = Vec::from_iter(samples.as_chunks().0.iter().map(|frame| detector.judge(frame)));
+            judged.iter().filter(|it| it.speech).count() as f32
+                / judged.iter().filter(|it| it.like_speech).count() as f32
+        };
+        assert!(kept(&clip.samples) > 0.95 && kept(&scrambled) < 0.5, "{} {}", kept(&clip.samples), kept(&scrambled));
+    }
 
     #[test]
     fn every_kind_tells_speech_from_silence() {

@@ -24,6 +24,8 @@ const NOISE_AFTER_MS: u64 = 1400;
 const MOST_EARLY_STARTS: u32 = 4;
 /// If the turn needs more silence than this, the user will probably go on.
 const EARLY_START_WITHIN_MS: u64 = 900;
+/// Someone who speaks this soon after an answer began had not heard it yet, and is going on with their turn.
+const JUST_AS_IT_BEGAN: Duration = Duration::from_millis(600);
 const MOST_TYPED_WAITING: usize = 16;
 
 pub struct Dialogue {
@@ -33,11 +35,15 @@ pub struct Dialogue {
     user: Option<UserTurn>,
     /// Kept until it has ended and all of its speech has been released.
     thought: Option<Thought>,
+    /// The last spoken turn, while more words can still join it.
+    reopenable: Option<Reopenable>,
     /// Each with whether Wilco had something left to say when it was typed.
     typed: VecDeque<(String, bool)>,
     /// The last thing heard from Wilco, and when it ended.
     last_said: (String, Instant),
     session_open: bool,
+    /// Speech has come to no words, and none has come to any since.
+    has_just_missed: bool,
     busy_at: Option<Instant>,
     activity: Activity,
     turns: u32,
@@ -52,6 +58,8 @@ struct UserTurn {
     loud: bool,
     /// It has gone on without words.
     noise: bool,
+    /// It began before the answer to the last turn did, or just as that began.
+    is_in_time_to_join: bool,
     /// Set by its first real words, which take the floor.
     number: Option<u32>,
     /// What Wilco was saying when it began.
@@ -61,18 +69,25 @@ struct UserTurn {
     /// The words already committed, if it reopened a turn.
     earlier: String,
     earlier_over_speech: bool,
-    interrupted: bool,
+    /// It stopped an answer, or was plainly speech.
+    wanted_the_floor: bool,
     early_starts: u32,
+}
+
+struct Reopenable {
+    turn: u32,
+    text: String,
+    over_speech: bool,
+    /// When its answer first made a sound.
+    sounded_at: Option<Instant>,
 }
 
 struct Thought {
     id: u32,
     turn: u32,
     text: String,
-    over_speech: bool,
     committed: bool,
-    /// Spoken, and with no sound or effect yet.
-    may_reopen: bool,
+    can_be_taken_back: bool,
     wants_to_act: bool,
     /// The last thing that it said was a statement, after which it usually ends.
     made_a_statement: bool,
@@ -84,16 +99,18 @@ struct Thought {
 }
 
 impl Dialogue {
-    pub fn new(redactor: Redactor, now: Instant) -> Self {
+    pub fn new(redactor: Redactor, patience_ms: i64, now: Instant) -> Self {
         Self {
             mode: Mode::Text,
-            listener: Listener::new(now),
+            listener: Listener::new(patience_ms, now),
             speaker: Speaker::new(redactor, now),
             user: None,
             thought: None,
+            reopenable: None,
             typed: VecDeque::new(),
             last_said: (String::new(), now),
             session_open: false,
+            has_just_missed: false,
             busy_at: None,
             activity: Activity::Idle,
             turns: 0,
@@ -112,6 +129,11 @@ impl Dialogue {
             self.speaker.lose_voice(&mut self.effects);
         }
         self.handle(Input::Tick, now)
+    }
+
+    /// The user may speak at any moment.
+    pub fn is_listening(&self) -> bool {
+        self.session_open && self.mode != Mode::Text
     }
 
     /// Nobody is speaking or about to, so Wilco may speak up.
@@ -200,6 +222,9 @@ impl Dialogue {
                 }
             }
             Event::WantsToAct { thought } => self.current(thought).into_iter().for_each(|t| t.wants_to_act = true),
+            Event::CanBeTakenBack { thought } => {
+                self.current(thought).into_iter().for_each(|t| t.can_be_taken_back = true)
+            }
             Event::ThoughtEnded { thought } => {
                 if let Some(thought) = self.current(thought) {
                     thought.ended = true;
@@ -231,7 +256,12 @@ impl Dialogue {
             Signal::Began => {
                 let (said, ended_at) = &self.last_said;
                 let just_after = (now < *ended_at + ECHO_TAIL).then(|| said.clone());
-                self.user = Some(UserTurn { over: self.speaker.words_in_the_air(), just_after, ..UserTurn::default() });
+                let is_in_time_to_join = self.reopenable.as_ref().is_some_and(|last| match last.sounded_at {
+                    Some(at) => self.speaker.played_so_far().max(now - at) < JUST_AS_IT_BEGAN,
+                    None => self.thought.is_some(),
+                });
+                let over = self.speaker.words_in_the_air();
+                self.user = Some(UserTurn { over, just_after, is_in_time_to_join, ..UserTurn::default() });
             }
             Signal::Held => self.user.iter_mut().for_each(|user| (user.held, user.noise) = (true, false)),
             Signal::Loud => self.user.iter_mut().for_each(|user| user.loud = true),
@@ -250,7 +280,12 @@ impl Dialogue {
                 }
             }
             Signal::Resumed => self.drop_early_start(),
-            Signal::Ended { text, ending, speech_ended_at } => self.user_ended(text, ending, speech_ended_at, now),
+            Signal::Ended { text, ending, speech_ended_at, was_speech } => {
+                // Only once in a row, since a radio or a crying child would keep it up.
+                let is_owed_a_word = was_speech && text.is_empty() && !mem::replace(&mut self.has_just_missed, true);
+                self.user.iter_mut().for_each(|user| user.wanted_the_floor |= is_owed_a_word && user.over.is_none());
+                self.user_ended(text, ending, speech_ended_at, now)
+            }
         }
     }
 
@@ -261,9 +296,14 @@ impl Dialogue {
             user.over = Some(in_the_air);
         }
         if user.number.is_none() && user.means_something(heard) {
-            (user.noise, user.interrupted) = (false, self.speaker.is_audible());
-            if let Some(reopened) = self.thought.as_ref().filter(|thought| thought.may_reopen) {
-                (user.number, user.earlier) = (Some(reopened.turn), reopened.text.clone());
+            (user.noise, user.wanted_the_floor, self.has_just_missed) = (false, self.speaker.is_audible(), false);
+            // Over an answer, a "stop" or a press of the button is about that answer.
+            let joins = |last: &Reopenable| {
+                user.is_in_time_to_join
+                    && (last.sounded_at.is_none() || !(user.held || judge::is_objection(&heard.text)))
+            };
+            if let Some(reopened) = self.reopenable.take().filter(joins) {
+                (user.number, user.earlier) = (Some(reopened.turn), reopened.text);
                 user.earlier_over_speech = reopened.over_speech;
             } else {
                 self.turns += 1;
@@ -287,7 +327,7 @@ impl Dialogue {
         if heard && ending == Ending::Edit {
             self.emit(Output::Draft(text.clone()));
         }
-        let wanted_the_floor = user.held || user.interrupted;
+        let wanted_the_floor = user.held || user.wanted_the_floor;
         if !heard && ending != Ending::Cancel && wanted_the_floor && user.earlier.is_empty() && self.is_quiet() {
             self.emit(Output::Missed);
         }
@@ -302,6 +342,7 @@ impl Dialogue {
         }
         if let Some(thought) = &mut self.thought {
             (thought.committed, thought.timed_from) = (true, Some((speech_ended_at, now)));
+            self.reopenable = Some(Reopenable { turn, text: thought.text.clone(), over_speech, sounded_at: None });
         }
     }
 
@@ -313,9 +354,8 @@ impl Dialogue {
             id: self.thoughts,
             turn,
             text,
-            over_speech,
             committed: false,
-            may_reopen: true,
+            can_be_taken_back: false,
             wants_to_act: false,
             made_a_statement: false,
             ended: false,
@@ -333,6 +373,7 @@ impl Dialogue {
     }
 
     fn interrupt(&mut self) {
+        self.reopenable = None;
         if let Some(thought) = self.thought.take() {
             self.emit(Output::Abandon { thought: thought.id });
         }
@@ -348,10 +389,10 @@ impl Dialogue {
         self.note_what_was_heard(now);
         if let Some(thought) = &mut self.thought
             && thought.committed
-            && !(hold && thought.may_reopen)
+            && !(hold && self.reopenable.as_ref().is_some_and(|last| last.sounded_at.is_none()))
             && mem::take(&mut thought.wants_to_act)
         {
-            thought.may_reopen = false;
+            self.reopenable.take_if(|_| !thought.can_be_taken_back);
             self.effects.push(Output::Act { thought: thought.id }.into());
         }
         self.thought.take_if(|t| t.ended && t.committed && !self.speaker.holds_back(t.turn));
@@ -380,7 +421,7 @@ impl Dialogue {
 
     fn sounded(&mut self, turn: u32, now: Instant) {
         let Some(thought) = self.thought.as_mut().filter(|thought| thought.turn == turn) else { return };
-        thought.may_reopen = false;
+        self.reopenable.iter_mut().for_each(|last| _ = last.sounded_at.get_or_insert(now));
         if let Some((speech_ended_at, committed_at)) = thought.timed_from.take() {
             let since = |at: Instant| at.saturating_duration_since(speech_ended_at);
             let timeline = Timeline {
@@ -399,6 +440,7 @@ impl Dialogue {
             if let Effect::Output(Output::Finished(finished)) = effect
                 && !finished.heard.is_empty()
             {
+                self.reopenable = None;
                 self.listener.answer_expected = finished.heard.ends_with(['?', '？']);
                 // A statement may have put a card, and favouring "yes" could turn a noise into consent.
                 self.listener.likely_answers =
@@ -417,7 +459,8 @@ impl Dialogue {
             self.turns += 1;
             self.emit(Output::Commit { turn: self.turns, new_words: text.clone(), text: text.clone() });
             self.think(self.turns, text, over_speech, now);
-            self.thought.iter_mut().for_each(|thought| (thought.committed, thought.may_reopen) = (true, false));
+            self.thought.iter_mut().for_each(|thought| thought.committed = true);
+            self.reopenable = None;
         }
     }
 }

@@ -1,35 +1,64 @@
-//! What a transcript says about the turn: is it finished, and is it meant for us at all?
+//! What the words and the voice say about the turn: is it finished, and is it meant for us at all?
 
 use wilco_engines::Transcript;
 use wilco_redact::is_han;
 
+use super::intonation::Cadence;
 use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
-/// Between these two, the wait follows the recogniser's probability that the sentence is over.
-const AFTER_CLEAR_END: (f32, f32) = (0.8, 340.0);
-const AFTER_UNLIKELY_END: (f32, f32) = (0.2, 1000.0);
-/// When the recogniser gives no probability.
+/// Between these two, the wait follows how finished the turn seems.
+const AFTER_CLEAR_END: (f32, f32) = (0.9, 320.0);
+const AFTER_UNCLEAR_END: (f32, f32) = (0.2, AFTER_SENTENCE_MS as f32);
+/// Also when the recogniser gives no probability.
 pub const AFTER_SENTENCE_MS: u64 = 480;
+const AFTER_CLAUSE_MS: u64 = 700;
 const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
 const AFTER_TRAILING_OFF_MS: u64 = 1200;
 const AFTER_LEADING_ON_MS: u64 = 1700;
 const AFTER_UNFINISHED_MS: u64 = 2400;
 const LEAST_INSISTENT_WORDS: usize = 4;
 
-/// How much silence ends a turn with these words. `patience_ms` is added to the short waits after a sentence.
-pub fn silence_needed_ms(heard: &Transcript, answer_expected: bool, patience_ms: u64) -> u64 {
-    let text = heard.text.as_str();
+/// A recogniser writes so few words as a title, with no full stop.
+const MOST_WORDS_OF_A_FRAGMENT: usize = 4;
+const MOST_WORDS_OF_A_SHORT_ANSWER: usize = 8;
+/// Under this probability of a full stop, a longer turn is in the middle of a sentence.
+const MID_SENTENCE: f32 = 0.15;
+
+/// What is known of a pause, besides the words before it.
+#[derive(Clone, Copy, Default)]
+pub struct Cues {
+    pub cadence: Option<Cadence>,
+    /// Wilco has just asked something.
+    pub answer_expected: bool,
+    /// Added to the short waits after a sentence.
+    pub patience_ms: u64,
+}
+
+/// The weights of the odds and the voice were fitted to recorded pauses. docs/performance.md has the method.
+fn finish(sentence_ended: f32, words: usize, cues: Cues) -> f32 {
+    let odds = (sentence_ended.clamp(0.02, 0.98) / (1.0 - sentence_ended.clamp(0.02, 0.98))).ln();
+    let odds = if words <= MOST_WORDS_OF_A_FRAGMENT { odds.max(odds / 3.0) } else { odds };
+    let voice = cues.cadence.map_or(5.0, |Cadence { moved, softened }| moved.min(4.0) + softened.clamp(-3.0, 10.0));
+    let is_what_was_asked_for = cues.answer_expected && words <= MOST_WORDS_OF_A_SHORT_ANSWER;
+    0.42 * odds + 0.08 * voice + if is_what_was_asked_for { 0.7 } else { 0.0 }
+}
+
+/// How much silence ends a turn with these words.
+pub fn silence_needed_ms(heard: &Transcript, cues: Cues) -> u64 {
+    let (text, said) = (heard.text.as_str(), words(&heard.text));
     let after_sentence = heard.sentence_ended.map_or(AFTER_SENTENCE_MS, |probability| {
-        let ((clear, quick), (unlikely, slow)) = (AFTER_CLEAR_END, AFTER_UNLIKELY_END);
-        (quick + (slow - quick) * ((clear - probability) / (clear - unlikely)).clamp(0.0, 1.0)).round() as u64
-    });
-    let after_sentence = (after_sentence + patience_ms).min(AFTER_TRAILING_OFF_MS);
-    let said = words(text);
+        let ((clear, quick), (unclear, slow)) = (AFTER_CLEAR_END, AFTER_UNCLEAR_END);
+        let doubt = (clear - finish(probability, said.len(), cues)) / (clear - unclear);
+        (quick + (slow - quick) * doubt.clamp(0.0, 1.0)).round() as u64
+    }) + cues.patience_ms;
+    let is_short =
+        said.len() <= if cues.answer_expected { MOST_WORDS_OF_A_SHORT_ANSWER } else { MOST_WORDS_OF_A_FRAGMENT };
+    let is_mid_sentence = !is_short && heard.sentence_ended.is_some_and(|probability| probability < MID_SENTENCE);
     let ends_with = |list: fn(&Vocabulary) -> &Vec<String>| phrases(list).any(|phrase| said.ends_with(&phrase));
     if ends_with(|v| &v.done) {
         0
-    } else if answer_expected && phrases(|v| &v.answers).any(|answer| answer == said) {
+    } else if cues.answer_expected && phrases(|v| &v.answers).any(|answer| answer == said) {
         AFTER_EXPECTED_ANSWER_MS
     } else if is_murmur(text) {
         AFTER_SENTENCE_MS
@@ -39,10 +68,12 @@ pub fn silence_needed_ms(heard: &Transcript, answer_expected: bool, patience_ms:
         AFTER_UNFINISHED_MS
     } else if ends_with(|v| &v.leading_on) {
         AFTER_LEADING_ON_MS
-    } else if text.ends_with([',', '，', '、', '…', '-', '—']) || text.ends_with("...") {
+    } else if text.ends_with(['…', '-', '—']) || text.ends_with("...") {
         AFTER_TRAILING_OFF_MS
     } else if text.contains(is_han) && text.contains(|c: char| c.is_ascii_alphabetic()) {
         AFTER_MIXED_LANGUAGES_MS.max(after_sentence)
+    } else if is_mid_sentence || text.ends_with([',', '，', '、']) {
+        AFTER_CLAUSE_MS.max(after_sentence)
     } else {
         after_sentence
     }
@@ -76,8 +107,12 @@ pub fn is_acknowledgement(text: &str) -> bool {
 
 /// Whether words that may have been made of a noise are enough to stop a reply.
 pub fn is_insistent(text: &str) -> bool {
+    words(text).len() >= LEAST_INSISTENT_WORDS || is_objection(text)
+}
+
+pub fn is_objection(text: &str) -> bool {
     let said = words(text);
-    said.len() >= LEAST_INSISTENT_WORDS || phrases(|v| &v.objections).any(|objection| said.starts_with(&objection))
+    phrases(|v| &v.objections).any(|objection| said.starts_with(&objection))
 }
 
 fn made_of(mut said: &[String], phrases: &[Vec<String>]) -> bool {
@@ -126,26 +161,48 @@ mod tests {
             ("I need, um...", AFTER_UNFINISHED_MS),
             ("先跑测试，然后", AFTER_UNFINISHED_MS),
             ("Send it to", AFTER_LEADING_ON_MS),
-            ("First the tests,", AFTER_TRAILING_OFF_MS),
+            ("First the tests,", AFTER_CLAUSE_MS),
+            ("First the tests...", AFTER_TRAILING_OFF_MS),
             ("把 login 页面改一下。", AFTER_MIXED_LANGUAGES_MS),
             ("That is the plan, I'm done.", 0),
             ("Yes.", AFTER_SENTENCE_MS),
         ] {
-            assert_eq!(silence_needed_ms(&text.to_owned().into(), false, 0), expected, "{text}");
+            assert_eq!(silence_needed_ms(&text.to_owned().into(), Cues::default()), expected, "{text}");
         }
-        assert_eq!(silence_needed_ms(&"Yes.".to_owned().into(), true, 0), AFTER_EXPECTED_ANSWER_MS);
-        assert_eq!(silence_needed_ms(&"好的。".to_owned().into(), true, 0), AFTER_EXPECTED_ANSWER_MS);
+        let asked = Cues { answer_expected: true, ..Cues::default() };
+        assert_eq!(silence_needed_ms(&"Yes.".to_owned().into(), asked), AFTER_EXPECTED_ANSWER_MS);
+        assert_eq!(silence_needed_ms(&"好的。".to_owned().into(), asked), AFTER_EXPECTED_ANSWER_MS);
+    }
+
+    fn wait(text: &str, probability: f32, cues: Cues) -> u64 {
+        silence_needed_ms(&Transcript { sentence_ended: Some(probability), ..text.to_owned().into() }, cues)
     }
 
     #[test]
     fn the_surer_the_recogniser_is_of_the_end_the_shorter_the_wait() {
-        let wait = |text: &str, probability, patience| {
-            let heard = Transcript { sentence_ended: Some(probability), ..text.to_owned().into() };
-            silence_needed_ms(&heard, false, patience)
+        let (sentence, patient) = ("Book a room for Monday.", Cues { patience_ms: 200, ..Cues::default() });
+        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [320, 320, 434, 480, 700]);
+        assert_eq!(wait(sentence, 1.0, patient), 520);
+        assert_eq!(wait("Book a room and.", 1.0, Cues::default()), AFTER_UNFINISHED_MS);
+    }
+
+    #[test]
+    fn a_fragment_needs_no_full_stop_and_is_quickest_as_an_answer() {
+        let asked = Cues { answer_expected: true, ..Cues::default() };
+        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [480, 345]);
+        assert_eq!(wait("the billing page and", 0.1, asked), AFTER_UNFINISHED_MS);
+    }
+
+    #[test]
+    fn a_voice_that_stays_level_is_given_longer_than_one_that_falls_away() {
+        let after = |moved, softened| {
+            wait(
+                "Book a room for Monday.",
+                0.65,
+                Cues { cadence: Some(Cadence { moved, softened }), ..Cues::default() },
+            )
         };
-        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait("Book a room.", p, 0)), [340, 340, 670, 1000, 1000]);
-        assert_eq!([wait("Book a room.", 1.0, 200), wait("Book a room.", 0.0, 600)], [540, AFTER_TRAILING_OFF_MS]);
-        assert_eq!(wait("Book a room and.", 1.0, 0), AFTER_UNFINISHED_MS);
+        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [480, 320]);
     }
 
     #[test]

@@ -9,7 +9,12 @@ use std::{
 
 use wilco_engines::{Transcript, Urgency};
 
-use super::{Ending, Frame, Job, Pass, frames, judge, pause::Pause};
+use super::{
+    Ending, Frame, Job, Pass, frames,
+    intonation::Intonation,
+    judge::{self, Cues},
+    pause::Pause,
+};
 use crate::audio::FRAME_MS;
 
 /// Shorter runs of speech frames are clicks.
@@ -38,6 +43,10 @@ const PATIENCE_WITH_LONG_TURN_MS: u64 = 100;
 const HAD_NOT_FINISHED: u64 = frames(500);
 const PATIENCE_STEP_MS: u64 = 200;
 const MOST_PATIENCE_MS: u64 = 600;
+/// With less voice than this, a few words were probably made of a noise.
+const LEAST_VOICE: u64 = frames(48);
+/// So much voice was meant as words, even if none came of it.
+const SURELY_SPEECH: u64 = frames(640);
 const LONG_SILENCE: u64 = frames(3000);
 const LONGEST_TURN: u64 = frames(15 * 60_000);
 /// Speech is ignored while this many turns await their words.
@@ -72,6 +81,7 @@ pub enum Signal {
         text: String,
         ending: Ending,
         speech_ended_at: Instant,
+        was_speech: bool,
     },
 }
 
@@ -91,6 +101,8 @@ pub struct Listener {
     /// The frame at which silence last ended a turn with words.
     timed_out_at: Option<u64>,
     patience_ms: u64,
+    /// The user's setting.
+    extra_patience_ms: i64,
     next_job: Job,
     signals: Vec<Signal>,
 }
@@ -105,6 +117,7 @@ struct Turn {
     last_speech: u64,
     last_speech_at: Instant,
     pause: Pause,
+    intonation: Intonation,
     pieces: Vec<Piece>,
     /// The open piece, after the closed ones.
     tail: Tail,
@@ -140,7 +153,7 @@ struct Told {
 }
 
 impl Listener {
-    pub fn new(now: Instant) -> Self {
+    pub fn new(extra_patience_ms: i64, now: Instant) -> Self {
         let (energies, turns, signals) = Default::default();
         Self {
             answer_expected: false,
@@ -153,6 +166,7 @@ impl Listener {
             turns,
             timed_out_at: None,
             patience_ms: 0,
+            extra_patience_ms,
             next_job: 0,
             signals,
         }
@@ -167,7 +181,9 @@ impl Listener {
     pub fn frame(&mut self, frame: Frame, may_begin: bool, now: Instant) {
         self.frame += 1;
         self.last_frame_at = now;
-        self.run = if frame.speech { self.run + 1 } else { 0 };
+        // Someone who holds the button or has begun to talk may drop to a whisper, or be drowned by a noise.
+        let is_talking = self.open_turn().is_some_and(|turn| turn.held || turn.has_words());
+        self.run = if frame.speech || (frame.like_speech && is_talking) { self.run + 1 } else { 0 };
         self.energies.push_back(frame.energy);
         if self.energies.len() > CUT_SEARCH {
             self.energies.pop_front();
@@ -188,6 +204,7 @@ impl Listener {
             self.close_piece(self.quietest_recent_frame());
         }
         let Some(turn) = self.open_turn() else { return };
+        frame.pitch.into_iter().filter(|_| run > 0).for_each(|hertz| turn.intonation.voiced(hertz, frame.energy));
         if run >= LEAST_RUN {
             let new = if run == LEAST_RUN { run } else { 1 };
             (turn.speech, turn.tail.speech) = (turn.speech + new, turn.tail.speech + new);
@@ -260,7 +277,7 @@ impl Listener {
             let tail =
                 Tail { start: self.floor.max(self.frame.saturating_sub(PRE_ROLL + LEAST_RUN)), ..Tail::default() };
             let (began, last_speech) = (self.frame, self.frame);
-            let (held, closed, speech, pause, pieces, told) = Default::default();
+            let (held, closed, speech, pause, intonation, pieces, told) = Default::default();
             self.turns.push_back(Turn {
                 held,
                 closed,
@@ -269,6 +286,7 @@ impl Listener {
                 last_speech,
                 last_speech_at: now,
                 pause,
+                intonation,
                 pieces,
                 tail,
                 told,
@@ -298,7 +316,7 @@ impl Listener {
         self.signals.extend(tail.running.map(|(job, _)| Signal::Cancel(job)));
         if tail.speech >= LEAST_SPEECH {
             self.next_job += 1;
-            let job = self.next_job;
+            let (job, earlier) = (self.next_job, turn.last_piece());
             turn.pieces.push(Piece { job: Some(job), text: tail.known.unwrap_or_default().0.text, whole });
             self.signals.push(Signal::Recognise(Pass {
                 job,
@@ -306,6 +324,7 @@ impl Listener {
                 urgency: Urgency::Background,
                 more_to_come: false,
                 likely_words: &[],
+                earlier,
             }));
         }
     }
@@ -335,6 +354,7 @@ impl Listener {
             urgency: if awaited { Urgency::Waiting } else { Urgency::Background },
             more_to_come: !paused,
             likely_words: if paused && turn.speech <= ONE_WORD { self.likely_answers } else { &[] },
+            earlier: turn.last_piece(),
         }));
     }
 
@@ -366,7 +386,9 @@ impl Listener {
                 self.patience_ms = if cut_off { more } else { self.patience_ms / 2 };
             }
             let patience_ms = self.patience_ms + if turn.pieces.is_empty() { 0 } else { PATIENCE_WITH_LONG_TURN_MS };
-            let silence_needed_ms = judge::silence_needed_ms(&heard, self.answer_expected, patience_ms);
+            let cues = Cues { cadence: turn.intonation.cadence(), answer_expected: self.answer_expected, patience_ms };
+            let silence_needed_ms =
+                judge::silence_needed_ms(&heard, cues).saturating_add_signed(self.extra_patience_ms);
             turn.told.silence_needed = Some(frames(silence_needed_ms));
             heard.text.truncate(judge::without_sign_off(&heard.text).len());
             self.signals.push(Signal::Settled { heard, silence_needed_ms });
@@ -386,13 +408,23 @@ impl Listener {
         if turn.closed.is_none() && !judge::is_murmur(&text) {
             self.timed_out_at = Some(self.frame);
         }
-        self.signals.push(Signal::Ended { text, ending, speech_ended_at: turn.last_speech_at });
+        let was_speech = turn.intonation.voiced_frames() >= SURELY_SPEECH;
+        self.signals.push(Signal::Ended { text, ending, speech_ended_at: turn.last_speech_at, was_speech });
         self.floor = self.floor.max(turn.last_speech);
         self.turns.pop_front();
     }
 }
 
 impl Turn {
+    fn last_piece(&self) -> String {
+        self.pieces.last().map(|piece| piece.text.clone()).unwrap_or_default()
+    }
+
+    fn has_words(&self) -> bool {
+        self.pieces.iter().any(|piece| !piece.text.is_empty())
+            || self.tail.known.as_ref().is_some_and(|(heard, _)| !heard.text.is_empty() && !heard.doubtful)
+    }
+
     fn is_paused(&self) -> bool {
         self.closed.is_some() || self.pause.length() >= EARLY
     }
@@ -409,6 +441,7 @@ impl Turn {
     fn heard(&self) -> Transcript {
         let tail = self.tail.known.as_ref().map(|(tail, _)| tail.clone()).unwrap_or_default();
         let texts = self.pieces.iter().map(|piece| piece.text.as_str()).chain([tail.text.as_str()]);
-        Transcript { text: judge::join(texts), ..tail }
+        let doubtful = tail.doubtful || self.intonation.voiced_frames() < LEAST_VOICE;
+        Transcript { text: judge::join(texts), doubtful, ..tail }
     }
 }

@@ -1,6 +1,7 @@
 //! Turn-taking, as a plain state machine: an event and the time go in; effects and the next deadline come out.
 
 mod dialogue;
+mod intonation;
 mod judge;
 mod listener;
 mod pause;
@@ -73,6 +74,10 @@ pub enum Event {
     },
     /// The thought needs an effect, such as a tool, and waits for [`Output::Act`].
     WantsToAct {
+        thought: u32,
+    },
+    /// Whatever the thought does is undone if its turn is thought about again.
+    CanBeTakenBack {
         thought: u32,
     },
     ThoughtEnded {
@@ -176,8 +181,12 @@ pub struct Timeline {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub speech: bool,
+    /// It may be speech with no voice in it, such as a whisper.
+    pub like_speech: bool,
     /// Without hum and rumble.
     pub energy: f32,
+    /// In hertz, if the speech is voiced.
+    pub pitch: Option<f32>,
 }
 
 const fn frames(ms: u64) -> u64 {
@@ -192,6 +201,8 @@ pub(crate) struct Pass {
     pub urgency: Urgency,
     pub more_to_come: bool,
     pub likely_words: &'static [String],
+    /// The words of the piece before, in the same turn.
+    pub earlier: String,
 }
 
 #[derive(Debug)]

@@ -92,6 +92,10 @@ impl Speaker {
         self.queue.iter().any(|utterance| utterance.released && utterance.voiced)
     }
 
+    pub fn played_so_far(&self) -> Duration {
+        Duration::from_secs_f64(self.queue.front().map_or(0.0, |playing| playing.played_ms / 1000.0))
+    }
+
     pub fn holds_back(&self, turn: u32) -> bool {
         self.queue.iter().any(|utterance| !utterance.released && utterance.origin.turn == Some(turn))
     }

@@ -6,7 +6,10 @@ use std::{
 };
 use wilco_model::Extent;
 
-use tokio::sync::mpsc;
+use tokio::{
+    sync::mpsc,
+    task::{JoinHandle, spawn_blocking},
+};
 use wilco_brain::Layer;
 use wilco_daemon::{
     Daemon,
@@ -19,6 +22,7 @@ use wilco_daemon::{
     today::Today,
 };
 use wilco_model::{Answer, CallbackId, Card, CardId, CardOutcome, Project, ProjectId, RecordId, Result, TaskId, Topic};
+use wilco_pipeline::engines::Terms;
 
 /// Requests past this many are refused. When this much news is unread, the worker waits.
 const QUEUE: usize = 256;
@@ -42,6 +46,8 @@ pub enum WorkerRequest {
     LookIfBlank,
     /// For a voice call that has just begun.
     LookForNews,
+    /// From now on, since the user may speak them.
+    KnowTheNames,
     Talked,
     Snooze(RecordId, jiff::Timestamp),
     CountedDown(SpokenAnswer),
@@ -73,6 +79,7 @@ pub enum Update {
     Held(Option<jiff::Timestamp>),
     Briefing(Box<Review>, Layer),
     HotWords(Vec<String>),
+    Terms(Arc<Terms>),
     Projects(Vec<Project>),
     /// With how many there have been.
     Forgotten(Arc<Erasure>, usize),
@@ -96,6 +103,8 @@ struct Worker {
     cards_shown: HashSet<CardId>,
     project: Option<ProjectId>,
     forgettings_told: usize,
+    /// The latest reading of the projects' names. None in a call that has only had text.
+    names: Option<JoinHandle<()>>,
 }
 
 /// Requests are done in order, and all of them, even if the call ends first.
@@ -103,8 +112,17 @@ pub fn spawn(daemon: Daemon, session: String, actor: Actor) -> (mpsc::Sender<Wor
     let ((requests, to_do), (update, inbox)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
     let forgettings_told = daemon.erasures.forget_count();
     tokio::spawn(
-        Worker { daemon, session, actor, update, cards_shown: HashSet::new(), project: None, forgettings_told }
-            .work(to_do),
+        Worker {
+            daemon,
+            session,
+            actor,
+            update,
+            cards_shown: HashSet::new(),
+            project: None,
+            forgettings_told,
+            names: None,
+        }
+        .work(to_do),
     );
     (requests, inbox)
 }
@@ -131,7 +149,8 @@ impl Worker {
                     let all = learning.borrow_and_update().clone();
                     let all_ended = all.is_empty();
                     self.tell(Update::Learning(all)).await;
-                    if all_ended { self.tell_hot_words().await } else { Ok(()) }
+                    if all_ended && self.names.is_some() { self.read_names(); }
+                    Ok(())
                 }
             };
         }
@@ -177,8 +196,20 @@ impl Worker {
     }
 
     async fn tell_hot_words(&self) -> Result<()> {
-        self.tell(Update::HotWords(self.daemon.memories.hot_words(self.project.as_ref()).await?)).await;
+        self.tell(Update::HotWords(self.daemon.memories.hot_words().await?)).await;
         Ok(())
+    }
+
+    /// Apart from the other requests, since it reads hundreds of files.
+    fn read_names(&mut self) {
+        let (grounding, project, update) = (self.daemon.grounding.clone(), self.project.clone(), self.update.clone());
+        let reading = tokio::spawn(async move {
+            let names = grounding.names(project).await.unwrap_or_default();
+            if let Ok(terms) = spawn_blocking(|| Terms::new(names)).await {
+                let _ = update.send(Update::Terms(terms.into())).await;
+            }
+        });
+        self.names.replace(reading).inspect(|earlier| earlier.abort());
     }
 
     async fn tell_forgotten(&mut self) {
@@ -231,7 +262,9 @@ impl Worker {
                 if let Some(project) = &self.project {
                     self.daemon.grounding.learn(project, Depth::Refresh).await?;
                 }
-                self.tell_hot_words().await?;
+                if self.names.is_some() {
+                    self.read_names();
+                }
             }
             WorkerRequest::Learn(project) => {
                 self.tell(Update::LearningBegan(self.daemon.grounding.learn(&project, Depth::Full).await?)).await
@@ -250,6 +283,8 @@ impl Worker {
                     self.tell(Update::News).await;
                 }
             }
+            WorkerRequest::KnowTheNames if self.names.is_some() => {}
+            WorkerRequest::KnowTheNames => self.read_names(),
             WorkerRequest::Talked => self.daemon.talked().await?,
             WorkerRequest::Snooze(record, until) => {
                 self.daemon.editor.snooze(record, until, self.actor.clone()).await?;

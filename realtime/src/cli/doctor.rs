@@ -15,10 +15,13 @@ use wilco_daemon::{
     supply::{CheckOutcome, CliModels, FoundCli, FoundEndpoint, Inventory, SelfCheck, SlotState, SlotStatus},
 };
 use wilco_model::word_for;
-use wilco_pipeline::engines::Kernel;
+use wilco_pipeline::engines::{Kernel, meaning};
 
 use super::{Context, client::Client, remark, section};
-use crate::wire::InventoryRequest;
+use crate::{
+    voice::{Loader, how_to_take},
+    wire::{InventoryRequest, SpeechModels},
+};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -185,7 +188,19 @@ impl Doctor {
                 )
             }
         };
-        let Settings { problem, warnings, .. } = Settings::load(&context.home);
+        let settings = Settings::load(&context.home);
+        let loader = Loader::new(&settings)?;
+        let SpeechModels { recogniser, voice, offer, .. } = loader.models(&settings).await;
+        let mut in_use = Vec::new();
+        for (job, name) in [("Recognition", &*recogniser), ("Voice", &voice), ("Understanding", meaning::NAME)] {
+            let missing = if loader.factory.has(name).await {
+                ""
+            } else {
+                ", which is not downloaded yet. Run `wilco models pull`"
+            };
+            in_use.push(format!("{job}: {name}{missing}"));
+        }
+        let Settings { problem, warnings, .. } = settings;
         let (problem, inventory) = (problem.map(|problem| problem.message), patient.inventory(self.local).await?);
         let kernel = Kernel::in_use();
         let view = if self.check && problem.is_none() { patient.check().await? } else { patient.view().await? };
@@ -207,7 +222,7 @@ impl Doctor {
         ];
         let text = [
             section("Settings", problem.iter().chain(&warnings)),
-            section("Speech", [speech(&kernel)]),
+            section("Speech", [speech(&kernel)].into_iter().chain(in_use).chain(offer.as_ref().map(how_to_take))),
             section("Slots", view.slots.iter().map(slot)),
             section("Command-line tools", inventory.clis.iter().map(cli).chain(inventory.uncaged.iter().map(uncaged))),
             section("Their models", listed.iter().map(models)),
@@ -220,7 +235,7 @@ impl Doctor {
             &json!({
                 "settings_error": problem,
                 "settings_warnings": warnings,
-                "speech": {"fast_path": kernel.is_fast, "kernel": kernel.name},
+                "speech": {"fast_path": kernel.is_fast, "kernel": kernel.name, "recogniser": recogniser, "voice": voice, "offer": offer},
                 "slots": view.slots,
                 "clis": inventory.clis,
                 "uncaged": inventory.uncaged,

@@ -11,7 +11,7 @@ use serde_json::json;
 use wilco_daemon::settings::Settings;
 use wilco_pipeline::{
     audio::wav,
-    engines::{meaning, models::Kind},
+    engines::{USUAL_RECOGNISER, meaning, models::Kind},
     files,
 };
 
@@ -49,22 +49,21 @@ pub enum Command {
 impl ModelsCommand {
     pub async fn run(self, context: &Context) -> Result<()> {
         let (Self::Pull { name, from }, settings) = (self, context.valid_settings()?);
-        let understanding = meaning::NAME.to_owned();
-        let wanted = match &name {
-            Some(name) => vec![(name, None)],
-            None => {
-                vec![
-                    (&settings.voice.asr_model, Some(Kind::Whisper)),
-                    (&settings.voice.tts_voice, Some(Kind::Piper)),
-                    (&understanding, None),
-                ]
-            }
-        };
         let (mut loader, mut ready) = (Loader::new(&settings)?, Vec::new());
         loader.factory.store.offline_source = from;
-        for (name, kind) in wanted {
-            ready.push(loader.fetch(name, kind).await?);
-            if *name == understanding {
+        let [recogniser, voice] = loader.names().await;
+        let wanted = match name {
+            Some(name) => vec![(name, Kind::ALL)],
+            None => vec![(recogniser, Kind::RECOGNISERS), (voice, Kind::VOICES), (meaning::NAME.to_owned(), Kind::ALL)],
+        };
+        // It has Whisper tell short words from noise.
+        let witness = wanted
+            .iter()
+            .any(|(name, _)| name.starts_with("parakeet"))
+            .then(|| (USUAL_RECOGNISER.to_owned(), Kind::ALL));
+        for (name, kinds) in wanted.into_iter().chain(witness) {
+            ready.push(loader.fetch(&name, kinds).await?);
+            if name == meaning::NAME {
                 loader.meanings().await?;
             }
         }

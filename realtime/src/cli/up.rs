@@ -87,6 +87,7 @@ impl Up {
         let router = server::router(|rules| App {
             rules,
             sender: sender.clone(),
+            loader: loader.clone(),
             daemon: daemon.clone(),
             checks: daemon.self_checks(Arc::new(brain.clone())),
             calls: Shared {

@@ -35,6 +35,7 @@ pub struct App {
     pub checks: SelfChecks,
     pub sender: CallbackSender,
     pub calls: crate::call::Shared,
+    pub loader: crate::voice::Loader,
     pub access: Arc<Access>,
     pub stop: Stop,
     pub rules: Arc<RouteRules>,

@@ -3,5 +3,6 @@
 mod bodies;
 mod call;
 mod pairing;
+mod speech;
 
-pub use self::{bodies::*, call::*, pairing::*};
+pub use self::{bodies::*, call::*, pairing::*, speech::*};

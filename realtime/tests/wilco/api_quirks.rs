@@ -219,6 +219,6 @@ async fn a_call_that_the_server_leaves_in_the_text_is_run_and_never_spoken() {
     assert_says(&messages[2]["content"], &["<tool_response>", "error"]);
     assert_says(&messages[3]["content"], &["<tool_call>", "list_projects"]);
     let (result, reminder) = messages[4]["content"].as_str().unwrap().rsplit_once('\n').unwrap();
-assert_eq!((&messages[4]["role"], result), (&json!("user"), "<tool_response>\n[]\n</tool_response>"));
-assert!(reminder.contains("answer in plain words") && !reminder.contains("context>"), "{reminder}");
+    assert_eq!((&messages[4]["role"], result), (&json!("user"), "<tool_response>\n[]\n</tool_response>"));
+    assert!(reminder.contains("answer in plain words") && !reminder.contains("context>"), "{reminder}");
 }

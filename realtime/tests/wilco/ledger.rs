@@ -221,3 +221,17 @@ async fn hanging_up_is_silent_at_once_and_nothing_counts_down_while_nobody_can_o
     call.send(json!({"type": "attention", "present": false})).await;
     assert_eq!(call.expect("countdown").await["ms"], Value::Null);
 }
+
+#[tokio::test]
+async fn a_small_model_may_name_an_item_by_its_words_and_fill_in_every_argument() {
+    let tool = |name, arguments: Value| Answer::call(name, &arguments.to_string(), Some("tool_calls"));
+    let model =
+        Model::answering([tool("note", json!({"text": "Pay the gas bill", "owner": "user", "focus": "bills"}))]).await;
+    let wilco = Wilco::running(&model.config).await;
+    let mut call = Call::text(&wilco).await;
+    confirm(&mut call, "The gas bill has come", &["Pay the gas bill"]).await;
+    let everything = json!({"id": "pay gas bill", "title": "Pay the gas bill", "status": "done", "owner": "user", "focus": "home", "space": "home", "evidence": "null"});
+    model.now_answering([tool("change_item", everything)]);
+    confirm(&mut call, "The gas people have their money", &["Pay the gas bill", "done"]).await;
+    assert!(wilco.titles("blue").await.is_empty());
+}

@@ -234,3 +234,44 @@ async fn words_that_are_said_twice_are_heard_twice() {
     let mut call = Call::hands_free(&wilco).await;
     assert_eq!(call.say("repeated").await.matches("by the end of the month").count(), 2);
 }
+
+#[tokio::test]
+async fn going_on_as_the_card_is_read_out_gives_one_card_for_the_whole_turn() {
+    let wilco = Wilco::with_voice("").await;
+    let mut call = Call::hands_free(&wilco).await;
+    call.say("note").await;
+    let (first, announcement) = (call.expect("card").await, call.expect("reply").await);
+    call.say("hot-word").await;
+    assert_eq!(call.expect("flush").await["utterance"], announcement["utterance"]);
+    let second = call.expect_where(|message| message["type"] == "card" && message["id"] != first["id"]).await;
+    assert_says(&second["title"], &["dentist", "server"]);
+    let open = wilco.get("/v1/cards").await;
+    assert_eq!(Vec::from_iter(open.as_array().unwrap().iter().map(|card| &card["id"])), [&second["id"]]);
+}
+
+#[tokio::test]
+async fn the_language_picks_the_models_and_a_voice_can_be_tried() {
+    let wilco = Wilco::with_voice("").await;
+    let sample = |voice, speed| {
+        wilco.post("/v1/speech/sample", json!({"voice": voice, "speed": speed, "text": "Good morning."}))
+    };
+    let [slow, fast] =
+        [sample("auto", 0.7).await, sample("auto", 1.5).await].map(|it| it.unwrap()["wav"].as_str().unwrap().len());
+    assert!(slow > fast && fast > 10_000, "{slow} {fast}");
+    assert_says(sample("auto", 9.0).await.unwrap_err(), &["from 0.5 to 2"]);
+    assert_says(sample("en_GB-nobody-low", 1.0).await.unwrap_err(), &["Download it first"]);
+    assert_says(wilco.post("/v1/speech/models/other", json!({})).await.unwrap_err(), &["no model of that name"]);
+    let unfit = json!({"voice.language": "zh", "voice.tts_voice": "en_US-john-medium"});
+    assert_says(wilco.post("/v1/settings", unfit).await.unwrap_err(), &["knows no Chinese"]);
+
+    let chinese = Wilco::running("[voice]\nlanguage = \"zh\"").await;
+    let speech = chinese.get("/v1/speech").await;
+    assert_eq!(
+        json!([speech["recogniser"], speech["voice"], speech["offer"]]),
+        json!(["whisper-small", "kokoro-zf_xiaoxiao", null])
+    );
+    assert_eq!(speech["voices"].as_array().unwrap().len(), 8);
+    chinese.post("/v1/speech/models/kokoro-zm_yunxi", json!({})).await.unwrap();
+    let problem = async || chinese.get("/v1/speech").await["download"]["problem"].as_str().map(str::to_owned);
+    assert_says(eventually("the download to fail", problem).await, &["could not download"]);
+}

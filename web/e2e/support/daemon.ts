@@ -62,9 +62,11 @@ export class Daemon {
       (table) => `${table}\ncommand = ${JSON.stringify([join(this.scratch, "absent")])}\n`,
     );
     const calls = `[dnd]\nwindow = ""\n[callbacks]\ndesktop = false\n${callbacks}\n`;
+    // The developer's folder may hold a better recogniser, which would otherwise be picked.
+    const voice = toml.includes("[voice") ? "" : `[voice]\nasr_model = "whisper-base"\n`;
     writeFileSync(
       join(this.home, "config.toml"),
-      `${toml}\n${absent.join("")}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
+      `${toml}\n${absent.join("")}${voice}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
     );
   }
 

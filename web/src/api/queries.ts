@@ -21,6 +21,7 @@ const OVERLAP_POLL_MS = 10_000;
 const OUTBOX_POLL_MS = 30_000;
 /** A self-check's progress and a call's cost are written without a `changed` message too. */
 const CHECK_POLL_MS = 500;
+const DOWNLOAD_POLL_MS = 1000;
 const COSTS_POLL_MS = 5000;
 /** A request to pair expires by the clock. */
 const DEVICES_POLL_MS = 5000;
@@ -84,6 +85,11 @@ export const queries = {
     queryOptions({ queryKey: ["costs", month], queryFn: () => api.costs({ month }), refetchInterval: COSTS_POLL_MS }),
   devices: queryOptions({ queryKey: ["devices"], queryFn: api.devices, refetchInterval: DEVICES_POLL_MS }),
   settings: queryOptions({ queryKey: ["settings"], queryFn: api.settings }),
+  speech: queryOptions({
+    queryKey: ["speech"],
+    queryFn: api.speech,
+    refetchInterval: ({ state }) => (state.data?.download && !state.data.download.problem ? DOWNLOAD_POLL_MS : false),
+  }),
   passkeys: queryOptions({ queryKey: ["passkeys"], queryFn: api.passkeys }),
   outbox: queryOptions({ queryKey: ["outbox"], queryFn: api.outbox, refetchInterval: OUTBOX_POLL_MS }),
 };
@@ -116,6 +122,7 @@ const TOPICS: Partial<Record<string, Topic[]>> = {
   costs: ["tasks", "settings"],
   devices: ["devices", "settings"],
   settings: ["settings"],
+  speech: ["settings"],
   passkeys: ["passkeys"],
   outbox: ["callbacks", "cards", "tasks", "settings"],
 };

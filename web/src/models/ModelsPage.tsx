@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState, type ReactNode } from "react";
 import { queries, refresh } from "../api/queries";
 import { links } from "../route";
+import { BetterHearing } from "../settings/Speech";
 import { skipSetup } from "../shell/use-first-visit";
 import { t } from "../strings";
 import { Loaded } from "../ui/Loaded";
@@ -32,6 +33,7 @@ export function SetupPage(): ReactNode {
   );
   return (
     <Page title={t.models.welcome} subtitle={t.models.welcomeHint} aside={escape}>
+      <BetterHearing />
       <Models wizard />
     </Page>
   );

@@ -9,12 +9,14 @@ type Props = {
   inForce: Edit | number;
   edit: Edit | undefined;
   set: (edit: Edit | undefined) => void;
+  /** For a choice whose options come from the daemon. */
+  listed: Record<string, string> | undefined;
 };
 type Words = { label: string; help: string; options?: Record<string, string> };
 
-export function Setting({ name, kind, inForce, edit, set }: Props): ReactNode {
+export function Setting({ name, kind, inForce, edit, set, listed }: Props): ReactNode {
   const id = useId();
-  const { label, help, options }: Words = t.settings.fields[name];
+  const { label, help, options = listed }: Words = t.settings.fields[name];
   const resets = edit === null;
   const value = edit ?? inForce;
   const shared = { id, "aria-describedby": `${id}-help`, disabled: resets };
@@ -41,10 +43,10 @@ export function Setting({ name, kind, inForce, edit, set }: Props): ReactNode {
         </select>
       ) : kind === "switch" ? (
         <input {...shared} type="checkbox" checked={value === true} onChange={({ target }) => set(target.checked)} />
-      ) : kind === "text" ? (
+      ) : kind === "text" || kind === "choice" ? (
         <input {...typed} autoCapitalize="off" spellCheck={false} />
       ) : (
-        <input {...typed} type="number" min={0} step={kind === "count" ? 1 : "any"} />
+        <input {...typed} type="number" min={kind === "offset" ? undefined : 0} step={kind === "amount" ? "any" : 1} />
       )}
       <button
         type="button"

@@ -11,10 +11,11 @@ import { Section } from "../ui/Section";
 import { SubmitRow } from "../ui/SubmitRow";
 import { useDraftFields } from "../ui/use-draft-fields";
 import type { SettingsForm } from "../wire";
-import { changesIn, fieldsOf, GROUP_NAMES, type Edits } from "./fields";
+import { changesIn, fieldsOf, GROUP_NAMES, type Edits, type SettingKey } from "./fields";
 import { PushKeys } from "./PushKeys";
 import { Recovery } from "./Recovery";
 import { Setting } from "./Setting";
+import { BetterHearing, optionsOf, TryTheVoice } from "./Speech";
 import "./settings.css";
 
 export function SettingsPage(): ReactNode {
@@ -57,12 +58,21 @@ function Values({ values }: Pick<SettingsForm, "values">): ReactNode {
     event.preventDefault();
     if (count > 0) save.mutate();
   };
+  const speech = useQuery(queries.speech).data;
+  const listed: Partial<Record<SettingKey, Record<string, string>>> = speech
+    ? {
+        "voice.asr_model": optionsOf(speech.recognisers, speech.recogniser, String(values["voice.asr_model"])),
+        "voice.tts_voice": optionsOf(speech.voices, speech.voice, String(values["voice.tts_voice"])),
+      }
+    : {};
+  const wanted = { ...values, ...changes };
   const words = t.settings;
   return (
     <form onSubmit={submit}>
       <fieldset className="settings" disabled={save.isPending}>
         {GROUP_NAMES.map((group) => (
           <Section key={group} title={words.groups[group]}>
+            {group === "voice" && <BetterHearing />}
             <ul className="panel divided">
               {fieldsOf(group).map(([key, kind]) => (
                 <Setting
@@ -71,9 +81,17 @@ function Values({ values }: Pick<SettingsForm, "values">): ReactNode {
                   kind={kind}
                   inForce={values[key] ?? null}
                   edit={edits[key]}
+                  listed={listed[key]}
                   set={(edit) => change({ ...edits, [key]: edit })}
                 />
               ))}
+              {group === "voice" && speech && (
+                <TryTheVoice
+                  speech={speech}
+                  voice={String(wanted["voice.tts_voice"] ?? "auto")}
+                  speed={Number(wanted["voice.speed"] ?? 1)}
+                />
+              )}
             </ul>
           </Section>
         ))}

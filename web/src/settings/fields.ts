@@ -2,7 +2,13 @@ import type { SettingsForm } from "../wire";
 
 /** How each setting is edited, by group. A choice's options are with its words. */
 export const GROUPS = {
-  voice: { "voice.language": "choice", "voice.asr_model": "text", "voice.tts_voice": "text" },
+  voice: {
+    "voice.language": "choice",
+    "voice.patience_ms": "offset",
+    "voice.asr_model": "choice",
+    "voice.tts_voice": "choice",
+    "voice.speed": "amount",
+  },
   callbacks: { "dnd.window": "text", "callbacks.announce": "choice", "callbacks.desktop": "switch" },
   budget: {
     "budget.monthly": "amount",
@@ -22,7 +28,7 @@ export const GROUPS = {
 
 export type Group = keyof typeof GROUPS;
 export type SettingKey = { [Each in Group]: keyof (typeof GROUPS)[Each] }[Group];
-export type Kind = "choice" | "text" | "switch" | "amount" | "count";
+export type Kind = "choice" | "text" | "switch" | "amount" | "count" | "offset";
 /** As typed. Null asks for the default. */
 export type Edit = string | boolean | null;
 export type Edits = Partial<Record<SettingKey, Edit>>;
@@ -36,7 +42,7 @@ export function changesIn(edits: Edits, inForce: SettingsForm["values"]): Settin
   for (const [key, kind] of GROUP_NAMES.flatMap(fieldsOf)) {
     const edit = edits[key];
     if (edit === undefined) continue;
-    const isNumber = kind === "amount" || kind === "count";
+    const isNumber = kind === "amount" || kind === "count" || kind === "offset";
     const value = typeof edit !== "string" ? edit : !isNumber ? edit.trim() : edit === "" ? null : Number(edit);
     if (value !== inForce[key]) changes[key] = value;
   }

@@ -13,7 +13,8 @@ use wilco_daemon::BrainAccess;
 use wilco_model::Card;
 
 pub use self::records::drop_invented_focuses;
-use self::{ interview::{Ask, ProposePack},
+use self::{
+    interview::{Ask, ProposePack},
     records::{ChangeItem, ListLedger, Note, OpenFocus, ReadProject, Recall, Remember, SaveArtifact, SearchProject},
     tasks::{
         AnswerAgent, ApproveTask, CancelTask, GitHistory, HoldCalls, ReadTask, RequestChanges, SteerTask, TaskStatus,

@@ -210,9 +210,9 @@ impl Tool for ChangeItem {
 
     async fn run(self, Setting { access, .. }: Setting<'_>) -> Result<ToolOutcome> {
         let Some(item) = item_meant(access, &self.id).await? else {
- return Ok(refusal("No one item fits that. Give a title from the context, or call list_ledger."));
-};
-let is_an_obligation = matches!(item.body.shelf(), Shelf::Obligations | Shelf::Settled);
+            return Ok(refusal(&format!("No one item fits {:?}. Give its whole title, or call list_ledger.", self.id)));
+        };
+        let is_an_obligation = matches!(item.body.shelf(), Shelf::Obligations | Shelf::Settled);
         let mut patch = fields(match self.status.as_deref() {
             Some(how @ ("done" | "abandoned" | "not_applicable")) if is_an_obligation => {
                 json!({"status": "resolved", "resolution": how})
@@ -223,17 +223,21 @@ let is_an_obligation = matches!(item.body.shelf(), Shelf::Obligations | Shelf::S
         patch.extend(fields(json!({"title": self.title, "due": self.due, "focus": self.focus, "space": self.space})));
         patch.extend(owned_by(self.owner.as_deref()));
         if let Some(id) = self.evidence {
- let kind = match access.record(id.as_str().into()).await {
-   Ok(record) => Some(if record.body.shelf() == Shelf::Artifacts { "artifact" } else { "event" }),
-   Err(_) => access.task(id.as_str().into()).await.ok().map(|_| "task"),
- };
- patch.extend(kind.map(|kind| ("evidence".into(), json!({kind: id}))));
-}
-drop_invented_focuses(access, std::slice::from_mut(&mut patch)).await?;
-let as_it_is = json!(item.body);
-patch.retain(|key, value| !value.is_null() && (key == "status" || as_it_is[key] != *value) && (key != "space" || !is_an_obligation));
-Ok(ToolOutcome::Proposed(access.propose_edit(Edit::Change { id: item.id, patch }, Proposer::Model).await?.into()))
-}
+            let kind = match access.record(id.as_str().into()).await {
+                Ok(record) => Some(if record.body.shelf() == Shelf::Artifacts { "artifact" } else { "event" }),
+                Err(_) => access.task(id.as_str().into()).await.ok().map(|_| "task"),
+            };
+            patch.extend(kind.map(|kind| ("evidence".into(), json!({kind: id}))));
+        }
+        drop_invented_focuses(access, std::slice::from_mut(&mut patch)).await?;
+        let as_it_is = json!(item.body);
+        patch.retain(|key, value| {
+            !value.is_null() && (key == "status" || as_it_is[key] != *value) && (key != "space" || !is_an_obligation)
+        });
+        Ok(ToolOutcome::Proposed(
+            access.propose_edit(Edit::Change { id: item.id, patch }, Proposer::Model).await?.into(),
+        ))
+    }
 }
 
 impl Tool for Remember {

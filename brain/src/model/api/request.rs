@@ -67,8 +67,8 @@ fn round(model: &ApiModel, calls: &[(ToolCall, String)], asked: &str) -> Vec<Val
 /// A chat template that does not know calls would leave them out, and the model would see results of nothing.
 /// Such a model goes on calling tools, unless it is reminded of what was asked.
 fn as_text(calls: &[(ToolCall, String)], asked: &str) -> Vec<Value> {
- let asked = asked.rsplit("</context>").next().unwrap_or(asked).trim();
- let reminder = format!("If that is enough, answer in plain words with no tool call: {asked}");
+    let asked = asked.rsplit("</context>").next().unwrap_or(asked).trim();
+    let reminder = format!("If that is enough, answer in plain words with no tool call: {asked}");
     let [open, close] = TOOL_CALL;
     let written = |ToolCall { function, .. }: &ToolCall| {
         format!("{open}\n{{\"name\": {}, \"arguments\": {}}}\n{close}", json!(function.name), function.arguments)
@@ -92,8 +92,11 @@ pub fn for_a_turn(model: &ApiModel, messages: &[Message], tools: &[Value]) -> Va
         false => json!(prompt),
     };
     let mut asked = "";
-let turns = messages.iter().flat_map(|message| match message {
-Message::User(text) => { asked = text; vec![json!({"role": "user", "content": text})] }
+    let turns = messages.iter().flat_map(|message| match message {
+        Message::User(text) => {
+            asked = text;
+            vec![json!({"role": "user", "content": text})]
+        }
         Message::Assistant(text) => vec![json!({"role": "assistant", "content": text})],
         Message::Calls(calls) if with_tools => round(model, calls, asked),
         Message::Calls(_) => Vec::new(),

@@ -1,17 +1,28 @@
 //! The layers that Wilco's own transformers share, on rten's kernels. Every matrix is a flat run of rows.
 
 mod attention;
+mod file;
 mod linear;
+mod mel;
+mod pieces;
+mod speed;
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, prelude::*};
-use rten_vecmath::{Gelu, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, MaxNum, Sum, SumSquareSub};
 
 pub use crate::{
     attention::{Columns, Sight, attend},
+    file::{TensorFile, Tensors, bytes_of, damaged, floats},
     linear::{Kernel, Linear, Quantised},
+    mel::{MelBands, mel_filters},
+    pieces::{Pieces, Token},
+    speed::multiplications_a_second,
 };
+
+/// Asked every few milliseconds. The work stops when it says no.
+pub type Proceed<'a> = &'a dyn Fn() -> bool;
 
 thread_local! {
     /// Kept, since making one asks the processor what it can do, which is slow in a virtual machine.
@@ -60,4 +71,25 @@ pub fn multiply(left: Matrix<'_>, right: Matrix<'_>, scale: f32, bias: Option<&[
 /// Rows that start `stride` values apart.
 pub fn strided(data: &[f32], shape: [usize; 2], stride: usize) -> Matrix<'_> {
     Matrix::from_slice_with_strides(shape, data, [stride, 1]).expect("the rows are within the data")
+}
+
+/// The place of the highest score.
+pub fn best(scores: &[f32]) -> usize {
+    let most = MaxNum::new(scores).dispatch();
+    scores.iter().position(|&score| score == most).unwrap_or_default()
+}
+
+/// Runs plain loops compiled for this processor's widest vectors. `loops` must be marked `#[inline(always)]`.
+pub fn vectorised<T>(loops: impl FnOnce() -> T) -> T {
+    struct Loops<F>(F);
+
+    impl<T, F: FnOnce() -> T> SimdOp for Loops<F> {
+        type Output = T;
+
+        #[inline(always)]
+        fn eval<I: Isa>(self, _: I) -> T {
+            self.0()
+        }
+    }
+    Loops(loops).dispatch()
 }

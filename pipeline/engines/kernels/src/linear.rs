@@ -42,6 +42,7 @@ pub struct Linear {
 }
 
 /// Rotated weights in 8 bits, with one row of inputs and one scale for each output.
+#[derive(Default)]
 pub struct Quantised {
     pub integers: Vec<i8>,
     pub scales: Vec<f32>,

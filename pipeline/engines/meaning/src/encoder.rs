@@ -2,12 +2,9 @@
 
 use std::{io, path::Path};
 
-use wilco_kernels::{Columns, Linear, Norm, Quantised, Sight, add, attend, gelu};
+use wilco_kernels::{Columns, Linear, Norm, Sight, TensorFile, add, attend, damaged, floats, gelu};
 
-use crate::{
-    file::{TensorFile, damaged, floats},
-    vocabulary::{FIRST, LAST, Token, Vocabulary},
-};
+use crate::vocabulary::{FIRST, LAST, Token, Vocabulary};
 
 pub const WIDTH: usize = 384;
 pub const LAYERS: usize = 6;
@@ -49,16 +46,10 @@ impl Encoded {
 impl Encoder {
     pub fn load(path: &Path) -> io::Result<Self> {
         let file = TensorFile::open(path)?;
-        let norm = |name: &str| {
-            let part = |part| file.floats(&format!("{name}.{part}"), WIDTH);
-            io::Result::Ok(Norm { gain: part("weight")?, bias: part("bias")?, epsilon: 1e-12 })
-        };
+        let norm = |name: &str| file.norm(name, WIDTH, 1e-12);
         let block = |index| {
             let [a, b, c, d] = LINEAR_LAYERS.map(|(parts, inputs, outputs)| {
-                let name = |what| format!("encoder.layer.{index}.{}.{what}", parts[0]);
-                let integers = file.row(&name("weight"), 0, inputs * outputs)?.into_iter().map(|it| it as i8).collect();
-                let weights = Quantised { integers, scales: file.floats(&name("scales"), outputs)? };
-                io::Result::Ok(Linear::of(weights, file.floats(&name("bias"), outputs)?))
+                file.linear(&format!("encoder.layer.{index}.{}", parts[0]), inputs, outputs)
             });
             let [first, second] = NORMS.map(|name| norm(&format!("encoder.layer.{index}.{name}")));
             io::Result::Ok(([a?, b?, c?, d?], [first?, second?]))

@@ -4,7 +4,6 @@
 mod convert;
 mod encoder;
 mod features;
-mod file;
 mod marks;
 mod network;
 mod teaching;

@@ -3,13 +3,12 @@
 
 use std::io;
 
-use wilco_kernels::{add, multiply, strided};
+use wilco_kernels::{add, bytes_of, floats, multiply, strided};
 
 use crate::{
     Encoder, Reading,
     encoder::WIDTH,
     features::{Features, PLACES, SENTENCE_WIDTH, STEPS, Scale},
-    file::{bytes_of, floats},
     marks::{TAGS, marks},
 };
 

@@ -23,18 +23,25 @@ impl RemoteFile {
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Whisper,
+    Parakeet,
     Piper,
+    Kokoro,
     /// The sentence encoder.
     Encoder,
 }
 
 impl Kind {
+    pub const RECOGNISERS: &[Self] = &[Self::Whisper, Self::Parakeet];
+    pub const VOICES: &[Self] = &[Self::Piper, Self::Kokoro];
+    pub const ALL: &[Self] = &[Self::Whisper, Self::Parakeet, Self::Piper, Self::Kokoro, Self::Encoder];
+
     /// What the published files are turned into. A voice is used as it comes.
     pub(crate) fn converted_file(self) -> Option<&'static str> {
         match self {
             Self::Whisper => Some(crate::whisper::convert::FILE_NAME),
-            Self::Encoder => Some(crate::meaning::FILE_NAME),
-            Self::Piper => None,
+            Self::Parakeet => Some("parakeet-8-bit.safetensors"),
+            Self::Encoder => Some("encoder-8-bit.safetensors"),
+            Self::Piper | Self::Kokoro => None,
         }
     }
 }
@@ -44,6 +51,22 @@ pub struct Entry {
     pub name: String,
     pub kind: Kind,
     pub files: Vec<RemoteFile>,
+}
+
+impl Entry {
+    /// What a setting may call it. Kokoro has a name for each of its voices.
+    pub fn names(&self) -> Vec<String> {
+        let voices = self.files.iter().filter_map(|file| file.name().strip_suffix(".bin"));
+        match self.kind {
+            Kind::Kokoro => voices.map(|voice| format!("{}-{voice}", self.name)).collect(),
+            _ => vec![self.name.clone()],
+        }
+    }
+
+    /// The file to load.
+    pub fn prepared_file(&self) -> &str {
+        self.kind.converted_file().or(self.files.last().map(RemoteFile::name)).unwrap_or_default()
+    }
 }
 
 #[derive(Deserialize)]

@@ -12,9 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use catalog::Kind;
-
-use self::catalog::Entry;
+pub use self::catalog::{Entry, Kind, entries};
 use crate::whisper;
 
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
@@ -73,46 +71,67 @@ enum Place {
     },
 }
 
+/// A model that is ready to load.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    pub file: PathBuf,
+    pub kind: Kind,
+}
+
 impl ModelStore {
-    fn place(&self, name: &str, kind: Option<Kind>) -> Result<Place, ModelError> {
-        let candidates = || catalog::entries().iter().filter(|entry| kind.is_none_or(|kind| kind == entry.kind));
-        let listed = candidates().find(|entry| entry.name == name);
-        if listed.is_none() && (kind == Some(Kind::Whisper) || voices::folder_of(name).is_none()) {
-            let known = candidates().map(|entry| entry.name.as_str()).collect::<Vec<_>>().join(", ");
-            let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
-            return file.map(Place::Own).ok_or(ModelError::Unknown { name: name.to_owned(), known });
+    fn place(&self, name: &str, kinds: &[Kind]) -> Result<Place, ModelError> {
+        let candidates = || entries().iter().filter(|entry| kinds.contains(&entry.kind));
+        match candidates().find(|entry| entry.name == name || entry.names().iter().any(|it| it == name)) {
+            Some(entry) => Ok(Place::Kept {
+                prepared: self.folder.join(&entry.name).join(entry.prepared_file()),
+                listed: Some(entry),
+            }),
+            None if kinds.contains(&Kind::Piper) && voices::folder_of(name).is_some() => {
+                Ok(Place::Kept { prepared: self.folder.join(name).join(format!("{name}.onnx")), listed: None })
+            }
+            None => {
+                let known = candidates().flat_map(Entry::names).collect::<Vec<_>>().join(", ");
+                let file = Some(PathBuf::from(name)).filter(|path| path.is_file());
+                file.map(Place::Own).ok_or(ModelError::Unknown { name: name.to_owned(), known })
+            }
         }
-        let converted = listed.and_then(|entry| entry.kind.converted_file());
-        let prepared = self.folder.join(name).join(converted.map_or(format!("{name}.onnx"), str::to_owned));
-        Ok(Place::Kept { prepared, listed })
+    }
+
+    /// Whether it needs no download. Blocks.
+    pub fn has(&self, name: &str) -> bool {
+        match self.place(name, Kind::ALL) {
+            Ok(Place::Kept { prepared, listed: Some(entry) }) => damage::is_whole(&prepared, entry.kind, Some(entry)),
+            Ok(Place::Kept { prepared: file, listed: None } | Place::Own(file)) => file.exists(),
+            Err(_) => false,
+        }
     }
 
     /// Fails for a name that [`Self::ensure`] would refuse. Nothing is downloaded.
-    pub async fn require_known(&self, name: &str, kind: Kind) -> Result<(), ModelError> {
-        match self.place(name, Some(kind))? {
+    pub async fn require_known(&self, name: &str, kinds: &'static [Kind]) -> Result<(), ModelError> {
+        match self.place(name, kinds)? {
             Place::Kept { prepared, listed: None } if !prepared.exists() => {
                 voices::look_up(&self.endpoint, name, &voices::folder_of(name).unwrap_or_default()).await.map(drop)
             }
             Place::Kept { .. } => Ok(()),
-            Place::Own(file) => own(file, Some(kind)).await.map(drop),
+            Place::Own(file) => own(file, kinds).await.map(drop),
         }
     }
 
-    /// Returns the file to load for a model's name or path, downloading and preparing it if it is missing or damaged.
-    /// With no `kind`, any model of the catalog will do.
+    /// Finds a model of one of `kinds` by its name or path, downloading and preparing it if it is missing or damaged.
     pub async fn ensure(
         &self,
         name: &str,
-        kind: Option<Kind>,
+        kinds: &'static [Kind],
         report: &(dyn Fn(Progress) + Sync),
-    ) -> Result<PathBuf, ModelError> {
-        let (prepared, listed) = match self.place(name, kind)? {
-            Place::Own(file) => return own(file, kind).await,
+    ) -> Result<Prepared, ModelError> {
+        let (file, listed) = match self.place(name, kinds)? {
+            Place::Own(file) => return own(file, kinds).await,
             Place::Kept { prepared, listed } => (prepared, listed),
         };
-        let (folder, kind) = (self.folder.join(name), listed.map_or(Kind::Piper, |entry| entry.kind));
+        let (name, kind) = listed.map_or((name, Kind::Piper), |entry| (&entry.name, entry.kind));
+        let (folder, prepared) = (self.folder.join(name), Prepared { file, kind });
         let is_ready = async || {
-            let file = prepared.clone();
+            let file = prepared.file.clone();
             blocking(move || Ok(damage::is_whole(&file, kind, listed))).await
         };
         if is_ready().await? {
@@ -141,11 +160,8 @@ impl ModelStore {
             download::fetch(&self.endpoint, file, &folder.join(file.name()), &label).await?;
         }
         if kind.converted_file().is_some() {
-            let (source, target) = (folder.clone(), prepared.clone());
-            blocking(move || {
-                if kind == Kind::Whisper { whisper::convert::to_ggml(&source) } else { to_eight_bits(&source, &target) }
-            })
-            .await?;
+            let (source, target) = (folder.clone(), prepared.file.clone());
+            blocking(move || convert(kind, &source, &target)).await?;
             for file in &entry.files {
                 let _ = fs::remove_file(folder.join(file.name()));
             }
@@ -154,23 +170,33 @@ impl ModelStore {
     }
 }
 
-fn to_eight_bits(folder: &Path, target: &Path) -> Result<(), ModelError> {
-    let converted = wilco_meaning::convert(folder).map_err(|error| ModelError::Prepare(error.to_string()))?;
-    write_whole(target, &converted).map_err(|error| ModelError::disk(target, error))
+fn convert(kind: Kind, folder: &Path, target: &Path) -> Result<(), ModelError> {
+    let write = |partial: &Path| match kind {
+        Kind::Parakeet => Ok(wilco_parakeet::convert(folder)?.write(partial)?),
+        Kind::Encoder => Ok(wilco_meaning::convert(folder)?.write(partial)?),
+        _ => whisper::convert::to_ggml(folder, partial),
+    };
+    write_whole(target, write).map_err(|error| match error.downcast::<io::Error>() {
+        Ok(error) => ModelError::disk(target, *error),
+        Err(error) => ModelError::Prepare(error.to_string()),
+    })
 }
 
 /// Another process sees all of it or none.
-pub(crate) fn write_whole(file: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_whole<E: From<io::Error>>(
+    file: &Path,
+    write: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
     let partial = file.with_added_extension(format!("{}.part", std::process::id()));
-    let written = fs::write(&partial, bytes).and_then(|()| File::open(&partial)?.sync_all());
-    written.and_then(|()| fs::rename(&partial, file)).inspect_err(|_| drop(fs::remove_file(&partial)))
+    let keep = |()| Ok(File::open(&partial)?.sync_all().and_then(|()| fs::rename(&partial, file))?);
+    write(&partial).and_then(keep).inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
-async fn own(file: PathBuf, kind: Option<Kind>) -> Result<PathBuf, ModelError> {
-    let kinds = kind.map_or(vec![Kind::Whisper, Kind::Piper], |kind| vec![kind]);
-    blocking(move || match kinds.into_iter().any(|kind| damage::is_whole(&file, kind, None)) {
-        true => Ok(file),
-        false => Err(ModelError::Damaged(file)),
+async fn own(file: PathBuf, kinds: &'static [Kind]) -> Result<Prepared, ModelError> {
+    let mut kinds = [Kind::Whisper, Kind::Piper].into_iter().filter(move |kind| kinds.contains(kind));
+    blocking(move || match kinds.find(|kind| damage::is_whole(&file, *kind, None)) {
+        Some(kind) => Ok(Prepared { file, kind }),
+        None => Err(ModelError::Damaged(file)),
     })
     .await
 }

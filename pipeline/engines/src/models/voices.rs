@@ -79,7 +79,7 @@ mod tests {
                 endpoint: format!("http://{address}/{hub}"),
                 offline_source: None,
             };
-            store.ensure(name, Some(Kind::Piper), &|_| {}).await
+            store.ensure(name, Kind::VOICES, &|_| {}).await.map(|prepared| prepared.file)
         };
         assert!(matches!(ensure("bad", "zh_CN-test-low").await, Err(ModelError::Corrupt { .. })));
         let model = ensure("good", "zh_CN-test-low").await.unwrap();

@@ -1,20 +1,22 @@
 //! Local speech with a Piper voice, streamed: a clause is planned whole, and then sounded one window at a time.
 
-mod guess;
 mod network;
-mod normalise;
-mod numbers;
 mod phonemes;
 
-use std::{collections::HashMap, error::Error, fs, path::Path, sync::Arc};
+use std::{
+    collections::HashMap,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use futures_util::{
-    StreamExt, TryStreamExt,
+    StreamExt,
     stream::{self, BoxStream},
 };
 use rten::RunOptions;
 use serde::Deserialize;
-use wilco_redact::{Redacted, Redactor};
+use wilco_redact::Redacted;
 
 use self::{
     network::{Network, Plan, Scales},
@@ -22,6 +24,8 @@ use self::{
 };
 use crate::{
     EngineError, Sound, Voice,
+    pcm::without_opening_silence,
+    resident::Resident,
     scheduler::{Priority, Scheduler},
 };
 
@@ -30,12 +34,10 @@ const FIRST_WINDOW: usize = 24;
 const LARGEST_WINDOW: usize = 96;
 /// A shorter rest joins the window before it.
 const SMALLEST_REST: usize = 12;
-/// Samples under this level at the start of a clause are only delay.
-const AUDIBLE: f32 = 0.004;
 
 pub struct Piper {
-    scheduler: Scheduler,
-    model: Arc<Model>,
+    model: Resident<Model>,
+    speed: f32,
 }
 
 #[derive(Deserialize)]
@@ -69,30 +71,27 @@ enum Stage {
 }
 
 impl Piper {
-    /// Blocks while it reads the `.onnx` file and the `.onnx.json` beside it.
-    pub fn load(onnx_file: &Path, scheduler: Scheduler) -> Result<Self, EngineError> {
-        let model = Model::load(onnx_file, scheduler.run_options()).map_err(|error| {
-            EngineError::Load(format!(
-                "{} and its .json are not a usable Piper voice ({error}). Delete them and run `wilco models pull`, \
-                 or correct voice.tts_voice in config.toml",
-                onnx_file.display()
-            ))
-        })?;
-        Ok(Self { scheduler, model: Arc::new(model) })
-    }
-
-    /// Runs it once, so that the first turn does not pay for page faults and thread start-up.
-    pub async fn warm(&self) -> Result<(), EngineError> {
-        self.speak(Redactor::default().redact("Ready at 9:30.")).try_collect::<Vec<_>>().await.map(drop)
+    /// Reads the `.onnx` file and the `.onnx.json` beside it.
+    pub async fn load(onnx_file: PathBuf, speed: f32, scheduler: &Scheduler) -> Result<Self, EngineError> {
+        let options = scheduler.run_options();
+        let load = move || {
+            Model::load(&onnx_file, options.clone()).map_err(|error| {
+                format!(
+                    "{} and its .json are not a usable Piper voice ({error}). Delete them and run \
+                     `wilco models pull`, or correct voice.tts_voice in config.toml",
+                    onnx_file.display()
+                )
+            })
+        };
+        Ok(Self { model: Resident::load(scheduler, load).await?, speed })
     }
 }
 
 impl Voice for Piper {
     fn speak(&self, clause: Redacted) -> BoxStream<'static, Result<Sound, EngineError>> {
-        let (model, scheduler) = (self.model.clone(), self.scheduler.clone());
+        let (model, speed) = (self.model.clone(), self.speed);
         stream::try_unfold(Stage::Text(clause), move |stage| {
-            let model = model.clone();
-            scheduler.run(Priority::Speech, move |_| model.next_sound(stage).map_err(EngineError::failed))
+            model.run(Priority::Speech, move |model, _| model.next_sound(stage, speed).map_err(EngineError::failed))
         })
         .boxed()
     }
@@ -102,13 +101,15 @@ impl Model {
     fn load(onnx_file: &Path, options: RunOptions) -> Result<Self, Box<dyn Error>> {
         let config: Config = serde_json::from_slice(&fs::read(onnx_file.with_added_extension("json"))?)?;
         let phonemiser = Phonemiser::for_voice(&config.espeak.voice)?;
+        // Its patterns are compiled on first use, which must not be in a turn.
+        phonemiser.phonemes("Ready at 9:30.")?;
         Ok(Self { network: Network::load(onnx_file, options)?, config, phonemiser })
     }
 
-    fn next_sound(&self, mut stage: Stage) -> Result<Option<(Sound, Stage)>, Box<dyn Error>> {
+    fn next_sound(&self, mut stage: Stage, speed: f32) -> Result<Option<(Sound, Stage)>, Box<dyn Error>> {
         loop {
             stage = match stage {
-                Stage::Text(clause) => match self.plan(clause.as_str())? {
+                Stage::Text(clause) => match self.plan(clause.as_str(), speed)? {
                     Some(plan) => Stage::Planned { plan, next: 0, window: FIRST_WINDOW, sounded: false },
                     None => return Ok(None),
                 },
@@ -117,7 +118,7 @@ impl Model {
                     let end = if next + window + SMALLEST_REST < plan.frames() { next + window } else { plan.frames() };
                     let mut samples = self.network.sound(&plan, next..end)?;
                     if !sounded {
-                        samples.drain(..samples.iter().position(|s| s.abs() > AUDIBLE).unwrap_or(samples.len()));
+                        samples = without_opening_silence(samples);
                     }
                     let window = LARGEST_WINDOW.min(2 * window);
                     let rest = Stage::Planned { plan, next: end, window, sounded: !samples.is_empty() };
@@ -131,7 +132,7 @@ impl Model {
     }
 
     /// Returns nothing for text that has no sound, such as an emoji.
-    fn plan(&self, text: &str) -> Result<Option<Plan>, Box<dyn Error>> {
+    fn plan(&self, text: &str, speed: f32) -> Result<Option<Plan>, Box<dyn Error>> {
         let phonemes = self.phonemiser.phonemes(text)?;
         if !phonemes.chars().any(char::is_alphabetic) {
             return Ok(None);
@@ -139,6 +140,6 @@ impl Model {
         let id_of = |symbol: char| self.config.phoneme_id_map.get(&symbol).into_iter().flatten().copied();
         let known = phonemes.chars().filter(|symbol| self.config.phoneme_id_map.contains_key(symbol));
         let padded = std::iter::once('^').chain(known).flat_map(|symbol| [symbol, '_']).chain(['$']);
-        self.network.plan(padded.flat_map(id_of).collect(), &self.config.inference).map(Some)
+        self.network.plan(padded.flat_map(id_of).collect(), &self.config.inference, speed).map(Some)
     }
 }

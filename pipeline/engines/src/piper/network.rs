@@ -62,12 +62,12 @@ impl Network {
         Ok(Self { flow_input: flow_input?, mask: mask?, vocoder_input: vocoder_input?, graph, options })
     }
 
-    pub fn plan(&self, phoneme_ids: Vec<i32>, scales: &Scales) -> Result<Plan, Box<dyn Error>> {
+    pub fn plan(&self, phoneme_ids: Vec<i32>, scales: &Scales, speed: f32) -> Result<Plan, Box<dyn Error>> {
         let Scales { noise_scale, length_scale, noise_w } = *scales;
         let inputs = vec![
             (self.graph.node_id("input_lengths")?, NdTensor::from([phoneme_ids.len() as i32]).into()),
             (self.graph.node_id("input")?, NdTensor::from_data([1, phoneme_ids.len()], phoneme_ids).into()),
-            (self.graph.node_id("scales")?, NdTensor::from([noise_scale, length_scale, noise_w]).into()),
+            (self.graph.node_id("scales")?, NdTensor::from([noise_scale, length_scale / speed, noise_w]).into()),
         ];
         Ok(Plan(self.run(inputs, self.flow_input)?.try_into()?))
     }
@@ -113,17 +113,18 @@ fn cuts(graph: &GraphProto) -> Option<[String; 3]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::{DEFAULT_ENDPOINT, ModelStore};
+    use crate::models::{DEFAULT_ENDPOINT, Kind, ModelStore};
 
     #[tokio::test]
     async fn windows_give_the_samples_of_the_whole_clause_with_speech() {
         let usual = || std::env::home_dir().unwrap().join(".cache/wilco/models");
         let folder = std::env::var_os("WILCO_MODELS").map_or_else(usual, Into::into);
         let store = ModelStore { folder, endpoint: DEFAULT_ENDPOINT.into(), offline_source: None };
-        let file = store.ensure("en_US-ljspeech-medium", None, &|_| {}).await.unwrap();
+        let file = store.ensure("en_US-ljspeech-medium", Kind::VOICES, &|_| {}).await.unwrap().file;
         let network = Network::load(&file, RunOptions::default()).unwrap();
         let scales = Scales { noise_scale: 0.667, length_scale: 1.0, noise_w: 0.8 };
-        let plan = network.plan(Vec::from_iter((14..39).cycle().take(50).flat_map(|id| [id, 0])), &scales).unwrap();
+        let plan =
+            network.plan(Vec::from_iter((14..39).cycle().take(50).flat_map(|id| [id, 0])), &scales, 1.0).unwrap();
         assert!(plan.frames() > 100 + FLOW_REACH + VOCODER_REACH);
         let whole = network.sound(&plan, 0..plan.frames()).unwrap();
         let joined =

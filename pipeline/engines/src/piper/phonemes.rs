@@ -6,12 +6,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use misaki_rs::{G2P, Language, lexicon::PhonemeEntry};
-
-use super::{
-    guess::{Guesser, WORDS},
-    normalise::for_speech,
-};
+use crate::pronunciation::English;
 
 /// misaki writes diphthongs and affricates as single letters.
 const TO_ESPEAK: &[(&str, &str)] = &[
@@ -33,10 +28,7 @@ const AMERICAN_TO_ESPEAK: &[(&str, &str)] =
     &[("ɜɹ", "ɜː"), ("əɹ", "ɚ"), ("ˈi", "ˈiː"), ("u", "uː"), ("ɑ", "ɑː"), ("ɔɹ", "ɔːɹ")];
 
 pub enum Phonemiser {
-    English {
-        g2p: Box<G2P>,
-        american: bool,
-    },
+    English(English),
     /// Other languages need the `espeak-ng` program, whose licence keeps it out of the binary.
     Espeak {
         voice: String,
@@ -49,24 +41,18 @@ impl Phonemiser {
             espeak(espeak_voice, "a")?;
             return Ok(Self::Espeak { voice: espeak_voice.to_owned() });
         }
-        let american = espeak_voice == "en-us";
-        let language = if american { Language::EnglishUS } else { Language::EnglishGB };
-        let mut g2p = Box::new(G2P::with_fallback(language, Some(Box::new(Guesser))));
-        let ours =
-            WORDS.pronunciations.iter().map(|(word, sounds)| (word.clone(), PhonemeEntry::Simple(sounds.clone())));
-        g2p.lexicon.golds.extend(ours);
-        Ok(Self::English { g2p, american })
+        Ok(Self::English(English::new(espeak_voice == "en-us")))
     }
 
     pub fn phonemes(&self, text: &str) -> Result<String, Box<dyn Error>> {
         match self {
             Self::Espeak { voice } => espeak(voice, text),
-            Self::English { .. } if text.contains(wilco_redact::is_han) => {
-                Err("this voice speaks only English; set voice.tts_voice to one that speaks Chinese".into())
+            Self::English(_) if text.contains(wilco_redact::is_han) => {
+                Err("this voice speaks only English; choose Chinese or a Kokoro voice in the settings".into())
             }
-            Self::English { g2p, american } => {
-                let accent = if *american { AMERICAN_TO_ESPEAK } else { &[] };
-                let (phonemes, _) = g2p.g2p(&for_speech(text))?;
+            Self::English(english) => {
+                let accent = if english.is_american { AMERICAN_TO_ESPEAK } else { &[] };
+                let phonemes = english.phonemes(text)?;
                 Ok(accent.iter().chain(TO_ESPEAK).fold(phonemes, |phonemes, (from, to)| phonemes.replace(from, to)))
             }
         }

@@ -12,7 +12,7 @@ use half::f16;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::Deserialize;
 
-use crate::models::ModelError;
+use wilco_kernels::mel_filters;
 
 pub const FILE_NAME: &str = "ggml-f16.bin";
 const MAGIC: usize = 0x6767_6d6c;
@@ -51,18 +51,8 @@ struct Config {
     num_mel_bins: usize,
 }
 
-/// Reads `config.json`, `vocab.json` and `model.safetensors` in `folder`, and writes [`FILE_NAME`] beside them.
-pub fn to_ggml(folder: &Path) -> Result<(), ModelError> {
-    let target = folder.join(FILE_NAME);
-    let partial = target.with_added_extension("part");
-    write(folder, &partial).map_err(|error| match error.downcast::<io::Error>() {
-        Ok(error) => ModelError::disk(&partial, *error),
-        Err(error) => ModelError::Prepare(error.to_string()),
-    })?;
-    fs::rename(&partial, &target).map_err(|error| ModelError::disk(&target, error))
-}
-
-fn write(folder: &Path, target: &Path) -> Result<(), Box<dyn Error>> {
+/// Reads `config.json`, `vocab.json` and `model.safetensors` in `folder`, and writes `target`.
+pub fn to_ggml(folder: &Path, target: &Path) -> Result<(), Box<dyn Error>> {
     let c: Config = serde_json::from_slice(&fs::read(folder.join("config.json"))?)?;
     let vocabulary: HashMap<String, usize> = serde_json::from_slice(&fs::read(folder.join("vocab.json"))?)?;
     let weights = fs::read(folder.join("model.safetensors"))?;
@@ -73,7 +63,7 @@ fn write(folder: &Path, target: &Path) -> Result<(), Box<dyn Error>> {
     integers(&mut out, [c.max_target_positions, c.d_model, c.decoder_attention_heads, c.decoder_layers])?;
     let half_precision = 1;
     integers(&mut out, [c.num_mel_bins, half_precision, c.num_mel_bins, FREQUENCY_BINS])?;
-    mel_filters(c.num_mel_bins).try_for_each(|weight| out.write_all(&weight.to_le_bytes()))?;
+    mel_filters(c.num_mel_bins, FREQUENCY_BINS).try_for_each(|weight| out.write_all(&weight.to_le_bytes()))?;
 
     let mut tokens: Vec<_> = vocabulary.iter().filter(|(token, _)| *token != "<|endoftext|>").collect();
     tokens.sort_by_key(|&(_, id)| id);
@@ -116,24 +106,6 @@ fn tensor(out: &mut impl Write, name: &str, view: &TensorView<'_>) -> Result<(),
 
 fn integers(out: &mut impl Write, values: impl IntoIterator<Item = usize>) -> io::Result<()> {
     values.into_iter().try_for_each(|value| out.write_all(&(value as u32).to_le_bytes()))
-}
-
-/// Triangles of equal area from 0 to 8 kHz on Slaney's scale, which is linear below 1 kHz and logarithmic above.
-fn mel_filters(bands: usize) -> impl Iterator<Item = f32> {
-    let log_step = 6.4_f64.ln() / 27.0;
-    let top = 15.0 + 8.0_f64.ln() / log_step;
-    let edge = move |i: usize| match top * i as f64 / (bands + 1) as f64 {
-        mel if mel < 15.0 => mel * 200.0 / 3.0,
-        mel => 1000.0 * (log_step * (mel - 15.0)).exp(),
-    };
-    (0..bands).flat_map(move |band| {
-        let (low, centre, high) = (edge(band), edge(band + 1), edge(band + 2));
-        (0..FREQUENCY_BINS).map(move |bin| {
-            let hertz = bin as f64 * 8000.0 / (FREQUENCY_BINS - 1) as f64;
-            let height = ((hertz - low) / (centre - low)).min((high - hertz) / (high - centre)).max(0.0);
-            (height * 2.0 / (high - low)) as f32
-        })
-    })
 }
 
 /// The vocabulary writes printable bytes as themselves, and numbers the others from U+0100.

@@ -4,16 +4,16 @@ mod cleanup;
 pub(crate) mod convert;
 
 use std::{
-    path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use futures_util::future::BoxFuture;
 use wilco_whisper::{Context, Heard, Pass, Proceed, Token};
 
 use crate::{
-    EngineError, Language, RECOGNITION_RATE, Recogniser, Recognition, Transcript, Urgency,
-    scheduler::{Priority, Scheduler},
+    EngineError, Language, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Transcript, Urgency,
+    resident::Resident,
 };
 
 /// Mean log-probabilities. Under the first, a quick pass is made again with a wider context.
@@ -26,10 +26,7 @@ const LONGEST_SECOND_PASS: usize = 5 * RECOGNITION_RATE as usize;
 /// Without an example, Whisper often writes traditional characters and no punctuation.
 const SIMPLIFIED_CHINESE: &str = "以下是普通话的句子。";
 
-pub struct Whisper {
-    scheduler: Scheduler,
-    model: Arc<Model>,
-}
+pub struct Whisper(Resident<Model>);
 
 struct Model {
     network: wilco_whisper::Model,
@@ -39,36 +36,35 @@ struct Model {
 }
 
 impl Whisper {
-    /// Blocks while it reads the file.
-    pub fn load(ggml_file: &Path, language: Language, scheduler: Scheduler) -> Result<Self, EngineError> {
-        let network = scheduler.on_threads(|| wilco_whisper::Model::load(ggml_file)).map_err(|error| {
-            EngineError::Load(format!(
-                "{} is not a usable Whisper model ({error}). Delete it and run `wilco models pull`, or correct \
-                 voice.asr_model in config.toml",
-                ggml_file.display()
-            ))
-        })?;
-        Ok(Self { scheduler, model: Arc::new(Model { network, language, last_heard: Mutex::default() }) })
+    pub async fn load(ggml_file: PathBuf, language: Language, scheduler: &Scheduler) -> Result<Self, EngineError> {
+        let load = move || {
+            let network = wilco_whisper::Model::load(&ggml_file).map_err(|error| {
+                format!(
+                    "{} is not a usable Whisper model ({error}). Delete it and run `wilco models pull`, or correct \
+                     voice.asr_model in config.toml",
+                    ggml_file.display()
+                )
+            })?;
+            Ok(Model { network, language, last_heard: Mutex::default() })
+        };
+        Resident::load(scheduler, load).await.map(Self)
     }
 }
 
 impl Recogniser for Whisper {
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>> {
-        let priority = match request.urgency {
-            Urgency::Waiting => Priority::AwaitedRecognition,
-            Urgency::Background => Priority::BackgroundRecognition,
-        };
-        let model = self.model.clone();
         // A pass is stopped only when nobody is left to take its result.
-        let job = move |proceed: Proceed<'_>| Ok(model.transcribe(&request, proceed).unwrap_or_default());
-        Box::pin(self.scheduler.run(priority, job))
+        Box::pin(
+            self.0.run(request.priority(), move |model, proceed| {
+                Ok(model.transcribe(&request, proceed).unwrap_or_default())
+            }),
+        )
     }
 }
 
 impl Model {
     fn transcribe(&self, request: &Recognition, proceed: Proceed<'_>) -> Option<Transcript> {
-        // Whisper writes words even for pure silence.
-        if !request.samples.iter().any(|sample| sample.is_normal()) {
+        if request.is_silence() {
             return Some(Transcript::default());
         }
         let has_time = request.urgency == Urgency::Background && !request.more_to_come;
@@ -80,23 +76,27 @@ impl Model {
         if heard.mean_log_probability < NOT_WORDS {
             return Some(Transcript::default());
         }
-        let (text, looped) = cleanup::spoken_words(&heard.text, &request.samples);
+        let text = request.with_its_terms(&heard.text.clone(), |old, new| heard.gain(old, new));
+
+        let (text, looped) = cleanup::spoken_words(&text, &request.samples);
         let doubtful = looped || heard.mean_log_probability < DOUBTFUL;
         Some(Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended).filter(|_| !looped) })
     }
 
-    fn pass(&self, request: &Recognition, context: Context, proceed: Proceed<'_>) -> Option<Heard> {
+    fn pass(&self, request: &Recognition, context: Context, proceed: Proceed<'_>) -> Option<Heard<'_>> {
         let (language, tokens_per_second) = match self.language {
             Language::En => (Some(wilco_whisper::Language::English), 7),
             Language::Zh => (Some(wilco_whisper::Language::Chinese), 12),
             Language::Auto => (None, 12),
         };
-        let hot_words: String = request.hot_words.iter().map(|word| format!(" {word}.")).collect();
+        let hot_words = request.hot_words.iter().map(|word| format!(" {word}."));
+        let prompt: String =
+            hot_words.chain((!request.earlier.is_empty()).then(|| format!(" {}", request.earlier))).collect();
         let draft = self.last_heard().clone();
         let pass = Pass {
             samples: &request.samples,
             language,
-            prompt: &hot_words,
+            prompt: &prompt,
             chinese_prompt: SIMPLIFIED_CHINESE,
             draft: &draft,
             context,

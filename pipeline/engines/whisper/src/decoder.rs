@@ -1,7 +1,6 @@
 //! From the tokens so far to the scores of the next.
 
-use half::{f16, slice::HalfFloatSliceExt, vec::HalfFloatVecExt};
-use wilco_kernels::{Columns, Linear, Norm, Sight, add, attend};
+use wilco_kernels::{Columns, Linear, Norm, Quantised, Sight, add, attend};
 
 use crate::{
     Proceed, Token,
@@ -10,9 +9,13 @@ use crate::{
     layers::{FeedForward, Projections, linear, norm},
 };
 
+const EMBEDDINGS: &str = "decoder.token_embedding.weight";
+/// The embeddings are the largest tensor, and are converted so many rows at a time.
+const ROWS_AT_ONCE: usize = 2048;
+
 pub struct Decoder {
-    shape: Shape,
-    embeddings: Vec<f16>,
+    /// A pass needs few of the embeddings, so they stay on disk.
+    file: ModelFile,
     positions: Vec<f32>,
     blocks: Vec<Block>,
     norm: Norm,
@@ -32,11 +35,12 @@ pub struct Decoding<'a> {
     log_weights: Vec<f32>,
     /// For each block: the sound's keys and values, and the queries, keys and values of the tokens so far.
     memory: Vec<(Vec<f32>, Vec<f32>)>,
-    length: usize,
+    tokens: Vec<Token>,
 }
 
 impl Decoder {
-    pub fn load(file: &ModelFile) -> Result<Self, LoadError> {
+    pub fn load(own_file: ModelFile) -> Result<Self, LoadError> {
+        let file = &own_file;
         let Shape { tokens, width, text_positions, decoder_layers, .. } = file.shape;
         let block = |index| {
             let name = format!("decoder.blocks.{index}");
@@ -48,40 +52,52 @@ impl Decoder {
                 feed_forward: FeedForward::load(file, &name)?,
             })
         };
-        let embeddings = file.tensor("decoder.token_embedding.weight", tokens * width)?;
+        let mut scores = Quantised::default();
+        for first in (0..tokens).step_by(ROWS_AT_ONCE) {
+            let rows =
+                file.part(EMBEDDINGS, tokens * width, first * width..tokens.min(first + ROWS_AT_ONCE) * width)?;
+            let Quantised { integers, scales } = Quantised::new(rows, width);
+            scores.integers.extend(integers);
+            scores.scales.extend(scales);
+        }
         Ok(Self {
-            shape: file.shape,
-            embeddings: Vec::from_f32_slice(&embeddings),
-            scores: Linear::new(embeddings, vec![0.0; tokens]),
+            scores: Linear::of(scores, vec![0.0; tokens]),
             positions: file.tensor("decoder.positional_embedding", text_positions * width)?,
             blocks: (0..decoder_layers).map(block).collect::<Result<_, LoadError>>()?,
             norm: norm(file, "decoder.ln")?,
+            file: own_file,
         })
     }
 
     pub fn begin(&self, sound: Encoded, proceed: Proceed<'_>) -> Option<Decoding<'_>> {
         let remember = |block: &Block| {
             let project = |rows: &[f32]| block.sound_keys_and_values.apply(rows.to_vec());
-            proceed().then(|| (in_batches(&sound.rows, self.shape.width, project), Vec::new()))
+            proceed().then(|| (in_batches(&sound.rows, self.file.shape.width, project), Vec::new()))
         };
         let memory = self.blocks.iter().map(remember).collect::<Option<_>>()?;
-        Some(Decoding { decoder: self, log_weights: sound.log_weights, memory, length: 0 })
+        Some(Decoding { decoder: self, log_weights: sound.log_weights, memory, tokens: Vec::new() })
     }
 }
 
 impl Decoding<'_> {
     /// How many more tokens fit.
     pub fn room(&self) -> usize {
-        self.decoder.shape.text_positions - self.length
+        self.decoder.file.shape.text_positions - self.tokens.len()
+    }
+
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
     }
 
     /// Appends `tokens`, and returns the scores of what follows each of the last `scored` of them.
-    pub fn feed(&mut self, tokens: &[Token], scored: usize) -> Vec<f32> {
-        let Decoder { shape: Shape { width, heads, .. }, embeddings, positions, blocks, norm, scores } = self.decoder;
-        let (width, heads) = (*width, *heads);
-        let mut state: Vec<f32> = tokens.iter().flat_map(|t| embeddings[t * width..][..width].to_f32_vec()).collect();
-        add(&mut state, &positions[self.length * width..]);
-        self.length += tokens.len();
+    /// None if the file can no longer be read.
+    pub fn feed(&mut self, tokens: &[Token], scored: usize) -> Option<Vec<f32>> {
+        let Decoder { file, positions, blocks, norm, scores } = self.decoder;
+        let Shape { width, heads, tokens: known, .. } = file.shape;
+        let embedding = |token: &Token| file.part(EMBEDDINGS, known * width, token * width..(token + 1) * width).ok();
+        let mut state = tokens.iter().map(embedding).collect::<Option<Vec<_>>>()?.concat();
+        add(&mut state, &positions[self.tokens.len() * width..]);
+        self.tokens.extend(tokens);
         for (block, (sound, text)) in blocks.iter().zip(&mut self.memory) {
             text.extend(block.to_text.project(&state));
             let [queries, keys, values] = Columns::split(text, width);
@@ -94,12 +110,14 @@ impl Decoding<'_> {
             block.to_sound.add_result(&mut state, attended);
             block.feed_forward.add_to(&mut state);
         }
-        scores.apply(norm.apply(&state[(tokens.len() - scored) * width..]))
+        Some(scores.apply(norm.apply(&state[(tokens.len() - scored) * width..])))
     }
 
     /// Forgets the last `count` tokens.
     pub fn take_back(&mut self, count: usize) {
-        self.length -= count;
-        self.memory.iter_mut().for_each(|(_, text)| text.truncate(self.length * 3 * self.decoder.shape.width));
+        self.tokens.truncate(self.tokens.len() - count);
+        self.memory
+            .iter_mut()
+            .for_each(|(_, text)| text.truncate(self.tokens.len() * 3 * self.decoder.file.shape.width));
     }
 }

@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     fs::File,
     io::{self, BufReader, Read, Seek},
+    ops::Range,
     os::unix::fs::FileExt,
     path::Path,
 };
@@ -105,10 +106,15 @@ impl ModelFile {
 
     /// The tensor must hold exactly this many `values`.
     pub fn tensor(&self, name: &str, values: usize) -> Result<Vec<f32>, LoadError> {
+        self.part(name, values, 0..values)
+    }
+
+    /// `part` must begin and end with a row.
+    pub fn part(&self, name: &str, values: usize, part: Range<usize>) -> Result<Vec<f32>, LoadError> {
         let stored = self.tensors.get(name).filter(|stored| stored.values == values);
         let stored = stored.ok_or_else(|| LoadError::Format(format!("{name} is missing or has the wrong size")))?;
-        let mut data = vec![0; stored.encoding.size(values)];
-        self.file.read_exact_at(&mut data, stored.offset)?;
+        let mut data = vec![0; stored.encoding.size(part.len())];
+        self.file.read_exact_at(&mut data, stored.offset + stored.encoding.size(part.start) as u64)?;
         Ok(stored.encoding.decode(&data))
     }
 }

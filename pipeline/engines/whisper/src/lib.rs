@@ -12,13 +12,10 @@ mod vocabulary;
 
 use std::path::Path;
 
-pub use crate::file::LoadError;
+pub use wilco_kernels::{Proceed, Token};
+
 use crate::{decoder::Decoder, encoder::Encoder, file::ModelFile, vocabulary::Vocabulary};
-
-pub type Token = usize;
-
-/// Asked every few milliseconds. The pass stops when it says no.
-pub type Proceed<'a> = &'a dyn Fn() -> bool;
+pub use crate::{file::LoadError, search::Heard};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Language {
@@ -61,16 +58,6 @@ pub struct Pass<'a> {
     pub most_tokens: usize,
 }
 
-#[derive(Clone, Debug)]
-pub struct Heard {
-    pub text: String,
-    pub tokens: Vec<Token>,
-    pub mean_log_probability: f32,
-
-    /// The probability that the last word closes a sentence.
-    pub sentence_ended: f32,
-}
-
 pub struct Model {
     encoder: Encoder,
     decoder: Decoder,
@@ -79,10 +66,9 @@ pub struct Model {
 
 impl Model {
     pub fn load(ggml_file: &Path) -> Result<Self, LoadError> {
-        let file = ModelFile::open(ggml_file)?;
-        // The decoder's largest tensor goes first, while little else is in memory.
-        let (decoder, encoder) = (Decoder::load(&file)?, Encoder::load(&file)?);
-        Ok(Self { encoder, decoder, vocabulary: Vocabulary::new(file.token_bytes, file.shape.tokens) })
+        let mut file = ModelFile::open(ggml_file)?;
+        let vocabulary = Vocabulary::new(std::mem::take(&mut file.token_bytes), file.shape.tokens);
+        Ok(Self { encoder: Encoder::load(&file)?, decoder: Decoder::load(file)?, vocabulary })
     }
 
     /// Whether the file holds all of a model. It reads no weights.
@@ -91,7 +77,7 @@ impl Model {
     }
 
     /// None if it was stopped.
-    pub fn transcribe(&self, pass: &Pass<'_>, proceed: Proceed<'_>) -> Option<Heard> {
+    pub fn transcribe(&self, pass: &Pass<'_>, proceed: Proceed<'_>) -> Option<Heard<'_>> {
         let sound = self.encoder.encode(pass.samples, pass.context, proceed)?;
         search::search(&self.vocabulary, self.decoder.begin(sound, proceed)?, pass, proceed)
     }

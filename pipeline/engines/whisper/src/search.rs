@@ -6,27 +6,63 @@
 use std::ops::Range;
 
 use rten_simd::SimdOp;
-use rten_vecmath::{LogSoftmax, MaxNum};
+use rten_vecmath::LogSoftmax;
+use wilco_kernels::best;
 
-use crate::{Heard, Language, Pass, Proceed, Token, decoder::Decoding, vocabulary::Vocabulary};
+use crate::{Language, Pass, Proceed, Token, decoder::Decoding, vocabulary::Vocabulary};
 
 const LONGEST_GUESS: usize = 12;
 /// Whisper's own limit: half of its context.
 const LONGEST_PROMPT: usize = 223;
 
-pub fn search(
-    vocabulary: &Vocabulary,
-    mut decoding: Decoding<'_>,
+/// A word that was written wrongly also makes those after it less likely.
+const TOKENS_AFTER: usize = 2;
+
+pub struct Heard<'a> {
+    pub text: String,
+    pub tokens: Vec<Token>,
+    pub mean_log_probability: f32,
+    /// The probability that the last word closes a sentence.
+    pub sentence_ended: f32,
+    log_probabilities: Vec<f32>,
+    opening: Vec<Token>,
+    vocabulary: &'a Vocabulary,
+    decoding: Decoding<'a>,
+}
+
+impl Heard<'_> {
+    /// How much likelier `new` is than the bytes `old` of the text, as a logarithm.
+    pub fn gain(&mut self, old: Range<usize>, new: &str) -> Option<f32> {
+        let (old, new) = self.vocabulary.pieces.respelled(&self.tokens, old, new)?;
+        let after = &self.tokens[old.end..self.tokens.len().min(old.end + TOKENS_AFTER)];
+        let (before, scored) = ([&self.opening, &self.tokens[..old.start]].concat(), [&new, after].concat());
+        let fed = [&before, &scored[..scored.len().checked_sub(1)?]].concat();
+        let kept = self.decoding.tokens().iter().zip(&before[..before.len() - 1]).take_while(|(a, b)| a == b).count();
+        self.decoding.take_back(self.decoding.tokens().len() - kept);
+        let rest = Some(&fed[kept..]).filter(|rest| rest.len() <= self.decoding.room())?;
+        let mut scores = self.decoding.feed(rest, scored.len())?;
+        let of_token = |(scores, token): (&mut [f32], &Token)| {
+            LogSoftmax::new_mut(&mut scores[..=self.vocabulary.end]).dispatch()[*token]
+        };
+        let total: f32 = scores.chunks_exact_mut(self.vocabulary.size).zip(&scored).map(of_token).sum();
+        Some(total - self.log_probabilities[old.start..old.end + after.len()].iter().sum::<f32>())
+    }
+}
+
+pub fn search<'a>(
+    vocabulary: &'a Vocabulary,
+    mut decoding: Decoding<'a>,
     pass: &Pass<'_>,
     proceed: Proceed<'_>,
-) -> Option<Heard> {
-    let mut pending = opening(vocabulary, &mut decoding, pass);
+) -> Option<Heard<'a>> {
+    let opening = opening(vocabulary, &mut decoding, pass)?;
+    let mut pending = opening.clone();
     let longest = pass.most_tokens.min(decoding.room() - pending.len() - LONGEST_GUESS);
-    let (mut tokens, mut log_probability, mut sentence_ended, mut after_word) = (Vec::new(), 0.0, 0.0, false);
+    let (mut tokens, mut log_probabilities, mut sentence_ended, mut after_word) = (Vec::new(), Vec::new(), 0.0, false);
     'steps: while tokens.len() < longest {
         proceed().then_some(())?;
         let guess = continuation(pass.draft, &tokens);
-        let mut scores = decoding.feed(&[&pending, guess].concat(), guess.len() + 1);
+        let mut scores = decoding.feed(&[&pending, guess].concat(), guess.len() + 1)?;
         for (index, scores) in scores.chunks_exact_mut(vocabulary.size).enumerate() {
             // It may not end before it has written something, even if that is only a tag for noise.
             let scores =
@@ -35,11 +71,11 @@ pub fn search(
             if after_word {
                 sentence_ended = vocabulary.sentence_ends.iter().map(|&mark| scores[mark].exp()).sum();
             }
-            after_word = vocabulary.text(&[token]).contains(|c: char| c.is_alphanumeric() || c == '\u{fffd}');
+            after_word = vocabulary.pieces.text(&[token]).contains(|c: char| c.is_alphanumeric() || c == '\u{fffd}');
             if token == vocabulary.end || tokens.len() == longest {
                 break 'steps;
             }
-            log_probability += scores[token];
+            log_probabilities.push(scores[token]);
             tokens.push(token);
             if guess.get(index) != Some(&token) {
                 decoding.take_back(guess.len() - index);
@@ -49,28 +85,33 @@ pub fn search(
         }
     }
     Some(Heard {
-        text: vocabulary.text(&tokens),
-        mean_log_probability: log_probability / tokens.len().max(1) as f32,
+        text: vocabulary.pieces.text(&tokens),
+        mean_log_probability: log_probabilities.iter().sum::<f32>() / tokens.len().max(1) as f32,
         sentence_ended,
         tokens,
+        log_probabilities,
+        opening,
+        vocabulary,
+        decoding,
     })
 }
 
 /// The tokens that come before the transcript.
-fn opening(vocabulary: &Vocabulary, decoding: &mut Decoding<'_>, pass: &Pass<'_>) -> Vec<Token> {
+fn opening(vocabulary: &Vocabulary, decoding: &mut Decoding<'_>, pass: &Pass<'_>) -> Option<Vec<Token>> {
     let Range { start: english, end } = vocabulary.languages;
     let chinese = english + 1;
-    let language = (english < end).then(|| match pass.language {
-        Some(Language::English) => english,
-        Some(Language::Chinese) => chinese,
+    let language = match pass.language {
+        _ if english == end => None,
+        Some(Language::English) => Some(english),
+        Some(Language::Chinese) => Some(chinese),
         None => {
-            let scores = decoding.feed(&[vocabulary.start], 1);
+            let scores = decoding.feed(&[vocabulary.start], 1)?;
             decoding.take_back(1);
-            english + best(&scores[english..end])
+            Some(english + best(&scores[english..end]))
         }
-    });
+    };
     let example = if language == Some(chinese) { pass.chinese_prompt } else { "" };
-    let mut tokens = vocabulary.tokens(&format!("{}{example}", pass.prompt));
+    let mut tokens = vocabulary.pieces.tokens(&format!("{}{example}", pass.prompt));
     tokens.drain(..tokens.len().saturating_sub(LONGEST_PROMPT));
     if !tokens.is_empty() {
         tokens.insert(0, vocabulary.earlier_text);
@@ -78,12 +119,7 @@ fn opening(vocabulary: &Vocabulary, decoding: &mut Decoding<'_>, pass: &Pass<'_>
     tokens.push(vocabulary.start);
     tokens.extend(language.into_iter().flat_map(|language| [language, vocabulary.transcribe]));
     tokens.push(vocabulary.no_timestamps);
-    tokens
-}
-
-fn best(scores: &[f32]) -> usize {
-    let most = MaxNum::new(scores).dispatch();
-    scores.iter().position(|&score| score == most).unwrap_or_default()
+    Some(tokens)
 }
 
 /// What follows in `draft` after the place that is most like the end of `tokens`.
@@ -103,8 +139,8 @@ mod tests {
         let draft = [1, 2, 3, 2, 4, 5];
         assert_eq!(continuation(&draft, &[]), draft);
         assert_eq!(continuation(&draft, &[1, 2]), [3, 2, 4, 5]);
-        assert_eq!(continuation(&draft, &[1, 9]), []);
+        assert_eq!(continuation(&draft, &[1, 9]), [0_usize; 0]);
         assert_eq!(continuation(&draft, &[1, 9, 3, 2]), [4, 5]);
-        assert_eq!(continuation(&[], &[1]), []);
+        assert_eq!(continuation(&[], &[1]), [0_usize; 0]);
     }
 }

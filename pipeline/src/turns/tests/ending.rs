@@ -44,7 +44,7 @@ fn a_breath_in_a_pause_holds_the_turn_a_little_but_a_steady_or_faint_noise_does_
         }
         world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS
     };
-    assert_eq!([extra_wait(1e-5, 1e-3, 96), extra_wait(1e-5, 1e-3, 5000)], [96, 160]);
+    assert_eq!([extra_wait(1e-5, 1e-3, 48), extra_wait(1e-5, 1e-3, 5000)], [160, 224]);
     assert_eq!([extra_wait(1e-3, 2e-3, 5000), extra_wait(1e-8, 1e-6, 5000)], [0, 0]);
 }
 
@@ -88,7 +88,7 @@ fn an_unfinished_sentence_is_waited_for() {
 }
 
 #[test]
-fn speech_just_after_a_commit_joins_the_turn_until_there_is_a_sound_or_an_effect() {
+fn speech_just_after_a_commit_joins_the_turn_until_there_is_a_lasting_effect() {
     for (uses_a_tool, second_turn, last_asked) in [(false, 1, "Book a room. For Monday."), (true, 2, "For Monday.")] {
         let mut world = World::new(Mode::HandsFree);
         (world.thinking_ms, world.uses_a_tool) = (if uses_a_tool { 20 } else { 800 }, uses_a_tool);
@@ -238,5 +238,66 @@ fn the_rest_of_a_turn_that_was_cut_off_is_kept_even_if_it_is_hard_to_make_out() 
     world.doubtful = true;
     world.say("Siobhan.");
     world.silence(2000);
-    assert_eq!(world.commits(), [(1, "Ask her."), (2, "Siobhan.")]);
+    assert_eq!(world.commits(), [(1, "Ask her."), (1, "Siobhan.")]);
+}
+
+#[test]
+fn someone_who_goes_on_just_as_the_answer_begins_has_one_turn() {
+    for proposes in [false, true] {
+        let mut world = World::new(Mode::HandsFree);
+        (world.uses_a_tool, world.can_be_taken_back) = (proposes, proposes);
+        world.say("Book a room.");
+        world.silence(900);
+        assert!(world.count(is_reply) > 0);
+        world.say("For Monday.");
+        world.silence(6000);
+        assert_eq!(world.commits(), [(1, "Book a room."), (1, "For Monday.")]);
+        assert_eq!(world.asked().last().unwrap(), "Book a room. For Monday.");
+        assert_eq!(world.heard(), [(String::new(), false), world.whole_reply()]);
+    }
+}
+
+#[test]
+fn later_words_and_an_objection_are_about_the_answer() {
+    for (pause, words) in [(1300, "For Monday."), (900, "Stop.")] {
+        let mut world = World::new(Mode::HandsFree);
+        world.say("Book a room.");
+        world.silence(pause);
+        world.say(words);
+        world.silence(6000);
+        assert_eq!(world.commits(), [(1, "Book a room."), (2, words)]);
+    }
+}
+
+#[test]
+fn speech_that_comes_to_no_words_is_answered_once_and_noise_never() {
+    let mut world = World::new(Mode::HandsFree);
+    let mut misses_after = |is_voiced, words: &str| {
+        world.say(words);
+        world.silence(6000);
+        world.is_voiced = is_voiced;
+        world.noise(1000);
+        world.silence(2000);
+        world.count(|output| *output == Output::Missed)
+    };
+    assert_eq!(
+        [(false, "One."), (true, "Two."), (true, "Hmm."), (true, "Three.")].map(|(a, b)| misses_after(a, b)),
+        [0, 1, 1, 2]
+    );
+}
+
+#[test]
+fn a_whisper_begins_no_turn_but_is_heard_within_one() {
+    let mut world = World::new(Mode::HandsFree);
+    for (whispers, words) in [(true, "Not this."), (false, "Read me the list"), (true, "of all my errands.")] {
+        world.whispers = whispers;
+        world.say(words);
+        world.silence(if words == "Not this." { 1000 } else { 0 });
+    }
+    world.silence(6000);
+    world.send(Event::TalkStart);
+    world.say("And this.");
+    world.send(Event::TalkEnd(Ending::Send));
+    world.silence(200);
+    assert_eq!(world.commits(), [(1, "Read me the list of all my errands."), (2, "And this.")]);
 }

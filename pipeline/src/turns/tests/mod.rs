@@ -40,6 +40,9 @@ struct World {
     favoured: Vec<String>,
 
     loudness: f32,
+    is_voiced: bool,
+    /// The detector finds no voice, and has stopped taking the sound for speech.
+    whispers: bool,
     recognition_ms: u64,
     thinking_ms: u64,
     synthesis_ms: u64,
@@ -50,6 +53,7 @@ struct World {
     reply: &'static str,
     /// The brain asks to act, and replies only once it may.
     uses_a_tool: bool,
+    can_be_taken_back: bool,
     speaker_works: bool,
     awaiting_permission: HashMap<u32, String>,
 }
@@ -58,7 +62,7 @@ impl World {
     fn new(mode: Mode) -> Self {
         let start = Instant::now();
         let mut world = Self {
-            dialogue: Dialogue::new(Redactor::default(), start),
+            dialogue: Dialogue::new(Redactor::default(), 0, start),
             start,
             ms: 0,
             tape: Vec::new(),
@@ -69,6 +73,8 @@ impl World {
             recognitions: Vec::new(),
             favoured: Vec::new(),
             loudness: 1.0,
+            is_voiced: false,
+            whispers: false,
             recognition_ms: 100,
             thinking_ms: 20,
             synthesis_ms: 50,
@@ -76,6 +82,7 @@ impl World {
             doubtful: false,
             reply: "Alpha is first. Bravo is second. Charlie is third.",
             uses_a_tool: false,
+            can_be_taken_back: false,
             speaker_works: true,
             awaiting_permission: HashMap::new(),
         };
@@ -136,6 +143,9 @@ impl World {
         match *output {
             Output::Think { thought, .. } => {
                 let reply = self.reply.replace("{}", &thought.to_string());
+                if self.can_be_taken_back {
+                    self.after(0, Input::Event(Event::CanBeTakenBack { thought }));
+                }
                 if self.uses_a_tool {
                     self.awaiting_permission.insert(thought, reply);
                     self.after(self.thinking_ms, Input::Event(Event::WantsToAct { thought }));
@@ -166,7 +176,14 @@ impl World {
         self.ms += FRAME_MS;
         if let Some((speech, word)) = frame {
             self.tape.push(word.map(str::to_owned));
-            self.input(Input::Frame(Frame { speech, energy: self.loudness * if word.is_some() { 0.5 } else { 1.0 } }));
+            let energy = self.loudness * if word.is_some() { 0.5 } else { 1.0 };
+            let (like_speech, speech) = (speech, speech && !self.whispers);
+            self.input(Input::Frame(Frame {
+                speech,
+                like_speech,
+                energy,
+                pitch: (speech && self.is_voiced).then_some(120.0),
+            }));
         }
         while let Some(due) = self.due.first_entry().filter(|due| due.key().0 <= self.ms) {
             let input = due.remove();
@@ -190,8 +207,10 @@ impl World {
     }
 
     fn say_briefly(&mut self, word: &str, ms: u64) {
+        self.is_voiced = true;
         self.noise(ms - FRAME_MS);
         self.step(Some((true, Some(word))));
+        self.is_voiced = false;
     }
 
     fn noise(&mut self, ms: u64) {

@@ -129,6 +129,7 @@ impl Session {
         self.send(ServerMessage::Ready { session: self.id.clone(), audio, forgets });
         if self.client.mode != Mode::Text {
             self.request(WorkerRequest::LookForNews);
+            self.request(WorkerRequest::KnowTheNames);
         }
         if self.client.mode == Mode::HandsFree {
             self.open_session();

@@ -72,6 +72,7 @@ impl Session {
         match event {
             BrainEvent::Words(text) => self.line.send(Event::Words { thought, text }),
             BrainEvent::WantsToAct => self.line.send(Event::WantsToAct { thought }),
+            BrainEvent::CanBeTakenBack => self.line.send(Event::CanBeTakenBack { thought }),
             BrainEvent::Ended => self.line.send(Event::ThoughtEnded { thought }),
             BrainEvent::Problem { code, message } => self.problem(code, message),
             BrainEvent::Announce(announcement) if current => {

@@ -75,6 +75,7 @@ impl Session {
             }
             Update::ClosingStatus(_) => {}
             Update::HotWords(words) => self.line.set_hot_words(words),
+            Update::Terms(terms) => self.line.set_terms(terms),
             Update::Failed(error) => self.send(ServerMessage::Error(error.into())),
         }
     }

@@ -6,16 +6,22 @@ use anyhow::{Context, Result};
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
 use tokio::{net::TcpStream, time::Interval};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config, tungstenite::Message};
+use tokio_tungstenite::{
+    MaybeTlsStream, WebSocketStream, connect_async_with_config,
+    tungstenite::{Error, Message},
+};
 use wilco_pipeline::engines::{RECOGNITION_RATE, to_i16};
 
 use super::{
     clips::{Clip, FRAME},
     report::Turn,
 };
-use crate::{cli::client::Client, wire::PROTOCOL};
+use crate::wire::PROTOCOL;
 
 const FRAME_TIME: Duration = Duration::from_millis(20);
+const TIME_TO_START: Duration = Duration::from_secs(60);
+/// Of 32,768. A voice may open with silence, which is no answer yet.
+const AUDIBLE: u16 = 300;
 const NO_ANSWER: Duration = Duration::from_secs(10);
 /// Quiet after a reply, so that the next clip is not taken for its echo or its continuation.
 const BETWEEN_TURNS: Duration = Duration::from_millis(500);
@@ -23,7 +29,7 @@ const BETWEEN_TURNS: Duration = Duration::from_millis(500);
 pub struct Caller {
     socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
     pace: Interval,
-    /// When each utterance's audio began to arrive.
+    /// When each utterance would first have been heard.
     first_sounds: Vec<(u32, Instant)>,
     /// When the audio received so far would have been played.
     runs_out_at: Instant,
@@ -34,9 +40,16 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub async fn connect(client: &Client) -> Result<Self> {
-        let url = format!("ws://127.0.0.1:{}/v1/call?token={}", client.port, client.token);
-        let (socket, _) = connect_async_with_config(url, None, true).await?;
+    /// Waits a while for a server that is still starting.
+    pub async fn connect(url: &str) -> Result<Self> {
+        let began = Instant::now();
+        let socket = loop {
+            match connect_async_with_config(url, None, true).await {
+                Ok((socket, _)) => break socket,
+                Err(Error::Io(_)) if began.elapsed() < TIME_TO_START => tokio::time::sleep(BETWEEN_TURNS).await,
+                Err(error) => return Err(error).context("could not open the call socket. Check its address"),
+            }
+        };
         let (first_sounds, gaps, messages, idle_since) = Default::default();
         let (pace, runs_out_at) = (tokio::time::interval(FRAME_TIME), Instant::now());
         Ok(Self { socket, pace, first_sounds, runs_out_at, gaps, messages, idle_since })
@@ -110,19 +123,23 @@ impl Caller {
             Message::Binary(bytes) => {
                 let (number, audio) = bytes.split_first_chunk().context("an audio frame had no number")?;
                 let (utterance, now) = (u32::from_be_bytes(*number), Instant::now());
-                if self.first_sounds.iter().all(|(known, _)| *known != utterance) {
-                    self.first_sounds.push((utterance, now));
-                    self.runs_out_at = now;
-                }
-                self.gaps += usize::from(now > self.runs_out_at);
-                self.runs_out_at =
-                    self.runs_out_at.max(now) + Duration::from_secs(audio.len() as u64 / 2) / RECOGNITION_RATE;
+                let (samples, is_silent_so_far) =
+                    (audio.as_chunks().0, self.first_sounds.iter().all(|(known, _)| *known != utterance));
+                let (starts_at, length) =
+                    (self.runs_out_at.max(now), |samples| Duration::from_secs(samples as u64) / RECOGNITION_RATE);
+                let audible = samples.iter().position(|&sample| i16::from_le_bytes(sample).unsigned_abs() > AUDIBLE);
+                self.first_sounds
+                    .extend(audible.filter(|_| is_silent_so_far).map(|at| (utterance, starts_at + length(at))));
+                self.gaps += usize::from(!is_silent_so_far && now > self.runs_out_at);
+                self.runs_out_at = starts_at + length(samples.len());
             }
             Message::Text(text) => {
                 let message: Value = serde_json::from_str(&text)?;
                 match message["type"].as_str() {
                     // Nobody is listening, so a reply is reported as played rather than waited out.
+                    Some("flush") => self.runs_out_at = Instant::now(),
                     Some("utterance_end") => {
+                        self.runs_out_at = Instant::now();
                         self.send(json!({"type": "played", "utterance": message["utterance"], "ms": u32::MAX})).await?
                     }
                     Some("activity") => self.idle_since = (message["activity"] == "idle").then(Instant::now),

@@ -28,6 +28,12 @@ pub struct Bench {
     /// Skip clips longer than this many seconds
     #[arg(long, value_name = "SECONDS")]
     longest: Option<f64>,
+    /// Skip clips with a pause of more than this many seconds
+    #[arg(long, value_name = "SECONDS")]
+    longest_pause: Option<f64>,
+    /// Measure another server that speaks the call protocol, at this address
+    #[arg(long, value_name = "URL")]
+    socket: Option<String>,
     /// Play the clips again and again for at least this long, to see whether memory stays flat
     #[arg(long, default_value_t = 0)]
     minutes: u16,
@@ -40,12 +46,19 @@ impl Bench {
     pub async fn run(self, context: &Context) -> Result<()> {
         let mut clips = clips::load(&self.folder, context.valid_settings()?.voice.language)?;
         clips.retain(|clip| self.longest.is_none_or(|longest| clip.seconds() <= longest));
+        clips.retain(|clip| self.longest_pause.is_none_or(|longest| clip.longest_pause() <= longest));
         ensure!(!clips.is_empty(), "{} holds no clip to play. Put WAV files in it", self.folder.display());
 
         let scratch = tempfile::tempdir()?;
-        let (daemon, client) = start_daemon(&context.home, scratch.path()).await?;
-        let usage = || Usage::of(daemon.id()?);
-        let (mut caller, at_start, mut turns) = (Caller::connect(&client).await?, usage(), Vec::new());
+        let (daemon, socket) = match self.socket {
+            Some(socket) => (None, socket),
+            None => start_daemon(&context.home, scratch.path()).await.map(|(daemon, socket)| (Some(daemon), socket))?,
+        };
+        let usage = || Usage::of(daemon.as_ref()?.id()?);
+        let mut caller = Caller::connect(&socket).await?;
+        // The first turn also pays for whatever is set up on first use.
+        caller.take_turn(&clips[0]).await?;
+        let (at_start, mut turns) = (usage(), Vec::new());
         let until = Instant::now() + Duration::from_mins(self.minutes.into());
         while turns.is_empty() || Instant::now() < until {
             for clip in &clips {
@@ -62,8 +75,8 @@ impl Bench {
     }
 }
 
-/// With the user's settings but none of their data, since a clip may well ask for a note.
-async fn start_daemon(settings_from: &Home, scratch: &Path) -> Result<(Child, Client)> {
+/// With the user's settings but none of their data, since a clip may well ask for a note. Also returns its call socket.
+async fn start_daemon(settings_from: &Home, scratch: &Path) -> Result<(Child, String)> {
     for name in ["config.toml", ".env"] {
         if settings_from.root().join(name).exists() {
             fs::copy(settings_from.root().join(name), scratch.join(name))?;
@@ -76,7 +89,9 @@ async fn start_daemon(settings_from: &Home, scratch: &Path) -> Result<(Child, Cl
         ensure!(daemon.try_wait()?.is_none(), "the scratch daemon exited. Check that `wilco up` works");
         if let Ok(client) = Client::connect(&Home::new(scratch)).await {
             match client.get::<Status>(&["status"]).await?.voice {
-                VoiceStatus::Ready => return Ok((daemon, client)),
+                VoiceStatus::Ready => {
+                    return Ok((daemon, format!("ws://127.0.0.1:{}/v1/call?token={}", client.port, client.token)));
+                }
                 VoiceStatus::Failed { message } => bail!(message),
                 VoiceStatus::Loading | VoiceStatus::Downloading { .. } => {}
             }

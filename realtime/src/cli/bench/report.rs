@@ -121,7 +121,7 @@ impl Display for Report {
             self.unanswered,
             self.playback_gaps
         )?;
-        let Some(r) = &self.resources else { return writeln!(f, "CPU and memory: unknown on this system") };
+        let Some(r) = &self.resources else { return writeln!(f, "CPU and memory: not measured") };
         writeln!(
             f,
             "CPU seconds a minute: {:.1} talking, {:.2} silent",

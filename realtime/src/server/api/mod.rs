@@ -9,6 +9,7 @@ mod passkeys;
 mod preview;
 mod projects;
 mod records;
+mod speech;
 mod tasks;
 
 use axum::{
@@ -35,6 +36,7 @@ pub fn routes() -> Routes {
         preview::add_to,
         projects::add_to,
         records::add_to,
+        speech::add_to,
         tasks::add_to,
     ];
     subjects.into_iter().fold(Routes::new(), |routes, add_to| add_to(routes))

@@ -71,7 +71,9 @@ impl Wilco {
 
     /// With the models that `make test` has pulled.
     pub async fn with_models(config: &str) -> Self {
-        let mut wilco = Self::new(config).await;
+        // The developer's folder may hold a better recogniser, which would otherwise be picked.
+        let pinned = if config.contains("[voice") { "" } else { "\n[voice]\nasr_model = \"whisper-base\"" };
+        let mut wilco = Self::new(&format!("{config}{pinned}")).await;
         wilco.models =
             env::var_os("WILCO_MODELS").map_or(env::home_dir().unwrap().join(".cache/wilco/models"), Into::into);
         wilco

@@ -20,6 +20,22 @@ export const settings = {
     willReset: "Goes back to its default when you save.",
     unsaved: (changes: number) => `${count(changes, "change")} not saved yet`,
     saved: "Saved, and in force.",
+    speech: {
+      automatic: (picked?: string) => (picked ? `Automatic (${picked})` : "Automatic"),
+      toDownload: (size: string) => `${size} to download`,
+      slow: "too slow on this machine",
+      try: "Try the voice",
+      playing: "Speaking…",
+      download: (size: string) => `Download (${size})`,
+      downloading: (name: string, percent: number) =>
+        percent < 100 ? `Downloading ${name}: ${percent}%` : `Preparing ${name}…`,
+      offer:
+        "This machine can run a recogniser that gets far fewer of your words wrong. Wilco uses it once it is here.",
+      samples: {
+        en: "The export page is ready for your review. Shall I tell you what changed?",
+        zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
+      },
+    },
     groups: {
       voice: "Voice",
       callbacks: "Callbacks",
@@ -31,16 +47,21 @@ export const settings = {
     fields: {
       "voice.language": {
         label: "Spoken language",
-        help: "What the recogniser listens for.",
+        help: "What Wilco listens for. Chinese brings its own recogniser and voice, a download of 1.3 GB.",
         options: { en: "English", zh: "Chinese", auto: "Detect it" },
       },
       "voice.asr_model": {
         label: "Recognition model",
-        help: "whisper-tiny, whisper-base, whisper-small, or a file's path. A larger one is slower.",
+        help: "What turns your speech into words. It is downloaded if need be.",
       },
       "voice.tts_voice": {
         label: "Wilco's voice",
-        help: "A Piper voice, such as en_GB-cori-high, or a file's path. It is downloaded if need be.",
+        help: "Kokoro's voices are more natural, and take about half a second longer to begin.",
+      },
+      "voice.speed": { label: "Voice speed", help: "From 0.5 to 2. At 1 the voice keeps its own pace." },
+      "voice.patience_ms": {
+        label: "Extra time to finish",
+        help: "Milliseconds added to the silence that ends your turn, from -100 to 2000.",
       },
       "dnd.window": { label: "Quiet hours", help: "In local time, such as 23:00-08:00. Empty for none." },
       "callbacks.announce": {

@@ -17,21 +17,37 @@ export const settings: Pick<Strings, "settings"> = {
     willReset: "保存后恢复为默认值。",
     unsaved: (changes) => `${changes} 项更改尚未保存`,
     saved: "已保存并生效。",
+    speech: {
+      automatic: (picked) => (picked ? `自动（${picked}）` : "自动"),
+      toDownload: (size) => `需下载 ${size}`,
+      slow: "在这台机器上太慢",
+      try: "试听",
+      playing: "正在播放…",
+      download: (size) => `下载（${size}）`,
+      downloading: (name, percent) => (percent < 100 ? `正在下载 ${name}：${percent}%` : `正在准备 ${name}…`),
+      offer: "这台机器可以运行一个准确得多的英语识别模型。下载后 Wilco 会自动使用。",
+      samples: {
+        en: "The export page is ready for your review. Shall I tell you what changed?",
+        zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
+      },
+    },
     groups: { voice: "语音", callbacks: "回呼", budget: "预算", tasks: "任务限额", talk: "对话", privacy: "隐私" },
     fields: {
       "voice.language": {
         label: "口语语言",
-        help: "语音识别按哪种语言来听。",
+        help: "Wilco 按哪种语言来听。中文有自己的识别模型和声音，需下载 1.3 GB。",
         options: { en: "英语", zh: "中文", auto: "自动判断" },
       },
       "voice.asr_model": {
         label: "识别模型",
-        help: "whisper-tiny、whisper-base、whisper-small 或文件路径。越大越慢。",
+        help: "把语音转成文字的模型，需要时会自动下载。",
       },
       "voice.tts_voice": {
         label: "Wilco 的声音",
-        help: "Piper 声音的名称（如 zh_CN-huayan-medium）或文件路径，需要时会自动下载。",
+        help: "Kokoro 的声音更自然，但开口要慢半秒左右。",
       },
+      "voice.speed": { label: "语速", help: "0.5 到 2。1 是声音本来的语速。" },
+      "voice.patience_ms": { label: "多等一会儿", help: "判断你说完之前再多等的毫秒数，-100 到 2000。" },
       "dnd.window": { label: "免打扰时段", help: "本地时间，如 23:00-08:00。留空表示不设。" },
       "callbacks.announce": {
         label: "回呼方式",

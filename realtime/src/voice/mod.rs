@@ -1,5 +1,7 @@
 //! From the voice settings to loaded engines.
 
+mod choosing;
+
 use std::{
     env,
     io::{self, Write},
@@ -7,7 +9,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::watch;
 use wilco_brain::Brain;
@@ -25,7 +27,7 @@ use wilco_pipeline::{
 
 use crate::{
     reader::{self, LocalReader},
-    wire::VoiceStatus,
+    wire::{Download, SpeechModel, VoiceStatus},
 };
 
 #[derive(Clone)]
@@ -46,7 +48,12 @@ pub fn line_options(settings: &Settings) -> LineOptions {
         settings::Vad::Earshot => VadKind::Earshot,
         settings::Vad::Webrtc => VadKind::Webrtc,
     };
-    LineOptions { vad, redactor: settings.redactor.clone(), record: settings.store_audio }
+    LineOptions {
+        vad,
+        redactor: settings.redactor.clone(),
+        record: settings.store_audio,
+        patience_ms: settings.voice.patience_ms,
+    }
 }
 
 fn model_store() -> Result<ModelStore> {
@@ -61,11 +68,20 @@ fn model_store() -> Result<ModelStore> {
 
 /// Fails if a model that `new` brings in could not be had, which would switch the voice off.
 pub async fn require_known_models(old: &settings::Voice, new: &settings::Voice) -> Result<()> {
-    let names = [(&old.asr_model, &new.asr_model, Kind::Whisper), (&old.tts_voice, &new.tts_voice, Kind::Piper)];
-    for (_, name, kind) in names.into_iter().filter(|(old, new, _)| old != new) {
-        model_store()?.require_known(name, kind).await?;
+    let names = [(&old.asr_model, &new.asr_model, Kind::RECOGNISERS), (&old.tts_voice, &new.tts_voice, Kind::VOICES)];
+    for (_, name, kinds) in names.into_iter().filter(|(old, new, _)| old != new && named(new).is_some()) {
+        model_store()?.require_known(name, kinds).await?;
     }
-    Ok(())
+    let is_for_english = |name: &str| name.starts_with("parakeet") || name.starts_with("en_");
+    let unfit = [&new.asr_model, &new.tts_voice].into_iter().find(|name| is_for_english(name));
+    match unfit.filter(|_| new.language == wilco_model::Language::Zh && old != new) {
+        Some(name) => bail!("{name} knows no Chinese. Choose \"auto\" in its place"),
+        None => Ok(()),
+    }
+}
+
+fn named(model: &str) -> Option<String> {
+    (model != settings::AUTOMATIC).then(|| model.to_owned())
 }
 
 fn engine_choice(settings: &Settings) -> EngineChoice {
@@ -78,8 +94,9 @@ fn engine_choice(settings: &Settings) -> EngineChoice {
         }
     };
     EngineChoice {
-        recogniser: settings.voice.asr_model.clone(),
-        voice: settings.voice.tts_voice.clone(),
+        recogniser: named(&settings.voice.asr_model),
+        voice: named(&settings.voice.tts_voice),
+        speed: settings.voice.speed as f32,
         language: match settings.voice.language {
             wilco_model::Language::En => Language::En,
             wilco_model::Language::Zh => Language::Zh,
@@ -90,21 +107,31 @@ fn engine_choice(settings: &Settings) -> EngineChoice {
     }
 }
 
+pub fn how_to_take(SpeechModel { name, download_bytes, .. }: &SpeechModel) -> String {
+    let gigabytes = *download_bytes as f64 / 1e9;
+    format!(
+        "This machine can run {name}, which gets far fewer words wrong. `wilco models pull {name}` fetches it ({gigabytes:.1} GB)."
+    )
+}
+
 /// Has the engines made, with a progress bar on standard error for any download.
+#[derive(Clone)]
 pub struct Loader {
     choice: EngineChoice,
     pub factory: EngineFactory,
     state: watch::Sender<VoiceState>,
+    /// The one that the console asked for.
+    download: watch::Sender<Option<Download>>,
 }
 
 impl Loader {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let state = watch::Sender::new(VoiceStatus::Loading.into());
-        Ok(Self { choice: engine_choice(settings), factory: EngineFactory::new(model_store()?)?, state })
+        let (state, download) = (watch::Sender::new(VoiceStatus::Loading.into()), watch::Sender::new(None));
+        Ok(Self { choice: engine_choice(settings), factory: EngineFactory::new(model_store()?)?, state, download })
     }
 
-    /// Gives the brain its model. Then loads the engines, and again whenever their settings change.
-    /// Open calls keep the old ones until then.
+    /// Gives the brain its model. Then loads the engines, and again whenever their settings change or a better
+    /// recogniser has arrived. Open calls keep the old ones until then.
     pub async fn keep_loaded(mut self, brain: Brain, mut changes: watch::Receiver<Arc<Settings>>) {
         match self.meanings().await {
             Ok(meanings) => brain.understand_with(Box::new(LocalReader(meanings))),
@@ -112,13 +139,34 @@ impl Loader {
                 tracing::error!("Only the phrases of the manual are understood: {error:#}. Then restart Wilco.")
             }
         }
+        let (mut download, mut calls) = (self.download.subscribe(), self.factory.scheduler.calls.count());
+        let mut picked = self.factory.recogniser_name(&self.choice).await;
+        self.load().await;
         loop {
-            self.load().await;
-            let differs = |new: &Arc<Settings>| new.problem.is_none() && engine_choice(new) != self.choice;
-            let Ok(new) = changes.wait_for(differs).await.map(|new| engine_choice(&new)) else { return };
-            self.choice = new;
-            self.state.send_replace(VoiceStatus::Loading.into());
+            // `wilco models pull` may have brought one, which shows when the next call begins.
+            let settings = tokio::select! {
+                Ok(()) = changes.changed() => Some(changes.borrow_and_update().clone()),
+                Ok(()) = download.changed() => None,
+                Ok(()) = calls.changed() => None,
+                else => return,
+            };
+            let new = settings.filter(|new| new.problem.is_none()).map(|new| engine_choice(&new));
+            let was_changed = new.filter(|new| *new != self.choice).map(|new| self.choice = new).is_some();
+            if was_changed {
+                self.state.send_replace(VoiceStatus::Loading.into());
+            } else if self.download.borrow().as_ref().is_some_and(|it| it.problem.is_none()) {
+                continue;
+            }
+            let before = std::mem::replace(&mut picked, self.factory.recogniser_name(&self.choice).await);
+            if was_changed || picked != before {
+                self.load().await;
+            }
         }
+    }
+
+    /// The local models that the settings come to.
+    pub async fn names(&self) -> [String; 2] {
+        [self.factory.recogniser_name(&self.choice).await, self.factory.voice_name(&self.choice)]
     }
 
     pub async fn recogniser(&self) -> Result<Arc<dyn Recogniser>> {
@@ -130,12 +178,11 @@ impl Loader {
     }
 
     pub async fn meanings(&self) -> Result<Meanings> {
-        let (labels, examples) = reader::examples();
-        Ok(self.factory.meanings(labels, examples, &self.progress_bar()?).await?)
+        Ok(self.factory.meanings(reader::examples, &self.progress_bar()?).await?)
     }
 
-    pub async fn fetch(&self, name: &str, kind: Option<Kind>) -> Result<PathBuf> {
-        Ok(self.factory.store.ensure(name, kind, &self.progress_bar()?).await?)
+    pub async fn fetch(&self, name: &str, kinds: &'static [Kind]) -> Result<PathBuf> {
+        Ok(self.factory.store.ensure(name, kinds, &self.progress_bar()?).await?.file)
     }
 
     fn progress_bar(&self) -> Result<impl Fn(Progress) + Sync> {
@@ -159,12 +206,17 @@ impl Loader {
         self.state.subscribe()
     }
 
-    /// Loads and warms both engines, and publishes how that went.
+    /// Loads both engines, and publishes how that went.
     async fn load(&self) {
-        let loaded = async { anyhow::Ok(Engines { recogniser: self.recogniser().await?, voice: self.voice().await? }) };
+        let calls = self.factory.scheduler.calls.clone();
+        let loaded =
+            async { anyhow::Ok(Engines { recogniser: self.recogniser().await?, voice: self.voice().await?, calls }) };
         self.state.send_replace(match loaded.await {
             Ok(engines) => {
                 tracing::info!("Voice is ready.");
+                if let Some(offer) = self.factory.offer(&self.choice).await {
+                    tracing::info!("{}", how_to_take(&offer.into()));
+                }
                 VoiceState { status: VoiceStatus::Ready, engines: Some(engines) }
             }
             Err(error) => {

@@ -1,8 +1,13 @@
-//! Reads a safetensors file piece by piece, so that its largest tensor need never be in memory.
+//! Safetensors files. One is read piece by piece, so that its largest tensor need never be in memory.
 
 use std::{fs::File, io, os::unix::fs::FileExt, path::Path};
 
-use safetensors::tensor::Metadata;
+use safetensors::{
+    Dtype,
+    tensor::{Metadata, TensorView},
+};
+
+use crate::{Linear, Norm, Quantised};
 
 const LONGEST_HEADER: u64 = 1 << 20;
 
@@ -56,5 +61,47 @@ impl TensorFile {
     /// The first `count` of the tensor.
     pub fn floats(&self, name: &str, count: usize) -> io::Result<Vec<f32>> {
         self.row(name, 0, 4 * count).map(|bytes| floats(&bytes))
+    }
+
+    pub fn linear(&self, name: &str, inputs: usize, outputs: usize) -> io::Result<Linear> {
+        let integers =
+            self.row(&format!("{name}.weight"), 0, inputs * outputs)?.into_iter().map(|it| it as i8).collect();
+        let [scales, bias] = ["scales", "bias"].map(|part| self.floats(&format!("{name}.{part}"), outputs));
+        Ok(Linear::of(Quantised { integers, scales: scales? }, bias?))
+    }
+
+    pub fn norm(&self, name: &str, width: usize, epsilon: f32) -> io::Result<Norm> {
+        let [gain, bias] = ["weight", "bias"].map(|part| self.floats(&format!("{name}.{part}"), width));
+        Ok(Norm { gain: gain?, bias: bias?, epsilon })
+    }
+}
+
+/// What a [`TensorFile`] is written from.
+#[derive(Default)]
+pub struct Tensors(Vec<(String, Vec<u8>)>);
+
+impl Tensors {
+    pub fn bytes(&mut self, name: &str, bytes: Vec<u8>) {
+        self.0.push((name.to_owned(), bytes));
+    }
+
+    pub fn floats(&mut self, name: &str, values: &[f32]) {
+        self.bytes(name, bytes_of(values));
+    }
+
+    /// Keeps it in 8 bits. `weights` has one row of inputs for each output.
+    pub fn linear(&mut self, name: &str, weights: Vec<f32>, bias: &[f32]) {
+        let inputs = weights.len() / bias.len();
+        let Quantised { integers, scales } = Quantised::new(weights, inputs);
+        self.bytes(&format!("{name}.weight"), integers.into_iter().map(|it| it as u8).collect());
+        self.floats(&format!("{name}.scales"), &scales);
+        self.floats(&format!("{name}.bias"), bias);
+    }
+
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let views =
+            self.0.iter().map(|(name, bytes)| Ok((name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes)?)));
+        let views = views.collect::<Result<Vec<_>, _>>();
+        views.and_then(|views| safetensors::serialize_to_file(views, None, path)).map_err(io::Error::other)
     }
 }

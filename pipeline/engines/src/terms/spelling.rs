@@ -1,0 +1,104 @@
+//! Writes a name that was said as separate words in the way that the repository does.
+
+use std::ops::Range;
+
+use wilco_redact::letters;
+
+use super::{Terms, is_ordinary, runs, span, words};
+use crate::pronunciation::WORDS;
+
+const MOST_WORDS: usize = 9;
+
+impl Terms {
+    /// Ordinary words stay prose, unless a sign or a word such as "function" shows that they are a name.
+    pub fn spelled(&self, text: &str) -> String {
+        let words = if self.names.is_empty() { Vec::new() } else { words(text) };
+        let (mut spelled, mut copied, mut at) = (String::new(), 0, 0);
+        // Where the last name ended.
+        let mut after_a_name = None;
+        while at < words.len() {
+            let named = runs(text, &words[at..], MOST_WORDS).find_map(|run| {
+                let beside =
+                    [at.checked_sub(1), Some(at + run.len())].map(|at| words.get(at?).map(|it| &text[it.clone()]));
+                Some((run, self.name(text, run, beside)?))
+            });
+            let Some((run, name)) = named else {
+                at += 1;
+                continue;
+            };
+            let Range { start, end } = span(run);
+            let between = &text[copied..start];
+            let sign = WORDS.said_signs.get(&between.trim().to_lowercase()).filter(|_| after_a_name == Some(copied));
+            spelled.extend([sign.map_or(between, String::as_str), name]);
+            (copied, after_a_name, at) = (end, Some(end), at + run.len());
+        }
+        spelled + &text[copied..]
+    }
+
+    /// How `run` is written, if it is a name. `beside` are the words before and after it.
+    fn name<'a>(&'a self, text: &'a str, run: &[Range<usize>], beside: [Option<&str>; 2]) -> Option<&'a str> {
+        let is_a_sign = |word: &str| WORDS.said_signs.contains_key(&word.to_lowercase());
+        let (said, as_heard) = (Vec::from_iter(run.iter().map(|word| &text[word.clone()])), &text[span(run)]);
+        let (signs, parts): (Vec<&str>, Vec<&str>) = said.iter().partition(|word| is_a_sign(word));
+        let is_framed_by_words = !is_a_sign(said[0]) && !is_a_sign(said[said.len() - 1]);
+        let writings =
+            self.names.get(&letters(&parts.concat())).filter(|_| is_framed_by_words && !as_heard.contains('\''))?;
+        let has_the_signs =
+            |name: &&String| signs.iter().all(|sign| name.contains(&WORDS.said_signs[&sign.to_lowercase()]));
+        let is_code = |word: &str| is_a_sign(word) || WORDS.code_nouns.contains(&word.to_lowercase());
+        let has_a_member =
+            text[span(run).end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let in_code = has_a_member || beside.into_iter().flatten().any(is_code);
+        // A project and its main class often have the same letters.
+        let name = writings.iter().filter(has_the_signs).min_by_key(|name| in_code && name.contains('-'))?;
+        let is_spelled_out = parts.iter().filter(|part| part.len() == 1).count() > 1;
+        // Initials are common in prose, so they count only if the name has them as they were heard.
+        let is_prose = |part: &&str| match part.chars().all(char::is_uppercase) && part.len() > 1 {
+            true => !name.contains(part) || !name.contains(char::is_lowercase),
+            false => is_ordinary(part),
+        };
+        let is_unusual = is_spelled_out || !parts.iter().all(is_prose);
+        let has_parts = name.contains(|c: char| !c.is_alphanumeric()) || name.chars().skip(1).any(char::is_uppercase);
+        match () {
+            () if !has_parts && parts.len() == 1 => Some(as_heard),
+            () if is_unusual || !signs.is_empty() || (in_code && has_parts && parts.len() > 1) => Some(name),
+            () => (parts.len() == 1).then_some(as_heard),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms() -> Terms {
+        let names = "lru-cache LRUCache peek getValue parse_row main.rs src feature/dark-mode async API_KEY setUp the";
+        Terms::new(names.split(' ').map(String::from))
+    }
+
+    #[test]
+    fn a_name_is_written_as_the_repository_does() {
+        for (heard, written) in [
+            ("Make LRU cache dot peek faster.", "Make LRUCache.peek faster."),
+            ("In L R U cache, fix LRU Cache.peek.", "In lru-cache, fix LRUCache.peek."),
+            ("Rename parse underscore row in src slash main dot rs", "Rename parse_row in src/main.rs"),
+            ("The get value function is slow", "The getValue function is slow"),
+            ("Start from the branch feature slash dark mode.", "Start from the branch feature/dark-mode."),
+            ("把 getvalue 改一下", "把 getValue 改一下"),
+        ] {
+            assert_eq!(terms().spelled(heard), written);
+        }
+    }
+
+    #[test]
+    fn prose_stays_prose() {
+        for prose in [
+            "I want to get value from this, so set up a sync.",
+            "Peek at the red dot and rotate the API key.",
+            "What did you get? Value is what counts, on the dot.",
+            "Write a sync function.",
+        ] {
+            assert_eq!(terms().spelled(prose), prose);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the console and `doctor` need for a choice among the local models.
+
+use std::io::Cursor;
+
+use anyhow::{Result, ensure};
+use wilco_daemon::settings::Settings;
+use wilco_pipeline::{
+    engines::{
+        EngineChoice, Listed,
+        models::{self, Kind, Progress},
+        write_wav,
+    },
+    files,
+};
+
+use super::{Loader, engine_choice, named};
+use crate::wire::{Download, SpeechModel, SpeechModels};
+
+const SAMPLE_RATE: u32 = 24_000;
+
+impl From<Listed> for SpeechModel {
+    fn from(Listed { name, download_bytes, is_here, is_fast_enough }: Listed) -> Self {
+        Self { name, download_bytes, is_here, is_fast_enough }
+    }
+}
+
+impl Loader {
+    pub async fn models(&self, settings: &Settings) -> SpeechModels {
+        let (factory, choice, download) = (&self.factory, engine_choice(settings), self.download.borrow().clone());
+        let list = async |kinds| factory.list(kinds, choice.language).await.into_iter().map(Into::into).collect();
+        SpeechModels {
+            recogniser: factory.recogniser_name(&choice).await,
+            voice: factory.voice_name(&choice),
+            recognisers: list(Kind::RECOGNISERS).await,
+            voices: list(Kind::VOICES).await,
+            offer: factory.offer(&choice).await.map(Into::into),
+            download,
+        }
+    }
+
+    /// One at a time. Speech goes on meanwhile.
+    pub fn fetch_in_the_background(&self, name: String) -> Result<()> {
+        let is_listed = models::entries().iter().any(|entry| entry.names().contains(&name));
+        ensure!(is_listed, "there is no model of that name. GET /v1/speech lists them");
+        let begun = self.download.send_if_modified(|download| {
+            let is_free = download.as_ref().is_none_or(|last| last.problem.is_some());
+            is_free
+                && download.insert(Download { name: name.clone(), share_done: 0.0, problem: None }).problem.is_none()
+        });
+        let is_this_one = self.download.borrow().as_ref().is_none_or(|download| download.name == name);
+        ensure!(is_this_one, "another model is being downloaded. Wait for it, then try again");
+        let Self { factory, download, .. } = self.clone();
+        let fetch = async move {
+            let report = |Progress { done, total, .. }| {
+                download
+                    .send_modify(|it| it.iter_mut().for_each(|it| it.share_done = done as f64 / total.max(1) as f64))
+            };
+            let problem = factory.store.ensure(&name, Kind::ALL, &report).await.err();
+            download.send_replace(problem.map(|error| Download {
+                name,
+                share_done: 0.0,
+                problem: Some(error.to_string()),
+            }));
+        };
+        begun.then(|| tokio::spawn(fetch));
+        Ok(())
+    }
+
+    /// A WAV file.
+    pub async fn sample(&self, settings: &Settings, voice: &str, speed: f64, text: &str) -> Result<Vec<u8>> {
+        let choice =
+            EngineChoice { voice: named(voice), speed: speed as f32, remote_voice: None, ..engine_choice(settings) };
+        ensure!(
+            self.factory.has(&self.factory.voice_name(&choice)).await,
+            "that voice is not on this machine. Download it first"
+        );
+        let voice = self.factory.voice(&choice, &|_| {}).await?;
+        let (sound, mut wav) =
+            (files::say(&*voice, text, &settings.redactor, SAMPLE_RATE).await?, Cursor::new(Vec::new()));
+        write_wav(&mut wav, sound.rate, &sound.samples)?;
+        Ok(wav.into_inner())
+    }
+}

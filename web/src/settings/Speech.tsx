@@ -1,0 +1,89 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download, Play } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../api/client";
+import { queries, useWrite } from "../api/queries";
+import { t } from "../strings";
+import { Failure, Notice } from "../ui/Notice";
+import type { SpeechModel, SpeechModels } from "../wire";
+
+const AUTOMATIC = "auto";
+
+const sizeOf = ({ download_bytes: bytes }: SpeechModel): string =>
+  bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+
+/** What can be chosen, by name. A model that the file names is kept even if it is not listed. */
+export function optionsOf(listed: SpeechModel[], picked: string, inForce: string): Record<string, string> {
+  const words = t.settings.speech;
+  const options = { [AUTOMATIC]: words.automatic(inForce === AUTOMATIC ? picked : undefined) };
+  const label = (model: SpeechModel): string =>
+    [model.name, !model.is_here && words.toDownload(sizeOf(model)), !model.is_fast_enough && words.slow]
+      .filter(Boolean)
+      .join(" · ");
+  return { [inForce]: inForce, ...options, ...Object.fromEntries(listed.map((model) => [model.name, label(model)])) };
+}
+
+async function play(wav: string): Promise<void> {
+  const context = new AudioContext();
+  const buffer = await context.decodeAudioData(Uint8Array.from(atob(wav), (byte) => byte.charCodeAt(0)).buffer);
+  const source = new AudioBufferSourceNode(context, { buffer });
+  source.connect(context.destination);
+  source.start();
+  await new Promise((ended) => source.addEventListener("ended", ended));
+  await context.close();
+}
+
+type Trial = { speech: SpeechModels; voice: string; speed: number };
+
+/** For the voice and the speed that are in the form, saved or not. */
+export function TryTheVoice({ speech, voice, speed }: Trial): ReactNode {
+  const words = t.settings.speech;
+  const name = voice === AUTOMATIC ? speech.voice : voice;
+  const text = /^(kokoro-z|zh_)/.test(name) ? words.samples.zh : words.samples.en;
+  const hear = useWrite(async () => play((await api.sampleVoice({ voice, speed, text })).wav));
+  const missing = speech.voices.find((model) => model.name === name && !model.is_here);
+  return (
+    <li className="stack">
+      <div className="row">
+        {missing ? (
+          <Fetch model={missing} download={speech.download} />
+        ) : (
+          <button type="button" disabled={hear.isPending} onClick={() => hear.mutate()}>
+            <Play /> {hear.isPending ? words.playing : words.try}
+          </button>
+        )}
+      </div>
+      <Failure error={hear.error} />
+    </li>
+  );
+}
+
+function Fetch({ model, download }: { model: SpeechModel } & Pick<SpeechModels, "download">): ReactNode {
+  const fetch = useWrite(() => api.fetchSpeechModel(model.name));
+  const words = t.settings.speech;
+  if (download && !download.problem) {
+    const percent = Math.floor(100 * download.share_done);
+    return <span role="status">{words.downloading(download.name, percent)}</span>;
+  }
+  return (
+    <>
+      <button type="button" disabled={fetch.isPending} onClick={() => fetch.mutate()}>
+        <Download /> {words.download(sizeOf(model))}
+      </button>
+      <Failure
+        error={fetch.error ?? (download?.name === model.name && download.problem ? new Error(download.problem) : null)}
+      />
+    </>
+  );
+}
+
+/** Nothing, unless this machine could hear better than it does. */
+export function BetterHearing(): ReactNode {
+  const { data } = useQuery(queries.speech);
+  if (!data?.offer) return null;
+  return (
+    <Notice text={t.settings.speech.offer}>
+      <Fetch model={data.offer} download={data.download} />
+    </Notice>
+  );
+}
