@@ -52,7 +52,7 @@ impl Conversation {
     pub(super) async fn announce(&self, card: &Card, responder: &Responder) {
         self.state().model_spoke_last = false;
         self.card_was_put(&card.id, false);
-        self.state().checkpoint.iter_mut().for_each(|before| before.raised.push(card.id.clone()));
+        self.was_raised(&card.id);
         if self.is_about_our_job(&card.subject) {
             self.state().job_card = Some(card.clone());
         }

@@ -245,6 +245,7 @@ impl Conversation {
             results.push(match tools::run(call, setting).await {
                 Ok(ToolOutcome::Data(data)) => Some(data),
                 Ok(ToolOutcome::Proposed(card)) => {
+                    self.was_raised(&card.id);
                     proposed.get_or_insert(card);
                     Some(on_a_card.clone())
                 }
@@ -278,6 +279,7 @@ impl Conversation {
             };
             match propose.await {
                 Ok(card) => {
+                    self.was_raised(&card.id);
                     self.state().last_entries = Some((turn, card.id.clone()));
                     proposed.get_or_insert(card.into());
                 }

@@ -18,7 +18,7 @@ pub struct Checkpoint {
     last_entries: Option<(u32, CardId)>,
     recalled: Option<(u32, RecordId)>,
     /// The cards that the answer has raised since.
-    pub raised: Vec<CardId>,
+    raised: Vec<CardId>,
 }
 
 impl Conversation {
@@ -46,14 +46,22 @@ impl Conversation {
         responder.send(BrainEvent::CanBeTakenBack).await;
     }
 
+    pub(super) fn was_raised(&self, card: &CardId) {
+        self.state().checkpoint.iter_mut().for_each(|before| before.raised.push(card.clone()));
+    }
+
     /// Does nothing unless this turn has been answered before.
     pub(super) async fn take_back_the_first_answer(&self, turn: u32, responder: &Responder) -> Result<()> {
         let Some(before) = self.state().checkpoint.take().filter(|before| before.turn == turn) else { return Ok(()) };
         self.stop_later(responder).await;
         for card in self.brain.access.open_cards().await?.into_iter().filter(|card| before.raised.contains(&card.id)) {
-            self.brain.access.supersede_card(card.id).await?;
+            match card.subject.job() {
+                Some(job) => self.brain.access.withdraw_job(job.clone()).await?,
+                None => self.brain.access.supersede_card(card.id).await?,
+            }
         }
         let mut state = self.state();
+        state.history.edit(Some(turn)).tools.clear();
         if state.history.job() != before.job {
             state.history.set_job(before.job);
         }

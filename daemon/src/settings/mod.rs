@@ -230,13 +230,10 @@ impl Settings {
             },
             remote_recogniser: (file.voice.remote_recogniser(&file.providers, secrets))
                 .map_err(|cause| in_config(format!("voice.asr: {cause}")))?,
-            remote_voice: (file
-                .voice
-                .require_in_range()
-                .and_then(|()| file.voice.remote_voice(&file.providers, secrets)))
-            .map_err(|cause| in_config(format!("voice.tts: {cause}")))?,
+            remote_voice: (file.voice.remote_voice(&file.providers, secrets))
+                .map_err(|cause| in_config(format!("voice.tts: {cause}")))?,
             models: Models::new(file.models, file.providers, file.pricing, secrets.clone()).map_err(in_config)?,
-            voice: file.voice,
+            voice: file.voice.require_in_range().map(|()| file.voice).map_err(in_config)?,
             store_transcript: file.privacy.store_transcript.unwrap_or(true),
             store_audio: file.privacy.store_audio,
             audio_retention_days: file.privacy.audio_retention_days,

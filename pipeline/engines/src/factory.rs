@@ -36,17 +36,22 @@ impl EngineFactory {
     ) -> Result<Arc<dyn Recogniser>, EngineError> {
         let (language, name) = (choice.language, self.recogniser_name(choice).await);
         let local = async {
-            let Prepared { file, kind } =
-                self.store.ensure(&name, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
-            Ok::<Arc<dyn Recogniser>, _>(match kind {
-                Kind::Parakeet => {
-                    let witness =
-                        self.store.ensure(USUAL_RECOGNISER, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
-                    let witness = Whisper::load(witness.file, language, &self.scheduler).await?;
-                    Arc::new(Parakeet::load(file, witness, language, &self.scheduler).await?)
+            let prepared = self.store.ensure(&name, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
+            if prepared.kind == Kind::Whisper {
+                return Ok(
+                    Arc::new(Whisper::load(prepared.file, language, &self.scheduler).await?) as Arc<dyn Recogniser>
+                );
+            }
+            let usual = self.store.ensure(USUAL_RECOGNISER, Kind::RECOGNISERS, report).await.map_err(unloaded)?;
+            let witness = Arc::new(Whisper::load(usual.file, language, &self.scheduler).await?);
+            match Parakeet::load(prepared.file, witness.clone(), language, &self.scheduler).await {
+                Ok(parakeet) => Ok(Arc::new(parakeet) as Arc<dyn Recogniser>),
+                Err(error) if choice.recogniser.is_none() => {
+                    tracing::warn!("Whisper stays in use: {error}.");
+                    Ok(witness as Arc<dyn Recogniser>)
                 }
-                _ => Arc::new(Whisper::load(file, language, &self.scheduler).await?),
-            })
+                Err(error) => Err(error),
+            }
         };
         let remote: Arc<dyn Recogniser> = match choice.remote_recogniser.clone() {
             None => return local.await,

@@ -28,7 +28,7 @@ impl Parakeet {
     /// `witness` says whether a sound held words at all.
     pub async fn load(
         file: PathBuf,
-        witness: Whisper,
+        witness: Arc<Whisper>,
         language: Language,
         scheduler: &Scheduler,
     ) -> Result<Self, EngineError> {
@@ -42,7 +42,7 @@ impl Parakeet {
                 format!("could not load {}: {error}. Delete it and run `wilco models pull parakeet-v3`", file.display())
             })
         };
-        let (only_english, witness) = (language == Language::En, witness.into());
+        let only_english = language == Language::En;
         Ok(Self { model: Resident::load(scheduler, load).await?, only_english, witness })
     }
 }
@@ -59,11 +59,16 @@ impl Recogniser for Parakeet {
                 return Ok(heard);
             }
             Ok(match witness.recognise(Recognition { terms: Arc::default(), ..request }).await? {
-                seen if seen.text.is_empty() => seen,
+                // A noise must never become consent, so a yes has to be heard as one by both.
+                seen if seen.text.is_empty() || (agrees(&heard.text) && !agrees(&seen.text)) => seen,
                 seen => Transcript { doubtful: heard.doubtful || seen.doubtful, ..heard },
             })
         })
     }
+}
+
+fn agrees(text: &str) -> bool {
+    text.split_whitespace().next().is_some_and(|word| WORDS.agreeing.contains(&letters(word)))
 }
 
 /// Also says whether the words may have been made of a noise.
@@ -79,7 +84,8 @@ fn transcribe(
     let text = request.with_its_terms(&heard.text, |old, new| heard.gain(old, new));
     let text = text.trim_start_matches(|c: char| c.is_whitespace() || ".,?!".contains(c)).to_owned();
     let (doubtful, is_few) = (sureness < DOUBTFUL, text.split_whitespace().count() <= FEW_WORDS.0);
-    let is_typical = text.split_whitespace().all(|word| WORDS.written_for_noise.contains(&letters(word)));
+    let is_typical =
+        text.split_whitespace().all(|word| agrees(word) || WORDS.written_for_noise.contains(&letters(word)));
     // It leaves the full stop out of finished sentences more often than Whisper does.
     let transcript = Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended.sqrt()) };
     Some((transcript, doubtful || is_typical || (is_few && sureness < FEW_WORDS.1)))

@@ -161,7 +161,7 @@ async fn whisper_knows_the_terms_and_invents_none_with_speech() {
 async fn parakeet_knows_the_terms_and_hears_nothing_in_noise() {
     let scheduler = Scheduler::start().unwrap();
     let witness = Whisper::load(model("whisper-base").await, Language::En, &scheduler).await.unwrap();
-    let parakeet = Parakeet::load(model("parakeet-v3").await, witness, Language::En, &scheduler).await.unwrap();
+    let parakeet = Parakeet::load(model("parakeet-v3").await, witness.into(), Language::En, &scheduler).await.unwrap();
     knows_the_terms_and_invents_none(&parakeet, &scheduler).await;
     let hiss = Vec::from_iter(
         (0..20_000_u32).map(|i| (i.wrapping_mul(i).wrapping_mul(0x9e37_79b1) >> 16) as f32 / 262_144.0 - 0.125),

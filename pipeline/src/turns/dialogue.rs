@@ -267,7 +267,10 @@ impl Dialogue {
             Signal::Loud => self.user.iter_mut().for_each(|user| user.loud = true),
             Signal::Partial { heard, lasted_ms } => {
                 if self.take_words(&heard).is_none() && lasted_ms >= NOISE_AFTER_MS {
-                    self.user.iter_mut().filter(|user| !user.held).for_each(|user| user.noise = true);
+                    self.user
+                        .iter_mut()
+                        .filter(|user| !user.held)
+                        .for_each(|user| (user.noise, user.is_in_time_to_join) = (true, false));
                 }
             }
             Signal::Settled { heard, silence_needed_ms } => {
@@ -282,7 +285,7 @@ impl Dialogue {
             Signal::Resumed => self.drop_early_start(),
             Signal::Ended { text, ending, speech_ended_at, was_speech } => {
                 // Only once in a row, since a radio or a crying child would keep it up.
-                let is_owed_a_word = was_speech && text.is_empty() && !mem::replace(&mut self.has_just_missed, true);
+                let is_owed_a_word = was_speech && text.is_empty() && !self.has_just_missed;
                 self.user.iter_mut().for_each(|user| user.wanted_the_floor |= is_owed_a_word && user.over.is_none());
                 self.user_ended(text, ending, speech_ended_at, now)
             }
@@ -329,6 +332,7 @@ impl Dialogue {
         }
         let wanted_the_floor = user.held || user.wanted_the_floor;
         if !heard && ending != Ending::Cancel && wanted_the_floor && user.earlier.is_empty() && self.is_quiet() {
+            self.has_just_missed = true;
             self.emit(Output::Missed);
         }
         // The words that were committed before it reopened are still owed an answer.
@@ -440,7 +444,7 @@ impl Dialogue {
             if let Effect::Output(Output::Finished(finished)) = effect
                 && !finished.heard.is_empty()
             {
-                self.reopenable = None;
+                self.reopenable.take_if(|last| finished.turn == Some(last.turn));
                 self.listener.answer_expected = finished.heard.ends_with(['?', '？']);
                 // A statement may have put a card, and favouring "yes" could turn a noise into consent.
                 self.listener.likely_answers =

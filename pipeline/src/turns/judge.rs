@@ -8,9 +8,9 @@ use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
 /// Between these two, the wait follows how finished the turn seems.
-const AFTER_CLEAR_END: (f32, f32) = (0.9, 320.0);
-const AFTER_UNCLEAR_END: (f32, f32) = (0.2, AFTER_SENTENCE_MS as f32);
-/// Also when the recogniser gives no probability.
+const AFTER_CLEAR_END: (f32, f32) = (0.9, 288.0);
+const AFTER_UNCLEAR_END: (f32, f32) = (0.2, 448.0);
+/// When the recogniser gives no probability.
 pub const AFTER_SENTENCE_MS: u64 = 480;
 const AFTER_CLAUSE_MS: u64 = 700;
 const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
@@ -181,15 +181,15 @@ mod tests {
     #[test]
     fn the_surer_the_recogniser_is_of_the_end_the_shorter_the_wait() {
         let (sentence, patient) = ("Book a room for Monday.", Cues { patience_ms: 200, ..Cues::default() });
-        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [320, 320, 434, 480, 700]);
-        assert_eq!(wait(sentence, 1.0, patient), 520);
+        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [288, 288, 402, 448, 700]);
+        assert_eq!(wait(sentence, 1.0, patient), 488);
         assert_eq!(wait("Book a room and.", 1.0, Cues::default()), AFTER_UNFINISHED_MS);
     }
 
     #[test]
     fn a_fragment_needs_no_full_stop_and_is_quickest_as_an_answer() {
         let asked = Cues { answer_expected: true, ..Cues::default() };
-        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [480, 345]);
+        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [448, 313]);
         assert_eq!(wait("the billing page and", 0.1, asked), AFTER_UNFINISHED_MS);
     }
 
@@ -202,7 +202,7 @@ mod tests {
                 Cues { cadence: Some(Cadence { moved, softened }), ..Cues::default() },
             )
         };
-        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [480, 320]);
+        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [448, 288]);
     }
 
     #[test]

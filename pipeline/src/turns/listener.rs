@@ -41,7 +41,7 @@ const CUT_SEARCH: usize = frames(3000) as usize;
 const PATIENCE_WITH_LONG_TURN_MS: u64 = 100;
 /// Someone who goes on this soon after their turn was ended had not finished. They are given longer for a while.
 const HAD_NOT_FINISHED: u64 = frames(500);
-const PATIENCE_STEP_MS: u64 = 200;
+const PATIENCE_STEP_MS: u64 = 100;
 const MOST_PATIENCE_MS: u64 = 600;
 /// With less voice than this, a few words were probably made of a noise.
 const LEAST_VOICE: u64 = frames(48);
@@ -387,8 +387,10 @@ impl Listener {
             }
             let patience_ms = self.patience_ms + if turn.pieces.is_empty() { 0 } else { PATIENCE_WITH_LONG_TURN_MS };
             let cues = Cues { cadence: turn.intonation.cadence(), answer_expected: self.answer_expected, patience_ms };
-            let silence_needed_ms =
-                judge::silence_needed_ms(&heard, cues).saturating_add_signed(self.extra_patience_ms);
+            let silence_needed_ms = match judge::silence_needed_ms(&heard, cues) {
+                0 => 0,
+                ms => ms.saturating_add_signed(self.extra_patience_ms),
+            };
             turn.told.silence_needed = Some(frames(silence_needed_ms));
             heard.text.truncate(judge::without_sign_off(&heard.text).len());
             self.signals.push(Signal::Settled { heard, silence_needed_ms });

@@ -190,7 +190,7 @@ impl Doctor {
         };
         let settings = Settings::load(&context.home);
         let loader = Loader::new(&settings)?;
-        let SpeechModels { recogniser, voice, offer, .. } = loader.models(&settings).await;
+        let SpeechModels { recogniser, voice, offer, recognisers, voices, .. } = loader.models(&settings).await;
         let mut in_use = Vec::new();
         for (job, name) in [("Recognition", &*recogniser), ("Voice", &voice), ("Understanding", meaning::NAME)] {
             let missing = if loader.factory.has(name).await {
@@ -198,7 +198,13 @@ impl Doctor {
             } else {
                 ", which is not downloaded yet. Run `wilco models pull`"
             };
-            in_use.push(format!("{job}: {name}{missing}"));
+            let is_slow = recognisers.iter().chain(&voices).any(|model| model.name == name && !model.is_fast_enough);
+            let slow = if is_slow {
+                ". This machine cannot keep up with it, so expect pauses, or use a remote engine"
+            } else {
+                ""
+            };
+            in_use.push(format!("{job}: {name}{missing}{slow}"));
         }
         let Settings { problem, warnings, .. } = settings;
         let (problem, inventory) = (problem.map(|problem| problem.message), patient.inventory(self.local).await?);

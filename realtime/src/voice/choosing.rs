@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use anyhow::{Result, ensure};
+use tokio::sync::Mutex;
 use wilco_daemon::settings::Settings;
 use wilco_pipeline::{
     engines::{
@@ -74,6 +75,9 @@ impl Loader {
             self.factory.has(&self.factory.voice_name(&choice)).await,
             "that voice is not on this machine. Download it first"
         );
+        // Each loads a voice of its own.
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
+        let _turn = ONE_AT_A_TIME.lock().await;
         let voice = self.factory.voice(&choice, &|_| {}).await?;
         let (sound, mut wav) =
             (files::say(&*voice, text, &settings.redactor, SAMPLE_RATE).await?, Cursor::new(Vec::new()));

@@ -275,3 +275,17 @@ async fn the_language_picks_the_models_and_a_voice_can_be_tried() {
     let problem = async || chinese.get("/v1/speech").await["download"]["problem"].as_str().map(str::to_owned);
     assert_says(eventually("the download to fail", problem).await, &["could not download"]);
 }
+
+#[tokio::test]
+async fn going_on_after_a_request_for_a_change_leaves_no_plan_for_its_first_half() {
+    let wilco = Wilco::with_voice("").await;
+    wilco.project("shop").await;
+    let mut call = Call::hands_free(&wilco).await;
+    call.say("goal").await;
+    let first = call.expect("card").await;
+    call.expect("reply").await;
+    call.say("today").await;
+    call.expect_where(|message| message["type"] == "card_closed" && message["id"] == first["id"]).await;
+    call.expect("utterance_end").await;
+    assert!(wilco.get("/v1/cards").await.as_array().unwrap().iter().all(|card| card["id"] != first["id"]));
+}

@@ -17,6 +17,7 @@ pub struct Words {
     pub versioned: Vec<String>,
     pub tallied: Vec<String>,
     pub before_a_date: Vec<String>,
+    pub agreeing: Vec<String>,
     pub written_for_noise: Vec<String>,
     pub code_nouns: Vec<String>,
     pub said_signs: HashMap<String, String>,

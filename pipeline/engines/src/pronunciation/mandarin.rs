@@ -10,6 +10,7 @@ use serde::Deserialize;
 use wilco_redact::is_han;
 
 const TONES: [&str; 4] = ["→", "↗", "↓", "↘"];
+const NUMERALS: &str = "零一二三四五六七八九十百千两";
 const LONGEST_READING: usize = 4;
 /// A longer run of digits is a code, and is read one by one.
 const LONGEST_NUMBER: usize = 9;
@@ -42,7 +43,7 @@ pub fn phonemes<E>(text: &str, english: impl Fn(&str) -> Result<String, E>) -> R
 }
 
 fn one_by_one(digits: &str) -> String {
-    digits.chars().filter_map(|digit| "零一二三四五六七八九".chars().nth(digit.to_digit(10)? as usize)).collect()
+    digits.chars().filter_map(|digit| NUMERALS.chars().nth(digit.to_digit(10)? as usize)).collect()
 }
 
 fn number(written: &str) -> String {
@@ -64,9 +65,11 @@ fn in_words(text: &str) -> String {
     static NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
         let rules = [
             r"(?<name>\p{Latin}[\p{Latin}0-9._-]*)",
-            r"(?<year>\d{4})(?:-(?<month>\d\d)-(?<day>\d\d)| ?年)",
+            r"(?<year>\d{4})(?:[-/](?<month>\d\d?)[-/](?<day>\d\d?)| ?年)",
+            r"(?<above>\d+)/(?<below>\d+)",
             r"(?<hour>\d{1,2})[:：](?<minute>\d\d)",
-            r"(?<sign>(?-u:\B)-)?(?<money>[$¥￥])?(?<amount>\d+(?:,\d{3})*(?:\.\d+)*) ?(?<after>[%％]|\p{Han})?",
+            r"(?<dash>[-~–]) *",
+            r"(?<money>[$¥￥])?(?<amount>\d+(?:,\d{3})*(?:\.\d+)*) ?(?<scale>[万亿]*)(?<after>[%％]|美元|\p{Han})?",
         ];
         crate::pattern(&rules.join("|").replace(r"\d", "[0-9]"))
     });
@@ -83,39 +86,60 @@ fn in_words(text: &str) -> String {
         } else if !part("name").is_empty() {
             return part("name").to_owned();
         }
-        let (sign, after) = (if part("sign").is_empty() { "" } else { "负" }, part("after"));
-        let is_ordinal = text[..found.get_match().start()].trim_end().ends_with('第');
-        let counts_two = part("amount") == "2" && !is_ordinal && !after.is_empty() && WORDS.counted.contains(after);
-        let amount = if counts_two { "两".into() } else { number(part("amount")) };
+        let (before, rest) = (text[..found.get_match().start()].trim_end(), &text[found.get_match().end()..]);
+        if !part("below").is_empty() {
+            return format!("{}分之{}", number(part("below")), number(part("above")));
+        } else if !part("dash").is_empty() {
+            let mut earlier = before.chars().rev().skip_while(|c| "%％点号日月".contains(*c));
+            return match rest.starts_with(|c: char| c.is_ascii_digit()) {
+                true if earlier.next().is_some_and(|c| c.is_ascii_digit()) => "到",
+                true if found.get_match().as_str() == "-" => "负",
+                _ => " ",
+            }
+            .to_owned();
+        }
+        let (scale, after) = (part("scale"), part("after"));
+        let is_counted = !scale.is_empty() || (!after.is_empty() && WORDS.counted.contains(after));
+        let amount = if part("amount") == "2" && is_counted && !before.ends_with('第') {
+            "两".into()
+        } else {
+            number(part("amount"))
+        } + scale;
         match (part("money"), after) {
-            (_, "%" | "％") => format!("{sign}百分之{amount}"),
-            ("", _) => format!("{sign}{amount}{after}"),
-            ("$", _) => format!("{sign}{amount}美元{after}"),
-            _ => format!("{sign}{amount}元{after}"),
+            (_, "%" | "％") => format!("百分之{amount}"),
+            ("", _) | (_, "元" | "美元") => format!("{amount}{after}"),
+            ("$", _) => format!("{amount}美元{after}"),
+            _ => format!("{amount}元{after}"),
         }
     };
     NUMBERS.replace_all(text, write).into_owned()
 }
 
-/// One syllable for each character, such as "hang2". A listed word decides among a character's readings.
-fn syllables(characters: &str) -> Vec<&'static str> {
-    let (characters, mut syllables) = (Vec::from_iter(characters.chars()), Vec::new());
-    while let rest @ [first, ..] = &characters[syllables.len()..] {
-        let listed = |length| WORDS.readings.get(&String::from_iter(rest.get(..length)?));
-        match (1..=LONGEST_READING).rev().find_map(listed) {
+/// For each word, a syllable such as "hang2" for each character. A listed reading counts if it cuts no two words.
+fn syllables(text: &str) -> Vec<Vec<&'static str>> {
+    let edges = WordSegmenter::new_dictionary(Default::default()).segment_str(text);
+    let (edges, characters) =
+        (Vec::from_iter(edges.map(|edge| text[..edge].chars().count())), Vec::from_iter(text.chars()));
+    let mut syllables = Vec::new();
+    while let Some(&character) = characters.get(syllables.len()) {
+        let at = syllables.len();
+        let fits = |end: &usize| {
+            [at, *end].iter().all(|it| edges.contains(it)) || !edges.iter().any(|edge| (at + 1..*end).contains(edge))
+        };
+        let listed = |end| WORDS.readings.get(&String::from_iter(characters.get(at..end)?));
+        let counts_lines = character == '行' && characters[..at].last().is_some_and(|last| NUMERALS.contains(*last));
+        match (at + 1..=at + LONGEST_READING).rev().filter(fits).find_map(listed) {
             Some(reading) => syllables.extend(reading.split(' ')),
-            None => syllables.push(first.to_pinyin().map_or("", |pinyin| pinyin.with_tone_num_end())),
+            None if counts_lines => syllables.push("hang2"),
+            None => syllables.push(character.to_pinyin().map_or("", |pinyin| pinyin.with_tone_num_end())),
         }
     }
-    syllables
+    edges.windows(2).map(|word| syllables[word[0]..word[1]].to_vec()).collect()
 }
 
 /// The voice takes a space for the end of a word.
-fn of_characters(characters: &str) -> String {
-    let mut syllables = syllables(characters).into_iter().map(sound);
-    let edges = Vec::from_iter(WordSegmenter::new_dictionary(Default::default()).segment_str(characters));
-    let word = |edge: &[usize]| syllables.by_ref().take(characters[edge[0]..edge[1]].chars().count()).collect();
-    edges.windows(2).map(word).collect::<Vec<String>>().join(" ")
+fn of_characters(text: &str) -> String {
+    syllables(text).into_iter().map(|word| word.into_iter().map(sound).collect()).collect::<Vec<String>>().join(" ")
 }
 
 fn sound(syllable: &str) -> String {
@@ -144,6 +168,8 @@ mod tests {
             ("2027年1月2日 14:05", "二零二七年一月二日 十四点零五分"),
             ("2027-03-09 的 2:00", "二零二七年三月九日 的 两点"),
             ("快了 87.5%，花了 $1,050.25", "快了 百分之八十七点五，花了 一千零五十点二五美元"),
+            ("9点-11点，10%-20%，3/5", "九点到十一点，百分之十到百分之二十，五分之三"),
+            ("2027/3/9 花了 $2万和 ¥100元", "二零二七年三月九日 花了 两万美元和 一百元"),
             ("气温-5度，版本 3.10.1 和 utf8", "气温负五度，版本 三点十点一和 utf8"),
         ] {
             assert_eq!(in_words(written), said);
@@ -152,7 +178,15 @@ mod tests {
 
     #[test]
     fn a_word_decides_how_its_characters_are_read() {
-        assert_eq!(syllables("银行重新运行"), ["yin2", "hang2", "chong2", "xin1", "yun4", "xing2"]);
+        for (text, read) in [
+            ("银行重新运行", "yin2 hang2 chong2 xin1 yun4 xing2"),
+            ("项目的检查", "xiang4 mu4 de jian3 cha2"),
+            ("生成分支", "sheng1 cheng2 fen1 zhi1"),
+            ("新增十二行", "xin1 zeng1 shi2 er4 hang2"),
+            ("我得到了", "wo3 de2 dao4 le"),
+        ] {
+            assert_eq!(syllables(text).concat().join(" "), read);
+        }
         for (word, reading) in &WORDS.readings {
             assert_eq!(word.chars().count(), reading.split(' ').count(), "{word}");
             assert!(word.chars().count() <= LONGEST_READING, "{word}");

@@ -33,7 +33,8 @@ impl Terms {
     /// `names` are as the repository writes them, with those that matter most first. Blocks.
     pub fn new(names: impl IntoIterator<Item = String>) -> Self {
         let (mut terms, mut seen) = (Self::default(), HashSet::new());
-        for name in names {
+        // A name with no letter would change a number that was said.
+        for name in names.into_iter().filter(|name| name.contains(char::is_alphabetic)) {
             let parts = name.to_snake_case();
             let parts = parts.split('_').filter(|part| !is_ordinary(part) && part.len() >= SHORTEST_UNUSUAL);
             let parts =
@@ -57,8 +58,31 @@ fn is_ordinary(word: &str) -> bool {
         hashes.sort_unstable();
         hashes
     });
-    let stems = ["", "s", "'s", "ed", "ing"].into_iter().filter_map(|ending| word.strip_suffix(ending));
-    word.chars().all(char::is_numeric) || stems.into_iter().any(|stem| KNOWN.binary_search(&hash(stem)).is_ok())
+    const ENDINGS: [(&str, &str); 11] = [
+        ("", ""),
+        ("s", ""),
+        ("'s", ""),
+        ("es", ""),
+        ("ies", "y"),
+        ("d", ""),
+        ("ed", ""),
+        ("ied", "y"),
+        ("ing", ""),
+        ("ing", "e"),
+        ("ly", ""),
+    ];
+    let stems =
+        ENDINGS.into_iter().filter_map(|(ending, instead)| Some(word.strip_suffix(ending)?.to_owned() + instead));
+    // As in "stopped" and "running".
+    let undoubled = |stem: String| {
+        let mut letters = Vec::from_iter(stem.chars());
+        letters.dedup();
+        [String::from_iter(letters), stem]
+    };
+    word.chars().all(char::is_numeric)
+        || stems
+            .flat_map(|stem| if stem == word { vec![stem] } else { undoubled(stem).into() })
+            .any(|stem| KNOWN.binary_search(&hash(&stem)).is_ok())
 }
 
 /// Where each word in Latin letters stands.

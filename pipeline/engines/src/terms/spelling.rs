@@ -9,13 +9,20 @@ use crate::pronunciation::WORDS;
 
 const MOST_WORDS: usize = 9;
 
+/// Signs around it, as in ".github", and capitals throughout make none.
+fn has_parts(name: &str) -> bool {
+    let name = name.trim_matches(|c: char| !c.is_alphanumeric());
+    name.contains(|c: char| !c.is_alphanumeric())
+        || (name.chars().skip(1).any(char::is_uppercase) && name.contains(char::is_lowercase))
+}
+
 impl Terms {
     /// Ordinary words stay prose, unless a sign or a word such as "function" shows that they are a name.
     pub fn spelled(&self, text: &str) -> String {
         let words = if self.names.is_empty() { Vec::new() } else { words(text) };
         let (mut spelled, mut copied, mut at) = (String::new(), 0, 0);
-        // Where the last name ended.
-        let mut after_a_name = None;
+        // Whether the last name is one that prose would not have.
+        let mut last_is_code = None;
         while at < words.len() {
             let named = runs(text, &words[at..], MOST_WORDS).find_map(|run| {
                 let beside =
@@ -28,9 +35,13 @@ impl Terms {
             };
             let Range { start, end } = span(run);
             let between = &text[copied..start];
-            let sign = WORDS.said_signs.get(&between.trim().to_lowercase()).filter(|_| after_a_name == Some(copied));
+            let is_code = has_parts(name) || !is_ordinary(name);
+            let sign = WORDS
+                .said_signs
+                .get(&between.trim().to_lowercase())
+                .filter(|_| last_is_code.is_some_and(|last| last || is_code));
             spelled.extend([sign.map_or(between, String::as_str), name]);
-            (copied, after_a_name, at) = (end, Some(end), at + run.len());
+            (copied, last_is_code, at) = (end, Some(is_code), at + run.len());
         }
         spelled + &text[copied..]
     }
@@ -51,14 +62,15 @@ impl Terms {
         let in_code = has_a_member || beside.into_iter().flatten().any(is_code);
         // A project and its main class often have the same letters.
         let name = writings.iter().filter(has_the_signs).min_by_key(|name| in_code && name.contains('-'))?;
-        let is_spelled_out = parts.iter().filter(|part| part.len() == 1).count() > 1;
+        let is_spelled_out =
+            parts.iter().filter(|part| part.len() == 1 && part.contains(char::is_alphabetic)).count() > 1;
         // Initials are common in prose, so they count only if the name has them as they were heard.
         let is_prose = |part: &&str| match part.chars().all(char::is_uppercase) && part.len() > 1 {
             true => !name.contains(part) || !name.contains(char::is_lowercase),
             false => is_ordinary(part),
         };
         let is_unusual = is_spelled_out || !parts.iter().all(is_prose);
-        let has_parts = name.contains(|c: char| !c.is_alphanumeric()) || name.chars().skip(1).any(char::is_uppercase);
+        let has_parts = has_parts(name);
         match () {
             () if !has_parts && parts.len() == 1 => Some(as_heard),
             () if is_unusual || !signs.is_empty() || (in_code && has_parts && parts.len() > 1) => Some(name),
@@ -72,7 +84,7 @@ mod tests {
     use super::*;
 
     fn terms() -> Terms {
-        let names = "lru-cache LRUCache peek getValue parse_row main.rs src feature/dark-mode async API_KEY setUp the";
+        let names = "lru-cache LRUCache peek getValue parse_row main.rs src feature/dark-mode async API_KEY setUp the 16 .github RETRIES UserCreated update-dependencies status green";
         Terms::new(names.split(' ').map(String::from))
     }
 
@@ -97,6 +109,9 @@ mod tests {
             "Peek at the red dot and rotate the API key.",
             "What did you get? Value is what counts, on the dot.",
             "Write a sync function.",
+            "Wait 1.6 seconds between retries, then open an issue on GitHub.",
+            "The user created a ticket to update dependencies.",
+            "Make the status dot green.",
         ] {
             assert_eq!(terms().spelled(prose), prose);
         }

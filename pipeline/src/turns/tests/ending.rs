@@ -227,7 +227,7 @@ fn someone_who_was_cut_off_is_given_longer_for_a_while() {
         world.silence(pause);
         waits.push(world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS);
     }
-    assert_eq!(waits, [0, 192, 96, 48]);
+    assert_eq!(waits, [0, 96, 48, 16]);
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn someone_who_goes_on_just_as_the_answer_begins_has_one_turn() {
 
 #[test]
 fn later_words_and_an_objection_are_about_the_answer() {
-    for (pause, words) in [(1300, "For Monday."), (900, "Stop.")] {
+    for (pause, words) in [(1300, "For Monday."), (900, "Stop."), (900, "Never mind.")] {
         let mut world = World::new(Mode::HandsFree);
         world.say("Book a room.");
         world.silence(pause);
