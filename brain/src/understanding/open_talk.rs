@@ -36,6 +36,11 @@ impl Hearing<'_> {
             Note | Add if let Some(fit) = self.done_already(guess) => return Some(fit),
             Note => {
                 let note = self.note(guess)?;
+                // A folder by itself is nothing to do.
+                if matches!(&note.items[..], [item] if self.folder().is_some_and(|folder| folder.as_os_str() == &*item.text))
+                {
+                    return Some((Intent::AddProject(self.folder()), 1.0));
+                }
                 let fit = if guess.is_documented { 1.0 } else { self.fit_of_a_note(&note) };
                 return Some((Intent::Note(note), fit));
             }

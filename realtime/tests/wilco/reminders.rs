@@ -55,7 +55,7 @@ async fn a_reminder_calls_after_a_restart_and_a_sleep_and_again_after_a_snooze()
     wilco.set_time("2027-03-13T08:00-05:00");
     wilco.signal(Signal::CONT);
     pass_to(&wilco, "2027-03-13T08:00-05:00").await;
-    assert_says(&call.expect("callback").await["text"], &["A reminder from", "Cook"]);
+    assert_says(&call.expect("callback").await["text"], &["A reminder that was due", "Cook"]);
     let id = calling(&wilco, &["Cook"]).await[0]["record"].take();
     assert_says(wilco.fail(&["ledger", "snooze", id.as_str().unwrap(), "0m"]).await, &["within the next year"]);
     assert_eq!(wilco.run(&["ledger", "snooze", id.as_str().unwrap(), "2h"]).await["due"], "2027-03-13");

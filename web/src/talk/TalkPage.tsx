@@ -100,8 +100,8 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
           <figcaption className="muted small">{t.talk.records}</figcaption>
           {entry.tasks.map(({ id, state, text }) => (
             <p key={id} className="verbatim">
-              <span className={`badge ${STATE_TONES[state]}`}>{t.tasks.states[state].name}</span> {text}{" "}
-              <a href={links.task(id)}>{t.notices.openTask}</a>
+              <span className={`badge ${STATE_TONES[state]}`}>{t.tasks.states[state].name}</span>{" "}
+              {text.replace(`${t.tasks.states[state].name}: `, "")} <a href={links.task(id)}>{t.notices.openTask}</a>
             </p>
           ))}
         </figure>

@@ -15,7 +15,7 @@ use misaki_rs::data::{load_us_gold, load_us_silver};
 use regex::Regex;
 use wilco_redact::letters;
 
-use self::sounds::Unusual;
+use self::sounds::{Unusual, consonants};
 
 /// Each is compared with every few words of a turn.
 const MOST_UNUSUAL: usize = 1000;
@@ -26,6 +26,8 @@ const SHORTEST_UNUSUAL: usize = 4;
 pub struct Terms {
     /// Every way in which a name is written, by its letters.
     names: HashMap<String, Vec<String>>,
+    /// Those letters, by how they sound.
+    by_consonants: HashMap<String, Vec<String>>,
     unusual: Vec<Unusual>,
 }
 
@@ -40,6 +42,7 @@ impl Terms {
             let parts =
                 parts.filter(|part| part.chars().all(|c| c.is_ascii_alphabetic()) && seen.insert(part.to_string()));
             terms.unusual.extend(parts.map(Unusual::new));
+            terms.by_consonants.entry(consonants(&letters(&name))).or_default().push(letters(&name));
             terms.names.entry(letters(&name)).or_default().push(name);
         }
         terms.unusual.truncate(MOST_UNUSUAL);

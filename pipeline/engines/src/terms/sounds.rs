@@ -42,7 +42,7 @@ impl Unusual {
 }
 
 /// The word's consonants, with those that are heard for each other made one. An opening vowel counts as "a".
-fn consonants(letters: &str) -> String {
+pub fn consonants(letters: &str) -> String {
     const SPELLINGS: [(&str, &str); 9] = [
         ("ph", "f"),
         ("gh", ""),

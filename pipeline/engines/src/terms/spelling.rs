@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use wilco_redact::letters;
 
-use super::{Terms, is_ordinary, runs, span, words};
+use super::{Terms, is_ordinary, runs, sounds::consonants, span, words};
 use crate::pronunciation::WORDS;
 
 const MOST_WORDS: usize = 9;
+const LEAST_LIKENESS: f64 = 0.7;
 
 /// Signs around it, as in ".github", and capitals throughout make none.
 fn has_parts(name: &str) -> bool {
@@ -27,7 +28,10 @@ impl Terms {
             let named = runs(text, &words[at..], MOST_WORDS).find_map(|run| {
                 let beside =
                     [at.checked_sub(1), Some(at + run.len())].map(|at| words.get(at?).map(|it| &text[it.clone()]));
-                Some((run, self.name(text, run, beside)?))
+                let between = text[copied..words[at].start].trim().to_lowercase();
+                let is_a_member = last_is_code == Some(true)
+                    && (&text[copied..words[at].start] == "." || WORDS.said_signs.contains_key(&between));
+                Some((run, self.name(text, run, beside, is_a_member)?))
             });
             let Some((run, name)) = named else {
                 at += 1;
@@ -46,32 +50,60 @@ impl Terms {
         spelled + &text[copied..]
     }
 
-    /// How `run` is written, if it is a name. `beside` are the words before and after it.
-    fn name<'a>(&'a self, text: &'a str, run: &[Range<usize>], beside: [Option<&str>; 2]) -> Option<&'a str> {
+    /// The letters of the name that is most like these, of those with the same consonants.
+    fn sounding_like(&self, heard: &str) -> Option<&String> {
+        let alike = self
+            .by_consonants
+            .get(&consonants(heard))?
+            .iter()
+            .map(|name| (strsim::normalized_levenshtein(name, heard), name));
+        alike
+            .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, name)| name)
+    }
+
+    /// How `run` is written, if it is a name. `beside` are the words before and after it, and a member follows a name and a sign.
+    fn name<'a>(
+        &'a self,
+        text: &'a str,
+        run: &[Range<usize>],
+        beside: [Option<&str>; 2],
+        is_a_member: bool,
+    ) -> Option<&'a str> {
         let is_a_sign = |word: &str| WORDS.said_signs.contains_key(&word.to_lowercase());
         let (said, as_heard) = (Vec::from_iter(run.iter().map(|word| &text[word.clone()])), &text[span(run)]);
         let (signs, parts): (Vec<&str>, Vec<&str>) = said.iter().partition(|word| is_a_sign(word));
         let is_framed_by_words = !is_a_sign(said[0]) && !is_a_sign(said[said.len() - 1]);
-        let writings =
-            self.names.get(&letters(&parts.concat())).filter(|_| is_framed_by_words && !as_heard.contains('\''))?;
+
         let has_the_signs =
             |name: &&String| signs.iter().all(|sign| name.contains(&WORDS.said_signs[&sign.to_lowercase()]));
         let is_code = |word: &str| is_a_sign(word) || WORDS.code_nouns.contains(&word.to_lowercase());
         let has_a_member =
             text[span(run).end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
         let in_code = has_a_member || beside.into_iter().flatten().any(is_code);
+        let is_initials = |part: &&str| part.len() > 1 && part.chars().all(char::is_uppercase);
+        let heard = Some(letters(&parts.concat())).filter(|_| is_framed_by_words && !as_heard.contains('\''))?;
+        // Where it can only be a name, "peak" is `peek` and "LRU cash" is `LRUCache`.
+        let is_surely_a_name =
+            signs.is_empty() && (is_a_member || (in_code && parts.len() > 1 && parts.iter().any(is_initials)));
+        let writings = self
+            .names
+            .get(&heard)
+            .or_else(|| self.names.get(self.sounding_like(&heard).filter(|_| is_surely_a_name)?))?;
         // A project and its main class often have the same letters.
         let name = writings.iter().filter(has_the_signs).min_by_key(|name| in_code && name.contains('-'))?;
         let is_spelled_out =
             parts.iter().filter(|part| part.len() == 1 && part.contains(char::is_alphabetic)).count() > 1;
         // Initials are common in prose, so they count only if the name has them as they were heard.
-        let is_prose = |part: &&str| match part.chars().all(char::is_uppercase) && part.len() > 1 {
+        let is_prose = |part: &&str| match is_initials(part) {
             true => !name.contains(part) || !name.contains(char::is_lowercase),
             false => is_ordinary(part),
         };
         let is_unusual = is_spelled_out || !parts.iter().all(is_prose);
         let has_parts = has_parts(name);
         match () {
+            () if is_a_member => Some(name),
             () if !has_parts && parts.len() == 1 => Some(as_heard),
             () if is_unusual || !signs.is_empty() || (in_code && has_parts && parts.len() > 1) => Some(name),
             () => (parts.len() == 1).then_some(as_heard),
@@ -92,6 +124,10 @@ mod tests {
     fn a_name_is_written_as_the_repository_does() {
         for (heard, written) in [
             ("Make LRU cache dot peek faster.", "Make LRUCache.peek faster."),
+            (
+                "Test LRU cash dot peak and LRU-Cache.peak at the peak.",
+                "Test LRUCache.peek and LRUCache.peek at the peak.",
+            ),
             ("In L R U cache, fix LRU Cache.peek.", "In lru-cache, fix LRUCache.peek."),
             ("Rename parse underscore row in src slash main dot rs", "Rename parse_row in src/main.rs"),
             ("The get value function is slow", "The getValue function is slow"),
