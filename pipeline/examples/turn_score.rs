@@ -2,7 +2,7 @@
 //! against the turns that were cut into: `cargo run --release --example turn_score MODEL FOLDER...`.
 //!
 //! Each 16 kHz WAV file is one turn, with its words in a `.txt` file beside it if they are known. Recognition takes no
-//! time here. `WILCO_PATIENCE` lists the values of `voice.patience_ms` to try, and `WILCO_TERMS` names a file with one
+//! time here. `WILCO_PATIENCE` lists the milliseconds to add to the wait, and `WILCO_TERMS` names a file with one
 //! of a project's names on each line.
 
 use std::{

@@ -32,6 +32,7 @@ pub struct LineOptions {
 pub struct Line {
     dialogue: Dialogue,
     engines: Option<Engines>,
+    patience_ms: i64,
     /// None in text mode.
     audio: Option<(Format, Decoder)>,
     microphone: Microphone,
@@ -51,7 +52,8 @@ impl Line {
     /// Starts in text mode.
     pub fn new(options: LineOptions) -> Self {
         Self {
-            dialogue: Dialogue::new(options.redactor, options.patience_ms, now()),
+            dialogue: Dialogue::new(options.redactor, now()),
+            patience_ms: options.patience_ms,
             engines: None,
             audio: None,
             microphone: Microphone::new(options.vad),
@@ -77,6 +79,7 @@ impl Line {
 
     /// Until this is called, audio is ignored and replies are text.
     pub fn set_engines(&mut self, engines: Engines) {
+        self.dialogue.set_patience(self.patience_ms + engines.recogniser.patience_ms());
         self.engines = Some(engines);
         self.input(Input::VoiceReady(self.has_voice()));
     }

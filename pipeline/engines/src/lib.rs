@@ -128,6 +128,11 @@ pub trait Recogniser: Send + Sync {
     /// Dropping the future cancels the work.
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>>;
 
+    /// Added to the silence that ends a turn.
+    fn patience_ms(&self) -> i64 {
+        0
+    }
+
     /// Each request is paid for in full, so captions should be made elsewhere.
     fn bills_each_pass(&self) -> bool {
         false

@@ -48,6 +48,11 @@ impl Parakeet {
 }
 
 impl Recogniser for Parakeet {
+    /// It is chosen for getting the words right, and this much cuts into half as many turns.
+    fn patience_ms(&self) -> i64 {
+        80
+    }
+
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>> {
         let (only_english, witness) = (self.only_english, self.witness.clone());
         let heard = self.model.run(request.priority(), move |model, proceed| {

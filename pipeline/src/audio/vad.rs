@@ -12,6 +12,8 @@ pub const FRAME: usize = 256;
 pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
 const LEAST_EARSHOT_SCORE: f32 = 0.5;
+/// A vowel scores higher, and has a pitch for two frames in a row.
+const LEAST_SCORE_OF_A_VOWEL: f32 = 0.7;
 /// Above it are cries and squeaks.
 const HIGHEST_VOICE: f32 = 400.0;
 /// Speech never goes long without a vowel. These are the frames that it may: at its start, and after one.
@@ -37,6 +39,7 @@ pub struct Detector {
     tracker: PitchTracker,
     /// For how many more frames a sound with no voice passes for speech. None if it always does.
     credit: Option<f32>,
+    had_a_pitch: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +71,7 @@ impl Detector {
             webrtc: (kind != VadKind::Earshot).then(webrtc),
             tracker: PitchTracker::new(),
             credit: (kind == VadKind::Both).then_some(BEFORE_A_VOWEL),
+            had_a_pitch: false,
         }
     }
 
@@ -78,18 +82,20 @@ impl Detector {
     pub fn judge(&mut self, frame: &[f32; FRAME]) -> Judgement {
         self.tracker.hear(frame);
         let frame = frame.map(to_i16);
-        let earshot_says =
-            self.earshot.as_mut().is_none_or(|earshot| earshot.predict_i16(&frame) > LEAST_EARSHOT_SCORE);
-        let like_speech = self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame)) && earshot_says;
+        let score = self.earshot.as_mut().map_or(1.0, |earshot| earshot.predict_i16(&frame));
+        let like_speech =
+            self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame)) && score > LEAST_EARSHOT_SCORE;
         let pitch = like_speech.then(|| self.tracker.pitch()).flatten();
         self.credit = self.credit.map(|credit| match pitch {
             _ if !like_speech => credit.max(BEFORE_A_VOWEL.min(credit + SILENT)),
-            Some(..=HIGHEST_VOICE) => AFTER_A_VOWEL,
+            Some(..=HIGHEST_VOICE) if self.had_a_pitch && score > LEAST_SCORE_OF_A_VOWEL => AFTER_A_VOWEL,
+            Some(..=HIGHEST_VOICE) | None => DEEPEST_DOUBT.max(credit - 1.0),
             Some(_) => DEEPEST_DOUBT.max(credit - TOO_HIGH),
-            None => DEEPEST_DOUBT.max(credit - 1.0),
         });
+        let pitch = pitch.filter(|hertz| *hertz <= HIGHEST_VOICE);
+        self.had_a_pitch = pitch.is_some();
         let speech = like_speech && self.credit.is_none_or(|credit| credit > 0.0);
-        Judgement { speech, like_speech, pitch: pitch.filter(|hertz| *hertz <= HIGHEST_VOICE) }
+        Judgement { speech, like_speech, pitch }
     }
 }
 

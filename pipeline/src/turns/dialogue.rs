@@ -99,10 +99,10 @@ struct Thought {
 }
 
 impl Dialogue {
-    pub fn new(redactor: Redactor, patience_ms: i64, now: Instant) -> Self {
+    pub fn new(redactor: Redactor, now: Instant) -> Self {
         Self {
             mode: Mode::Text,
-            listener: Listener::new(patience_ms, now),
+            listener: Listener::new(now),
             speaker: Speaker::new(redactor, now),
             user: None,
             thought: None,
@@ -129,6 +129,10 @@ impl Dialogue {
             self.speaker.lose_voice(&mut self.effects);
         }
         self.handle(Input::Tick, now)
+    }
+
+    pub fn set_patience(&mut self, ms: i64) {
+        self.listener.extra_patience_ms = ms;
     }
 
     /// The user may speak at any moment.

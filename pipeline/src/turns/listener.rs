@@ -101,8 +101,8 @@ pub struct Listener {
     /// The frame at which silence last ended a turn with words.
     timed_out_at: Option<u64>,
     patience_ms: u64,
-    /// The user's setting.
-    extra_patience_ms: i64,
+    /// The user's setting, and the recogniser's.
+    pub extra_patience_ms: i64,
     next_job: Job,
     signals: Vec<Signal>,
 }
@@ -153,7 +153,7 @@ struct Told {
 }
 
 impl Listener {
-    pub fn new(extra_patience_ms: i64, now: Instant) -> Self {
+    pub fn new(now: Instant) -> Self {
         let (energies, turns, signals) = Default::default();
         Self {
             answer_expected: false,
@@ -166,7 +166,7 @@ impl Listener {
             turns,
             timed_out_at: None,
             patience_ms: 0,
-            extra_patience_ms,
+            extra_patience_ms: 0,
             next_job: 0,
             signals,
         }

@@ -23,8 +23,8 @@ const DOUBTFUL: f32 = -1.0;
 const NOT_WORDS: f32 = -1.45;
 /// Past five seconds, the user would notice the wait.
 const LONGEST_SECOND_PASS: usize = 5 * RECOGNITION_RATE as usize;
-/// Without an example, Whisper often writes traditional characters and no punctuation.
-const SIMPLIFIED_CHINESE: &str = "以下是普通话的句子。";
+/// Without an example, Whisper often writes traditional characters and no punctuation, and mixes digits with numerals.
+const SIMPLIFIED_CHINESE: &str = "以下是普通话的句子，一共三十五句。";
 
 pub struct Whisper(Resident<Model>);
 

@@ -301,3 +301,15 @@ fn a_whisper_begins_no_turn_but_is_heard_within_one() {
     world.silence(200);
     assert_eq!(world.commits(), [(1, "Read me the list of all my errands."), (2, "And this.")]);
 }
+
+#[test]
+fn the_users_patience_is_added_to_a_wait_but_not_to_a_sign_off() {
+    for (words, wait) in [("Book a room.", judge::AFTER_SENTENCE_MS + 800), ("Book a room, I'm done.", 192)] {
+        let mut world = World::new(Mode::HandsFree);
+        world.dialogue.set_patience(800);
+        world.say(words);
+        let speech_ended = world.ms;
+        world.silence(2000);
+        assert_eq!(world.time_of(is_commit) - speech_ended, wait);
+    }
+}

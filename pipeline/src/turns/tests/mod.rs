@@ -62,7 +62,7 @@ impl World {
     fn new(mode: Mode) -> Self {
         let start = Instant::now();
         let mut world = Self {
-            dialogue: Dialogue::new(Redactor::default(), 0, start),
+            dialogue: Dialogue::new(Redactor::default(), start),
             start,
             ms: 0,
             tape: Vec::new(),
