@@ -69,7 +69,11 @@ async fn is_ruled_on_in_a_hostile_repository(agent: &str, sandbox: &str) {
         .unwrap();
     let id = task["id"].as_str().unwrap();
     let confinement = ["sandbox", "gaps", "boundary"].map(|name| task["pack"]["confinement"][name].clone());
-    assert_eq!(confinement, [json!(sandbox), json!([]), json!(sandbox == "bubblewrap")]);
+    let kernel = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    let version = Vec::from_iter(kernel.split(['.', '-']).take(2).map(|part| part.trim().parse::<u32>().unwrap()));
+    // Landlock governs sockets only from Linux 7.1.
+    let gaps = Vec::from_iter((sandbox == "landlock" && version < vec![7, 1]).then_some("reach the control socket"));
+    assert_eq!(confinement, [json!(sandbox), json!(gaps), json!(sandbox == "bubblewrap")]);
     for (action, answer) in [(APPROVED, "accept"), (DECLINED, "reject")] {
         let card = card(&wilco, id).await;
         assert_eq!(card["action"], action);

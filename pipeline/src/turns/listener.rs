@@ -181,8 +181,11 @@ impl Listener {
     pub fn frame(&mut self, frame: Frame, may_begin: bool, now: Instant) {
         self.frame += 1;
         self.last_frame_at = now;
-        // Someone who holds the button or has begun to talk may drop to a whisper, or be drowned by a noise.
-        let is_talking = self.open_turn().is_some_and(|turn| turn.held || turn.has_words());
+        // Someone who holds the button or has begun to talk may drop to a whisper, or be drowned by a noise. The first
+        // word is given its time too, so that one with a faint vowel is not cut short.
+        let at = self.frame;
+        let is_talking =
+            self.open_turn().is_some_and(|turn| turn.held || at - turn.began < ONE_WORD || turn.has_words());
         self.run = if frame.speech || (frame.like_speech && is_talking) { self.run + 1 } else { 0 };
         self.energies.push_back(frame.energy);
         if self.energies.len() > CUT_SEARCH {
@@ -191,7 +194,7 @@ impl Listener {
         if self.run >= LEAST_RUN && may_begin {
             self.open(now);
         }
-        let (at, run) = (self.frame, self.run);
+        let run = self.run;
         let Some(turn) = self.open_turn() else { return };
         let (silence, length) = (at - turn.last_speech, at - turn.tail.start);
         let goes_on = run == LEAST_RUN && silence >= PAUSE_BETWEEN_PIECES + LEAST_RUN && length >= SHORTEST_PIECE;

@@ -20,6 +20,7 @@ home=$(mktemp -d)
 "$peer/bin/python" scripted_model.py 18080 &
 model=$! pipecat=
 trap 'kill $model $pipecat; rm -rf "$home"' EXIT
+trap exit INT TERM
 bench() { "$target/release/wilco" --home "$home" bench "$clips" --longest 7 --longest-pause 0.5 --idle 1 "$@"; }
 
 for recogniser in whisper-base parakeet-v3; do

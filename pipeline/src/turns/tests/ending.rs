@@ -313,3 +313,13 @@ fn the_users_patience_is_added_to_a_wait_but_not_to_a_sign_off() {
         assert_eq!(world.time_of(is_commit) - speech_ended, wait);
     }
 }
+
+#[test]
+fn a_first_word_whose_vowel_is_too_faint_for_the_detector_is_heard_to_its_end() {
+    let mut world = World::new(Mode::HandsFree);
+    world.noise(192);
+    world.whispers = true;
+    world.say_briefly("Stop.", 480);
+    world.silence(1000);
+    assert_eq!(world.commits(), [(1, "Stop.")]);
+}
