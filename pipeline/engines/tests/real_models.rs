@@ -135,16 +135,16 @@ async fn a_faster_voice_takes_less_time_with_speech() {
 }
 
 async fn knows_the_terms_and_invents_none(recogniser: &impl Recogniser, scheduler: &Scheduler) {
-    let piper = Piper::load(model("en_US-ljspeech-medium").await, 1.0, scheduler).await.unwrap();
+    let voice = Kokoro::load(model("kokoro").await, "af_heart".into(), 1.0, scheduler).await.unwrap();
     let terms = Arc::new(Terms::new(["kubelet", "pydantic", "tokio", "dentyx", "frydai"].map(String::from)));
     let with_terms = async |samples| {
         let request = Recognition { samples, terms: terms.clone(), ..Recognition::default() };
         recogniser.recognise(request).await.unwrap().text.to_lowercase()
     };
-    let sound = spoken(&piper, "Add a test for the cubelet handler.").await;
+    let sound = spoken(&voice, "Add a test for the kubelet handler.").await;
     let (without, with) = (recognise(recogniser, &sound).await.text.to_lowercase(), with_terms(sound).await);
     assert!(!without.contains("kubelet") && with.contains("kubelet"), "{without} {with}");
-    for sound in [clip("note"), spoken(&piper, "Don't be so pedantic about the flight to Tokyo.").await] {
+    for sound in [clip("note"), spoken(&voice, "Don't be so pedantic about the flight to Tokyo.").await] {
         assert_eq!(recognise(recogniser, &sound).await.text.to_lowercase(), with_terms(sound).await);
     }
 }

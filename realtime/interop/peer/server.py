@@ -51,12 +51,11 @@ class Wire(FrameSerializer):
         return None if isinstance(data, str) else InputAudioRawFrame(audio=data, sample_rate=RATE, num_channels=1)
 
     async def serialize(self, frame: Frame) -> str | bytes | None:
-        match frame:
-            case OutputAudioRawFrame(audio=audio):
-                return self.utterances.to_bytes(4, "big") + audio
-            case OutputTransportMessageUrgentFrame(message=message):
-                self.utterances += message.get("activity") == "idle"
-                return json.dumps(message)
+        if isinstance(frame, OutputAudioRawFrame):
+            return self.utterances.to_bytes(4, "big") + frame.audio
+        if isinstance(frame, OutputTransportMessageUrgentFrame):
+            self.utterances += frame.message.get("activity") == "idle"
+            return json.dumps(frame.message)
         return None
 
 

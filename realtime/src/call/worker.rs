@@ -150,7 +150,7 @@ impl Worker {
                     let all_ended = all.is_empty();
                     self.tell(Update::Learning(all)).await;
                     if all_ended && self.names.is_some() { self.read_names(); }
-                    Ok(())
+                    if all_ended { self.tell_hot_words().await } else { Ok(()) }
                 }
             };
         }
@@ -195,8 +195,17 @@ impl Worker {
         Ok(())
     }
 
+    /// The user's corrections, and then the packages of the project in hand.
     async fn tell_hot_words(&self) -> Result<()> {
-        self.tell(Update::HotWords(self.daemon.memories.hot_words().await?)).await;
+        let mut words = self.daemon.memories.hot_words().await?;
+        if let Some(project) = &self.project {
+            let terms = self.daemon.brain_access().manifest(project).await?.unwrap_or_default().terms;
+            let new = Vec::from_iter(
+                terms.into_iter().filter(|term| !words.iter().any(|word| word.eq_ignore_ascii_case(term))),
+            );
+            words.extend(new);
+        }
+        self.tell(Update::HotWords(words)).await;
         Ok(())
     }
 
@@ -265,6 +274,7 @@ impl Worker {
                 if self.names.is_some() {
                     self.read_names();
                 }
+                self.tell_hot_words().await?;
             }
             WorkerRequest::Learn(project) => {
                 self.tell(Update::LearningBegan(self.daemon.grounding.learn(&project, Depth::Full).await?)).await

@@ -8,6 +8,11 @@ import { Failure, Notice } from "../ui/Notice";
 import type { SpeechModel, SpeechModels } from "../wire";
 
 const AUTOMATIC = "auto";
+/** In the voice's language, whatever the page's is. */
+const SAMPLES = {
+  en: "The export page is ready for your review. Shall I tell you what changed?",
+  zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
+};
 
 const sizeOf = ({ download_bytes: bytes }: SpeechModel): string =>
   bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
@@ -39,7 +44,7 @@ type Trial = { speech: SpeechModels; voice: string; speed: number };
 export function TryTheVoice({ speech, voice, speed }: Trial): ReactNode {
   const words = t.settings.speech;
   const name = voice === AUTOMATIC ? speech.voice : voice;
-  const text = /^(kokoro-z|zh_)/.test(name) ? words.samples.zh : words.samples.en;
+  const text = /^(kokoro-z|zh_)/.test(name) ? SAMPLES.zh : SAMPLES.en;
   const hear = useWrite(async () => play((await api.sampleVoice({ voice, speed, text })).wav));
   const missing = speech.voices.find((model) => model.name === name && !model.is_here);
   return (

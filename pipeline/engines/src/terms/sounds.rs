@@ -80,7 +80,10 @@ impl Recognition {
     /// `gain` says how much likelier the recogniser finds other words in the place of some bytes of `text`.
     pub(crate) fn with_its_terms(&self, text: &str, mut gain: impl FnMut(Range<usize>, &str) -> Option<f32>) -> String {
         // No word is ever turned into an ordinary one, which might be an answer to a card.
-        let hot = self.hot_words.iter().filter(|word| !self.more_to_come && !is_ordinary(word));
+        let is_the_projects =
+            |word: &String| self.terms.names.get(&letters(word)).is_some_and(|all| all.contains(word));
+        let hot =
+            self.hot_words.iter().filter(|word| !self.more_to_come && !is_ordinary(word) && !is_the_projects(word));
         let hot = Vec::from_iter(hot.map(|word| Unusual::new(word)));
         let known = self.terms.unusual.iter().filter(|_| !self.more_to_come).map(|term| (term, 0.0));
         let terms = Vec::from_iter(hot.iter().map(|term| (term, MORE_IF_HOT)).chain(known));

@@ -31,10 +31,6 @@ export const settings = {
         percent < 100 ? `Downloading ${name}: ${percent}%` : `Preparing ${name}…`,
       offer:
         "This machine can run a recogniser that gets far fewer of your words wrong. Wilco uses it once it is here.",
-      samples: {
-        en: "The export page is ready for your review. Shall I tell you what changed?",
-        zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
-      },
     },
     groups: {
       voice: "Voice",

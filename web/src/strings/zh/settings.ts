@@ -26,10 +26,6 @@ export const settings: Pick<Strings, "settings"> = {
       download: (size) => `下载（${size}）`,
       downloading: (name, percent) => (percent < 100 ? `正在下载 ${name}：${percent}%` : `正在准备 ${name}…`),
       offer: "这台机器可以运行一个准确得多的英语识别模型。下载后 Wilco 会自动使用。",
-      samples: {
-        en: "The export page is ready for your review. Shall I tell you what changed?",
-        zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
-      },
     },
     groups: { voice: "语音", callbacks: "回呼", budget: "预算", tasks: "任务限额", talk: "对话", privacy: "隐私" },
     fields: {
