@@ -47,7 +47,7 @@ test("a failing push shows on every page, and calls are tested, held and acknowl
   await expect.poll(outbox).toMatchObject({ calls: [{ failures: [{ notifier: "ntfy" }] }] });
   await user.open(daemon);
   await user.button("Sound off").click();
-  const menu = page.getByRole("navigation");
+  const { menu } = user;
   await expect(menu.getByRole("img", { name: "A notification could not be sent" })).toBeVisible();
 
   await user.visit("Calls");

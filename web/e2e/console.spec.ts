@@ -25,8 +25,6 @@ test("every page is accessible in both themes, and fits a phone", async ({ daemo
     }
     await acknowledgeCalls(daemon);
   }
-  await page.getByRole("navigation").getByRole("button", { name: "More" }).click();
-  await user.expectAccessible();
   expect([...hosts]).toEqual([new URL(daemon.url).host]);
 });
 
@@ -98,8 +96,22 @@ test("the keyboard skips to the page or the call, and follows a link", async ({ 
   await page.getByRole("link", { name: "Skip to the call" }).press("Enter");
   await page.keyboard.press("Tab");
   await expect(user.input).toBeFocused();
+  await page.getByRole("link", { name: "Tasks" }).press("Enter");
   await page.getByRole("link", { name: "Audit" }).press("Enter");
   await expect(page.getByRole("main", { name: "Audit" })).toBeFocused();
+});
+
+test("the menu has five entries, and every other page is a tab of one", async ({ daemon, user, page }) => {
+  await daemon.start({ waitForVoice: false });
+  await user.open(daemon);
+  await expect(user.menu.getByRole("link")).toHaveText(["Talk", "Today", "Tasks", "Memory", "Settings"]);
+  await page.setViewportSize({ width: 360, height: 600 });
+  for (const name of ["Focus", "Projects", "Costs", "Audit", "Artifacts", "Models", "Calls", "Devices", "Passkeys"]) {
+    await user.visit(name);
+    await expect(page).toHaveURL(`${daemon.url}#/${name.toLowerCase()}`);
+    await expect(page.locator("[aria-current=page]")).toHaveText(name);
+    await expect(user.menu.locator("[aria-current]")).toHaveCount(1);
+  }
 });
 
 test("a form keeps its draft through a lost connection, another page and a reload", async ({ daemon, user, page }) => {

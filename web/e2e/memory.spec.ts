@@ -9,7 +9,7 @@ test("candidates are approved or rejected, and what is in use is found and chang
   await daemon.add({ ...decision, text: older });
   for (const text of [newer, rumour]) await daemon.add({ ...decision, text, source: { origin: "agent" } });
   await user.openSilent(daemon);
-  await expect(page.getByRole("navigation").getByRole("img", { name: "2 to approve" })).toBeVisible();
+  await expect(user.menu.getByRole("img", { name: "2 to approve" })).toBeVisible();
   await user.visit("Memory");
   await expect(user.row(newer)).toContainText(new RegExp(`shop.*From an agent.*not in your own words.*${older}`));
   await user.expectAccessible();
@@ -109,7 +109,7 @@ test("a project's knowledge is read, learned again and exported only on request"
   expect(daemon.shell("cat shop/AGENTS.md")).toContain(".wilco/knowledge");
 });
 
-test("learning shows on every page until the thinking model has answered", async ({ daemon, model, user, page }) => {
+test("learning shows on every page until the thinking model has answered", async ({ daemon, model, user }) => {
   daemon.configure(await model.listen({ slot: "thinking" }));
   let release = () => {};
   model.answer([
@@ -119,10 +119,10 @@ test("learning shows on every page until the thinking model has answered", async
   await startShop(daemon);
   await user.openSilent(daemon);
   await user.visit("Today");
-  await expect(page.getByRole("navigation")).toContainText(/Learning shop.*architecture/);
+  await expect(user.menu).toContainText(/Learning shop.*architecture/);
   await user.visit("Projects");
   await expect(user.button("Learn it again")).toBeDisabled();
   release();
-  await expect(page.getByRole("navigation")).not.toContainText("Learning");
+  await expect(user.menu).not.toContainText("Learning");
   await expect(user.button("Learn it again")).toBeEnabled();
 });

@@ -86,7 +86,7 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   await page.getByRole("link", { name: "Start talking" }).click();
   await expect(page.getByRole("main")).toContainText("Slow mode");
 
-  await page.getByRole("link", { name: "Costs" }).click();
+  await user.visit("Costs");
   const report = user.zone("Weekly report");
   await report.getByText("2 calls, 2 within a subscription").click();
   await expect(report.getByRole("row", { name: "Claude Code" })).toContainText("2 calls");

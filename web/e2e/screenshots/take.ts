@@ -48,7 +48,7 @@ test("pictures of every page", async ({ daemon, user, page, browser }, { project
       await take("in-a-call");
       await page.locator(".card-answers button").first().click();
       await page.locator(".card").waitFor({ state: "detached" });
-      await page.locator(size === "phone" ? ".more" : ".call-bar > [popovertarget]").click();
+      await page.locator(".call-bar > [popovertarget]").click();
       await take("menu");
       await contactSheets(browser, pictures, size, join(outputDir, look));
     }

@@ -1,5 +1,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { expect, type Locator, type Page } from "@playwright/test";
+import type { Route } from "../../src/route";
+import { sectionOf } from "../../src/shell/sections";
 import { bypassDevice, loadDevice, playClip } from "./clips";
 import type { Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
@@ -26,6 +28,10 @@ export class User {
 
   get callBar() {
     return this.page.getByRole("region", { name: "Call", exact: true });
+  }
+
+  get menu() {
+    return this.page.getByRole("navigation").first();
   }
 
   get notices() {
@@ -121,8 +127,13 @@ export class User {
     return release;
   }
 
+  /** Through the menu, and then the page's tab if it is one. A phone's menu has them all. */
   async visit(name: string) {
-    await this.page.getByRole("navigation").getByRole("link", { name }).click();
+    const onPhone = this.page.url().startsWith("https:");
+    const section = (!onPhone && sectionOf(name.toLowerCase() as Route["page"])) || name;
+    await this.menu.getByRole("link", { name: section }).click();
+    if (section.toLowerCase() === name.toLowerCase()) return;
+    await this.page.getByRole("navigation", { name: "Related pages" }).getByRole("link", { name }).click();
   }
 
   /** Goes to an address within the console, and waits until the page has its data. */

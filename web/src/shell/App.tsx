@@ -17,7 +17,7 @@ import { SettingsPage } from "../settings/SettingsPage";
 import { t, useLanguage } from "../strings";
 import { Prose } from "../ui/Prose";
 import { CallBar } from "./CallBar";
-import { Nav } from "./Nav";
+import { Nav, SectionTabs } from "./Nav";
 import { SkipLink } from "./SkipLink";
 import { Stage, type OwnRoute } from "./Stage";
 import { useFirstVisit } from "./use-first-visit";
@@ -41,14 +41,15 @@ export function App(): ReactNode {
 }
 
 function Console({ token }: { token: string }): ReactNode {
-  const { page } = useRoute();
+  const { page, id } = useRoute();
   useFirstVisit(page);
 
   return (
-    <div className="shell">
+    <div className="shell" data-slim={(page === "tasks" && id !== undefined) || undefined}>
       <SkipLink to="page" label={t.nav.skipToPage} />
       <SkipLink to="call" label={t.nav.skipToCall} />
       <Nav current={page} />
+      <SectionTabs page={page} id={id} />
       <Stage token={token} OwnPage={ConsolePage} controls={<CallBar />} />
       <ForgetDialog />
     </div>

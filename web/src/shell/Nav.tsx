@@ -1,117 +1,72 @@
 import { useQuery } from "@tanstack/react-query";
-import {
-  AudioLines,
-  Bell,
-  Brain,
-  Coins,
-  Cpu,
-  Crosshair,
-  Ellipsis,
-  FileText,
-  FolderGit2,
-  KeyRound,
-  ScrollText,
-  Settings,
-  Smartphone,
-  SquareKanban,
-  Sun,
-  type LucideIcon,
-} from "lucide-react";
-import type { KeyboardEvent, ReactNode } from "react";
+import { AudioLines, Brain, Settings, SquareKanban, Sun, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
 import { CallsMarks } from "../callbacks/CallsMarks";
 import { Switches } from "../preferences/Switches";
 import { Learning } from "../projects/Learning";
-import { links, type Page, type Route } from "../route";
-import { t, type Strings } from "../strings";
-import { useDisclosure } from "../ui/use-disclosure";
+import { links, type Route } from "../route";
+import { t } from "../strings";
+import { SECTION_NAMES, sectionOf, SECTIONS, type Section } from "./sections";
 import "./nav.css";
 
-type Destination = [Page, LucideIcon];
-
-const DAILY: Destination[] = [
-  ["talk", AudioLines],
-  ["today", Sun],
-  ["tasks", SquareKanban],
-  ["focus", Crosshair],
-];
-/** A narrow screen folds these away. */
-const GROUPS: [keyof Strings["nav"]["groups"], Destination[]][] = [
-  [
-    "records",
-    [
-      ["memory", Brain],
-      ["artifacts", FileText],
-      ["costs", Coins],
-      ["audit", ScrollText],
-    ],
-  ],
-  [
-    "setup",
-    [
-      ["models", Cpu],
-      ["projects", FolderGit2],
-      ["calls", Bell],
-      ["passkeys", KeyRound],
-      ["devices", Smartphone],
-      ["settings", Settings],
-    ],
-  ],
-];
+const ICONS: Record<Section, LucideIcon> = {
+  talk: AudioLines,
+  today: Sun,
+  tasks: SquareKanban,
+  memory: Brain,
+  settings: Settings,
+};
 
 export function Nav({ current }: { current: Route["page"] }): ReactNode {
   const waiting = useQuery(queries.today).data?.orange.length ?? 0;
   const candidates = useQuery(queries.shelf("candidates")).data?.length ?? 0;
   const version = useQuery(queries.status).data?.version;
   const learning = useCall((state) => state.conversation.learning);
-  const [unfolded, opener, fold] = useDisclosure();
-  const foldOnEscape = ({ key }: KeyboardEvent): void => {
-    if (unfolded && key === "Escape") fold();
-  };
-  const toApprove = <Count items={candidates} label={t.nav.candidates(candidates)} />;
-  const link = ([page, Icon]: Destination): ReactNode => (
-    <a
-      key={page}
-      href={links[page]}
-      aria-current={page === current ? "page" : undefined}
-      onClick={unfolded ? fold : undefined}
-    >
-      <Icon />
-      {t.nav.pages[page]}
-      {page === "today" && <Count items={waiting} label={t.nav.waiting(waiting)} />}
-      {page === "memory" && toApprove}
-      {page === "calls" && <CallsMarks />}
-    </a>
-  );
   return (
-    <nav className="nav" aria-label={t.nav.label} onKeyDown={foldOnEscape}>
+    <nav className="nav" aria-label={t.nav.label}>
       <p className="brand">
         <img src="/icon.svg" alt="" />
-        {t.product}
+        <span className="name">{t.product}</span>
       </p>
-      {DAILY.map(link)}
-      <button className="more quiet" {...opener}>
-        <Ellipsis />
-        {t.nav.more}
-        {toApprove}
-        <CallsMarks />
-      </button>
-      <div className="folded">
-        {GROUPS.map(([group, destinations]) => (
-          <div key={group} role="group" aria-labelledby={`nav-${group}`}>
-            <p id={`nav-${group}`}>{t.nav.groups[group]}</p>
-            {destinations.map(link)}
-          </div>
-        ))}
-        <Switches />
-      </div>
+      {SECTION_NAMES.map((section) => {
+        const Icon = ICONS[section];
+        const name = t.nav.pages[section];
+        const here = section === current ? "page" : section === sectionOf(current) || undefined;
+        return (
+          <a key={section} href={links[section]} title={name} aria-current={here}>
+            <Icon />
+            <span className="name">{name}</span>
+            {section === "today" && <Count items={waiting} label={t.nav.waiting(waiting)} />}
+            {section === "memory" && <Count items={candidates} label={t.nav.candidates(candidates)} />}
+            {section === "settings" && <CallsMarks />}
+          </a>
+        );
+      })}
       <footer>
         {learning.map((progress) => (
           <Learning key={progress.project} progress={progress} />
         ))}
+        <Switches />
         {version && <p className="version">{t.nav.version(version)}</p>}
       </footer>
+    </nav>
+  );
+}
+
+/** The pages of the menu's current entry. The page of one task or record has a way back instead. */
+export function SectionTabs({ page, id }: Route): ReactNode {
+  const section = sectionOf(page);
+  if (!section || id || SECTIONS[section].length < 2) return null;
+  return (
+    <nav className="section-tabs" aria-label={t.nav.tabs}>
+      {SECTIONS[section].map((tab) => (
+        <a key={tab} href={links[tab]} aria-current={tab === page ? "page" : undefined}>
+          {t.nav.pages[tab]}
+          {tab === "calls" && <CallsMarks />}
+        </a>
+      ))}
     </nav>
   );
 }
