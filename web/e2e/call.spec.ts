@@ -83,11 +83,13 @@ test("the space bar talks, Escape cancels and Shift edits", async ({ daemon, use
 
   await page.reload();
   await expect(user.callBar).toContainText("Ready");
+  const turns = user.conversation.locator(".from-user");
+  await expect(turns).toHaveText([/What's on today\?/]);
   await user.sayHolding("today", () => page.keyboard.down("Space"));
   await page.keyboard.down("Shift");
   await page.keyboard.up("Space");
   await expect(user.input).toHaveValue(words("on today"));
-  await expect(user.conversation).toBeEmpty();
+  await expect(turns).toHaveCount(1);
 });
 
 test("a second tab takes the call, and the first can take it back", async ({ daemon, user, page, context }) => {

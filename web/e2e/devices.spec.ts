@@ -62,6 +62,12 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
   await page.getByLabel("Record of").selectOption("Ledger and memory");
   await expect(user.row("Buy stamps")).toContainText("You, on <b>Pocket</b>");
 
+  await phone.getByRole("textbox").fill("Unsent to-do");
+  await phone.goto(`${address}/#/`);
+  await phone.getByRole("textbox", { name: "Message" }).fill("Unsent message");
+  const stored = () => phone.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }]));
+  expect(await stored()).toMatch(/Unsent to-do.*Unsent message/);
+
   // While its page is closed, so that it learns of it from a refused request.
   await phone.goto("about:blank");
   await user.visit("Devices");
@@ -70,6 +76,7 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
   await expect(user.zone("Paired devices")).toContainText("None yet");
   await phone.goto(address);
   await expect(phone.getByRole("alert")).toContainText("no longer paired");
+  expect(await stored()).not.toMatch(/Unsent|Pocket|wilco\.(session|credential)/);
   await phone.reload();
   await expect(phone.getByLabel("Ticket")).toBeVisible();
   await expect(phone.getByRole("alert")).toBeHidden();

@@ -41,7 +41,10 @@ test("a hard forget asks first, names what remains, and takes the words off the 
   await expect(user.conversation).toContainText("[forgotten]");
   await expect(user.conversation).not.toContainText("Tromsø");
   await expect(user.input).toHaveValue("Tell Ann about the weather");
-  expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("Tromsø");
+  expect(await stored(page)).not.toContain("Tromsø");
+  await page.reload();
+  await expect(user.conversation).toContainText("[forgotten]");
+  await expect(user.conversation).not.toContainText("Tromsø");
   expect(JSON.stringify(await daemon.request("export"))).not.toContain("Tromsø");
 });
 

@@ -61,3 +61,37 @@ test("typed with the sound off, the model's tool calls reach the daemon", async 
   await expect(user.zone("Yours to do")).toContainText(note);
   await user.expectAccessible();
 });
+
+test("a reload keeps the talk and the model's history, and a copied tab has its own", async ({
+  daemon,
+  model,
+  user,
+  page,
+}) => {
+  daemon.configure(await model.listen());
+  await daemon.start();
+  await user.openSilent(daemon);
+  model.answer(["It has none at all."]);
+  await user.type("Does the moon have any weather?");
+  await expect(user.conversation).toContainText("It has none at all.");
+  await expect(user.callBar).toContainText("Ready");
+
+  // As with "Duplicate tab", it starts with a copy of the first one's storage.
+  const [copy] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+  await expect(copy.getByRole("region", { name: "Call", exact: true })).toContainText("Ready");
+  await copy.getByRole("textbox", { name: "Message" }).fill("Why do cats purr so loudly?");
+  await copy.keyboard.press("Enter");
+  await expect(copy.getByRole("log")).toContainText(/cats purr.*none at all/);
+  await expect(copy.getByRole("log")).not.toContainText("moon");
+  await copy.close();
+
+  await page.reload();
+  await expect(user.conversation).toContainText(/moon have any weather.*none at all/);
+  expect(await page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }]))).not.toContain("moon");
+  model.answer(["A little."]);
+  await user.type("And does Mars have any?");
+  await expect(user.conversation).toContainText("A little.");
+  const history = JSON.stringify(model.requests.at(-1)?.messages);
+  expect(history).toMatch(/moon have any weather.*none at all.*Mars/);
+  expect(history).not.toContain("cats");
+});

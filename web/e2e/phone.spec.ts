@@ -278,12 +278,15 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
     });
 
     await test.step("revoking drops it", async () => {
+      await user.input.fill("Unsent words");
       await user.visit("Phone");
       await expect(main).toContainText("Paired with Wilco as Pocket");
       await user.expectAccessible();
       const sockets = traffic.sockets;
       await daemon.request(`devices/${(await devices()).devices[0]?.id}/revoke`, {});
       await expect(main).toContainText("This phone is no longer paired");
+      const stored = await page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }]));
+      expect(stored).not.toMatch(/Unsent|wilco\.session/);
       await page.reload();
       await expect(user.button("Pair")).toBeDisabled();
       const credential = await page.evaluate(() => localStorage.getItem("wilco.credential"));

@@ -7,6 +7,7 @@ import "./styles/controls.css";
 import { watchToken } from "./api/access";
 import { onLocalhost } from "./api/localhost";
 import { queryClient } from "./api/queries";
+import { resumeSession } from "./call/session";
 import { watchPairing } from "./pairing/store";
 import { PhoneApp } from "./phone/PhoneApp";
 import { applyPreferences } from "./preferences/preferences";
@@ -29,6 +30,7 @@ else if (root) {
     root.textContent = "Check that Wilco is running, then reload the page. 请确认 Wilco 正在运行，然后刷新页面。";
     throw error;
   });
+  await resumeSession();
   ignoreRepeats();
   createRoot(root).render(
     <StrictMode>

@@ -7,7 +7,6 @@ import { messageOf } from "../format";
 import { prefer } from "../preferences/preferences";
 import { dropDrafts } from "../records/drafts";
 import { dropForgottenDrafts, eraseFromPage } from "../records/erase";
-import { recall, remember } from "../storage";
 import { t, useLanguage } from "../strings";
 import { onPhone } from "../surface";
 import type {
@@ -24,7 +23,8 @@ import type {
 import { isPresent } from "./attention";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
-import { joinWords, onMessage, onNewSocket, tellsOfForget, type Conversation } from "./conversation";
+import { emptyConversation, joinWords, onMessage, onNewSocket, tellsOfForget, type Conversation } from "./conversation";
+import { currentSession, dropSession, keepSession } from "./session";
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
 
@@ -51,8 +51,6 @@ class Call {
     callbackHeard: (id) => this.socket.send({ type: "callback_ack", id }),
     stopListening: () => this.stopListening(),
   });
-  /** A phone may discard a page that is out of sight, and load it again on return. */
-  private session = (onPhone && recall("sessionStorage", "session")) || undefined;
   private declared: Declared | null = null;
   /** Whether the server takes somebody to be present. Null before a socket's first `hello`. */
   private toldPresent: boolean | null = null;
@@ -82,6 +80,14 @@ class Call {
     this.browser.disconnected();
     this.stopListening();
     if (inBrowser()) set({ browserSpeech: "unasked" });
+  }
+
+  /** Hangs up and drops every word, sent or not. The next call begins with no history. */
+  wipe(): void {
+    this.disconnect();
+    this.unconfirmed = [];
+    dropSession();
+    set({ conversation: emptyConversation, connection: "connecting", draft: "", problem: null });
   }
 
   /** The page is out of sight, so no release will come, and the system may take the microphone. */
@@ -288,7 +294,7 @@ class Call {
   private hello(): void {
     const wasHandsFree = this.declared?.mode === "hands_free";
     this.declared = this.wanted();
-    if (!this.claim({ type: "hello", protocol: 1, session: this.session, ...this.declared })) return;
+    if (!this.claim({ type: "hello", protocol: 1, session: currentSession(), ...this.declared })) return;
     // The server begins with somebody present, and draws its own conclusion when a hands-free call starts or ends.
     const isHandsFree = this.declared.mode === "hands_free";
     if (this.toldPresent === null) this.toldPresent = true;
@@ -386,8 +392,7 @@ class Call {
     const speaker = this.audio.speaker;
     switch (message.type) {
       case "ready":
-        this.session = message.session;
-        if (onPhone) remember("sessionStorage", "session", message.session);
+        keepSession(message.session);
         if (tellsOfForget(before, message)) void eraseFromPage([]);
         // Drafts outlast a reload, which the count does not.
         if (message.forgets !== before.forgets) void dropForgottenDrafts();

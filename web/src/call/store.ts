@@ -27,8 +27,11 @@ export type CallState = {
   problem: string | null;
 };
 
+const ABOUT = ["project", "focus"] as const;
+const recallAbout = (what: (typeof ABOUT)[number]): string | null => recall("sessionStorage", `about.${what}`) || null;
+
 export const useCall = create<CallState>(() => ({
-  conversation: emptyConversation,
+  conversation: { ...emptyConversation, about: { project: recallAbout("project"), focus: recallAbout("focus") } },
   connection: "connecting",
   handsFree: false,
   muted: false,
@@ -47,6 +50,10 @@ export const useCall = create<CallState>(() => ({
 
 useCall.subscribe((state, before) => {
   if (state.draft !== before.draft) remember(LASTING, "draft", state.draft);
+  for (const what of ABOUT) {
+    const id = state.conversation.about[what];
+    if (id !== before.conversation.about[what]) remember("sessionStorage", `about.${what}`, id ?? "");
+  }
   if (state.soundOff !== before.soundOff) remember("localStorage", "sound", state.soundOff ? "off" : "on");
 });
 

@@ -2,10 +2,10 @@ import { create } from "zustand";
 import { useAccess } from "../api/access";
 import { pairingApi } from "../api/client";
 import { queryClient } from "../api/queries";
-import { emptyConversation } from "../call/conversation";
-import { useCall } from "../call/store";
+import { call } from "../call/call";
+import { usePreferences } from "../preferences/preferences";
 import { links } from "../route";
-import { forget, recall, remember } from "../storage";
+import { forget, recall, remember, storedKeys } from "../storage";
 import type { Claimed } from "../wire";
 
 type Pairing = { ticket: string; claimed: Claimed | null; refused: boolean };
@@ -33,6 +33,7 @@ async function keepSpare(credential: string | null): Promise<string | null> {
 export function finishPairing(credential: string): void {
   void keepSpare(credential);
   remember("localStorage", "credential", credential);
+  forget("sessionStorage", "device");
   usePairing.setState({ claimed: null });
   useAccess.setState({ token: credential, refused: false });
 }
@@ -44,12 +45,19 @@ function takeTicketFromAddress(): void {
   location.replace(links.talk);
 }
 
-/** A revoked device keeps nothing that Wilco told it. */
+/** A device that is not paired keeps only how it likes the page, and a pairing that is under way. */
+function dropStored(area: "localStorage" | "sessionStorage"): void {
+  const kept = [...Object.keys(usePreferences.getState()), "sound", "ticket", "claim", "code", "device"];
+  for (const key of storedKeys(area)) if (!kept.includes(key)) forget(area, key);
+}
+
+/** A revoked device keeps nothing that Wilco told it, and nothing that was typed on it. */
 function dropEverything(credential: string | null): void {
-  // Another tab may have paired again since.
-  if (recall("localStorage", "credential") === credential) forget("localStorage", "credential");
+  call.wipe();
   queryClient.clear();
-  useCall.setState({ conversation: emptyConversation, connection: "connecting", problem: null });
+  dropStored("sessionStorage");
+  // Another tab may have paired again since.
+  if ([credential, null].includes(recall("localStorage", "credential"))) dropStored("localStorage");
 }
 
 /** Finds this device's credential, and takes a scanned ticket out of the address. */
@@ -58,6 +66,8 @@ export async function watchPairing(): Promise<void> {
   const spare = keepSpare(stored);
   const token = stored ?? (await spare);
   if (token) remember("localStorage", "credential", token);
+  // Without one, another tab may have met the revoke while this one was put away with its drafts.
+  else dropEverything(null);
   useAccess.setState({ token });
   useAccess.subscribe(({ token, refused }, before) => refused && !before.refused && dropEverything(token));
   takeTicketFromAddress();

@@ -1,4 +1,6 @@
-import type { ReactNode } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, type ReactNode } from "react";
+import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { useFocusOptions } from "../ledger/use-focus-options";
@@ -12,6 +14,12 @@ export function About(): ReactNode {
   const words = t.talk.about;
   const { "": none, ...projects } = useProjectOptions(words.none);
   const focuses = useFocusOptions(words.none);
+  const { isSuccess, isFetching } = useQuery(queries.shelf("focuses"));
+  // One that was closed, undone or forgotten would show as "None", and still be sent with each note.
+  const isGone = focus !== null && isSuccess && !isFetching && !(focus in focuses);
+  useEffect(() => {
+    if (isGone) call.talkAbout({ focus: null });
+  }, [isGone]);
   const projectCount = Object.keys(projects).length;
   const hasFocuses = Object.keys(focuses).length > 1;
   if (projectCount === 0 && !hasFocuses) return null;
