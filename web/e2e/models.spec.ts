@@ -170,7 +170,7 @@ test("a hosted model with no price counts at a stated rate, and a past month doe
   const [input, output] = (await daemon.request<Costs>("costs")).cautious_rate;
   await expect(user.zone("The month")).toContainText(
     new RegExp(
-      `of the .* budget.*1 call is a cautious guess.* ${input} USD for a million tokens in, and ${output} USD`,
+      `of the .* budget.*1 call is a cautious guess.* \\$${input?.toFixed(2)} for a million tokens in, and \\$${output?.toFixed(2)}`,
     ),
   );
   await user.expectAccessible();

@@ -8,8 +8,18 @@ test("a shell reads a shown command back as the same arguments", () => {
   expect(String(printed)).toBe(words.map((word) => `[${word}]`).join(""));
 });
 
-test("a small cost is not shown as nothing, and any currency is shown", () => {
-  expect([money(0.0012, "USD"), money(12.3456, "credits")]).toEqual(["0.0012\u00a0USD", "12.35\u00a0credits"]);
+test.each([
+  [3.2, "USD", "$3.20"],
+  [0, "USD", "$0.00"],
+  [0.05, "USD", "$0.05"],
+  [0.0012, "USD", "$0.0012"],
+  [0.0000004, "USD", "$0.0000004"],
+  [1234.5, "eur", "€1,234.50"],
+  [320, "JPY", "¥320"],
+  [0.4, "JPY", "¥0.4"],
+  [12.5, "credits", "12.5\u00a0credits"],
+])("%d %s reads as %s", (amount, currency, shown) => {
+  expect(money(amount, currency)).toBe(shown);
 });
 
 test.each([0, 23])("a due date is the same local day at %i o'clock", (hour) => {

@@ -58,10 +58,14 @@ export function fullDay(day: string): string {
   return new Date(`${day}T12:00`).toLocaleDateString(t.locale, { dateStyle: "full" });
 }
 
-/** The currency is free text in the settings, so it is shown as written. A small cost never rounds to zero. */
+/** An amount below the currency's smallest coin keeps two digits, so that it never rounds to nothing. */
 export function money(amount: number, currency: string): string {
-  const digits = amount < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 };
-  return `${amount.toLocaleString(t.locale, digits)}\u00a0${currency}`;
+  // `Intl` throws on anything but a three-letter code.
+  if (!/^[a-z]{3}$/i.test(currency)) return `${amount.toLocaleString(t.locale)}\u00a0${currency}`;
+  const style = { style: "currency", currency } as const;
+  const usual = new Intl.NumberFormat(t.locale, style);
+  const isTiny = amount > 0 && amount < 10 ** -(usual.resolvedOptions().maximumFractionDigits ?? 0);
+  return isTiny ? amount.toLocaleString(t.locale, { ...style, maximumSignificantDigits: 2 }) : usual.format(amount);
 }
 
 export function messageOf(error: unknown): string {

@@ -67,7 +67,12 @@ function Month({ costs, isLatest }: { costs: Costs; isLatest: boolean }): ReactN
         ? t.costs.budgetUntouched(money(budget, currency))
         : t.costs.ofBudget(money(total.cost, currency), money(budget, currency));
   const isUsedUp = isLatest && budget !== null && (total.cost ?? 0) >= budget;
-  const usedUp = isUsedUp && <Notice tone="orange" text={t.costs.overBudget} />;
+  const usedUp = isUsedUp && (
+    <Notice tone="orange" text={t.costs.overBudget}>
+      <a href={links.settings}>{t.costs.raiseBudget}</a>
+    </Notice>
+  );
+  const [input, output] = costs.cautious_rate;
   if (!hasCalls(total)) {
     return (
       <Empty icon={Coins} title={t.costs.emptyTitle} hint={t.costs.emptyHint}>
@@ -86,7 +91,9 @@ function Month({ costs, isLatest }: { costs: Costs; isLatest: boolean }): ReactN
         <p className="muted small">{ofBudget}</p>
         {usedUp}
         {total.cautious_calls > 0 && (
-          <Notice text={`${t.costs.cautious(total.cautious_calls, ...costs.cautious_rate)} ${t.costs.cautiousHint}`} />
+          <Notice
+            text={`${t.costs.cautious(total.cautious_calls, money(input, "USD"), money(output, "USD"))} ${t.costs.cautiousHint}`}
+          />
         )}
         {total.unknown_calls > 0 && <Notice text={t.costs.unknownHint} />}
         {total.estimated_calls > 0 && <p className="muted small">{t.costs.estimated(total.estimated_calls)}</p>}

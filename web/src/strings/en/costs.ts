@@ -2,7 +2,7 @@ import { count } from "./count";
 
 export const costs = {
   costs: {
-    subtitle: "What the models and agents used. A call with no price is counted, never shown as free.",
+    subtitle: "What your models and coding agents cost. A call is one request to one of them.",
     previous: "Previous month",
     next: "Next month",
     month: "The month",
@@ -13,12 +13,12 @@ export const costs = {
     ofBudget: (spent: string, budget: string) => `${spent} of the ${budget} budget`,
     budgetUntouched: (budget: string) => `The budget is ${budget}. Only priced calls count against it.`,
     budgetUnknown: "This month's budget was not recorded.",
-    cautious: (calls: number, input: number, output: number) =>
-      `The figure for ${count(calls, "call")} is a cautious guess. A hosted model with no price counts at ${input} USD for a million tokens in, and ${output} USD for a million out.`,
+    cautious: (calls: number, input: string, output: string) =>
+      `The figure for ${count(calls, "call")} is a cautious guess. A hosted model with no price counts at ${input} for a million tokens in, and ${output} for a million out.`,
     cautiousHint:
       "Give its real price under `[pricing]` in `config.toml`, which corrects the earlier calls too. A call in another currency also needs `usd_rate` under `[budget]`.",
-    overBudget:
-      "The budget is used up, so calls that could be billed are refused. Raise `monthly` under `[budget]` in `config.toml`.",
+    overBudget: "The budget is used up, so calls that could be billed are refused.",
+    raiseBudget: "Raise it in Settings",
     unknownHint:
       "Calls with no exact figure may still be billed, and do not count against the budget. Give their model a price under `[pricing]` in `config.toml`.",
     estimated: (calls: number) => `For ${count(calls, "call")}, tokens were estimated from the length of the text.`,
@@ -32,7 +32,7 @@ export const costs = {
     day: "Day",
     tokens: "Tokens in / out",
     tables: {
-      by_slot: { title: "By slot", column: "Slot", none: "No slot" },
+      by_slot: { title: "By purpose", column: "Used for", none: "Other" },
       by_model: { title: "By model", column: "Model", none: "No model named" },
       by_project: { title: "By project", column: "Project", none: "No project" },
       by_task: { title: "By task", column: "Task", none: "No task" },
@@ -40,6 +40,6 @@ export const costs = {
     discarded: "Thrown away",
     discardedHint: "Answers that were not used, as when you spoke on. They are part of the figures above.",
     emptyTitle: "No calls in this month",
-    emptyHint: "Each call to a model or an agent is written here as it ends.",
+    emptyHint: "Start a task, or talk with a model connected, and what it uses appears here.",
   },
 };

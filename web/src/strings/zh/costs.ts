@@ -14,10 +14,11 @@ export const costs: Pick<Strings, "costs"> = {
     budgetUntouched: (budget) => `预算为 ${budget}，只有已计价的调用计入预算。`,
     budgetUnknown: "没有记录这个月的预算。",
     cautious: (calls, input, output) =>
-      `有 ${calls} 次调用的金额是保守估计。没有价格的托管模型按每百万输入词元 ${input} 美元、每百万输出词元 ${output} 美元计。`,
+      `有 ${calls} 次调用的金额是保守估计。没有价格的托管模型按每百万输入词元 ${input}、每百万输出词元 ${output} 计。`,
     cautiousHint:
       "在 `config.toml` 的 `[pricing]` 下填写实际价格，之前的调用也会随之更正。以其他货币计价的调用还需要 `[budget]` 下的 `usd_rate`。",
-    overBudget: "预算已用完，可能计费的调用会被拒绝。请调高 `config.toml` 中 `[budget]` 下的 `monthly`。",
+    overBudget: "预算已用完，可能计费的调用会被拒绝。",
+    raiseBudget: "到设置中调高",
     unknownHint: "暂无确切数字的调用仍可能被计费，且不计入预算。可在 `config.toml` 的 `[pricing]` 下为其模型填写价格。",
     estimated: (calls) => `有 ${calls} 次调用的词元数是按文本长度估算的。`,
     weeks: "周报",
@@ -30,7 +31,7 @@ export const costs: Pick<Strings, "costs"> = {
     day: "日期",
     tokens: "词元（输入 / 输出）",
     tables: {
-      by_slot: { title: "按槽位", column: "槽位", none: "无槽位" },
+      by_slot: { title: "按用途", column: "用途", none: "其他" },
       by_model: { title: "按模型", column: "模型", none: "未注明模型" },
       by_project: { title: "按项目", column: "项目", none: "不属于项目" },
       by_task: { title: "按任务", column: "任务", none: "不属于任务" },
