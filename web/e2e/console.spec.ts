@@ -134,7 +134,7 @@ test("a form keeps its draft through a lost connection, another page and a reloa
   await user.visit("Today");
   await page.reload();
   await user.visit("Focus");
-  await user.button("New Focus item").click();
+  await expect(page.getByLabel("Space")).toHaveValue("Home");
   await user.button("Open it").click();
   await user.reaches("Move house");
   await user.visit("Focus");

@@ -103,7 +103,7 @@ test("a date is shown as it was taken, and deferring with none keeps the deadlin
     const found = Object.values(today)
       .flat()
       .find((item) => item.title === title);
-    return { ...found, day: new Date(`${found?.due}T12:00`) };
+    return { ...found };
   };
   await page.getByLabel("New note").fill("Fix the tap on the 4th floor");
   await page.keyboard.press("Enter");
@@ -127,9 +127,14 @@ test("a date is shown as it was taken, and deferring with none keeps the deadlin
     await due.fill(words);
     await expect(user.row("Fix the tap").locator("form")).toContainText(reading);
   }
+  const picker = page.getByLabel("Or pick a date");
+  await expect(picker).toHaveValue(/-15$/);
+  await picker.fill("2098-03-15");
+  await expect(due).toHaveValue("2098-03-15");
+  await expect(user.row("Fix the tap").locator("form")).toContainText("Due Saturday, March 15, 2098");
   await user.button("Save").click();
   await expect(due).toBeHidden();
-  expect((await item("Fix the tap on the 4th floor")).day.getDate()).toBe(15);
+  expect((await item("Fix the tap on the 4th floor")).due).toBe("2098-03-15");
 
   const id = await daemon.add({ kind: "obligation", title: "File the return", due: "2099-01-13" });
   await user.act("File the return", "Defer");

@@ -72,6 +72,37 @@ test("an item is added, edited, deferred, resolved and brought back by undo", as
   await expect(user.zone("Yours to do")).toContainText(title);
   await user.undo("Reworded");
   await expect(user.row("Water the ferns")).not.toContainText("Due");
+
+  await user.button("Tick off: Water the ferns").click();
+  const finished = page.getByRole("group", { name: "Finished" });
+  await finished.getByText("Finished").click();
+  await expect(finished.getByRole("listitem")).toHaveText([/Water the ferns.*Done/]);
+  await user.expectAccessible();
+  await user.button("Reopen: Water the ferns").click();
+  await expect(user.zone("Yours to do")).toContainText("Water the ferns");
+  await expect(finished).toBeHidden();
+});
+
+test("Today follows the clock, past a to-do's time and past midnight", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await daemon.add({ kind: "obligation", title: "Lock up", due: "2099-01-13", time: "23:55" });
+  await daemon.add({ kind: "obligation", title: "Open up", due: "2099-01-14" });
+  await page.clock.install({ time: new Date("2099-01-13T23:40") });
+  await user.openSilent(daemon);
+  await user.visit("Today");
+  await expect(user.row("Lock up")).toContainText(/Due today.*Calls at 11:55/);
+  await expect(user.row("Open up")).toContainText("Due tomorrow");
+  await page.clock.fastForward("16:00");
+  await expect(user.row("Lock up")).toContainText(/Due today.*Was due at 11:55/);
+
+  // The daemon's own midnight moves items between the lists, and it sends no news of that.
+  const { blue } = await daemon.request<Today>("today");
+  await page.route("**/v1/today", (route) => route.fulfill({ json: { orange: blue, blue: [], green: [], gray: [] } }));
+  await page.clock.fastForward("05:00");
+  await expect(user.zone("Waiting for you").getByRole("listitem")).toHaveText([
+    /Lock up.*Overdue: yesterday/,
+    /Open up.*Due today/,
+  ]);
 });
 
 test("a dismissed item is out of sight until it changes", async ({ daemon, user, page }) => {
@@ -108,13 +139,13 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await page.getByLabel("Space").fill("Home");
   await page.getByLabel("Papers").check();
   await user.button("Open it").click();
-  await user.reaches("Captured");
+  await user.reaches("Not started");
 
   await page.getByLabel("New expectation").fill("Nothing breaks");
   await page.keyboard.press("Enter");
   await user.button("Mark as met: Nothing breaks").click();
   await expect(user.row("Nothing breaks")).toContainText("Met");
-  await user.button("Add an obligation").click();
+  await user.button("Add a to-do").click();
   await page.getByLabel("What is to be done").fill("Book the van");
   await page.keyboard.press("Enter");
   await user.reaches("Active");
@@ -123,18 +154,18 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await user.expectAccessible();
 
   await user.button("Set aside").click();
-  await user.reaches("Dormant");
+  await user.reaches("Set aside");
   await user.visit("Focus");
-  await expect(user.zone("Home")).toContainText(/Move house.*1 open obligation · Papers.*Dormant/);
+  await expect(user.zone("Home")).toContainText(/Move house.*1 open to-do · Papers.*Set aside/);
   await user.visit("Today");
   await user.zone("Waiting on others").getByRole("link", { name: "Move house" }).click();
   await user.button("Abandon").click();
-  await expect(page.getByRole("main")).toContainText("drops its 1 open obligation");
+  await expect(page.getByRole("main")).toContainText("drops its 1 open to-do");
   await user.button("Abandon it").click();
-  await expect(page.getByRole("group", { name: "Settled" })).toContainText(/Book the van.*Dropped/);
+  await expect(page.getByRole("group", { name: "Finished" })).toContainText(/Book the van.*Dropped/);
   await user.undo("Abandoned, with 1 other item: Move house");
   await user.button("Tick off: Book the van").click();
-  await expect(user.zone("Obligations")).toContainText("Nothing is open");
+  await expect(user.zone("To-dos")).toContainText("Nothing is open");
   await user.button("Close").click();
   await user.button("Archive").click();
   await user.reaches("Archived");
@@ -144,10 +175,14 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await expect(page.getByRole("main")).toContainText("No artifacts yet");
 });
 
-test("the chosen project and Focus item take what is said, also after a restart", async ({ daemon, user, page }) => {
+test("the chosen project and Focus item take what is said, also after a restart and a reload", async ({
+  daemon,
+  user,
+  page,
+}) => {
   await daemon.start();
   for (const name of ["Papers", "Essays"]) await daemon.request("projects/managed", { name });
-  await daemon.add({ kind: "focus", title: "Move house" });
+  const focus = await daemon.add({ kind: "focus", title: "Move house" });
   await user.openSilent(daemon);
   await page.getByRole("combobox", { name: "Project" }).selectOption("Essays");
   await page.getByRole("combobox", { name: "Focus" }).selectOption("Move house");
@@ -155,6 +190,8 @@ test("the chosen project and Focus item take what is said, also after a restart"
   await expect(user.notices).toContainText("is lost");
   await daemon.start();
   await expect(user.notices).not.toContainText("is lost");
+  await page.reload();
+  await expect(user.callBar).toContainText("Ready");
 
   await user.type("Note this for me, book the van");
   await expect(user.card("Note")).toContainText("Under Move house");
@@ -164,6 +201,12 @@ test("the chosen project and Focus item take what is said, also after a restart"
   await user.button("Discard").click();
   await user.type("What did we decide about fonts in Papers?");
   await expect(page.getByRole("combobox", { name: "Project" }).locator(":checked")).toHaveText("Papers");
+
+  await daemon.request(`records/${focus}`, { state: "closed" });
+  await expect(page.getByRole("combobox", { name: "Focus" })).toBeHidden();
+  await user.type("Note this for me, buy stamps");
+  await expect(user.card("Note")).toContainText("stamps");
+  await expect(user.card("Note")).not.toContainText("Under");
 });
 
 test("silence keeps a spoken note", async ({ daemon, user, page }) => {

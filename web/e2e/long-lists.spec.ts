@@ -22,7 +22,7 @@ test("the oldest of over 500 records is listed, found and changed", async ({ dae
   await user.visit("Today");
   await expect(user.zone("Yours to do").locator("li")).toHaveCount(OVER_500 + 1);
   await user.goTo(daemon, `focus/${focus}`);
-  await expect(page.getByRole("group", { name: "Settled" })).toContainText("Book the van");
+  await expect(page.getByRole("group", { name: "Finished" })).toContainText("Book the van");
 
   await user.visit("Artifacts");
   const rows = page.getByRole("main").locator("li");

@@ -55,7 +55,9 @@ test("an artifact is text, keeps its versions, and an unsaved one outlasts a rel
   const text = page.getByRole("textbox", { name: "Text" });
   await page.getByLabel("Title").fill("Typography");
   await text.fill(first);
+  await page.getByLabel("Kind").selectOption("Research");
   await page.reload();
+  await expect(page.getByLabel("Kind")).toHaveValue("research");
   await expect(text).toHaveValue(first);
   await user.button("Add").click();
   const article = page.getByRole("article", { name: "Typography" });
@@ -83,6 +85,24 @@ test("an artifact is text, keeps its versions, and an unsaved one outlasts a rel
   await user.button("Forget it").click();
   await user.button("Close").click();
   await expect(page.getByRole("main")).toContainText("No artifacts yet");
+});
+
+test("undoing a new record on its own page leads back to its list", async ({ daemon, user, page }) => {
+  await daemon.start();
+  await user.openSilent(daemon);
+  for (const [entry, route, list] of [
+    [{ kind: "artifact", title: "Fonts", text: "Serif." }, "artifacts", "All artifacts"],
+    [{ kind: "focus", title: "Garden" }, "focus", "All Focus items"],
+  ] as const) {
+    await user.goTo(daemon, `${route}/${await daemon.add(entry)}`);
+    await user.undo(`Added: ${entry.title}`);
+    await user.reaches("This is no longer here");
+    await expect(page.getByRole("main").getByRole("alert")).toHaveCount(0);
+    await expect(user.button("Forget what was undone")).toBeVisible();
+    await user.expectAccessible();
+    await page.getByRole("link", { name: list }).click();
+    await expect(page).toHaveURL(new RegExp(`#/${route}$`));
+  }
 });
 
 test("a project's knowledge is read, learned again and exported only on request", async ({ daemon, user, page }) => {

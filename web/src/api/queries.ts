@@ -1,4 +1,5 @@
 import { QueryClient, queryOptions, useMutation, type Query, type UseMutationResult } from "@tanstack/react-query";
+import { untilNextMinute } from "../clock";
 import { onPhone } from "../surface";
 import type { RecordQuery, Shelf } from "../records/kinds";
 import type { Task, Topic } from "../wire";
@@ -25,6 +26,8 @@ const DOWNLOAD_POLL_MS = 1000;
 const COSTS_POLL_MS = 5000;
 /** A request to pair expires by the clock. */
 const DEVICES_POLL_MS = 5000;
+/** Nothing announces the daemon's midnight, which need not be a phone's. This asks just after each minute begins. */
+const eachMinute = (): number => untilNextMinute(Date.now() - 1000);
 
 export const queries = {
   status: queryOptions({
@@ -32,10 +35,15 @@ export const queries = {
     queryFn: api.status,
     refetchInterval: ({ state }) => (["loading", "downloading"].includes(state.data?.voice.state ?? "") ? 1000 : false),
   }),
-  today: queryOptions({ queryKey: ["today"], queryFn: api.today }),
+  today: queryOptions({ queryKey: ["today"], queryFn: api.today, refetchInterval: eachMinute }),
   // Not kept, since the same words mean another day tomorrow.
   date: (words: string) =>
-    queryOptions({ queryKey: ["date", words], queryFn: () => api.date({ q: words }), gcTime: 0 }),
+    queryOptions({
+      queryKey: ["date", words],
+      queryFn: () => api.date({ q: words }),
+      gcTime: 0,
+      refetchInterval: eachMinute,
+    }),
   shelf: <S extends Shelf>(shelf: S, filter: Omit<RecordQuery, "shelf"> = {}) =>
     queryOptions({ queryKey: ["records", shelf, filter], queryFn: () => api.records({ shelf, ...filter }) }),
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),

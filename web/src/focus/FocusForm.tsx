@@ -12,6 +12,7 @@ import type { Focus } from "../wire";
 
 type Fields = Pick<Focus, "title" | "space" | "projects">;
 
+export const NEW_DRAFT = "focus.new";
 const BLANK: Fields = { title: "", space: null, projects: [] };
 
 async function add(fields: Fields): Promise<void> {
@@ -21,7 +22,7 @@ async function add(fields: Fields): Promise<void> {
 
 /** Changes `record`, or else opens a new one and goes to it. */
 export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close: () => void }): ReactNode {
-  const draft = useRecordDraft<Fields>(record ? draftKey(record.id) : "focus.new", record ?? BLANK);
+  const draft = useRecordDraft<Fields>(record ? draftKey(record.id) : NEW_DRAFT, record ?? BLANK);
   const { fields, set } = draft;
   const projects = useQuery(queries.projects).data ?? [];
   const spaces = new Set(useQuery(queries.shelf("focuses")).data?.flatMap(({ space }) => space ?? []));
@@ -36,7 +37,6 @@ export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close
         add={add}
         submitLabel={record ? t.common.save : t.focus.open}
         incomplete={fields.title.trim() === ""}
-
         close={close}
       >
         <div className="row fields">

@@ -2,6 +2,7 @@ import { AudioLines } from "lucide-react";
 import type { ReactNode } from "react";
 import { call } from "../call/call";
 import { GOES_ON } from "../ledger/states";
+import { draftKey, hasDraft } from "../records/drafts";
 import { ForgetButton } from "../records/Forget";
 import { useNames } from "../records/hooks";
 import type { RecordOf } from "../records/kinds";
@@ -25,7 +26,7 @@ export function FocusItemPage({ id }: { id: string }): ReactNode {
 
 function FocusItem({ focus }: { focus: RecordOf<"focus"> }): ReactNode {
   const { id, title, space, projects, state } = focus;
-  const [editing, opener, close] = useDisclosure();
+  const [editing, opener, close] = useDisclosure(hasDraft(draftKey(id)));
   const names = useNames();
   const goesOn = GOES_ON.includes(state);
   const talk = (): void => {

@@ -3,6 +3,7 @@ import { Crosshair, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
 import { GOES_ON } from "../ledger/states";
+import { hasDraft } from "../records/drafts";
 import { useNames } from "../records/hooks";
 import type { RecordOf } from "../records/kinds";
 import { UndoBar } from "../records/UndoBar";
@@ -13,13 +14,13 @@ import { Loaded } from "../ui/Loaded";
 import { Empty, Page } from "../ui/Page";
 import { Section } from "../ui/Section";
 import { useDisclosure } from "../ui/use-disclosure";
-import { FocusForm } from "./FocusForm";
+import { FocusForm, NEW_DRAFT } from "./FocusForm";
 import { StateBadge } from "./StateBadge";
 
 type Props = { focuses: RecordOf<"focus">[] };
 
 export function FocusPage(): ReactNode {
-  const [adding, opener, close] = useDisclosure();
+  const [adding, opener, close] = useDisclosure(hasDraft(NEW_DRAFT));
   return (
     <Page title={t.nav.pages.focus} subtitle={t.focus.subtitle}>
       <div className="row">

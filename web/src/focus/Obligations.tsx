@@ -1,15 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { Check, Plus, X } from "lucide-react";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
-import { longDate } from "../format";
 import { Due } from "../ledger/Due";
+import { Finished } from "../ledger/Finished";
 import { ObligationActions } from "../ledger/ObligationActions";
-import { ObligationForm } from "../ledger/ObligationForm";
+import { newUnder, ObligationForm } from "../ledger/ObligationForm";
 import { resolved } from "../ledger/states";
 import { Unconfirmed } from "../ledger/Unconfirmed";
 import { whose } from "../ledger/whose";
-import { Actions } from "../records/Actions";
+import { hasDraft } from "../records/drafts";
 import { useChange } from "../records/hooks";
 import type { RecordOf } from "../records/kinds";
 import { Row, Tick } from "../records/Row";
@@ -23,7 +23,7 @@ import { useDisclosure } from "../ui/use-disclosure";
 type Obligation = RecordOf<"obligation">;
 
 export function Obligations({ focus, goesOn }: { focus: string; goesOn: boolean }): ReactNode {
-  const [adding, opener, close] = useDisclosure();
+  const [adding, opener, close] = useDisclosure(hasDraft(newUnder(focus)));
   const select = (all: Obligation[]): Obligation[] => all.filter((record) => record.focus === focus).reverse();
   const open = useQuery({ ...queries.shelf("obligations"), select });
   const settled = useQuery({ ...queries.shelf("settled"), select });
@@ -60,7 +60,7 @@ export function Obligations({ focus, goesOn }: { focus: string; goesOn: boolean 
         <Fold title={t.focus.settled} count={settled.data.length}>
           <ul className="items">
             {settled.data.map((record) => (
-              <Settled key={record.id} record={record} />
+              <Finished key={record.id} record={record} />
             ))}
           </ul>
         </Fold>
@@ -92,24 +92,6 @@ function Open({ record }: { record: Obligation }): ReactNode {
       </div>
       {unconfirmed && <Unconfirmed id={id} kind="obligation" />}
       <Failure error={change.error} />
-    </Row>
-  );
-}
-
-function Settled({ record }: { record: Obligation }): ReactNode {
-  const { title, status, resolution, updated_at } = record;
-  return (
-    <Row
-      title={title}
-      mark={resolution === "done" ? <Check /> : <X />}
-      actions={(close) => (
-        <Actions record={record} changes={[[t.obligation.reopen, { status: "open" }]]} close={close} />
-      )}
-    >
-      <p className="verbatim">{title}</p>
-      <p className="meta">
-        {resolution ? t.obligation.resolutions[resolution] : t.obligation.statuses[status]} · {longDate(updated_at)}
-      </p>
     </Row>
   );
 }

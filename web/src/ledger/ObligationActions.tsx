@@ -4,9 +4,10 @@ import { fullDay } from "../format";
 import { Actions } from "../records/Actions";
 import type { RecordOf } from "../records/kinds";
 import { t } from "../strings";
-import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
+import { useDraft } from "../ui/use-draft";
 import { DateTaken } from "./DateTaken";
+import { DueField } from "./DueField";
 import { ObligationForm } from "./ObligationForm";
 import { resolved } from "./states";
 
@@ -37,18 +38,12 @@ export function ObligationActions({ record, close }: Props): ReactNode {
 }
 
 function DeferForm({ record, close }: Props): ReactNode {
-  const [until, setUntil] = useState("");
+  const [until, setUntil] = useDraft(`defer.${record.id}`);
   const save = (): Promise<unknown> =>
     api.changeRecord(record.id, { status: "deferred", due: until.trim() || undefined });
   return (
-    <Form submitLabel={t.obligation.defer} save={save} close={close}>
-      <TextField
-        autoFocus
-        label={t.obligation.until}
-        placeholder={t.obligation.duePlaceholder}
-        value={until}
-        set={setUntil}
-      />
+    <Form submitLabel={t.obligation.defer} save={save} discard={() => setUntil(null)} close={close}>
+      <DueField autoFocus label={t.obligation.until} words={until} set={setUntil} />
       <DateTaken words={until} blank={record.due ? t.obligation.staysDue(fullDay(record.due)) : t.changes.noDue} />
     </Form>
   );

@@ -7,12 +7,15 @@ import { t } from "../strings";
 import { Choice, TextArea, TextField } from "../ui/Fields";
 import type { Obligation, ObligationStatus } from "../wire";
 import { DateTaken } from "./DateTaken";
+import { DueField } from "./DueField";
 import { useFocusOptions } from "./use-focus-options";
 
 type Fields = Pick<Obligation, "title" | "owner" | "waiting_on" | "status" | "due" | "time" | "focus">;
 
 const BLANK: Fields = { title: "", owner: "you", waiting_on: null, status: "open", due: null, time: null, focus: null };
 const OPEN: ObligationStatus[] = ["open", "in_progress", "waiting", "deferred", "blocked"];
+
+export const newUnder = (focus: string | null): string => `obligation.under.${focus}`;
 
 /** Changes `record`, or else adds one under `focus`. */
 export function ObligationForm(props: {
@@ -21,7 +24,7 @@ export function ObligationForm(props: {
   close: () => void;
 }): ReactNode {
   const { record, focus = null, close } = props;
-  const key = record ? draftKey(record.id) : `obligation.under.${focus}`;
+  const key = record ? draftKey(record.id) : newUnder(focus);
   const draft = useRecordDraft<Fields>(key, record ?? { ...BLANK, focus });
   const { initial, fields, set } = draft;
   const focuses = useFocusOptions(t.obligation.noFocus, initial.focus);
@@ -36,7 +39,6 @@ export function ObligationForm(props: {
       add={(fields) => api.addRecord({ kind: "obligation", ...fields })}
       submitLabel={record ? t.common.save : t.common.add}
       incomplete={fields.title.trim() === ""}
-
       close={close}
     >
       <Title autoFocus label={words.title} value={fields.title} set={(title) => set({ title })} />
@@ -56,20 +58,6 @@ export function ObligationForm(props: {
             set={(name) => set({ waiting_on: name || null })}
           />
         )}
-        <TextField
-          className="narrow"
-          label={words.dueLabel}
-          placeholder={words.duePlaceholder}
-          value={fields.due ?? ""}
-          set={(due) => set({ due: due || null })}
-        />
-        <TextField
-          className="narrow"
-          type="time"
-          label={words.timeLabel}
-          value={fields.time?.slice(0, 5) ?? ""}
-          set={(time) => set({ time: time || null })}
-        />
         <Choice
           className="narrow"
           label={words.status}
@@ -86,6 +74,16 @@ export function ObligationForm(props: {
             set={(id) => set({ focus: id || null })}
           />
         )}
+      </div>
+      <div className="row fields">
+        <DueField label={words.dueLabel} words={fields.due ?? ""} set={(due) => set({ due: due || null })} />
+        <TextField
+          className="narrow"
+          type="time"
+          label={words.timeLabel}
+          value={fields.time?.slice(0, 5) ?? ""}
+          set={(time) => set({ time: time || null })}
+        />
       </div>
       <DateTaken words={fields.due ?? ""} blank={t.changes.noDue} />
     </RecordForm>

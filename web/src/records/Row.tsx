@@ -41,3 +41,16 @@ export function Tick({ label, disabled, tick }: { label: string; disabled: boole
     </button>
   );
 }
+
+/** The last item of a list that goes on. */
+export function More({ more }: { more: (() => void) | null }): ReactNode {
+  return (
+    more && (
+      <li className="item">
+        <button className="link" onClick={more}>
+          {t.common.showMore}
+        </button>
+      </li>
+    )
+  );
+}

@@ -8,7 +8,7 @@ test.each([
   [{ status: "resolved", resolution: "abandoned" }, ["Dropped"]],
   [{ status: "open", resolution: null }, ["Open"]],
   [{ due: null, focus: "f" }, ["No due date", "Under focus f"]],
-  [{ projects: ["a", "b"], state: "dormant" }, ["Projects: project a, project b", "Dormant"]],
+  [{ projects: ["a", "b"], state: "dormant" }, ["Projects: project a, project b", "Set aside"]],
   [{ project: null, status: "trusted", held_because: null }, ["No project", "Approved"]],
   [{ evidence: { task: "t1" } }, ["Evidence: task t1"]],
   [{ colour: "red" }, ['colour: "red"']],

@@ -4,6 +4,7 @@ import { BrowserSpeechLabel } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
 import { useTalkKeys } from "../call/use-talk-keys";
 import { CardTray } from "../cards/CardTray";
+import { useNewDay } from "../clock";
 import { FocusItemPage } from "../focus/FocusItemPage";
 import { FocusPage } from "../focus/FocusPage";
 import { useRoute, type Page as PageName, type Route } from "../route";
@@ -29,6 +30,7 @@ export function Stage(props: { token: string; OwnPage: OwnPage; controls: ReactN
   const { page, id } = useRoute();
   const main = useRef<HTMLElement>(null);
   useTalkKeys();
+  useNewDay();
   useEffect(() => {
     call.connect(token);
     return () => call.disconnect();

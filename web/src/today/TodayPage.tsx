@@ -3,9 +3,14 @@ import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { DateLine } from "../ledger/DateTaken";
+import { Finished } from "../ledger/Finished";
 import { fullDue } from "../ledger/repeating";
+import { useNames, useNewest } from "../records/hooks";
+import { More } from "../records/Row";
 import { UndoBar } from "../records/UndoBar";
+import { links } from "../route";
 import { t } from "../strings";
+import { Fold } from "../ui/Fold";
 import { Loaded } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { QuickAdd } from "../ui/QuickAdd";
@@ -23,6 +28,7 @@ export function TodayPage(): ReactNode {
       <Loaded query={useQuery(queries.today)}>
         {(today) => ZONES.map((zone) => <Zone key={zone} zone={zone} items={today[zone]} />)}
       </Loaded>
+      <LatelyFinished />
       <UndoBar />
     </Page>
   );
@@ -49,6 +55,24 @@ function NewNote(): ReactNode {
             : words.addedUndated}
       </DateLine>
     </div>
+  );
+}
+
+function LatelyFinished(): ReactNode {
+  const { query, more } = useNewest("settled", {});
+  const names = useNames();
+  if (!query.data?.length) return null;
+  return (
+    <Fold title={t.today.finished} count={`${query.data.length}${more ? "+" : ""}`}>
+      <ul className="items">
+        {query.data.map((record) => (
+          <Finished key={record.id} record={record}>
+            {record.focus && <a href={links.focusItem(record.focus)}>{names.focus(record.focus)}</a>}
+          </Finished>
+        ))}
+        <More more={more} />
+      </ul>
+    </Fold>
   );
 }
 

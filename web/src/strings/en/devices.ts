@@ -1,12 +1,13 @@
 export const devices = {
   devices: {
-    subtitle: "A paired phone can talk, sign packs, answer approvals and review. Merging and settings stay here.",
-    off: "Wilco is not serving phones",
+    subtitle:
+      "From a paired phone you can talk, start tasks, answer an agent and review its work. Merging and settings stay here.",
+    off: "Phones cannot reach Wilco yet",
     offHint:
-      "Stop Wilco and start it with this. It then also listens on your local network, over TLS, for devices that you pair.",
+      "Stop Wilco and start it again with this command. Phones that you pair can then reach it on your local network, encrypted.",
     invite: "Pair a phone",
     inviteHint:
-      "It must be on the same network. Its browser warns you the first time: go on, and the page shows how to trust Wilco.",
+      "The phone must be on the same network. Its browser warns you the first time: go on, and the page shows how to trust Wilco.",
     showTicket: "Show a QR code",
     newTicket: "New ticket",
     ticket: "Ticket",
