@@ -34,12 +34,12 @@ dist: build-tools web/dist/index.html
 	sh .ci/dist
 
 # The quick loop. Its folder for speech models is empty, so a test that needs one must say so in its name.
-check: lint-rust web/node_modules/.package-lock.json
+check: lint-rust web/node_modules/.package-lock.json target/new-git/bin/git
 	$(SCRATCH) WILCO_MODELS="$(CURDIR)/target/no-models" $(CARGO_TEST) --skip voice:: --skip with_speech
 	$(NPM) test -- --no-isolate --pool threads
 
 # Cargo runs one build at a time, so only what follows the builds runs side by side.
-test: lint-rust lint-macos web/src/wire.ts $(WILCO_MODELS)/kokoro/af_heart.bin
+test: lint-rust lint-macos target/new-git/bin/git web/src/wire.ts $(WILCO_MODELS)/kokoro/af_heart.bin
 	$(SCRATCH) target/debug/wilco models pull
 	$(MAKE) --jobs 2 $(OUTPUT_SYNC) --no-print-directory test-browser test-rust lint-scripts lint-shell test-web test-install
 
@@ -182,6 +182,10 @@ $(SHELL_TOOLS)/actionlint: .ci/shell-tools.txt | test-tools
 	@echo "Installing shellcheck and actionlint from conda-forge into target/shell-tools."
 	micromamba create -y -q -p "$(CURDIR)/target/shell-tools" -c conda-forge -f $<
 	touch $@
+
+target/new-git/bin/git: | test-tools
+	@echo "Installing a git that has reftables from conda-forge into target/new-git."
+	micromamba create -y -q -p "$(CURDIR)/target/new-git" -c conda-forge git=2.56.0
 
 target/firefox/bin/geckodriver: | browser-tools
 	@echo "Installing geckodriver and an older Firefox from conda-forge into target/firefox."

@@ -37,6 +37,7 @@ pub mod transcripts;
 pub mod tasks;
 
 // Work across subjects and tasks.
+pub mod activity;
 pub mod briefing;
 pub mod editing;
 pub mod export;

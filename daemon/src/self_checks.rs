@@ -10,11 +10,11 @@ use tokio::sync::watch;
 use wilco_model::Slot;
 
 use crate::{
-    Error, ErrorKind, Result,
+    ErrorKind, Result,
     audit::Actor,
     projects,
     settings::{AgentSettings, Settings, Supply},
-    supply::{CheckOutcome, ModelChoice, SelfCheck, SlotStatus},
+    supply::{CheckOutcome, EndpointForm, FoundEndpoint, ModelChoice, SelfCheck, SlotStatus},
     tasks::Tasks,
 };
 
@@ -116,24 +116,35 @@ impl SelfChecks {
 
     /// A key that is in use gives way only to one with which the slots that use it pass.
     pub async fn set_key(&self, name: String, value: String, actor: Actor) -> Result<()> {
-        let before = checked_in(&self.tasks.settings.get());
-        let mut changed = checked_in(&self.tasks.settings.settings_with_key(&name, &value).await?);
-        changed.retain(|subject| !before.is_empty() && !before.contains(subject));
-        if !changed.is_empty() {
-            self.begin_run(&changed)?;
-            // On a task of its own, so that the run ends even if the request is dropped.
-            let _ = tokio::spawn(self.clone().run_checks(changed, None, actor.clone())).await;
-            let slots = self.run.borrow().clone().map(|run| run.slots).unwrap_or_default();
-            let refuses = |check: &SelfCheck| check.outcome == CheckOutcome::Failed;
-            if let Some(SlotCheck { title, check, .. }) =
-                slots.into_iter().find(|slot| slot.check.as_ref().is_none_or(refuses))
-            {
-                let problem = check.and_then(|check| check.problem).unwrap_or_default();
-                let message = format!("The old key was kept, since {title} failed with the new one. {problem}");
-                return Err(Error { kind: ErrorKind::Invalid, message });
-            }
-        }
+        let tried = self.tasks.settings.settings_with_key(&name, &value).await?;
+        self.require_to_pass(&tried, "key", &actor).await?;
         self.tasks.settings.set_key(name, value, actor).await
+    }
+
+    /// Adds or changes it. One that is in use changes only if the slots that use it still pass.
+    pub async fn save_endpoint(&self, name: String, form: EndpointForm, actor: Actor) -> Result<FoundEndpoint> {
+        let edit = self.tasks.supplies.endpoint_edit(&name, form)?;
+        self.require_to_pass(&self.tasks.supplies.settings_after(&edit).await?, "endpoint", &actor).await?;
+        self.tasks.supplies.apply_endpoint_edit(edit, actor).await
+    }
+
+    /// Checks the slots that `tried` would change. `what` is the thing that changes them.
+    async fn require_to_pass(&self, tried: &Settings, what: &str, actor: &Actor) -> Result<()> {
+        let (before, mut changed) = (checked_in(&self.tasks.settings.get()), checked_in(tried));
+        changed.retain(|subject| !before.is_empty() && !before.contains(subject));
+        if changed.is_empty() {
+            return Ok(());
+        }
+        self.begin_run(&changed)?;
+        // On a task of its own, so that the run ends even if the request is dropped.
+        let _ = tokio::spawn(self.clone().run_checks(changed, None, actor.clone())).await;
+        let slots = self.run.borrow().clone().map(|run| run.slots).unwrap_or_default();
+        let refuses = |check: &SelfCheck| check.outcome == CheckOutcome::Failed;
+        slots.into_iter().find(|slot| slot.check.as_ref().is_none_or(refuses)).map_or(Ok(()), |failed| {
+            let (title, problem) = (failed.title, failed.check.and_then(|check| check.problem).unwrap_or_default());
+            Err(ErrorKind::Invalid
+                .because(format!("The old {what} was kept, since {title} failed with the new one. {problem}")))
+        })
     }
 
     /// Begins a run, unless one is under way.
@@ -150,8 +161,7 @@ impl SelfChecks {
         };
         let is_free = |run: &Option<CheckRun>| run.as_ref().is_none_or(|run| run.state != CheckRunState::Running);
         if !self.run.send_if_modified(|run| is_free(run).then(|| *run = Some(new)).is_some()) {
-            let message = "A self-check is already running. Wait for it to end.".into();
-            return Err(Error { kind: ErrorKind::Conflict, message });
+            return Err(ErrorKind::Conflict.because("A self-check is already running. Wait for it to end."));
         }
         Ok(())
     }

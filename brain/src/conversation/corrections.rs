@@ -14,7 +14,7 @@ use wilco_model::{Card, Edit, Matter, Order, Patch, RecordBody, Repeat, Result, 
 use super::{Conversation, routing::Said};
 use crate::{
     Responder,
-    entries::{Entries, Note, Wording, fields, joined},
+    entries::{Entries, Note, Wording, fields, joined, without},
     interview::chosen,
     understanding::{AboutCard, ThingId, likeness},
     words::{capitalised, replaced},
@@ -172,7 +172,11 @@ impl Conversation {
             AboutCard::Add(note) => all.extend(self.entries(said.turn, said.text, note).fields),
             AboutCard::LeaveOut(words) => {
                 let [at] = named(words)[..] else { return None };
-                all.remove(at);
+                let undated = spoken::when(&titles[at], now, Expecting::Anything).taken_from(&titles[at]);
+                match without(&undated, words).filter(|_| matches!(entries[at], RecordBody::Obligation(_))) {
+                    Some(rest) => all[at]["title"] = capitalised(&rest).into(),
+                    None => drop(all.remove(at)),
+                }
             }
             AboutCard::Split => {
                 let meant = named(said.text);

@@ -58,6 +58,7 @@ struct State {
     /// A yes or no is then for the model.
     model_spoke_last: bool,
     user_spoke_chinese: bool,
+    page_is_chinese: bool,
     topic: Option<FollowUpSubject>,
     projects: Vec<Project>,
     /// The ids of what the talk is about.
@@ -120,11 +121,14 @@ impl Conversation {
         self.brain.narrator_after(state.user_spoke_chinese, state.voiced)
     }
 
-    /// `voiced` by Wilco's own voice, and `aloud` by that or the client's. `in_chinese` holds until the user has spoken.
+    /// `voiced` by Wilco's own voice, and `aloud` by that or the client's. A change of `in_chinese`, which is the page's
+    /// language, holds until the user next speaks.
     pub fn set_client(&self, voiced: bool, aloud: bool, in_chinese: bool) {
         let mut state = self.state();
         (state.voiced, state.aloud) = (voiced, aloud);
-        state.user_spoke_chinese |= in_chinese;
+        if std::mem::replace(&mut state.page_is_chinese, in_chinese) != in_chinese {
+            state.user_spoke_chinese = in_chinese;
+        }
     }
 
     /// For a ledger that has never held anything. None if the user has spoken first.

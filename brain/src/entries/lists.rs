@@ -41,6 +41,23 @@ pub fn joined(items: &[String]) -> String {
     items.join(and)
 }
 
+/// An item that lists several things, without the one that `words` name. None if that would be all of it.
+pub fn without(item: &str, words: &str) -> Option<String> {
+    /// A part of so few words is a thing, and shares the verb of the first.
+    const WORDS_OF_A_THING: f32 = 3.0;
+    let parts = Vec::from_iter(RULES.between.split(item));
+    let is_named = |part: &str| spoken::share_of_words(part, words) > 0.0;
+    let mut kept = Vec::from_iter(parts.iter().filter(|part| !is_named(part)).map(|part| part.to_string()));
+    let next = kept.first_mut()?;
+    if is_named(parts[0]) && wilco_redact::spoken_length(next) <= WORDS_OF_A_THING {
+        let first = parts[0].to_ascii_lowercase();
+        let named_at = spoken::terms(words).iter().filter_map(|term| first.find(term)).min().unwrap_or_default();
+        let article = next.split_inclusive(' ').next().unwrap_or_default();
+        *next = format!("{}{next}", parts[0][..named_at].trim_end_matches(article));
+    }
+    (kept.len() < parts.len()).then(|| joined(&kept))
+}
+
 fn gaps_in<'a>(text: &'a str, rule: &'a regex::Regex, within: Range<usize>) -> impl Iterator<Item = Range<usize>> + 'a {
     rule.find_iter(&text[..within.end])
         .map(|gap| gap.range())
@@ -264,5 +281,19 @@ mod tests {
         let marks = vec![22..25, 33..37, 52..56];
         assert_eq!(items(text, Wording::Marked(marks.clone())), ["jog @29", "iron @29", "shop @28"]);
         assert_eq!(items(text, Wording::Whole(22..56, Some(marks))), ["jog @29", "iron @29", "tomorrow shop @28"]);
+    }
+    #[test]
+    fn leaving_out_one_thing_keeps_the_rest_of_its_item() {
+        for (item, words, left) in [
+            ("Buy milk and bread", "the milk", Some("Buy bread")),
+            ("Buy milk, eggs and bread", "eggs", Some("Buy milk and bread")),
+            ("Order the tiles and the grout", "tiles", Some("Order the grout")),
+            ("Call Tom and ask about the late invoice", "Tom", Some("ask about the late invoice")),
+            ("买牛奶和面包", "牛奶", Some("买面包")),
+            ("Buy milk", "milk", None),
+            ("Buy milk and bread", "the first one", None),
+        ] {
+            assert_eq!(without(item, words).as_deref(), left, "{item}");
+        }
     }
 }

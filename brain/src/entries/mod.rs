@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use wilco_daemon::{memory::kind_of, spoken::share_of_words};
 use wilco_model::{About, Patch, ProjectId, RecordId, Source};
 
-pub use self::lists::{Item, Note, Wording, joined};
+pub use self::lists::{Item, Note, Wording, joined, without};
 use crate::words::{self, Bilingual, capitalised};
 
 #[derive(Deserialize)]

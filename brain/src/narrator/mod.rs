@@ -190,6 +190,10 @@ impl Narrator {
         }
     }
 
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
     pub fn fell_back(&self) -> String {
         self.phrases.fell_back.clone()
     }

@@ -66,6 +66,7 @@ pub struct RecordPhrases {
     recalled_elsewhere: String,
     recalled_artifact: String,
     nothing_recalled: String,
+    only_a_candidate: String,
     learning: String,
     learning_progress: String,
     studying: String,
@@ -205,6 +206,10 @@ impl Narrator {
     pub(crate) fn ask_which<'a>(&self, titles: impl ExactSizeIterator<Item = &'a str>) -> String {
         let titles = titles.map(|title| shortened(title, LONGEST_TITLE));
         fill(&self.records.ask_which, &[("items", &self.list(titles))])
+    }
+
+    pub(crate) fn only_a_candidate(&self) -> String {
+        self.records.only_a_candidate.clone()
     }
 
     /// Each with where it came from, and when.

@@ -7,11 +7,12 @@ use std::{
     thread,
 };
 
-use git2::{DiffOptions, Patch};
+use git2::{DiffOptions, ObjectType, Oid, Patch};
 use wilco_model::{ErrorKind, FileChange, FileDiff, Result};
 
 use crate::{
     Git, Repository,
+    generated::is_generated,
     objects::Objects,
     repository::{self, SUBMODULE, fields, text},
 };
@@ -19,6 +20,13 @@ use crate::{
 /// Bytes of patch text for one file, and for a whole review. Counts stay exact past them.
 const LONGEST_PATCH: usize = 512 * 1024;
 const ALL_PATCHES: usize = 8 << 20;
+/// The same two limits for a page that fetches the rest as it is opened.
+const LONGEST_UNFOLDED: usize = 48_000;
+const ALL_UNFOLDED: usize = 1_500_000;
+/// Unchanged lines around a change.
+const USUAL_CONTEXT: u32 = 3;
+/// The library adds and doubles it as a signed number.
+const ALL_CONTEXT: u32 = 1 << 28;
 /// A larger file on disk is shown as binary.
 const LARGEST_READ: u64 = 2 << 20;
 
@@ -84,6 +92,65 @@ pub fn abridge(files: &mut [FileDiff]) {
     }
 }
 
+/// Leaves out whole patches: generated ones, long ones, and those past the first screens.
+pub fn fold(files: &mut [FileDiff]) {
+    let mut room = ALL_UNFOLDED;
+    for file in files.iter_mut().filter(|file| !file.patch.is_empty()) {
+        if file.generated || file.patch.len() > LONGEST_UNFOLDED.min(room) {
+            (file.patch, file.truncated) = (String::new(), true);
+        }
+        room -= file.patch.len();
+    }
+}
+
+/// None if the file at `path`, which is its name afterwards, did not change. `whole` makes it one hunk with every line.
+pub fn diff_of(repository: &Repository, from: &str, to: &str, path: &str, whole: bool) -> Result<Option<FileDiff>> {
+    let mut changes = changes(repository, from, to, true)?;
+    changes.retain(|change| change.paths[1].to_string_lossy() == path);
+    Ok(patches(repository.git(), &changes, if whole { ALL_CONTEXT } else { USUAL_CONTEXT })?.pop())
+}
+
+/// Where each of these lines of `from` is in `to`: None for one that was changed or removed.
+pub fn follow_lines(
+    repository: &Repository,
+    from: &str,
+    to: &str,
+    lines: &[(String, u32)],
+) -> Result<Vec<Option<(String, u32)>>> {
+    let mut changes = changes(repository, from, to, true)?;
+    changes.retain(|change| lines.iter().any(|(path, _)| change.paths[0].to_string_lossy() == *path));
+    let files = patches(repository.git(), &changes, 0)?;
+    let follow = |(path, line): &(String, u32)| match files
+        .iter()
+        .find(|file| file.old_path.as_ref().unwrap_or(&file.path) == path)
+    {
+        None => Some((path.clone(), *line)),
+        Some(file) if file.binary => None,
+        Some(file) => Some((file.path.clone(), line_after(&file.patch, *line)?)),
+    };
+    Ok(lines.iter().map(follow).collect())
+}
+
+/// For a patch with no context.
+fn line_after(patch: &str, line: u32) -> Option<u32> {
+    let range = |range: &str| {
+        let (start, count) = range.split_once(',').unwrap_or((range, "1"));
+        start.parse::<u32>().ok().zip(count.parse::<u32>().ok())
+    };
+    let mut moved = line;
+    for header in patch.lines().filter_map(|line| line.strip_prefix("@@ -")) {
+        let (old, new) = header.split_once(" @@")?.0.split_once(" +")?;
+        let ((start, removed), (_, added)) = (range(old)?, range(new)?);
+        // A hunk that removes nothing names the line before it.
+        if (start..start + removed).contains(&line) {
+            return None;
+        } else if start < line {
+            moved = moved + added - removed;
+        }
+    }
+    Some(moved)
+}
+
 /// With every patch whole.
 pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDiff>> {
     let changes = changes(repository, from, to, true)?;
@@ -91,7 +158,9 @@ pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDif
     let shares = changes.chunks(changes.len().div_ceil(cores).max(WORTH_A_READER));
     thread::scope(|scope| {
         let readers = Vec::from_iter(
-            shares.map(|share| (share, repository.git())).map(|(share, git)| scope.spawn(move || patches(git, share))),
+            shares
+                .map(|share| (share, repository.git()))
+                .map(|(share, git)| scope.spawn(move || patches(git, share, USUAL_CONTEXT))),
         );
         let crashed = |_| Err(ErrorKind::Failed.because("Comparing the files crashed. Please report it."));
         let parts = readers.into_iter().map(|reader| reader.join().unwrap_or_else(crashed));
@@ -99,7 +168,7 @@ pub fn diff(repository: &Repository, from: &str, to: &str) -> Result<Vec<FileDif
     })
 }
 
-fn patches(git: Git, changes: &[Change]) -> Result<Vec<FileDiff>> {
+fn patches(git: Git, changes: &[Change], context: u32) -> Result<Vec<FileDiff>> {
     let ids = Vec::from_iter(changes.iter().flat_map(|change| {
         // Git answers an empty name at once, and would fetch or search for any other that it lacks.
         [0, 1].map(|side| if matches!(change.modes[side], 0 | SUBMODULE) { "" } else { &*change.ids[side] })
@@ -116,7 +185,7 @@ fn patches(git: Git, changes: &[Change]) -> Result<Vec<FileDiff>> {
             _ => Some(content.ok_or_else(lost)?),
         });
         if let [before, after] = &sides[..] {
-            let mut file = compare(path, before.as_deref(), after.as_deref())?;
+            let mut file = compare(path, before.as_deref(), after.as_deref(), context)?;
             file.mode_change =
                 (modes[0] != modes[1] && !modes.contains(&0)).then(|| format!("{:o} → {:o}", modes[0], modes[1]));
             if paths[0] != paths[1] {
@@ -131,18 +200,21 @@ fn patches(git: Git, changes: &[Change]) -> Result<Vec<FileDiff>> {
 }
 
 /// Content decides what is binary, so that no .gitattributes can hide a change from review.
-fn compare(path: String, before: Option<&[u8]>, after: Option<&[u8]>) -> Result<FileDiff> {
+fn compare(path: String, before: Option<&[u8]>, after: Option<&[u8]>, context: u32) -> Result<FileDiff> {
     let change = match (before, after) {
         (None, _) => FileChange::Added,
         (_, None) => FileChange::Deleted,
         _ => FileChange::Modified,
     };
+    let generated = is_generated(&path, before, after);
     let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
     let binary = [before, after].iter().any(|content| content[..content.len().min(SNIFFED)].contains(&0));
-    let (old_path, added, removed, mode_change, patch, truncated) = Default::default();
-    let mut file = FileDiff { path, old_path, change, added, removed, binary, mode_change, patch, truncated };
+    let digest = Oid::hash_object(ObjectType::Blob, after)?.to_string()[..16].to_owned();
+    let mut file = FileDiff { path, change, binary, generated, digest, ..FileDiff::default() };
     if !binary {
-        let mut patch = Patch::from_buffers(before, None, after, None, Some(DiffOptions::new().force_text(true)))?;
+        let mut options = DiffOptions::new();
+        let mut patch =
+            Patch::from_buffers(before, None, after, None, Some(options.force_text(true).context_lines(context)))?;
         (_, file.added, file.removed) = patch.line_stats()?;
         let printed = text(&patch.to_buf()?);
         file.patch = printed.find("\n@@").map_or("", |header_end| &printed[header_end + 1..]).to_owned();
@@ -169,8 +241,32 @@ pub fn diff_on_disk(repository: &Repository, commit: &str, folder: &Path, paths:
             _ => None,
         };
         if old != new {
-            files.push(compare(path, old.as_deref(), new.as_deref())?);
+            files.push(compare(path, old.as_deref(), new.as_deref(), USUAL_CONTEXT)?);
         }
     }
     Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_followed_past_what_was_added_and_removed_around_it() {
+        let (before, after) = ("a\nb\nc\nd\ne\nf\n", "new\na\nb\nnew\nnew\nc\nchanged\nf\nnew\n");
+        let file = compare("f".into(), Some(before.as_bytes()), Some(after.as_bytes()), 0).unwrap();
+        let followed = Vec::from_iter((1..=6).map(|line| line_after(&file.patch, line)));
+        assert_eq!(followed, [Some(2), Some(3), Some(6), None, None, Some(8)]);
+    }
+
+    #[test]
+    fn folding_keeps_the_first_ordinary_patches_whole_and_cuts_none() {
+        let file = |bytes, generated| FileDiff { patch: "x".repeat(bytes), generated, ..FileDiff::default() };
+        let mut files = vec![file(10, true), file(LONGEST_UNFOLDED + 1, false), file(0, true)];
+        files.extend(std::iter::repeat_n(file(30_000, false), 51));
+        fold(&mut files);
+        let left_out = Vec::from_iter((0..files.len()).filter(|at| files[*at].truncated));
+        assert_eq!(left_out, [0, 1, 53]);
+        assert!(files.iter().all(|file| file.patch.is_empty() || (!file.truncated && file.patch.len() == 30_000)));
+    }
 }

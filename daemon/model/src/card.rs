@@ -132,7 +132,7 @@ pub enum Extent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CardAnswer {
     pub answer: Answer,
-    /// With `accept`: the command to allow instead of the agent's, or a note's to-dos with one on each line.
+    /// With `accept`: the command to allow instead of the agent's, or a note's entries with one on each line.
     pub edited: Option<String>,
     /// With `accept`: the answer to a terminal's question, or its next instruction.
     pub reply: Option<String>,

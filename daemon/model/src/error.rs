@@ -33,18 +33,35 @@ impl ErrorKind {
     }
 
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into() }
+        Error { kind: self, message: message.into(), field: None, command: None }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{message}")]
+#[error("{message}{}", command_hint(command.as_deref()))]
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// Of a form, if one alone is at fault.
+    pub field: Option<String>,
+    /// The next step in a terminal. A page has a control for it, and leaves it out.
+    pub command: Option<String>,
+}
+
+/// What follows a message in a terminal.
+pub fn command_hint(command: Option<&str>) -> String {
+    command.map(|command| format!(" Try `{command}`.")).unwrap_or_default()
 }
 
 impl Error {
+    pub fn in_field(self, field: impl Into<String>) -> Self {
+        Self { field: Some(field.into()), ..self }
+    }
+
+    pub fn with_command(self, command: impl Into<String>) -> Self {
+        Self { command: Some(command.into()), ..self }
+    }
+
     pub fn disk(path: &Path, cause: impl Display) -> Self {
         let path = path.display();
         ErrorKind::Failed.because(format!("Could not use {path}: {cause}. Check its permissions and the free space."))

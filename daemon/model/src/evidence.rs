@@ -8,16 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Reason, TaskId, VerifyCommand};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FileChange {
     Added,
+    #[default]
     Modified,
     Deleted,
     Renamed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FileDiff {
     pub path: String,
     pub old_path: Option<String>,
@@ -31,6 +32,10 @@ pub struct FileDiff {
     pub patch: String,
     /// The patch is cut short or left out. The file can be asked for by itself.
     pub truncated: bool,
+    /// A program wrote it, going by its name or its first lines.
+    pub generated: bool,
+    /// Of its content as it now is.
+    pub digest: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -32,9 +32,9 @@ pub struct Project {
 impl Project {
     pub fn gone(&self) -> Error {
         let (path, name) = (self.path.display(), shlex::try_quote(&self.name).unwrap_or_default());
-        ErrorKind::Conflict.because(format!(
-            "{path} is gone or was replaced. Say where it is now, on the Projects page or with `wilco project move {name} PATH`."
-        ))
+        ErrorKind::Conflict
+            .because(format!("{path} is gone or was replaced. Say where it is now, on the Projects page."))
+            .with_command(format!("wilco project move {name} PATH"))
     }
 }
 

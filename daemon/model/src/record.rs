@@ -64,6 +64,17 @@ impl RecordBody {
         }
     }
 
+    pub fn with_title(mut self, new: String) -> Self {
+        match &mut self {
+            Self::Obligation(Obligation { title, .. })
+            | Self::Focus(Focus { title, .. })
+            | Self::Expectation(Expectation { title, .. })
+            | Self::Artifact(Artifact { title, .. }) => *title = new,
+            Self::Memory(memory) => memory.text = new,
+        }
+        self
+    }
+
     /// As opposed to memory.
     pub fn is_in_the_ledger(&self) -> bool {
         !matches!(self, Self::Memory(_) | Self::Artifact(_))

@@ -16,6 +16,12 @@ pub struct Comment {
     pub id: String,
     /// The line as it was then, since a later commit may move it.
     pub quote: String,
+    /// The commit whose version of the file it was written on. Release 0.1.0 kept none.
+    #[serde(default)]
+    pub commit: Option<String>,
+    /// Its line has been changed or removed since, or its file has left the diff.
+    #[serde(default)]
+    pub outdated: bool,
     #[serde(flatten)]
     pub said: NewComment,
 }
@@ -25,6 +31,18 @@ pub struct Comment {
 pub enum Side {
     Old,
     New,
+}
+
+/// A round of work that the user sent back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Round {
+    pub round: u32,
+    /// What was reviewed, and the commit of the target that it sat on. Null if there was no work yet.
+    pub commit: Option<String>,
+    pub base: Option<String>,
+    /// With the notes on refused sections. It may be empty.
+    pub request: String,
+    pub comments: Vec<Comment>,
 }
 
 impl Comment {

@@ -86,7 +86,7 @@ pub enum Setback {
 }
 
 impl From<Error> for Setback {
-    fn from(Error { kind, message }: Error) -> Self {
+    fn from(Error { kind, message, .. }: Error) -> Self {
         let reason = Reason::Other(message);
         if kind == ErrorKind::Failed { Self::Failed(reason) } else { Self::Blocked(reason) }
     }

@@ -20,7 +20,7 @@ pub struct Task {
     /// The card on which its pack was signed.
     pub card: CardId,
     pub state: TaskState,
-    /// Why it is waiting, blocked or failed, in English.
+    /// Why it is waiting, blocked or failed.
     pub reason: Option<String>,
     pub branch: String,
     pub worktree: PathBuf,
@@ -76,6 +76,9 @@ pub struct Overlap {
 pub struct Spent {
     /// The agent's working time, without its waits for the user.
     pub active_seconds: f64,
+    /// The agent is at work, and the time since then is still to be added.
+    #[schemars(with = "Option<String>")]
+    pub working_since: Option<Timestamp>,
     /// Prompts, and actions that the gate ruled on.
     pub turns: u32,
     pub input_tokens: u64,
@@ -220,6 +223,8 @@ impl Task {
             (pack.setup, pack.verify, pack.copy, pack.verify_network) =
                 (new.setup, new.verify, new.copy, new.verify_network);
         }
+        // A crash may have left it set.
+        self.spent.working_since.take_if(|_| self.state != TaskState::Running);
         self.name = short_name(&pack.goal, work.namesakes);
         self.agent = work.consents.accepted_agent.clone().or(pack.agent.clone());
         (self.unreviewed, self.is_combining) = (work.merge.unreviewed, work.merge.combining);

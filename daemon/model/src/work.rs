@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentDecision, Allowance, AllowanceKind, CardId, Commands, Comment, MergeTerms, Proof, Reason, RecordId, Ruled,
-    Run, SignedAgent, Spent, TestWarning, VerifyResult, Wait,
+    AgentDecision, Allowance, AllowanceKind, CardId, Commands, Comment, MergeTerms, Proof, Reason, RecordId, Round,
+    Ruled, Run, SignedAgent, Spent, TestWarning, VerifyResult, Wait,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -144,7 +144,10 @@ pub struct WorkResult {
 pub struct Remarks {
     /// The tree about which changes were last asked for, and the first round that had it.
     pub reviewed: Option<(String, u32)>,
+    /// Those that are not sent yet.
     pub comments: Vec<Comment>,
+    /// Oldest first.
+    pub rounds: Vec<Round>,
     /// By the id of the section.
     pub rulings: BTreeMap<String, Ruled>,
 }

@@ -1,11 +1,15 @@
 //! The audit chain, in pages and in bundles.
 
-use crate::{Daemon, Result, audit, evidence};
+use crate::{Daemon, Result, activity, audit, evidence};
 
 impl Daemon {
     /// Up to 100 entries, in order.
     pub async fn audit_entries(&self, scope: String, page: audit::Page) -> Result<Vec<audit::AuditEntry>> {
         self.store.read(move |db| audit::page(db, &scope, page)).await
+    }
+
+    pub async fn activity(&self, query: audit::LatestQuery) -> Result<Vec<activity::ActivityRow>> {
+        self.store.scan(move |db| activity::latest(db, query)).await
     }
 
     /// The scopes that have entries.

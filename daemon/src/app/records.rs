@@ -12,6 +12,8 @@ use crate::{
     today::{self, Today},
 };
 
+const MOST_FOUND: usize = 200;
+
 impl Daemon {
     /// Newest first.
     pub async fn records(&self, mut query: RecordQuery) -> Result<Vec<Record>> {
@@ -43,9 +45,22 @@ impl Daemon {
     pub async fn recall(&self, subject: String, project: Option<String>) -> Result<Vec<Record>> {
         let recall = move |db: &Connection| {
             let project = project.map(|name| projects::find(db, &name)).transpose()?;
-            records::index::recall(db, &subject, project.as_ref().map(|project| &project.id))
+            records::index::recall(db, &subject, project.map(|project| project.id).as_slice())
         };
         self.store.scan(recall).await
+    }
+
+    /// Every kind of record, in every project: the best of memory first, and then the newest that hold all the words.
+    pub async fn search(&self, words: String) -> Result<Vec<Record>> {
+        let search = move |db: &Connection| {
+            let projects = Vec::from_iter(projects::all(db)?.into_iter().map(|project| project.id));
+            let mut found = records::index::recall(db, &words, &projects)?;
+            found.truncate(MOST_FOUND);
+            let mut others = records::holding(db, &Vec::from_iter(words.split_whitespace()), MOST_FOUND)?;
+            others.retain(|other| found.iter().all(|record| record.id != other.id));
+            Ok(found.into_iter().chain(others).take(MOST_FOUND).collect())
+        };
+        self.store.scan(search).await
     }
 
     /// Makes the records, the search index and the Markdown files again from the events.
@@ -61,9 +76,10 @@ impl Daemon {
     }
 
     pub async fn today(&self) -> Result<Today> {
-        let now = self.store.now();
-        let (today, cards) = self.store.read(move |db| Ok((today::compute(db, now)?, cards::open(db)?))).await?;
-        Ok(today.with_terminals(self.terminals.list().terminals, &cards))
+        let (now, language) = (self.store.now(), self.settings().voice.language());
+        let (today, cards) =
+            self.store.read(move |db| Ok((today::compute(db, now, language)?, cards::open(db)?))).await?;
+        Ok(today.with_terminals(self.terminals.list().terminals, &cards, language))
     }
 
     pub async fn news(&self) -> Result<News> {

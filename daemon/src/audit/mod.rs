@@ -13,7 +13,7 @@ pub use wilco_model::{digest, short_digest};
 pub use self::entry::{AuditEntry, Principal};
 pub(crate) use self::{
     entry::{PREIMAGE_VERSION, canonical},
-    table::{decision, entries, first_entry_at, first_of_kind, last_sequence, page, scopes},
+    table::{decision, entries, first_entry_at, first_of_kind, last_sequence, latest, name_of, page, scopes},
 };
 use crate::{Result, store::Tx};
 
@@ -31,6 +31,17 @@ pub struct Page {
     pub from: i64,
     pub before: Option<i64>,
     pub kind: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+pub struct LatestQuery {
+    /// A position.
+    pub before: Option<i64>,
+    pub scope: Option<String>,
+    pub kind: Option<String>,
+    /// Also the chain's own bookkeeping: integrity grades and clean stops.
+    pub all: bool,
 }
 
 /// Who an entry is about.

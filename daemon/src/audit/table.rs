@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{AuditEntry, OWN_SCOPES, Page};
+use super::{AuditEntry, LatestQuery, OWN_SCOPES, Page, epochs};
 use crate::{
     Result,
     store::{Json, Text, Tx, rows},
@@ -61,6 +61,27 @@ pub fn page(db: &Connection, scope: &str, Page { from, before, kind }: Page) -> 
         if before.is_some() { "DESC" } else { "ASC" }
     );
     rows(db, &sql, params![scope, from, before.unwrap_or(i64::MAX), kind], from_row)
+}
+
+/// Up to 100 entries of any scope, newest first, each with its position among all.
+pub fn latest(
+    db: &Connection,
+    LatestQuery { before, scope, kind, all }: LatestQuery,
+) -> Result<Vec<(i64, AuditEntry)>> {
+    // The plus keeps SQLite to the table's own order.
+    let sql =
+        "SELECT rowid, * FROM audit WHERE rowid < ?1 AND +scope = coalesce(?2, scope) AND kind = coalesce(?3, kind)
+               AND (?4 OR ?3 IS NOT NULL OR NOT (kind = 'grade' OR (kind = ?5 AND body ->> 'event' = ?6)))
+               ORDER BY rowid DESC LIMIT 100";
+    let values = params![before.unwrap_or(i64::MAX), scope, kind, all, epochs::MARKER, epochs::CLEAN];
+    rows(db, sql, values, |row| Ok((row.get(0)?, from_row(row)?)))
+}
+
+/// Of a device or a passkey, also of one that is gone.
+pub fn name_of(db: &Connection, id: &str) -> Result<Option<String>> {
+    let sql = "SELECT name FROM devices WHERE id = ?1 UNION ALL SELECT name FROM passkeys WHERE id = ?1
+               UNION ALL SELECT name FROM former_names WHERE id = ?1 LIMIT 1";
+    Ok(rows(db, sql, [id], |row| row.get(0))?.pop())
 }
 
 pub fn entries(db: &Connection, scope: &str, from: i64, through: i64, most: i64) -> Result<Vec<AuditEntry>> {

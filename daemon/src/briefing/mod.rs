@@ -70,7 +70,11 @@ pub(crate) fn news(db: &Connection, now: Timestamp) -> Result<News> {
     let mut ended = tasks::latest(db, MOST_LOOKED_BACK)?;
     ended.retain(|task| task.state.is_closed() && task.updated_at > since);
     let is_due = |(zone, item, _): &ledger::Placed| *zone <= Zone::Blue && item.due.is_some_and(|due| due <= today);
-    let due = ledger::place(db, today)?.into_iter().filter(is_due).map(|(_, item, _)| item).collect();
+    let due = ledger::place(db, today, wilco_model::Language::En)?
+        .into_iter()
+        .filter(is_due)
+        .map(|(_, item, _)| item)
+        .collect();
     Ok(News { since, waiting, cards, due, ended, under_way, terminals: Vec::new() })
 }
 

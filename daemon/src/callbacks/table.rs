@@ -89,7 +89,11 @@ pub fn save(tx: &Tx<'_>, id: &CallbackId, escalation: &Escalation) -> Result<()>
 }
 
 pub fn amend(tx: &Tx<'_>, id: &CallbackId, change: impl FnOnce(&mut Escalation)) -> Result<()> {
-    let missing = || ErrorKind::NotFound.because("There is no such call. `wilco calls list` shows them.");
+    let missing = || {
+        ErrorKind::NotFound
+            .because("There is no such call. Look for it among the calls.")
+            .with_command("wilco calls list")
+    };
     let mut escalation = select(tx, "id = ?", [id])?.pop().ok_or_else(missing)?.escalation;
     change(&mut escalation);
     save(tx, id, &escalation)

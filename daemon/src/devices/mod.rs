@@ -70,7 +70,9 @@ impl Devices {
     pub async fn revoke_device(&self, id: DeviceId, actor: Actor) -> Result<()> {
         self.paired.send_modify(|all| all.retain(|_, device| device.id != id));
         let revoke = move |tx: &Tx<'_>| match table::remove(tx, &id)? {
-            false => Err(ErrorKind::NotFound.because("There is no such device. `wilco device list` shows them.")),
+            false => Err(ErrorKind::NotFound
+                .because("There is no such device. It may have been revoked already.")
+                .with_command("wilco device list")),
             true => audit::append(tx, audit::TASKS, &actor, "device_revoked", json!({"device": id})),
         };
         self.store.write(revoke).await

@@ -115,6 +115,15 @@ impl Devices {
         }
     }
 
+    /// The device has cancelled. If it was confirmed in that same moment, it is revoked.
+    pub async fn withdraw_claim(&self, credential: &str) -> Result<()> {
+        if let Some((_, request)) = self.open_request().filter(|(digest, _)| *digest == audit::digest(&credential)) {
+            self.answer_pairing(request.id, false, Actor::daemon()).await?;
+        }
+        let Some(Device { id, .. }) = self.device_with(credential) else { return Ok(()) };
+        self.revoke_device(id.clone(), Actor::at(Some(&id), "http")).await
+    }
+
     pub async fn answer_pairing(&self, id: DeviceId, accept: bool, actor: Actor) -> Result<()> {
         let gone = || ErrorKind::Conflict.because("That request has expired or was replaced. Pair the device again.");
         let (digest, request) = self.open_request().filter(|(_, request)| request.id == id).ok_or_else(gone)?;
@@ -177,5 +186,11 @@ mod tests {
             );
         }
         assert_eq!(daemon.devices.devices().len(), 1);
+
+        let withdrawn = claim(&daemon.devices.offer_ticket().ticket).unwrap();
+        daemon.devices.withdraw_claim("another's").await.unwrap();
+        assert!(daemon.devices.pairing_request().is_some());
+        daemon.devices.withdraw_claim(&withdrawn).await.unwrap();
+        assert_eq!((daemon.devices.pairing_request(), daemon.devices.devices().len()), (None, 1));
     }
 }

@@ -37,7 +37,7 @@ const MOST_AT_ONCE: usize = 50;
 const LONGEST_FIELD: usize = 4000;
 
 fn invalid(cause: impl std::fmt::Display) -> crate::Error {
-    ErrorKind::Invalid.because(format!("That was not understood: {cause}. See docs/ledger.md."))
+    ErrorKind::Invalid.because(format!("That was not understood: {cause}. Correct it and send it again."))
 }
 
 fn editable(body: &RecordBody) -> &'static [&'static str] {

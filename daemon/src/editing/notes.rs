@@ -18,7 +18,8 @@ use crate::{
 
 const LONGEST_SNOOZE: SignedDuration = SignedDuration::from_hours(24 * 366);
 
-/// A card of to-dos, as the user has split it again: one on each line. A line that they left alone stays as it was.
+/// A note's card, as the user has edited or split it: one entry on each line. A line that they left alone stays as it
+/// was, and any other is of the kind of the entry that it shares most words with.
 pub fn with_own_items(tx: &Tx<'_>, mut subject: Subject, lines: &str) -> Result<Subject> {
     let Subject::Note { text, entries, .. } = &mut subject else { return Ok(subject) };
     let to_do = |body: &RecordBody| if let RecordBody::Obligation(it) = body { Some(it.clone()) } else { None };
@@ -27,6 +28,10 @@ pub fn with_own_items(tx: &Tx<'_>, mut subject: Subject, lines: &str) -> Result<
         let title = tx.redactor.masked(line.to_owned());
         if let Some(same) = entries.iter().find(|entry| entry.title() == title) {
             return same.clone();
+        }
+        let likeness = |entry: &&RecordBody| (1000.0 * spoken::share_of_words(&title, entry.title())) as u32;
+        if let Some(other) = entries.iter().rev().max_by_key(likeness).filter(|entry| to_do(entry).is_none()) {
+            return other.clone().with_title(title);
         }
         let owed = before.iter().find(|it| it.waiting_on.as_ref().is_some_and(|who| title.contains(who)));
         let (owner, waiting_on) = owed.map(|it| (it.owner, it.waiting_on.clone())).unwrap_or_default();
@@ -87,7 +92,9 @@ impl Editor {
             RecordBody::Obligation(open) if open.is_open() => {
                 change(&Batch::by_user(tx, &actor)?, &id, &open.snoozed(&zoned(until)))
             }
-            _ => Err(ErrorKind::Conflict.because("Only an open to-do can be snoozed. `wilco today` lists them.")),
+            _ => Err(ErrorKind::Conflict
+                .because("Only an open to-do can be snoozed. This one is settled.")
+                .with_command("wilco today")),
         };
         self.store.write(snooze).await
     }

@@ -45,9 +45,9 @@ impl Grounding {
         blocking(move || {
             let pages = generations::documents(&folder);
             if pages.is_empty() {
-                return Err(
-                    ErrorKind::Conflict.because("The project has not been read yet. Run `wilco project learn` first.")
-                );
+                return Err(ErrorKind::Conflict
+                    .because("The project has not been read yet. Have Wilco read it first.")
+                    .with_command("wilco project learn"));
             }
             let point =
                 |path: &Path| Ok(with_pointer(&if path.exists() { fs::read_to_string(path)? } else { String::new() }));

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use wilco_model::{
     Expectation, Focus, FocusState, Obligation, ObligationStatus, Record, RecordBody, RecordId, Resolution, Shelf,
-    required_text, word_for,
+    on_one_line, required_text, word_for,
 };
 
 use super::{LONGEST_NAME, LONGEST_TITLE};
@@ -53,6 +53,7 @@ pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Focus) -> Re
         .transpose()?;
     new.projects = new.projects.iter().map(|name| Ok(projects::find(batch.tx, name)?.id)).collect::<Result<_>>()?;
     new.projects.dedup();
+    require_its_own_name(batch.tx, before, &new)?;
     let Some(Record { id, body: RecordBody::Focus(old), .. }) = before else { return Ok(new) };
     let (open, [from, to]) = (open_under(batch.tx, id)?, [old.state, new.state].map(|state| word_for(&state)));
     if !old.state.may_become(new.state) {
@@ -72,6 +73,17 @@ pub fn checked(batch: &Batch<'_>, before: Option<&Record>, mut new: Focus) -> Re
             .put(&id, RecordBody::Obligation(Obligation { status: ObligationStatus::Resolved, resolution, ..open }))?;
     }
     Ok(new)
+}
+
+/// Two that go on could not be told apart in speech. A pair that is there already can still be edited.
+fn require_its_own_name(db: &Connection, before: Option<&Record>, new: &Focus) -> Result<()> {
+    let name = |focus: &Focus| focus.state.goes_on().then(|| on_one_line(&focus.title).to_lowercase());
+    let is_unchanged = matches!(before, Some(Record { body: RecordBody::Focus(old), .. }) if name(old) == name(new));
+    if is_unchanged || name(new).is_none() || all(db)?.iter().all(|(_, other)| name(other) != name(new)) {
+        return Ok(());
+    }
+    let message = format!("There is a Focus item called {} already. Use that one, or choose another name.", new.title);
+    Err(ErrorKind::Conflict.because(message).in_field("title"))
 }
 
 pub fn checked_expectation(db: &Connection, new: Expectation) -> Result<Expectation> {

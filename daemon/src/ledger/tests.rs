@@ -172,3 +172,17 @@ async fn past_five_unwanted_cards_entries_are_gathered_on_one() {
     assert_eq!((open.len(), open[5].title.as_str()), (6, "Item 5; Item 6; Item 7"));
     assert!(propose("another", 0).await.subject.may_count_down());
 }
+
+#[tokio::test]
+async fn two_focus_items_that_go_on_cannot_share_a_name() {
+    let scratch = Scratch::new("");
+    let focus = |title| json!({"kind": "focus", "title": title});
+    let (garden, shed) = (scratch.enter(focus("Back garden")).await, scratch.enter(focus("Shed")).await);
+    let twin = scratch.daemon.editor.add_records(vec![fields(focus(" back  Garden"))], user()).await.unwrap_err();
+    assert_eq!(twin.field.as_deref(), Some("title"));
+    assert!(scratch.change(&shed, json!({"title": "BACK GARDEN"})).await.is_err());
+    scratch.change(&garden, json!({"title": "Back Garden"})).await.unwrap();
+    scratch.change(&garden, json!({"state": "closed"})).await.unwrap();
+    scratch.change(&shed, json!({"title": "Back garden"})).await.unwrap();
+    assert!(scratch.change(&garden, json!({"state": "active"})).await.unwrap_err().message.contains("already"));
+}

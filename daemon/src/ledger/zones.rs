@@ -10,13 +10,12 @@ use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::{
-    Focus, FocusState, Obligation, ObligationStatus, Party, Record, RecordBody, RecordId, Repeat, Shelf, Terminal,
+    Focus, FocusState, Language, Obligation, ObligationStatus, Party, Record, RecordBody, RecordId, Repeat, Shelf,
+    Terminal,
 };
 
 use super::focuses;
-use crate::{Result, records};
-
-const UNCONFIRMED: &str = "Waiting for one more word from you";
+use crate::{Result, records, spoken::detail};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -86,7 +85,7 @@ impl TodayItem {
             time,
             repeat,
             title: body.title().to_owned(),
-            detail: unconfirmed.then(|| UNCONFIRMED.to_owned()),
+            detail: None,
             created_at: *created_at,
             due,
             focus: body.focus().cloned(),
@@ -97,35 +96,43 @@ impl TodayItem {
     }
 }
 
-fn zone_of(obligation: &Obligation, focus: Option<&Focus>, today: Date) -> (Zone, Option<String>) {
+fn zone_of(obligation: &Obligation, focus: Option<&Focus>, today: Date, language: Language) -> (Zone, Option<String>) {
     let (is_due, is_late) =
         (obligation.due.is_some_and(|due| due <= today), obligation.due.is_some_and(|due| due < today));
-    let whom = obligation.waiting_on.as_deref().unwrap_or("someone else");
-    let (zone, detail) = match (obligation.owner, obligation.status) {
-        (_, ObligationStatus::Blocked) => (Zone::Orange, "Blocked".into()),
-        (_, ObligationStatus::Deferred) if !is_due => (Zone::Gray, "Deferred".into()),
-        _ if !is_due && focus.is_some_and(|focus| focus.state == FocusState::Dormant) => (Zone::Gray, "Dormant".into()),
-        (Party::Other, _) | (_, ObligationStatus::Waiting) if is_late => (Zone::Blue, format!("Late: chase {whom}")),
-        (Party::Other, _) | (_, ObligationStatus::Waiting) => (Zone::Gray, format!("Waiting on {whom}")),
-        (Party::Wilco, _) if is_late => (Zone::Orange, "Wilco is late with it".into()),
-        (Party::Wilco, _) => (Zone::Green, "Wilco owes it".into()),
-        (Party::You, _) => (Zone::Blue, String::new()),
+    let say = |name: &str, values: &[&str]| Some(detail(language, name, values));
+    let whom = obligation.waiting_on.clone().or(say("someone_else", &[])).unwrap_or_default();
+    let (zone, why) = match (obligation.owner, obligation.status) {
+        (_, ObligationStatus::Blocked) => (Zone::Orange, say("stuck", &[])),
+        (_, ObligationStatus::Deferred) if !is_due => (Zone::Gray, say("deferred", &[])),
+        _ if !is_due && focus.is_some_and(|focus| focus.state == FocusState::Dormant) => {
+            (Zone::Gray, say("dormant", &[]))
+        }
+        (Party::Other, _) | (_, ObligationStatus::Waiting) if is_late => (Zone::Blue, say("chase", &[&whom])),
+        (Party::Other, _) | (_, ObligationStatus::Waiting) => (Zone::Gray, say("waiting_on", &[&whom])),
+        (Party::Wilco, _) if is_late => (Zone::Orange, say("wilco_is_late", &[])),
+        (Party::Wilco, _) => (Zone::Green, say("wilco_owes", &[])),
+        (Party::You, _) => (Zone::Blue, None),
     };
-    let parts: Vec<&str> =
-        focus.map(|f| f.title.as_str()).into_iter().chain([detail.as_str()]).filter(|p| !p.is_empty()).collect();
-    (zone, Some(parts.join(": ")).filter(|detail| !detail.is_empty()))
+    match (focus, why) {
+        (Some(focus), Some(why)) => (zone, say("under_focus", &[&focus.title, &why])),
+        (focus, why) => (zone, why.or(focus.map(|focus| focus.title.clone()))),
+    }
 }
 
-pub fn place(db: &Connection, today: Date) -> Result<Vec<Placed>> {
+pub fn place(db: &Connection, today: Date, language: Language) -> Result<Vec<Placed>> {
     let (focuses, mut placed) = (HashMap::<_, _>::from_iter(focuses::all(db)?), Vec::new());
+    let item_of = |record: &Record, why: Option<String>| {
+        let item = TodayItem::of_record(record);
+        TodayItem { detail: item.unconfirmed.then(|| detail(language, "unconfirmed", &[])).or(why), ..item }
+    };
     for record in records::on(db, Shelf::Obligations)? {
         let RecordBody::Obligation(obligation) = &record.body else { continue };
-        let (zone, detail) = zone_of(obligation, obligation.focus.as_ref().and_then(|id| focuses.get(id)), today);
-        let item = TodayItem::of_record(&record);
-        placed.push((zone, TodayItem { detail: item.detail.clone().or(detail), ..item }, record.version.to_string()));
+        let (zone, why) =
+            zone_of(obligation, obligation.focus.as_ref().and_then(|id| focuses.get(id)), today, language);
+        placed.push((zone, item_of(&record, why), record.version.to_string()));
     }
     let others = records::unconfirmed(db)?;
-    let others = others.iter().map(TodayItem::of_record).filter(|item| item.unconfirmed);
+    let others = others.iter().map(|record| item_of(record, None)).filter(|item| item.unconfirmed);
     placed.extend(others.map(|item| (Zone::Orange, item, String::new())));
     placed.sort_by_key(|(_, item, _)| (item.due.unwrap_or(Date::MAX), item.time.unwrap_or(Time::MAX)));
     Ok(placed)
@@ -133,7 +140,7 @@ pub fn place(db: &Connection, today: Date) -> Result<Vec<Placed>> {
 
 /// The confirmed obligations, in Today's order.
 pub fn open_notes(db: &Connection, today: Date) -> Result<Vec<(Zone, TodayItem)>> {
-    let mut notes = Vec::from_iter(place(db, today)?.into_iter().map(|(zone, item, _)| (zone, item)));
+    let mut notes = Vec::from_iter(place(db, today, Language::En)?.into_iter().map(|(zone, item, _)| (zone, item)));
     notes.retain(|(_, item)| item.kind == ItemKind::Note && !item.unconfirmed);
     notes.sort_by_key(|(zone, _)| *zone);
     Ok(notes)

@@ -81,7 +81,9 @@ impl Passkeys {
     pub async fn remove_passkey(&self, id: PasskeyId, vouch: Signature, actor: Actor) -> Result<()> {
         self.require_vouch(vouch).await?;
         let remove = move |tx: &Tx<'_>| match table::remove(tx, &id)? {
-            false => Err(ErrorKind::NotFound.because("There is no such passkey. `wilco passkey list` shows them.")),
+            false => Err(ErrorKind::NotFound
+                .because("There is no such passkey. It may have been removed already.")
+                .with_command("wilco passkey list")),
             true => audit::append(tx, audit::TASKS, &actor, "passkey_removed", json!({"passkey": id})),
         };
         self.store.write(remove).await

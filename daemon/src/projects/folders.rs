@@ -14,6 +14,12 @@ use super::Projects;
 use crate::{ErrorKind, Result, blocking};
 
 const MOST_LISTED: usize = 500;
+const MOST_SUGGESTED: usize = 8;
+/// Bounds of the look for repositories.
+const DEEPEST: usize = 3;
+const MOST_VISITED: usize = 5000;
+/// They hold none of the user's own, and on a Mac a look into some of them raises a prompt.
+const PASSED_OVER: &str = "node_modules Library Applications Movies Music Pictures Desktop Documents Downloads snap";
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Listing {
@@ -67,6 +73,29 @@ impl Projects {
             }
             Ok(folder) => Ok(folder),
         }
+    }
+
+    /// Repositories near the top of the user's home, the latest used first.
+    pub async fn find_repositories(&self) -> Result<Vec<Folder>> {
+        let projects = self.clone();
+        blocking(move || {
+            let top = projects.real_folder(Path::new("~"))?;
+            let is_worth_a_look = |entry: &ignore::DirEntry| {
+                entry.file_type().is_some_and(|kind| kind.is_dir())
+                    && !PASSED_OVER.split(' ').any(|name| entry.file_name() == name)
+                    && (entry.depth() == 1 || !entry.path().with_file_name(".git").exists())
+            };
+            let mut walk = ignore::WalkBuilder::new(top);
+            walk.standard_filters(false).hidden(true).max_depth(Some(DEEPEST)).filter_entry(is_worth_a_look);
+            let folders = walk.build().flatten().skip(1).take(MOST_VISITED).map(ignore::DirEntry::into_path);
+            // Git replaces files in that folder at each commit, checkout and fetch.
+            let used_at = |folder: PathBuf| Some((folder.join(".git").metadata().ok()?.modified().ok()?, folder));
+            let mut found = Vec::from_iter(folders.filter_map(used_at));
+            found.sort();
+            let usable = found.into_iter().rev().filter_map(|(_, folder)| projects.real_folder(&folder).ok());
+            Ok(usable.take(MOST_SUGGESTED).map(Folder::at).collect())
+        })
+        .await
     }
 
     /// Hidden folders are left out.

@@ -81,7 +81,8 @@ fn save(
     first_commit: &str,
     actor: &Actor,
 ) -> Result<Project> {
-    let ProjectPreview { name, path, verify, terms, refused_keys, .. } = preview;
+    let ProjectPreview { name, path, mut verify, mut terms, refused_keys, .. } = preview;
+    [&mut verify[..], &mut terms.setup].into_iter().for_each(terms::name_commands);
     let (id, name) = known.map_or((new_id(8).into(), name), |known| (known.id, known.name));
     let others = Vec::from_iter(all(tx)?.into_iter().filter(|other| other.id != id));
     let numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name} {n}") });
@@ -107,7 +108,8 @@ pub(crate) fn set_allowed(
     let list = terms.list_for(allowance.kind);
     if !is_allowed && !list.contains(&allowance.text) {
         return Err(ErrorKind::NotFound
-            .because("The project does not allow that. `wilco project list --json` shows what it does."));
+            .because("The project does not allow that. It may have been taken back already.")
+            .with_command("wilco project list --json"));
     }
     list.retain(|text| *text != allowance.text);
     list.extend(is_allowed.then(|| allowance.text.clone()));

@@ -47,7 +47,8 @@ pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
     }
     found.ok_or_else(|| {
         ErrorKind::NotFound
-            .because(format!("There is no project {id_or_name:?}. Add it with `wilco project add PATH`."))
+            .because(format!("There is no project {id_or_name:?}. Add its folder first."))
+            .with_command("wilco project add PATH")
     })
 }
 

@@ -1,6 +1,9 @@
 //! What the user accepts about a project once, and every pack for it then starts from.
 
-use std::path::{Component, Path};
+use std::{
+    collections::HashSet,
+    path::{Component, Path},
+};
 
 use wilco_gate::{is_narrow, plain_words};
 use wilco_model::{Destination, Terms, VerifyCommand, require_short};
@@ -8,6 +11,7 @@ use wilco_model::{Destination, Terms, VerifyCommand, require_short};
 use crate::{ErrorKind, Result, settings::AMOUNTS};
 
 const LONGEST_COMMAND: usize = 20_000;
+const WORDS_IN_A_NAME: usize = 4;
 const ONLY_IN_A_SHELL: [&str; 10] = ["!", ".", ":", "cd", "command", "eval", "exec", "exit", "source", "time"];
 
 pub(crate) fn check_terms(terms: &Terms, verify: &[VerifyCommand]) -> Result<()> {
@@ -45,9 +49,31 @@ pub fn parse_command(name: &str, line: &str) -> VerifyCommand {
     }
 }
 
+/// Names each that has no name of its own by the start of its command, and numbers those that would share one.
+pub(crate) fn name_commands(commands: &mut [VerifyCommand]) {
+    let mut taken = HashSet::new();
+    for command in commands {
+        let name = match command.name.trim() {
+            "" => command.line().split_whitespace().take(WORDS_IN_A_NAME).collect::<Vec<_>>().join(" "),
+            own => own.to_owned(),
+        };
+        let mut numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name} {n}") });
+        command.name = numbered.find(|name| taken.insert(name.clone())).unwrap_or_default();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn typed_commands_are_named_apart() {
+        let typed =
+            [("", "npm run lint"), ("", "cargo test -p shop a"), ("", "cargo test -p shop b"), ("unit", "make")];
+        let mut commands = typed.map(|(name, line)| parse_command(name, line));
+        name_commands(&mut commands);
+        assert_eq!(commands.map(|it| it.name), ["npm run lint", "cargo test -p shop", "cargo test -p shop 2", "unit"]);
+    }
 
     #[test]
     fn a_line_gets_a_shell_only_if_it_needs_one() {

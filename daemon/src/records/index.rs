@@ -73,9 +73,9 @@ pub fn remove(db: &Connection, number: i64, body: &RecordBody) -> Result<()> {
     indexed(body).map_or(Ok(()), |terms| table::remove_terms(db, number, &terms))
 }
 
-/// What the user's profile and this one project hold on a subject.
-pub fn recall(db: &Connection, subject: &str, project: Option<&ProjectId>) -> Result<Vec<Record>> {
-    let mut found = search(db, subject, &Vec::from_iter([None].into_iter().chain(project.map(Some))), true)?;
+/// What the user's profile and these projects hold on a subject.
+pub fn recall(db: &Connection, subject: &str, projects: &[ProjectId]) -> Result<Vec<Record>> {
+    let mut found = search(db, subject, &Vec::from_iter([None].into_iter().chain(projects.iter().map(Some))), true)?;
     found.retain(|record| share_of_words(subject, &searchable(&record.body).unwrap_or_default()) >= 0.5);
     Ok(found)
 }

@@ -11,11 +11,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_model::Shelf;
 
-pub use self::events::RecordEvent;
+pub use self::events::{Cause, RecordEvent};
 pub(crate) use self::{
     events::{Batch, nothing_to_undo, undo},
     table::{
-        all, each_version_holding, erase_versions, events_after, find, history, last_sequence, latest, list,
+        all, each_version_holding, erase_versions, events_after, find, history, holding, last_sequence, latest, list,
         memory_changed_since, on, timed, twin_of, unconfirmed, under, undoable,
     },
 };

@@ -11,12 +11,18 @@ use crate::{
     store::{Json, Text, Tx, rows},
 };
 
+const WORDS: &str = "lower(ifnull(record ->> 'title', '') || ' ' || ifnull(record ->> 'text', ''))";
+
 fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<Record>> {
     rows(db, &format!("SELECT record FROM records WHERE {condition}"), params, |row| Ok(row.get::<_, Json<_>>(0)?.0))
 }
 
 pub(crate) fn find(db: &Connection, id: &RecordId) -> Result<Record> {
-    let missing = || ErrorKind::NotFound.because(format!("There is no item {id:?}. `wilco ledger list` shows them."));
+    let missing = || {
+        ErrorKind::NotFound
+            .because(format!("There is no item {id:?}. It may have been undone or forgotten."))
+            .with_command("wilco ledger list")
+    };
     select(db, "id = ?", [id])?.pop().ok_or_else(missing)
 }
 
@@ -40,12 +46,20 @@ pub fn list(
     db: &Connection,
     RecordQuery { shelf, project, containing, limit, offset }: RecordQuery,
 ) -> Result<Vec<Record>> {
-    let words = "lower(ifnull(record ->> 'title', '') || ' ' || ifnull(record ->> 'text', ''))";
     let condition = format!(
-        "shelf = ?1 AND (?2 IS NULL OR scope = ?2) AND (?3 IS NULL OR instr({words}, lower(?3)))
+        "shelf = ?1 AND (?2 IS NULL OR scope = ?2) AND (?3 IS NULL OR instr({WORDS}, lower(?3)))
          ORDER BY number DESC LIMIT ?4 OFFSET ?5"
     );
     select(db, &condition, params![Text(shelf), project, containing, limit.map_or(-1, i64::from), offset.unwrap_or(0)])
+}
+
+/// Those that hold each of `words`, even as a part of a word. Newest first.
+pub fn holding(db: &Connection, words: &[&str], most: usize) -> Result<Vec<Record>> {
+    let condition = format!(
+        "json_array_length(?1) > 0 AND NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE instr({WORDS}, lower(value)) = 0)
+         ORDER BY number DESC LIMIT {most}"
+    );
+    select(db, &condition, [Json(words)])
 }
 
 /// All that hangs under a Focus item, open or not.

@@ -75,7 +75,7 @@ impl Ntfy {
 }
 
 /// Without its closing slash.
-pub(super) fn web_address(setting: &str, address: &str) -> Result<String, String> {
+pub(crate) fn web_address(setting: &str, address: &str) -> Result<String, String> {
     let address = address.trim().trim_end_matches('/');
     match address.starts_with("http://") || address.starts_with("https://") {
         true => Ok(address.to_owned()),

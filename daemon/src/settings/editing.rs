@@ -6,17 +6,19 @@ use serde_json::{Value, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
 use wilco_model::require_short;
 
-use super::{LiveSettings, Settings, env_file, invalid, toml_text};
+use super::{LiveSettings, Settings, cause_of, env_file, invalid, toml_text, variables_named_in};
 use crate::{
-    ErrorKind, Result,
+    Error, ErrorKind, Home, Result,
     audit::{self, Actor},
     blocking,
 };
 
 const LONGEST_KEY: usize = 4096;
+const REFUSED: &str = "Nothing was changed: ";
 
+#[derive(Clone)]
 pub struct SettingChange {
-    path: Vec<String>,
+    pub(super) path: Vec<String>,
     /// Null removes the key.
     to: Value,
 }
@@ -60,13 +62,27 @@ impl SettingChange {
     }
 }
 
-fn refused(cause: impl std::fmt::Display) -> crate::Error {
-    ErrorKind::Invalid.because(format!("Nothing was changed. {cause}"))
+/// For a problem of a file that was never written, whose name and lines would mean nothing to the user.
+fn refused(problem: &Error, home: &Home) -> Error {
+    ErrorKind::Invalid.because(format!("{REFUSED}{}.", cause_of(problem, home)))
+}
+
+/// A refusal as it reads under the field that caused it.
+pub(super) fn at_field(field: &str, mut error: Error) -> Error {
+    if let Some(cause) = error.message.strip_prefix(REFUSED) {
+        let cause = cause.strip_prefix(field).map_or(cause.to_owned(), |rest| format!("the value{rest}"));
+        error.message = cause.chars().take(1).flat_map(char::to_uppercase).chain(cause.chars().skip(1)).collect();
+    }
+    if error.kind == ErrorKind::Invalid { error.in_field(field) } else { error }
 }
 
 impl LiveSettings {
-    /// The settings and the file as they would be.
-    pub(crate) async fn rehearse_settings(&self, changes: Vec<SettingChange>) -> Result<(Settings, String)> {
+    /// The settings and the file as they would be. `env` stands for `.env`, if that is to change too.
+    pub(crate) async fn rehearse_settings(
+        &self,
+        changes: Vec<SettingChange>,
+        env: Option<String>,
+    ) -> Result<(Settings, String)> {
         changes.iter().try_for_each(|change| {
             require_short("setting", &json!({"name": change.path, "value": change.to}), LONGEST_KEY)
         })?;
@@ -78,10 +94,15 @@ impl LiveSettings {
             let mut document: DocumentMut = text.parse().map_err(|_| in_config("it is not TOML".into()))?;
             changes.iter().try_for_each(|change| change.apply(&mut document)).map_err(in_config)?;
             let text = document.to_string();
-            let settings = Settings::from_text(&home, Ok(text.clone()));
-            settings.require_valid().map_err(refused)?;
+            let env = env.map_or_else(|| toml_text::read(&home.secrets()), Ok);
+            let settings = Settings::from_texts(&home, Ok(text.clone()), env);
+            if let Some(problem) = &settings.problem {
+                // One that the file has already is best found by its line.
+                let old = Settings::load(&home).problem.filter(|old| cause_of(old, &home) == cause_of(problem, &home));
+                return Err(old.unwrap_or_else(|| refused(problem, &home)));
+            }
             match settings.hindrances().into_iter().find(|new| !old_hindrances.contains(new)) {
-                Some(hindrance) => Err(refused(hindrance)),
+                Some((key, why)) => Err(ErrorKind::Invalid.because(why).in_field(key)),
                 None => Ok((settings, text)),
             }
         })
@@ -91,7 +112,7 @@ impl LiveSettings {
     pub(crate) async fn change_settings(&self, changes: Vec<SettingChange>, actor: Actor) -> Result<()> {
         let _one_at_a_time = self.editing.lock().await;
         let keys: Vec<String> = changes.iter().map(|change| change.path.join(".")).collect();
-        let (_, text) = self.rehearse_settings(changes).await?;
+        let (_, text) = self.rehearse_settings(changes, None).await?;
         let body = json!({"keys": keys, "digest": audit::digest(&text)});
         self.write_settings_file("config.toml", text, body, actor).await
     }
@@ -105,13 +126,24 @@ impl LiveSettings {
 
     /// The settings as they would be, for a self-check. Nothing is written.
     pub async fn settings_with_key(&self, name: &str, value: &str) -> Result<Settings> {
-        let (settings, _) = self.rehearse_key(name, value).await?;
-        // A server may quote the key that it refuses.
-        self.get().redactor.learn_from(&settings.redactor);
-        Ok(settings)
+        self.rehearse_key(name, value).await.map(|(settings, _)| settings)
     }
 
-    async fn rehearse_key(&self, name: &str, value: &str) -> Result<(Settings, String)> {
+    /// Whether `config.toml` refers to that variable.
+    pub(crate) async fn is_key_named(&self, name: &str) -> Result<bool> {
+        let (config, name) = (self.home.config(), name.to_owned());
+        blocking(move || Ok(variables_named_in(&toml_text::read(&config).unwrap_or_default()).contains(&name))).await
+    }
+
+    /// The settings and `.env` as they would be.
+    pub(crate) async fn rehearse_key(&self, name: &str, value: &str) -> Result<(Settings, String)> {
+        let (settings, text) = self.try_key(name, value).await.map_err(|error| at_field(name, error))?;
+        // A server may quote the key that it refuses.
+        self.get().redactor.learn_from(&settings.redactor);
+        Ok((settings, text))
+    }
+
+    async fn try_key(&self, name: &str, value: &str) -> Result<(Settings, String)> {
         let is_plain = name.len() <= LONGEST_KEY
             && name.starts_with(|c: char| !c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -126,19 +158,14 @@ impl LiveSettings {
                 ErrorKind::Invalid.because("That does not look like a key. Paste it alone, with no quotes or spaces.")
             );
         }
-        let config = self.home.config();
-        let config = blocking(move || Ok(toml_text::read(&config).unwrap_or_default())).await?;
-        let is_named = config.lines().any(|line| {
-            !line.trim_start().starts_with('#')
-                && ["\"", "'"].iter().any(|end| line.contains(&format!("env:{name}{end}")))
-        });
-        if value.is_empty() && is_named {
+        if value.is_empty() && self.is_key_named(name).await? {
             return Err(ErrorKind::Conflict
-                .because(format!("config.toml names {name}. Replace the key, or remove it there first.")));
+                .because(format!("{name} is in use. Replace the key, or first remove what uses it.")));
         }
         // It is read only once there is a topic, which would then be refused for it.
         if name == "NTFY_SERVER" && !value.is_empty() {
-            super::calls::web_address(name, &value).map_err(refused)?;
+            super::web_address(name, &value)
+                .map_err(|cause| ErrorKind::Invalid.because(format!("{REFUSED}{cause}.")))?;
         }
         let (home, name) = (self.home.clone(), name.to_owned());
         blocking(move || {
@@ -148,10 +175,12 @@ impl LiveSettings {
             let settings = with(toml_text::read(&home.config()));
             // While something else is wrong, such as another missing key, only this file can be judged.
             let problem = match Settings::load(&home).problem {
-                Some(old) => with(Ok(String::new())).problem.filter(|new| *new != old),
+                Some(old) => {
+                    with(Ok(String::new())).problem.filter(|new| cause_of(new, &home) != cause_of(&old, &home))
+                }
                 None => settings.problem.clone(),
             };
-            problem.map_or(Ok((settings, text)), |problem| Err(refused(problem)))
+            problem.map_or(Ok((settings, text)), |problem| Err(refused(&problem, &home)))
         })
         .await
     }

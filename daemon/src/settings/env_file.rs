@@ -12,11 +12,35 @@ pub fn parse(text: &str) -> (BTreeMap<String, String>, Option<String>) {
     )
 }
 
+/// What follows `name` on a line that was meant to set it, but cannot be read.
+fn after_broken<'a>(line: &'a str, name: &str) -> Option<&'a str> {
+    let rest = line.trim().trim_start_matches("export ").strip_prefix(name)?;
+    assignment(line).is_none().then_some(rest)
+}
+
+pub fn has_broken_line(text: &str, name: &str) -> bool {
+    text.lines().any(|line| after_broken(line, name).is_some())
+}
+
+/// With the `=` put back on each line of these variables that has lost it.
+pub fn with_equals_signs(text: &str, names: &[String]) -> String {
+    let mended = |line: &str| {
+        let (name, rest) = names
+            .iter()
+            .filter_map(|name| Some((name, after_broken(line, name)?)))
+            .max_by_key(|(name, _)| name.len())?;
+        let value = rest.trim_start_matches([':', ' ', '\t']);
+        Some(format!("{name}={value}"))
+            .filter(|line| !value.is_empty() && !rest.contains('=') && assignment(line).is_some())
+    };
+    text.lines().map(|line| mended(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+}
+
 /// The file with that one value set, or removed if it is empty. The value must hold no quote.
 pub fn with_value(text: &str, name: &str, value: &str) -> String {
-    let others = text
-        .lines()
-        .filter(|line| line.trim_start().starts_with('#') || assignment(line).is_none_or(|(set, _)| set != name));
+    let sets_it =
+        |line: &str| after_broken(line, name).is_some() || assignment(line).is_some_and(|(set, _)| set == name);
+    let others = text.lines().filter(|line| line.trim_start().starts_with('#') || !sets_it(line));
     let new = (!value.is_empty()).then(|| format!("{name}='{value}'"));
     others.map(str::to_owned).chain(new).map(|line| line + "\n").collect()
 }

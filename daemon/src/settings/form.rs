@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{LiveSettings, SettingChange, Settings};
+use super::{LiveSettings, SettingChange, Settings, editing::at_field};
 use crate::{ErrorKind, Result, audit::Actor};
 
 pub(super) const NOTIFIER_KEYS: [&str; 3] = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"];
@@ -20,6 +20,8 @@ pub struct SettingsForm {
     pub keys: BTreeMap<&'static str, bool>,
     pub file: PathBuf,
     pub problem: Option<String>,
+    /// The variables that the problem is about. Setting them may be all that it takes.
+    pub missing_keys: Vec<String>,
     pub warnings: Vec<String>,
     /// A valid `config.toml` was kept, to go back to.
     pub has_last_good: bool,
@@ -28,7 +30,7 @@ pub struct SettingsForm {
 fn values(settings: &Settings) -> BTreeMap<&'static str, Value> {
     let Settings { voice, calls, budget, params, .. } = settings;
     BTreeMap::from([
-        ("voice.language", json!(voice.language)),
+        ("voice.language", json!(voice.language())),
         ("voice.asr_model", json!(voice.asr_model)),
         ("voice.tts_voice", json!(voice.tts_voice)),
         ("voice.speed", json!(voice.speed)),
@@ -63,6 +65,7 @@ impl LiveSettings {
             keys: keys.into(),
             file: self.home.config(),
             problem: problem.map(|problem| problem.message),
+            missing_keys: settings.missing_keys.clone(),
             warnings: settings.warnings.clone(),
             has_last_good: self.home.root().join(super::rescue::LAST_GOOD).exists(),
         }
@@ -75,7 +78,19 @@ impl LiveSettings {
 
     /// The settings as they would be, for the checks that the daemon cannot make. Nothing is written.
     pub async fn settings_filled_in(&self, given: BTreeMap<String, Value>) -> Result<Settings> {
-        self.rehearse_settings(self.changes_for(given)?).await.map(|(settings, _)| settings)
+        let changes = self.changes_for(given)?;
+        let error = match self.rehearse_settings(changes.clone(), None).await {
+            Ok((settings, _)) => return Ok(settings),
+            Err(error) => error,
+        };
+        // The field at fault is the one that is refused by itself too.
+        for change in changes.into_iter().filter(|_| error.field.is_none()) {
+            let key = change.path.join(".");
+            if self.rehearse_settings(vec![change], None).await.err().as_ref() == Some(&error) {
+                return Err(at_field(&key, error));
+            }
+        }
+        Err(error)
     }
 
     fn changes_for(&self, mut given: BTreeMap<String, Value>) -> Result<Vec<SettingChange>> {

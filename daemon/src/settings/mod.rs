@@ -19,7 +19,6 @@ use serde::Deserialize;
 use wilco_redact::Redactor;
 
 use self::models::Providers;
-pub(crate) use self::{calls::Dnd, editing::SettingChange, work::AMOUNTS};
 pub use self::{
     calls::{Announce, CallbackSettings, Ntfy},
     form::SettingsForm,
@@ -30,6 +29,11 @@ pub use self::{
     voice::{AUTOMATIC, RemoteSpeech, SPEEDS, Vad, Voice},
     work::{AgentSettings, Budget, Confine, Params, ProjectRoots},
 };
+pub(crate) use self::{
+    calls::{Dnd, web_address},
+    editing::SettingChange,
+    work::AMOUNTS,
+};
 use crate::{Error, ErrorKind, Home, Result};
 
 #[derive(Default)]
@@ -38,6 +42,8 @@ pub struct Settings {
     pub problem: Option<Error>,
     /// Keys that were ignored, each with what may have been meant, and then the hindrances.
     pub warnings: Vec<String>,
+    /// The variables that the problem is about: `config.toml` names them, and they are not set.
+    pub missing_keys: Vec<String>,
     pub models: Models,
     pub agent: Option<AgentSettings>,
     pub agents: BTreeMap<String, AgentSettings>,
@@ -135,10 +141,11 @@ impl Settings {
 
     fn from_texts(home: &Home, config: Result<String, String>, env: Result<String, String>) -> Self {
         let source = crate::audit::digest(&[&config, &env]);
-        let (secrets, unreadable) = match env {
-            Ok(text) => env_file::parse(&text),
-            Err(cause) => (BTreeMap::new(), Some(cause)),
+        let (secrets, unreadable) = match &env {
+            Ok(text) => env_file::parse(text),
+            Err(cause) => (BTreeMap::new(), Some(cause.clone())),
         };
+        let mut missing_keys = variables_named_in(config.as_deref().unwrap_or_default());
         let secrets = Secrets(secrets);
         let unknown = toml_text::unknown_keys::<File>(config.as_deref().unwrap_or_default());
         let read = match (unreadable, config) {
@@ -154,25 +161,32 @@ impl Settings {
         let redactor = Redactor::new(
             secrets.0.values().chain(&keys).chain(speech_keys).chain(agent_keys).chain(&token).map(String::as_str),
         );
-        let faults = unknown.iter().map(ToString::to_string).chain(settings.hindrances().into_iter().map(Into::into));
+        let hindrances = settings.hindrances().into_iter().map(|(key, why)| format!("{key}: {why}"));
+        let faults = unknown.iter().map(ToString::to_string).chain(hindrances);
         let warnings = faults.map(|fault| format!("{}: {fault}", home.config().display())).collect();
-        Self { redactor, source, warnings, ..settings }
+        missing_keys.retain(|name| {
+            let is_the_problem = settings.problem.as_ref().is_some_and(|problem| problem.message.contains(name));
+            secrets.get(name).is_none()
+                && (is_the_problem || env_file::has_broken_line(env.as_deref().unwrap_or_default(), name))
+        });
+        Self { redactor, source, warnings, missing_keys, ..settings }
     }
 
     /// Values that can be read, but with which a part of Wilco cannot work. No form may bring one in.
-    fn hindrances(&self) -> Vec<&'static str> {
+    fn hindrances(&self) -> Vec<(&'static str, &'static str)> {
         let Self { params, budget, .. } = self;
         let is_a_code = budget.currency.len() == 3 && budget.currency.chars().all(|c| c.is_ascii_alphabetic());
         let all = [
-            (params.max_turns == 0, "With params.max_turns at 0, no task can take a turn. Give at least 1."),
-            (params.active_minutes == 0.0, "With params.active_minutes at 0, every task stops at once. Give more."),
-            (!is_a_code, "budget.currency is not a currency's code. Give three letters, as in EUR."),
+            (params.max_turns == 0, "params.max_turns", "At 0, no task can take a turn. Give at least 1."),
+            (params.active_minutes == 0.0, "params.active_minutes", "At 0, every task stops at once. Give more."),
+            (!is_a_code, "budget.currency", "That is not a currency's code. Give three letters, as in EUR."),
             (
                 budget.dollar().is_none(),
-                "Without budget.usd_rate, a dollar counts as one unit of budget.currency. Give what a dollar is worth in it.",
+                "budget.usd_rate",
+                "Without a rate, a dollar counts as one unit of your currency. Give what a dollar is worth in it.",
             ),
         ];
-        all.into_iter().filter(|(applies, _)| *applies).map(|(_, hindrance)| hindrance).collect()
+        all.into_iter().filter(|(applies, ..)| *applies).map(|(_, key, why)| (key, why)).collect()
     }
 
     /// From `.env`, or else the environment.
@@ -212,6 +226,7 @@ impl Settings {
         let mut file: File = toml_text::parse(text).map_err(at_its_line)?;
         Ok(Self {
             problem: None,
+            missing_keys: Vec::new(),
             redactor: Redactor::default(),
             certificate_bundle: Default::default(),
             source: String::new(),
@@ -247,8 +262,25 @@ impl Settings {
     }
 }
 
+const ADVICE: &str = ". Correct it and save it.";
+
 fn invalid(path: &Path, cause: String) -> Error {
-    ErrorKind::Settings.because(format!("{}: {cause}. Correct it and save it.", path.display()))
+    ErrorKind::Settings.because(format!("{}: {cause}{ADVICE}", path.display()))
+}
+
+/// The cause that [`invalid`] was given, without its line.
+fn cause_of<'a>(problem: &'a Error, home: &Home) -> &'a str {
+    let in_file = |path: std::path::PathBuf| problem.message.strip_prefix(&format!("{}: ", path.display()));
+    let cause = in_file(home.config()).or(in_file(home.secrets())).unwrap_or(&problem.message).trim_end_matches(ADVICE);
+    cause.strip_prefix("line ").and_then(|rest| rest.split_once(": ")).map_or(cause, |(_, cause)| cause)
+}
+
+/// Each `"env:NAME"`, also of a file that is not valid.
+fn variables_named_in(config: &str) -> Vec<String> {
+    let reference = wilco_redact::pattern(r#"["']env:\s*(\w+)\s*["']"#);
+    let lines = config.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let names = lines.flat_map(|line| reference.captures_iter(line)).map(|found| found[1].to_owned());
+    std::collections::BTreeSet::from_iter(names).into_iter().collect()
 }
 
 #[derive(Clone, Default)]
@@ -326,7 +358,17 @@ mod tests {
     fn a_problem_names_the_file_and_the_fix_and_fails_closed() {
         for (config, env, expected) in [
             ("\n[models\n", "", "config.toml: line 2"),
-            ("[voice]\nlanguage = \"fr\"", "", "line 2: unknown variant `fr`"),
+            ("[voice]\nlanguage = \"fr\"", "", "line 2: the value must be one of \"en\", \"zh\""),
+            ("[params]\nparallel_tasks = 0", "", "line 2: the value must be a whole number from 1 to 255."),
+            ("[budget]\nmonthly = \"sk-pasted\"", "", "line 2: the value must be a number."),
+            ("[privacy]\nstore_audio = \"yes\"", "", "line 2: the value must be true or false."),
+            ("[pricing]\nm = [1]", "", "line 2: the value must be two prices"),
+            ("[pricing]\ngpt-4.1 = [1, 2]", "", "line 2: a name with a dot, a slash or a colon needs quotes"),
+            ("[pricing]\nqwen/qwen3:8b = [1, 2]", "", "line 2: a name with a dot"),
+            ("\n[pricing.gpt-4.1]\ninput = 1\noutput = 2", "", "line 2: a name with a dot"),
+            ("[budget]\nmonthly\u{a0}= 5", "", "line 2: it has a no-break"),
+            ("[budget]\nmonthly = 5\u{a0}", "", "line 2: it has a no-break"),
+            ("[budget]\ncurrency = “EUR”", "", "line 2: it has curly quotes"),
             (DIALOG, "", "no [providers.api.box]"),
             (
                 "[models]\ncheap = { provider = \"claude\" }",

@@ -8,7 +8,9 @@ use serde::Deserialize;
 use serde_json::json;
 use wilco_redact::pattern;
 
-use super::{LiveSettings, SettingChange, Settings, SettingsForm, env_file, form::NOTIFIER_KEYS, toml_text};
+use super::{
+    LiveSettings, SettingChange, Settings, SettingsForm, env_file, form::NOTIFIER_KEYS, toml_text, variables_named_in,
+};
 use crate::{Error, ErrorKind, Home, Result, audit::Actor, blocking};
 
 pub(super) const LAST_GOOD: &str = "config.last-good.toml";
@@ -40,11 +42,13 @@ fn keep_broken(file: &Path, now: Timestamp) -> Result<()> {
     std::fs::copy(file, &kept).map(drop).map_err(|cause| Error::disk(&kept, cause))
 }
 
-/// None if nothing in `.env` is wrong. Whatever is becomes a comment.
+/// None if nothing in `.env` is wrong. A known key gets its `=` back, and whatever else is wrong becomes a comment.
 fn mended_secrets(home: &Home, old: &str) -> Option<String> {
     let problem_in = |text: &str| Settings::from_texts(home, Ok(String::new()), Ok(text.to_owned())).problem;
     problem_in(old)?;
-    let mut text = env_file::commented_out(old, None);
+    let mut known = variables_named_in(&toml_text::read(&home.config()).unwrap_or_default());
+    known.extend(NOTIFIER_KEYS.map(str::to_owned));
+    let mut text = env_file::commented_out(&env_file::with_equals_signs(old, &known), None);
     for name in NOTIFIER_KEYS {
         if problem_in(&text).is_some_and(|problem| problem.message.contains(name)) {
             text = env_file::commented_out(&text, Some(name));
@@ -81,7 +85,7 @@ fn as_private_as(broken: &str, last_good: &str, replacement: &str) -> String {
 }
 
 impl LiveSettings {
-    /// What is wrong in `.env` becomes a comment. `config.toml` is replaced only if that is not enough.
+    /// Mends `.env` first. `config.toml` is replaced only if that is not enough, and if replacing it helps.
     pub async fn rescue_settings(&self, rescue: Rescue, actor: Actor) -> Result<SettingsForm> {
         let _one_at_a_time = self.editing.lock().await;
         let (body, home, now) = (|file| json!({"keys": [], "rescued": file}), self.home.clone(), self.store.now());
@@ -94,7 +98,8 @@ impl LiveSettings {
         }
         let home = self.home.clone();
         let replacement = blocking(move || {
-            if Settings::load(&home).problem.is_none() {
+            let now_loaded = Settings::load(&home);
+            if now_loaded.problem.is_none() {
                 return Ok(None);
             }
             let missing = || ErrorKind::NotFound.because("No earlier settings were kept. Start from the defaults.");
@@ -105,11 +110,13 @@ impl LiveSettings {
             // Without its NULs, a file that was saved as UTF-16 can be searched too.
             let broken = String::from_utf8_lossy(&std::fs::read(home.config()).unwrap_or_default()).replace('\0', "");
             let text = as_private_as(&broken, &home.read(LAST_GOOD).unwrap_or_default(), &text);
-            Settings::from_text(&home, Ok(text.clone())).require_valid().map_err(|problem| {
-                ErrorKind::Conflict
-                    .because(format!("Those would not be valid either, so nothing was replaced. {problem}"))
-            })?;
-            keep_broken(&home.config(), now).map(|()| Some(text))
+            match Settings::from_text(&home, Ok(text.clone())).problem {
+                None => keep_broken(&home.config(), now).map(|()| Some(text)),
+                // The form asks for them.
+                Some(_) if !now_loaded.missing_keys.is_empty() => Ok(None),
+                Some(problem) => Err(ErrorKind::Conflict
+                    .because(format!("Those would not be valid either, so nothing was replaced. {problem}"))),
+            }
         });
         match replacement.await? {
             Some(text) => self.write_settings_file("config.toml", text, body("config.toml"), actor).await?,

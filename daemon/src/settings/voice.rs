@@ -23,7 +23,8 @@ pub struct Voice {
     pub speed: f64,
     /// Added to the silence that ends a turn.
     pub patience_ms: i64,
-    pub language: Language,
+    /// Also of the page and the replies.
+    pub language: Option<Language>,
     pub vad: Vad,
     openai: OpenAi,
     volc: Volc,
@@ -100,6 +101,14 @@ impl RemoteSpeech {
 }
 
 impl Voice {
+    pub fn language(&self) -> Language {
+        self.language.unwrap_or_default()
+    }
+
+    pub(crate) fn is_on_endpoint(&self, name: &str) -> bool {
+        [self.asr, self.tts].contains(&Engine::Openai) && self.openai.via.as_deref() == Some(name)
+    }
+
     pub(super) fn require_in_range(&self) -> Result<(), String> {
         match (SPEEDS.contains(&self.speed), PATIENCE_MS.contains(&self.patience_ms)) {
             (false, _) => Err(format!("voice.speed must be from {} to {}", SPEEDS.start(), SPEEDS.end())),

@@ -5,10 +5,14 @@ mod dates;
 mod terms;
 mod times;
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use regex::Regex;
 use serde::Deserialize;
+use wilco_model::Language;
 use wilco_redact::pattern;
 
 pub use self::{
@@ -33,6 +37,7 @@ pub(crate) struct Words {
     dates: dates::DateWords,
     times: times::TimeWords,
     memory: MemoryWords,
+    today: HashMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -64,6 +69,12 @@ pub(crate) static LANGUAGES: LazyLock<[Words; 2]> = LazyLock::new(|| {
     let files = [include_str!("../../words/en.toml"), include_str!("../../words/zh.toml")];
     files.map(|file| toml::from_str(file).expect("the built-in word files are valid"))
 });
+
+/// One of the remarks under an item of Today, with a value for each `{}`.
+pub(crate) fn detail(language: Language, name: &str, values: &[&str]) -> String {
+    let phrase = &LANGUAGES[usize::from(language == Language::Zh)].today[name];
+    phrase.split("{}").zip(values.iter().copied().chain([""])).flat_map(<[&str; 2]>::from).collect()
+}
 
 pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let any = |pick: fn(&MemoryWords) -> &str| {

@@ -15,6 +15,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../migrations/0008_release_0_1_0.sql")),
     M::up(include_str!("../../migrations/0009_forgetting_and_prices.sql")),
     M::up(include_str!("../../migrations/0010_reminders.sql")),
+    M::up(include_str!("../../migrations/0011_former_names.sql")),
 ];
 /// Before this version, deleted content stayed in the file.
 const CLEARS_WHAT_IT_DELETES: u32 = 9;

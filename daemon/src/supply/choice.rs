@@ -39,6 +39,15 @@ pub struct NewEndpoint {
     pub server: Option<Server>,
 }
 
+impl NewEndpoint {
+    pub(super) fn changes(&self, name: &str) -> [SettingChange; 4] {
+        let Self { base_url, key, family, server } = self;
+        let key = key.as_ref().map(|name| format!("env:{name}"));
+        [("base_url", json!(base_url)), ("api_key", json!(key)), ("family", json!(family)), ("server", json!(server))]
+            .map(|(field, to)| SettingChange::new(&["providers", "api", name, field], to))
+    }
+}
+
 impl ModelChoice {
     fn changes(&self, current: &Self) -> Vec<SettingChange> {
         let slots = [Slot::Dialog, Slot::Thinking, Slot::Cheap, Slot::Evaluator];
@@ -60,16 +69,7 @@ impl ModelChoice {
                     .map(|(key, to)| SettingChange::new(&["models", "dev", key], to)),
             );
         }
-        for (name, NewEndpoint { base_url, key, family, server }) in &self.endpoints {
-            let key = key.as_ref().map(|name| format!("env:{name}"));
-            let fields = [
-                ("base_url", json!(base_url)),
-                ("api_key", json!(key)),
-                ("family", json!(family)),
-                ("server", json!(server)),
-            ];
-            all.extend(fields.map(|(field, to)| SettingChange::new(&["providers", "api", name, field], to)));
-        }
+        all.extend(self.endpoints.iter().flat_map(|(name, endpoint)| endpoint.changes(name)));
         all
     }
 }
@@ -85,7 +85,7 @@ impl Supplies {
 
     /// The settings as they would be, for a self-check. Nothing is written.
     pub async fn settings_with(&self, choice: &ModelChoice) -> Result<Settings> {
-        self.settings.rehearse_settings(choice.changes(&self.choice())).await.map(|(settings, _)| settings)
+        self.settings.rehearse_settings(choice.changes(&self.choice()), None).await.map(|(settings, _)| settings)
     }
 
     pub async fn apply_choice(&self, choice: &ModelChoice, actor: Actor) -> Result<()> {

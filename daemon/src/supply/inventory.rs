@@ -105,7 +105,7 @@ impl FoundCli {
 }
 
 /// The user's own first. One with a known name takes that service's preferences.
-fn endpoints(models: &Models) -> Vec<FoundEndpoint> {
+pub(super) fn endpoints(models: &Models) -> Vec<FoundEndpoint> {
     let mut file: BTreeMap<String, Vec<FoundEndpoint>> =
         toml::from_str(include_str!("endpoints.toml")).expect("the built-in endpoints are valid");
     let mut known = file.remove("endpoints").unwrap_or_default();
@@ -127,18 +127,21 @@ fn endpoints(models: &Models) -> Vec<FoundEndpoint> {
 }
 
 impl FoundEndpoint {
-    async fn with_its_models(mut self, settings: &Settings) -> Self {
+    pub(super) async fn with_its_models(self, settings: &Settings) -> Self {
         let key = match settings.models.providers.api.get(&self.name).and_then(|set| set.api_key.as_ref()) {
             Some(written) if !written.starts_with("env:") => Some(written.clone()),
             _ => self.endpoint.key.as_ref().and_then(|name| settings.variable(name)),
         };
-        match listing::list(&self.endpoint.base_url, key.as_deref()).await {
+        self.listed_with(key.as_deref(), settings).await
+    }
+
+    pub(super) async fn listed_with(mut self, key: Option<&str>, settings: &Settings) -> Self {
+        match listing::list(&self.endpoint.base_url, key).await {
             Ok(models) => {
                 (self.suggested, self.models) = (listing::suggest(&models, &self.prefers, key.is_some()), models)
             }
             Err(problem) => {
-                self.problem =
-                    Some(settings.redactor.masked(problem.replace(key.as_deref().unwrap_or("\0"), "the key")))
+                self.problem = Some(settings.redactor.masked(problem.replace(key.unwrap_or("\0"), "the key")))
             }
         }
         self
@@ -174,10 +177,6 @@ async fn local_server(server: Server, settings: &Settings) -> Option<FoundEndpoi
 }
 
 impl Supplies {
-    /// For an endpoint that is not in the settings yet.
-    pub async fn look_at_endpoint(&self, endpoint: NewEndpoint) -> FoundEndpoint {
-        FoundEndpoint { endpoint, ready: true, ..FoundEndpoint::default() }.with_its_models(&self.settings.get()).await
-    }
     /// Makes no model call. A CLI that has a status command is asked for it.
     pub(crate) async fn inventory(
         &self,

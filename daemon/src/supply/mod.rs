@@ -2,6 +2,7 @@
 
 mod checks;
 mod choice;
+mod endpoints;
 mod families;
 mod inventory;
 mod lineup;
@@ -23,6 +24,7 @@ pub(crate) use self::prices::{CAUTIOUS_PRICE, stand_in_price};
 pub use self::{
     checks::{CheckOutcome, Habits, ReasoningReturn, SelfCheck},
     choice::{AgentChoice, ModelChoice, NewEndpoint},
+    endpoints::EndpointForm,
     families::family_of,
     inventory::{CliModels, FoundCli, FoundEndpoint, Inventory, InventoryRequest},
     lineup::{SlotState, SlotStatus},

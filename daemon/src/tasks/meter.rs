@@ -46,6 +46,10 @@ impl Meter {
         (self.spent, self.running_since) = (self.spent(now), running.then_some(now));
     }
 
+    pub fn is_running(&self) -> bool {
+        self.running_since.is_some()
+    }
+
     pub fn count_turn(&mut self) {
         self.spent.turns += 1;
     }

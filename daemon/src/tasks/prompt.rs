@@ -163,7 +163,7 @@ pub fn after_failed_verify(failed: &VerifyResult, pack: &Pack) -> String {
         count => format!("\nOther tests failed before you began ({count}). Leave those.\n"),
     };
     [
-        format!("\nThe verify command `{}` failed. Mend the work, not the check.\n", failed.argv.join(" ")),
+        format!("\nThe verify command `{}` failed. Mend the work, not the check.\n", failed.line()),
         list("These tests fail, and did not before:", new_failures.iter().take(MOST_TOLD)),
         list("These tests passed before, and did not run:", missing.iter().take(MOST_TOLD)),
         note,

@@ -56,7 +56,11 @@ fn select(db: &Connection, condition: &str, params: impl Params) -> Result<Vec<T
 }
 
 pub(crate) fn find(db: &Connection, id: &TaskId) -> Result<Task> {
-    let missing = || ErrorKind::NotFound.because(format!("There is no task {id:?}. `wilco task list` shows them."));
+    let missing = || {
+        ErrorKind::NotFound
+            .because(format!("There is no task {id:?}. Look for it among the tasks."))
+            .with_command("wilco task list")
+    };
     select(db, "WHERE id = ?", [id])?.pop().ok_or_else(missing)
 }
 

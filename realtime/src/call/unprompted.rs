@@ -7,7 +7,7 @@ use std::{
 
 use wilco_brain::Late;
 use wilco_daemon::{callbacks::Callback, cards::ANSWER_WINDOW};
-use wilco_model::CallbackId;
+use wilco_model::{CallbackId, Language};
 
 /// A speaker that never reports playing is not tried for ever.
 const MOST_ATTEMPTS: u8 = 2;
@@ -23,6 +23,8 @@ pub struct Unprompted {
     /// The client chimes instead.
     pub silent: bool,
     pending: Vec<Callback>,
+    /// That of the callbacks which the client shows.
+    shown_in: Language,
     attempts: HashMap<CallbackId, u8>,
     /// Played here, and not yet answered.
     unanswered: Vec<CallbackId>,
@@ -45,6 +47,11 @@ impl Unprompted {
         self.attempts.extend(new.iter().map(|call| (call.id.clone(), 0)));
         self.pending = pending;
         new
+    }
+
+    /// The callbacks that the client shows in another language, which it now has to be sent again.
+    pub fn in_another_language(&mut self, language: Language) -> Vec<Callback> {
+        if std::mem::replace(&mut self.shown_in, language) == language { Vec::new() } else { self.pending.clone() }
     }
 
     pub fn is_pending(&self, id: &CallbackId) -> bool {

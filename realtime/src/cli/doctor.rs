@@ -150,7 +150,7 @@ fn speech(Kernel { name, is_fast }: &Kernel) -> String {
 }
 
 fn slot(status: &SlotStatus) -> String {
-    let why = status.reason.map(|reason| format!("{} ({})", reason.in_words(), word_for(&reason))).unwrap_or_default();
+    let why = status.reason.map(|reason| reason.in_words()).unwrap_or_default();
     let parts = [
         status.title.clone(),
         match status.state {

@@ -19,6 +19,7 @@ use crate::wire::ForgetRequest;
 pub enum Command {
     /// List the candidates and what is trusted
     List {
+        /// Only this project's
         #[arg(long)]
         project: Option<String>,
         /// Also what is invalid or softly forgotten
@@ -28,14 +29,16 @@ pub enum Command {
     /// Remember something, in your profile or for a project
     Add {
         text: String,
+        /// The project that it is about
         #[arg(long)]
         project: Option<String>,
     },
     /// Reword a memory
     Edit { id: String, text: String },
-    /// Find what your profile and one project hold on a subject
+    /// Find what is remembered on a subject
     Search {
         subject: String,
+        /// Only in your profile and this project
         #[arg(long)]
         project: Option<String>,
     },
@@ -106,8 +109,10 @@ impl Command {
                 return records::list(context, &client, &shelves[..if all { 5 } else { 3 }], project.as_deref()).await;
             }
             Self::Search { subject, project } => {
-                let found: Vec<Record> =
-                    client.find(&["recall"], &[("q", Some(&subject)), ("project", project.as_deref())]).await?;
+                let route = if project.is_some() { "recall" } else { "search" };
+                let mut found: Vec<Record> =
+                    client.find(&[route], &[("q", Some(&subject)), ("project", project.as_deref())]).await?;
+                found.retain(|record| matches!(record.body.shelf(), Shelf::Trusted | Shelf::Artifacts));
                 let text: String = found.iter().map(|record| records::describe(record) + "\n").collect();
                 return context.print(&found, if found.is_empty() { "Nothing was found." } else { &text });
             }

@@ -9,6 +9,7 @@ use tokio::net::TcpStream;
 use wilco_daemon::audit::Actor;
 
 use super::{Context, client::Client, up::DEFAULT_PORT};
+use crate::wire::Status;
 
 const STOP_PATIENCE: Duration = Duration::from_secs(90);
 
@@ -76,8 +77,10 @@ pub async fn open(context: &Context) -> Result<()> {
 
 pub async fn status(context: &Context, port: Option<u16>) -> Result<ExitCode> {
     let port = port.or(context.home.port()).unwrap_or(DEFAULT_PORT);
-    let (code, state, text) = if Client::at(&context.home, port).await.is_some() {
-        (0, "running", format!("Wilco is running on port {port}."))
+    let (code, state, text) = if let Some(client) = Client::at(&context.home, port).await {
+        let problem = client.get::<Status>(&["status"]).await.ok().and_then(|status| status.settings_error);
+        let problem = problem.map(|problem| format!("\nIt runs no task until its settings are valid. {problem}"));
+        (0, "running", format!("Wilco is running on port {port}.{}", problem.unwrap_or_default()))
     } else if TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.is_err() {
         (1, "stopped", format!("Wilco is not running, and port {port} is free. Start it with `wilco up`."))
     } else if let Some(pid) = context.home.holder().filter(|_| context.home.port() == Some(port)) {

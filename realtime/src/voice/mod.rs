@@ -3,17 +3,20 @@
 mod choosing;
 
 use std::{
+    collections::BTreeMap,
     env,
     io::{self, Write},
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
 use tokio::sync::watch;
 use wilco_brain::Brain;
 use wilco_daemon::settings::{self, RemoteSpeech, Settings};
+use wilco_model::ErrorKind;
 use wilco_pipeline::{
     LineOptions,
     audio::VadKind,
@@ -66,17 +69,32 @@ fn model_store() -> Result<ModelStore> {
     })
 }
 
+/// Choosing Chinese takes back a choice of model that knows none, unless `values` makes that choice too.
+pub fn follow_the_language(old: &settings::Voice, values: &mut BTreeMap<String, Value>) {
+    if values.get("voice.language").is_some_and(|language| language == "zh") {
+        for (field, ..) in models_of(old).into_iter().filter(|(_, name, _)| !knows_chinese(name)) {
+            values.entry(field.to_owned()).or_default();
+        }
+    }
+}
+
+fn models_of(voice: &settings::Voice) -> [(&'static str, &str, &'static [Kind]); 2] {
+    [("voice.asr_model", &voice.asr_model, Kind::RECOGNISERS), ("voice.tts_voice", &voice.tts_voice, Kind::VOICES)]
+}
+
 /// Fails if a model that `new` brings in could not be had, which would switch the voice off.
-pub async fn require_known_models(old: &settings::Voice, new: &settings::Voice) -> Result<()> {
-    let names = [(&old.asr_model, &new.asr_model, Kind::RECOGNISERS), (&old.tts_voice, &new.tts_voice, Kind::VOICES)];
-    for (_, name, kinds) in names.into_iter().filter(|(old, new, _)| old != new && named(new).is_some()) {
-        model_store()?.require_known(name, kinds).await?;
+pub async fn require_known_models(old: &settings::Voice, new: &settings::Voice) -> wilco_model::Result<()> {
+    for ((field, name, kinds), (_, before, _)) in models_of(new).into_iter().zip(models_of(old)) {
+        let refusal = |message: String| ErrorKind::Invalid.because(message).in_field(field);
+        if name != before && named(name).is_some() {
+            let look = async { anyhow::Ok(model_store()?.require_known(name, kinds).await?) };
+            look.await.map_err(|cause| refusal(format!("That cannot be used: {cause}.")))?;
+        }
+        if new.language() == wilco_model::Language::Zh && old != new && !knows_chinese(name) {
+            return Err(refusal(format!("{name} knows no Chinese. Choose \"auto\" in its place.")));
+        }
     }
-    let unfit = [&new.asr_model, &new.tts_voice].into_iter().find(|name| !knows_chinese(name));
-    match unfit.filter(|_| new.language == wilco_model::Language::Zh && old != new) {
-        Some(name) => bail!("{name} knows no Chinese. Choose \"auto\" in its place"),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn named(model: &str) -> Option<String> {
@@ -96,7 +114,7 @@ fn engine_choice(settings: &Settings) -> EngineChoice {
         recogniser: named(&settings.voice.asr_model),
         voice: named(&settings.voice.tts_voice),
         speed: settings.voice.speed as f32,
-        language: match settings.voice.language {
+        language: match settings.voice.language() {
             wilco_model::Language::En => Language::En,
             wilco_model::Language::Zh => Language::Zh,
             wilco_model::Language::Auto => Language::Auto,

@@ -14,23 +14,29 @@ pub struct Problem {
     pub code: String,
     /// The cause and the next step.
     pub message: String,
+    /// The one field of the request that is at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// The next step in a terminal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
 }
 
 impl Problem {
     pub fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into() }
+        Self { code: code.to_owned(), message: message.into(), field: None, command: None }
     }
 }
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message)
+        write!(f, "{}{}", self.message, wilco_model::command_hint(self.command.as_deref()))
     }
 }
 
 impl From<wilco_model::Error> for Problem {
-    fn from(error: wilco_model::Error) -> Self {
-        Self::new(error.kind.code(), error.message)
+    fn from(wilco_model::Error { kind, message, field, command }: wilco_model::Error) -> Self {
+        Self { code: kind.code().to_owned(), message, field, command }
     }
 }
 
@@ -56,6 +62,8 @@ pub struct Status {
     /// The name of the paired device that asked. Null on this machine.
     pub device: Option<String>,
     pub settings_error: Option<String>,
+    /// Of the page, the replies and the voice. Null if it was never set.
+    pub language: Option<wilco_model::Language>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -223,6 +231,11 @@ pub struct Waive {
 #[derive(Deserialize, JsonSchema)]
 pub struct ChangedFile {
     pub path: String,
+    /// Only what changed after that round was sent back.
+    pub since: Option<u32>,
+    /// With every line of the file, in one hunk.
+    #[serde(default)]
+    pub whole: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

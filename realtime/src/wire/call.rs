@@ -179,6 +179,8 @@ pub enum ServerMessage {
         task: Option<TaskId>,
         /// The to-do of a reminder.
         record: Option<RecordId>,
+        /// The card that answers it.
+        card: Option<CardId>,
         text: String,
         sound: CallSound,
     },

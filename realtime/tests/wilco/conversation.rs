@@ -74,3 +74,17 @@ async fn the_split_of_a_list_is_mended_on_its_card_and_an_old_card_does_not_retu
         ])
     );
 }
+
+#[tokio::test]
+async fn an_entry_that_is_edited_on_its_card_keeps_its_kind() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    call.ask("Remember that the staging server is in Dublin").await;
+    let route = format!("/v1/cards/{}/answer", wilco.card().await["id"].as_str().unwrap());
+    wilco.post(&route, json!({"answer": "accept", "edited": "The staging server is in Cork"})).await.unwrap();
+    let found = wilco.get("/v1/search?q=stag%20CORK").await;
+    assert_eq!(
+        json!([found[0]["kind"], found[0]["text"], found[1]]),
+        json!(["memory", "The staging server is in Cork", null])
+    );
+}

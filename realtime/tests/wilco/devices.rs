@@ -71,15 +71,18 @@ const FOR_A_PHONE: &str = "GET /v1/brief, GET /v1/call, GET /v1/callbacks, POST 
     GET /v1/costs, GET /v1/date, \
     POST /v1/notes, POST /v1/notes/{id}/resolve, POST /v1/notes/{id}/snooze, \
     GET /v1/projects, GET /v1/recall, GET /v1/records, POST /v1/records, \
-    GET /v1/records/{id}, POST /v1/records/{id}, GET /v1/records/{id}/history, GET /v1/status, GET /v1/tasks, GET /v1/tasks/{id}, \
+    GET /v1/records/{id}, POST /v1/records/{id}, GET /v1/records/{id}/history, GET /v1/search, GET /v1/status, \
+    GET /v1/tasks, GET /v1/tasks/{id}, \
     POST /v1/tasks/{id}/approve, GET /v1/tasks/{id}/briefing, POST /v1/tasks/{id}/changes, POST /v1/tasks/{id}/comments, \
-    POST /v1/tasks/{id}/comments/{comment}/remove, GET /v1/tasks/{id}/file, GET /v1/tasks/{id}/log, \
+    POST /v1/tasks/{id}/comments/{comment}, POST /v1/tasks/{id}/comments/{comment}/remove, \
+    GET /v1/tasks/{id}/file, GET /v1/tasks/{id}/log, \
     GET /v1/tasks/{id}/progress, POST /v1/tasks/{id}/retry, GET /v1/tasks/{id}/review, \
     POST /v1/tasks/{id}/sections/{section}, POST /v1/tasks/{id}/steer, POST /v1/tasks/{id}/void, \
     POST /v1/tasks/{id}/waive, GET /v1/terminals, POST /v1/terminals/away, POST /v1/terminals/{id}/tell, GET /v1/today, \
     POST /v1/today/{id}/dismiss, GET /v1/undo, POST /v1/undo";
 /// A preview asks for a key of its own.
-const FOR_ANYONE: &str = "GET /certificate, GET /health, GET /pair, POST /pair, POST /pair/keep, POST /pair/state, GET /preview/{card}/{key}";
+const FOR_ANYONE: &str = "GET /certificate, GET /health, GET /pair, POST /pair, POST /pair/keep, POST /pair/state, \
+    POST /pair/withdraw, GET /preview/{card}/{key}";
 
 #[tokio::test]
 async fn every_route_is_walked_from_every_surface() {

@@ -41,6 +41,7 @@ mod released;
 mod reminders;
 mod repository_kinds;
 mod review;
+mod review_rounds;
 mod running;
 mod scripted_talk;
 mod side_by_side;

@@ -166,3 +166,54 @@ async fn a_key_in_use_gives_way_only_to_one_that_works() {
     Call::text(&wilco).await.ask("Hello?").await;
     assert_eq!(model.requests().pop().unwrap()["authorization"], "Bearer newsecret");
 }
+
+#[tokio::test]
+async fn an_endpoint_and_its_key_are_added_corrected_and_removed_together() {
+    let list = async |headers: axum::http::HeaderMap| match headers
+        .get("authorization")
+        .is_some_and(|key| key == "Bearer right")
+    {
+        true => Ok(Json(json!({"data": [{"id": "small-chat"}]}))),
+        false => Err(axum::http::StatusCode::UNAUTHORIZED),
+    };
+    let base_url = serve(Router::new().route("/v1/models", get(list))).await + "/v1";
+    let (wilco, route) = (Wilco::running("").await, "/v1/models/endpoints/my%20box");
+    let env = || fs::read_to_string(wilco.home().join(".env")).unwrap_or_default().trim().to_owned();
+    let looked = wilco.post("/v1/models/endpoints", json!({"base_url": base_url, "secret": "right"})).await.unwrap();
+    assert_eq!(looked["models"], json!(["small-chat"]));
+    for (form, field) in [
+        (json!({"base_url": "box:80", "secret": "right"}), "base_url"),
+        (json!({"base_url": base_url, "secret": "two words"}), "secret"),
+    ] {
+        assert_eq!(wilco.refusal(route, form).await["field"], field);
+    }
+    assert_eq!(env(), "");
+
+    let wrong = wilco.post(route, json!({"base_url": base_url, "secret": "wrong"})).await.unwrap();
+    assert!(wrong["problem"].is_string() && wrong["configured"] == true, "{wrong}");
+    wilco.post(route, json!({"base_url": base_url, "secret": " right\n"})).await.unwrap();
+    let kept = wilco.post(route, json!({"base_url": base_url, "family": "acme"})).await.unwrap();
+    assert_eq!((&kept["models"], &*env()), (&json!(["small-chat"]), "MYBOX_API_KEY='right'"));
+    let plans = wilco.post("/v1/models/inventory", json!({})).await.unwrap()["plans"].take();
+    assert_eq!(plans[0]["choice"]["models"]["dialog"]["model"], "small-chat");
+
+    wilco.post("/v1/models/endpoints/mybox", json!({"base_url": base_url, "secret": "other"})).await.unwrap();
+    wilco.post(&format!("{route}/remove"), json!({})).await.unwrap();
+    assert_eq!(env(), "MYBOX_2_API_KEY='other'");
+    assert!(!fs::read_to_string(wilco.home().join("config.toml")).unwrap().contains("my box"));
+}
+
+#[tokio::test]
+async fn an_endpoint_in_use_is_neither_removed_nor_changed_to_one_that_fails() {
+    let wilco = Wilco::running(&Model::config_for("http://127.0.0.1:1")).await;
+    let before = fs::read_to_string(wilco.home().join("config.toml")).unwrap();
+    assert_says(wilco.post("/v1/models/endpoints/test/remove", json!({})).await.unwrap_err(), &["the dialog model"]);
+    let model = Model::answering([Answer::raw(401, "Bad key")]).await;
+    let form = json!({"base_url": format!("{}/v1", model.address), "secret": "plainsecret"});
+    assert_says(
+        wilco.post("/v1/models/endpoints/test", form).await.unwrap_err(),
+        &["old endpoint was kept", "Bad key"],
+    );
+    assert_eq!(fs::read_to_string(wilco.home().join("config.toml")).unwrap(), before);
+    assert!(!wilco.home().join(".env").exists());
+}

@@ -198,3 +198,21 @@ async fn a_package_file_that_does_not_parse_is_named() {
     let preview = wilco.post("/v1/projects/inspect", json!({"path": shop})).await.unwrap();
     assert_says(&preview["warnings"], &["package.json", "trailing comma", "line 1"]);
 }
+
+#[tokio::test]
+async fn repositories_in_the_home_folder_are_offered_and_a_search_covers_every_project() {
+    let wilco = Wilco::running("").await;
+    let (shop, blog) = (wilco.project("shop").await, wilco.repository("code/blog", &[]).await);
+    for hidden in [".cache/tool", "shop/inner", "a/b/c/deep"] {
+        fs::create_dir_all(wilco.user.path().join(hidden).join(".git")).unwrap();
+    }
+    fs::File::open(blog.join(".git")).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let found = wilco.get("/v1/repositories").await;
+    assert_eq!(json!([found[0]["name"], found[1]["name"], found[2]]), json!(["shop", "blog", null]), "{shop:?}");
+
+    wilco.run(&["memory", "add", "Acme is our supplier", "--project", "shop"]).await;
+    wilco.run(&["note", "Pay the supplier"]).await;
+    assert_eq!(wilco.get("/v1/search?q=supplier").await.as_array().unwrap().len(), 2);
+    let remembered = wilco.run(&["memory", "search", "supplier"]).await;
+    assert_eq!(json!([remembered[0]["text"], remembered[1]]), json!(["Acme is our supplier", null]));
+}

@@ -109,14 +109,23 @@ async fn no_form_saves_what_would_be_refused_or_would_switch_wilco_off() {
     let wilco = Wilco::running("").await;
     let files = || ["config.toml", ".env"].map(|name| fs::read_to_string(wilco.home().join(name)).ok());
     let before = files();
-    for (route, values, cause) in [
-        ("/v1/models/keys", json!({"name": "NTFY_TOPIC", "value": "ntfy.sh/my-topic"}), "NTFY_TOPIC"),
-        ("/v1/models/keys", json!({"name": "NTFY_SERVER", "value": "my-server"}), "NTFY_SERVER"),
-        ("/v1/settings", json!({"voice.asr_model": "whisper-large"}), "whisper-base"),
-        ("/v1/settings", json!({"params.max_turns": 0}), "max_turns"),
-        ("/v1/settings", json!({"params.active_minutes": 0}), "active_minutes"),
+    let (key, form) = ("/v1/models/keys", "/v1/settings");
+    for (route, values, field, cause) in [
+        (key, json!({"name": "NTFY_TOPIC", "value": "ntfy.sh/my-topic"}), "NTFY_TOPIC", "The value must be only"),
+        (key, json!({"name": "NTFY_SERVER", "value": "my-server"}), "NTFY_SERVER", "The value must start with"),
+        (form, json!({"voice.asr_model": "whisper-large"}), "voice.asr_model", "whisper-base"),
+        (form, json!({"params.max_turns": 0}), "params.max_turns", "Give at least 1."),
+        (form, json!({"params.active_minutes": 0}), "params.active_minutes", "every task stops at once"),
+        (form, json!({"budget.monthly": 5, "params.parallel_tasks": 0}), "params.parallel_tasks", "from 1 to 255."),
+        (form, json!({"budget.monthly": "lots", "params.max_turns": 9}), "budget.monthly", "must be a number."),
+        (form, json!({"budget.currency": "EUR"}), "budget.usd_rate", "what a dollar is worth"),
+        (form, json!({"voice.speed": 3}), "voice.speed", "The value must be from 0.5 to 2."),
+        (form, json!({"dnd.window": "late"}), "dnd.window", "two different times"),
     ] {
-        assert_says(wilco.post(route, values).await.unwrap_err(), &["Nothing was changed", cause]);
+        let refusal = wilco.refusal(route, values).await;
+        let message = refusal["message"].as_str().unwrap();
+        assert!(refusal["field"] == field && message.contains(cause), "{refusal}");
+        assert!(!message.contains("line ") && !message.contains(field), "{message}");
     }
     assert_eq!(files(), before);
 }
@@ -132,4 +141,50 @@ async fn recovery_mends_a_bad_topic_and_never_loosens_privacy() {
         let form = rescue("defaults").await;
         assert_eq!(json!([form["problem"], form["values"]["privacy.store_transcript"]]), json!([null, false]));
     }
+}
+
+#[tokio::test]
+async fn a_key_whose_line_is_broken_is_mended_or_entered_again() {
+    let config = crate::support::Model::config_for("http://127.0.0.1:1") + "api_key = \"env:BOX_KEY\"\n";
+    let mut wilco = Wilco::new(&config).await;
+    let env = wilco.home().join(".env");
+    fs::write(&env, "BOX_KEY=plainsecret\n").unwrap();
+    wilco.up().await;
+    let rescue = async || wilco.post("/v1/settings/rescue", json!({"to": "last_good"})).await.unwrap();
+    for line in ["BOX_KEYplainsecret", "export BOX_KEY plainsecret", "BOX_KEY: plainsecret"] {
+        assert_eq!(broken(&wilco, ".env", line).await["missing_keys"], json!(["BOX_KEY"]));
+        assert!(rescue().await["problem"].is_null());
+        assert_eq!(fs::read_to_string(&env).unwrap(), "BOX_KEY=plainsecret\n");
+    }
+    for line in ["plainsecret", "BOX_KEY='plainsecret"] {
+        broken(&wilco, ".env", line).await;
+        assert_says(wilco.text(&["status"]).await, &["is running", ".env: line 1"]);
+        if !line.starts_with("BOX_KEY") {
+            assert_eq!(rescue().await["missing_keys"], json!(["BOX_KEY"]));
+        }
+        wilco.post("/v1/models/keys", json!({"name": "BOX_KEY", "value": "newsecret"})).await.unwrap();
+        assert!(wilco.get("/v1/settings").await["problem"].is_null());
+    }
+    assert_eq!(fs::read_to_string(&env).unwrap(), "BOX_KEY='newsecret'\n");
+}
+
+#[tokio::test]
+async fn one_setting_turns_the_page_the_banners_and_the_voice_to_a_language() {
+    let wilco =
+        Wilco::running(&(Wilco::agent(json!([paint()])) + "[voice]\ntts_voice = \"en_US-john-medium\"\n")).await;
+    assert!(wilco.get("/v1/status").await["language"].is_null());
+    wilco.project("shop").await;
+    wilco.settled(&wilco.start_task("shop").await).await;
+    let mut call = crate::support::Call::text(&wilco).await;
+    let english = call.expect("callback").await;
+    let form = wilco.post("/v1/settings", json!({"voice.language": "zh"})).await.unwrap();
+    assert_eq!(
+        json!([form["values"]["voice.tts_voice"], wilco.get("/v1/status").await["language"]]),
+        json!(["auto", "zh"])
+    );
+    let chinese = call.expect("callback").await;
+    assert_eq!(json!([chinese["id"], chinese["sound"]]), json!([english["id"], "none"]));
+    assert_says(&chinese["text"], &["验收"]);
+    wilco.post("/v1/settings", json!({"voice.language": "en"})).await.unwrap();
+    assert_eq!(call.expect("callback").await["text"], english["text"]);
 }

@@ -1,20 +1,34 @@
 //! One whole task, through a combination, a hook and a signed merge, in each kind of repository that git can work in.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
-use crate::support::{Approved, Wilco, assert_says, paint, write_program};
+use crate::support::{Approved, Wilco, assert_says, in_repository, paint, write_program};
 
 const FILES: [(&str, &str); 3] = [("api/a.txt", "one\n"), ("docs/old.md", "old\n"), ("docs/other.md", "other\n")];
 
 /// `making` turns the ordinary repository `origin`, with two commits, into `shop`.
 async fn a_task_is_merged(making: &str) -> Approved {
+    a_task_is_merged_with(&[], making).await
+}
+
+/// `programs` are folders that come first on the PATH.
+async fn a_task_is_merged_with(programs: &[PathBuf], making: &str) -> Approved {
     let steps = json!([
         paint(),
         {"write": "docs/note.md", "text": "new\n"},
         {"write": "docs/old.md", "text": "rewritten\n"},
         {"run": "git status --short api colour.txt > seen.txt && git log --format=%s >> seen.txt"},
     ]);
-    let wilco = Wilco::running(&Wilco::agent(steps)).await;
+    let mut wilco = Wilco::new(&format!(
+        "{}[sandbox]\nreadable = {}\n",
+        Wilco::agent(steps),
+        json!(Vec::from_iter(programs.iter().filter_map(|it| it.parent())))
+    ))
+    .await;
+    wilco.programs = programs.to_vec();
+    wilco.up().await;
     let origin = wilco.repository("origin", &FILES).await;
     wilco.git(&origin, &["commit", "--allow-empty", "-m", "Second"]).await;
     let made = wilco.program("sh").args(["-ec", making]).current_dir(wilco.user.path()).output().await.unwrap();
@@ -67,21 +81,11 @@ kinds! {
         -c status.showUntrackedFiles=no -c safe.bareRepository=explicit origin shop",
 }
 
+/// Git has had it since 2.45, which is later than some systems' own.
 #[tokio::test]
 async fn reftable() {
-    let wilco = Wilco::new("").await;
-    // Git has had it since 2.45.
-    if wilco
-        .program("git")
-        .args(["init", "--ref-format=reftable"])
-        .arg(wilco.user.path())
-        .status()
-        .await
-        .unwrap()
-        .success()
-    {
-        a_task_is_merged("git clone --ref-format=reftable origin shop").await;
-    }
+    let pinned = in_repository("target/new-git/bin").canonicalize().expect("`make test` installs it");
+    a_task_is_merged_with(&[pinned], "git clone --ref-format=reftable origin shop").await;
 }
 
 #[tokio::test]

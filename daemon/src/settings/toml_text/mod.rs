@@ -1,5 +1,6 @@
 //! Reads the TOML files that people write, with errors that say where. No error quotes a line, since it may hold a key.
 
+mod causes;
 mod unknown;
 
 use std::{fs, io, path::Path, sync::LazyLock};
@@ -30,7 +31,11 @@ pub fn read(path: &Path) -> Result<String, String> {
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
-        format!("line {}: {}", line_at(text, error.span().map_or(0, |span| span.start)), error.message().trim())
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        format!(
+            "line {line}: {}",
+            causes::in_words(error.message().trim(), text.lines().nth(line - 1).unwrap_or_default())
+        )
     })
 }
 

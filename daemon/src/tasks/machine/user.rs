@@ -3,7 +3,7 @@
 use serde_json::json;
 use wilco_model::{
     Allowance, Answer, ApprovedAction, CardId, Commands, Comment, Extent, Hold, LogKind, MergeTerms, Owner, PasskeyId,
-    Reason, Ruled, SignedAgent, Step, Task, TaskState, Work, digest, moved_on,
+    Reason, Round, Ruled, SignedAgent, Step, Task, TaskState, Work, digest, moved_on,
 };
 
 use super::{Effect, Machine};
@@ -50,6 +50,10 @@ pub enum Command {
         comment: Comment,
         commit: Option<String>,
         round: u32,
+    },
+    RewordComment {
+        id: String,
+        text: String,
     },
     RemoveComment(String),
     RuleOnSection(String, Ruled),
@@ -115,7 +119,20 @@ impl Machine {
                     return Err(ErrorKind::Invalid
                         .because(format!("A round takes {MOST_COMMENTS} comments. Send these first.")));
                 }
-                task.work.remarks.comments.push(comment);
+                // A request that is sent twice adds one.
+                if task
+                    .work
+                    .remarks
+                    .comments
+                    .iter()
+                    .all(|kept| (&kept.said, &kept.commit) != (&comment.said, &comment.commit))
+                {
+                    task.work.remarks.comments.push(comment);
+                }
+            }
+            Command::RewordComment { id, text } => {
+                let gone = || ErrorKind::NotFound.because("That comment was sent or removed. Add a new one.");
+                task.work.remarks.comments.iter_mut().find(|kept| kept.id == id).ok_or_else(gone)?.said.text = text;
             }
             Command::RemoveComment(id) => task.work.remarks.comments.retain(|kept| kept.id != id),
             Command::RuleOnSection(section, ruled) => self.rule_on_section(section, ruled)?,
@@ -242,16 +259,20 @@ impl Machine {
     }
 
     fn request_changes(&mut self, text: Option<String>) -> Result<()> {
-        let Task { round, work: Work { agent, remarks, result, merge, .. }, .. } = &mut self.task;
-        let mut asked = Vec::from_iter(remarks.comments.drain(..).map(|comment| comment.for_the_agent()));
+        let Task { round, work: Work { checkout, agent, remarks, result, merge, .. }, .. } = &mut self.task;
+        let comments = std::mem::take(&mut remarks.comments);
         let refused = remarks.rulings.extract_if(.., |_, ruled| !ruled.ruling.accepted);
-        asked.extend(refused.map(|(_, ruled)| format!("In {}: {}", ruled.place, ruled.ruling.note)).chain(text));
+        let requests =
+            Vec::from_iter(refused.map(|(_, ruled)| format!("In {}: {}", ruled.place, ruled.ruling.note)).chain(text));
+        let asked = Vec::from_iter(comments.iter().map(Comment::for_the_agent).chain(requests.clone()));
         if asked.is_empty() {
             return Err(ErrorKind::Invalid.because("The request is empty. Say it in a few words."));
         }
         if result.proof.is_some() && remarks.reviewed.as_ref().is_none_or(|(tree, _)| *tree != result.tree) {
             remarks.reviewed = Some((result.tree.clone(), *round));
         }
+        let (commit, base) = (result.commit.clone(), checkout.base.clone());
+        remarks.rounds.push(Round { round: *round, commit, base, request: requests.join("\n"), comments });
         (*round, merge.approved) = (*round + 1, None);
         agent.feedback.extend(asked);
         self.take(Step::RequestChanges, None)

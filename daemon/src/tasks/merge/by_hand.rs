@@ -80,7 +80,11 @@ impl Tasks {
         let (target, branch) = (&task.pack.target, &task.branch);
         let message = match task.state {
             _ if task.is_with_the_user() && !task.awaits_a_verdict() => {
-                format!("{target} does not hold the work. Run `wilco task verify {}` to bring it to review.", task.id)
+                let message =
+                    format!("{target} does not hold the work. Have the task verified, to bring it to review.");
+                return Err(ErrorKind::Conflict
+                    .because(message)
+                    .with_command(format!("wilco task verify {}", task.id)));
             }
             _ if candidates(&task).is_empty() => format!(
                 "The task is {}, and has no finished work to merge. Wait for its review.",

@@ -58,11 +58,12 @@ pub(super) async fn require_unchanged(project: &Project, task: &Task) -> Result<
     require_branch_in_place(task, project).await?;
     let worktree = locate_worktree(task, project, &task.proof()?.base).await?;
     if worktree.exists() && worktree.is_dirty().await {
-        return Err(ErrorKind::Conflict.because(format!(
-            "The task's files have changed since they were verified. Run `wilco task verify {}`, or undo that in {}.",
-            task.id,
-            task.worktree.display()
-        )));
+        return Err(ErrorKind::Conflict
+            .because(format!(
+                "The task's files have changed since they were verified. Have it verified again, or undo that in {}.",
+                task.worktree.display()
+            ))
+            .with_command(format!("wilco task verify {}", task.id)));
     }
     Ok(())
 }

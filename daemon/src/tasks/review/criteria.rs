@@ -112,23 +112,11 @@ pub fn arrange(acceptance: &[String], files: &[FileDiff], verify: &[VerifyResult
 #[cfg(test)]
 mod tests {
 
-    use wilco_model::FileChange;
-
     use super::*;
 
     #[test]
     fn only_what_a_check_proves_counts_as_checked_whatever_the_agent_claims() {
-        let file = |path: &str| FileDiff {
-            path: path.into(),
-            old_path: None,
-            change: FileChange::Modified,
-            added: 1,
-            removed: 0,
-            binary: false,
-            mode_change: None,
-            patch: String::new(),
-            truncated: false,
-        };
+        let file = |path: &str| FileDiff { path: path.into(), added: 1, ..FileDiff::default() };
         let check = VerifyResult {
             name: "unit".into(),
             argv: vec!["cargo".into(), "test".into()],

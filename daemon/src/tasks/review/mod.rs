@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_git as git;
 use wilco_model::{
-    AgentDecision, Comment, FileDiff, Order, Project, ProjectKind, Proof, Step, Task, TaskId, TaskState, TestWarning,
-    VerifyResult,
+    AgentDecision, Comment, FileDiff, Order, Project, ProjectKind, Proof, Round, Step, Task, TaskId, TaskState,
+    TestWarning, VerifyResult,
 };
 
 pub(super) use self::criteria::is_named_in;
@@ -39,50 +39,113 @@ pub struct Review {
     pub agent_said: String,
     /// The agent's, latest first.
     pub decisions: Vec<AgentDecision>,
+    /// Those that are not sent yet. Each is where its line now is, as are those of the rounds.
     pub comments: Vec<Comment>,
+    /// Those that were sent back, oldest first.
+    pub rounds: Vec<Round>,
     /// For writing only.
     pub sections: Vec<Section>,
     pub merge_command: String,
 }
 
+/// Which patches a review comes with.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReviewQuery {
+    /// Generated and long patches are left out, for a page that fetches them when they are opened.
+    pub lean: bool,
+    /// Only what changed after that round was sent back.
+    pub since: Option<u32>,
+}
+
+/// The base and the commit of its work, unless there is none to read.
+fn span(task: &Task) -> Option<(String, String)> {
+    task.work
+        .checkout
+        .base
+        .clone()
+        .zip(task.commit.clone())
+        .filter(|_| !task.cleaned || task.state == TaskState::TaskDone)
+}
+
+/// An earlier round's work as it would be on today's base, so that what the target has brought in is no change.
+async fn work_of_round(task: &Task, project: &Project, round: u32, base: &str) -> Result<String> {
+    let sent_back = task.work.remarks.rounds.iter().find(|it| it.round == round);
+    let missing = || ErrorKind::NotFound.because(format!("No work was sent back in round {round}. Choose another."));
+    let (then, commit) = sent_back.and_then(|it| it.base.clone().zip(it.commit.clone())).ok_or_else(missing)?;
+    match then == base {
+        true => Ok(commit),
+        false => Ok(git::TreeChange::new(&project.path, &then, &commit).onto(base, &task.pack.target).await?.tree),
+    }
+}
+
 impl Tasks {
     /// Long patches are cut short. [`Self::changed_file`] has each whole.
     pub async fn review(&self, id: TaskId) -> Result<Review> {
+        self.review_with(id, ReviewQuery::default()).await
+    }
+
+    pub async fn review_with(&self, id: TaskId, ReviewQuery { lean, since }: ReviewQuery) -> Result<Review> {
         let mut review = self.whole_review(id).await?;
-        self.find_overlaps(std::slice::from_mut(&mut review.task)).await?;
-        git::abridge(&mut review.files);
+        self.complete_for_the_user(std::slice::from_mut(&mut review.task)).await?;
+        if since.is_some() && review.problem.is_none() {
+            review.files = self.compare(&review.task, since, git::diff).await?;
+        }
+        if lean {
+            git::fold(&mut review.files)
+        } else {
+            git::abridge(&mut review.files)
+        }
         Ok(review)
     }
 
-    pub async fn changed_file(&self, id: TaskId, path: &str) -> Result<FileDiff> {
-        let Review { files, problem, .. } = self.whole_review(id).await?;
+    /// `whole` makes its patch one hunk with every line.
+    pub async fn changed_file(&self, id: TaskId, path: &str, since: Option<u32>, whole: bool) -> Result<FileDiff> {
         let missing =
-            || problem.unwrap_or_else(|| format!("The task did not change {path:?}. Its review lists the files."));
-        files.into_iter().find(|file| file.path == path).ok_or_else(|| ErrorKind::NotFound.because(missing()))
+            || ErrorKind::NotFound.because(format!("The task did not change {path:?}. Its review lists the files."));
+        self.compare_file(&self.task(id).await?, path, since, whole).await?.ok_or_else(missing)
+    }
+
+    async fn compare_file(&self, task: &Task, path: &str, since: Option<u32>, whole: bool) -> Result<Option<FileDiff>> {
+        let path = path.to_owned();
+        self.compare(task, since, move |r, from, to| git::diff_of(r, from, to, &path, whole)).await
+    }
+
+    /// Runs `compare` on its base, or on the work of the round `since`, and its commit.
+    async fn compare<T: Default + Send + 'static>(
+        &self,
+        task: &Task,
+        since: Option<u32>,
+        compare: impl FnOnce(&git::Repository, &str, &str) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Some((mut from, commit)) = span(task) else { return Ok(T::default()) };
+        let project = projects::named(&self.store, &task.pack.project).await?;
+        if project.missing {
+            return Err(project.gone());
+        }
+        if let Some(round) = since {
+            from = work_of_round(task, &project, round, &from).await?;
+        }
+        git::read(&project.path, move |r| compare(r, &from, &commit)).await
     }
 
     pub(super) async fn whole_review(&self, id: TaskId) -> Result<Review> {
         let task = self.task(id).await?;
         let (project, is_writing) =
             (projects::named(&self.store, &task.pack.project).await?, task.pack.kind == ProjectKind::Writing);
-        let read = match (task.work.checkout.base.clone(), task.commit.clone()) {
-            (Some(base), Some(commit)) if !task.cleaned || task.state == TaskState::TaskDone => {
-                let read = move |r: &wilco_git::Repository| {
-                    let files = git::diff(r, &base, &commit)?;
-                    let sections = if is_writing { sections::of(r, &files, &base, &commit) } else { Vec::new() };
-                    Ok((files, sections))
-                };
-                match project.missing {
-                    true => Err(project.gone()),
-                    false => git::read(&project.path, read).await,
-                }
-            }
-            _ => Ok(Default::default()),
+        let mut remarks = task.work.remarks.clone();
+        let read = move |r: &git::Repository, base: &str, commit: &str| {
+            let files = git::diff(r, base, commit)?;
+            let sections = if is_writing { sections::of(r, &files, base, commit) } else { Vec::new() };
+            let sent = remarks.rounds.iter_mut().flat_map(|round| &mut round.comments);
+            comments::place(r, sent.chain(&mut remarks.comments), &files, [base, commit]);
+            Ok((files, sections, Some(remarks)))
         };
+        let read = self.compare(&task, None, read).await;
         // Git may have collected the commit of a branch that was cleaned away.
         let problem = read.as_ref().err().filter(|_| !task.cleaned).map(|error| error.message.clone());
-        let (files, mut sections) = read.unwrap_or_default();
-        let work = &task.work;
+        let ((files, mut sections, remarks), work) = (read.unwrap_or_default(), &task.work);
+        let remarks = remarks.unwrap_or_else(|| work.remarks.clone());
         sections.iter_mut().for_each(|s| s.ruling = work.remarks.rulings.get(&s.id).map(|ruled| ruled.ruling.clone()));
         let paths = files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
         let changed_settings = paths.filter(|path| wilco_gate::is_controlling_path(path.as_ref())).cloned().collect();
@@ -97,7 +160,8 @@ impl Tasks {
             test_warnings: task.test_warnings(),
             agent_said: work.result.agent_said.clone(),
             decisions: work.result.decisions.clone(),
-            comments: work.remarks.comments.clone(),
+            comments: remarks.comments,
+            rounds: remarks.rounds,
             sections,
             merge_command: merge_command(&task, &project),
             task,
@@ -130,8 +194,8 @@ impl Tasks {
 pub(super) async fn require_branch_in_place(task: &Task, project: &Project) -> Result<()> {
     let branch = task.branch.clone();
     if task.commit != Some(git::read(&project.path, move |r| git::tip(r, &branch)).await?) {
-        let message = format!("{} has moved since it was verified. Run `wilco task verify {}`.", task.branch, task.id);
-        return Err(ErrorKind::Conflict.because(message));
+        let message = format!("{} has moved since it was verified. Have the task verified again.", task.branch);
+        return Err(ErrorKind::Conflict.because(message).with_command(format!("wilco task verify {}", task.id)));
     }
     Ok(())
 }

@@ -93,17 +93,7 @@ mod tests {
     use super::{TestWarningKind::*, *};
 
     fn file(path: &str, patch: &str) -> FileDiff {
-        FileDiff {
-            path: path.into(),
-            old_path: None,
-            change: FileChange::Modified,
-            added: 0,
-            removed: 0,
-            binary: false,
-            mode_change: None,
-            patch: patch.into(),
-            truncated: false,
-        }
+        FileDiff { path: path.into(), patch: patch.into(), ..FileDiff::default() }
     }
 
     fn kinds(files: &[FileDiff]) -> Vec<(TestWarningKind, usize)> {

@@ -24,6 +24,7 @@ impl Session {
                     (self.client.mode != Mode::Text, language.is_some_and(|tag| tag.starts_with("zh")));
                 self.conversation.set_client(voiced, aloud.unwrap_or(voiced), in_chinese);
                 self.conversation.get_ready();
+                self.reword_callbacks();
             }
             ClientMessage::Text { text, .. } if text.trim().is_empty() => {
                 self.problem("invalid", "The text is empty. Type something first.");

@@ -98,7 +98,8 @@ impl Session {
     }
 
     fn on_callbacks(&mut self, pending: Vec<Callback>) {
-        let (new, narrator) = (self.unprompted.update(pending), self.conversation.narrator());
+        self.reword_callbacks();
+        let new = self.unprompted.update(pending);
         let all_gone =
             |statement: &Statement| statement.callbacks.iter().all(|(id, _)| !self.unprompted.is_pending(id));
         let outdated: Vec<_> =
@@ -116,10 +117,22 @@ impl Session {
                 (false, true) => CallSound::Chime,
                 (false, false) => CallSound::Speech,
             };
-            let text = self.shared.daemon.settings().redactor.redact(&narrator.callback(&callback)).into_string();
-            let (reason, task) = (callback.reason(), callback.task.map(|task| task.id));
-            let record = callback.reminder.map(|reminder| reminder.id);
-            self.send(ServerMessage::Callback { id: callback.id, reason, task, record, text, sound });
+            self.show_callback(callback, sound);
+        }
+    }
+
+    fn show_callback(&mut self, callback: Callback, sound: CallSound) {
+        let text = self.conversation.narrator().callback(&callback);
+        let text = self.shared.daemon.settings().redactor.redact(&text).into_string();
+        let (reason, task) = (callback.reason(), callback.task.map(|task| task.id));
+        let (record, card) = (callback.reminder.map(|reminder| reminder.id), callback.card.map(|card| card.id));
+        self.send(ServerMessage::Callback { id: callback.id, reason, task, record, card, text, sound });
+    }
+
+    /// After a change of language, the client gets each open callback again, silently.
+    pub(super) fn reword_callbacks(&mut self) {
+        for callback in self.unprompted.in_another_language(self.conversation.narrator().language()) {
+            self.show_callback(callback, CallSound::None);
         }
     }
 

@@ -44,7 +44,7 @@ pub struct Bench {
 
 impl Bench {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let mut clips = clips::load(&self.folder, context.valid_settings()?.voice.language)?;
+        let mut clips = clips::load(&self.folder, context.valid_settings()?.voice.language())?;
         clips.retain(|clip| self.longest.is_none_or(|longest| clip.seconds() <= longest));
         clips.retain(|clip| self.longest_pause.is_none_or(|longest| clip.longest_pause() <= longest));
         ensure!(!clips.is_empty(), "{} holds no clip to play. Put WAV files in it", self.folder.display());

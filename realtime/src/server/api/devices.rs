@@ -47,6 +47,9 @@ pub fn add_to(routes: Routes) -> Routes {
                 Json(PairingProgress { state: app.daemon.devices.pairing_state(&credential) })
             },
         )
+        .post("/pair/withdraw", open("Take a claim back"), async |app: S, Body(PairingPoll { credential })| {
+            nothing(app.daemon.devices.withdraw_claim(&credential).await)
+        })
         .post("/pair/keep", open("Keep a spare of a device's credential in a cookie, or give it back"), keep_spare)
         .get("/v1/devices", "List the paired devices", async |app: S| {
             Json(DevicesView {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use axum::{Extension, Json, extract::Path, http::StatusCode};
+use axum::{Extension, Json, extract::Path};
 use serde_json::Value;
 use wilco_daemon::settings::{SettingsForm, Supply};
 
@@ -40,6 +40,11 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/settings/rescue", "Replace settings that are not valid", async |app: S, Body(rescue)| {
             answer(app.daemon.settings.rescue_settings(rescue, user()).await)
         })
+        .get(
+            "/v1/activity",
+            "Read up to 100 entries of all chains, newest first, with what each is about",
+            async |app: S, Parameters(query)| answer(app.daemon.activity(query).await),
+        )
         .get("/v1/scopes", "List the scopes that have an audit chain", async |app: S| {
             answer(app.daemon.audit_scopes().await)
         })
@@ -61,11 +66,14 @@ async fn health(
     Json(Health { ok: true, proof })
 }
 
-async fn fill_in_settings(app: S, Body(values): Body<BTreeMap<String, Value>>) -> Result<Json<SettingsForm>, Refusal> {
-    let (old, new) = (app.daemon.settings(), app.daemon.settings.settings_filled_in(values.clone()).await?);
-    voice::require_known_models(&old.voice, &new.voice)
-        .await
-        .map_err(|cause| Refusal::new(StatusCode::BAD_REQUEST, "invalid", format!("Nothing was changed: {cause}.")))?;
+async fn fill_in_settings(
+    app: S,
+    Body(mut values): Body<BTreeMap<String, Value>>,
+) -> Result<Json<SettingsForm>, Refusal> {
+    let old = app.daemon.settings();
+    voice::follow_the_language(&old.voice, &mut values);
+    voice::require_known_models(&old.voice, &app.daemon.settings.settings_filled_in(values.clone()).await?.voice)
+        .await?;
     answer(app.daemon.settings.fill_in_settings(values, user()).await)
 }
 
@@ -81,5 +89,6 @@ async fn status(app: S) -> Json<Status> {
         agents: settings.all_agents().map(|agent| (agent.label().to_owned(), agent.title())).collect(),
         device: access::device().map(|device| device.name),
         settings_error: settings.problem.as_ref().map(|problem| problem.message.clone()),
+        language: settings.voice.language,
     })
 }

@@ -31,6 +31,16 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/models/endpoints", "Ask an endpoint for its models", async |app: S, Body(endpoint)| {
             Json(app.daemon.supplies.look_at_endpoint(endpoint).await)
         })
+        .post(
+            "/v1/models/endpoints/{name}",
+            "Add or change an endpoint, with its key",
+            async |app: S, Path(name): Name, Body(form)| answer(app.checks.save_endpoint(name, form, user()).await),
+        )
+        .post(
+            "/v1/models/endpoints/{name}/remove",
+            "Remove an endpoint, with its key",
+            async |app: S, Path(name): Name| nothing(app.daemon.supplies.remove_endpoint(&name, user()).await),
+        )
         .post("/v1/agents/trial", "Run one tiny task with the coding agent", async |app: S| {
             answer(app.daemon.try_a_task(user()).await)
         })

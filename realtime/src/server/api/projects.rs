@@ -29,6 +29,9 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/projects/browse", "List the folders in a folder", async |app: S, Body(ProjectPath { path })| {
             answer(app.daemon.projects.list_folder(path).await)
         })
+        .get("/v1/repositories", "List a few repositories in the home folder, the latest used first", async |app: S| {
+            answer(app.daemon.projects.find_repositories().await)
+        })
         .post("/v1/projects/managed", "Make a writing project", async |app: S, Body(ManagedProject { name })| {
             answer(app.daemon.projects.create_project(&name, user()).await)
         })

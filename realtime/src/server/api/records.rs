@@ -90,6 +90,11 @@ pub fn add_to(routes: Routes) -> Routes {
             answer(app.daemon.recall(q, project).await)
         })
         .get(
+            "/v1/search",
+            devices_too("Search every kind of record, in every project"),
+            async |app: S, Parameters(Search { q, .. })| answer(app.daemon.search(q).await),
+        )
+        .get(
             "/v1/context",
             "Show what a model would be told for a turn",
             async |app: S, Parameters(Search { q, project })| answer(app.daemon.memories.context(project, q).await),

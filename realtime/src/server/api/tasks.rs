@@ -35,14 +35,16 @@ pub fn add_to(routes: Routes) -> Routes {
             devices_too("Show the agent's plan and the diff so far"),
             async |app: S, Whole(id)| answer(app.daemon.tasks.progress(id).await),
         )
-        .get("/v1/tasks/{id}/review", devices_too("Show its diff and its evidence"), async |app: S, Whole(id)| {
-            answer(app.daemon.tasks.review(id).await)
-        })
+        .get(
+            "/v1/tasks/{id}/review",
+            devices_too("Show its diff and its evidence"),
+            async |app: S, Whole(id), Parameters(query)| answer(app.daemon.tasks.review_with(id, query).await),
+        )
         .get(
             "/v1/tasks/{id}/file",
             devices_too("Show the whole diff of one file"),
-            async |app: S, Whole(id), Parameters(ChangedFile { path })| {
-                answer(app.daemon.tasks.changed_file(id, &path).await)
+            async |app: S, Whole(id), Parameters(ChangedFile { path, since, whole })| {
+                answer(app.daemon.tasks.changed_file(id, &path, since, whole).await)
             },
         )
         .get("/v1/tasks/{id}/briefing", devices_too("Sum it up in three layers"), async |app: S, Whole(id)| {
@@ -52,6 +54,13 @@ pub fn add_to(routes: Routes) -> Routes {
             "/v1/tasks/{id}/comments",
             storing(devices_too("Comment on a line")),
             async |app: S, Whole(id), Body(comment)| answer(app.daemon.tasks.add_comment(id, comment).await),
+        )
+        .post(
+            "/v1/tasks/{id}/comments/{comment}",
+            storing(devices_too("Reword a comment that is not sent yet")),
+            async |app: S, Whole(id), Path((_, comment)): Path<(String, _)>, Body(Instruction { text })| {
+                answer(app.daemon.tasks.reword_comment(id, comment, &text).await)
+            },
         )
         .post(
             "/v1/tasks/{id}/comments/{comment}/remove",

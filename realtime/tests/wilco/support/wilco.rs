@@ -36,6 +36,8 @@ pub struct Wilco {
     pub token: String,
     /// For the daemon and the commands, besides the usual.
     pub env: Vec<(&'static str, String)>,
+    /// Folders that come first on every program's PATH.
+    pub programs: Vec<PathBuf>,
     /// For `up`, besides the usual.
     pub flags: Vec<&'static str>,
     /// Keeps the namespace in which the data folder is a small disk.
@@ -50,8 +52,8 @@ impl Wilco {
         fs::create_dir(user.path().join(".wilco")).unwrap();
         fs::write(user.path().join(".gitconfig"), "[user]\nname = Test\nemail = test@localhost\n").unwrap();
         let (models, hub) = (user.path().join("models"), serve(axum::Router::new()).await);
-        let (daemon, port, token, env, flags, small_disk) = Default::default();
-        let wilco = Self { daemon, user, models, hub, port, token, env, flags, small_disk };
+        let (daemon, port, token, env, programs, flags, small_disk) = Default::default();
+        let wilco = Self { daemon, user, models, hub, port, token, env, programs, flags, small_disk };
         wilco.configure(config);
         wilco
     }
@@ -171,7 +173,8 @@ impl Wilco {
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.user.path()).env("GIT_CONFIG_NOSYSTEM", "1");
+        let path = env::join_paths(self.programs.iter().cloned().chain(["/usr/bin".into(), "/bin".into()])).unwrap();
+        command.env_clear().env("PATH", path).env("HOME", self.user.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
     }
@@ -251,6 +254,14 @@ impl Wilco {
         let accepted = response.status().is_success();
         let answer: Value = response.json().await.map_err(|error| error.to_string())?;
         if accepted { Ok(answer) } else { Err(answer["message"].as_str().unwrap().to_owned()) }
+    }
+
+    /// The whole refusal.
+    pub async fn refusal(&self, path: &str, body: Value) -> Value {
+        let response =
+            self.request(reqwest::Method::POST, path).bearer_auth(&self.token).json(&body).send().await.unwrap();
+        assert!(response.status().is_client_error(), "{path}: {}", response.status());
+        response.json().await.unwrap()
     }
 
     /// The bodies of the audit entries of one kind about tasks.

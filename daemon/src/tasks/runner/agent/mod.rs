@@ -11,7 +11,7 @@ use std::{
 use jiff::{Timestamp, tz::TimeZone};
 use wilco_agents::{Agent, AgentError, AgentEvent, AgentSession, Ending, Request, confine::Cell, find_program};
 use wilco_gate::Gate;
-use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Task, Topic};
+use wilco_model::{CardId, LogKind, Reason, Sandbox, Setback, Slot, Spent, Task, Topic};
 
 use super::{loops::Repeats, workspace::Workspace};
 use crate::{
@@ -187,8 +187,7 @@ impl<'a> AgentRunner<'a> {
             }
         };
         let outcome = outcome.await;
-        self.meter.set_running(false, Instant::now());
-        self.write(|_| Ok(())).await?;
+        self.set_working(false).await?;
         if !mem::take(&mut self.reported_usage) {
             self.tasks.charge_for_agent(&self.chosen, self.purpose(), None).await?;
         }
@@ -208,7 +207,9 @@ impl<'a> AgentRunner<'a> {
             if mem::replace(&mut was_working, working) != working {
                 (heard_at, self.park_at) = (now, self.park_at.or(Some(now + self.patience())).filter(|_| !working));
             }
-            self.meter.set_running(working, now);
+            if working != self.meter.is_running() {
+                self.set_working(working).await?;
+            }
             self.check_limits()?;
             heard_at = if working { heard_at } else { now };
             let time_is_up = (now + self.meter.time_left(now)).min(heard_at + SILENCE_LIMIT);
@@ -234,6 +235,12 @@ impl<'a> AgentRunner<'a> {
                 },
             }
         }
+    }
+
+    /// Pages are told, so that their clocks run and stop with it.
+    async fn set_working(&mut self, is_working: bool) -> Result<()> {
+        self.meter.set_running(is_working, Instant::now());
+        self.write(|_| Ok(())).await.map(|()| self.tasks.store.announce(Topic::Tasks))
     }
 
     fn patience(&self) -> Duration {
@@ -339,7 +346,9 @@ impl<'a> AgentRunner<'a> {
     ) -> Result<T> {
         let (task, saying, spent) =
             (self.task.id.clone(), mem::take(&mut self.saying), self.meter.spent(Instant::now()));
+        let is_working = self.meter.is_running();
         let all = move |tx: &Tx<'_>| {
+            let spent = Spent { working_since: is_working.then_some(tx.now), ..spent };
             if !saying.trim().is_empty() {
                 table::log(tx, &task, LogKind::Said, saying.trim())?;
             }
