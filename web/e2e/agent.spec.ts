@@ -127,6 +127,6 @@ test("a pack without a sandbox says what the agent can do, and so does its butto
   for (const fact of [/The agent can.*read Wilco's token/, "It has a <b>typo</b>", /any arguments.*cargo test/]) {
     await expect(card).toContainText(fact);
   }
-  await expect(card.getByRole("button")).toHaveText(["Decline", "Edit", "Accept this risk and sign"]);
+  await expect(card.locator(".card-answers button")).toHaveText(["Decline", "Edit", "Accept this risk and sign"]);
   await user.expectAccessible();
 });

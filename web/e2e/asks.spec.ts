@@ -17,11 +17,12 @@ test("a program's asks are answered on their cards, and audited in their scope",
   const first = daemon.ask(...deploy, "--description", CLAIM, "--arguments", '{"to":"live"}');
   await expect(described.getByRole("figure", { name: /has not checked/ }).getByRole("blockquote")).toHaveText(CLAIM);
   await expect(described.getByRole("heading")).toHaveText("deploy.site");
+  await described.getByText("Details").click();
   await expect(described.getByRole("definition")).toHaveText([
     "<b>Production</b> is live · deploys",
     /^(node|MainThread)/, // What ran `wilco ask`.
-    PRINCIPAL,
     "shop",
+    PRINCIPAL,
     /\d:\d\d/,
     `sha256:${createHash("sha256").update('{"to":"live"}').digest("hex")}`,
   ]);
@@ -30,7 +31,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
 
   const second = daemon.ask(...deploy);
   await expect(bare).toContainText("None given");
-  await expect(user.notices.getByRole("button", { name: "Got it" })).toHaveCount(2);
+  await expect(user.notices.getByRole("button", { name: "Answer it" })).toHaveCount(1);
   await user.row(CLAIM).getByRole("button").click();
   await expect(described).toBeFocused();
   await expect(user.zone("Waiting for you").getByRole("listitem")).toHaveCount(2);
@@ -44,7 +45,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
 
   await described.getByRole("button", { name: "Allow once" }).click();
   expect(await first).toBe(0);
-  await expect(user.notices.getByRole("button", { name: "Got it" })).toHaveCount(1);
+  await expect(user.notices.getByRole("button")).toHaveCount(0);
   await bare.getByRole("button", { name: "Refuse" }).click();
   expect(await second).toBe(1);
   await expect(cards).toHaveCount(0);
@@ -100,15 +101,14 @@ test("a card that slips under the pointer does not take the tap meant for anothe
   const cards = user.card("A program asks");
   const read = daemon.ask("deploy.site", "--description", "Staging");
   await user.button("Allow once").hover();
-  const browser = await page.context().newCDPSession(page);
-  await browser.send("Animation.setPlaybackRate", { playbackRate: 0 });
+  const thaw = await user.freezeTime();
   const unread = daemon.ask("deploy.site", "--description", "Live");
-  await expect(cards).toHaveText([/Live/, /Staging/]);
+  await expect(cards).toHaveText([/1 of 2.*Live/]);
   await page.mouse.down();
   await page.mouse.up();
-  await expect(cards.first()).toBeFocused();
+  await expect(cards).toBeFocused();
 
-  await browser.send("Animation.setPlaybackRate", { playbackRate: 1 });
+  await thaw();
   await cards.first().getByRole("button", { name: "Refuse" }).click();
   await expect(cards).toHaveText([/Staging/]);
   await user.button("Allow once").click();

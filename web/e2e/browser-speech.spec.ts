@@ -46,6 +46,8 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
   await expect.poll(() => traffic.utterance(1).ended).toBe(true);
   expect([await spoken(), await listening()]).toEqual(["", false]);
 
+  await expect(user.button("Use browser speech")).toBeHidden();
+  await user.button("Show 1 more notice").click();
   await user.button("Use browser speech").click();
   await expect(user.callBar).toContainText(/Browser speech is on.*browser's maker/);
   await user.expectAccessible();

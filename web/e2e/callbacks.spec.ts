@@ -26,7 +26,6 @@ test("a push's link outlasts signing in, and opens a briefing that can be heard"
   for (const layer of Object.values(briefing)) await expect(user.zone("Briefing")).toContainText(layer);
   await expect(user.zone("Briefing")).toBeInViewport();
   await user.calledBackTo("Ready for your review");
-  await user.button("Got it").click();
   await user.button("Listen to the decisions").click();
   await traffic.heard(/Kept it short/);
 });
@@ -97,6 +96,7 @@ test("with the chime set, two calls at once ring once and nothing is spoken", as
   });
   await daemon.request("callbacks/hold", { minutes: 60 });
   for (const goal of ["Mend the greeting", "Mend the sign"]) await finishedTask(daemon, { goal });
+  await user.button("Show 1 more notice").click();
   await expect(user.button("Got it")).toHaveCount(2);
   expect(await notes.jsonValue()).toEqual([]);
 

@@ -47,7 +47,7 @@ test("chips lead to a read-back and a pack, whose sketch is inert and whose edit
   await pack.getByLabel("Cost cap").fill("3");
   await user.button("Save as a new version").click();
   await expect(user.conversation).toContainText("Replaced by a newer one");
-  await expect(pack).toContainText(/No <b>new<\/b> files.*Cost cap3\s.*2, edited by you.*Earlier versions1/);
+  await expect(pack).toContainText(/Cost cap3\s.*No <b>new<\/b> files.*2, edited by you.*Earlier versions1/);
   const [{ id }] = await daemon.request<[Card]>("cards");
   const [, { digest }] = await daemon.request<[PackVersion, PackVersion]>(`cards/${id}/versions`);
   await expect(pack).toContainText(digest);
@@ -122,9 +122,9 @@ test("edits on screen outlast a typed correction, and replace the words that the
   await expect(user.card("Read-back")).toContainText("footer stays white");
   await user.button("That's right").click();
   await expect(pack.getByRole("heading", { level: 2 })).toContainText("Make the page green");
-  const facts = pack.locator("> .facts").first();
+  const facts = pack.locator(".card-gist .facts, .card-details > div > .facts");
   for (const kept of [/footer stays white/, /No new files/, /Links stay readable/, /Cost cap2\s/]) {
-    await expect(facts).toContainText(kept);
+    await expect(facts.filter({ hasText: kept })).not.toHaveCount(0);
   }
-  await expect(facts).not.toContainText("blue");
+  await expect(facts.filter({ hasText: "blue" })).toHaveCount(0);
 });

@@ -55,8 +55,6 @@ test("a change asked for by voice is run, reviewed and delivered", async ({ daem
   await user.expectAccessible();
 
   await user.button("Approve").click();
-  // The page moves when a banner comes or goes, which would split a click between two places.
-  await expect(user.notices).not.toContainText(/ready for your review/i);
   await user.mergeWay("Merge by hand");
   await user.button("I merged it").click();
   await expect(main.getByRole("alert")).toContainText(/merge/i);
@@ -88,20 +86,17 @@ test("a model's pack is signed by tap, retried, sent back and voided", async ({ 
   await user.expectAccessible();
   await user.button("Sign and start").click();
   await page.getByRole("link", { name: "Open the task" }).click();
-  await user.button("Got it").click();
   await expect(user.button("Got it")).toBeHidden();
   const main = page.getByRole("main");
   await expect(main).toContainText("No such file");
 
   await user.button("Retry").click();
-  await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
-  await expect(user.notices).toContainText(/ready for your review/i);
+  await user.calledBackTo("Ready for your review");
   await user.button("Needs changes").click();
   await page.getByLabel("What should the agent change?").fill("Add an exclamation mark");
   await user.button("Send back").click();
   await expect(main.getByRole("table", { name: "greeting.txt" })).toContainText("hello!");
-  await expect(main.getByRole("heading", { name: "Ready for your review" })).toBeVisible();
-  await expect(user.notices).toContainText(/ready for your review/i);
+  await user.calledBackTo("Ready for your review");
 
   await user.button("Void").click();
   await user.button("Void the task").click();

@@ -84,7 +84,6 @@ export class Daemon {
     writeFileSync(join(this.home, "policy.toml"), toml, { mode: 0o600 });
   }
 
-  /** A test that clicks waits for the voice, since the page moves up when the loading notice goes. */
   async start({ waitForVoice = true, lan = false } = {}) {
     const up = [binary, "up", "--no-open", "--port", `${this.port}`, ...(lan ? ["--lan"] : [])];
     const [program = "", ...words] = [...(this.network?.desktop.enter ?? []), ...up];

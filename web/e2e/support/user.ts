@@ -6,10 +6,10 @@ import { bypassDevice, loadDevice, playClip } from "./clips";
 import type { Daemon } from "./daemon";
 import type { Traffic } from "./traffic";
 
-const BANNERS = {
-  Blocked: /is blocked/,
-  "Paused between steps": /step is finished/,
-  "Ready for your review": /ready for your review/i,
+const CALL_REASONS = {
+  Blocked: "blocked",
+  "Paused between steps": "paused_step_boundary",
+  "Ready for your review": "ready_for_review",
 };
 
 export const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 390, height: 844 } };
@@ -66,6 +66,7 @@ export class User {
       | "Another agent"
       | "Needs changes"
       | "Change"
+      | "Undo"
       | "Forget for good",
   ) {
     return this.page.getByRole("article", { name, exact: true });
@@ -193,13 +194,20 @@ export class User {
     await expect(this.page.getByRole("article")).toContainText(path);
   }
 
-  /** Waits for a task's state and for its banner, which moves the page and would split a click. */
-  async calledBackTo(state: keyof typeof BANNERS) {
+  /** Waits for the open task's state and for its call, which needs no banner there. */
+  async calledBackTo(state: keyof typeof CALL_REASONS) {
     await expect(this.page.getByRole("heading", { name: state, exact: true })).toBeVisible();
-    await expect(this.notices).toContainText(BANNERS[state]);
-    for (const [other, banner] of Object.entries(BANNERS)) {
-      if (other !== state) await expect(this.notices).not.toContainText(banner);
-    }
+    const task = /#\/tasks\/([\w-]+)/.exec(this.page.url())?.[1];
+    const latest = () => this.traffic.received.findLast((sent) => sent.type === "callback" && sent.task === task);
+    await expect.poll(latest, { intervals: [50] }).toMatchObject({ reason: CALL_REASONS[state] });
+    await expect(this.notices.locator(`a[href$="${task}"]`)).toHaveCount(0);
+  }
+
+  /** Stops the page's animations, and so the moment for which a control that has moved takes no click. */
+  async freezeTime() {
+    const browser = await this.page.context().newCDPSession(this.page);
+    await browser.send("Animation.setPlaybackRate", { playbackRate: 0 });
+    return () => browser.send("Animation.setPlaybackRate", { playbackRate: 1 });
   }
 
   async expectAccessible() {

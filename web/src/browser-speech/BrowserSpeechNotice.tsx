@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { t } from "../strings";
+import { onPhone } from "../surface";
 import { Notice } from "../ui/Notice";
 import type { VoiceStatus } from "../wire";
 import { recognitionClass } from "./listener";
@@ -16,18 +17,19 @@ function disclosure(): { offer: string; label: string } | null {
 }
 
 /** The offer of the browser's speech. It is made unasked only while the daemon has no voice. */
-export function BrowserSpeechOffer({ voice }: { voice: VoiceStatus | undefined }): ReactNode {
+export function useBrowserSpeechOffer(voice: VoiceStatus | undefined): { text: string; actions: ReactNode } | null {
   const choice = useCall((state) => state.browserSpeech);
   const words = t.browserSpeech;
   const offer = disclosure()?.offer;
   const needed = offer && (voice?.state === "failed" || voice?.state === "downloading");
-  if (choice !== "considering" && !(choice === "unasked" && needed)) return null;
-  return (
-    <Notice icon={Globe} text={offer ?? words.missing}>
+  if (onPhone || (choice !== "considering" && !(choice === "unasked" && needed))) return null;
+  const actions = (
+    <>
       {offer && <button onClick={() => call.setBrowserSpeech(true)}>{words.accept}</button>}
       <button onClick={() => useCall.setState({ browserSpeech: "declined" })}>{words.decline}</button>
-    </Notice>
+    </>
   );
+  return { text: offer ?? words.missing, actions };
 }
 
 /** Shown for as long as the browser's speech is on. */

@@ -1,4 +1,3 @@
-import { t } from "../strings";
 import type {
   Activity,
   Card,
@@ -20,7 +19,7 @@ export type ShownEntry = { kind: "shown"; key: string; text: string };
 /** What the records say of the tasks that a model has spoken of. */
 export type RecordsEntry = { kind: "records"; key: string; tasks: TaskRecord[] };
 export type Entry = UserEntry | WilcoEntry | ShownEntry | RecordsEntry | OutcomeEntry;
-export type Callback = Extract<ServerMessage, { type: "callback" }>;
+export type Callback = Extract<ServerMessage, { type: "callback" }> & { card?: string | null };
 /** Silence for `ms` accepts the card. */
 export type Countdown = { id: string; ms: number };
 
@@ -124,7 +123,7 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
       const counted = { ...state, forgets: message.forgets };
       if (!tellsOfForget(state, message)) return counted;
       // A banner may quote a forgotten plan, but its call is still open. `earlier` follows with what is left of the talk.
-      const callbacks = state.callbacks.map((callback) => ({ ...callback, text: t.notices.callWaits }));
+      const callbacks = state.callbacks.map((callback) => ({ ...callback, text: "" }));
       return { ...counted, entries: [], choices: [], callbacks };
     }
     case "earlier":

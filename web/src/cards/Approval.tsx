@@ -8,6 +8,7 @@ import { Fact } from "../ui/Facts";
 import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import { Answers } from "./Answers";
+import { Layout, Part } from "./Layout";
 import { Wider } from "./Wider";
 import { toolUse, type ApprovalCard } from "./wording";
 
@@ -28,15 +29,29 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
     event.preventDefault();
     allow.mutate(command.trim());
   };
-  return (
+  const gist = (
     <>
-      <dl className="facts">
-        <Fact label={label}>{tool === null ? <pre>{card.action}</pre> : <p className="verbatim">{tool}</p>}</Fact>
-        <Fact label={t.cards.reason}>{card.reason}</Fact>
-        <Fact label={t.pack.project}>
-          {card.project_name} · <a href={links.task(card.task)}>{t.notices.openTask}</a>
-        </Fact>
-      </dl>
+      <h2>{label}</h2>
+      <Part>{tool === null ? <pre>{card.action}</pre> : <p className="verbatim">{tool}</p>}</Part>
+      <Part>
+        <dl className="facts">
+          <Fact label={t.cards.reason}>{card.reason}</Fact>
+          <Fact label={t.pack.project}>
+            {card.project_name} · <a href={links.task(card.task)}>{t.notices.openTask}</a>
+          </Fact>
+        </dl>
+      </Part>
+      {!editing && card.wider && (
+        <Part>
+          <p className="muted small">
+            {t.cards.wider.covers[card.wider.kind]} {card.wider.kind !== "action" && <code>{card.wider.text}</code>}
+          </p>
+        </Part>
+      )}
+    </>
+  );
+  return (
+    <Layout gist={gist}>
       {editing ? (
         <form className="stack" onSubmit={submit}>
           <label>
@@ -47,7 +62,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
               autoCapitalize="none"
               autoCorrect="off"
               spellCheck={false}
-              rows={3}
+              rows={2}
               value={command}
               onChange={({ target }) => setCommand(target.value)}
             />
@@ -65,7 +80,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
       ) : (
         <Answers card={card}>{card.editable && <button onClick={() => edit(true)}>{t.cards.edit}</button>}</Answers>
       )}
-      {!editing && card.wider && <Wider card={card.id} allowance={card.wider} />}
-    </>
+      {!editing && card.wider && <Wider card={card.id} />}
+    </Layout>
   );
 }

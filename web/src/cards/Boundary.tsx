@@ -11,9 +11,7 @@ export function Boundary({ pack: { confinement, hosts } }: { pack: Pack }): Reac
     <>
       <Fact label={t.pack.sandbox}>
         <p>{t.pack.sandboxes[confinement.sandbox]}</p>
-        <p className="muted small">{confinement.boundary ? words.proven : words.unproven(confinement.unproven)}</p>
-        {confinement.exposes_login && <p className="small">{words.exposesLogin}</p>}
-        {confinement.exposes_variables && <p className="small">{words.exposesVariables}</p>}
+        {confinement.boundary && <p className="muted small">{words.proven}</p>}
       </Fact>
       {confinement.boundary && (
         <Fact label={words.hosts}>

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { t } from "../strings";
 import { useTaskName } from "../tasks/use-task-name";
 import { Fact } from "../ui/Facts";
-import { Fold } from "../ui/Fold";
 import type { Brief, Opinion, Point } from "../wire";
+import { Part } from "./Layout";
 import { CHECKLISTS } from "./checklist";
 
 const TONES = { ready: "green", doubtful: "orange", failed: "red", unarmed: "gray" };
@@ -16,24 +16,34 @@ export function BriefFacts({ brief }: { brief: Brief }): ReactNode {
   const after = useTaskName(brief.after);
   return (
     <>
-      <dl className="facts">
-        <Fact label={t.pack.project}>{brief.project_name}</Fact>
-        <Points points={brief.points} />
-        {byTheChecks && <Fact label={t.pack.items.acceptance}>{t.cards.byTheChecks}</Fact>}
-        {brief.agent !== null && <Fact label={t.pack.agent}>{brief.agent}</Fact>}
-        {brief.after !== null && <Fact label={t.pack.after}>{t.pack.afterTask(after)}</Fact>}
-        {open.length > 0 && <Fact label={t.pack.leftOpen}>{open.map((item) => t.pack.items[item]).join(" · ")}</Fact>}
-        {brief.opinion && <SecondOpinion opinion={brief.opinion} />}
-      </dl>
-      {brief.words.length > 0 && (
-        <Fold title={t.pack.words} count={brief.words.length}>
-          <div className="padded">
-            <Quotes words={brief.words} />
-          </div>
-        </Fold>
+      <Part>
+        <dl className="facts">
+          <Fact label={t.pack.project}>{brief.project_name}</Fact>
+          <Points points={brief.points} />
+          {byTheChecks && <Fact label={t.pack.items.acceptance}>{t.cards.byTheChecks}</Fact>}
+          {brief.agent !== null && <Fact label={t.pack.agent}>{brief.agent}</Fact>}
+          {brief.after !== null && <Fact label={t.pack.after}>{t.pack.afterTask(after)}</Fact>}
+          {open.length > 0 && <Fact label={t.pack.leftOpen}>{open.map((item) => t.pack.items[item]).join(" · ")}</Fact>}
+        </dl>
+      </Part>
+      {brief.opinion?.state === "doubtful" && (
+        <Part>
+          <dl className="facts">
+            <SecondOpinion opinion={brief.opinion} />
+          </dl>
+        </Part>
       )}
       <p className="muted small">{t.cards.readBackMeaning}</p>
     </>
+  );
+}
+
+export function BriefDetails({ brief: { opinion, words } }: { brief: Brief }): ReactNode {
+  return (
+    <dl className="facts">
+      {opinion && opinion.state !== "doubtful" && <SecondOpinion opinion={opinion} />}
+      <Words words={words} />
+    </dl>
   );
 }
 
@@ -68,17 +78,13 @@ export function Words({ words }: { words: string[] }): ReactNode {
   if (words.length === 0) return null;
   return (
     <Fact label={t.pack.words}>
-      <Quotes words={words} />
+      {words.map((said, index) => (
+        <q key={index} className="said verbatim">
+          {said}
+        </q>
+      ))}
     </Fact>
   );
-}
-
-function Quotes({ words }: { words: string[] }): ReactNode {
-  return words.map((said, index) => (
-    <q key={index} className="said verbatim">
-      {said}
-    </q>
-  ));
 }
 
 export function SecondOpinion({ opinion, edited }: { opinion: Opinion; edited?: boolean }): ReactNode {

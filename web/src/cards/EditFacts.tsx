@@ -5,6 +5,8 @@ import { Kept, Paths } from "../records/Mentions";
 import { t } from "../strings";
 import { Notice } from "../ui/Notice";
 import type { Card } from "../wire";
+import { Heading, Part } from "./Layout";
+import { UndoFacts } from "./UndoFacts";
 
 /** What a yes would do to something that is already written down. */
 export function EditFacts({
@@ -15,24 +17,28 @@ export function EditFacts({
   const names = useNames();
   return (
     <>
-      <h2 className="verbatim">{text}</h2>
-      {edit.what === "change" && (
-        <ul className="bullets">
-          {describe(edit.patch, names).map((phrase, index) => (
-            <li key={index} className="verbatim">
-              {phrase}
-            </li>
-          ))}
-        </ul>
-      )}
-      {edit.what === "change" && typeof edit.patch.text === "string" && <pre>{edit.patch.text}</pre>}
-      {edit.what === "dismiss" && <p>{t.cards.dismissMeaning}</p>}
-      {edit.what === "undo" && <p>{t.cards.undoMeaning}</p>}
-      <Kept title={t.forget.keeps} mentions={plan?.elsewhere ?? []} />
-      {(edit.what === "forget" || edit.what === "forget_words") && <Notice tone="orange" text={t.forget.warning} />}
-      {plan?.task && <p>{t.forget.task}</p>}
-      <Paths title={t.forget.copies} paths={plan?.copies ?? []} />
-      {affects > 0 && <Notice tone="orange" text={t.cards.affects(affects)} />}
+      <Heading>{text}</Heading>
+      <Part>
+        {(edit.what === "forget" || edit.what === "forget_words") && <Notice tone="orange" text={t.forget.warning} />}
+        {affects > 0 && <Notice tone="orange" text={t.cards.affects(affects)} />}
+      </Part>
+      <Part>
+        {edit.what === "change" && (
+          <ul className="bullets">
+            {describe(edit.patch, names).map((phrase, index) => (
+              <li key={index} className="verbatim">
+                {phrase}
+              </li>
+            ))}
+          </ul>
+        )}
+        {edit.what === "change" && typeof edit.patch.text === "string" && <pre>{edit.patch.text}</pre>}
+        {edit.what === "dismiss" && <p>{t.cards.dismissMeaning}</p>}
+        {edit.what === "undo" && <UndoFacts batch={edit.batch} />}
+        {plan?.task && <p>{t.forget.task}</p>}
+        <Kept title={t.forget.keeps} mentions={plan?.elsewhere ?? []} />
+        <Paths title={t.forget.copies} paths={plan?.copies ?? []} />
+      </Part>
     </>
   );
 }

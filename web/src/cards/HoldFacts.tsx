@@ -5,23 +5,29 @@ import { t } from "../strings";
 import { Codes, Commands, Fact } from "../ui/Facts";
 import type { Card, Hold } from "../wire";
 import { Gaps } from "./Gaps";
+import { Heading, Part } from "./Layout";
 
 export function HoldFacts({ card }: { card: Extract<Card, { kind: "hold" }> }): ReactNode {
   const { hold, task, project_name } = card;
   const readsDiff = hold.why === "changed_checks";
   return (
     <>
-      <p>{t.cards.holds[hold.why].meaning}</p>
-      {hold.why === "weaker_confinement" && <Gaps gaps={hold.gaps} />}
-      <dl className="facts">
-        <Detail hold={hold} />
-        <Fact label={t.pack.project}>
-          {project_name} ·{" "}
-          <a href={readsDiff ? links.diff(task) : links.task(task)} onClick={readsDiff ? showDiff : undefined}>
-            {readsDiff ? t.cards.readDiff : t.notices.openTask}
-          </a>
-        </Fact>
-      </dl>
+      <Heading>{card.title}</Heading>
+      <Part>
+        <p>{t.cards.holds[hold.why].meaning}</p>
+      </Part>
+      <Part>
+        {hold.why === "weaker_confinement" && <Gaps gaps={hold.gaps} />}
+        <dl className="facts">
+          <Detail hold={hold} />
+          <Fact label={t.pack.project}>
+            {project_name} ·{" "}
+            <a href={readsDiff ? links.diff(task) : links.task(task)} onClick={readsDiff ? showDiff : undefined}>
+              {readsDiff ? t.cards.readDiff : t.notices.openTask}
+            </a>
+          </Fact>
+        </dl>
+      </Part>
     </>
   );
 }

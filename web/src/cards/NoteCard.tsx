@@ -10,6 +10,7 @@ import { useDraft } from "../ui/use-draft";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Countdown } from "./Countdown";
+import { Layout } from "./Layout";
 import { NoteFacts } from "./NoteFacts";
 
 /** To-dos can be parted, joined and reworded before they are kept. */
@@ -19,7 +20,6 @@ export function NoteCard({ card }: { card: Extract<Card, { kind: "note" }> }): R
   const isEditable = card.entries.every((entry) => entry.kind === "obligation" && !entry.title.includes("\n"));
   const edit = (): void => {
     call.stopSpeaking();
-
     setLines(card.entries.map(titleOf).join("\n"));
     setEditing(true);
   };
@@ -37,15 +37,20 @@ export function NoteCard({ card }: { card: Extract<Card, { kind: "note" }> }): R
         discard={() => setLines("")}
         close={() => setEditing(false)}
       >
-        <TextArea autoFocus label={t.cards.oneOnEachLine} rows={card.entries.length + 2} value={lines} set={setLines} />
+        <TextArea
+          autoFocus
+          label={t.cards.oneOnEachLine}
+          rows={Math.min(card.entries.length + 2, 6)}
+          value={lines}
+          set={setLines}
+        />
       </Form>
     );
   }
   return (
-    <>
-      <NoteFacts card={card} />
+    <Layout gist={<NoteFacts card={card} />}>
       <Countdown card={card.id} />
       <Answers card={card}>{isEditable && <button onClick={edit}>{t.common.edit}</button>}</Answers>
-    </>
+    </Layout>
   );
 }

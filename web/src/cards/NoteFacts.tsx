@@ -6,6 +6,7 @@ import { titleOf } from "../records/kinds";
 import { t } from "../strings";
 import { Notice } from "../ui/Notice";
 import type { Card, RecordBody } from "../wire";
+import { Heading, Part } from "./Layout";
 
 /** Everything that a yes would write down. */
 export function NoteFacts({ card }: { card: Extract<Card, { kind: "note" }> }): ReactNode {
@@ -14,21 +15,23 @@ export function NoteFacts({ card }: { card: Extract<Card, { kind: "note" }> }): 
   const several = entries.length > 1;
   return (
     <>
-      <h2 className="verbatim">{several ? t.cards.entries(entries.length) : title}</h2>
-      {gathered && <p className="muted small">{t.cards.gathered}</p>}
-      <ul className="entries">
-        {entries.map((entry, index) => (
-          <li key={index}>
-            {several && <p className="verbatim">{titleOf(entry)}</p>}
-            <div className="meta">
-              <span className="badge tone-blue">{t.records.kinds[entry.kind]}</span>
-              {entry.kind === "obligation" && <Due item={entry} />}
-              <span>{details(entry, names).filter(Boolean).join(" · ")}</span>
-            </div>
-            {entry.kind === "artifact" && <pre tabIndex={0}>{entry.text}</pre>}
-          </li>
-        ))}
-      </ul>
+      <Heading>{several ? t.cards.entries(entries.length) : title}</Heading>
+      <Part>
+        {gathered && <p className="muted small">{t.cards.gathered}</p>}
+        <ul className="entries">
+          {entries.map((entry, index) => (
+            <li key={index}>
+              {several && <p className="verbatim">{titleOf(entry)}</p>}
+              <div className="meta">
+                <span className="badge tone-blue">{t.records.kinds[entry.kind]}</span>
+                {entry.kind === "obligation" && <Due item={entry} />}
+                <span>{details(entry, names).filter(Boolean).join(" · ")}</span>
+              </div>
+              {entry.kind === "artifact" && <pre>{entry.text}</pre>}
+            </li>
+          ))}
+        </ul>
+      </Part>
       {doubtful_date && <Notice tone="orange" text={t.cards.doubtfulDate} />}
     </>
   );

@@ -4,7 +4,8 @@ import { t } from "../strings";
 import { onPhone } from "../surface";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
-import { PackFacts } from "./PackFacts";
+import { Heading, Layout, Part } from "./Layout";
+import { PackPlan, PackTerms, PackWarnings } from "./PackFacts";
 import { PackForm } from "./PackForm";
 
 export function PackCard({ card }: { card: Extract<Card, { kind: "pack" }> }): ReactNode {
@@ -14,12 +15,26 @@ export function PackCard({ card }: { card: Extract<Card, { kind: "pack" }> }): R
     setEditing(true);
   };
   if (editing) return <PackForm card={card.id} pack={card.pack} close={() => setEditing(false)} />;
-  return (
+  const gist = (
     <>
-      <h2 className="verbatim">{card.title}</h2>
-      <PackFacts pack={card.pack} card={card.id} />
-      {onPhone && <p className="muted small">{t.phone.editPack}</p>}
-      <Answers card={card}>{!onPhone && <button onClick={edit}>{t.common.edit}</button>}</Answers>
+      <Heading>{card.title}</Heading>
+      <Part>
+        <PackWarnings pack={card.pack} />
+      </Part>
+      <Part>
+        <PackTerms pack={card.pack} />
+      </Part>
     </>
+  );
+  const details = (
+    <>
+      <PackPlan pack={card.pack} card={card.id} />
+      {onPhone && <p className="muted small">{t.phone.editPack}</p>}
+    </>
+  );
+  return (
+    <Layout gist={gist} details={details}>
+      <Answers card={card}>{!onPhone && <button onClick={edit}>{t.common.edit}</button>}</Answers>
+    </Layout>
   );
 }

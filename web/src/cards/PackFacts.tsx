@@ -20,43 +20,124 @@ function estimateOf({ estimate, limits }: Pack): string {
 
 /** A whole decision pack, but for its goal, which is the heading above it. */
 export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNode {
-  const { limits, confinement } = pack;
-  const after = useTaskName(pack.after);
+  return (
+    <>
+      <PackWarnings pack={pack} />
+      <PackTerms pack={pack} />
+      <PackPlan pack={pack} card={card} />
+    </>
+  );
+}
+
+/** Every reason to think twice before signing. */
+export function PackWarnings({ pack }: { pack: Pack }): ReactNode {
+  const { confinement, opinion } = pack;
+  const words = t.pack.boundary;
+  const cautions = [
+    !confinement.boundary && words.unproven(confinement.unproven),
+    confinement.exposes_login && words.exposesLogin,
+    confinement.exposes_variables && words.exposesVariables,
+    pack.issue && `${t.pack.fromIssue(pack.issue.number)}.`,
+  ].filter(Boolean);
   return (
     <>
       <Gaps gaps={confinement.gaps} />
       {pack.warnings.map((warning, index) => (
         <Notice key={index} tone="orange" text={warning} />
       ))}
+      {cautions.length > 0 && <Notice tone="orange" text={cautions.join(" ")} />}
+      {opinion?.state === "doubtful" && (
+        <dl className="facts">
+          <SecondOpinion opinion={opinion} edited={pack.edited} />
+        </dl>
+      )}
+    </>
+  );
+}
+
+/** What a signature allows, with the widest first. */
+export function PackTerms({ pack }: { pack: Pack }): ReactNode {
+  const { limits, confinement, hosts } = pack;
+  const after = useTaskName(pack.after);
+  return (
+    <dl className="facts">
+      <Fact label={t.pack.project} half>
+        {pack.project_name}
+      </Fact>
+      <Fact label={t.pack.target} half>
+        <code>{pack.target}</code>
+      </Fact>
+      {pack.after !== null && (
+        <Fact label={t.pack.after}>
+          <a href={links.task(pack.after)}>{t.pack.afterTask(after)}</a>
+        </Fact>
+      )}
+      {pack.allowances.length > 0 && (
+        <Fact label={t.pack.allowances}>
+          <Codes items={pack.allowances} />
+        </Fact>
+      )}
+      {pack.actions.length > 0 && (
+        <Fact label={t.pack.actions}>
+          <Codes items={pack.actions} />
+        </Fact>
+      )}
+      {confinement.boundary && hosts.allowed.length > 0 && (
+        <Fact label={t.pack.boundary.allowedHosts}>
+          <Codes items={hosts.allowed} />
+        </Fact>
+      )}
+      {pack.setup.length > 0 && (
+        <Fact label={t.pack.setup}>
+          <Commands commands={pack.setup} />
+        </Fact>
+      )}
+      {pack.copy.length > 0 && (
+        <Fact label={t.pack.copy}>
+          <Codes items={pack.copy} />
+        </Fact>
+      )}
+      <Fact label={t.pack.cap} half>
+        {money(limits.cost, limits.currency)}
+      </Fact>
+      <Fact label={t.pack.agent} half>
+        {pack.agent?.name
+          ? t.pack.namedAgent(pack.agent.name, pack.agent.title)
+          : (pack.agent?.title ?? t.pack.noAgent)}
+      </Fact>
+      {(pack.kind === "coding" || pack.verify.length > 0) && (
+        <Fact label={t.pack.verify(pack.verify_network)}>
+          <Commands commands={pack.verify} />
+          {pack.verify.length > 0 && <p className="muted small">{t.pack.oldFailures(pack.accepts_old_failures)}</p>}
+        </Fact>
+      )}
+      <Fact label={t.pack.acceptance}>
+        <ul className="bullets">
+          {pack.acceptance.map((criterion, index) => (
+            <li key={index}>{criterion}</li>
+          ))}
+        </ul>
+      </Fact>
+    </dl>
+  );
+}
+
+/** How the work will go, and where the pack came from. */
+export function PackPlan({ pack, card }: { pack: Pack; card: string }): ReactNode {
+  const { limits, opinion } = pack;
+  return (
+    <>
       <dl className="facts">
-        <Fact label={t.pack.project} half>
-          {pack.project_name}
-        </Fact>
-        <Fact label={t.pack.target} half>
-          <code>{pack.target}</code>
-        </Fact>
-        {pack.after !== null && (
-          <Fact label={t.pack.after}>
-            <a href={links.task(pack.after)}>{t.pack.afterTask(after)}</a>
-          </Fact>
-        )}
         <Words words={pack.words} />
         {pack.issue && (
-          <Fact label={t.pack.fromIssue(pack.issue.number)}>
+          <Fact label={t.pack.issue}>
             <blockquote className="issue verbatim" tabIndex={0}>
               {`${pack.issue.title}\n\n${pack.issue.text}`.trim()}
             </blockquote>
           </Fact>
         )}
-        <Fact label={t.pack.acceptance}>
-          <ul className="bullets">
-            {pack.acceptance.map((criterion, index) => (
-              <li key={index}>{criterion}</li>
-            ))}
-          </ul>
-        </Fact>
         <Points points={pack.points} />
-        {pack.opinion && <SecondOpinion opinion={pack.opinion} edited={pack.edited} />}
+        {opinion && opinion.state !== "doubtful" && <SecondOpinion opinion={opinion} edited={pack.edited} />}
         <Fact label={t.pack.steps}>
           <ol className="steps">
             {pack.steps.map(({ owner, text }, index) => (
@@ -68,47 +149,13 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
           </ol>
         </Fact>
         {pack.preview !== null && <Sketch card={card} />}
-        {pack.setup.length > 0 && (
-          <Fact label={t.pack.setup}>
-            <Commands commands={pack.setup} />
-          </Fact>
-        )}
-        {pack.copy.length > 0 && (
-          <Fact label={t.pack.copy}>
-            <Codes items={pack.copy} />
-          </Fact>
-        )}
-        {pack.allowances.length > 0 && (
-          <Fact label={t.pack.allowances}>
-            <Codes items={pack.allowances} />
-          </Fact>
-        )}
-        {pack.actions.length > 0 && (
-          <Fact label={t.pack.actions}>
-            <Codes items={pack.actions} />
-          </Fact>
-        )}
         <Fact label={t.pack.kind}>{t.pack.kinds[pack.kind]}</Fact>
-        {(pack.kind === "coding" || pack.verify.length > 0) && (
-          <Fact label={t.pack.verify(pack.verify_network)}>
-            <Commands commands={pack.verify} />
-            {pack.verify.length > 0 && <p className="muted small">{t.pack.oldFailures(pack.accepts_old_failures)}</p>}
-          </Fact>
-        )}
         <Fact label={t.pack.mode}>{t.pack.modes[pack.mode]}</Fact>
         <Fact label={t.pack.estimate} half>
           {estimateOf(pack)}
         </Fact>
-        <Fact label={t.pack.cap} half>
-          {money(limits.cost, limits.currency)}
-        </Fact>
-        <Fact label={t.pack.limits}>
+        <Fact label={t.pack.limits} half>
           {[t.units.minutes(limits.active_minutes), t.units.turns(limits.turns)].join(" · ")}
-        </Fact>
-        <Fact label={t.pack.agent}>
-          {pack.agent?.name
-            ? t.pack.namedAgent(pack.agent.name, pack.agent.title)
-            : (pack.agent?.title ?? t.pack.noAgent)}
         </Fact>
         {pack.agent_model && <Fact label={t.pack.agentModel}>{pack.agent_model}</Fact>}
         {pack.dnd_window && <Fact label={t.pack.quietHours}>{pack.dnd_window}</Fact>}

@@ -8,6 +8,7 @@ import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
+import { Heading, Layout, Part } from "./Layout";
 import { wordsFor } from "./wording";
 
 type Props = { card: Extract<Card, { kind: "terminal" }> };
@@ -17,40 +18,52 @@ export function TerminalCard({ card }: Props): ReactNode {
   const { from, matter, only_in_the_terminal: onlyThere } = card;
   const words = t.terminals;
   const couldBeHandedOver = from.agent === "Codex" && matter.what === "permission" && matter.grade !== "S3";
-  return (
+  const gist = (
     <>
-      <h2>{words.name(from)}</h2>
+      <Heading>{words.name(from)}</Heading>
       {matter.what === "permission" ? (
         <>
-          <pre>{matter.action}</pre>
-          <dl className="facts">
-            <Fact label={words.grade}>
-              {matter.grade} · {matter.reason}
-            </Fact>
-          </dl>
+          <Part>
+            <pre>{matter.action}</pre>
+          </Part>
+          <Part>
+            <dl className="facts">
+              <Fact label={words.grade}>
+                {matter.grade} · {matter.reason}
+              </Fact>
+            </dl>
+          </Part>
         </>
       ) : (
-        matter.text && <p className="verbatim">{matter.text}</p>
+        matter.text && (
+          <Part>
+            <p className="verbatim">{matter.text}</p>
+          </Part>
+        )
       )}
       {onlyThere && (
         <p className="muted small">
           {words.onlyThere} {couldBeHandedOver && words.stepAwayFirst}
         </p>
       )}
+    </>
+  );
+  if (!onlyThere && (matter.what === "question" || matter.what === "finished"))
+    return <Reply card={card} gist={gist} />;
+  return (
+    <Layout gist={gist}>
       {onlyThere || matter.what === "notice" || matter.what === "undelivered" ? (
         <div className="card-answers">
           <button onClick={() => call.answerCard(card.id, "reject")}>{words.dismiss}</button>
         </div>
-      ) : matter.what === "question" || matter.what === "finished" ? (
-        <Reply card={card} />
       ) : (
         <Answers card={card} />
       )}
-    </>
+    </Layout>
   );
 }
 
-function Reply({ card }: Props): ReactNode {
+function Reply({ card, gist }: Props & { gist: ReactNode }): ReactNode {
   const [text, setText] = useDraft(`reply.${card.id}`);
   // Not on the socket, whose errors do not say which card they are about.
   const send = useWrite((reply: string) => api.answerCard(card.id, { answer: "accept", reply }));
@@ -61,30 +74,41 @@ function Reply({ card }: Props): ReactNode {
     send.mutate(text.trim(), { onSuccess: () => setText(null) });
   };
   const options = card.matter.what === "question" ? card.matter.options : [];
-  return (
-    <form className="stack" onSubmit={submit}>
-      {options.length > 0 && (
-        <div className="row">
-          {options.map((option, index) => (
-            <button key={index} type="button" className="compact" disabled={isSent} onClick={() => send.mutate(option)}>
-              {option}
-            </button>
-          ))}
-        </div>
-      )}
-      <label>
-        {card.matter.what === "question" ? t.terminals.answer : t.terminals.instruction}
-        <input value={text} onChange={({ target }) => setText(target.value)} />
-      </label>
-      <Failure error={send.error} />
-      <div className="card-answers">
-        <button type="button" disabled={isSent} onClick={() => call.answerCard(card.id, "reject")}>
-          {reject}
-        </button>
-        <button className="primary" disabled={isSent || text.trim() === ""}>
-          {accept}
-        </button>
+  const choices = options.length > 0 && (
+    <Part>
+      <div className="row options">
+        {options.map((option, index) => (
+          <button key={index} className="compact" disabled={isSent} onClick={() => send.mutate(option)}>
+            {option}
+          </button>
+        ))}
       </div>
-    </form>
+    </Part>
+  );
+  return (
+    <Layout
+      gist={
+        <>
+          {gist}
+          {choices}
+        </>
+      }
+    >
+      <form className="stack" onSubmit={submit}>
+        <label>
+          {card.matter.what === "question" ? t.terminals.answer : t.terminals.instruction}
+          <input value={text} onChange={({ target }) => setText(target.value)} />
+        </label>
+        <Failure error={send.error} />
+        <div className="card-answers">
+          <button type="button" disabled={isSent} onClick={() => call.answerCard(card.id, "reject")}>
+            {reject}
+          </button>
+          <button className="primary" disabled={isSent || text.trim() === ""}>
+            {accept}
+          </button>
+        </div>
+      </form>
+    </Layout>
   );
 }

@@ -15,7 +15,6 @@ export function Versions({ card }: { card: string }): ReactNode {
   const place = versions.findIndex((version) => version.card.id === card);
   return (
     <>
-      {/* Its room is kept while it loads, so that the button under it does not move. */}
       <dl className="facts">
         <Fact label={t.pack.digest}>
           <p className="path muted digest">{versions[place]?.digest}</p>

@@ -1,91 +1,74 @@
-import { useQuery } from "@tanstack/react-query";
-import { BellRing, Download, KeyRound, Moon, Unplug } from "lucide-react";
-import type { ReactNode } from "react";
-import { useSecretRemoved } from "../api/routes";
-import { queries } from "../api/queries";
-import { BrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
-import { call } from "../call/call";
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { useEffect, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { useCall } from "../call/store";
-import { ReminderActions } from "../callbacks/ReminderActions";
-import { links } from "../route";
 import { t } from "../strings";
-import { onPhone } from "../surface";
 import { Notice } from "../ui/Notice";
-import type { VoiceStatus } from "../wire";
+import { useBanners } from "./use-banners";
+import "./notices.css";
 
-/** What the user must know whichever page is open. */
+/** One line whose room is always kept, so that the page stays still. It unfolds over the page. */
 export function Notices(): ReactNode {
-  const status = useQuery(queries.status).data;
-  const problem = useCall((state) => state.problem);
-  const secretRemoved = useSecretRemoved();
-  const callbacks = useCall((state) => state.conversation.callbacks);
+  const banners = useBanners();
+  const [opened, setOpened] = useState(false);
+  const section = useRef<HTMLElement>(null);
+  const toggle = useRef<HTMLButtonElement>(null);
+  const isOffering = useCall((state) => state.browserSpeech === "considering");
+  if (opened && banners.length === 0) setOpened(false);
+  const unfolded = opened || isOffering;
+  const fold = (): void => {
+    setOpened(false);
+    if (isOffering) useCall.setState({ browserSpeech: "declined" });
+  };
+  useEffect(() => {
+    if (!opened) return;
+    const leave = ({ target }: Event): unknown => section.current?.contains(target as Node) || setOpened(false);
+    window.addEventListener("pointerdown", leave);
+    window.addEventListener("focusin", leave);
+    return () => {
+      window.removeEventListener("pointerdown", leave);
+      window.removeEventListener("focusin", leave);
+    };
+  }, [opened]);
+  const foldOnEscape = ({ key }: KeyboardEvent): void => {
+    if (key !== "Escape" || !unfolded) return;
+    fold();
+    toggle.current?.focus();
+  };
+  const foldOnLink = ({ target }: MouseEvent): unknown => (target as Element).closest("a") && setOpened(false);
+  const more = banners.length - 1;
+  const label = unfolded ? t.notices.fold : more > 0 ? t.notices.more(more) : t.notices.whole;
   return (
-    <section className="notices" aria-label={t.notices.label}>
-      <div aria-live="polite">
-        <CallNotice />
-        {!onPhone && <BrowserSpeechOffer voice={status?.voice} />}
-        {problem && (
-          <Notice tone="red" text={problem}>
-            <button onClick={() => useCall.setState({ problem: null })}>{t.common.dismiss}</button>
-          </Notice>
+    <section ref={section} className="notices" aria-label={t.notices.label} onKeyDown={foldOnEscape}>
+      <div className={`banners tone-${banners[0]?.tone ?? "gray"}`} data-unfolded={unfolded}>
+        <div aria-live="polite" onClick={foldOnLink}>
+          {banners.map(({ key, actions, asksConsent, isProgress, ...notice }, place) => {
+            // The rest are still read out as they come.
+            const isInSight = unfolded || place === 0;
+            return (
+              <div
+                key={key}
+                className={isInSight ? undefined : "visually-hidden"}
+                aria-live={isProgress ? "off" : undefined}
+              >
+                <Notice {...notice}>{isInSight && (unfolded || !asksConsent) && actions}</Notice>
+              </div>
+            );
+          })}
+        </div>
+        {banners.length > 0 && (
+          <button
+            ref={toggle}
+            className="quiet"
+            aria-label={label}
+            title={label}
+            aria-expanded={unfolded}
+            onClick={unfolded ? fold : () => setOpened(true)}
+          >
+            {!unfolded && more > 0 && <span className="count">+{more}</span>}
+            {unfolded ? <ChevronUp /> : <ChevronDown />}
+          </button>
         )}
-        {secretRemoved && (
-          <Notice tone="orange" icon={KeyRound} text={t.notices.secretRemoved}>
-            <button onClick={() => useSecretRemoved.setState(false)}>{t.common.dismiss}</button>
-          </Notice>
-        )}
-        {callbacks.map(({ id, task, record, text }) => (
-          <Notice key={id} tone="orange" icon={BellRing} text={text} verbatim>
-            {task !== null && (
-              <a className="button" href={links.task(task)}>
-                {t.notices.openTask}
-              </a>
-            )}
-            {record !== null && <ReminderActions record={record} />}
-            <button onClick={() => call.acknowledge(id)}>{t.notices.gotIt}</button>
-          </Notice>
-        ))}
       </div>
-      {status?.settings_error && <Notice tone="red" text={`${t.notices.settingsError} ${status.settings_error}`} />}
-      {status && <VoiceNotice voice={status.voice} />}
     </section>
   );
-}
-
-function CallNotice(): ReactNode {
-  const lost = useCall((state) => state.connection === "lost");
-  const hasFloor = useCall((state) => state.conversation.hasFloor);
-  const suspended = useCall(
-    ({ conversation, handsFree }) => conversation.suspended && (handsFree || conversation.entries.length > 0),
-  );
-  if (lost) return <Notice tone="orange" icon={Unplug} text={onPhone ? t.phone.lost : t.notices.lost} />;
-  if (hasFloor && !suspended) return null;
-  return (
-    <Notice icon={hasFloor ? Moon : undefined} text={hasFloor ? t.notices.suspended : t.notices.elsewhere}>
-      <button onClick={() => call.resume()}>
-        {hasFloor ? t.notices.resume : onPhone ? t.phone.takeBack : t.notices.takeBack}
-      </button>
-    </Notice>
-  );
-}
-
-function VoiceNotice({ voice }: { voice: VoiceStatus }): ReactNode {
-  switch (voice.state) {
-    case "ready":
-      return null;
-    case "failed":
-      return <Notice tone="red" text={`${t.notices.voiceFailed} ${voice.message}`} />;
-    case "loading":
-      return (
-        <Notice text={t.notices.voiceLoading}>
-          <progress aria-label={t.notices.voiceProgress} />
-        </Notice>
-      );
-    case "downloading":
-      return (
-        <Notice icon={Download} text={t.notices.voiceDownloading(voice.file, voice.done, voice.total)}>
-          <progress aria-label={t.notices.voiceProgress} value={voice.total ? voice.done / voice.total : undefined} />
-        </Notice>
-      );
-  }
 }

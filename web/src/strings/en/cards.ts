@@ -5,6 +5,14 @@ export const cards = {
   cards: {
     label: "Waiting for your answer",
     arrived: (name: string) => `New card: ${name}`,
+    details: "Details",
+    less: "Show less",
+    clipped: "Clipped: there is more. Show all",
+    place: (place: number, cards: number) => `${place} of ${cards}`,
+    newer: "Newer card",
+    older: "Older card",
+    putAway: "Put the cards aside",
+    bringBack: (cards: number) => `${count(cards, "card")} to answer`,
     kinds: {
       note: { name: "Note", accept: "Add to Today", reject: "Discard" },
       read_back: { name: "Read-back", accept: "That's right", reject: "Not quite" },
@@ -45,7 +53,12 @@ export const cards = {
       undo: { name: "Undo", accept: "Undo it", reject: "Leave it" },
     },
     dismissMeaning: "It stays out of sight on Today until it changes.",
-    undoMeaning: "The last change, which was to this, is taken back.",
+    undo: {
+      takesBack: "This takes back:",
+      added: (title: string) => `Adding “${title}”, which will be removed`,
+      changed: (title: string, change: string) => `A change to “${title}”: ${change}`,
+      overtaken: "Something else has changed since. Leave this, and ask to undo again.",
+    },
     affects: (items: number) => `This concerns ${count(items, "open obligation")}.`,
     holds: {
       next_step: {
@@ -184,6 +197,7 @@ export const cards = {
         `It has no boundary${why ? `, because ${why}` : ""}. So code asks first, and the network is open.`,
       exposesLogin: "The commands that the agent runs can read its login.",
       exposesVariables: "The commands that the agent runs can read models.dev.env.",
+      allowedHosts: "Hosts that you have allowed",
       hosts: "Hosts that it can reach",
       registries: (hosts: number) => `${hosts} hosts of package registries`,
     },

@@ -95,6 +95,11 @@ export const shell = {
       "A secret was taken out, and `[secret removed]` is stored in its place. To hand a key to a task, put it in `.env` and name it under `[sandbox] env` in `config.toml`.",
     callWaits: "Something is waiting for you.",
     openTask: "Open the task",
+    answer: "Answer it",
+    mend: "Mend them",
+    more: (items: number) => `Show ${count(items, "more notice")}`,
+    whole: "Show the whole notice",
+    fold: "Fold the notices",
     gotIt: "Got it",
   },
 };

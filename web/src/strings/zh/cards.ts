@@ -4,6 +4,14 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
   cards: {
     label: "等你回答",
     arrived: (name) => `新卡片：${name}`,
+    details: "详情",
+    less: "收起",
+    clipped: "内容被截断，显示全部",
+    place: (place, cards) => `第 ${place} 张，共 ${cards} 张`,
+    newer: "较新的卡片",
+    older: "较早的卡片",
+    putAway: "先收起卡片",
+    bringBack: (cards) => `${cards} 张卡片待回答`,
     kinds: {
       note: { name: "笔记", accept: "加入今天", reject: "丢弃" },
       read_back: { name: "复述确认", accept: "没错", reject: "不太对" },
@@ -44,7 +52,12 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
       undo: { name: "撤销", accept: "确认撤销", reject: "保持不变" },
     },
     dismissMeaning: "在有变化之前，它不会出现在“今天”里。",
-    undoMeaning: "将撤销最近一次改动，它涉及的是这一项。",
+    undo: {
+      takesBack: "将撤销：",
+      added: (title) => `添加“${title}”，该条目会被移除`,
+      changed: (title, change) => `对“${title}”的修改：${change}`,
+      overtaken: "此后又有别的改动。请保持不变，再重新要求撤销。",
+    },
     affects: (items) => `这涉及 ${items} 项未完成的待办。`,
     holds: {
       next_step: { name: "下一步", meaning: "一个步骤已完成，任务已暂停。", accept: "开始下一步", reject: "暂不" },
@@ -151,6 +164,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
       unproven: (why) => `没有边界${why ? `（${why}）` : ""}，所以运行代码前会先询问，网络不受限制。`,
       exposesLogin: "代理运行的命令可以读取它的登录信息。",
       exposesVariables: "代理运行的命令可以读取 models.dev.env。",
+      allowedHosts: "你已允许的主机",
       hosts: "可以连接的主机",
       registries: (hosts) => `${hosts} 个软件包仓库主机`,
     },

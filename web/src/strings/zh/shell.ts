@@ -94,6 +94,11 @@ export const shell: Pick<
       "内容中的机密已被移除，保存的是 `[secret removed]`。要把密钥交给任务，请写入 `.env`，并在 `config.toml` 的 `[sandbox] env` 下列出它的名字。",
     callWaits: "有事情在等你处理。",
     openTask: "打开任务",
+    answer: "去回答",
+    mend: "去修正",
+    more: (items) => `显示另外 ${items} 条通知`,
+    whole: "显示完整通知",
+    fold: "收起通知",
     gotIt: "知道了",
   },
 };
