@@ -109,5 +109,6 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
   await user.button("Browser speech").click();
   await user.button("Use browser speech").click();
   await page.reload();
+  await user.button("Show 1 more notice").click();
   await expect(user.button("Use browser speech")).toBeVisible();
 });

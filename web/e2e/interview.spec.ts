@@ -47,7 +47,7 @@ test("chips lead to a read-back and a pack, whose sketch is inert and whose edit
   await pack.getByLabel("Cost cap").fill("3");
   await user.button("Save as a new version").click();
   await expect(user.conversation).toContainText("Replaced by a newer one");
-  await expect(pack).toContainText(/Cost cap3\s.*No <b>new<\/b> files.*2, edited by you.*Earlier versions1/);
+  await expect(pack).toContainText(/Cost cap\$3\.00.*No <b>new<\/b> files.*2, edited by you.*Earlier versions1/);
   const [{ id }] = await daemon.request<[Card]>("cards");
   const [, { digest }] = await daemon.request<[PackVersion, PackVersion]>(`cards/${id}/versions`);
   await expect(pack).toContainText(digest);
@@ -87,7 +87,7 @@ test("a project's own model answers on screen, and its cost is kept apart from u
   await user.button("Not now").click();
 
   await user.visit("Costs");
-  await expect(figures).toHaveText([/^0\.0*[1-9].*1 call/, "None", "1 call"]);
+  await expect(figures).toHaveText([/^\$0\.0*[1-9].*1 call/, "None", "1 call"]);
   await expect(page.getByRole("img", { name: /^Priced: on 1 day/ })).toBeVisible();
   await expect(page.getByRole("table", { name: "By project" })).toContainText("shop");
   await user.expectAccessible();
@@ -123,7 +123,7 @@ test("edits on screen outlast a typed correction, and replace the words that the
   await user.button("That's right").click();
   await expect(pack.getByRole("heading", { level: 2 })).toContainText("Make the page green");
   const facts = pack.locator(".card-gist .facts, .card-details > div > .facts");
-  for (const kept of [/footer stays white/, /No new files/, /Links stay readable/, /Cost cap2\s/]) {
+  for (const kept of [/footer stays white/, /No new files/, /Links stay readable/, /Cost cap\$2\.00/]) {
     await expect(facts.filter({ hasText: kept })).not.toHaveCount(0);
   }
   await expect(facts.filter({ hasText: "blue" })).toHaveCount(0);

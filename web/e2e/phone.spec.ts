@@ -113,6 +113,18 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.conversation).not.toContainText(/status/i);
     });
 
+    await test.step("the hint for holding stands clear of the captions", async () => {
+      await user.visit("Today");
+      await thumb.press();
+      const [captions, hint] = [page.locator(".captions"), user.callBar.getByRole("status").locator("p")];
+      await expect(hint).toBeVisible();
+      const [above, below] = [await captions.boundingBox(), await hint.boundingBox()];
+      expect(above && above.y + above.height).toBeLessThanOrEqual(below?.y ?? 0);
+      await expect(page.getByRole("banner")).toContainText("Listening while you hold");
+      await thumb.lose();
+      await user.visit("Talk");
+    });
+
     await test.step("a swipe up files the turn under a Focus item, however far down the list", async () => {
       const picker = page.locator(".focus-picker");
       const aimed = picker.locator("[data-aimed=true]");
@@ -134,7 +146,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
         await expect(list).toHaveValue(focus);
       }
       await setHidden(false);
-      await expect.poll(() => endings().slice(5)).toEqual(["cancel", "cancel", "cancel"]);
+      await expect.poll(() => endings().slice(6)).toEqual(["cancel", "cancel", "cancel"]);
 
       await user.sayHolding("note", thumb.press);
       await thumb.slideTo("Hold here for 4 more");
@@ -208,7 +220,10 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await expect(user.conversation).toContainText("What limits");
       await user.type("That's all");
       await user.button("That's right").tap();
-      await expect(user.card("Decision pack").getByRole("button")).toHaveText(["Decline", "Sign and start"]);
+      await expect(user.card("Decision pack").locator(".card-answers button")).toHaveText([
+        "Decline",
+        "Sign and start",
+      ]);
       // The second half of a double tap answers nothing, and a signature straight after the last tap would be one.
       await user.button("Decline").dispatchEvent("click", { detail: 2 });
       await traffic.heard(/Shall I start/);

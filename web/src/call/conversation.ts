@@ -19,7 +19,7 @@ export type ShownEntry = { kind: "shown"; key: string; text: string };
 /** What the records say of the tasks that a model has spoken of. */
 export type RecordsEntry = { kind: "records"; key: string; tasks: TaskRecord[] };
 export type Entry = UserEntry | WilcoEntry | ShownEntry | RecordsEntry | OutcomeEntry;
-export type Callback = Extract<ServerMessage, { type: "callback" }> & { card?: string | null };
+export type Callback = Extract<ServerMessage, { type: "callback" }>;
 /** Silence for `ms` accepts the card. */
 export type Countdown = { id: string; ms: number };
 

@@ -13,11 +13,11 @@ import { Countdown } from "./Countdown";
 import { Layout } from "./Layout";
 import { NoteFacts } from "./NoteFacts";
 
-/** To-dos can be parted, joined and reworded before they are kept. */
+/** Its entries can be parted, joined and reworded before they are kept. */
 export function NoteCard({ card }: { card: Extract<Card, { kind: "note" }> }): ReactNode {
   const [lines, setLines] = useDraft(`edit.${card.id}`);
   const [editing, setEditing] = useState(lines !== "");
-  const isEditable = card.entries.every((entry) => entry.kind === "obligation" && !entry.title.includes("\n"));
+  const isEditable = card.entries.every((entry) => !titleOf(entry).includes("\n"));
   const edit = (): void => {
     call.stopSpeaking();
     setLines(card.entries.map(titleOf).join("\n"));

@@ -22,7 +22,7 @@ export const cards = {
       ask: { name: "A program asks", accept: "Allow once", reject: "Refuse" },
       project: { name: "New project", accept: "Add the project", reject: "Discard" },
     },
-    oneOnEachLine: "To-dos, one on each line",
+    oneOnEachLine: "One on each line. Start a new line to split one",
     keepEdited: "Keep these",
     byTheChecks: "The project's checks pass",
     ask: {

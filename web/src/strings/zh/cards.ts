@@ -21,7 +21,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
       ask: { name: "程序请求", accept: "允许一次", reject: "拒绝" },
       project: { name: "新项目", accept: "添加项目", reject: "丢弃" },
     },
-    oneOnEachLine: "待办，每行一条",
+    oneOnEachLine: "每行一条，换行即可拆分",
     keepEdited: "就记这些",
     byTheChecks: "项目的检查通过",
     ask: {
