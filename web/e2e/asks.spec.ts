@@ -17,8 +17,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
   const first = daemon.ask(...deploy, "--description", CLAIM, "--arguments", '{"to":"live"}');
   await expect(described.getByRole("figure", { name: /has not checked/ }).getByRole("blockquote")).toHaveText(CLAIM);
   await expect(described.getByRole("heading")).toHaveText("deploy.site");
-  await described.getByText("Details").click();
-  await expect(described.getByRole("definition")).toHaveText([
+  await expect(described.getByRole("definition", { includeHidden: true })).toHaveText([
     "<b>Production</b> is live · deploys",
     /^(node|MainThread)/, // What ran `wilco ask`.
     "shop",

@@ -231,6 +231,12 @@ test("a note is split on its card, and the Undo card says what it takes back", a
   await expect(user.card("Undo").getByRole("listitem")).toHaveText([/Adding “Buy stamps”/, /Adding “Post the letter”/]);
   await user.button("Leave it").click();
 
+  await user.type("Remember that I prefer small commits");
+  await user.button("Edit").click();
+  await user.card("Note").getByRole("textbox").fill("I prefer small commits\nI prefer short subjects");
+  await user.button("Keep these").click();
+  await expect.poll(() => daemon.request("records?shelf=trusted")).toHaveLength(2);
+
   const id = await daemon.add({ kind: "obligation", title: "Book the van" });
   await daemon.request(`records/${id}`, { status: "resolved", resolution: "done" });
   await user.type("Undo that");

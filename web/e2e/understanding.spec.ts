@@ -10,7 +10,7 @@ test("a list's split is shown on its card and mended there", async ({ daemon, us
   const items = user.card("Note").getByRole("listitem");
   await expect(items).toHaveText([/ring the vet.*Calls at 4:00.*Every week/i, /hoover/i, /salt and pepper/]);
   await user.button("Edit").click();
-  const lines = page.getByLabel("To-dos, one on each line");
+  const lines = page.getByLabel("One on each line");
   await lines.fill((await lines.inputValue()).replace("salt and pepper", "salt\nGet pepper"));
   await user.expectAccessible();
   await user.button("Keep these").click();
