@@ -123,7 +123,7 @@ test("a form keeps its draft through a lost connection, another page and a reloa
   await daemon.stop();
   await expect(user.notices).toContainText("connection to Wilco is lost");
   await page.getByLabel("Space").fill("Home");
-  await user.button("Open it").click();
+  await user.button("Create").click();
   await expect(page.getByRole("alert")).toContainText("not answering");
   await daemon.start();
   await daemon.add({ kind: "focus", title: "Spring launch" });
@@ -135,7 +135,7 @@ test("a form keeps its draft through a lost connection, another page and a reloa
   await page.reload();
   await user.visit("Focus");
   await expect(page.getByLabel("Space")).toHaveValue("Home");
-  await user.button("Open it").click();
+  await user.button("Create").click();
   await user.reaches("Move house");
   await user.visit("Focus");
   await expect(user.zone("Home")).toContainText("Move house");

@@ -138,7 +138,7 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await page.getByLabel("Title").fill("Move house");
   await page.getByLabel("Space").fill("Home");
   await page.getByLabel("Papers").check();
-  await user.button("Open it").click();
+  await user.button("Create").click();
   await user.reaches("Not started");
 
   await page.getByLabel("New expectation").fill("Nothing breaks");
@@ -157,6 +157,14 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await user.reaches("Set aside");
   await user.visit("Focus");
   await expect(user.zone("Home")).toContainText(/Move house.*1 open to-do · Papers.*Set aside/);
+  await user.button("New Focus item").click();
+  const title = page.getByLabel("Title");
+  await title.fill("move House ");
+  await user.button("Create").click();
+  await expect(title).toHaveAccessibleDescription(/already/);
+  await expect(title).toBeFocused();
+  await expect(page.getByRole("main").getByRole("alert")).toHaveCount(1);
+  await user.button("Cancel").click();
   await user.visit("Today");
   await user.zone("Waiting on others").getByRole("link", { name: "Move house" }).click();
   await user.button("Abandon").click();
@@ -170,7 +178,6 @@ test("a Focus item lives from captured to archived", async ({ daemon, user, page
   await user.button("Archive").click();
   await user.reaches("Archived");
 
-  await user.button("More").click();
   await user.visit("Artifacts");
   await expect(page.getByRole("main")).toContainText("No artifacts yet");
 });

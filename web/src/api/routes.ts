@@ -9,12 +9,18 @@ import { useAccess } from "./access";
 /** The daemon's no, with the code that says which kind. */
 export class Refusal extends Error {
   readonly code: string | undefined;
+  readonly field: string | undefined;
 
-  constructor(message: string, code: string | undefined) {
+  constructor(message: string, code: string | undefined, field?: string) {
     super(message);
     this.code = code;
+    this.field = field;
   }
 }
+
+/** The one field of a form that is at fault, if the daemon has named one. */
+export const fieldOf = (error: Error | null): string | undefined =>
+  error instanceof Refusal ? error.field : undefined;
 
 /** Whether the daemon masked a secret in something that it stored, and the user has not dismissed the notice. */
 export const useSecretRemoved = create<boolean>(() => false);
@@ -33,7 +39,11 @@ async function send<T>(url: string, body?: object, headers: Record<string, strin
   const value: unknown = await response.json().catch(() => null);
   if (response.ok && value !== null) return value as T;
   const problem = value as Partial<Problem> | null;
-  throw new Refusal(problem?.message ?? t.errors.unexpected(response.status), problem?.code);
+  throw new Refusal(
+    problem?.message ?? t.errors.unexpected(response.status),
+    problem?.code,
+    problem?.field ?? undefined,
+  );
 }
 
 async function request<T>(url: string, body?: object): Promise<T> {

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useId, type ReactNode } from "react";
+import { useId, useRef, useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { draftKey, useRecordDraft } from "../records/drafts";
@@ -26,7 +26,17 @@ export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close
   const { fields, set } = draft;
   const projects = useQuery(queries.projects).data ?? [];
   const spaces = new Set(useQuery(queries.shelf("focuses")).data?.flatMap(({ space }) => space ?? []));
-  const spacesId = useId();
+  const [spacesId, problemId] = [useId(), useId()];
+  const titleInput = useRef<HTMLInputElement>(null);
+  const [problem, setProblem] = useState<string | null>(null);
+  const refuse = (message: string): void => {
+    setProblem(message);
+    titleInput.current?.focus();
+  };
+  const retitle = (title: string): void => {
+    setProblem(null);
+    set({ title });
+  };
   const link = (id: string, linked: boolean): void =>
     set({ projects: linked ? [...fields.projects, id] : fields.projects.filter((other) => other !== id) });
   return (
@@ -37,16 +47,26 @@ export function FocusForm({ record, close }: { record?: RecordOf<"focus">; close
         add={add}
         submitLabel={record ? t.common.save : t.focus.open}
         incomplete={fields.title.trim() === ""}
+        field={{ name: "title", refuse }}
         close={close}
       >
-        <div className="row fields">
-          <TextField
-            autoFocus
-            className="grow"
-            label={t.focus.title}
-            value={fields.title}
-            set={(title) => set({ title })}
-          />
+        <div className="row fields focus-fields">
+          <div className="grow">
+            <TextField
+              autoFocus
+              ref={titleInput}
+              aria-invalid={problem !== null}
+              aria-describedby={problemId}
+              label={t.focus.title}
+              value={fields.title}
+              set={retitle}
+            />
+            {problem && (
+              <p id={problemId} className="small" role="alert">
+                {problem}
+              </p>
+            )}
+          </div>
           <TextField
             className="narrow"
             label={t.focus.space}

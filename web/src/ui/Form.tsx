@@ -1,5 +1,6 @@
 import type { KeyboardEvent, ReactNode, SyntheticEvent } from "react";
 import { useWrite } from "../api/queries";
+import { fieldOf } from "../api/routes";
 import { t } from "../strings";
 import { Failure } from "./Notice";
 import { SubmitRow } from "./SubmitRow";
@@ -14,6 +15,8 @@ type Props = {
   discard?: () => void;
   /** For Esc, if that should keep what was typed. */
   leave?: () => void;
+  /** A field that shows its own refusals, which then do not stand under the form. */
+  field?: { name: string; refuse: (message: string) => void };
   children: ReactNode;
 };
 
@@ -25,14 +28,19 @@ export function Form({
   close,
   discard,
   leave,
+  field,
   children,
 }: Props): ReactNode {
   const finish = (): void => {
     discard?.();
     close();
   };
+  const refused = (error: Error): void => {
+    if (!field || fieldOf(error) !== field.name) throw error;
+    field.refuse(error.message);
+  };
   // Closed before the refresh, which may take the form off the page.
-  const write = useWrite(() => save().then(finish));
+  const write = useWrite(() => save().then(finish, refused));
   const disabled = write.isPending || incomplete;
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();

@@ -75,7 +75,7 @@ export const ledger = {
     spacePlaceholder: "A group, such as Work",
     noSpace: "Ungrouped",
     projects: "Projects",
-    open: "Open it",
+    open: "Create",
     openItems: (items: number) => (items === 0 ? "Nothing open" : count(items, "open to-do")),
     ended: "Closed, abandoned and archived",
     back: "All Focus items",
