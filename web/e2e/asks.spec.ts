@@ -51,12 +51,17 @@ test("a program's asks are answered on their cards, and audited in their scope",
   await expect(user.notices).not.toContainText("Approval needed");
 
   await user.visit("Audit");
-  await page.getByLabel("Record of").selectOption("Programs: shop");
   const entries = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
-  await expect(entries.filter({ hasText: "Card closed" })).toHaveText([/Declined.*You/, /Accepted.*You/]);
-  await expect(entries.last()).toContainText(/Integrity grade.*observability.*can also write/);
+  await expect(entries.filter({ hasText: "Program's request" })).toHaveText([
+    /Declined.*deploy\.site.*You/,
+    /Accepted.*Deploy `the shop`.*You/,
+  ]);
+  await expect(entries).toHaveCount(6);
   await user.expectAccessible();
-  await page.getByLabel("Kind").selectOption("Decision");
+  await page.getByLabel("Record of").selectOption("Programs: shop");
+  await page.getByLabel("bookkeeping").check();
+  await expect(entries.last()).toContainText(/protection noted.*can also write/);
+  await page.getByLabel("Kind").selectOption("Permission decided");
   await expect(entries).toHaveText([
     /Refused.*deploy\.site · A person said no.*A program run by/,
     /Allowed.*deploy\.site · A person said yes/,
@@ -72,11 +77,12 @@ test("an ask outlasts a restart, and its card goes when a command answers", asyn
   await user.visit("Audit");
   const exit = daemon.ask("deploy.site");
   await page.getByLabel("Record of").selectOption("Programs: local");
+  await page.getByLabel("bookkeeping").check();
   await expect(user.card("A program asks")).toBeVisible();
   await daemon.stop();
   await expect(user.notices).toContainText("is lost");
   await daemon.start();
-  await expect(user.row("Epoch closed")).toContainText(/Cleanly.*Entries 1 to 2/);
+  await expect(user.row("Stretch of the record closed")).toContainText(/Cleanly.*Entries 1 to 2/);
   await expect(user.card("A program asks")).toBeVisible();
 
   const [{ id }] = await daemon.request<[Card]>("cards");

@@ -1,20 +1,25 @@
 import { scriptedAgent } from "./support/daemon";
-import { finishedTask, MEND, startShop } from "./support/shop";
+import { addShop, finishedTask, MEND } from "./support/shop";
 import { expect, test } from "./support/test";
 
-test("the audit is read newest first, by kind, and back to its first entry", async ({ daemon, user, page }) => {
+test("the audit is read newest first across chains, by chain and kind, and back to its first entry", async ({
+  daemon,
+  user,
+  page,
+}) => {
   daemon.configure(scriptedAgent([MEND]));
-  await startShop(daemon);
+  await daemon.start();
   await user.openSilent(daemon);
   await user.visit("Audit");
   await expect(page.getByRole("main")).toContainText("Nothing recorded yet");
+  await addShop(daemon);
   const entries = page.getByRole("list", { name: "Entries" }).getByRole("listitem");
   const task = await finishedTask(daemon);
   await daemon.request(`tasks/${task.id}/approve`, {});
-  await expect(entries.first()).toContainText(/Task moved on.*Approved.*Mend the greeting · You/);
+  await expect(entries.first()).toContainText(/Task moved on.*Approved.*Mend the greeting.*You/);
 
-  await page.getByLabel("Kind").selectOption("Gate ruling");
-  await expect(entries).toHaveText([/S1 · Allowed.*The agent/]);
+  await page.getByLabel("Kind").selectOption("Permission decided");
+  await expect(entries).toHaveText([/^Agent asked to change a file.*Allowed.*Mend the greeting.*The agent/]);
   await entries.getByRole("button").press("Enter");
   await expect(entries).toContainText(/arguments_digest.*Hash of the entry[0-9a-f]{64}/);
 
@@ -22,13 +27,18 @@ test("the audit is read newest first, by kind, and back to its first entry", asy
     const titles = Array.from({ length: 40 }, (_, index) => `<i>Chore</i> ${batch * 40 + index + 1}`);
     await daemon.request("records", { entries: titles.map((title) => ({ kind: "obligation", title })) });
   }
-  await page.getByLabel("Record of").selectOption("Ledger and memory");
-  await expect(entries.first()).toContainText("<i>Chore</i> 120");
+  await page.getByLabel("Kind").selectOption("Every kind");
+  await expect(entries.first()).toContainText("To-do added<i>Chore</i> 120");
   await expect(entries).toHaveCount(100);
   await user.button("Show older").press("Enter");
-  await expect(entries.last()).toContainText(/^1Project accepted.*shop/);
+  await expect(entries.last()).toContainText(/^Project added.*shop/);
   await expect(entries.filter({ hasText: "Chore" })).toHaveCount(120);
   await expect(user.button("Show older")).toBeHidden();
-  await page.getByLabel("Kind").selectOption("Project accepted");
+  await expect(entries.filter({ hasText: "Task moved on" })).not.toHaveCount(0);
+  await page.getByLabel("Record of").selectOption("ledger");
+  await user.button("Show older").press("Enter");
+  await expect(entries.last()).toContainText("Project added");
+  await expect(entries.filter({ hasText: "Task moved on" })).toHaveCount(0);
+  await page.getByLabel("Kind").selectOption("Project added");
   await expect(entries).toHaveText([/shop/]);
 });

@@ -2,7 +2,7 @@ import type { DevicesView } from "../src/wire";
 import { LAN_ON_LOOPBACK } from "./support/daemon";
 import { expect, test } from "./support/test";
 
-test("a typed ticket is refused, then confirmed, and the device is audited and revoked", async ({
+test("a typed ticket is withdrawn, refused, then confirmed, and the device is audited and revoked", async ({
   daemon,
   user,
   page,
@@ -29,7 +29,7 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
   await pair("0000-0000-0000");
   await expect(phone.getByRole("alert")).toContainText("wrong, used or expired");
 
-  for (const answer of ["Refuse", "Confirm"]) {
+  for (const answer of ["Cancel", "Refuse", "Confirm"]) {
     await user.button("Show a QR code").click();
     await page.getByLabel("Address").selectOption(address);
     await page
@@ -41,6 +41,13 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
     await expect(user.zone("Request to pair")).toContainText(`<b>Pocket</b>, at 127.0.0.1, wants to pair${code}`);
     await phone.reload();
     await expect(phone.getByRole("status")).toContainText(code);
+    if (answer === "Cancel") {
+      await phone.getByRole("button", { name: "Cancel" }).click();
+      await expect(user.zone("Request to pair")).toBeHidden();
+      await expect(phone.getByLabel("Ticket")).toBeVisible();
+      await expect(phone.getByRole("alert")).toBeHidden();
+      continue;
+    }
     await user.button(answer).click();
     await expect(phone.locator("body")).toContainText(answer === "Refuse" ? "was refused" : "Hold to talk");
   }
@@ -59,7 +66,6 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
   await phone.getByRole("button", { name: "Add" }).click();
   await user.visit("Audit");
   await expect(user.row("Device paired")).toContainText("<b>Pocket</b>");
-  await page.getByLabel("Record of").selectOption("Ledger and memory");
   await expect(user.row("Buy stamps")).toContainText("You, on <b>Pocket</b>");
 
   await phone.getByRole("textbox").fill("Unsent to-do");
@@ -74,6 +80,10 @@ test("a typed ticket is refused, then confirmed, and the device is audited and r
   await user.button("Revoke <b>Pocket</b>").click();
   await user.button("Revoke it").click();
   await expect(user.zone("Paired devices")).toContainText("None yet");
+  await user.visit("Audit");
+  for (const words of ["Device revoked", "Device paired", "Buy stamps"]) {
+    await expect(user.row(words)).toContainText("<b>Pocket</b>");
+  }
   await phone.goto(address);
   await expect(phone.getByRole("alert")).toContainText("no longer paired");
   expect(await stored()).not.toMatch(/Unsent|Pocket|wilco\.(session|credential)/);

@@ -17,13 +17,25 @@ test("candidates are approved or rejected, and what is in use is found and chang
   await expect(user.row(newer)).not.toContainText(older);
   await user.row(newer).getByRole("button", { name: "Approve" }).click();
   await user.row(rumour).getByRole("button", { name: "Reject" }).click();
-  await expect(user.zone("To approve")).toContainText("Nothing waits");
-  await expect(user.zone("In use")).toContainText("Nothing yet");
+  await expect(user.zone("To approve")).toBeHidden();
+  await expect(user.zone("In use").getByRole("listitem")).toHaveText([new RegExp(`${newer}.*shop`)]);
 
-  await page.getByLabel("Memory of").selectOption("shop");
+  const inUse = user.zone("In use");
+  await page.getByLabel("Something to remember").fill("Tabs are wide");
+  await inUse.getByLabel("Kind").selectOption("Preference");
+  await inUse.getByLabel("Belongs to").selectOption("shop");
+  await page.reload();
+  await inUse.getByRole("button", { name: "Add" }).click();
+  await expect(user.row("Tabs are wide")).toContainText(/Preference.*shop/);
+  await user.undo("Added: Tabs");
+
+  const show = page.getByRole("combobox", { name: "Show" });
+  await show.selectOption("About you");
+  await expect(inUse).toContainText("Nothing yet");
+  await show.selectOption("shop");
   await expect(user.zone("In use").getByRole("listitem")).toHaveText([new RegExp(newer)]);
   await expect(page.getByRole("group", { name: "No longer true" })).toContainText(older);
-  await expect(page.getByRole("group", { name: "Rejected or softly forgotten" })).toContainText(rumour);
+  await expect(page.getByRole("group", { name: "Rejected or no longer in use" })).toContainText(rumour);
   await page.getByLabel("New hot word").fill("Zustand");
   await page.keyboard.press("Enter");
   await expect(user.zone("Hot words").getByRole("listitem")).toContainText("Zustand");
@@ -31,10 +43,24 @@ test("candidates are approved or rejected, and what is in use is found and chang
   await page.getByRole("textbox", { name: "Memory" }).fill(`${newer}, for now`);
   await user.button("Save").click();
 
+  await daemon.add({ kind: "obligation", title: "Ask where old orders are stored" });
+  await daemon.add({ kind: "artifact", title: "Schema", text: "How orders are stored.", project: "shop" });
+  await show.selectOption("About you");
   await page.getByRole("searchbox").fill("orders stored");
   await page.keyboard.press("Enter");
-  await expect(user.zone("Found").getByRole("listitem")).toHaveText([/SQLite, for now/]);
-  await page.getByLabel("Memory of").selectOption("Your profile");
+  const hits = user.zone("Found").getByRole("listitem");
+  await expect(hits).toHaveCount(4);
+  for (const hit of [
+    /SQLite, for now.*shop/,
+    /MySQL.*shop.*No longer true/,
+    /Schema.*Artifact.*shop/,
+    /Ask where.*To-do.*On your list/,
+  ]) {
+    await expect(hits.filter({ hasText: hit })).toBeVisible();
+  }
+  await user.expectAccessible();
+  await page.getByRole("searchbox").fill("teapots");
+  await page.keyboard.press("Enter");
   await expect(user.zone("Found")).toContainText("Nothing matches");
 
   const [download] = await Promise.all([page.waitForEvent("download"), user.button("Download memory.md").click()]);
@@ -110,7 +136,7 @@ test("a project's knowledge is read, learned again and exported only on request"
   await user.openSilent(daemon);
   await user.visit("Projects");
   const shop = page.getByRole("article", { name: "shop" });
-  await expect(shop).toContainText("Generation 1 · 3 files");
+  await expect(shop).toContainText("Read once · 3 files");
   await user.button("Read and export").click();
   await expect(page.getByRole("document", { name: "core.md" })).toContainText("Sells <b>teapots</b>");
   await user.expectAccessible();

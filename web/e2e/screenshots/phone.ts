@@ -98,7 +98,7 @@ test("pictures of pairing, an interview and the phone page", async ({
   await ask(user, page);
   await user.goTo(daemon, pages.audit);
   await page.getByLabel("Record of").selectOption("Programs: local");
-  await user.row("Integrity grade").first().waitFor();
+  await user.row("A program asked").first().waitFor();
   await take(page, "decisions");
   for (const name of ["costs", "settings"] as const) {
     await user.goTo(daemon, pages[name]);

@@ -5,14 +5,18 @@ import type { User } from "./user";
 
 export const MEND = { write: "greeting.txt", text: "hello\n" };
 
-/** Starts the daemon with one project, whose check passes once its greeting is mended. */
 export async function startShop(daemon: Daemon, files = {}, { lan = false } = {}) {
+  await daemon.start({ lan });
+  await addShop(daemon, files);
+}
+
+/** A project whose check passes once its greeting is mended. */
+export async function addShop(daemon: Daemon, files = {}) {
   const path = daemon.repository("shop", {
     "greeting.txt": "helo\n",
     "check.sh": "grep hello greeting.txt\n",
     ...files,
   });
-  await daemon.start({ lan });
   await daemon.request("projects", { path, verify: [{ name: "greeting", argv: ["sh", "check.sh"] }] });
 }
 

@@ -6,6 +6,7 @@ export const pairingApi = {
   claim: post("/pair"),
   progress: post("/pair/state"),
   keep: post("/pair/keep"),
+  withdraw: post("/pair/withdraw"),
 };
 
 export const api = {
@@ -25,7 +26,7 @@ export const api = {
   forget: post("/v1/records/{id}/forget"),
   undoable: get("/v1/undo"),
   undo: post("/v1/undo"),
-  recall: search("/v1/recall"),
+  search: search("/v1/search"),
   exportAll: get("/v1/export"),
   knowledge: get("/v1/projects/{id}/knowledge"),
   learn: trigger("/v1/projects/{id}/learn"),
@@ -92,7 +93,7 @@ export const api = {
   addPasskey: post("/v1/passkeys"),
   removePasskey: post("/v1/passkeys/{passkey}/remove"),
   scopes: get("/v1/scopes"),
-  audit: search("/v1/audit/{scope}"),
+  activity: search("/v1/activity"),
   devices: get("/v1/devices"),
   invite: trigger("/v1/pairing"),
   answerPairing: post("/v1/pairing/{id}/answer"),

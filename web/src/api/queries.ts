@@ -49,8 +49,7 @@ export const queries = {
   record: (id: string) => queryOptions({ queryKey: ["record", id], queryFn: () => api.record(id) }),
   history: (id: string) => queryOptions({ queryKey: ["history", id], queryFn: () => api.history(id) }),
   forgetPlan: (id: string) => queryOptions({ queryKey: ["forget", id], queryFn: () => api.forgetPlan(id), gcTime: 0 }),
-  recall: (words: string, project?: string) =>
-    queryOptions({ queryKey: ["recall", words, project], queryFn: () => api.recall({ q: words, project }) }),
+  search: (words: string) => queryOptions({ queryKey: ["search", words], queryFn: () => api.search({ q: words }) }),
   knowledge: (id: string) => queryOptions({ queryKey: ["knowledge", id], queryFn: () => api.knowledge(id) }),
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
   folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
@@ -115,7 +114,7 @@ const TOPICS: Partial<Record<string, Topic[]>> = {
   records: ["records", "projects"],
   record: ["records", "projects"],
   history: ["records"],
-  recall: ["records", "projects"],
+  search: ["records", "projects"],
   undo: ["records"],
   knowledge: ["projects"],
   projects: ["projects"],

@@ -1,41 +1,44 @@
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { dateAndTime } from "../format";
+import { links } from "../route";
 import { t } from "../strings";
-import { named } from "../strings/named";
 import { Fact } from "../ui/Facts";
 import { useDisclosure } from "../ui/use-disclosure";
-import type { AuditEntry } from "../wire";
-import type { Subject } from "./use-audit";
-import { actorOf, explanationOf, kindsOf, outcomeOf } from "./wording";
+import type { ActivityRow } from "../wire";
+import { actorOf, explanationOf, headlineOf, linkOf, outcomeOf, scopeName } from "./wording";
 
-export function AuditRow({ entry, subjects }: { entry: AuditEntry; subjects: Map<unknown, Subject> }): ReactNode {
+/** `goal` is that of the row's task, which says more than its short name. */
+export function AuditRow({ line, goal }: { line: ActivityRow; goal: string | undefined }): ReactNode {
+  const { entry, position, task, task_name } = line;
   const { scope, sequence, kind, body, recorded_at } = entry;
   const [open, opener] = useDisclosure();
-  const subject = subjects.get(body.task ?? body.record ?? body.project ?? body.device);
-  const actor = actorOf(entry, (device) => subjects.get(device)?.name);
-  const explanation = explanationOf(entry);
-  const outcome = outcomeOf(entry);
+  const [explanation, outcome, link] = [explanationOf(entry), outcomeOf(entry), linkOf(entry)];
+  const about = line.about ?? (kind === "record_changed" ? t.forget.mark : null);
+  const taskLink = task && <a href={links.task(task)}>{goal ?? task_name}</a>;
+  const isOfTheTask = about === null || about === goal;
+  const subject = isOfTheTask && taskLink ? taskLink : link && line.about ? <a href={link}>{about}</a> : about;
   return (
     <li className="audit-entry">
-      <span className="sequence muted small">{sequence}</span>
       <div className="item-text">
         <div className="row">
-          <strong>{named(kindsOf(scope), kind)}</strong>
+          <strong>{headlineOf(line)}</strong>
           {outcome && <span className={`badge ${outcome.tone}`}>{outcome.text}</span>}
         </div>
-        {explanation && <p className="small">{explanation}</p>}
+        {subject && <p className={open ? "verbatim" : "verbatim subject"}>{subject}</p>}
         <p className="muted small">
-          {subject && <>{subject.link ? <a href={subject.link}>{subject.name}</a> : subject.name} · </>}
-          {actor} · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
+          {explanation && `${explanation} · `}
+          {!isOfTheTask && taskLink && <>{taskLink} · </>}
+          {actorOf(line)} · <time dateTime={recorded_at}>{dateAndTime(recorded_at)}</time>
         </p>
       </div>
-      <button className="quiet icon-only" aria-label={t.audit.details(sequence)} {...opener}>
+      <button className="quiet icon-only" aria-label={t.audit.details(position)} {...opener}>
         <ChevronDown />
       </button>
       {open && (
         <dl className="facts">
-          {Object.entries(body).map(([field, value]) => (
+          <Fact label={t.audit.place}>{t.audit.numbered(sequence, scopeName(scope))}</Fact>
+          {Object.entries({ kind, ...body }).map(([field, value]) => (
             <Fact key={field} label={field}>
               <code>{typeof value === "string" ? value : JSON.stringify(value)}</code>
             </Fact>

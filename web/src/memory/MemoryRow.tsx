@@ -25,12 +25,12 @@ const changes = (): Record<MemoryStatus, [string, Patch][]> => ({
   forgotten: [],
 });
 
-export function MemoryRow({ memory, showsScope }: Props & { showsScope?: boolean }): ReactNode {
+export function MemoryRow({ memory, ...shows }: Props & { showsScope?: boolean; showsStatus?: boolean }): ReactNode {
   const { id, text, status, held_because, resembles } = memory;
   const change = useChange(id);
   return (
     <Row title={text} actions={(close) => <MemoryActions memory={memory} close={close} />}>
-      <MemoryFacts memory={memory} showsScope={showsScope} />
+      <MemoryFacts memory={memory} {...shows} />
       {held_because && <p className="held small">{held_because}</p>}
       {resembles && (status === "candidate" || status === "trusted") && <Outdated id={resembles} />}
       {status === "candidate" && (

@@ -1,22 +1,19 @@
-import { useState, type ReactNode } from "react";
-import { api } from "../api/client";
+import type { ReactNode } from "react";
 import { useNewest } from "../records/hooks";
 import type { RecordOf } from "../records/kinds";
+import { More } from "../records/Row";
 import { t } from "../strings";
 import { Fold } from "../ui/Fold";
 import { Loaded } from "../ui/Loaded";
-import { Failure, Notice } from "../ui/Notice";
-import { QuickAdd } from "../ui/QuickAdd";
+import { Failure } from "../ui/Notice";
 import { Section } from "../ui/Section";
-import type { About } from "../wire";
 import { MemoryRow } from "./MemoryRow";
+import { NewMemory } from "./NewMemory";
 
-/** Empty for the user's profile. */
-type Props = { project: string };
+/** Empty for what is about the user, and undefined for everything. */
+type Props = { project: string | undefined };
 
-const STATEMENTS: About[] = ["fact", "decision", "preference"];
-
-/** Everything remembered of the user or of one project, but for the candidates. */
+/** What is remembered, but for the candidates. */
 export function Shelves({ project }: Props): ReactNode {
   return (
     <>
@@ -30,38 +27,13 @@ export function Shelves({ project }: Props): ReactNode {
 
 function InUse({ project }: Props): ReactNode {
   const { query, more } = useNewest("trusted", { project });
-  const [about, setAbout] = useState<About>("fact");
-  const [held, setHeld] = useState(false);
-  const add = async (text: string): Promise<void> => {
-    setHeld(false);
-    const [added] = await api.addRecord({ kind: "memory", text, about, project: project || null });
-    setHeld(added?.kind === "memory" && added.status === "candidate");
-  };
   return (
     <Section title={t.memory.trusted}>
-      <QuickAdd draft={`memory.${project}`} label={t.memory.newMemory} add={add}>
-        <select
-          className="memory-kind"
-          aria-label={t.memory.about}
-          value={about}
-          onChange={({ target }) => setAbout(target.value as About)}
-        >
-          {STATEMENTS.map((kind) => (
-            <option key={kind} value={kind}>
-              {t.memory.abouts[kind]}
-            </option>
-          ))}
-        </select>
-      </QuickAdd>
-      {held && (
-        <Notice tone="orange" text={t.memory.held}>
-          <button onClick={() => setHeld(false)}>{t.common.dismiss}</button>
-        </Notice>
-      )}
+      <NewMemory project={project} />
       <Loaded query={query}>
         {(memories) =>
           memories.length > 0 ? (
-            <List className="panel" memories={memories} more={more} />
+            <List className="panel" project={project} memories={memories} more={more} />
           ) : (
             <p className="muted">{t.memory.noTrusted}</p>
           )
@@ -75,14 +47,11 @@ function HotWords({ project }: Props): ReactNode {
   const { query, more } = useNewest("hot_words", { project });
   return (
     <Section title={t.memory.hotWords} hint={t.memory.hotWordsHint}>
-      <QuickAdd
-        draft={`hot-word.${project}`}
-        label={t.memory.newHotWord}
-        placeholder={t.memory.hotWordPlaceholder}
-        add={(text) => api.addRecord({ kind: "memory", text, about: "hot_word", project: project || null })}
-      />
+      <NewMemory project={project} isHotWord />
       <Loaded query={query}>
-        {(memories) => memories.length > 0 && <List className="panel" memories={memories} more={more} />}
+        {(memories) =>
+          memories.length > 0 && <List className="panel" project={project} memories={memories} more={more} />
+        }
       </Loaded>
     </Section>
   );
@@ -93,24 +62,20 @@ function SetAside({ project, shelf }: Props & { shelf: "invalid" | "forgotten" }
   if (!query.data?.length) return <Failure error={query.error} />;
   return (
     <Fold title={t.memory[shelf]} count={`${query.data.length}${more ? "+" : ""}`}>
-      <List memories={query.data} more={more} />
+      <List project={project} memories={query.data} more={more} />
     </Fold>
   );
 }
 
-function List(props: { memories: RecordOf<"memory">[]; more: (() => void) | null; className?: string }): ReactNode {
+type ListProps = Props & { memories: RecordOf<"memory">[]; more: (() => void) | null; className?: string };
+
+function List({ project, memories, more, className = "" }: ListProps): ReactNode {
   return (
-    <ul className={`items ${props.className ?? ""}`}>
-      {props.memories.map((memory) => (
-        <MemoryRow key={memory.id} memory={memory} />
+    <ul className={`items ${className}`}>
+      {memories.map((memory) => (
+        <MemoryRow key={memory.id} memory={memory} showsScope={project === undefined} />
       ))}
-      {props.more && (
-        <li className="item">
-          <button className="link" onClick={props.more}>
-            {t.common.showMore}
-          </button>
-        </li>
-      )}
+      <More more={more} />
     </ul>
   );
 }

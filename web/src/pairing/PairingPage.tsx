@@ -88,10 +88,16 @@ function Waiting({ claimed: { credential, code } }: { claimed: Claimed }): React
     queryFn: () => pairingApi.progress({ credential }),
     refetchInterval: POLL_MS,
   });
+  const withdraw = useMutation({
+    mutationFn: () => pairingApi.withdraw({ credential }),
+    onSuccess: () => usePairing.setState({ claimed: null }),
+  });
   useEffect(() => {
+    // The user's own withdrawal also reads as refused.
+    if (withdraw.isPending || withdraw.isSuccess) return;
     if (data?.state === "paired") finishPairing(credential);
     if (data?.state === "refused") usePairing.setState({ claimed: null, refused: true });
-  }, [data?.state, credential]);
+  }, [data?.state, credential, withdraw.isPending, withdraw.isSuccess]);
   return (
     <section className="waiting panel padded stack" role="status">
       <h2>{t.pairing.confirm}</h2>
@@ -100,8 +106,10 @@ function Waiting({ claimed: { credential, code } }: { claimed: Claimed }): React
         <LoaderCircle className="spinning" />
         {t.pairing.waiting}
       </p>
-      <Failure error={error} />
-      <button onClick={() => usePairing.setState({ claimed: null })}>{t.common.cancel}</button>
+      <Failure error={withdraw.error ?? error} />
+      <button disabled={withdraw.isPending} onClick={() => withdraw.mutate()}>
+        {t.common.cancel}
+      </button>
     </section>
   );
 }

@@ -2,7 +2,7 @@ import { count } from "./count";
 
 export const costs = {
   costs: {
-    subtitle: "What your models and coding agents cost. A call is one request to one of them.",
+    subtitle: "What each call to a model or a coding agent has cost.",
     previous: "Previous month",
     next: "Next month",
     month: "The month",

@@ -1,7 +1,6 @@
 export const devices = {
   devices: {
-    subtitle:
-      "From a paired phone you can talk, start tasks, answer an agent and review its work. Merging and settings stay here.",
+    subtitle: "Talk, start tasks and review from your phone. Merging and settings stay here.",
     off: "Phones cannot reach Wilco yet",
     offHint:
       "Stop Wilco and start it again with this command. Phones that you pair can then reach it on your local network, encrypted.",
