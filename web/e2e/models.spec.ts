@@ -1,3 +1,4 @@
+import type { Page } from "@playwright/test";
 import type { Costs, ModelsView, Status } from "../src/wire";
 import { scriptedClaude } from "./support/cli";
 import { scriptedAgent, type Daemon } from "./support/daemon";
@@ -8,12 +9,18 @@ const KEY = "sk-test-4f9a1c77e2b04d55";
 test.use({ firstVisit: true });
 test.beforeEach(({ model }) => model.listen());
 
-test("the wizard hides the key, and applies only what passes", async ({ daemon, model, user, traffic, page }) => {
+/** Past the first run, and before the greeting. */
+async function openModels(daemon: Daemon, page: Page) {
+  await page.goto(`${daemon.url}#token=${daemon.token}`);
+  await page.getByRole("link", { name: "Just look around" }).waitFor();
+  await page.goto(`${daemon.url}#/models`);
+}
+
+test("a key stays hidden, and only what passes is applied", async ({ daemon, model, user, traffic, page }) => {
   await daemon.start();
   const bodies: Promise<string>[] = [];
   page.on("response", (response) => bodies.push(response.text().catch(() => "")));
-  await user.open(daemon);
-  await user.reaches("Welcome to Wilco");
+  await openModels(daemon, page);
   await user.button("Add an endpoint").click();
   await page.getByLabel("Name", { exact: true }).fill("mine");
   await page.getByLabel("base URL").fill(`http://127.0.0.1:${model.port}/v1`);
@@ -23,7 +30,7 @@ test("the wizard hides the key, and applies only what passes", async ({ daemon, 
   const slot = (name: string) => page.getByRole("group", { name: new RegExp(`^${name}`) });
   for (const name of ["Dialog", "Thinking"]) {
     await slot(name).getByLabel("Source").selectOption("api:mine");
-    await slot(name).getByLabel("Model", { exact: true }).fill("scripted");
+    await slot(name).getByRole("combobox", { name: "Model" }).selectOption("scripted");
   }
   model.answer(["Not the JSON that a draft needs."]);
   await user.button("Check and apply").click();
@@ -39,7 +46,8 @@ test("the wizard hides the key, and applies only what passes", async ({ daemon, 
   await user.reaches("Your models are ready");
   await expect(page.getByRole("listitem", { name: "mine" })).toContainText("Key set");
   expect(model.authorization).toBe(`Bearer ${KEY}`);
-  await expect(user.zone("In use")).toContainText("fallback_dialog");
+  await expect(user.zone("In use")).toContainText("The dialog model stands in");
+  await expect(user.zone("In use")).not.toContainText(/[a-z]_[a-z]/);
   expect(traffic.sent).not.toContainEqual({ type: "greet" });
   await page.getByRole("link", { name: "Start talking" }).click();
   await expect(user.conversation).toContainText("any three things");
@@ -53,7 +61,7 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
   daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
   daemon.configure(await scriptedClaude());
   await daemon.start();
-  await user.open(daemon);
+  await page.goto(`${daemon.url}#token=${daemon.token}`);
   await page.getByRole("link", { name: "Just look around" }).click();
   await expect(user.conversation).toContainText("any three things");
   await page.reload();
@@ -74,11 +82,16 @@ test("a skip is remembered, and a CLI evaluator needs both ticks", async ({ daem
     await form.getByRole("group", { name }).getByLabel("Source").selectOption("claude_cli");
   const dialog = form.getByRole("group", { name: /^Dialog/ });
   await expect(dialog).toContainText("It lists 2 models");
-  const offered = (field: HTMLInputElement) => [...(field.list?.options ?? [])].map(({ value }) => value);
-  expect(await dialog.getByLabel("Model").evaluate(offered)).toEqual(["claude-test", "claude-other"]);
+  const offered = dialog.getByRole("combobox", { name: "Model" });
+  await expect(offered.getByRole("option")).toHaveText(["Its default", "claude-test", "claude-other", "Another name…"]);
+  await offered.selectOption("Another name…");
+  await dialog.getByLabel("Model name").pressSequentially("claude-test-2");
+  await expect(dialog.getByLabel("Model name")).toHaveValue("claude-test-2");
+  await offered.selectOption("Its default");
   await form.getByLabel("of the same family").check();
   await user.button("Check and apply").click();
-  await expect(user.zone("In use")).toContainText("isolation_ack_required");
+  await expect(user.zone("In use")).toContainText("A CLI can read files, and you have not accepted that.");
+  await expect(user.zone("In use")).not.toContainText("isolation_ack_required");
   expect((await daemon.request<ModelsView>("models")).choice.models).toMatchObject({
     evaluator_same_family_ack: true,
     evaluator_isolation_ack: false,
@@ -98,7 +111,7 @@ test("an overdue answer suggests asking again, which starts afresh", async ({ da
   daemon.withLocalServers({ ollama: model.port, llamaCpp: model.port });
   daemon.configure(await scriptedClaude(() => stalled));
   await daemon.start();
-  await user.open(daemon);
+  await openModels(daemon, page);
   await page.getByRole("heading", { name: "Slot by slot" }).click();
   await page
     .getByRole("group", { name: /^Dialog/ })
@@ -129,7 +142,7 @@ test("one tap on a plan checks it and puts it to use", async ({ daemon, model, u
   daemon.configure(scriptedAgent([{ say: "ready" }]));
   await daemon.start();
   await user.open(daemon);
-  await user.reaches("Welcome to Wilco");
+  await user.visit("Models");
   await user.button("Look for Ollama and llama.cpp").click();
   model.answer(["Ready."]);
   await page.getByRole("article", { name: "On this machine: Ollama" }).getByRole("button").click();
@@ -140,6 +153,40 @@ test("one tap on a plan checks it and puts it to use", async ({ daemon, model, u
   model.answer(["Start with the hardest one."]);
   await user.type("Which of my jobs should come first?");
   await expect(user.conversation).toContainText("Start with the hardest one.");
+});
+
+test("an endpoint is corrected, suggested, and removed with its key", async ({ daemon, model, user, page }) => {
+  model.onlyKey = KEY;
+  await daemon.start();
+  await openModels(daemon, page);
+  const secrets = () => daemon.shell("cat data/.env 2>/dev/null; true");
+  const [address, mine] = [page.getByLabel("base URL"), page.getByRole("listitem", { name: "mine" })];
+  await user.button("Add an endpoint").click();
+  await page.getByLabel("Name", { exact: true }).fill("mine");
+  await address.fill("not an address");
+  await page.getByLabel("API key, if").fill("sk-test-wrong-0000000000");
+  await user.button("Add").click();
+  await expect(address).toHaveAccessibleDescription(/http/);
+  await expect(page.getByRole("alert")).not.toContainText("config.toml");
+  expect(secrets()).not.toContain("sk-test");
+  await address.fill(`http://127.0.0.1:${model.port}/v1`);
+  await user.button("Add").click();
+  await expect(mine).toContainText("Incorrect API key");
+
+  await page.reload();
+  await mine.getByRole("button", { name: "Edit" }).click();
+  await mine.getByLabel("A new API key").fill(KEY);
+  await user.expectAccessible();
+  await user.button("Save").click();
+  await expect(page.getByRole("article", { name: "All on mine" })).toContainText("scripted");
+  await expect(mine.getByRole("alert")).toBeHidden();
+  expect(secrets().match(/sk-test[\w-]+/g)).toEqual([KEY]);
+
+  await mine.getByRole("button", { name: "Remove", exact: true }).click();
+  await user.button("Remove it").click();
+  await expect(mine).toBeHidden();
+  await expect(page.getByRole("article", { name: "All on mine" })).toBeHidden();
+  expect(secrets() + daemon.shell("cat data/config.toml")).not.toMatch(/sk-test|mine/i);
 });
 
 /** An endpoint that takes a key counts as hosted. */

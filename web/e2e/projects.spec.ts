@@ -31,7 +31,7 @@ test("a folder is picked by keyboard, and only the ticked file is copied", async
   await expect(preview).toContainText("Straight to review");
   await page.getByRole("checkbox", { name: ".env", exact: true }).check();
   await user.button("Remove cargo build").click();
-  await page.getByLabel("Add a verify command").fill("grep KEY=1 .env && test ! -e .env.local");
+  await page.getByLabel("Add a check").fill("grep KEY=1 .env && test ! -e .env.local");
   await page.keyboard.press("Enter");
   await page.getByLabel("Add an allowance").fill("bash");
   await user.button("Accept and add").click();
@@ -55,7 +55,7 @@ test("a folder is picked by keyboard, and only the ticked file is copied", async
   await page.getByRole("heading", { name: "Coding agents" }).click();
   const agents = page.getByRole("list", { name: "Coding agents" }).getByRole("listitem");
   await expect(agents.filter({ hasText: "Chosen" })).toContainText(/Any ACP agent.*Installed.*Untried/);
-  await expect(agents.filter({ hasText: 'agent = "codex"' })).toContainText(/Tested with \d.*Known gap/);
+  await expect(agents.filter({ hasText: "Codex" })).toContainText(/Tested with \d.*Known gap/);
 
   await daemon.request("tasks", { project: "shop", goal: "Greet", acceptance: ["It says hello"] });
   await expect.poll(() => daemon.request<Task[]>("tasks")).toMatchObject([{ state: "ready_for_review" }]);
@@ -68,11 +68,36 @@ test("a repository is added as writing, without a verify command", async ({ daem
   await user.visit("Projects");
   await page.getByLabel("Folder of a git repository").fill(path);
   await user.button("Preview").click();
-  await expect(user.zone("Add handbook?")).toContainText("cannot start without a verify command");
+  await expect(user.zone("Add handbook?")).toContainText("cannot start without a check");
   await page.getByRole("radio", { name: "Writing" }).check();
-  await expect(user.zone("Add handbook?")).not.toContainText("cannot start without a verify command");
+  await expect(user.zone("Add handbook?")).not.toContainText("cannot start without a check");
   await user.button("Accept and add").click();
   await expect.poll(() => daemon.request("projects")).toMatchObject([{ verify: [], terms: { kind: "writing" } }]);
+});
+
+test("checks are told apart, and can be reworded and removed", async ({ daemon, user, page }) => {
+  await startShop(daemon);
+  await user.open(daemon);
+  await user.visit("Projects");
+  const checks = async () => (await daemon.request<Project[]>("projects")).flatMap(({ verify }) => verify);
+  await user.button("Change commands").click();
+  for (const line of ["npm test", "npm run lint", "true"]) {
+    await page.getByLabel("Add a check").fill(line);
+    await page.keyboard.press("Enter");
+  }
+  await user.button("Remove true").click();
+  await user.button("Edit npm test").click();
+  await page.getByLabel("The command").fill("npm test -- 'a b'");
+  await user.expectAccessible();
+  await user.button("Accept the changes").click();
+  await expect(user.zone("Change shop")).toBeHidden();
+  const saved = await checks();
+  expect(saved.map(({ argv }) => argv.at(-1))).toEqual(["check.sh", "npm test -- 'a b'", "npm run lint"]);
+  expect(saved.map(({ name }) => name)).toEqual([
+    "greeting",
+    expect.stringMatching(/test/),
+    expect.stringMatching(/lint/),
+  ]);
 });
 
 test("a project whose folder moved is pointed at it, and its task's page works meanwhile", async ({

@@ -19,13 +19,18 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
     return (await sent).postDataJSON();
   };
   const before = (await form()).values;
-  await expect(main.locator("li.setting")).toHaveCount(Object.keys(before).length);
+  // Each has a row, but for the language, which stands beside the theme.
+  await expect(main.locator("li.setting")).toHaveCount(Object.keys(before).length - 1);
+  await expect(main.getByRole("combobox", { name: /language/i })).toHaveCount(1);
 
   await field("Turns").fill("12");
   await field("Keep recordings").check();
   await field("Quiet hours").fill("at night");
   await save();
-  await expect(main.getByRole("alert")).toContainText(/Nothing was changed.*two different times/);
+  await expect(field("Quiet hours")).toHaveAccessibleDescription(/two different times/);
+  await expect(field("Quiet hours")).toBeFocused();
+  await expect(main.getByRole("status")).toContainText("Nothing was saved");
+  await user.expectAccessible();
   expect((await form()).values).toEqual(before);
   await page.reload();
   await expect(field("Turns")).toHaveValue("12");
@@ -67,15 +72,20 @@ test("no setting is saved that Wilco would refuse, and what was typed stays", as
   const main = page.getByRole("main");
   const before = await daemon.request<SettingsForm>("settings");
   const refusals = [
-    ["Voice speed", "5", /voice.speed must be from 0.5 to 2/],
+    ["Voice speed", "5", /from 0.5 to 2/],
+    ["Tasks at once", "0", /whole number from 1/],
+    ["Tasks at once", "300", /whole number from 1/],
+    ["Monthly budget", "1,5", /number/],
     ["Turns", "0", /no task can take a turn/],
-    ["ntfy topic", "ntfy.sh/my-topic", /NTFY_TOPIC/],
+    ["ntfy topic", "ntfy.sh/my-topic", /only the topic's name/],
   ] as const;
   for (const [label, typed, cause] of refusals) {
     const field = main.getByLabel(label, { exact: true });
     await field.fill(typed);
     await field.press("Enter");
+    await expect(field).toHaveAccessibleDescription(cause);
     await expect(main.getByRole("alert")).toContainText(cause);
+    await expect(main.getByRole("alert")).not.toContainText(/line \d|config\.toml|\b[uif](8|16|32|64)\b/);
     await expect(field).toHaveValue(typed);
     expect(await daemon.request("settings")).toEqual(before);
     if (label !== "ntfy topic") await user.button("Cancel").click();
@@ -98,6 +108,32 @@ test("recovery asks before it starts from the defaults, and keeps what is privat
   await user.button("Replace the settings").press("Enter");
   await expect(page.getByText("Recovery-only")).toBeHidden();
   expect(await form()).toMatchObject({ problem: null, values: { "privacy.store_transcript": false } });
+});
+
+test("a key whose line is broken is entered again on the page", async ({ daemon, model, user, page }) => {
+  await model.listen();
+  model.answer(["Ready."]);
+  daemon.configure(`[models]
+dialog = { provider = "api", via = "mine", model = "small" }
+[providers.api.mine]
+base_url = "http://127.0.0.1:${model.port}/v1"
+api_key = "env:MINE_API_KEY"
+`);
+  daemon.setSecrets("MINE_API_KEY sk-test-old-000000000000\n");
+  await daemon.start({ waitForVoice: false });
+  await user.open(daemon);
+  await user.visit("Settings");
+  const field = user.zone("A key is missing").getByLabel("MINE_API_KEY");
+  await field.fill("sk-test-new-000000000000");
+  await user.expectAccessible();
+  await field.press("Enter");
+  await expect(field).toBeHidden();
+  await expect(page.getByText("Recovery-only")).toBeHidden();
+  expect(await daemon.request("status")).toMatchObject({
+    settings_error: null,
+    dialog_model: expect.stringContaining("small"),
+  });
+  expect(daemon.shell("cat data/.env").match(/sk-test-\w+/g)).toEqual(["sk-test-new"]);
 });
 
 test("a voice is tried before it is saved, and one that is not here is offered", async ({ daemon, user, page }) => {

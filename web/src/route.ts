@@ -36,6 +36,7 @@ export const links = {
   costs: "#/costs",
   devices: "#/devices",
   settings: "#/settings",
+  setupStep: (step: string): string => `#/setup/${step}`,
   focusItem: (id: string): string => `#/focus/${id}`,
   artifact: (id: string): string => `#/artifacts/${id}`,
   task: (id: string): string => `#/tasks/${id}`,
@@ -48,7 +49,7 @@ export function parseRoute(hash: string): Route {
   if (path === "") return { page: "talk" };
   const page = LISTED.find((name) => name === path);
   if (page) return { page };
-  const [, list, record] = /^(focus|artifacts)\/([\w-]+)$/.exec(path) ?? [];
+  const [, list, record] = /^(focus|artifacts|setup)\/([\w-]+)$/.exec(path) ?? [];
   if (record) return { page: list as Page, id: record };
   const [, id, part] = /^tasks\/([\w-]+)(?:\/(diff|briefing))?$/.exec(path) ?? [];
   return id ? { page: "tasks", id, part: part as Route["part"] } : { page: "missing" };

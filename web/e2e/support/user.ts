@@ -189,7 +189,7 @@ export class User {
     await this.visit("Projects");
     await this.page.getByLabel("Folder of a git repository").fill(path);
     await this.button("Preview").click();
-    await this.page.getByLabel("Add a verify command").fill(ownCommand);
+    await this.page.getByLabel("Add a check").fill(ownCommand);
     await this.button("Accept and add").click();
     await expect(this.page.getByRole("article")).toContainText(path);
   }

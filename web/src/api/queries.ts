@@ -53,6 +53,7 @@ export const queries = {
   knowledge: (id: string) => queryOptions({ queryKey: ["knowledge", id], queryFn: () => api.knowledge(id) }),
   projects: queryOptions({ queryKey: ["projects"], queryFn: api.projects }),
   folder: (path: string) => queryOptions({ queryKey: ["folder", path], queryFn: () => api.browse({ path }) }),
+  repositories: queryOptions({ queryKey: ["repositories"], queryFn: api.repositories }),
   agents: queryOptions({ queryKey: ["agents"], queryFn: api.agents }),
   tasks: queryOptions({
     queryKey: ["tasks"],
@@ -119,6 +120,7 @@ const TOPICS: Partial<Record<string, Topic[]>> = {
   knowledge: ["projects"],
   projects: ["projects"],
   folder: ["projects"],
+  repositories: [],
   agents: ["settings"],
   tasks: ["tasks", "projects"],
   task: ["tasks", "projects"],

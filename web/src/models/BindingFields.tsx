@@ -50,6 +50,7 @@ export function BindingFields({ slot, none, sources, binding, set }: Props): Rea
       {binding && (
         <>
           <ModelField
+            key={keyOf(binding)}
             source={source ?? undefined}
             required={binding.provider === "api"}
             value={binding.model ?? ""}

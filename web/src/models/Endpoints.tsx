@@ -3,28 +3,21 @@ import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
+import { Confirm } from "../ui/Confirm";
 import { TextField } from "../ui/Fields";
 import { Form } from "../ui/Form";
 import { Failure, Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { FoundEndpoint } from "../wire";
+import { EndpointForm } from "./EndpointForm";
 import { AS_TYPED } from "./ModelField";
-import { NewEndpoint } from "./NewEndpoint";
 import { isLocalFind } from "./supply";
 import type { Looking } from "./use-inventory";
 
 const MOST_NAMED = 8;
 
-type Props = {
-  endpoints: FoundEndpoint[];
-  /** Added on this page, and not yet in the settings. */
-  unsaved: FoundEndpoint[];
-  inventory: Looking;
-  add: (endpoint: FoundEndpoint) => void;
-};
-
-export function Endpoints({ endpoints, unsaved, inventory, add }: Props): ReactNode {
+export function Endpoints({ endpoints, inventory }: { endpoints: FoundEndpoint[]; inventory: Looking }): ReactNode {
   const [adding, opener, close] = useDisclosure();
   const noneLocal = inventory.data?.looked_locally && !endpoints.some(isLocalFind);
   return (
@@ -32,14 +25,6 @@ export function Endpoints({ endpoints, unsaved, inventory, add }: Props): ReactN
       <ul className="panel divided">
         {endpoints.map((endpoint) => (
           <Endpoint key={endpoint.name} endpoint={endpoint} changed={inventory.refetch} />
-        ))}
-        {unsaved.map(({ name, base_url, problem }) => (
-          <li key={name} className="source" aria-label={name}>
-            <h3>{name}</h3>
-            <p className="muted path">{base_url}</p>
-            <Notice text={t.models.unsaved} />
-            {problem && <Notice tone="red" text={problem} />}
-          </li>
         ))}
       </ul>
       <div className="row">
@@ -53,14 +38,20 @@ export function Endpoints({ endpoints, unsaved, inventory, add }: Props): ReactN
         </button>
       </div>
       {noneLocal && <Notice text={t.models.noneLocal} />}
-      {adding && <NewEndpoint taken={[...endpoints, ...unsaved]} add={add} close={close} />}
+      {adding && (
+        <div className="panel padded">
+          <EndpointForm all={endpoints} saved={inventory.refetch} close={close} />
+        </div>
+      )}
     </Section>
   );
 }
 
 function Endpoint({ endpoint, changed }: { endpoint: FoundEndpoint; changed: () => Promise<void> }): ReactNode {
-  const { title, base_url, key, ready, models, problem } = endpoint;
-  const [editing, opener, close] = useDisclosure();
+  const { title, base_url, key, ready, configured, models, problem } = endpoint;
+  const [keying, opener, close] = useDisclosure();
+  const [editing, editOpener, closeEdit] = useDisclosure();
+  const [removing, removeOpener, closeRemove] = useDisclosure();
   const remove = useWrite((name: string) => api.setKey({ name, value: "" }).then(changed));
   return (
     <li className="source" aria-label={title}>
@@ -74,7 +65,7 @@ function Endpoint({ endpoint, changed }: { endpoint: FoundEndpoint; changed: () 
           </div>
           <p className="muted path">{base_url}</p>
         </div>
-        {key !== null && ready && (
+        {key !== null && ready && !configured && (
           <button className="quiet compact" disabled={remove.isPending} onClick={() => remove.mutate(key)}>
             {t.models.removeKey}
           </button>
@@ -84,16 +75,45 @@ function Endpoint({ endpoint, changed }: { endpoint: FoundEndpoint; changed: () 
             {ready ? t.models.replaceKey : t.models.addKey}
           </button>
         )}
+        {configured && (
+          <>
+            <button className="compact" {...editOpener}>
+              {t.common.edit}
+            </button>
+            <button className="quiet compact" {...removeOpener}>
+              {t.models.removal.open}
+            </button>
+          </>
+        )}
       </div>
       {models.length > 0 && (
-        <p className="muted small">
-          {models.length > MOST_NAMED ? t.models.listed(models.length) : models.join(" · ")}
-        </p>
+        <p className="muted small">{models.length > MOST_NAMED ? t.models.many(models.length) : models.join(" · ")}</p>
       )}
       {problem && <Notice tone="red" text={problem} />}
       <Failure error={remove.error} />
-      {editing && key !== null && <KeyForm name={key} changed={changed} close={close} />}
+      {keying && key !== null && <KeyForm name={key} changed={changed} close={close} />}
+      {editing && configured && <EndpointForm endpoint={endpoint} all={[]} saved={changed} close={closeEdit} />}
+      {removing && configured && <Removal endpoint={endpoint} changed={changed} close={closeRemove} />}
     </li>
+  );
+}
+
+type RemovalProps = { endpoint: FoundEndpoint; changed: () => Promise<void>; close: () => void };
+
+function Removal({ endpoint: { name, title, key }, changed, close }: RemovalProps): ReactNode {
+  const remove = useWrite(() => api.removeEndpoint(name).then(changed).then(close));
+  const words = t.models.removal;
+  return (
+    <>
+      <Confirm
+        question={key === null ? words.question(title) : words.withKey(title)}
+        label={words.confirm}
+        disabled={remove.isPending}
+        confirm={() => remove.mutate()}
+        cancel={close}
+      />
+      <Failure error={remove.error} />
+    </>
   );
 }
 

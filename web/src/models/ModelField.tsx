@@ -1,8 +1,8 @@
 import { QueryClient, useQuery } from "@tanstack/react-query";
-import { useId, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { t } from "../strings";
-import { TextField } from "../ui/Fields";
+import { Choice, TextField } from "../ui/Fields";
 import { Prose } from "../ui/Prose";
 import type { FoundCli, FoundEndpoint } from "../wire";
 import { mayWork } from "./supply";
@@ -24,28 +24,40 @@ const listings = new QueryClient({
   },
 });
 
-/** Takes any name, and offers those that its source has. */
+/** No model's name holds a space. */
+const ANOTHER = "another name";
+
+/** Offers the models that its source has, and takes any other name. A text field's own list would hide all that differ from its text. */
 export function ModelField({ source, required, value, set }: Props): ReactNode {
-  const id = useId();
+  const [typing, setTyping] = useState(false);
   const cli = source && "login" in source && mayWork(source) ? source.name : "";
   const listing = useQuery({ queryKey: [cli], queryFn: () => api.cliModels(cli), enabled: cli !== "" }, listings);
   const offered = source && "suggested" in source ? [...Object.values(source.suggested), ...source.models] : [];
   const listed = listing.data?.models;
+  const names = [...new Set(listed ?? offered)];
+  const isOwn = typing || (value !== "" && !names.includes(value));
+  const none = required ? t.models.required : t.models.itsOwn;
+  const choose = (name: string): void => {
+    setTyping(name === ANOTHER);
+    if (name !== ANOTHER) set(name);
+  };
+  const type = (name: string): void => {
+    setTyping(true);
+    set(name);
+  };
   return (
     <>
-      <TextField
-        label={t.models.model}
-        {...AS_TYPED}
-        list={id}
-        placeholder={required ? t.models.required : t.models.itsOwn}
-        value={value}
-        set={set}
-      />
-      <datalist id={id}>
-        {[...new Set(listed ?? offered)].map((model) => (
-          <option key={model} value={model} />
-        ))}
-      </datalist>
+      {names.length > 0 && (
+        <Choice<string>
+          label={t.models.model}
+          options={{ "": none, ...Object.fromEntries(names.map((name) => [name, name])), [ANOTHER]: t.models.another }}
+          value={isOwn ? ANOTHER : value}
+          set={choose}
+        />
+      )}
+      {(isOwn || names.length === 0) && (
+        <TextField label={t.models.modelName} {...AS_TYPED} placeholder={none} value={value} set={type} />
+      )}
       {cli !== "" && (
         <p className="listing muted small" aria-live="polite">
           <Prose text={listing.error?.message ?? (listed ? t.models.listed(listed.length) : t.models.listing)} />

@@ -55,6 +55,7 @@ export function SlotForm({ sources, current }: { sources: Sources; current: Mode
             />
             {dev && (
               <ModelField
+                key={dev.agent}
                 source={sources.clis.find(({ name }) => name === dev.agent)}
                 value={dev.model ?? ""}
                 set={(model) => setDev({ ...dev, model })}

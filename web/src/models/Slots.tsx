@@ -6,18 +6,10 @@ import { t } from "../strings";
 import { Failure } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
-import type { ModelsView, SlotReason, SlotStatus } from "../wire";
+import type { ModelsView, SlotStatus } from "../wire";
 import { OUTCOME_TONES } from "./Run";
 
 const TONES = { active: "green", unset: "gray", fallback_dialog: "blue", unarmed: "orange" };
-
-function Reason({ reason }: { reason: SlotReason }): ReactNode {
-  return (
-    <>
-      {t.models.reasons[reason]} {reason !== "not_set" && <code>{reason}</code>}
-    </>
-  );
-}
 
 export function Slots({ current }: { current: ModelsView }): ReactNode {
   const check = useWrite(api.checkModels);
@@ -60,8 +52,7 @@ function SlotRow({ status }: { status: SlotStatus }): ReactNode {
         </p>
         {reason && (
           <p className="muted small">
-            <Reason reason={reason} /> {state === "fallback_dialog" && <code>{state}</code>}{" "}
-            {state === "unset" && unset}
+            {t.models.reasons[reason]} {state === "unset" && unset}
           </p>
         )}
         {title && (

@@ -7,6 +7,7 @@ import { Elapsed } from "../ui/Elapsed";
 import { Failure } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
+import "./models.css";
 
 /** One tiny real task, which shows the first step that fails on this machine. */
 export function TryAgent(): ReactNode {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Binding, Bindings, FoundCli, FoundEndpoint } from "../wire";
-import { acknowledgementsFor, billsOf } from "./supply";
+import { acknowledgementsFor, billsOf, dialogChoices } from "./supply";
 
 const NONE: Bindings = {
   dialog: null,
@@ -40,6 +40,21 @@ test.each([
 ])("beside a GPT dialog model, the evaluator %j takes %i acknowledgements", (evaluator, count) => {
   const { models } = choiceOf({ dialog: api("gpt-5"), evaluator });
   expect(acknowledgementsFor(models, sources(), { slots: [], choice: choiceOf({}), run: null })).toHaveLength(count);
+});
+
+test("a model to talk with is offered for each source, the quick ones first, and takes nothing else over", () => {
+  const cli = { provider: "claude_cli" };
+  const onCli = { ...choiceOf({ dialog: cli, evaluator: cli }), dev: { agent: "claude", model: null } };
+  const plans = [
+    { kind: "mixed" as const, uses: ["gateway", "Claude Code"], choice: onCli },
+    { kind: "one_cli" as const, uses: ["Claude Code"], choice: onCli },
+    { kind: "one_key" as const, uses: ["gateway"], choice: choiceOf({ dialog: api("small"), thinking: api("big") }) },
+  ];
+  const dev = { agent: "codex", model: null };
+  expect(dialogChoices({ ...sources(), plans, uncaged: [], looked_locally: false }, { ...choiceOf({}), dev })).toEqual([
+    { title: "gateway", choice: { ...choiceOf({ dialog: api("small"), thinking: api("big") }), dev } },
+    { title: "Claude Code", choice: { ...choiceOf({ dialog: cli }), dev } },
+  ]);
 });
 
 test.each([

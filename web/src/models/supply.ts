@@ -70,6 +70,22 @@ export function endpointsFor(models: Bindings, { endpoints }: Sources): ModelCho
   );
 }
 
+/** One way to talk for each source, from the daemon's suggestions. The coding agent and the evaluator stay as they are. */
+export function dialogChoices({ plans }: Inventory, current: ModelChoice): { title: string; choice: ModelChoice }[] {
+  const single = plans.filter(({ kind }) => kind !== "mixed");
+  // An API answers far sooner than a CLI.
+  return single
+    .toSorted((one, other) => Number(one.kind === "one_cli") - Number(other.kind === "one_cli"))
+    .map(({ uses, choice: { models, endpoints } }) => ({
+      title: uses.join(),
+      choice: {
+        ...current,
+        endpoints,
+        models: { ...current.models, dialog: models.dialog, thinking: current.models.thinking ?? models.thinking },
+      },
+    }));
+}
+
 export function tidied(binding: Binding | null): Binding | null {
   return (
     binding && {

@@ -18,6 +18,7 @@ export function useInventory(): Looking {
   const [data, setData] = useState<Inventory>();
   const {
     mutate: look,
+    mutateAsync,
     isPending: busy,
     error,
   } = useMutation({
@@ -26,6 +27,7 @@ export function useInventory(): Looking {
     onSuccess: (found) => setData((before) => withLocalFinds(found, before)),
   });
   useEffect(() => look({ local: false }), [look]);
-  const refetch = (): Promise<void> => Promise.resolve(look({ local: false }));
+  // A failure is shown through `error`.
+  const refetch = async (): Promise<void> => void (await mutateAsync({ local: false }).catch(() => undefined));
   return { data, isPending: !data && !error, error, busy, look, refetch };
 }

@@ -17,7 +17,7 @@ export function Agents(): ReactNode {
             <span className="muted small">{agents.find(({ chosen }) => chosen)?.title ?? t.agents.noneChosen}</span>
           </summary>
           <p className="padded muted small">
-            <Prose text={t.agents.howToChoose} /> <a href={links.models}>{t.talk.chooseAgent}</a>
+            {t.agents.howToChoose} <a href={links.models}>{t.talk.chooseAgent}</a>
           </p>
           <ul aria-label={t.agents.title}>
             {agents.map((agent) => (
@@ -45,9 +45,11 @@ function Agent({ agent }: { agent: AgentPreset }): ReactNode {
         )}
         <span className="muted small">{tested_with === null ? t.agents.untried : t.agents.tested(tested_with)}</span>
       </div>
-      <p className="small">
-        <Prose text={name === "acp" ? t.agents.acpLines : t.agents.line(name)} />
-      </p>
+      {needsCommand && (
+        <p className="small">
+          <Prose text={t.agents.acpLines} />
+        </p>
+      )}
       {gaps.map((gap, index) => (
         <p key={index} className="muted small">
           <Prose text={t.agents.gap(gap)} />

@@ -4,9 +4,19 @@ import { Notice } from "../ui/Notice";
 import type { Project, ProjectPreview } from "../wire";
 import { TermsForm } from "./TermsForm";
 
-type Props = { preview: ProjectPreview; known: Project | undefined; close: () => void };
+type Props = {
+  preview: ProjectPreview;
+  projects: Project[];
+  /** Begins with only what a first task needs. */
+  brief?: boolean;
+  added: (project: Project) => void;
+  close: () => void;
+};
 
-export function Preview({ preview, known, close }: Props): ReactNode {
+export function Preview({ preview, projects, brief, added, close }: Props): ReactNode {
+  const known = projects.find(
+    ({ path, name, missing }) => path === preview.path || (missing && name === preview.known_as),
+  );
   const [accepted, setAccepted] = useState(known);
   const panel = useRef<HTMLElement>(null);
   useEffect(() => panel.current?.focus(), [accepted]);
@@ -40,6 +50,9 @@ export function Preview({ preview, known, close }: Props): ReactNode {
         key={accepted?.id}
         start={{ ...(accepted ?? preview), path: preview.path }}
         couldCopy={preview.could_copy}
+        brief={brief}
+        isChange={known?.path === preview.path}
+        added={added}
         close={close}
       />
     </section>

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderGit2, FolderOpen, FolderPlus } from "lucide-react";
-import { useRef, useState, type ReactNode, type SyntheticEvent } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { ProjectModels } from "../models/ProjectModels";
@@ -16,6 +16,7 @@ import { Allowed } from "./Allowed";
 import { FolderPicker } from "./FolderPicker";
 import { Knowledge } from "./Knowledge";
 import { ManagedFolder } from "./ManagedFolder";
+import { PathForm } from "./PathForm";
 import { Preview } from "./Preview";
 import { Whereabouts } from "./Whereabouts";
 import "./projects.css";
@@ -37,10 +38,6 @@ export function ProjectsPage(): ReactNode {
     inspect.reset();
     setOpened(panel);
   };
-  const submit = (event: SyntheticEvent): void => {
-    event.preventDefault();
-    choose(path.trim());
-  };
   const close = (): void => {
     inspect.reset();
     setPath(null);
@@ -49,19 +46,7 @@ export function ProjectsPage(): ReactNode {
   };
   return (
     <Page title={t.nav.pages.projects} subtitle={t.projects.subtitle}>
-      <form className="inline-form" onSubmit={submit}>
-        <label>
-          {t.projects.path}
-          <input
-            placeholder={t.projects.pathPlaceholder}
-            autoCapitalize="none"
-            spellCheck={false}
-            value={path}
-            onChange={({ target }) => setPath(target.value)}
-          />
-        </label>
-        <button disabled={inspect.isPending || path.trim() === ""}>{t.projects.inspect}</button>
-      </form>
+      <PathForm path={path} set={setPath} busy={inspect.isPending} choose={choose} />
       <div className="row">
         <button ref={pick} onClick={() => open("picker")}>
           <FolderOpen />
@@ -80,9 +65,8 @@ export function ProjectsPage(): ReactNode {
         <Preview
           key={inspect.submittedAt}
           preview={preview}
-          known={projects.data?.find(
-            ({ path, name, missing }) => path === preview.path || (missing && name === preview.known_as),
-          )}
+          projects={projects.data ?? []}
+          added={close}
           close={close}
         />
       )}

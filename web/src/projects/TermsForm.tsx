@@ -6,18 +6,27 @@ import { t } from "../strings";
 import { Codes, Fact } from "../ui/Facts";
 import { Failure, Notice } from "../ui/Notice";
 import { SubmitRow } from "../ui/SubmitRow";
-import type { NewProject, Terms, VerifyCommand } from "../wire";
+import type { NewProject, Project, Terms, VerifyCommand } from "../wire";
 import { allOf, LineList } from "./LineList";
 
 const KINDS: Terms["kind"][] = ["coding", "writing"];
 
-const asVerify = (line: string): VerifyCommand => ({ name: "verify", argv: ["sh", "-c", line] });
-const asSetup = (line: string): VerifyCommand => ({ ...asVerify(line), name: "setup" });
-const shown = ({ argv }: VerifyCommand): string => shellLine(argv);
+/** The daemon names it from its command. */
+const asCommand = (line: string): VerifyCommand => ({ name: "", argv: ["sh", "-c", line] });
+const asTyped = ({ argv }: VerifyCommand): string =>
+  argv.length === 3 && argv[0] === "sh" && argv[1] === "-c" ? (argv[2] ?? "") : shellLine(argv);
 
-type Props = { start: Required<NewProject>; couldCopy: string[]; close: () => void };
+type Props = {
+  start: Required<NewProject>;
+  couldCopy: string[];
+  brief: boolean | undefined;
+  isChange: boolean;
+  added: (project: Project) => void;
+  close: () => void;
+};
 
-export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
+export function TermsForm({ start, couldCopy, brief, isChange, added, close }: Props): ReactNode {
+  const [whole, setWhole] = useState(!brief);
   const [verify, setVerify] = useState({ items: start.verify, typed: "" });
   const [setup, setSetup] = useState({ items: start.terms.setup, typed: "" });
   const [allowances, setAllowances] = useState({ items: start.terms.allowances, typed: "" });
@@ -25,23 +34,24 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
   const [network, setNetwork] = useState(start.terms.verify_network);
   const [kind, setKind] = useState(start.terms.kind);
   const add = useWrite(api.addProject);
-  const checks = allOf(verify, asVerify);
+  const checks = allOf(verify, asCommand);
   const offered = [...new Set([...start.terms.copy, ...couldCopy])];
+  const lacksCheck = kind === "coding" && checks.length === 0;
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
     const terms = {
       ...start.terms,
-      setup: allOf(setup, asSetup),
+      setup: allOf(setup, asCommand),
       allowances: allOf(allowances, String),
       kind,
       copy,
       verify_network: network,
     };
-    add.mutate({ path: start.path, verify: checks, terms }, { onSuccess: close });
+    add.mutate({ path: start.path, verify: checks, terms }, { onSuccess: added });
   };
   return (
     <form className="terms-form" onSubmit={submit}>
-      <fieldset className="terms">
+      <fieldset className="terms" hidden={!whole}>
         <legend>{t.pack.kind}</legend>
         {KINDS.map((choice) => (
           <label key={choice} className="choice">
@@ -51,15 +61,40 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
         ))}
       </fieldset>
       <div className="stack">
-        <LineList words={t.projects.verify} lines={verify} change={setVerify} parse={asVerify} show={shown} />
-        <label className="choice">
-          <input type="checkbox" checked={network} onChange={({ target }) => setNetwork(target.checked)} />
-          {t.projects.network}
-        </label>
+        <LineList words={t.projects.verify} lines={verify} change={setVerify} parse={asCommand} show={asTyped} />
+        {(whole || start.terms.verify_network) && (
+          <label className="choice">
+            <input type="checkbox" checked={network} onChange={({ target }) => setNetwork(target.checked)} />
+            {t.projects.network}
+          </label>
+        )}
       </div>
-      <LineList words={t.projects.setup} lines={setup} change={setSetup} parse={asSetup} show={shown} />
-      <LineList words={t.projects.allowances} lines={allowances} change={setAllowances} parse={String} show={String} />
-      {offered.length > 0 && (
+      {whole ? (
+        <>
+          <LineList words={t.projects.setup} lines={setup} change={setSetup} parse={asCommand} show={asTyped} />
+          <LineList
+            words={t.projects.allowances}
+            lines={allowances}
+            change={setAllowances}
+            parse={String}
+            show={String}
+          />
+        </>
+      ) : (
+        <dl className="facts">
+          {setup.items.length > 0 && (
+            <Fact label={t.projects.setup.hint}>
+              <Codes items={setup.items.map(asTyped)} />
+            </Fact>
+          )}
+          {allowances.items.length > 0 && (
+            <Fact label={t.projects.allowances.hint}>
+              <Codes items={allowances.items} />
+            </Fact>
+          )}
+        </dl>
+      )}
+      {offered.length > 0 && (whole || copy.length > 0) && (
         <fieldset className="terms">
           <legend>
             {t.projects.copy.title} <span className="muted small">{t.projects.copy.hint}</span>
@@ -79,9 +114,20 @@ export function TermsForm({ start, couldCopy, close }: Props): ReactNode {
         </fieldset>
       )}
       <OtherTerms terms={start.terms} />
-      {kind === "coding" && checks.length === 0 && <Notice text={t.projects.noVerify} />}
+      {!whole && (
+        <div className="row">
+          <button type="button" className="link" onClick={() => setWhole(true)}>
+            {t.projects.moreOptions}
+          </button>
+        </div>
+      )}
+      {lacksCheck && <Notice text={t.projects.noVerify} />}
       <Failure error={add.error} />
-      <SubmitRow label={t.projects.accept} disabled={add.isPending} cancel={close} />
+      <SubmitRow
+        label={isChange ? t.projects.acceptChange : t.projects.accept}
+        disabled={add.isPending || (brief === true && lacksCheck)}
+        cancel={close}
+      />
     </form>
   );
 }

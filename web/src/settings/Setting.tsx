@@ -1,6 +1,7 @@
 import { RotateCcw } from "lucide-react";
-import { useId, type ReactNode } from "react";
+import { useEffect, useId, type ReactNode } from "react";
 import { t } from "../strings";
+import { Prose } from "../ui/Prose";
 import type { Edit, Kind, SettingKey } from "./fields";
 
 type Props = {
@@ -9,17 +10,28 @@ type Props = {
   inForce: Edit | number;
   edit: Edit | undefined;
   set: (edit: Edit | undefined) => void;
+  /** Why the daemon refused it. */
+  problem: string | undefined;
   /** For a choice whose options come from the daemon. */
   listed: Record<string, string> | undefined;
 };
 type Words = { label: string; help: string; options?: Record<string, string> };
 
-export function Setting({ name, kind, inForce, edit, set, listed }: Props): ReactNode {
+export function Setting({ name, kind, inForce, edit, set, problem, listed }: Props): ReactNode {
   const id = useId();
   const { label, help, options = listed }: Words = t.settings.fields[name];
   const resets = edit === null;
   const value = edit ?? inForce;
-  const shared = { id, "aria-describedby": `${id}-help`, disabled: resets };
+  // The Save button may be far from it.
+  useEffect(() => {
+    if (problem) document.getElementById(id)?.focus();
+  }, [id, problem]);
+  const shared = {
+    id,
+    "aria-describedby": problem ? `${id}-problem` : `${id}-help`,
+    "aria-invalid": problem !== undefined,
+    disabled: resets,
+  };
   const typed = {
     ...shared,
     value: String(value ?? ""),
@@ -46,7 +58,7 @@ export function Setting({ name, kind, inForce, edit, set, listed }: Props): Reac
       ) : kind === "text" || kind === "choice" ? (
         <input {...typed} autoCapitalize="off" spellCheck={false} />
       ) : (
-        <input {...typed} type="number" min={kind === "offset" ? undefined : 0} step={kind === "amount" ? "any" : 1} />
+        <input {...typed} inputMode={kind === "offset" ? undefined : "decimal"} />
       )}
       <button
         type="button"
@@ -58,6 +70,11 @@ export function Setting({ name, kind, inForce, edit, set, listed }: Props): Reac
       >
         <RotateCcw />
       </button>
+      {problem && (
+        <p className="field-problem" id={`${id}-problem`} role="alert">
+          <Prose text={problem} />
+        </p>
+      )}
     </li>
   );
 }

@@ -28,7 +28,9 @@ export function optionsOf(listed: SpeechModel[], picked: string, inForce: string
   return { [inForce]: inForce, ...options, ...Object.fromEntries(listed.map((model) => [model.name, label(model)])) };
 }
 
-async function play(wav: string): Promise<void> {
+/** Resolves once it has been said. `name` is the voice that `voice` comes to. */
+export async function playSample(how: { voice: string; speed: number }, name: string): Promise<void> {
+  const { wav } = await api.sampleVoice({ ...how, text: /^(kokoro-z|zh_)/.test(name) ? SAMPLES.zh : SAMPLES.en });
   const context = new AudioContext();
   const buffer = await context.decodeAudioData(Uint8Array.from(atob(wav), (byte) => byte.charCodeAt(0)).buffer);
   const source = new AudioBufferSourceNode(context, { buffer });
@@ -44,8 +46,7 @@ type Trial = { speech: SpeechModels; voice: string; speed: number };
 export function TryTheVoice({ speech, voice, speed }: Trial): ReactNode {
   const words = t.settings.speech;
   const name = voice === AUTOMATIC ? speech.voice : voice;
-  const text = /^(kokoro-z|zh_)/.test(name) ? SAMPLES.zh : SAMPLES.en;
-  const hear = useWrite(async () => play((await api.sampleVoice({ voice, speed, text })).wav));
+  const hear = useWrite(() => playSample({ voice, speed }, name));
   const missing = speech.voices.find((model) => model.name === name && !model.is_here);
   return (
     <li className="stack">

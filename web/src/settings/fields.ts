@@ -3,7 +3,6 @@ import type { SettingsForm } from "../wire";
 /** How each setting is edited, by group. A choice's options are with its words. */
 export const GROUPS = {
   voice: {
-    "voice.language": "choice",
     "voice.patience_ms": "offset",
     "voice.asr_model": "choice",
     "voice.tts_voice": "choice",
@@ -41,6 +40,14 @@ export type Edits = Partial<Record<SettingKey, Edit>>;
 export const fieldsOf = (group: Group): [SettingKey, Kind][] => Object.entries(GROUPS[group]) as [SettingKey, Kind][];
 export const GROUP_NAMES = Object.keys(GROUPS) as Group[];
 
+export const isShown = (key: string | undefined): boolean => GROUP_NAMES.flatMap(fieldsOf).some(([own]) => own === key);
+
+/** What is not plainly a number is sent as it was typed, for the daemon to refuse. */
+function asNumber(typed: string): number | string | null {
+  const text = typed.normalize("NFKC").trim();
+  return text === "" ? null : /^[-+]?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : text;
+}
+
 /** Only what differs from the settings in force. An emptied number goes back to its default. */
 export function changesIn(edits: Edits, inForce: SettingsForm["values"]): SettingsForm["values"] {
   const changes: SettingsForm["values"] = {};
@@ -48,7 +55,7 @@ export function changesIn(edits: Edits, inForce: SettingsForm["values"]): Settin
     const edit = edits[key];
     if (edit === undefined) continue;
     const isNumber = kind === "amount" || kind === "count" || kind === "offset";
-    const value = typeof edit !== "string" ? edit : !isNumber ? edit.trim() : edit === "" ? null : Number(edit);
+    const value = typeof edit !== "string" ? edit : isNumber ? asNumber(edit) : edit.trim();
     if (value !== inForce[key]) changes[key] = value;
   }
   return changes;

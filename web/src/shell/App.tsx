@@ -8,12 +8,13 @@ import { CallsPage } from "../callbacks/CallsPage";
 import { CostsPage } from "../costs/CostsPage";
 import { DevicesPage } from "../devices/DevicesPage";
 import { MemoryPage } from "../memory/MemoryPage";
-import { ModelsPage, SetupPage } from "../models/ModelsPage";
+import { ModelsPage } from "../models/ModelsPage";
 import { PasskeysPage } from "../passkeys/PasskeysPage";
 import { ProjectsPage } from "../projects/ProjectsPage";
 import { ForgetDialog } from "../records/Forget";
 import { useRoute } from "../route";
 import { SettingsPage } from "../settings/SettingsPage";
+import { SetupPage } from "../setup/SetupPage";
 import { t, useLanguage } from "../strings";
 import { Prose } from "../ui/Prose";
 import { CallBar } from "./CallBar";
@@ -43,14 +44,15 @@ export function App(): ReactNode {
 function Console({ token }: { token: string }): ReactNode {
   const { page, id } = useRoute();
   useFirstVisit(page);
+  const framed = page !== "setup";
 
   return (
     <div className="shell" data-slim={(page === "tasks" && id !== undefined) || undefined}>
       <SkipLink to="page" label={t.nav.skipToPage} />
-      <SkipLink to="call" label={t.nav.skipToCall} />
-      <Nav current={page} />
+      {framed && <SkipLink to="call" label={t.nav.skipToCall} />}
+      {framed && <Nav current={page} />}
       <SectionTabs page={page} id={id} />
-      <Stage token={token} OwnPage={ConsolePage} controls={<CallBar />} />
+      <Stage token={token} OwnPage={ConsolePage} controls={framed && <CallBar />} />
       <ForgetDialog />
     </div>
   );
@@ -73,7 +75,7 @@ function ConsolePage({ page, id }: OwnRoute): ReactNode {
     case "models":
       return <ModelsPage />;
     case "setup":
-      return <SetupPage />;
+      return <SetupPage asked={id} />;
     case "costs":
       return <CostsPage />;
     case "devices":

@@ -4,13 +4,10 @@ import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { links, parseRoute, type Route } from "../route";
+import { opensOnSetup } from "../setup/progress";
 import { recall, remember } from "../storage";
 
-export function skipSetup(): void {
-  remember("localStorage", "setup", "skipped");
-}
-
-/** Opens on the wizard until there is a dialog model, and asks for the greeting on first reaching Talk. */
+/** Opens on the first run while that is due, and asks for the greeting on first reaching Talk. */
 export function useFirstVisit(page: Route["page"]): void {
   const status = useQuery(queries.status).data;
   const online = useCall((state) => state.connection === "open");
@@ -20,10 +17,9 @@ export function useFirstVisit(page: Route["page"]): void {
     if (!status) return;
     const arriving = !arrived.current;
     arrived.current = true;
-    // The address, since `page` lags behind a move to the wizard. A link to another page is followed as it is.
+    // The address, since `page` lags behind a move to the first run. A link to another page is followed as it is.
     if (parseRoute(location.hash).page !== "talk") return;
-    const unset = status.dialog_model === null && status.settings_error === null;
-    if (arriving && unset && !recall("localStorage", "setup")) return location.replace(links.setup);
+    if (arriving && opensOnSetup(status)) return location.replace(links.setup);
     if (!online || greeted.current || recall("localStorage", "greeted")) return;
     greeted.current = call.greet();
     if (greeted.current) remember("localStorage", "greeted", "yes");

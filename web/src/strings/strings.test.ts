@@ -18,7 +18,6 @@ test("only names and code are left without Chinese", () => {
   const left = [...translated].filter(([, text]) => !/[\p{Script=Han}：，、]/u.test(text)).map(([path]) => path);
   expect(left.sort()).toEqual(
     [
-      "agents.line",
       "browserSpeech.languages.en-US",
       "locale",
       "pack.sandboxes.bubblewrap",

@@ -53,7 +53,7 @@ export function ModelNote(): ReactNode {
   if (status?.dialog_model === null) {
     return (
       <p className="model-note muted small">
-        {t.talk.noModel} {!onPhone && <a href={links.setup}>{t.talk.setUp}</a>}
+        {t.talk.noModel} {!onPhone && <a href={links.models}>{t.talk.setUp}</a>}
       </p>
     );
   }

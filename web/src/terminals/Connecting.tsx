@@ -15,24 +15,31 @@ import "./terminals.css";
 export function Connecting(): ReactNode {
   const words = t.terminals.connecting;
   return (
-    <Section title={words.title} hint={words.hint}>
-      <Loaded query={useQuery(queries.connections)}>
-        {({ agents, mcp_entry: entry }) => (
-          <ul className="panel divided connections">
-            {agents.map((connection) => (
-              <Agent key={connection.agent} connection={connection} />
-            ))}
-            <li>
-              <details>
-                <summary>{words.other}</summary>
-                <p className="muted small">{words.otherHint}</p>
-                <Copyable command={entry} />
-              </details>
-            </li>
-          </ul>
-        )}
-      </Loaded>
+    <Section id="settings-terminal" title={words.title} hint={words.hint}>
+      <Connections />
     </Section>
+  );
+}
+
+export function Connections(): ReactNode {
+  const words = t.terminals.connecting;
+  return (
+    <Loaded query={useQuery(queries.connections)}>
+      {({ agents, mcp_entry: entry }) => (
+        <ul className="panel divided connections">
+          {agents.map((connection) => (
+            <Agent key={connection.agent} connection={connection} />
+          ))}
+          <li>
+            <details>
+              <summary>{words.other}</summary>
+              <p className="muted small">{words.otherHint}</p>
+              <Copyable command={entry} />
+            </details>
+          </li>
+        </ul>
+      )}
+    </Loaded>
   );
 }
 

@@ -4,9 +4,6 @@ import { count } from "./count";
 export const models = {
   models: {
     subtitle: "Which model does which job. A change is tried for real before it applies.",
-    welcome: "Welcome to Wilco",
-    welcomeHint: "Choose the models that it thinks with. Notes, status and a checklist interview work without any.",
-    lookAround: "Just look around",
     startTalking: "Start talking",
     inUse: "In use",
     slots: {
@@ -67,16 +64,16 @@ export const models = {
       },
     } satisfies Record<CheckRunState, unknown>,
     outcomes: { waiting: "Waiting", checking: "Checking", passed: "Passed", limited: "Usage limit", failed: "Failed" },
-    plans: "Plans",
-    plansHint: "Made from what this machine has. One applies only if every slot passes a real call.",
-    noPlans: "No plan yet. Log in to a CLI, add an API key or look for a local server below, and one appears here.",
+    plans: "Suggestions",
+    plansHint: "Made from what this machine has. One applies only if each of its models passes a real call.",
+    noPlans: "Nothing to suggest yet. Below, log in to a command-line tool, add an API key or look for a local server.",
     planNames: {
       mixed: ([api, cli]: string[]) => `${api} talks, ${cli} thinks`,
       one_cli: ([cli]: string[]) => `All on ${cli}`,
-      one_key: ([api]: string[]) => `One key: ${api}`,
+      one_key: ([api]: string[]) => `All on ${api}`,
       local: ([server]: string[]) => `On this machine: ${server}`,
     } satisfies Record<PlanKind, unknown>,
-    usePlan: "Use this plan",
+    usePlan: "Use this",
     billing: {
       subscription: (title: string) => `${title} runs within your subscription.`,
       key: (title: string) => `${title} is billed to your API key, call by call.`,
@@ -101,6 +98,8 @@ export const models = {
     advancedHint: "Any endpoint, CLI or model",
     source: "Source",
     model: "Model",
+    another: "Another name…",
+    modelName: "Model name",
     reasoning: "Reasoning effort",
     agent: "Agent",
     required: "Required",
@@ -135,6 +134,7 @@ export const models = {
       models > 0
         ? `It lists ${count(models, "model")}. Choose one, or type any name.`
         : "It lists no models. Type a name, or leave its default.",
+    many: (models: number) => `It lists ${count(models, "model")}.`,
     lookAgain: "Look again",
     endpoints: "APIs and local servers",
     endpointsHint: "A key is written to a private file on this machine, and never shown again.",
@@ -147,15 +147,21 @@ export const models = {
     lookLocally: "Look for Ollama and llama.cpp",
     noneLocal: "No local server offered a model. Start Ollama or llama.cpp with one, then look again.",
     addEndpoint: "Add an endpoint",
-    unsaved: "Choose it under “Slot by slot”. It is saved once that choice passes.",
-    newEndpoint: {
+    removal: {
+      open: "Remove",
+      question: (name: string) => `Remove ${name}?`,
+      withKey: (name: string) => `Remove ${name}, and delete its key from this machine?`,
+      confirm: "Remove it",
+    },
+    endpointForm: {
+      edit: (name: string) => `Edit ${name}`,
       name: "Name",
       address: "OpenAI-compatible base URL",
       key: "API key, if it needs one",
       family: "Model family, if you know it",
-      badName: "A name starts with a letter, and holds only letters, digits, hyphens and underscores.",
-      taken: "Another endpoint has that name. Choose a different one.",
-      badAddress: "Give the whole address, starting with `https://` or `http://`.",
+      newKey: "A new API key, or leave it empty",
+      dropKey: "Delete its key: it needs none",
+      taken: "One in the list above has that name. Edit that one, or choose another name.",
     },
     project: {
       title: "Models and cost cap",

@@ -4,14 +4,20 @@ import { count } from "./count";
 export const settings = {
   settings: {
     subtitle: "Changes apply as soon as you save them.",
-    browser: "This browser",
-    browserHint: "The theme and the page's language. They are kept in this browser only.",
+    firstRun: "Open the first run",
+    contents: { label: "On this page", terminal: "Terminal", push: "Pushes" },
+    general: "Language and theme",
+    generalHint:
+      "The language is that of the page, the replies and the voice. Chinese speech is a download of 1.3 GB. The theme is this browser's own.",
     recovery: {
       explained:
         "Until the settings are valid there is no model, and no task starts. Correct the file, or replace it here. " +
         "The broken one is kept beside it.",
       question:
         "Replace `config.toml` with the defaults? Your models, budget and other choices in it are reset. Your privacy settings are kept, and so are your keys and your data.",
+      missing: "A key is missing",
+      missingHint: "Your settings use a key that Wilco cannot find, or whose line in its file is broken.",
+      pasteAgain: "Paste it here again. Nothing else is changed.",
       confirm: "Replace the settings",
       ways: { last_good: "Go back to what last worked", defaults: "Start from the defaults" },
     },
@@ -19,6 +25,7 @@ export const settings = {
     reset: (label: string) => `Reset: ${label}`,
     willReset: "Goes back to its default when you save.",
     unsaved: (changes: number) => `${count(changes, "change")} not saved yet`,
+    refused: "Nothing was saved. Correct the marked field.",
     saved: "Saved, and in force.",
     speech: {
       automatic: (picked?: string) => (picked ? `Automatic (${picked})` : "Automatic"),
@@ -41,11 +48,6 @@ export const settings = {
       privacy: "Privacy",
     } satisfies Record<Group, string>,
     fields: {
-      "voice.language": {
-        label: "Spoken language",
-        help: "What Wilco listens for. Chinese brings its own recogniser and voice, a download of 1.3 GB.",
-        options: { en: "English", zh: "Chinese", auto: "Detect it" },
-      },
       "voice.asr_model": {
         label: "Recognition model",
         help: "What turns your speech into words. It is downloaded if need be.",
@@ -108,6 +110,7 @@ export const settings = {
       set: "Set",
       unset: "Not set",
       store: "Store",
+      replace: "Replace",
       remove: "Remove",
       keys: {
         NTFY_TOPIC: { label: "ntfy topic", help: "A long random name. Subscribe to it in the ntfy app." },

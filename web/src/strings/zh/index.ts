@@ -14,6 +14,7 @@ import { projects } from "./projects";
 import { records } from "./records";
 import { review } from "./review";
 import { settings } from "./settings";
+import { setup } from "./setup";
 import { shell } from "./shell";
 import { tasks } from "./tasks";
 import { terminals } from "./terminals";
@@ -37,4 +38,5 @@ export const chinese: Strings = {
   ...devices,
   ...phone,
   ...settings,
+  ...setup,
 };

@@ -3,9 +3,6 @@ import type { Strings } from "..";
 export const models: Pick<Strings, "models"> = {
   models: {
     subtitle: "哪个模型做哪件事。每次更改都先真实试用，通过后才生效。",
-    welcome: "欢迎使用 Wilco",
-    welcomeHint: "请选择它用来思考的模型。不配置模型也能记事、查进展和按清单访谈。",
-    lookAround: "先随便看看",
     startTalking: "开始对话",
     inUse: "正在使用",
     slots: {
@@ -37,13 +34,13 @@ export const models: Pick<Strings, "models"> = {
       failed: { name: "自检未通过", meaning: "你的设置没有改动。请解决下面的问题后重试。" },
     },
     outcomes: { waiting: "等待中", checking: "检查中", passed: "通过", limited: "已达用量上限", failed: "失败" },
-    plans: "方案",
+    plans: "建议方案",
     plansHint: "根据这台电脑上已有的资源生成。所有槽位都通过真实调用后才会生效。",
     noPlans: "还没有可用的方案。请在下方登录命令行工具、添加 API 密钥或查找本地服务，方案就会出现在这里。",
     planNames: {
       mixed: ([api, cli]) => `${api} 对话，${cli} 思考`,
       one_cli: ([cli]) => `全部使用 ${cli}`,
-      one_key: ([api]) => `一个密钥：${api}`,
+      one_key: ([api]) => `全部使用 ${api}`,
       local: ([server]) => `在本机运行：${server}`,
     },
     usePlan: "使用此方案",
@@ -68,6 +65,8 @@ export const models: Pick<Strings, "models"> = {
     advancedHint: "任选端点、命令行工具或模型",
     source: "来源",
     model: "模型",
+    another: "其他名称…",
+    modelName: "模型名称",
     reasoning: "推理强度",
     agent: "代理",
     required: "必填",
@@ -102,6 +101,7 @@ export const models: Pick<Strings, "models"> = {
       models > 0
         ? `它列出了 ${models} 个模型。可选择其一，或输入任意名称。`
         : "它没有列出模型。可输入名称，或保留默认。",
+    many: (models) => `它列出了 ${models} 个模型。`,
     lookAgain: "重新查找",
     endpoints: "API 与本地服务",
     endpointsHint: "密钥会写入本机的私有文件，之后不再显示。",
@@ -114,15 +114,21 @@ export const models: Pick<Strings, "models"> = {
     lookLocally: "查找 Ollama 和 llama.cpp",
     noneLocal: "没有本地服务提供模型。请启动 Ollama 或 llama.cpp 并加载模型，然后重新查找。",
     addEndpoint: "添加端点",
-    unsaved: "请在“逐个槽位配置”中选用它，自检通过后才会保存。",
-    newEndpoint: {
+    removal: {
+      open: "移除",
+      question: (name) => `要移除 ${name} 吗？`,
+      withKey: (name) => `要移除 ${name}，并从本机删除它的密钥吗？`,
+      confirm: "确认移除",
+    },
+    endpointForm: {
+      edit: (name) => `编辑 ${name}`,
       name: "名称",
       address: "兼容 OpenAI 的基础地址",
       key: "API 密钥（如需要）",
       family: "模型家族（如已知）",
-      badName: "名称须以英文字母开头，且只含字母、数字、连字符和下划线。",
-      taken: "已有端点使用这个名称，请换一个。",
-      badAddress: "请填写以 `https://` 或 `http://` 开头的完整地址。",
+      newKey: "新的 API 密钥（不更换则留空）",
+      dropKey: "删除它的密钥：它不需要密钥",
+      taken: "上面的列表中已有这个名称。请编辑那一项，或换一个名称。",
     },
     project: {
       title: "模型与费用上限",

@@ -3,12 +3,17 @@ import type { Strings } from "..";
 export const settings: Pick<Strings, "settings"> = {
   settings: {
     subtitle: "保存后立即生效。",
-    browser: "这个浏览器",
-    browserHint: "主题和页面语言，只保存在这个浏览器中。",
+    firstRun: "打开新手引导",
+    contents: { label: "本页内容", terminal: "终端", push: "推送" },
+    general: "语言与主题",
+    generalHint: "语言同时用于页面、回复和语音。中文语音需下载 1.3 GB。主题只保存在这个浏览器中。",
     recovery: {
       explained: "设置恢复有效之前，没有可用的模型，也不会启动任务。请修正文件，或在这里替换它。原文件会保留在旁边。",
       question:
         "要用默认设置替换 `config.toml` 吗？其中的模型、预算和其他选择都会重置。隐私设置会保留，密钥和数据也不受影响。",
+      missing: "缺少密钥",
+      missingHint: "你的设置用到了一个密钥，但 Wilco 找不到它，或者文件中的那一行已损坏。",
+      pasteAgain: "请在这里重新粘贴，其他内容不会改动。",
       confirm: "替换设置",
       ways: { last_good: "恢复上次有效的设置", defaults: "从默认设置开始" },
     },
@@ -16,6 +21,7 @@ export const settings: Pick<Strings, "settings"> = {
     reset: (label) => `恢复默认：${label}`,
     willReset: "保存后恢复为默认值。",
     unsaved: (changes) => `${changes} 项更改尚未保存`,
+    refused: "没有保存。请修正标出的那一项。",
     saved: "已保存并生效。",
     speech: {
       automatic: (picked) => (picked ? `自动（${picked}）` : "自动"),
@@ -29,11 +35,6 @@ export const settings: Pick<Strings, "settings"> = {
     },
     groups: { voice: "语音", callbacks: "回呼", budget: "预算", tasks: "任务限额", talk: "对话", privacy: "隐私" },
     fields: {
-      "voice.language": {
-        label: "口语语言",
-        help: "Wilco 按哪种语言来听。中文有自己的识别模型和声音，需下载 1.3 GB。",
-        options: { en: "英语", zh: "中文", auto: "自动判断" },
-      },
       "voice.asr_model": {
         label: "识别模型",
         help: "把语音转成文字的模型，需要时会自动下载。",
@@ -75,6 +76,7 @@ export const settings: Pick<Strings, "settings"> = {
       set: "已设置",
       unset: "未设置",
       store: "存入",
+      replace: "更换",
       remove: "移除",
       keys: {
         NTFY_TOPIC: { label: "ntfy 主题", help: "一个较长的随机名称。请在 ntfy 应用中订阅它。" },

@@ -2,26 +2,43 @@ import { useId, useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
-import { Failure } from "../ui/Notice";
+import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
 import type { SettingsForm } from "../wire";
 
-const KEYS = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"] as const;
+const PUSH_KEYS = ["NTFY_TOPIC", "NTFY_SERVER", "NTFY_TOKEN"] as const;
 
 export function PushKeys({ keys }: Pick<SettingsForm, "keys">): ReactNode {
+  const words = t.settings.push;
   return (
-    <Section title={t.settings.push.title} hint={t.settings.push.hint}>
+    <Section id="settings-push" title={words.title} hint={words.hint}>
       <ul className="panel divided">
-        {KEYS.map((name) => (
-          <PushKey key={name} name={name} isSet={keys[name] === true} />
+        {PUSH_KEYS.map((name) => (
+          <Key key={name} name={name} {...words.keys[name]} isSet={keys[name] === true} />
         ))}
       </ul>
     </Section>
   );
 }
 
+/** Keys that the settings name and `.env` lacks, as when a line in it is broken. */
+export function MissingKeys({ names }: { names: string[] }): ReactNode {
+  const words = t.settings.recovery;
+  return (
+    <Section title={words.missing} hint={words.missingHint}>
+      <ul className="panel divided">
+        {names.map((name) => (
+          <Key key={name} name={name} label={name} help={words.pasteAgain} isSet={false} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+type Props = { name: string; label: string; help: string; isSet: boolean };
+
 /** Write-only, so it is never kept as a draft either. */
-function PushKey({ name, isSet }: { name: (typeof KEYS)[number]; isSet: boolean }): ReactNode {
+function Key({ name, label, help, isSet }: Props): ReactNode {
   const id = useId();
   const [value, setValue] = useState("");
   const write = useWrite((value: string) => api.setKey({ name, value }).then(() => setValue("")));
@@ -30,16 +47,15 @@ function PushKey({ name, isSet }: { name: (typeof KEYS)[number]; isSet: boolean 
     write.mutate(value.trim());
   };
   const words = t.settings.push;
-  const { label, help } = words.keys[name];
   return (
-    <li className="stack">
+    <li>
       <form className="setting" onSubmit={submit}>
         <div>
           <div className="row">
             <label htmlFor={id}>{label}</label>
             <span className={isSet ? "badge tone-green" : "badge tone-gray"}>{isSet ? words.set : words.unset}</span>
             {isSet && (
-              <button type="button" className="link" onClick={() => write.mutate("")}>
+              <button type="button" className="link" disabled={write.isPending} onClick={() => write.mutate("")}>
                 {words.remove}
               </button>
             )}
@@ -50,15 +66,20 @@ function PushKey({ name, isSet }: { name: (typeof KEYS)[number]; isSet: boolean 
         </div>
         <input
           id={id}
-          aria-describedby={`${id}-help`}
+          aria-describedby={write.error ? `${id}-problem` : `${id}-help`}
+          aria-invalid={write.isError}
           type="password"
           autoComplete="off"
           value={value}
           onChange={({ target }) => setValue(target.value)}
         />
-        <button disabled={write.isPending || value.trim() === ""}>{words.store}</button>
+        <button disabled={write.isPending || value.trim() === ""}>{isSet ? words.replace : words.store}</button>
+        {write.error && (
+          <p className="field-problem" id={`${id}-problem`} role="alert">
+            <Prose text={write.error.message} />
+          </p>
+        )}
       </form>
-      <Failure error={write.error} />
     </li>
   );
 }
