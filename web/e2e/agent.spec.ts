@@ -104,6 +104,8 @@ test("a step and changed checks are signed for, and cleaning asks before it disc
   await expect(page.getByRole("table", { name: "check.sh" })).toBeInViewport();
   await user.expectAccessible();
   await user.button("Accept the new checks").click();
+  await expect(user.button("Approve")).toBeVisible();
+  await page.getByRole("link", { name: "Back to the task" }).click();
   await user.calledBackTo("Ready for your review");
 
   await user.button("Void").click();

@@ -45,19 +45,20 @@ test("beside 17 large files, the source is shown and every file can be opened wh
   const [{ path, verify, terms }] = await daemon.request<[Project]>("projects");
   await daemon.request("projects", { path, verify, terms: { ...terms, allowances: ["sh build.sh"] } });
   const task = await finishedTask(daemon);
+  const fetched: (string | null)[] = [];
+  page.on("request", (it) => it.url().includes("/file?") && fetched.push(new URL(it.url()).searchParams.get("path")));
   await openTask(daemon, user, page, task);
   await user.calledBackTo("Ready for your review");
   await expect(user.zone("The tests may have been weakened")).toContainText("1 test removed");
-  const files = page.getByRole("list", { name: "Changed files" });
-  await files.getByRole("button", { name: "src/lib.rs" }).click();
+  await user.zone("The tests may have been weakened").getByRole("button", { name: "src/lib.rs" }).click();
   await expect(page.getByRole("table", { name: "src/lib.rs" })).toContainText("fn it_opens");
+  await expect(user.zone("The tests may have been weakened")).toContainText("1 test removed");
 
-  await expect(page.getByText("Cut short")).toHaveCount(17);
-  await files.getByRole("button", { name: "dist/17.js" }).click();
-  const file = page.locator("details.file").filter({ hasText: "dist/17.js" });
-  await file.getByRole("button", { name: "Show the whole diff" }).click();
-  await expect(file.locator(".line").last()).toContainText("end of 17");
-  await expect(file.getByText("Cut short")).toBeHidden();
+  await expect(page.locator('.file-name[aria-expanded="false"]')).toHaveCount(17);
+  expect(fetched).toEqual([]);
+  await page.getByRole("list", { name: "Changed files" }).getByRole("button", { name: "17.js" }).click();
+  await expect(page.locator('[role="table"][aria-label="dist/17.js"]')).toContainText("end of 17");
+  expect(fetched).toEqual(["dist/17.js"]);
 });
 
 test("control and bidi characters are shown as escapes, wherever they stand", async ({ daemon, user, page }) => {
@@ -84,11 +85,15 @@ test("control and bidi characters are shown as escapes, wherever they stand", as
   await user.card("Approval").getByRole("button").first().click();
   await user.calledBackTo("Ready for your review");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mend\\u{1b}[31m it");
-  await expect(page.getByRole("list", { name: "Changed files" })).toContainText("run\\u{202e}txt.sh");
+  await expect(page.locator(".file-name").last()).toHaveText("run\\u{202e}txt.sh");
   const patch = page.getByRole("table", { name: path });
   await expect(patch.locator(".added .code")).toHaveText("user\\u{202e} // admin");
   await page.getByText("Log", { exact: true }).click();
   await expect(page.locator(".task-log")).toContainText("Done\\u{1b}[2J");
+  expect(await unseen()).toBeNull();
+
+  await page.getByRole("link", { name: "Read the changes" }).click();
+  await expect(page.getByRole("list", { name: "Changed files" })).toContainText("run\\u{202e}txt.sh");
   expect(await unseen()).toBeNull();
 
   // The daemon still gets the real path.

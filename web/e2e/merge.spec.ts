@@ -12,7 +12,7 @@ const SIGNATURE = "**/v1/tasks/*/merge";
 const git = (daemon: Daemon, words: string) => daemon.shell(`git -C shop ${words}`).trim();
 
 async function approve(daemon: Daemon, user: User, page: Page) {
-  daemon.configure(scriptedAgent([MEND]));
+  daemon.configure(scriptedAgent([MEND, { when: "conflict", ...MEND }]));
   await startShop(daemon);
   const task = await finishedTask(daemon);
   await openTask(daemon, user, page, task);
@@ -68,6 +68,15 @@ test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed"
   await page.evaluate(() => window.dispatchEvent(new Event("focus")));
   await expect(page.getByRole("alert")).toContainText("greeting.txt");
   await expect(user.button("Sign and merge")).toBeDisabled();
+  writeFileSync(greeting, "helo\n");
+  await user.button("Check again").click();
+
+  // Now the page learns of the edit only from the refusal.
+  await expect(user.button("Sign and merge")).toBeEnabled();
+  writeFileSync(greeting, "my own edit\n");
+  await user.button("Sign and merge").click();
+  await expect(user.button("Sign and merge")).toBeDisabled();
+  await expect(page.getByText("The merge would overwrite work of yours")).toHaveCount(1);
   writeFileSync(greeting, "helo\n");
   await user.button("Check again").click();
 
@@ -181,6 +190,19 @@ test("a main that moved is combined, verified again and then signed", async ({ d
   expect(shown).toContain(git(daemon, "rev-parse main^{tree}"));
 });
 
+test("an edited message outlasts a reload, and the round that a conflict starts", async ({ daemon, user, page }) => {
+  await approve(daemon, user, page);
+  const message = page.getByLabel("Commit message");
+  await message.fill((await message.inputValue()).replace(/.*/, "Greet properly"));
+  daemon.shell("cd shop && echo hi > greeting.txt && git commit -q -am 'Be brief'");
+  await page.reload();
+  await user.button("Combine and verify").click();
+  await user.button("Approve").click();
+  await expect(message).toHaveValue(/^Greet properly\n.*\nWilco-Task: \w+, round 2$/s);
+  await user.button("Go back to the suggested message").click();
+  await expect(message).toHaveValue(/^Mend the greeting/);
+});
+
 test("a kept branch is pushed with the copied command, and its squash is recognised", async ({
   daemon,
   user,
@@ -248,4 +270,11 @@ test("a console opened by number moves to localhost, where a second passkey need
   await user.expectAccessible();
   await user.button("Remove This computer").click();
   await expect.poll(names).toEqual(["Security key"]);
+
+  await expect(user.button("Remove This computer")).toBeHidden();
+  await user.button("Remove Security key").click();
+  await expect(page.getByRole("alert")).toContainText("your only passkey");
+  expect(await names()).toEqual(["Security key"]);
+  await user.button("Remove it anyway").click();
+  await expect.poll(names).toEqual([]);
 });

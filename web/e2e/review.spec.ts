@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Outbox, Review } from "../src/wire";
 import { scriptedAgent } from "./support/daemon";
 import { finishedTask, MEND, openTask, startShop } from "./support/shop";
 import { expect, test } from "./support/test";
@@ -43,7 +42,8 @@ test("evidence stands by its criterion, and comments and an overturn reach the n
   const patch = page.getByRole("table", { name: "greeting.txt" });
   await expect(patch).toBeInViewport();
 
-  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  // Past the file's name, "Show the whole file" and "Viewed".
+  for (const key of ["Tab", "Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await page.getByLabel("Your comment on removed line 1").fill("Never mind");
   await user.button("Add the comment").click();
   await patch.getByRole("button", { name: "Remove", exact: true }).click();
@@ -67,7 +67,8 @@ test("evidence stands by its criterion, and comments and an overturn reach the n
   const prompt = readFileSync(join(task.worktree, "prompt.txt"), "utf8");
   for (const words of ["greeting.txt", "Add a comma, <i>please</i>", "Capitalise it."]) expect(prompt).toContain(words);
   expect(prompt).not.toContain("Never mind");
-  await expect(patch).not.toContainText("Add a comma");
+  await expect(patch.locator(".comment")).toHaveText("Sent after round 1Add a comma, <i>please</i>");
+  await expect(user.zone("What you asked for")).toContainText(/Capitalise it.*greeting.txt:1hello.*Add a comma/s);
 });
 
 test("writing is approved only when each section is accepted", async ({ daemon, user, page }) => {
@@ -119,51 +120,4 @@ test("a typed “needs changes” becomes a card, and its words reach the agent"
   await user.button("Send it back").click();
   await expect.poll(() => daemon.request(`tasks/${id}`)).toMatchObject({ round: 2, state: "ready_for_review" });
   expect(readFileSync(join(worktree, "prompt.txt"), "utf8")).toContain("Make it warmer");
-});
-
-test("of a 5,000-line diff only the part in view is laid out, and a refetch leaves it alone", async ({
-  daemon,
-  user,
-  page,
-}) => {
-  const prices = Array.from({ length: 5000 }, (_, line) => `price ${line + 1}\n`).join("");
-  daemon.configure(scriptedAgent([MEND, { write: "prices.txt", text: prices }]));
-  await startShop(daemon);
-  const task = await finishedTask(daemon);
-  await daemon.request(`callbacks/${(await daemon.request<Outbox>("callbacks")).calls[0]?.id}/ack`, {});
-  await openTask(daemon, user, page, task);
-  // Searching this many rows by role takes seconds.
-  const patch = page.locator('[role="table"][aria-label="prices.txt"]');
-  const rows = patch.locator('[role="row"]');
-  await expect(rows).toHaveCount(5001);
-
-  await patch.locator('[aria-label="Comment on line 4990"]').click();
-  const comment = patch.locator("textarea");
-  await comment.fill("Too dear");
-  const laidOut = () =>
-    rows.evaluateAll((all) => all.filter((row) => row.checkVisibility({ contentVisibilityAuto: true })).length);
-  await expect.poll(laidOut).toBeLessThan(400);
-
-  const watch = await patch.evaluateHandle((table) => {
-    const changes: MutationRecord[] = [];
-    new MutationObserver((more) => changes.push(...more)).observe(table, { childList: true, subtree: true });
-    return changes;
-  });
-  await daemon.request(`tasks/${task.id}/comments`, { path: "greeting.txt", side: "new", line: 1, text: "From afar" });
-  await expect(page.locator('[role="table"][aria-label="greeting.txt"]')).toContainText("From afar");
-  expect(await watch.evaluate((changes) => changes.length)).toBe(0);
-  await expect(comment).toBeFocused();
-  await expect(comment).toBeInViewport();
-  await page.keyboard.press("Control+Enter");
-  await expect
-    .poll(async () => (await daemon.request<Review>(`tasks/${task.id}/review`)).comments)
-    .toContainEqual(expect.objectContaining({ line: 4990, quote: "price 4990", text: "Too dear" }));
-});
-
-test("a file that only became executable says so in the diff", async ({ daemon, user, page }) => {
-  daemon.configure(scriptedAgent([MEND, { run: "chmod +x open.sh" }]));
-  await startShop(daemon, { "open.sh": "echo open\n" });
-  await openTask(daemon, user, page, await finishedTask(daemon));
-  await expect(page.locator("summary").filter({ hasText: "open.sh" })).toContainText("Mode 100644 → 100755");
-  await expect(page.locator("summary").filter({ hasText: "greeting.txt" })).not.toContainText("Mode 1");
 });

@@ -72,6 +72,7 @@ test("a task is watched as it works, taken over, and brought to review by hand",
   await expect(user.zone("The agent's plan").getByRole("img", { name: "Under way" })).toBeVisible();
   await expect(page.getByRole("group", { name: "Log" })).toContainText(/Output.*helo/);
   await expect(user.zone("Changes so far")).toContainText("Nothing has changed yet");
+  await expect(page.locator(".spending")).toContainText(/Working time([2-9]|\d\d)\ss/);
   writeFileSync(join(task.worktree, "go"), "");
   await expect(page.getByRole("table", { name: "greeting.txt" })).toContainText("hullo");
 

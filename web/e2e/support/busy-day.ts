@@ -101,6 +101,7 @@ export async function startBusyDay(daemon: Daemon, settings = "") {
     review: `tasks/${review}`,
     merge: `tasks/${merge}`,
     running: `tasks/${running}`,
+    changes: `tasks/${review}/diff`,
     focus: "focus",
     "focus-item": `focus/${focus}`,
     memory: "memory",

@@ -2,7 +2,7 @@ import { QueryClient, queryOptions, useMutation, type Query, type UseMutationRes
 import { untilNextMinute } from "../clock";
 import { onPhone } from "../surface";
 import type { RecordQuery, Shelf } from "../records/kinds";
-import type { Task, Topic } from "../wire";
+import type { FileDiff, Task, Topic } from "../wire";
 import { api } from "./client";
 import { Refusal } from "./routes";
 
@@ -80,7 +80,24 @@ export const queries = {
   // Not kept, since the files change with no notice.
   takeOver: (id: string) =>
     queryOptions({ queryKey: ["takeOver", id], queryFn: () => api.beforeTakingOver(id), gcTime: 0 }),
-  review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id) }),
+  review: (id: string) => queryOptions({ queryKey: ["review", id], queryFn: () => api.review(id, { lean: true }) }),
+  // These two are of one commit, so they never go stale.
+  reviewSince: ({ id, commit }: Task, since: number | undefined) =>
+    queryOptions({
+      queryKey: ["diff", id, commit, since],
+      queryFn: async () => {
+        const { files, problem } = await api.review(id, { lean: true, since });
+        if (problem !== null) throw new Error(problem);
+        return { files };
+      },
+      staleTime: "static",
+    }),
+  changedFile: (of: { task: string; commit: string | null; since?: number }, { path }: FileDiff, whole: boolean) =>
+    queryOptions({
+      queryKey: ["diff", of.task, of.commit, of.since, path, whole],
+      queryFn: () => api.changedFile(of.task, { path, since: of.since, whole }),
+      staleTime: "static",
+    }),
   briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),
   // Not kept once off the screen: an earlier round's tree must never be offered for signing.
   mergePlan: (id: string) => queryOptions({ queryKey: ["merge", id], queryFn: () => api.mergePlan(id), gcTime: 0 }),
@@ -141,10 +158,10 @@ const TOPICS: Partial<Record<string, Topic[]>> = {
   outbox: ["callbacks", "cards", "tasks", "settings"],
 };
 
-/** Fetches again what is on screen and depends on one of these topics, or all of it if none are given. */
+/** Fetches again what is on screen and depends on one of these topics, or all of it if none are given. A commit's diff stays. */
 export async function refresh(topics?: Topic[]): Promise<void> {
   const predicate = ({ queryKey: [name] }: Query): boolean =>
-    !topics || (TOPICS[String(name)]?.some((topic) => topics.includes(topic)) ?? true);
+    name !== "diff" && (!topics || (TOPICS[String(name)]?.some((topic) => topics.includes(topic)) ?? true));
   // A first fetch that is still under way would otherwise be kept, with its older answer.
   await queryClient.cancelQueries({ predicate });
   await queryClient.invalidateQueries({ predicate });

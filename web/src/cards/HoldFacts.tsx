@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { showDiff } from "../diff/show";
 import { links } from "../route";
 import { t } from "../strings";
 import { Codes, Commands, Fact } from "../ui/Facts";
@@ -22,7 +21,7 @@ export function HoldFacts({ card }: { card: Extract<Card, { kind: "hold" }> }): 
           <Detail hold={hold} />
           <Fact label={t.pack.project}>
             {project_name} ·{" "}
-            <a href={readsDiff ? links.diff(task) : links.task(task)} onClick={readsDiff ? showDiff : undefined}>
+            <a href={readsDiff ? links.diff(task) : links.task(task)}>
               {readsDiff ? t.cards.readDiff : t.notices.openTask}
             </a>
           </Fact>

@@ -1,58 +1,136 @@
-import { MessageSquare } from "lucide-react";
-import { useRef, type ReactNode } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useRef, type KeyboardEvent, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
-import { useWrite } from "../api/queries";
+import { refresh, useWrite } from "../api/queries";
 import { t } from "../strings";
-import { NoteForm } from "../ui/NoteForm";
 import { Failure } from "../ui/Notice";
-import type { Comment } from "../wire";
-import type { Place } from "./patch";
+import { SubmitRow } from "../ui/SubmitRow";
+import { draftKey, dropDraft, keepDraft, saveDraft, startDraft, useDrafts, type Draft } from "./drafts";
+import type { Note } from "./notes";
+import { useReading } from "./view";
 
 type Props = {
-  task: string;
-  path: string;
-  comments: Comment[];
-  removable: boolean;
-  writingAt: Place | null;
-  close: () => void;
+  notes: Note[];
+  /** The keys of the new comments that are being typed here. */
+  drafts?: string[];
+  /** The comments stand apart from their lines, so each quotes its own, and may name its file. */
+  apart?: "line" | "file";
 };
 
-/** The comments under one line, and the form for another. */
-export function Thread({ task, path, comments, removable, writingAt, close }: Props): ReactNode {
-  const row = useRef<HTMLDivElement>(null);
-  const backToLine = (): void => row.current?.previousElementSibling?.querySelector("button")?.focus();
-  const remove = useWrite(async (comment: string) => {
-    await api.removeComment(task, comment);
-    backToLine();
+/** The comments at one place, and the forms for more. */
+export function Thread({ notes, drafts = [], apart }: Props): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  const leave = (): void => {
+    const line = [...(box.current?.closest(".thread")?.previousElementSibling?.querySelectorAll("button") ?? [])].at(
+      -1,
+    );
+    (line ?? box.current?.closest<HTMLElement>(".file, [data-scrolls], main"))?.focus({ preventScroll: true });
+  };
+  return (
+    <div className="comments" ref={box}>
+      {notes.map((note) => (
+        <Remark key={note.id} note={note} apart={apart} leave={leave} />
+      ))}
+      {drafts.map((key) => (
+        <DraftForm key={key} name={key} leave={leave} />
+      ))}
+    </div>
+  );
+}
+
+function Remark({ note, apart, leave }: { note: Note; apart: Props["apart"]; leave: () => void }): ReactNode {
+  const { task, commit, takesComments } = useReading();
+  const draft = { ...note, task, commit };
+  const isOpen = takesComments && note.round === undefined;
+  const isEdited = useDrafts(({ drafts }) => drafts.has(draftKey(draft))) && isOpen;
+  const remove = useWrite(async () => {
+    await api.removeComment(task, note.id);
+    leave();
   });
   return (
-    <div className="thread" role="row" ref={row}>
-      <div className="stack" role="cell">
-        {comments.map(({ id, text }) => (
-          <div key={id} className="comment">
-            <MessageSquare />
-            <p className="verbatim">{text}</p>
-            {removable && (
-              <button className="link" disabled={remove.isPending} onClick={() => remove.mutate(id)}>
-                {t.diff.removeComment}
-              </button>
-            )}
-          </div>
-        ))}
-        <Failure error={remove.error} />
-        {writingAt && (
-          <NoteForm
-            draft={`comment.${task}.${writingAt.side}.${writingAt.line}.${path}`}
-            label={t.diff.commentLabel(writingAt)}
-            submitLabel={t.diff.addComment}
-            save={(text) => api.addComment(task, { path, ...writingAt, text })}
-            close={() => {
-              backToLine();
-              close();
-            }}
-          />
+    <div className="comment" data-comment={note.id} data-stop tabIndex={-1}>
+      <div className="row small">
+        <span className={`badge tone-${note.round === undefined ? "blue" : "gray"}`}>
+          {note.round === undefined ? t.diff.notSent : t.diff.sentAfter(note.round)}
+        </span>
+        {note.outdated && <span className="badge tone-orange">{t.diff.outdated}</span>}
+        {apart && (
+          <span className="path muted">{apart === "file" ? `${note.path}:${note.line}` : t.diff.line(note)}</span>
+        )}
+        {isOpen && !isEdited && (
+          <span className="row end">
+            <button className="link" onClick={() => startDraft(draft)}>
+              {t.common.edit}
+            </button>
+            <button className="link" disabled={remove.isPending} onClick={() => remove.mutate()}>
+              {t.diff.removeComment}
+            </button>
+          </span>
         )}
       </div>
+      {apart && note.quote !== "" && <pre>{note.quote}</pre>}
+      {isEdited ? <DraftForm name={draftKey(draft)} leave={leave} /> : <p className="verbatim">{note.text}</p>}
+      <Failure error={remove.error} />
     </div>
+  );
+}
+
+/** Ctrl+Enter saves. Esc goes back to the line, and keeps what was typed. */
+function DraftForm({ name, leave }: { name: string; leave: () => void }): ReactNode {
+  const draft = useDrafts(({ drafts }) => drafts.get(name));
+  const takesFocus = useDrafts(({ focus }) => focus === name);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!takesFocus) return;
+    field.current?.focus();
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+    useDrafts.setState({ focus: null });
+  }, [takesFocus]);
+  const close = (draft: Draft): void => {
+    // Saving takes a moment, in which the user may have gone on to another line.
+    if (document.activeElement === document.body || field.current?.form?.contains(document.activeElement)) leave();
+    dropDraft(draft);
+  };
+  const save = useMutation({
+    mutationFn: saveDraft,
+    onSuccess: (_, draft) => refresh(["tasks"]).then(() => close(draft)),
+  });
+  if (!draft) return null;
+
+  const isEmpty = draft.text.trim() === "";
+  const submit = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    if (!isEmpty && !save.isPending) save.mutate(draft);
+  };
+  const shortcut = (event: KeyboardEvent): void => {
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Escape") (isEmpty ? close : leave)(draft);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+  };
+  return (
+    <form
+      className="stack"
+      data-stop={draft.id === undefined || undefined}
+      tabIndex={-1}
+      onSubmit={submit}
+      onKeyDown={shortcut}
+    >
+      <label>
+        {t.diff.commentLabel(draft)}
+        <textarea
+          ref={field}
+          rows={2}
+          readOnly={save.isPending}
+          value={draft.text}
+          onChange={({ target }) => keepDraft({ ...draft, text: target.value })}
+        />
+      </label>
+      <Failure error={save.error} />
+      <SubmitRow
+        label={draft.id === undefined ? t.diff.addComment : t.common.save}
+        disabled={isEmpty || save.isPending}
+        cancel={() => close(draft)}
+      />
+    </form>
   );
 }

@@ -8,11 +8,16 @@ import { TextField } from "../ui/Fields";
 import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import type { PullRequest, Task } from "../wire";
+import { useMessage } from "./use-message";
 
 export function Keep({ task, request }: { task: Task; request: PullRequest }): ReactNode {
-  const [branch, setBranch] = useDraft(`branch.${task.id}.${task.round}`, request.branch);
-  const [message, setMessage] = useDraft(`kept.${task.id}.${task.round}`, request.message);
-  const keep = useWrite(() => api.keep(task.id, { branch, message }));
+  const [branch, setBranch] = useDraft(`branch.${task.id}`, request.branch);
+  const [message, setMessage] = useMessage(`kept.${task.id}`, request.message);
+  const keep = useWrite(async () => {
+    await api.keep(task.id, { branch, message });
+    // A later round adds a commit, which has a message of its own.
+    setMessage(null);
+  });
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
     keep.mutate();

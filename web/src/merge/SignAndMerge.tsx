@@ -9,14 +9,14 @@ import { t } from "../strings";
 import { Codes, Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
-import { useDraft } from "../ui/use-draft";
 import type { MergePlan, Task } from "../wire";
+import { useMessage } from "./use-message";
 
 type Props = { task: Task; plan: MergePlan; checkAgain: () => Promise<unknown> };
 
 export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
   const passkeys = useQuery(queries.passkeys);
-  const [message, setMessage] = useDraft(`message.${task.id}.${task.round}`, plan.message);
+  const [message, setMessage] = useMessage(`message.${task.id}`, plan.message);
   const merge = useWrite(() => signAndMerge(task.id, { tree: plan.tree, message }));
   const check = useMutation({ mutationFn: checkAgain, onSuccess: () => merge.reset() });
   const again = (
@@ -47,6 +47,13 @@ export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
           onChange={({ target }) => setMessage(target.value)}
         />
       </label>
+      {message !== plan.message && (
+        <p>
+          <button className="link" disabled={merge.isPending} onClick={() => setMessage(null)}>
+            {t.merge.suggested}
+          </button>
+        </p>
+      )}
       {plan.warnings.map((warning, index) => (
         <Notice key={index} tone="orange" text={warning} />
       ))}
@@ -55,7 +62,7 @@ export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
           {again}
         </Notice>
       )}
-      <Failure error={merge.error} />
+      {!(plan.obstacle && merge.error?.message.includes(plan.obstacle)) && <Failure error={merge.error} />}
       <Loaded query={passkeys}>
         {({ length }) =>
           length === 0 ? (

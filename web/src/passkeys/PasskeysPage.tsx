@@ -3,9 +3,11 @@ import type { ReactNode } from "react";
 import { queries, useWrite } from "../api/queries";
 import { shortTime } from "../format";
 import { t } from "../strings";
+import { Confirm } from "../ui/Confirm";
 import { Loaded } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { useDisclosure } from "../ui/use-disclosure";
 import type { Passkey } from "../wire";
 import { removePasskey } from "./ceremonies";
 import { Enrol } from "./Enrol";
@@ -19,7 +21,7 @@ export function PasskeysPage(): ReactNode {
             {passkeys.length > 0 && (
               <ul className="panel divided" aria-label={t.nav.pages.passkeys}>
                 {passkeys.map((passkey) => (
-                  <Enrolled key={passkey.id} passkey={passkey} />
+                  <Enrolled key={passkey.id} passkey={passkey} isOnly={passkeys.length === 1} />
                 ))}
               </ul>
             )}
@@ -34,7 +36,9 @@ export function PasskeysPage(): ReactNode {
   );
 }
 
-function Enrolled({ passkey: { id, name, created_at, used_at } }: { passkey: Passkey }): ReactNode {
+function Enrolled({ passkey, isOnly }: { passkey: Passkey; isOnly: boolean }): ReactNode {
+  const { id, name, created_at, used_at } = passkey;
+  const [asks, opener, close] = useDisclosure();
   const remove = useWrite(removePasskey);
   return (
     <li className="row">
@@ -42,9 +46,22 @@ function Enrolled({ passkey: { id, name, created_at, used_at } }: { passkey: Pas
         <h2>{name}</h2>
         <p className="muted small">{t.passkeys.history(shortTime(created_at), used_at && shortTime(used_at))}</p>
       </div>
-      <button aria-label={t.passkeys.removeNamed(name)} disabled={remove.isPending} onClick={() => remove.mutate(id)}>
+      <button
+        aria-label={t.passkeys.removeNamed(name)}
+        disabled={remove.isPending}
+        {...(isOnly ? opener : { onClick: () => remove.mutate(id) })}
+      >
         {t.passkeys.remove}
       </button>
+      {asks && isOnly && (
+        <Confirm
+          question={t.passkeys.onlyOne}
+          label={t.passkeys.removeAnyway}
+          disabled={remove.isPending}
+          confirm={() => remove.mutate(id)}
+          cancel={close}
+        />
+      )}
       <Failure error={remove.error} />
     </li>
   );

@@ -2,6 +2,7 @@ import { Check, Play, RotateCcw } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
+import { typed, useDrafts } from "../diff/drafts";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";
 import type { Review } from "../wire";
@@ -22,6 +23,7 @@ export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode
   const act = useWrite((action: () => Promise<unknown>) => action());
   const [agent, setAgent] = useState("");
   const { id, state, commit, is_stalled } = review.task;
+  const drafts = useDrafts(({ drafts }) => typed(drafts, id, []).length);
   const takesRetry = TAKES_RETRY.includes(state) || is_stalled;
   if (CLOSED.includes(state)) return null;
   if (verdict.form === "changes" && TAKES_CHANGES.includes(state)) {
@@ -36,7 +38,7 @@ export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode
   const accepted = sections.filter(({ ruling }) => ruling?.accepted).length;
   const tally = [
     sections.length > 0 && t.sections.tally(accepted, sections.length),
-    comments.length > 0 && t.diff.unsent(comments.length),
+    comments.length + drafts > 0 && t.diff.unsent(comments.length + drafts),
   ].filter(Boolean);
 
   return (

@@ -4,6 +4,7 @@ import { useEffect, useRef, type ReactNode } from "react";
 import { queries } from "../api/queries";
 import { useCall } from "../call/store";
 import { PackFacts } from "../cards/PackFacts";
+import { DiffLink } from "../diff/Diff";
 import { shortTime } from "../format";
 import { MergePanel } from "../merge/MergePanel";
 import { Briefing } from "../review/Briefing";
@@ -19,7 +20,7 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import type { Review, Task } from "../wire";
 import { Clean } from "./Clean";
-import { Plan } from "./Live";
+import { Plan } from "./Plan";
 import { Log } from "./Log";
 import { Overlaps } from "./Overlaps";
 import { Spending } from "./Spending";
@@ -29,15 +30,18 @@ import { Steering } from "./Steering";
 import { TakeOver } from "./TakeOver";
 import { TaskActions } from "./TaskActions";
 import { TaskCards } from "./TaskCards";
+import { TaskDiff } from "./TaskDiff";
 import { useVerdict } from "./use-verdict";
 import { Waivers } from "./Waivers";
 import "./tasks.css";
 
 export function TaskPage({ id }: { id: string }): ReactNode {
+  const query = useQuery(queries.review(id));
+  if (useRoute().part === "diff" && query.data) return <TaskDiff review={query.data} />;
   return (
     <div className="page task-page">
       <Back href={links.tasks} label={t.tasks.back} />
-      <Loaded query={useQuery(queries.review(id))}>{(review) => <TaskReview review={review} />}</Loaded>
+      <Loaded query={query}>{(review) => <TaskReview review={review} />}</Loaded>
     </div>
   );
 }
@@ -68,13 +72,16 @@ function TaskReview({ review }: { review: Review }): ReactNode {
 
   return (
     <>
-      <header ref={header} tabIndex={-1}>
-        <h1>{task.pack.goal}</h1>
-        <p className="muted">
-          {t.tasks.named(task.name)} · {task.pack.project_name} · {task.agent?.name && `${task.agent.name} · `}
-          {task.round > 1 && `${t.tasks.round(task.round)} · `}
-          <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
-        </p>
+      <header className="row" ref={header} tabIndex={-1}>
+        <div className="grow">
+          <h1>{task.pack.goal}</h1>
+          <p className="muted">
+            {t.tasks.named(task.name)} · {task.pack.project_name} · {task.agent?.name && `${task.agent.name} · `}
+            {task.round > 1 && `${t.tasks.round(task.round)} · `}
+            <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
+          </p>
+        </div>
+        {review.problem === null && <DiffLink review={review} />}
       </header>
       {review.problem !== null && (
         <Notice tone="red" text={`${t.diff.unreadable} ${review.problem}`}>
@@ -93,7 +100,13 @@ function TaskReview({ review }: { review: Review }): ReactNode {
           <h2>{name}</h2>
           <p className="muted">{meaning}</p>
         </div>
-        {task.reason && !task.question && <Reason text={task.reason} endsInOutput={task.state === "merge_failed"} />}
+        {task.reason &&
+          !task.question &&
+          (task.state === "merge_failed" ? (
+            <MergeFailure task={task.id} reason={task.reason} />
+          ) : (
+            <p className="verbatim">{task.reason}</p>
+          ))}
         <TaskCards cards={cards} />
         <Waivers review={review} />
         {!reviewing && actions}
@@ -124,8 +137,11 @@ function TaskReview({ review }: { review: Review }): ReactNode {
 }
 
 /** A failed merge gives its cause in a line, and then what the hook or git printed. */
-function Reason({ text, endsInOutput }: { text: string; endsInOutput: boolean }): ReactNode {
-  const [cause, ...output] = endsInOutput ? text.trimEnd().split("\n") : [text];
+function MergeFailure({ task, reason }: { task: string; reason: string }): ReactNode {
+  // A cause that still stands is said once, beside the button that it holds back.
+  const obstacle = useQuery({ ...queries.mergePlan(task), enabled: !onPhone }).data?.obstacle;
+  if (obstacle && reason.includes(obstacle)) return null;
+  const [cause, ...output] = reason.trimEnd().split("\n");
   return (
     <>
       <p className="verbatim">{cause}</p>

@@ -7,6 +7,7 @@ export const merge = {
       byHand: { name: "Merge by hand", hint: "In your terminal" },
     },
     message: "Commit message",
+    suggested: "Go back to the suggested message",
     hooks: "Your hooks, run in the sandbox",
     noHooks: "None",
     gitSignature: "Git's own signature",
@@ -40,6 +41,9 @@ export const merge = {
     history: (added: string, used: string | null) => `Added ${added} · ${used ? `Last used ${used}` : "Never used"}`,
     remove: "Remove",
     removeNamed: (name: string) => `Remove ${name}`,
+    onlyOne:
+      "This is your only passkey. Without one Wilco cannot merge for you, and adding another takes a code from your terminal.",
+    removeAnyway: "Remove it anyway",
     lost: "Removing a passkey takes a passkey too. If all are lost, run `wilco passkey reset` in a terminal.",
     notConfirmed: "The passkey prompt was cancelled, timed out or could not verify you. Try again.",
     alreadyEnrolled: "This device already holds one of your passkeys. Choose another device or a security key.",

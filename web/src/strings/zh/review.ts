@@ -5,7 +5,16 @@ const lineName = ({ side, line }: Place): string => `${side === "old" ? "已删�
 
 export const review: Pick<
   Strings,
-  "briefing" | "changedSettings" | "testWarnings" | "criteria" | "decisions" | "checks" | "sections" | "proof" | "diff"
+  | "briefing"
+  | "changedSettings"
+  | "testWarnings"
+  | "criteria"
+  | "decisions"
+  | "checks"
+  | "sections"
+  | "proof"
+  | "rounds"
+  | "diff"
 > = {
   briefing: {
     title: "简报",
@@ -98,27 +107,75 @@ export const review: Pick<
     excused: "未通过的检查",
     log_cursor: "日志位置",
   },
+  rounds: {
+    title: "你提出的修改",
+    after: (round) => `第 ${round} 轮之后`,
+    changedSince: (round) => `查看第 ${round} 轮之后的改动`,
+  },
   diff: {
     title: "改动",
     soFar: "目前的改动",
-    noneYet: "还没有任何改动。",
+    open: "查看改动",
+    back: "返回任务",
     none: "没有已提交的改动。",
-    hint: (files, takesComments) =>
-      `共 ${files} 个文件。${takesComments ? "点击行号即可评论，方向键可在各行之间移动。" : ""}`,
+    noneYet: "还没有任何改动。",
+    noneSince: (round) => `第 ${round} 轮之后没有任何改动。`,
+    unreadable: "无法显示改动。",
+    hint: "点击行号即可评论。",
+    since: (round) => `第 ${round} 轮之后`,
+    sideBySide: "并排显示",
+
+    fileList: "改动的文件",
+    toggleList: "文件列表",
+    filter: "筛选文件",
+    filtered: (shown, files) => `共 ${files} 个文件，筛选出 ${shown} 个。`,
+    files: (files) => `${files} 个文件`,
+    moreFiles: (files) => `另有 ${files} 个文件`,
+    viewed: "已看",
+    viewedOf: (viewed, files) => `已看 ${viewed} / ${files}`,
+    changes: { added: "新增", modified: "修改", deleted: "删除", renamed: "重命名" },
+    modes: { "100644": "普通文件", "100755": "可执行文件", "120000": "符号链接", "160000": "子模块" },
+    generated: "自动生成",
+    large: "改动较大",
+    binary: "二进制文件，不予显示。",
+    noLines: "没有改动任何行。",
+    noNewline: "文件末尾没有换行符",
+    cutShort: "这份差异很长，代理完成后即可查看全部内容。",
+    showWhole: "显示整个文件",
+    showHidden: (lines) => `显示隐藏的 ${lines} 行`,
+    showAfter: (line) => `显示第 ${line} 行之后的更多内容`,
+    showBefore: (line) => `显示第 ${line} 行之前的更多内容`,
+
+    line: (place) => `位于${lineName(place)}`,
     commentOn: (place) => `评论${lineName(place)}`,
     commentLabel: (place) => `你对${lineName(place)}的评论`,
     addComment: "添加评论",
     removeComment: "删除",
+    discardDraft: "放弃",
     comments: (comments) => `${comments} 条评论`,
     unsent: (comments) => `${comments} 条评论，将随“需要修改”一并发送`,
-    unreadable: "无法显示改动。",
-    fileList: "改动的文件",
-    changes: { added: "新增", modified: "修改", deleted: "删除", renamed: "重命名" },
-    mode: (change) => `文件模式 ${change}`,
-    binary: "二进制文件，不予显示。",
-    noLines: "没有改动任何行。",
-    cutShort: "未完整显示",
-    truncated: "这份差异很长，还没有全部加载。",
-    showWhole: "显示完整差异",
+    notSent: "尚未发送",
+    sentAfter: (round) => `第 ${round} 轮之后已发送`,
+    outdated: "已过时",
+    strays: "针对已不在改动中的文件",
+    straysSince: (round) => `针对第 ${round} 轮之后没有改动的文件`,
+    quoted: (path, quote, text) => `在 ${path} 的“${quote}”处：${text}`,
+
+    keys: {
+      title: "快捷键",
+      nextFile: "下一个文件",
+      previousFile: "上一个文件",
+      nextChange: "下一处改动或评论",
+      previousChange: "上一处改动或评论",
+      comment: "评论这处改动",
+      viewed: "把文件标为已看，并转到下一个",
+      fold: "折叠或展开文件",
+      filter: "筛选文件",
+      sideBySide: "并排显示或单栏显示",
+      since: "只看上一轮之后的改动",
+      help: "本列表",
+      lines: "在行号之间移动",
+      save: "添加已输入的评论",
+    },
   },
 };

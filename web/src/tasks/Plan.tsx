@@ -2,13 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
 import type { ReactNode } from "react";
 import { queries } from "../api/queries";
-import { Diff } from "../diff/Diff";
 import { t } from "../strings";
-import { Loaded } from "../ui/Loaded";
-import type { Comment, Task } from "../wire";
+import type { Task } from "../wire";
 
 const ICONS = { pending: Circle, begun: CircleDot, finished: CircleCheck };
-const NO_COMMENTS: Comment[] = [];
 
 export function Plan({ task }: { task: Task }): ReactNode {
   const plan = useQuery(queries.progress(task)).data?.plan ?? [];
@@ -28,16 +25,5 @@ export function Plan({ task }: { task: Task }): ReactNode {
         })}
       </ol>
     </section>
-  );
-}
-
-/** The worktree as it is now, with what is not committed. */
-export function DiffSoFar({ task }: { task: Task }): ReactNode {
-  return (
-    <Loaded query={useQuery(queries.progress(task))}>
-      {({ files }) => (
-        <Diff live task={task.id} files={files} comments={NO_COMMENTS} takesComments={false} folded={false} />
-      )}
-    </Loaded>
   );
 }
