@@ -1,8 +1,8 @@
 import type { Page, WebSocketRoute } from "@playwright/test";
-import type { Card, Invitation, DevicesView, Pack } from "../src/wire";
+import type { Card, Pack } from "../src/wire";
 import { deployPolicy } from "./support/asks";
 import { LAN_ON_LOOPBACK, scriptedAgent } from "./support/daemon";
-import { PHONE } from "./support/phone";
+import { pair, PHONE } from "./support/phone";
 import { finishedTask, MEND, startShop } from "./support/shop";
 import { outOfSight } from "./support/sight";
 import { expect, test } from "./support/test";
@@ -97,13 +97,7 @@ test("every kind of card shows its question and its answers without scrolling", 
   const kinds = everyKind(pack, id);
   const phone = await browser.newPage({ ...PHONE, ignoreHTTPSErrors: true });
   const dealers = [await dealer(page), await dealer(phone)] as const;
-  const devices = () => daemon.request<DevicesView>("devices");
-  const { ticket } = await daemon.request<Invitation>("pairing", {});
-  await phone.goto(`${(await devices()).lan?.urls.at(-1)}/#ticket=${ticket}`);
-  await phone.getByRole("button", { name: "Pair", exact: true }).tap();
-  await phone.locator(".pairing-code").waitFor();
-  await daemon.request(`pairing/${(await devices()).request?.id}/answer`, { accept: true });
-  await expect(phone.getByRole("banner")).toContainText("Ready");
+  await pair(daemon, phone);
   await user.open(daemon);
 
   for (const [screen, deal, width, height, route] of [

@@ -1,4 +1,7 @@
 import { acknowledgeCalls, startBusyDay } from "./support/busy-day";
+import { LAN_ON_LOOPBACK, scriptedAgent } from "./support/daemon";
+import { pair, PHONE } from "./support/phone";
+import { finishedTask, MEND, startShop } from "./support/shop";
 import { expect, test } from "./support/test";
 import { SIZES } from "./support/user";
 
@@ -28,7 +31,7 @@ test("every page is accessible in both themes, and fits a phone", async ({ daemo
   expect([...hosts]).toEqual([new URL(daemon.url).host]);
 });
 
-test("the theme follows the system until one is chosen", async ({ daemon, user, page }) => {
+test("the theme follows the system until one is chosen, in any tab", async ({ daemon, user, page }) => {
   await daemon.start({ waitForVoice: false });
   await user.open(daemon);
   const isDark = () =>
@@ -42,8 +45,9 @@ test("the theme follows the system until one is chosen", async ({ daemon, user, 
   await expect(page.getByLabel("Theme")).toHaveValue("light");
   expect(await isDark()).toBe(false);
   await page.emulateMedia({ colorScheme: "light" });
-  await page.getByLabel("Theme").selectOption("Dark");
-  expect(await isDark()).toBe(true);
+  const other = await user.otherTab(daemon, "today");
+  await other.getByLabel("Theme").selectOption("Dark");
+  await expect.poll(isDark).toBe(true);
 });
 
 test.describe("in a Chinese browser", () => {
@@ -62,7 +66,10 @@ test.describe("in a Chinese browser", () => {
     await page.goto(`${daemon.url}#token=${daemon.token}`);
     await user.button("关闭声音").click();
     await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
-    await user.button("帮我记一下，周五给牙医打电话").click();
+    await user.button("今天有什么安排？").click();
+    await expect(page.locator(".from-wilco")).toHaveText(/^[^a-z]*\p{Script=Han}[^a-z]*$/iu);
+    await page.getByRole("textbox").fill("帮我记一下，周五给牙医打电话");
+    await page.keyboard.press("Enter");
     await user.button("加入今天").click();
     await expect(user.conversation).toContainText("已接受：");
     await user.visit("今天");
@@ -84,6 +91,39 @@ test.describe("in a Chinese browser", () => {
     await expect(user.row("订搬家的车")).toContainText("Mar 29, 2099");
     expect(languages).toEqual(["zh", "en", "en"]);
   });
+});
+
+test("one language governs every tab, the phone, the replies and the banners", async ({
+  daemon,
+  user,
+  page,
+  browser,
+}) => {
+  daemon.configure(scriptedAgent([MEND]) + LAN_ON_LOOPBACK);
+  await startShop(daemon, {}, { lan: true });
+  const phone = await browser.newPage({ ...PHONE, ignoreHTTPSErrors: true });
+  await pair(daemon, phone);
+  await user.openSilent(daemon);
+  const other = await user.otherTab(daemon, "today");
+  await finishedTask(daemon);
+  await expect(user.notices).toContainText(/ready for your review/i);
+  const expectEverywhere = async (language: string) => {
+    for (const screen of [page, other, phone]) await expect(screen.locator("html")).toHaveAttribute("lang", language);
+  };
+
+  await other.getByLabel("Language").selectOption("简体中文");
+  await expectEverywhere("zh-CN");
+  expect(await daemon.request("status")).toMatchObject({ language: "zh" });
+  const banner = page.locator(".banners .notice", { hasText: "Mend the greeting" });
+  await expect(banner.locator("p")).toHaveText(/\p{Script=Han}/u);
+  await user.button("今天有什么安排？").click();
+  await expect(page.locator(".from-wilco")).toHaveText(/\p{Script=Han}/u);
+
+  await daemon.request("settings", { "voice.language": "en" });
+  await expectEverywhere("en");
+  await expect(page.getByLabel("Language")).toHaveValue("en");
+  await expect(user.notices).not.toContainText(/\p{Script=Han}/u);
+  await phone.close();
 });
 
 test("the keyboard skips to the page or the call, and follows a link", async ({ daemon, user, page }) => {

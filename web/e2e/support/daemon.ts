@@ -2,6 +2,8 @@ import { expect } from "@playwright/test";
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { LedgerRecord } from "../../src/wire";
@@ -12,6 +14,10 @@ const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
 
 const CLI_PROFILES = readFileSync(join(checkout, "daemon/agents/src/reasoning/clis.toml"), "utf8");
 const CLI_TABLES = [...CLI_PROFILES.matchAll(/^\[(\w+)\]$/gm)].map(([, name]) => `[providers.cli.${name}]`);
+
+/** Choosing another language makes a daemon fetch its speech models. It asks here, and gets none. */
+const emptyHub = createServer((_, response) => response.writeHead(404).end()).unref();
+await once(emptyHub.listen(0, "127.0.0.1"), "listening");
 
 /** The real binary, in a scratch home with an emptied environment. */
 export class Daemon {
@@ -25,6 +31,7 @@ export class Daemon {
     HOME: this.scratch,
     WILCO_HOME: this.home,
     WILCO_MODELS: process.env.WILCO_MODELS ?? join(homedir(), ".cache/wilco/models"),
+    HF_ENDPOINT: `http://127.0.0.1:${(emptyHub.address() as AddressInfo).port}`,
     WILCO_CONSOLE_DIR: process.env.WILCO_CONSOLE_DIR,
   };
   private port = 0;

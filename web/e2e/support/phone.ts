@@ -1,12 +1,25 @@
-import { chromium as browserType, type Locator, type Page } from "@playwright/test";
+import { chromium as browserType, expect, type Locator, type Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { DevicesView, Invitation } from "../../src/wire";
+import type { Daemon } from "./daemon";
 import { DESKTOP_ADDRESS, type HomeNetwork } from "./network";
 import { BROWSER_FLAGS, chromium } from "./test";
 import { SIZES } from "./user";
 
 export const PHONE = { viewport: SIZES.phone, hasTouch: true, isMobile: true, permissions: ["microphone"] };
+
+/** Pairs a page with a daemon that serves phones on loopback. */
+export async function pair(daemon: Daemon, phone: Page) {
+  const devices = () => daemon.request<DevicesView>("devices");
+  const { ticket } = await daemon.request<Invitation>("pairing", {});
+  await phone.goto(`${(await devices()).lan?.urls.at(-1)}/#ticket=${ticket}`);
+  await phone.getByRole("button", { name: "Pair", exact: true }).tap();
+  await phone.locator(".pairing-code").waitFor();
+  await daemon.request(`pairing/${(await devices()).request?.id}/answer`, { accept: true });
+  await expect(phone.getByRole("banner")).toContainText("Ready");
+}
 
 /** A Chromium on the phone's side of the network, which trusts this authority as a user's own would. */
 export async function launchPhone(network: HomeNetwork, name: string, authority: string) {

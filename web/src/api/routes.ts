@@ -22,6 +22,13 @@ export class Refusal extends Error {
 export const fieldOf = (error: Error | null): string | undefined =>
   error instanceof Refusal ? error.field : undefined;
 
+/** Worded whenever it is shown, so that it follows a change of language. */
+class Unreachable extends Error {
+  get message(): string {
+    return onPhone ? t.phone.unreachable : t.errors.unreachable;
+  }
+}
+
 /** Whether the daemon masked a secret in something that it stored, and the user has not dismissed the notice. */
 export const useSecretRemoved = create<boolean>(() => false);
 
@@ -33,7 +40,7 @@ async function send<T>(url: string, body?: object, headers: Record<string, strin
     ? { method: "POST", headers: { ...headers, "Content-Type": "application/json" }, body: JSON.stringify(body) }
     : { headers, signal: onPhone ? AbortSignal.timeout(PHONE_READ_LIMIT_MS) : null };
   const response = await fetch(url, init).catch(() => {
-    throw new Error(onPhone ? t.phone.unreachable : t.errors.unreachable);
+    throw new Unreachable();
   });
   if (response.headers.has("wilco-secret-removed")) useSecretRemoved.setState(true);
   const value: unknown = await response.json().catch(() => null);

@@ -4,12 +4,15 @@ import { languageFor, loadLanguage, t, useLanguage } from "../strings";
 
 const CHOICES = {
   theme: ["system", "light", "dark"],
-  language: ["browser", "en", "zh"],
+  language: ["auto", "en", "zh"],
   talkButton: ["hold", "toggle"],
 } as const;
 
 type Choices = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
-/** What this browser remembers. `microphone` is a device's id, or empty for the system's choice. */
+/**
+ * What this browser remembers. `microphone` is a device's id, or empty for the system's choice. `language` is Wilco's
+ * setting as it was last seen, so that the page starts in it.
+ */
 export type Preferences = Choices & { microphone: string };
 
 function chosen<Name extends keyof Choices>(name: Name): Choices[Name] {
@@ -30,11 +33,11 @@ export function prefer<Name extends keyof Preferences>(name: Name, value: Prefer
 }
 
 function load(choice: Preferences["language"]): Promise<void> {
-  return loadLanguage(choice === "browser" ? languageFor(navigator.languages) : choice);
+  return loadLanguage(choice === "auto" ? languageFor(navigator.languages) : choice);
 }
 
-/** Keeps the choice even if its words cannot be fetched now, so that a reload brings them. */
-export function preferLanguage(choice: Preferences["language"]): Promise<void> {
+/** Keeps the setting even if its words cannot be fetched now, so that a reload brings them. */
+export function followLanguage(choice: Preferences["language"]): Promise<void> {
   prefer("language", choice);
   return load(choice);
 }
@@ -52,6 +55,7 @@ export function applyPreferences(): Promise<void> {
   const root = document.documentElement;
   applyTheme(usePreferences.getState());
   usePreferences.subscribe(applyTheme);
+  window.addEventListener("storage", () => usePreferences.setState({ theme: chosen("theme") }));
   useLanguage.subscribe(() => (root.lang = t.locale));
   return load(usePreferences.getState().language);
 }

@@ -7,6 +7,7 @@ import { CardTray } from "../cards/CardTray";
 import { useNewDay } from "../clock";
 import { FocusItemPage } from "../focus/FocusItemPage";
 import { FocusPage } from "../focus/FocusPage";
+import { useLanguageSetting } from "../preferences/use-language-setting";
 import { useRoute, type Page as PageName, type Route } from "../route";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -30,6 +31,7 @@ export function Stage(props: { token: string; OwnPage: OwnPage; controls: ReactN
   const { page, id } = useRoute();
   const main = useRef<HTMLElement>(null);
   useTalkKeys();
+  useLanguageSetting();
   useNewDay();
   useEffect(() => {
     call.connect(token);

@@ -60,7 +60,7 @@ export const shell = {
     theme: "Theme",
     themes: { system: "System theme", light: "Light", dark: "Dark" },
     language: "Language",
-    languages: { browser: "Auto language", en: "English", zh: "简体中文" },
+    languages: { auto: "Auto language", en: "English", zh: "简体中文" },
     languageFailed: "That language could not be fetched. Check that `wilco up` is running, then reload the page.",
   },
   access: {

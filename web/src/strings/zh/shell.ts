@@ -61,7 +61,7 @@ export const shell: Pick<
     theme: "主题",
     themes: { system: "主题跟随系统", light: "浅色", dark: "深色" },
     language: "语言",
-    languages: { browser: "语言跟随浏览器", en: "English", zh: "简体中文" },
+    languages: { auto: "自动选择语言", en: "English", zh: "简体中文" },
     languageFailed: "无法加载该语言。请确认 `wilco up` 正在运行，然后刷新页面。",
   },
   access: {
