@@ -198,7 +198,7 @@ test("a phone on another network stack pairs over TLS, works, comes back and is 
       await daemon.add({ kind: "memory", about: "decision", project: "shop", text: "Prices include tax" });
       await expect(main.getByRole("listitem")).toHaveText([
         /^Prices include tax.*shop/,
-        /^Keep commits small.*Your profile/,
+        /^Keep commits small.*About you/,
       ]);
       await expect(main.getByRole("button")).toHaveCount(0);
       await user.expectAccessible();
