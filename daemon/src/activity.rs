@@ -54,7 +54,10 @@ fn change_in(history: &[RecordEvent], sequence: i64) -> Option<(RecordChange, Op
 fn describe(db: &Connection, position: i64, entry: AuditEntry) -> Result<ActivityRow> {
     let id = |keys: &[&str]| keys.iter().find_map(|key| entry.body[key].as_str());
     let name_of = |id: Option<&str>| id.map(|id| audit::name_of(db, id)).transpose().map(Option::flatten);
-    let card = id(&["card", "approval_ref"]).and_then(|id| cards::find(db, &id.into()).ok()).map(|(card, _)| card);
+    let card = id(&["card", "approval_ref"])
+        .or(entry.body["cards"][0].as_str())
+        .and_then(|id| cards::find(db, &id.into()).ok())
+        .map(|(card, _)| card);
     let task = id(&["task"]).map(TaskId::from).or(card.as_ref().and_then(|card| card.subject.task().cloned()));
     let task = task.and_then(|id| tasks::find(db, &id).ok());
     let history = id(&["record"]).map(|id| records::history(db, &id.into())).transpose()?.unwrap_or_default();

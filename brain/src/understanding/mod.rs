@@ -204,7 +204,8 @@ impl Turn {
         let fits = read.iter().filter_map(|guess| hearing.fit(guess).map(|(intent, fit)| (intent, fit * guess.chance)));
         let by_meaning = likeliest(fits.collect());
         let by_phrase = unsure_phrase.map(|(intent, confidence)| Understood { intent, confidence, otherwise: None });
-        hearing.as_a_reply(hearing.or_a_question(by_meaning.or(by_phrase).unwrap_or(Understood::surely(Intent::Talk))))
+        let understood = by_meaning.or(by_phrase).unwrap_or(Understood::surely(Intent::Talk));
+        hearing.or_a_request(hearing.as_a_reply(hearing.or_a_question(understood)))
     }
 }
 

@@ -7,8 +7,8 @@ use wilco_daemon::spoken::{self, Expecting, share_of_words};
 use wilco_model::ProjectKind;
 
 use super::{
-    AboutCard, AboutTask, BORNE_OUT, Fit, Guess, Hearing, Intent, LIKELY, Label, Layer, NOT_BORNE_OUT, NamedAgent,
-    OUT_OF_PLACE, Reading, Remark, Thing, ThingId, ThingKind, Understood,
+    AboutCard, AboutTask, Awaiting, BORNE_OUT, Fit, Guess, Hearing, Intent, LIKELY, Label, Layer, NOT_BORNE_OUT,
+    NamedAgent, OUT_OF_PLACE, Reading, Remark, Thing, ThingId, ThingKind, Understood,
     naming::{Found, Match, is_past},
     phrases::RULES,
     tasks::is_an_open_task,
@@ -277,9 +277,22 @@ impl Hearing<'_> {
             spoken::terms(self.text).len() > MOST_WORDS_WITH_NO_GOAL && self.finder.words_said() > 2
         };
         let is_for_the_model = self.reading.is_some() && says_more;
-        let is_awaited = !matches!(self.situation.awaiting, super::Awaiting::Nothing | super::Awaiting::Choice { .. });
+        // The greeting's question is often passed over.
+        let is_awaited =
+            !matches!(self.situation.awaiting, Awaiting::Nothing | Awaiting::Choice { .. } | Awaiting::FirstNotes);
         Some((Intent::Change(self.sized(request)), if is_awaited { confidence.min(0.9) } else { confidence }))
             .filter(|_| !is_an_answer && !is_for_the_model)
+    }
+
+    /// "Fix the spelling of the greeting" may sound like an edit of a to-do. Where it names none, and no day, it is a request.
+    pub(super) fn or_a_request(&self, understood: Understood) -> Understood {
+        let names_a_day = || spoken::when(self.text, &self.situation.now, Expecting::Anything).due.is_some();
+        if !matches!(understood.intent, Intent::Missing(_)) || self.situation.projects.is_empty() || names_a_day() {
+            return understood;
+        }
+        DraftRequest::documented(self.text, &self.situation.projects).map_or(understood, |(request, confidence)| {
+            Understood { intent: Intent::Change(self.sized(request)), confidence: confidence.min(0.9), otherwise: None }
+        })
     }
 
     /// With `as_a_choice`, only after words such as "use", since a goal may be about an agent.

@@ -141,7 +141,7 @@ impl Places {
         } else if names.iter().any(|name| name.contains('*')) && !self.has_boundary() {
             Grade::S2.because(format!("the program may take {shown} for a pattern"))
         } else if is_controlling_path(inside) {
-            Grade::S2.because(format!("{shown} controls how git, an agent or CI behaves"))
+            Grade::S2.because(format!("{} controls how git, an agent or CI behaves", inside.display()))
         } else {
             Grade::S1.because("it writes inside the worktree")
         }

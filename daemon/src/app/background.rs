@@ -28,13 +28,17 @@ impl Daemon {
     /// Keeps the Markdown files current, finishes an interrupted forget, and lets old candidates and audio go.
     async fn keep_memory(&self) {
         let (mut changes, mut tick) = (self.changes(&[Topic::Records]), tokio::time::interval(EXPIRE_MEMORY_EVERY));
+        let mut forgets = self.erasures.forget_count();
         loop {
             let expired = tokio::select! {
                 biased;
                 _ = tick.tick() => self.memories.expire_candidates().await.and(self.transcripts.expire_audio().await),
                 _ = changes.next() => Ok(()),
             };
-            let forgotten = self.forgetting.finish_forgetting().await;
+            let mut forgotten = self.forgetting.finish_forgetting().await.map(drop);
+            for erasure in self.erasures.erasures_after(forgets) {
+                (forgets, forgotten) = (forgets + 1, forgotten.and(self.terminals.forget_prompts(erasure).await));
+            }
             if let Err(error) = expired.and(forgotten).and(self.memories.write_memory_files(false).await) {
                 tracing::error!(%error);
             }

@@ -8,7 +8,6 @@ use wilco_model::{Project, Reporter, Task, required_text};
 use crate::{
     BrainAccess, Daemon, Result,
     ledger::{self, TodayItem},
-    spoken::{self, Expecting},
 };
 
 const MOST_LISTED: usize = 30;
@@ -47,11 +46,9 @@ impl Daemon {
     }
 
     async fn propose_to_do(&self, reporter: Reporter, text: &str) -> Result<()> {
-        let (access, title) = (self.brain_access(), required_text("note", text, ledger::LONGEST_TITLE)?);
-        let mut fields = spoken::when(&title, &access.now(), Expecting::Anything).fields();
-        fields.extend([("kind".into(), json!("obligation")), ("title".into(), json!(title))]);
+        let fields = self.editor.fields_of_a_note(text)?;
         let session = format!("terminal-{}", self.terminals.proposer(reporter).await?.id);
-        access.propose_entries(vec![fields], session, false).await.map(drop)
+        self.brain_access().propose_entries(vec![fields], session, false).await.map(drop)
     }
 
     async fn propose_task(&self, reporter: Reporter, goal: String, project: Option<Project>) -> Result<Value> {

@@ -10,6 +10,7 @@ use crate::{
     Result, cards,
     clock::local,
     ledger::{self, TodayItem, Zone},
+    projects,
     store::Tx,
     tasks,
 };
@@ -68,7 +69,10 @@ pub(crate) fn news(db: &Connection, now: Timestamp) -> Result<News> {
         tasks::most_pressing_first(db)?.into_iter().partition(|task| task.state.is_under_way());
     waiting.retain(|task| !task.kept && cards.iter().all(|card| card.subject.task() != Some(&task.id)));
     let mut ended = tasks::latest(db, MOST_LOOKED_BACK)?;
-    ended.retain(|task| task.state.is_closed() && task.updated_at > since);
+    // A trial task's project is removed as it ends.
+    let projects = projects::all(db)?;
+    let is_of_a_project = |task: &Task| projects.iter().any(|project| project.id == task.pack.project);
+    ended.retain(|task| task.state.is_closed() && task.updated_at > since && is_of_a_project(task));
     let is_due = |(zone, item, _): &ledger::Placed| *zone <= Zone::Blue && item.due.is_some_and(|due| due <= today);
     let due = ledger::place(db, today, wilco_model::Language::En)?
         .into_iter()

@@ -176,10 +176,10 @@ mod tests {
         let with = |outcome, extra| policy(&[rule("r", "a.b", outcome, "user:ada", extra)]);
         let good = with("allow", "");
         for (text, expected) in [
-            (String::new(), "missing field `format`"),
+            (String::new(), "format is missing"),
             (good.replace("format = 1", "format = 2"), "line 1: format must be 1"),
             (with("allow", "scop = \"ci\""), "line 10: unknown field `scop`"),
-            (with("permit", ""), "unknown variant `permit`"),
+            (with("permit", ""), "the value must be one of \"allow\""),
             (good.replace("a.b", "a-b"), "line 4: capability must be lowercase words"),
             (good.replace("user:ada", "ada"), "user:NAME or group:NAME"),
             (good.replace("\"user:ada\"", ""), "principals must name"),

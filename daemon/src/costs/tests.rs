@@ -137,7 +137,7 @@ async fn another_currency_converts_what_was_spent_and_leaves_no_rate_behind() {
         scratch.daemon.costs(None).await.map(|costs| format!("{:.2} {}", costs.total.cost.unwrap(), costs.currency))
     };
     call(&scratch, "any", Some(12.0)).await;
-    assert!(set(&scratch, json!({"budget.currency": "EUR"})).await.unwrap_err().message.contains("usd_rate"));
+    assert_eq!(set(&scratch, json!({"budget.currency": "EUR"})).await.unwrap_err().field.unwrap(), "budget.usd_rate");
     for (values, expected) in [
         (json!({"budget.currency": "usd"}), "12.00 USD"),
         (json!({"budget.currency": "EUR", "budget.usd_rate": 0.9}), "10.80 EUR"),

@@ -66,12 +66,16 @@ pub fn with_own_items(tx: &Tx<'_>, mut subject: Subject, lines: &str) -> Result<
 impl Editor {
     /// One to-do of the user's, due on any day and at any time that it names. Returns once it is durable.
     pub async fn add_note(&self, text: &str, actor: Actor) -> Result<TodayItem> {
-        required_text("note", text, ledger::LONGEST_TITLE)?;
-        let mut fields = spoken::when(text, &zoned(self.store.now()), Expecting::Anything).fields();
-        fields.extend([("kind".into(), json!("obligation")), ("title".into(), json!(text))]);
-        let body = self.drafted(fields).await?;
+        let body = self.drafted(self.fields_of_a_note(text)?).await?;
         let add = move |tx: &Tx<'_>| Ok(TodayItem::of_record(&add_all(&Batch::by_user(tx, &actor)?, vec![body])?[0]));
         self.store.write(add).await
+    }
+
+    pub(crate) fn fields_of_a_note(&self, text: &str) -> Result<Patch> {
+        let title = required_text("note", text, ledger::LONGEST_TITLE)?;
+        let mut fields = spoken::when(&title, &zoned(self.store.now()), Expecting::Anything).fields();
+        fields.extend([("kind".into(), json!("obligation")), ("title".into(), json!(title))]);
+        Ok(fields)
     }
 
     /// What a Due field's words stand for.

@@ -186,3 +186,15 @@ async fn two_focus_items_that_go_on_cannot_share_a_name() {
     scratch.change(&shed, json!({"title": "Back garden"})).await.unwrap();
     assert!(scratch.change(&garden, json!({"state": "active"})).await.unwrap_err().message.contains("already"));
 }
+
+#[tokio::test]
+async fn what_was_finished_last_is_listed_first() {
+    let scratch = Scratch::new("");
+    let (old, new) = (scratch.enter(json!(to_do("Old"))).await, scratch.enter(json!(to_do("New"))).await);
+    for id in [new, old] {
+        scratch.wait_hours(1);
+        scratch.change(&id, json!({"status": "resolved"})).await.unwrap();
+    }
+    let latest = serde_json::from_value(json!({"shelf": "settled", "limit": 1})).unwrap();
+    assert_eq!(scratch.daemon.records(latest).await.unwrap()[0].body.title(), "Old");
+}

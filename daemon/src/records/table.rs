@@ -41,14 +41,15 @@ pub fn all(db: &Connection) -> Result<Vec<Record>> {
     select(db, "1 ORDER BY number", [])
 }
 
-/// Newest first. The query's project has to be an id.
+/// Newest first, and what is settled by when it was. The query's project has to be an id.
 pub fn list(
     db: &Connection,
     RecordQuery { shelf, project, containing, limit, offset }: RecordQuery,
 ) -> Result<Vec<Record>> {
+    let order = if shelf == Shelf::Settled { "unixepoch(record ->> 'updated_at', 'subsec') DESC, " } else { "" };
     let condition = format!(
         "shelf = ?1 AND (?2 IS NULL OR scope = ?2) AND (?3 IS NULL OR instr({WORDS}, lower(?3)))
-         ORDER BY number DESC LIMIT ?4 OFFSET ?5"
+         ORDER BY {order}number DESC LIMIT ?4 OFFSET ?5"
     );
     select(db, &condition, params![Text(shelf), project, containing, limit.map_or(-1, i64::from), offset.unwrap_or(0)])
 }

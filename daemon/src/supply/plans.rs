@@ -30,6 +30,12 @@ fn on_cli(cli: &FoundCli) -> Option<Binding> {
     Some(Binding { provider: format!("{}_cli", cli.name), ..Binding::default() })
 }
 
+/// One that takes a key may only pass requests on.
+fn is_on_this_machine(FoundEndpoint { endpoint, .. }: &FoundEndpoint) -> bool {
+    let is_loopback = |url: reqwest::Url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    endpoint.key.is_none() && endpoint.base_url.parse().is_ok_and(is_loopback)
+}
+
 fn on_api(found: &FoundEndpoint, slot: Slot) -> Option<Binding> {
     let model = Some(found.suggested.get(&slot)?.clone());
     Some(Binding { provider: "api".into(), via: Some(found.name.clone()), model, reasoning: None })
@@ -76,7 +82,7 @@ pub fn from(clis: &[FoundCli], endpoints: &[FoundEndpoint], current: &ModelChoic
     let one_endpoint = endpoints.iter().map(|api| {
         let [dialog, thinking, evaluator] =
             [Slot::Dialog, Slot::Thinking, Slot::Evaluator].map(|slot| on_api(api, slot));
-        let kind = if api.endpoint.key.is_some() { PlanKind::OneKey } else { PlanKind::Local };
+        let kind = if is_on_this_machine(api) { PlanKind::Local } else { PlanKind::OneKey };
         let models = Bindings { dialog, thinking, evaluator, ..Bindings::default() };
         SetupPlan { kind, uses: vec![api.title.clone()], choice: choice(models, &[api]) }
     });

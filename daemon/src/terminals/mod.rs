@@ -19,6 +19,7 @@ use wilco_model::{OpenTerminals, Topic};
 use self::open::Open;
 use crate::{
     Home, Result, cards,
+    memory::Erasure,
     settings::{LiveSettings, Settings},
     store::{Store, Tx},
 };
@@ -65,6 +66,15 @@ impl Terminals {
 
     pub fn list(&self) -> OpenTerminals {
         self.lock().listed()
+    }
+
+    /// After a hard forget, no terminal shows a prompt that holds the words.
+    pub(crate) async fn forget_prompts(&self, erasure: Arc<Erasure>) -> Result<()> {
+        self.change(move |_, open, _| {
+            open.sessions.iter_mut().for_each(|session| drop(session.asked.take_if(|asked| erasure.touches(asked))));
+            Ok(())
+        })
+        .await
     }
 
     /// While the user is away, every prompt and finished turn calls at once, and hooks may hold a terminal.

@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use clap::Subcommand;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use wilco_daemon::callbacks::{Outbox, OutboxEntry, TestOutcome};
-use wilco_model::word_for;
+use wilco_daemon::callbacks::{CallState, Outbox, OutboxEntry, TestOutcome};
+use wilco_model::{TaskState, word_for};
 
 use super::{Context, client::Client, local_time};
 use crate::wire::CallHold;
@@ -74,6 +74,13 @@ fn describe(call: &OutboxEntry) -> String {
         format!("  {notifier} failed, and is tried again at {next}. {}\n", failure.message)
     });
     let project = if call.record.is_some() { String::new() } else { format!("{}: ", call.project_name) };
-    let headline = format!("{}  {project}{goal} ({}, {})\n", call.id, call.reason, word_for(&call.state));
+    let state = serde_json::from_value::<TaskState>(json!(call.reason));
+    let reason = state.map_or(&*call.reason, |state| state.in_words());
+    let told = match call.state {
+        CallState::Pending => "you have not been told",
+        CallState::Notified => "you were told",
+        CallState::Acked | CallState::Resolved => "you answered",
+    };
+    let headline = format!("{}  {project}{goal} ({reason}; {told})\n", call.id);
     [headline].into_iter().chain(failures).collect()
 }

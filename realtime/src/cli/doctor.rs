@@ -259,7 +259,7 @@ impl Doctor {
         let hints = [
             (
                 view.choice.models.dialog.is_none(),
-                "Choose models on the console's Models page. Notes and the checklist work without.",
+                "Choose models on the console's Models page. Notes and tasks work without one.",
             ),
             (!self.local, "`wilco doctor --local` looks for Ollama and llama.cpp."),
             (self.local && !found_locally, "Neither Ollama nor llama.cpp is running here with a model."),

@@ -88,3 +88,23 @@ async fn an_entry_that_is_edited_on_its_card_keeps_its_kind() {
         json!(["memory", "The staging server is in Cork", null])
     );
 }
+
+#[tokio::test]
+async fn a_newcomers_first_request_is_understood_also_after_the_greeting_with_speech() {
+    let wilco = Wilco::with_voice("").await;
+    wilco.project("shop").await;
+    for (greeted, said, reply) in [
+        (true, "I want a change", "What should change in shop?"),
+        (true, "Start a new task", "What should change in shop?"),
+        (false, "Fix the spelling of the greeting.", "spelling of the greeting"),
+    ] {
+        let mut call = Call::text(&wilco).await;
+        if greeted {
+            call.send(json!({"type": "greet"})).await;
+            call.hear().await;
+        }
+        let answer = call.ask(said).await;
+        assert_says(if answer.contains("drafting") { call.hear().await } else { answer }, &[reply]);
+        call.ask("Never mind").await;
+    }
+}

@@ -43,7 +43,7 @@ async fn another_currency_frees_no_spent_budget_and_leaves_no_rate_behind() {
     let mut call = Call::text(&wilco).await;
     call.ask("Why is the sky blue?").await;
     assert_eq!(spent_after(&wilco, 1).await, 1.0);
-    assert_says(wilco.post("/v1/settings", json!({"budget.currency": "EUR"})).await.unwrap_err(), &["usd_rate"]);
+    assert_eq!(wilco.refusal("/v1/settings", json!({"budget.currency": "EUR"})).await["field"], "budget.usd_rate");
     for (values, spent) in [
         (json!({"budget.currency": "usd"}), 1.0),
         (json!({"budget.currency": "EUR", "budget.usd_rate": 0.9}), 0.9),

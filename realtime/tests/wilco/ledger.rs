@@ -159,7 +159,7 @@ async fn a_save_over_another_is_a_conflict_and_putting_off_keeps_the_deadline() 
 async fn one_reader_takes_a_whole_date_or_none_wherever_it_is_typed() {
     let mut wilco = Wilco::new("").await;
     wilco.fake_clocks().await;
-    wilco.set_clock("@2026-12-30 12:00:00");
+    wilco.set_time("2026-12-30T12:00Z");
     wilco.up().await;
     let mut call = Call::text(&wilco).await;
     for (words, due) in [

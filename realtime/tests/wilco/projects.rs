@@ -143,7 +143,7 @@ async fn a_moved_project_keeps_all_that_it_has_whether_it_is_added_again_or_poin
     wilco.settled(&id).await;
     let [store, market] = ["store", "market"].map(|name| shop.with_file_name(name));
     fs::rename(&shop, &store).unwrap();
-    assert_says(&wilco.run(&["task", "review", &id]).await["problem"], &["project move"]);
+    assert_says(&wilco.run(&["task", "review", &id]).await["problem"], &["is gone", "Projects page"]);
     assert_eq!(wilco.run(&["project", "list"]).await[0]["missing"], true);
     wilco.add(&store, &["--verify", "sh verify.sh"]).await;
     assert_eq!(wilco.changed(&id).await, ["colour.txt"]);

@@ -78,11 +78,11 @@ async fn a_check_that_names_no_tests_is_waived_by_the_user_and_the_waiver_lasts_
     let id = wilco.start_quick_task("shop", "Add a file", &[]).await;
     wilco.expect_state(&id, "blocked", &["also fails on the base", "waive"]).await;
     assert_says(
-        wilco.fail(&["task", "waive", &id, "verify"]).await,
-        &["one failing check", "(sh verify.sh)", "(test -e missing)"],
+        wilco.fail(&["task", "waive", &id, "tests"]).await,
+        &["one failing check", r#""verify" (sh verify.sh)"#, r#""verify 2" (test -e missing)"#],
     );
     assert_eq!(wilco.run(&["task", "waive", &id, "sh verify.sh"]).await["state"], "blocked");
-    assert_eq!(wilco.run(&["task", "waive", &id, "verify"]).await["state"], "ready_for_review");
+    assert_eq!(wilco.run(&["task", "waive", &id, "verify 2"]).await["state"], "ready_for_review");
     assert_says(wilco.fail(&["task", "waive", &id, "verify"]).await, &["none to waive"]);
     assert_says(wilco.text(&["task", "review", &id]).await, &["you waived it"]);
     assert_says(

@@ -265,3 +265,15 @@ async fn connecting_keeps_every_other_byte_and_disconnecting_gives_the_files_bac
     }
     assert_says(&wilco.run(&["connect", "cursor"]).await["mcpServers"]["wilco"]["args"], &["--home", "mcp"]);
 }
+
+#[tokio::test]
+async fn a_hard_forget_takes_the_words_from_a_terminals_prompt() {
+    let wilco = Wilco::running("").await;
+    wilco.repository("shop", &[("a", "")]).await;
+    report(&wilco, prompted("one", "Draft the offer for Zebulon Quartz")).await;
+    report(&wilco, prompted("two", "Add a parser")).await;
+    let note = wilco.run(&["note", "Draft the offer for Zebulon Quartz"]).await["id"].take();
+    wilco.run(&["memory", "forget", note.as_str().unwrap(), "--hard", "--yes"]).await;
+    let without = async || Some(wilco.get("/v1/terminals").await).filter(|all| !all.to_string().contains("Zebulon"));
+    assert_says(eventually("the prompt to go", without).await, &["Add a parser"]);
+}

@@ -78,24 +78,24 @@ impl Tasks {
             return Ok(task);
         }
         let (target, branch) = (&task.pack.target, &task.branch);
-        let message = match task.state {
+        let refusal = |message: String| ErrorKind::Conflict.because(message);
+        let otherwise = match task.state {
             _ if task.is_with_the_user() && !task.awaits_a_verdict() => {
-                let message =
-                    format!("{target} does not hold the work. Have the task verified, to bring it to review.");
-                return Err(ErrorKind::Conflict
-                    .because(message)
-                    .with_command(format!("wilco task verify {}", task.id)));
+                refusal(format!("{target} does not hold the work. Have the task verified, to bring it to review."))
+                    .with_command(format!("wilco task verify {}", task.id))
             }
-            _ if candidates(&task).is_empty() => format!(
+            _ if candidates(&task).is_empty() => refusal(format!(
                 "The task is {}, and has no finished work to merge. Wait for its review.",
                 task.state.in_words()
-            ),
-            _ if task.awaits_a_verdict() => {
-                format!("{target} does not hold the work. Approve it, then run `git merge {branch}` on {target}.")
-            }
-            _ => format!("{target} does not hold the approved work yet. Run `git merge {branch}` on {target} first."),
+            )),
+            _ if task.awaits_a_verdict() => refusal(format!(
+                "{target} does not hold the work. Approve it, then run `git merge {branch}` on {target}."
+            )),
+            _ => refusal(format!(
+                "{target} does not hold the approved work yet. Run `git merge {branch}` on {target} first."
+            )),
         };
-        self.deliver_if_merged(&task).await?.ok_or_else(|| ErrorKind::Conflict.because(message))
+        self.deliver_if_merged(&task).await?.ok_or(otherwise)
     }
 
     pub(super) async fn deliver_if_merged(&self, task: &Task) -> Result<Option<Task>> {

@@ -30,7 +30,9 @@ pub struct Named {
 
 pub fn describe(decision: &Decision) -> String {
     let reason = match decision.reason {
-        DecisionReason::PolicyAbsent => "policy_absent: no rule matches".to_owned(),
+        DecisionReason::PolicyAbsent => {
+            "policy_absent: no rule matches. Add one to policy.toml in the data folder".to_owned()
+        }
         reason => word_for(&reason),
     };
     let rule = decision.rule_id.iter().chain(&decision.rule_reason).cloned().reduce(|id, why| format!("{id}: {why}"));

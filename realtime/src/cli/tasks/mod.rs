@@ -243,7 +243,10 @@ async fn clean(client: &Client, id: Option<String>, discard: bool) -> Result<Vec
 
 pub fn headline(task: &Task) -> String {
     let goal = task.pack.goal.lines().next().unwrap_or_default();
-    format!("{}  [{}]  {}: {goal} ({})", task.id, task.name, task.pack.project_name, task.state.in_words())
+    let after =
+        task.pack.after.as_ref().filter(|_| task.state == TaskState::Queued).map(|id| format!(", to follow {id}"));
+    let (state, after) = (task.state.in_words(), after.unwrap_or_default());
+    format!("{}  [{}]  {}: {goal} ({state}{after})", task.id, task.name, task.pack.project_name)
 }
 
 pub fn overlaps(task: &Task) -> String {

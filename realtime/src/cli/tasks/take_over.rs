@@ -23,6 +23,8 @@ async fn take_over(client: &Client, id: &str, before: TakeOver, yes: bool) -> Re
         remark(section(heading, &stopped.changed_settings));
         confirm(yes, "Go on?")?;
     }
+    // It may have been named in words, which could not be pasted.
+    let wilco_model::Task { id, .. } = client.get(&["tasks", id]).await?;
     remark(format!("When you have finished, `wilco task verify {id}` takes your edits to review.\n"));
     Ok(stopped)
 }
