@@ -103,6 +103,7 @@ test("every kind of card shows its question and its answers without scrolling", 
   for (const [screen, deal, width, height, route] of [
     [page, dealers[0], 1280, 800, ""],
     [page, dealers[0], 1280, 600, `tasks/${id}`],
+    [page, dealers[0], 360, 600, `tasks/${id}/diff`],
     [page, dealers[0], 800, 600, "today"],
     [page, dealers[0], 390, 720, `tasks/${id}`],
     [page, dealers[0], 360, 600, "today"],

@@ -13,6 +13,7 @@ const SKETCH = `<body style="font:14px system-ui;margin:16px"><h3>Your cart</h3>
 <p>Linen shirt <b style="float:right">$48.00</b><p>Canvas bag <b style="float:right">$22.00</b>
 <p><input value="SPRING10" size=12> <button>Apply</button><p style="color:green">10% off <b style="float:right">−$7.00</b>
 <hr><p>Total <b style="float:right">$63.00</b>`;
+const SHARP_PHONE = { ...PHONE, deviceScaleFactor: 2, ignoreHTTPSErrors: true };
 const PLAN = {
   result: "Shoppers can enter a discount code in the cart",
   steps: ["Add the code field, and take the discount off the total"],
@@ -34,7 +35,7 @@ test("pictures of pairing, an interview and the phone page", async ({
     `${await model.listen({ slot: "thinking" })}[pricing]\nscripted = { input = 3, output = 15 }\n`,
   );
   await acknowledgeCalls(daemon);
-  const phone = await browser.newPage({ ...PHONE, deviceScaleFactor: 2, ignoreHTTPSErrors: true });
+  const phone = await browser.newPage(SHARP_PHONE);
   const holder = new User(phone, new Traffic(phone), microphoneFile);
   const pictures = { desktop: [] as Buffer[], phone: [] as Buffer[] };
   const take = async (screen: Page, name: string, themes: ("light" | "dark")[] = ["dark", "light"]) => {
@@ -58,7 +59,7 @@ test("pictures of pairing, an interview and the phone page", async ({
     await screen.getByRole("combobox", { name: "Project" }).selectOption({ label: "storefront" });
     for (const [words, next] of [
       ["I want a change", "What should change"],
-      ["Let shoppers enter a discount code in the cart", "How will you know"],
+      ["Redesign the whole cart so that shoppers can enter a discount code", "How will you know"],
       ["SPRING10 takes ten percent off, and a wrong code says so", /which part|where|scope/i],
     ] as const) {
       await person.type(words);
@@ -75,8 +76,9 @@ test("pictures of pairing, an interview and the phone page", async ({
     await take(screen, "read-back");
     model.answer([JSON.stringify(PLAN)]);
     await person.button("That's right").click();
-    await person.card("Decision pack").locator("iframe").waitFor();
+    await person.card("Decision pack").waitFor();
     await withSound(() => take(screen, "pack"));
+    await person.card("Decision pack").getByText("Details").click();
     await screen.locator("iframe").scrollIntoViewIfNeeded();
     await take(screen, "sketch", ["dark"]);
     await person.button("Decline").click();
@@ -128,9 +130,13 @@ test("pictures of pairing, an interview and the phone page", async ({
   await take(phone, "talk", ["light"]);
   await interview(holder, phone);
   await ask(holder, phone);
-  for (const language of ["en", "zh"]) {
-    await phone.goto(`${address}/#/settings`);
-    await phone.getByRole("combobox").last().selectOption(language);
+  // The language is not set, so each page follows its browser.
+  const storageState = await phone.context().storageState();
+  const chinese = await browser.newPage({ ...SHARP_PHONE, locale: "zh-CN", storageState });
+  for (const [language, screen] of [
+    ["zh", chinese],
+    ["en", phone],
+  ] as const) {
     for (const name of [
       "settings",
       "today",
@@ -139,14 +145,16 @@ test("pictures of pairing, an interview and the phone page", async ({
       "memory",
       "board",
       "review",
+      "changes",
       "merge",
       "running",
     ] as const) {
-      await phone.goto(`${address}/#/${pages[name]}`);
-      await phone.getByRole("heading", { level: 1 }).waitFor();
-      await take(phone, `${name}-${language}`, [language === "en" ? "light" : "dark"]);
+      await screen.goto(`${address}/#/${pages[name]}`);
+      await screen.getByRole("heading", { level: 1 }).waitFor();
+      await take(screen, `${name}-${language}`, [language === "en" ? "light" : "dark"]);
     }
   }
+  await chinese.close();
   await phone.goto(`${address}/#/`);
   const thumb = await thumbOn(phone);
   await thumb.press();

@@ -42,12 +42,12 @@ export function App(): ReactNode {
 }
 
 function Console({ token }: { token: string }): ReactNode {
-  const { page, id } = useRoute();
+  const { page, id, part } = useRoute();
   useFirstVisit(page);
   const framed = page !== "setup";
 
   return (
-    <div className="shell" data-slim={(page === "tasks" && id !== undefined) || undefined}>
+    <div className="shell" data-part={part}>
       <SkipLink to="page" label={t.nav.skipToPage} />
       {framed && <SkipLink to="call" label={t.nav.skipToCall} />}
       {framed && <Nav current={page} />}

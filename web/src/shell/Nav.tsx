@@ -28,16 +28,15 @@ export function Nav({ current }: { current: Route["page"] }): ReactNode {
     <nav className="nav" aria-label={t.nav.label}>
       <p className="brand">
         <img src="/icon.svg" alt="" />
-        <span className="name">{t.product}</span>
+        {t.product}
       </p>
       {SECTION_NAMES.map((section) => {
         const Icon = ICONS[section];
-        const name = t.nav.pages[section];
         const here = section === current ? "page" : section === sectionOf(current) || undefined;
         return (
-          <a key={section} href={links[section]} title={name} aria-current={here}>
+          <a key={section} href={links[section]} aria-current={here}>
             <Icon />
-            <span className="name">{name}</span>
+            {t.nav.pages[section]}
             {section === "today" && <Count items={waiting} label={t.nav.waiting(waiting)} />}
             {section === "memory" && <Count items={candidates} label={t.nav.candidates(candidates)} />}
             {section === "settings" && <CallsMarks />}
