@@ -59,7 +59,7 @@ test("pictures of pairing, an interview and the phone page", async ({
     await screen.getByRole("combobox", { name: "Project" }).selectOption({ label: "storefront" });
     for (const [words, next] of [
       ["I want a change", "What should change"],
-      ["Redesign the whole cart so that shoppers can enter a discount code", "How will you know"],
+      ["Redesign the whole cart around discount codes", "How will you know"],
       ["SPRING10 takes ten percent off, and a wrong code says so", /which part|where|scope/i],
     ] as const) {
       await person.type(words);
