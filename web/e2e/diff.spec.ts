@@ -44,7 +44,7 @@ test("the diff has the window, and is read by keys, side by side and with more c
   const [pane, list] = [user.zone("Changes"), page.getByRole("list", { name: "Changed files" })];
   const box = await pane.boundingBox();
   expect(box?.width).toBeGreaterThan(1000);
-  expect(box?.height).toBeGreaterThan(600);
+  expect(box?.height).toBeGreaterThan(660);
   await expect(fileAt(page, "open.sh")).toContainText("Plain file → Executable");
   await expect(greeting).not.toContainText("Plain file");
   await expect(fileAt(page, "package-lock.json")).toContainText("Generated");
@@ -153,7 +153,9 @@ test("a round keeps its request, and its comments follow their lines or are outd
   await expect(page.locator(".file-name")).toHaveText(["notes.txt", "prices.ts", "prompt.txt"]);
   await expect(prices.locator(".removed .code")).toHaveText("const price70 = 7000;");
   await expect(prices.getByRole("button", { name: /Comment on removed/ })).toHaveCount(0);
-  await user.button("Since round 1").click();
+  await press(page, "j", "c");
+  await expect(page.getByLabel("Your comment on line 1", { exact: true })).toBeFocused();
+  await press(page, "Escape", "r");
   await expect(greeting.getByLabel("Viewed")).toBeChecked();
   await expect(prices.getByLabel("Viewed")).not.toBeChecked();
   await expect(prices.locator("[role=row]:has(+ .thread)")).toHaveText("+const price10 = 1000;");

@@ -73,8 +73,10 @@ export function goToStop(pane: HTMLElement, forwards: boolean): void {
 export function commentHere(file: HTMLElement | undefined): void {
   const focused = file?.contains(document.activeElement) ? document.activeElement?.closest("[role=row]") : null;
   const top = file?.querySelector(".file-head")?.getBoundingClientRect().bottom ?? 0;
-  const isBelow = (row: Element): boolean => row.getBoundingClientRect().top >= top;
-  const changed = [...(file?.querySelectorAll(".line.added, .line.removed") ?? [])];
-  const row = focused?.matches(".thread") ? focused.previousElementSibling : (focused ?? changed.find(isBelow));
-  [...(row?.querySelectorAll<HTMLElement>("button.numbers") ?? [])].at(-1)?.click();
+  const changed = [...(file?.querySelectorAll<HTMLElement>(":is(.added, .removed) button.numbers") ?? [])];
+  const row = focused?.matches(".thread") ? focused.previousElementSibling : focused;
+  // A removed line takes no comment in the view of one round, so the next changed line does.
+  const start = row?.getBoundingClientRect().top ?? top;
+  const own = [...(row?.querySelectorAll<HTMLElement>("button.numbers") ?? [])].at(-1);
+  (own ?? changed.find((button) => button.getBoundingClientRect().top >= start))?.click();
 }
