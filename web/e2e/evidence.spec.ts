@@ -82,7 +82,7 @@ test("control and bidi characters are shown as escapes, wherever they stand", as
   const unseen = async () => (await page.locator("body").textContent())?.match(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu);
   await expect(user.card("Approval")).toContainText("printenv a\\u{202e}b");
   expect(await unseen()).toBeNull();
-  await user.card("Approval").getByRole("button").first().click();
+  await user.card("Approval").getByRole("button", { name: "Refuse" }).click();
   await user.calledBackTo("Ready for your review");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mend\\u{1b}[31m it");
   await expect(page.locator(".file-name").last()).toHaveText("run\\u{202e}txt.sh");
@@ -129,7 +129,7 @@ test("a command that is refused after a restart is in the log", async ({ daemon,
   await daemon.start();
   await user.openSilent(daemon);
   await user.goTo(daemon, `tasks/${id}`);
-  await user.card("Approval").getByRole("button").first().press("Enter");
+  await user.card("Approval").getByRole("button", { name: "Refuse" }).press("Enter");
   await expect(user.card("Approval")).toBeHidden();
   // The log folds itself once the work is finished.
   const refusal = page.locator(".task-log li").filter({ hasText: /^Refused.*printenv HOME/ });
