@@ -86,6 +86,7 @@ test("no setting is saved that Wilco would refuse, and what was typed stays", as
     await expect(field).toHaveAccessibleDescription(cause);
     await expect(main.getByRole("alert")).toContainText(cause);
     await expect(main.getByRole("alert")).not.toContainText(/line \d|config\.toml|\b[uif](8|16|32|64)\b/);
+    await expect(main.getByRole("alert")).toBeInViewport();
     await expect(field).toHaveValue(typed);
     expect(await daemon.request("settings")).toEqual(before);
     if (label !== "ntfy topic") await user.button("Cancel").click();

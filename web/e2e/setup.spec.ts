@@ -140,7 +140,8 @@ test("a refused microphone is explained, a wrong key is not kept, and a right on
   });
   await arrive(page, daemon);
   await user.button("Start talking").click();
-  await expect(page.getByRole("alert")).toContainText("The microphone is blocked");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("The microphone is blocked");
+  await expect(user.notices).not.toContainText("microphone");
   await expect(user.button("Start talking")).toBeEnabled();
 
   await link(page, "Extras").click();
@@ -162,4 +163,18 @@ test("a refused microphone is explained, a wrong key is not kept, and a right on
   await expect(user.conversation).toContainText("any three things");
   await page.reload();
   await expect(user.input).toBeVisible();
+});
+
+test.describe("in a Chinese browser", () => {
+  test.use({ locale: "zh-CN" });
+
+  test("the first step offers to listen in the page's language", async ({ daemon, user, page }) => {
+    await daemon.start({ waitForVoice: false });
+    await arrive(page, daemon);
+    await user.button("改说中文").click();
+    await expect(user.button("改说中文")).toBeHidden();
+    expect(await daemon.request<Status>("status")).toMatchObject({ language: "zh" });
+    await page.getByLabel("语言").selectOption("en");
+    await user.reaches("Hello, I'm Wilco");
+  });
 });

@@ -26,7 +26,7 @@ export function Switches(): ReactNode {
   );
 }
 
-function LanguageSwitch(): ReactNode {
+export function LanguageSwitch(): ReactNode {
   const language = usePreferences((preferences) => preferences.language);
   const change = useWrite((chosen: Preferences["language"]) => api.changeSettings({ "voice.language": chosen }));
   const onError = ({ message }: Error): void => useCall.setState({ problem: message });

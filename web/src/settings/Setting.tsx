@@ -22,9 +22,11 @@ export function Setting({ name, kind, inForce, edit, set, problem, listed }: Pro
   const { label, help, options = listed }: Words = t.settings.fields[name];
   const resets = edit === null;
   const value = edit ?? inForce;
-  // The Save button may be far from it.
+  // The Save button may be far from it, and its bar may lie over it.
   useEffect(() => {
-    if (problem) document.getElementById(id)?.focus();
+    const field = problem ? document.getElementById(id) : null;
+    field?.scrollIntoView({ block: "center" });
+    field?.focus();
   }, [id, problem]);
   const shared = {
     id,

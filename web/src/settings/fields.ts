@@ -3,8 +3,8 @@ import type { SettingsForm } from "../wire";
 /** How each setting is edited, by group. A choice's options are with its words. */
 export const GROUPS = {
   voice: {
-    "voice.patience_ms": "offset",
     "voice.asr_model": "choice",
+    "voice.patience_ms": "offset",
     "voice.tts_voice": "choice",
     "voice.speed": "amount",
   },

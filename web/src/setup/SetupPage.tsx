@@ -29,6 +29,7 @@ export function SetupPage({ asked }: { asked: string | undefined }): ReactNode {
     if (asked !== step) location.replace(links.setupStep(step));
     // Most steps do not show the call, so none may begin with the microphone open.
     if (useCall.getState().handsFree) call.hangUp();
+    return () => useCall.setState({ problem: null });
   }, [asked, step]);
   const Current = PAGES[step];
   return (

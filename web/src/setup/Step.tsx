@@ -1,7 +1,9 @@
 import { ArrowLeft, ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCall } from "../call/store";
 import { links } from "../route";
 import { t } from "../strings";
+import { Notice } from "../ui/Notice";
 import { leaveSetup, STEPS, type StepName } from "./progress";
 
 type Props = {
@@ -13,6 +15,8 @@ type Props = {
 };
 
 export function Step({ name, words, done, children }: Props): ReactNode {
+  // In full, and not as a banner: a blocked microphone takes more than a line to explain.
+  const problem = useCall((state) => state.problem);
   const place = STEPS.indexOf(name);
   const [before, after] = [STEPS[place - 1], STEPS[place + 1]];
   return (
@@ -23,6 +27,7 @@ export function Step({ name, words, done, children }: Props): ReactNode {
           <h1>{words.title}</h1>
           <p className="lead muted">{words.lead}</p>
         </div>
+        {problem && <Notice tone="red" text={problem} />}
         {children}
       </section>
       <footer className="row">

@@ -1,14 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { Mic, Play, Square } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
 import { call } from "../call/call";
 import { joinWords, type Entry } from "../call/conversation";
 import { useCall } from "../call/store";
-import { Switches } from "../preferences/Switches";
+import { LanguageSwitch } from "../preferences/Switches";
 import { playSample } from "../settings/Speech";
 import { Meter } from "../shell/Meter";
-import { t } from "../strings";
+import { t, useLanguage } from "../strings";
 import { Spoken } from "../talk/Spoken";
 import { Failure, Notice } from "../ui/Notice";
 import { Step } from "./Step";
@@ -47,10 +48,14 @@ export function VoiceStep(): ReactNode {
           </button>
         </div>
         {state === "downloading" && <Notice text={words.downloading} />}
+        {state === "failed" && <Notice text={words.failed} />}
+        <OtherLanguage />
         <Exchange entries={entries} />
       </div>
       <div className="row">
-        <Switches />
+        <div className="switches">
+          <LanguageSwitch />
+        </div>
         {state === "ready" && speech && !handsFree && (
           <button className="quiet" disabled={hear.isPending} onClick={() => hear.mutate(speech.voice)}>
             <Play />
@@ -61,6 +66,25 @@ export function VoiceStep(): ReactNode {
       <Failure error={hear.error} />
       <p className="muted small">{words.typing}</p>
     </Step>
+  );
+}
+
+/** Until a language is set, the page follows the browser, but Wilco listens for English. */
+function OtherLanguage(): ReactNode {
+  const isUnset = useQuery(queries.status).data?.language === null;
+  const language = useLanguage();
+  const set = useWrite(() => api.changeSettings({ "voice.language": language }));
+  if (!isUnset || language === "en") return null;
+  const words = t.setup.voice;
+  return (
+    <>
+      <Notice text={words.onlyEnglish}>
+        <button disabled={set.isPending} onClick={() => set.mutate()}>
+          {words.switchOver}
+        </button>
+      </Notice>
+      <Failure error={set.error} />
+    </>
   );
 }
 

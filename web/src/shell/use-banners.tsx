@@ -53,12 +53,13 @@ export function useBanners(): Banner[] {
 
   const banners: (Banner | false | null | undefined)[] = [
     lost && { key: "lost", tone: "orange", icon: Unplug, text: onPhone ? t.phone.lost : words.lost },
-    problem !== null && {
-      key: "problem",
-      tone: "red",
-      text: problem,
-      actions: button(t.common.dismiss, () => useCall.setState({ problem: null })),
-    },
+    problem !== null &&
+      route.page !== "setup" && {
+        key: "problem",
+        tone: "red",
+        text: problem,
+        actions: button(t.common.dismiss, () => useCall.setState({ problem: null })),
+      },
     secretRemoved && {
       key: "secret",
       tone: "orange",

@@ -32,6 +32,9 @@ export const setup = {
       heard: "Wilco heard",
       listen: "Hear the voice",
       downloading: "The speech models are still downloading. Go on meanwhile, and come back to this step later.",
+      failed: "Wilco has no voice for now. The line at the top of the page says why.",
+      onlyEnglish: "Wilco listens for English. Speech in Chinese is a download of 1.3 GB.",
+      switchOver: "Speak Chinese",
       typing: "No microphone, or not the place to talk? All that you can say, you can type.",
     },
     agent: {

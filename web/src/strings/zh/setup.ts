@@ -25,6 +25,9 @@ export const setup: Pick<Strings, "setup"> = {
       heard: "Wilco 听到",
       listen: "试听声音",
       downloading: "语音模型还在下载。可以先继续，稍后再回到这一步。",
+      failed: "Wilco 暂时无法使用语音，原因见页面顶部的提示。",
+      onlyEnglish: "Wilco 目前按英语来听。中文语音需下载 1.3 GB。",
+      switchOver: "改说中文",
       typing: "没有麦克风，或者不方便说话？能说的都可以打字。",
     },
     agent: {
