@@ -247,4 +247,9 @@ test("a wrong key does not replace a good one, and its form stays open", async (
   await field.press("Enter");
   await expect(field).toBeHidden();
   expect(daemon.shell("cat data/.env")).toContain(model.onlyKey);
+
+  await mine.getByRole("button", { name: "Remove", exact: true }).click();
+  await user.button("Remove it").click();
+  await expect(mine.getByRole("alert").last()).toContainText(/dialog/i);
+  expect(daemon.shell("cat data/.env")).toContain(model.onlyKey);
 });

@@ -55,6 +55,7 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   daemon.configure("[privacy]\nstore_audio = true\n[params\n");
   await daemon.start({ waitForVoice: false });
   await expect(page.getByRole("alert").filter({ hasText: "Recovery-only" })).toContainText(/config\.toml: line \d/);
+  await expect(main).toContainText(/config\.toml: line \d/);
   await user.button("Go back to what last worked").click();
   await expect(page.getByText("Recovery-only")).toBeHidden();
   await expect(field("Keep recordings")).toBeChecked();

@@ -76,14 +76,14 @@ function Endpoint({ endpoint, changed }: { endpoint: FoundEndpoint; changed: () 
           </button>
         )}
         {configured && (
-          <>
+          <div className="row">
             <button className="compact" {...editOpener}>
               {t.common.edit}
             </button>
             <button className="quiet compact" {...removeOpener}>
               {t.models.removal.open}
             </button>
-          </>
+          </div>
         )}
       </div>
       {models.length > 0 && (

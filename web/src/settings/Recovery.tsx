@@ -7,7 +7,7 @@ import { Failure, Notice } from "../ui/Notice";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { Rescue, SettingsForm } from "../wire";
 
-/** The ways out of invalid settings. The problem itself is shown above every page. */
+/** The ways out of invalid settings. The banner has room for only the start of the problem. */
 export function Recovery({ form }: { form: SettingsForm }): ReactNode {
   const rescue = useWrite(async (to: Rescue["to"]) => {
     queryClient.setQueryData(queries.settings.queryKey, await api.rescueSettings({ to }));
@@ -16,7 +16,7 @@ export function Recovery({ form }: { form: SettingsForm }): ReactNode {
   const [asking, opener, close] = useDisclosure();
   return (
     <>
-      <Notice tone="orange" text={words.explained}>
+      <Notice tone="orange" text={`${form.problem}\n\n${words.explained}`}>
         {form.has_last_good && (
           <button disabled={rescue.isPending} onClick={() => rescue.mutate("last_good")}>
             {words.ways.last_good}

@@ -80,7 +80,7 @@ export const setup = {
       label: "Your note",
       example: "Call the dentist on Friday at 3 pm",
       submit: "Keep it",
-      forTasks: "A coding task needs one more step:",
+      forTasks: "For a coding task instead, go back:",
     },
   },
 };

@@ -73,7 +73,7 @@ export const setup: Pick<Strings, "setup"> = {
       label: "要记的事",
       example: "周五下午三点给牙医打电话",
       submit: "记下",
-      forTasks: "要执行编程任务，还差一步：",
+      forTasks: "想改为执行编程任务，请返回：",
     },
   },
 };
