@@ -1,5 +1,7 @@
 //! What the words and the voice say about the turn: is it finished, and is it meant for us at all?
 
+use std::collections::HashSet;
+
 use wilco_engines::Transcript;
 use wilco_redact::is_han;
 
@@ -97,17 +99,32 @@ pub fn without_sign_off(text: &str) -> &str {
 
 /// Nothing, or only sounds such as "hmm".
 pub fn is_murmur(text: &str) -> bool {
-    made_of(&words(text), &phrases(|v| &v.murmurs).collect::<Vec<_>>())
+    made_of(&words_with_plain_murmurs(text), &phrases(|v| &v.murmurs).collect::<Vec<_>>())
+}
+
+/// A recogniser writes a cry or a groan as a murmur of any length, such as "Aaahhh".
+fn words_with_plain_murmurs(text: &str) -> Vec<String> {
+    let letters = |word: &str| {
+        let mut letters = Vec::from_iter(word.chars());
+        letters.dedup();
+        letters
+    };
+    let plain = |word: String| {
+        let is_drawn_out = |murmur: &&String| murmur.len() < word.len() && letters(murmur) == letters(&word);
+        ENGLISH.murmurs.iter().find(is_drawn_out).cloned().unwrap_or(word)
+    };
+    words(text).into_iter().map(plain).collect()
 }
 
 /// What a listener says to show that they are following.
 pub fn is_acknowledgement(text: &str) -> bool {
-    made_of(&words(text), &phrases(|v| &v.acknowledgements).chain(phrases(|v| &v.murmurs)).collect::<Vec<_>>())
+    let known = Vec::from_iter(phrases(|v| &v.acknowledgements).chain(phrases(|v| &v.murmurs)));
+    made_of(&words_with_plain_murmurs(text), &known)
 }
 
-/// Whether words that may have been made of a noise are enough to stop a reply.
+/// Whether words that may have been made of a noise are enough to stop a reply. Barking comes out as one word repeated.
 pub fn is_insistent(text: &str) -> bool {
-    words(text).len() >= LEAST_INSISTENT_WORDS || is_objection(text)
+    HashSet::<String>::from_iter(words(text)).len() >= LEAST_INSISTENT_WORDS || is_objection(text)
 }
 
 pub fn is_objection(text: &str) -> bool {
@@ -222,6 +239,14 @@ mod tests {
     fn following_along_is_not_asking_for_the_floor() {
         assert!(["Mm-hm.", "Uh-huh, okay.", "嗯", "嗯嗯，好的", "I see."].into_iter().all(is_acknowledgement));
         assert!(!["Stop.", "Yeah, but wait.", "No.", "不对"].into_iter().any(is_acknowledgement));
+    }
+
+    #[test]
+    fn a_cry_or_a_bark_is_not_taken_for_words() {
+        assert!(["AHHHHH", "Aaah!", "Ummm, ohh.", "Hmmmm"].into_iter().all(is_murmur));
+        assert!(!["M", "Ahead", "Ah, no."].into_iter().any(is_murmur));
+        assert!(!["Go, go, go, go, go!", "What? Whoa, whoa, whoa!"].into_iter().any(is_insistent));
+        assert!(["Stop, stop, stop!", "That is the wrong one."].into_iter().all(is_insistent));
     }
 
     #[test]
