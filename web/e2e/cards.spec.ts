@@ -180,6 +180,13 @@ test("banners keep to one line, lead to their answer, and leave out what is on s
     .poll(() => daemon.request("callbacks"))
     .toMatchObject({ calls: [{ state: "pending" }, { goal: "Mend the sign", state: "acked" }] });
 
+  await main.getByRole("link", { name: "Read the changes" }).click();
+  await expect(user.zone("Changes")).toBeVisible();
+  const diff = await main.boundingBox();
+  await expect(user.notices.getByRole("link")).toBeInViewport({ ratio: 1 });
+  expect(diff?.y).toBe(0);
+  await page.goBack();
+
   const exit = daemon.ask("deploy.site", "--description", "Staging");
   await expect(user.card("A program asks")).toBeVisible();
   await expect.poll(() => traffic.received.findLast(({ type }) => type === "callback")).toMatchObject({ task: null });

@@ -69,5 +69,5 @@ test("a project's own command is kept when its preview comes before the list", a
   await (await inspected).finished();
   await expect(user.button("Preview")).toBeEnabled();
   release();
-  await expect(page.getByRole("group", { name: "Verify" })).toContainText(OWN_COMMAND);
+  await expect(page.getByRole("group", { name: /^Checks/ })).toContainText(OWN_COMMAND);
 });

@@ -24,7 +24,7 @@ test("one line starts a task, and the next can come from an issue, wait for it a
   await box.getByLabel("Where").selectOption("shop");
   await box.getByLabel("What should be done?").fill("Fix the typo in the greeting");
   await page.keyboard.press("Enter");
-  await expect(pack).toContainText(/The checks pass.*Tests that already fail do not stop it/);
+  await expect(pack).toContainText(/Tests that already fail do not stop it.*The checks pass/);
   await user.button("Sign and start").click();
   const tile = page.getByRole("main").getByRole("link", { name: "Fix the typo" });
   await expect(tile).toContainText(/Ready for your review.*“greeting typo”/);
@@ -38,7 +38,7 @@ test("one line starts a task, and the next can come from an issue, wait for it a
   await expect(box.getByRole("alert")).toContainText("is for main");
   await box.getByLabel("Target branch").fill("main");
   await user.button("New task").click();
-  await expect(pack).toContainText(/Starts after.*“greeting typo”.*It <b>shouts<\/b>.*quick \(/s);
+  await expect(pack).toContainText(/Starts after.*“greeting typo”.*quick \(.*It <b>shouts<\/b>/s);
   await user.expectAccessible();
   await user.button("Sign and start").click();
   await expect(page.getByRole("main").getByRole("link", { name: "Resolve issue #7" })).toContainText(/Queued.*quick/);
