@@ -45,10 +45,13 @@ impl Brain {
 
     /// A voice speaks only the language that is set, but written replies can follow the user.
     pub(crate) fn narrator_after(&self, user_spoke_chinese: bool, voiced: bool) -> Narrator {
-        let settings = self.access.settings();
-        let language = settings.voice.language();
+        let language = self.access.settings().voice.language();
         let chinese = language == Language::Zh || (user_spoke_chinese && (language == Language::Auto || !voiced));
-        Narrator::new(if chinese { Language::Zh } else { Language::En }, settings.redactor.clone(), self.access.now())
+        self.narrator_in(if chinese { Language::Zh } else { Language::En })
+    }
+
+    pub fn narrator_in(&self, language: Language) -> Narrator {
+        Narrator::new(language, self.access.settings().redactor.clone(), self.access.now())
     }
 
     /// The slot's own, or the one that stands in for it.

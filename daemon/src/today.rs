@@ -157,11 +157,11 @@ mod tests {
     use crate::testing::{Scratch, fields, user};
 
     #[tokio::test]
-    async fn details_are_in_the_language_that_is_set() {
-        let scratch = Scratch::new("[voice]\nlanguage = \"zh\"");
+    async fn details_are_worded_in_either_language() {
+        let scratch = Scratch::new("");
         let owed = json!({"kind": "obligation", "title": "报价", "owner": "other", "waiting_on": "小王"});
         scratch.daemon.editor.add_records(vec![fields(owed)], user()).await.unwrap();
-        assert_eq!(scratch.daemon.today().await.unwrap().gray[0].detail.as_deref(), Some("在等小王"));
+        assert_eq!(scratch.daemon.today_in(Language::Zh).await.unwrap().gray[0].detail.as_deref(), Some("在等小王"));
         let states = json!(schemars::schema_for!(TaskState)).to_string();
         let states = states.split('"').filter_map(|word| serde_json::from_value::<TaskState>(json!(word)).ok());
         let open = Vec::from_iter(states.filter(|state| !state.is_closed()));

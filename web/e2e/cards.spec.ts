@@ -128,6 +128,19 @@ test("every kind of card shows its question and its answers without scrolling", 
 
   await test.step("what is clipped unfolds, and a form keeps its buttons in sight", async () => {
     const card = page.locator(".card:visible");
+    for (const [index, yes] of [
+      [2, "Allow once"],
+      [2, "this task"],
+      [1, "Sign and start"],
+    ] as const) {
+      dealers[0](kinds[index]?.[0] ?? {}, `unseen-${yes}`);
+      await expect(card).toHaveId(`card-unseen-${yes}`);
+      await expect(card.getByRole("button", { name: "Clipped" }).first()).toBeVisible();
+      await card.getByRole("button", { name: yes }).press("Enter");
+      await expect(card.getByRole("button", { name: "Clipped" })).toHaveCount(0);
+    }
+    // The daemon does not know these cards, and would have refused an answer.
+    await expect(page.getByRole("alert")).toHaveCount(0);
     dealers[0](kinds[2]?.[0] ?? {}, "command");
     await expect(card).toHaveAccessibleName("Approval");
     await user.expectAccessible();

@@ -64,7 +64,7 @@ test.describe("in a Chinese browser", () => {
     const languages: string[] = [];
     page.on("request", (request) => languages.push(...(/assets\/(en|zh)-/.exec(request.url())?.slice(1) ?? [])));
     await page.goto(`${daemon.url}#token=${daemon.token}`);
-    await user.button("关闭声音").click();
+
     await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
     await user.button("今天有什么安排？").click();
     await expect(page.locator(".from-wilco")).toHaveText(/^[^a-z]*\p{Script=Han}[^a-z]*$/iu);

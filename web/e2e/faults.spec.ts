@@ -62,6 +62,8 @@ test("a console on an insecure origin says why it has no microphone", async ({ d
   await page.routeWebSocket(/wilco\.test/, () => {});
   await page.goto(`${origin}#token=${daemon.token}`);
   expect(await page.evaluate(() => isSecureContext)).toBe(false);
+  await page.evaluate(() => sessionStorage.setItem("wilco.session", "earlier"));
+  await page.reload();
   await user.button("Start call").click();
   await expect(page.getByRole("alert")).toContainText(/plain HTTP.*Open it over HTTPS, or run wilco open/);
 });

@@ -53,7 +53,7 @@ test("a key stays hidden, and only what passes is applied", async ({ daemon, mod
   await expect(user.conversation).toContainText("any three things");
   const kept = await page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]));
   const seen = [...(await Promise.all(bodies)), ...traffic.log, kept].join();
-  expect(seen).toContain("MINE_API_KEY");
+  expect(seen).toContain("WILCO_MINE_KEY");
   expect(seen).not.toContain(KEY);
 });
 

@@ -46,7 +46,7 @@ test("a project is added by talking", async ({ daemon, user, page }) => {
   const path = daemon.repository("atlas", { Makefile: "test:\n\ttrue\n" });
   await daemon.start();
   await user.openSilent(daemon);
-  await user.type(`I'd like you to look after ${path} as well`);
+  await user.type("I'd like you to look after ~/atlas as well");
   await expect(user.card("New project")).toContainText("make test");
   await user.expectAccessible();
   await user.button("Add the project").click();

@@ -3,12 +3,12 @@
 use std::{
     collections::HashMap,
     fs,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     thread,
 };
 
 use git2::{DiffOptions, ObjectType, Oid, Patch};
-use wilco_model::{ErrorKind, FileChange, FileDiff, Result};
+use wilco_model::{ErrorKind, FileChange, FileDiff, Result, short_digest};
 
 use crate::{
     Git, Repository,
@@ -27,6 +27,7 @@ const ALL_UNFOLDED: usize = 1_500_000;
 const USUAL_CONTEXT: u32 = 3;
 /// The library adds and doubles it as a signed number.
 const ALL_CONTEXT: u32 = 1 << 28;
+const DIGEST_DIGITS: usize = 16;
 /// A larger file on disk is shown as binary.
 const LARGEST_READ: u64 = 2 << 20;
 
@@ -48,10 +49,20 @@ pub(crate) struct Change {
 
 /// `from` and `to` are commits or trees.
 pub(crate) fn changes(repository: &Repository, from: &str, to: &str, finds_renames: bool) -> Result<Vec<Change>> {
+    changes_in(repository, from, to, finds_renames, &[])
+}
+
+/// With no `paths`, in the whole tree.
+fn changes_in(
+    repository: &Repository,
+    from: &str,
+    to: &str,
+    finds_renames: bool,
+    paths: &[&str],
+) -> Result<Vec<Change>> {
     let renames = if finds_renames { "--find-renames" } else { "--no-renames" };
-    let command =
-        ["diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", renames, from, to, "--"];
-    let printed = repository.git().wait_for(command)?;
+    let command = ["--literal-pathspecs", "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none"];
+    let printed = repository.git().wait_for([&command, &[renames, from, to, "--"][..], paths].concat())?;
     let mut fields = fields(&printed);
     let next = || {
         let header = text(fields.next()?.strip_prefix(b":")?);
@@ -103,9 +114,33 @@ pub fn fold(files: &mut [FileDiff]) {
     }
 }
 
-/// None if the file at `path`, which is its name afterwards, did not change. `whole` makes it one hunk with every line.
-pub fn diff_of(repository: &Repository, from: &str, to: &str, path: &str, whole: bool) -> Result<Option<FileDiff>> {
-    let mut changes = changes(repository, from, to, true)?;
+/// One file of a diff.
+#[derive(Clone)]
+pub struct FileChoice {
+    /// Its name afterwards.
+    pub path: String,
+    /// Its name before. With it, the rest of the tree need not be searched for a rename.
+    pub old_path: Option<String>,
+    /// Its patch is one hunk with every line.
+    pub whole: bool,
+}
+
+/// None if it did not change.
+pub fn diff_of(
+    repository: &Repository,
+    from: &str,
+    to: &str,
+    FileChoice { path, old_path, whole }: FileChoice,
+) -> Result<Option<FileDiff>> {
+    let is_plain = |name: &&str| {
+        let parts = Vec::from_iter(Path::new(name).components());
+        // A name that is not UTF-8 has lost its bytes.
+        !parts.is_empty()
+            && parts.iter().all(|part| matches!(part, Component::Normal(_)))
+            && !name.contains(['\0', '\u{fffd}'])
+    };
+    let names = old_path.as_deref().map(|old_path| vec![old_path, &path]).filter(|names| names.iter().all(is_plain));
+    let mut changes = changes_in(repository, from, to, true, &names.unwrap_or_default())?;
     changes.retain(|change| change.paths[1].to_string_lossy() == path);
     Ok(patches(repository.git(), &changes, if whole { ALL_CONTEXT } else { USUAL_CONTEXT })?.pop())
 }
@@ -188,6 +223,9 @@ fn patches(git: Git, changes: &[Change], context: u32) -> Result<Vec<FileDiff>> 
             let mut file = compare(path, before.as_deref(), after.as_deref(), context)?;
             file.mode_change =
                 (modes[0] != modes[1] && !modes.contains(&0)).then(|| format!("{:o} → {:o}", modes[0], modes[1]));
+            if file.mode_change.is_some() {
+                file.digest = short_digest(&(&file.digest, modes), DIGEST_DIGITS);
+            }
             if paths[0] != paths[1] {
                 (file.change, file.old_path) = (FileChange::Renamed, Some(old_path));
             }
@@ -209,7 +247,8 @@ fn compare(path: String, before: Option<&[u8]>, after: Option<&[u8]>, context: u
     let generated = is_generated(&path, before, after);
     let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
     let binary = [before, after].iter().any(|content| content[..content.len().min(SNIFFED)].contains(&0));
-    let digest = Oid::hash_object(ObjectType::Blob, after)?.to_string()[..16].to_owned();
+    let ids = [Oid::hash_object(ObjectType::Blob, before)?, Oid::hash_object(ObjectType::Blob, after)?];
+    let digest = short_digest(&(ids.map(|id| id.to_string()), change), DIGEST_DIGITS);
     let mut file = FileDiff { path, change, binary, generated, digest, ..FileDiff::default() };
     if !binary {
         let mut options = DiffOptions::new();

@@ -20,7 +20,7 @@ pub(crate) fn is_generated(path: &str, before: Option<&[u8]>, after: Option<&[u8
     NAMES.split(' ').any(|known| known == name)
         || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
         || folder.split('/').any(|part| FOLDERS.contains(&part))
-        || before.into_iter().chain(after).all(is_marked)
+        || (before.is_some_and(is_marked) && after.is_none_or(is_marked))
 }
 
 #[cfg(test)]
@@ -37,7 +37,7 @@ mod tests {
             ("src/lock.rs", Some(plain), plain, false),
             ("src/vendor.rs", None, plain, false),
             ("kind_string.go", Some(marked), marked, true),
-            ("kind_string.go", None, marked, true),
+            ("login.go", None, marked, false),
             ("login.go", Some(plain), marked, false),
         ] {
             assert_eq!(is_generated(path, before, Some(after)), expected, "{path}");

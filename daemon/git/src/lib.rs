@@ -21,7 +21,7 @@ mod worktree;
 pub use self::{
     checkout::{Advance, checkouts_of, common_folder, main_checkout},
     combine::{Combination, TreeChange, is_unresolved},
-    diff::{abridge, changed_paths, diff, diff_of, diff_on_disk, fold, follow_lines},
+    diff::{FileChoice, abridge, changed_paths, diff, diff_of, diff_on_disk, fold, follow_lines},
     extras::{checkout_warnings, submodules},
     files::{files_named, is_ignored_file, text_at, tracked_files},
     history::{contains, first_commit, fork_point, has_commit, recent_commits, recent_subjects, tree_of},

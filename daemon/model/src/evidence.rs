@@ -34,7 +34,7 @@ pub struct FileDiff {
     pub truncated: bool,
     /// A program wrote it, going by its name or its first lines.
     pub generated: bool,
-    /// Of its content as it now is.
+    /// Of the change itself: the content and the mode, before and after.
     pub digest: String,
 }
 

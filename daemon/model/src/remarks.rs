@@ -46,9 +46,14 @@ pub struct Round {
 }
 
 impl Comment {
-    pub fn for_the_agent(&self) -> String {
+    /// `commit` is the work as it now is.
+    pub fn for_the_agent(&self, commit: &Option<String>) -> String {
         let NewComment { path, side, line, text } = &self.said;
-        let when = if *side == Side::Old { " before your change" } else { "" };
+        let when = match side {
+            Side::Old => " before your change",
+            Side::New if self.commit.is_some() && self.commit != *commit => " of an earlier version",
+            Side::New => "",
+        };
         format!("In {path}, line {line}{when}, `{}`: {text}", self.quote)
     }
 }

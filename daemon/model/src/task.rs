@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentDecision, CardId, ClaimVerdict, ErrorKind, ExcusedCheck, Pack, Proof, Reason, Result, SignedAgent, Step,
-    TaskId, TaskState, TestCounts, TestWarning, TestWarningKind, VerifyResult, Work, claim_on_criterion, short_name,
+    AgentDecision, CardId, ClaimVerdict, ErrorKind, ExcusedCheck, Language, Pack, Proof, Reason, Result, SignedAgent,
+    Step, TaskId, TaskState, TestCounts, TestWarning, TestWarningKind, VerifyResult, Work, claim_on_criterion,
+    short_name,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -210,6 +211,10 @@ impl Task {
         let count = before.zip(self.tests()).map_or(0, |(before, now)| before.ran().saturating_sub(now.ran())) as usize;
         let fewer = TestWarning { kind: TestWarningKind::FewerTestsRan, path: None, count, examples: Vec::new() };
         self.work.result.test_warnings.iter().cloned().chain((count > 0).then_some(fewer)).collect()
+    }
+
+    pub fn worded_in(self, language: Language) -> Self {
+        Self { reason: self.work.reason.as_ref().map(|reason| reason.in_words(language)), ..self }
     }
 
     pub fn require_open_to_remarks(&self) -> Result<()> {

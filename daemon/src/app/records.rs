@@ -1,7 +1,7 @@
 //! The ledger and memory: listing, undo, export, Today and the briefing.
 
 use rusqlite::Connection;
-use wilco_model::{Record, RecordId, Topic};
+use wilco_model::{Language, Record, RecordId, Topic};
 
 use crate::{
     Daemon, Result,
@@ -76,7 +76,11 @@ impl Daemon {
     }
 
     pub async fn today(&self) -> Result<Today> {
-        let (now, language) = (self.store.now(), self.settings().voice.language());
+        self.today_in(Language::En).await
+    }
+
+    pub async fn today_in(&self, language: Language) -> Result<Today> {
+        let now = self.store.now();
         let (today, cards) =
             self.store.read(move |db| Ok((today::compute(db, now, language)?, cards::open(db)?))).await?;
         Ok(today.with_terminals(self.terminals.list().terminals, &cards, language))

@@ -19,18 +19,21 @@ use crate::{
 const LONGEST_SNOOZE: SignedDuration = SignedDuration::from_hours(24 * 366);
 
 /// A note's card, as the user has edited or split it: one entry on each line. A line that they left alone stays as it
-/// was, and any other is of the kind of the entry that it shares most words with.
+/// was, a changed one keeps the kind of the entry that it is most like, and an added one is a to-do.
 pub fn with_own_items(tx: &Tx<'_>, mut subject: Subject, lines: &str) -> Result<Subject> {
     let Subject::Note { text, entries, .. } = &mut subject else { return Ok(subject) };
     let to_do = |body: &RecordBody| if let RecordBody::Obligation(it) = body { Some(it.clone()) } else { None };
     let (before, now) = (Vec::from_iter(entries.iter().filter_map(to_do)), zoned(tx.now));
+    let lines = Vec::from_iter(lines.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_AT_ONCE + 1));
     let item = |line: &str| {
         let title = tx.redactor.masked(line.to_owned());
         if let Some(same) = entries.iter().find(|entry| entry.title() == title) {
             return same.clone();
         }
         let likeness = |entry: &&RecordBody| (1000.0 * spoken::share_of_words(&title, entry.title())) as u32;
-        if let Some(other) = entries.iter().rev().max_by_key(likeness).filter(|entry| to_do(entry).is_none()) {
+        let is_added = |entry: &&RecordBody| likeness(entry) == 0 && lines.len() > entries.len();
+        if let Some(other) = entries.iter().rev().max_by_key(likeness).filter(|it| to_do(it).is_none() && !is_added(it))
+        {
             return other.clone().with_title(title);
         }
         let owed = before.iter().find(|it| it.waiting_on.as_ref().is_some_and(|who| title.contains(who)));
@@ -58,7 +61,7 @@ pub fn with_own_items(tx: &Tx<'_>, mut subject: Subject, lines: &str) -> Result<
             ..Obligation::default()
         })
     };
-    *entries = lines.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_AT_ONCE + 1).map(item).collect();
+    *entries = lines.iter().copied().map(item).collect();
     *text = Vec::from_iter(entries.iter().map(RecordBody::title)).join("; ");
     Ok(subject)
 }

@@ -12,7 +12,7 @@ pub const FORGOTTEN: &str = "[forgotten]";
 const FRAGMENT: usize = 30;
 /// Members of stored documents that hold people's or agents' words, as opposed to ids, states and commands.
 const PROSE: &str = "title text quote waiting_on space goal words acceptance feedback instructions agent_said output note \
-    reason question setback notice message place examples preview doubts";
+    reason request question setback notice message place examples preview doubts";
 
 #[derive(Clone)]
 pub struct Quotations(Arc<[AhoCorasick; 2]>);

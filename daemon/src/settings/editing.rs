@@ -130,7 +130,7 @@ impl LiveSettings {
     }
 
     /// Whether `config.toml` refers to that variable.
-    pub(crate) async fn is_key_named(&self, name: &str) -> Result<bool> {
+    async fn is_key_named(&self, name: &str) -> Result<bool> {
         let (config, name) = (self.home.config(), name.to_owned());
         blocking(move || Ok(variables_named_in(&toml_text::read(&config).unwrap_or_default()).contains(&name))).await
     }

@@ -12,34 +12,37 @@ pub fn parse(text: &str) -> (BTreeMap<String, String>, Option<String>) {
     )
 }
 
-/// What follows `name` on a line that was meant to set it, but cannot be read.
-fn after_broken<'a>(line: &'a str, name: &str) -> Option<&'a str> {
-    let rest = line.trim().trim_start_matches("export ").strip_prefix(name)?;
-    assignment(line).is_none().then_some(rest)
+/// The line that was meant to set `name` but cannot be read, with what follows the name there.
+fn broken_line<'a>(text: &'a str, name: &str) -> Option<(&'a str, &'a str)> {
+    let with_rest = |line: &'a str| Some((line, line.trim().trim_start_matches("export ").strip_prefix(name)?));
+    // Otherwise the line is that of a longer name.
+    let is_its = |(line, rest): &(&str, &str)| {
+        let goes_on = rest.starts_with('_')
+            || rest.split_once([' ', '=']).is_some_and(|(more, _)| !more.trim_matches(':').is_empty());
+        assignment(line).is_none() && !goes_on
+    };
+    text.lines().filter_map(with_rest).find(is_its).filter(|_| !parse(text).0.contains_key(name))
 }
 
 pub fn has_broken_line(text: &str, name: &str) -> bool {
-    text.lines().any(|line| after_broken(line, name).is_some())
+    broken_line(text, name).is_some()
 }
 
 /// With the `=` put back on each line of these variables that has lost it.
 pub fn with_equals_signs(text: &str, names: &[String]) -> String {
-    let mended = |line: &str| {
-        let (name, rest) = names
-            .iter()
-            .filter_map(|name| Some((name, after_broken(line, name)?)))
-            .max_by_key(|(name, _)| name.len())?;
+    let mended = |name: &String| {
+        let (line, rest) = broken_line(text, name)?;
         let value = rest.trim_start_matches([':', ' ', '\t']);
-        Some(format!("{name}={value}"))
-            .filter(|line| !value.is_empty() && !rest.contains('=') && assignment(line).is_some())
+        (!value.is_empty() && !value.contains(['=', ' '])).then(|| (line, format!("{name}={value}")))
     };
-    text.lines().map(|line| mended(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    let mended = BTreeMap::from_iter(names.iter().filter_map(mended));
+    text.lines().map(|line| format!("{}\n", mended.get(line).map_or(line, String::as_str))).collect()
 }
 
 /// The file with that one value set, or removed if it is empty. The value must hold no quote.
 pub fn with_value(text: &str, name: &str, value: &str) -> String {
-    let sets_it =
-        |line: &str| after_broken(line, name).is_some() || assignment(line).is_some_and(|(set, _)| set == name);
+    let broken = broken_line(text, name).map(|(line, _)| line);
+    let sets_it = |line: &str| broken == Some(line) || assignment(line).is_some_and(|(set, _)| set == name);
     let others = text.lines().filter(|line| line.trim_start().starts_with('#') || !sets_it(line));
     let new = (!value.is_empty()).then(|| format!("{name}='{value}'"));
     others.map(str::to_owned).chain(new).map(|line| line + "\n").collect()
@@ -73,6 +76,14 @@ fn assignment(line: &str) -> Option<(String, String)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_broken_line_of_a_longer_name_is_left_alone() {
+        for text in ["KEY_WORK sk-b\n", "KEY2 sk-b\n", "KEY2='sk-b\n", "KEY=a\nKEYsk-b\n"] {
+            assert_eq!(with_equals_signs(text, &["KEY".into()]), text);
+            assert!(with_value(text, "KEY", "new").contains("sk-b"), "{text}");
+        }
+    }
 
     #[test]
     fn every_way_of_writing_a_value_gives_the_same_value() {

@@ -65,7 +65,7 @@ impl LiveSettings {
             keys: keys.into(),
             file: self.home.config(),
             problem: problem.map(|problem| problem.message),
-            missing_keys: settings.missing_keys.clone(),
+            missing_keys: settings.missing_keys.iter().cloned().collect(),
             warnings: settings.warnings.clone(),
             has_last_good: self.home.root().join(super::rescue::LAST_GOOD).exists(),
         }

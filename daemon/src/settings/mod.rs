@@ -13,7 +13,10 @@ pub(crate) mod toml_text;
 mod voice;
 mod work;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use serde::Deserialize;
 use wilco_redact::Redactor;
@@ -43,7 +46,7 @@ pub struct Settings {
     /// Keys that were ignored, each with what may have been meant, and then the hindrances.
     pub warnings: Vec<String>,
     /// The variables that the problem is about: `config.toml` names them, and they are not set.
-    pub missing_keys: Vec<String>,
+    pub missing_keys: BTreeSet<String>,
     pub models: Models,
     pub agent: Option<AgentSettings>,
     pub agents: BTreeMap<String, AgentSettings>,
@@ -145,7 +148,7 @@ impl Settings {
             Ok(text) => env_file::parse(text),
             Err(cause) => (BTreeMap::new(), Some(cause.clone())),
         };
-        let mut missing_keys = variables_named_in(config.as_deref().unwrap_or_default());
+        let mut missing_keys = BTreeSet::from_iter(variables_named_in(config.as_deref().unwrap_or_default()));
         let secrets = Secrets(secrets);
         let unknown = toml_text::unknown_keys::<File>(config.as_deref().unwrap_or_default());
         let read = match (unreadable, config) {
@@ -194,6 +197,11 @@ impl Settings {
         self.models.secrets.get(name)
     }
 
+    /// How many settings take their value from that variable.
+    pub(crate) fn uses_of_key(&self, name: &str) -> usize {
+        variables_named_in(&self.text).iter().chain(&self.sandbox.env).filter(|named| *named == name).count()
+    }
+
     /// The default first.
     pub fn all_agents(&self) -> impl Iterator<Item = &AgentSettings> {
         self.agent.iter().chain(self.agents.values())
@@ -226,7 +234,7 @@ impl Settings {
         let mut file: File = toml_text::parse(text).map_err(at_its_line)?;
         Ok(Self {
             problem: None,
-            missing_keys: Vec::new(),
+            missing_keys: BTreeSet::new(),
             redactor: Redactor::default(),
             certificate_bundle: Default::default(),
             source: String::new(),
@@ -279,8 +287,7 @@ fn cause_of<'a>(problem: &'a Error, home: &Home) -> &'a str {
 fn variables_named_in(config: &str) -> Vec<String> {
     let reference = wilco_redact::pattern(r#"["']env:\s*(\w+)\s*["']"#);
     let lines = config.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let names = lines.flat_map(|line| reference.captures_iter(line)).map(|found| found[1].to_owned());
-    std::collections::BTreeSet::from_iter(names).into_iter().collect()
+    lines.flat_map(|line| reference.captures_iter(line)).map(|found| found[1].to_owned()).collect()
 }
 
 #[derive(Clone, Default)]

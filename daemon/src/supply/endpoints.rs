@@ -37,11 +37,12 @@ fn saved(settings: &Settings, name: &str) -> Option<FoundEndpoint> {
     inventory::endpoints(&settings.models).into_iter().find(|found| found.configured && found.name == name)
 }
 
-/// One that is not set yet, so that no other key is overwritten.
+/// One that is not set yet, and that no vendor's endpoint takes its key from.
 fn variable_for(name: &str, settings: &Settings) -> String {
     let start: String = name.chars().filter(char::is_ascii_alphanumeric).skip_while(char::is_ascii_digit).collect();
     let start = if start.is_empty() { "ENDPOINT".to_owned() } else { start.to_ascii_uppercase() };
-    let mut numbered = (1..).map(|n| if n == 1 { format!("{start}_API_KEY") } else { format!("{start}_{n}_API_KEY") });
+    let mut numbered =
+        (1..).map(|n| if n == 1 { format!("WILCO_{start}_KEY") } else { format!("WILCO_{start}_{n}_KEY") });
     numbered.find(|name| !settings.models.has_key(name)).unwrap_or_default()
 }
 
@@ -78,7 +79,12 @@ impl Supplies {
         endpoint.key = match secret.as_deref().map(str::trim) {
             None => variable,
             Some("") => None,
-            Some(_) => Some(variable.unwrap_or_else(|| variable_for(&name, &settings))),
+            Some(_) => {
+                let is_its_own = |variable: &String| {
+                    settings.uses_of_key(variable) <= usize::from(old_key.as_ref() == Some(variable))
+                };
+                Some(variable.filter(is_its_own).unwrap_or_else(|| variable_for(&name, &settings)))
+            }
         };
         Ok(EndpointEdit { new_key: endpoint.key.clone().zip(secret), name, endpoint, old_key })
     }
@@ -126,10 +132,7 @@ impl Supplies {
     }
 
     async fn drop_if_unused(&self, variable: Option<String>, actor: Actor) -> Result<()> {
-        let Some(variable) = variable else { return Ok(()) };
-        if self.settings.get().sandbox.env.contains(&variable) || self.settings.is_key_named(&variable).await? {
-            return Ok(());
-        }
-        self.settings.set_key(variable, String::new(), actor).await
+        let Some(unused) = variable.filter(|it| self.settings.get().uses_of_key(it) == 0) else { return Ok(()) };
+        self.settings.set_key(unused, String::new(), actor).await
     }
 }

@@ -54,7 +54,7 @@ pub use self::{
     merge::{KeepRequest, MergePlan, MergeRefusal, MergeRequest, PullRequest},
     pack::NewTask,
     progress::{PlanStep, StepProgress, TaskProgress},
-    review::{Basis, Criterion, Review, ReviewQuery, Section},
+    review::{Basis, Criterion, FileQuery, Review, ReviewQuery, Section},
     take_over::{ResumeCommand, TakeOver},
     versions::{PackEdit, PackVersion, drop_superseded},
 };

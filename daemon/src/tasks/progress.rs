@@ -88,23 +88,16 @@ impl Tasks {
 
     pub async fn task_with_overlaps(&self, id: TaskId) -> Result<Task> {
         let mut tasks = [self.task(id).await?];
-        self.complete_for_the_user(&mut tasks).await.map(|()| tasks).map(|[task]| task)
+        self.find_overlaps(&mut tasks).await.map(|()| tasks).map(|[task]| task)
     }
 
     /// Newest first.
     pub async fn tasks_with_overlaps(&self) -> Result<Vec<Task>> {
         let mut tasks = self.tasks().await?;
-        self.complete_for_the_user(&mut tasks).await.map(|()| tasks)
+        self.find_overlaps(&mut tasks).await.map(|()| tasks)
     }
 
-    /// Adds their overlaps, and puts their reasons in the user's language.
-    pub(super) async fn complete_for_the_user(&self, tasks: &mut [Task]) -> Result<()> {
-        let language = self.settings.get().voice.language();
-        tasks.iter_mut().for_each(|task| task.reason = task.work.reason.as_ref().map(|it| it.in_words(language)));
-        self.find_overlaps(tasks).await
-    }
-
-    async fn find_overlaps(&self, wanted: &mut [Task]) -> Result<()> {
+    pub(super) async fn find_overlaps(&self, wanted: &mut [Task]) -> Result<()> {
         let open = self.store.read(table::unfinished).await?;
         let are_beside = |a: &Task, b: &Task| a.id != b.id && a.pack.project == b.pack.project && !a.state.is_closed();
         let mut touched = Vec::new();

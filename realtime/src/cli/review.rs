@@ -54,7 +54,10 @@ pub fn evidence(review: &Review) -> String {
         section("Acceptance criteria", review.criteria.iter().map(criterion)),
         section("The agent's own decisions", decisions),
         section("Sections, for `wilco task rule`", sections),
-        section("Your comments, for the next round", review.comments.iter().map(|comment| comment.for_the_agent())),
+        section(
+            "Your comments, for the next round",
+            review.comments.iter().map(|comment| comment.for_the_agent(&review.task.commit)),
+        ),
     ];
     let claim = format!("\n=== The agent's own account, unchecked\n{}", review.agent_said);
     top.into_iter().chain(files).chain(checks).chain([claim]).collect()

@@ -228,16 +228,6 @@ pub struct Waive {
     pub check: String,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct ChangedFile {
-    pub path: String,
-    /// Only what changed after that round was sent back.
-    pub since: Option<u32>,
-    /// With every line of the file, in one hunk.
-    #[serde(default)]
-    pub whole: bool,
-}
-
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Away {
     pub away: bool,

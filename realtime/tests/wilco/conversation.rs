@@ -81,7 +81,8 @@ async fn an_entry_that_is_edited_on_its_card_keeps_its_kind() {
     let mut call = Call::text(&wilco).await;
     call.ask("Remember that the staging server is in Dublin").await;
     let route = format!("/v1/cards/{}/answer", wilco.card().await["id"].as_str().unwrap());
-    wilco.post(&route, json!({"answer": "accept", "edited": "The staging server is in Cork"})).await.unwrap();
+    wilco.post(&route, json!({"answer": "accept", "edited": "The staging server is in Cork\nBuy milk"})).await.unwrap();
+    assert_eq!(wilco.titles("blue").await, ["Buy milk"]);
     let found = wilco.get("/v1/search?q=stag%20CORK").await;
     assert_eq!(
         json!([found[0]["kind"], found[0]["text"], found[1]]),

@@ -193,13 +193,13 @@ async fn an_endpoint_and_its_key_are_added_corrected_and_removed_together() {
     assert!(wrong["problem"].is_string() && wrong["configured"] == true, "{wrong}");
     wilco.post(route, json!({"base_url": base_url, "secret": " right\n"})).await.unwrap();
     let kept = wilco.post(route, json!({"base_url": base_url, "family": "acme"})).await.unwrap();
-    assert_eq!((&kept["models"], &*env()), (&json!(["small-chat"]), "MYBOX_API_KEY='right'"));
+    assert_eq!((&kept["models"], &*env()), (&json!(["small-chat"]), "WILCO_MYBOX_KEY='right'"));
     let plans = wilco.post("/v1/models/inventory", json!({})).await.unwrap()["plans"].take();
     assert_eq!(plans[0]["choice"]["models"]["dialog"]["model"], "small-chat");
 
     wilco.post("/v1/models/endpoints/mybox", json!({"base_url": base_url, "secret": "other"})).await.unwrap();
     wilco.post(&format!("{route}/remove"), json!({})).await.unwrap();
-    assert_eq!(env(), "MYBOX_2_API_KEY='other'");
+    assert_eq!(env(), "WILCO_MYBOX_2_KEY='other'");
     assert!(!fs::read_to_string(wilco.home().join("config.toml")).unwrap().contains("my box"));
 }
 
@@ -216,4 +216,18 @@ async fn an_endpoint_in_use_is_neither_removed_nor_changed_to_one_that_fails() {
     );
     assert_eq!(fs::read_to_string(wilco.home().join("config.toml")).unwrap(), before);
     assert!(!wilco.home().join(".env").exists());
+}
+
+#[tokio::test]
+async fn a_new_key_reaches_no_other_endpoint() {
+    let shared =
+        |name| format!("[providers.api.{name}]\nbase_url = \"http://127.0.0.1:1\"\napi_key = \"env:SHARED\"\n");
+    let wilco = Wilco::running(&(shared("a") + &shared("b"))).await;
+    wilco.post("/v1/models/keys", json!({"name": "SHARED", "value": "old"})).await.unwrap();
+    for name in ["b", "OpenAI"] {
+        let form = json!({"base_url": "http://127.0.0.1:1", "secret": name});
+        wilco.post(&format!("/v1/models/endpoints/{name}"), form).await.unwrap();
+    }
+    let env = fs::read_to_string(wilco.home().join(".env")).unwrap();
+    assert_eq!(env, "SHARED='old'\nWILCO_B_KEY='b'\nWILCO_OPENAI_KEY='OpenAI'\n");
 }

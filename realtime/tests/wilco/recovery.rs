@@ -175,6 +175,8 @@ async fn one_setting_turns_the_page_the_banners_and_the_voice_to_a_language() {
     assert!(wilco.get("/v1/status").await["language"].is_null());
     wilco.project("shop").await;
     wilco.settled(&wilco.start_task("shop").await).await;
+    let browser = wilco.request(reqwest::Method::GET, "/v1/today").header("accept-language", "zh-CN,en;q=0.8");
+    assert_says(browser.bearer_auth(&wilco.token).send().await.unwrap().text().await.unwrap(), &["shop：等你验收"]);
     let mut call = crate::support::Call::text(&wilco).await;
     let english = call.expect("callback").await;
     let form = wilco.post("/v1/settings", json!({"voice.language": "zh"})).await.unwrap();
@@ -185,6 +187,7 @@ async fn one_setting_turns_the_page_the_banners_and_the_voice_to_a_language() {
     let chinese = call.expect("callback").await;
     assert_eq!(json!([chinese["id"], chinese["sound"]]), json!([english["id"], "none"]));
     assert_says(&chinese["text"], &["验收"]);
+    assert_eq!(wilco.get("/v1/today").await["orange"][0]["detail"], "shop：等你验收");
     wilco.post("/v1/settings", json!({"voice.language": "en"})).await.unwrap();
     assert_eq!(call.expect("callback").await["text"], english["text"]);
 }

@@ -17,14 +17,16 @@ async fn comments_stay_with_their_round_and_follow_their_lines() {
     let first = numbered(1..=30).replace("line 20\n", "twenty\n");
     let second = format!("a\nb\n{}", first.replace("twenty", "XX"));
     let steps = json!([
-        paint(),
-        {"write": "list.txt", "text": first},
-        {"write": "draft.txt", "text": "draft\n"},
-        {"when": "asked for these", "write": "list.txt", "text": second},
-        {"when": "asked for these", "run": "rm draft.txt && mv list.txt renamed.txt"},
-    ]);
+           paint(),
+           {"write": "list.txt", "text": first},
+           {"write": "draft.txt", "text": "draft\n"},
+           {"write": "kept.txt", "text": "touched\n"},
+    {"when": "asked for these", "write": "kept.txt", "text": "kept\n"},
+    {"when": "asked for these", "write": "list.txt", "text": second},
+           {"when": "asked for these", "run": "rm draft.txt && mv list.txt renamed.txt"},
+       ]);
     let wilco = Wilco::running(&Wilco::agent(steps)).await;
-    wilco.project_with("shop", &[("list.txt", &numbered(1..=30))], &[]).await;
+    wilco.project_with("shop", &[("list.txt", &numbered(1..=30)), ("kept.txt", "kept\n")], &[]).await;
     let id = wilco.start_task("shop").await;
     let task = format!("/v1/tasks/{id}");
     wilco.settled(&id).await;
@@ -55,8 +57,15 @@ async fn comments_stay_with_their_round_and_follow_their_lines() {
     );
     assert_says(wilco.post(&reword, json!({"text": "Late"})).await.unwrap_err(), &["was sent"]);
     let since = wilco.get(&format!("{task}/review?since=1")).await["files"].take();
-    assert_eq!(each(&since, &["path", "added", "removed"]), json!([["draft.txt", 0, 1], ["renamed.txt", 3, 1]]));
-    assert_eq!(since[1]["digest"], review["files"][1]["digest"]);
+    assert_eq!(
+        each(&since, &["path", "added", "removed"]),
+        json!([["draft.txt", 0, 1], ["kept.txt", 1, 1], ["renamed.txt", 3, 1]])
+    );
+    assert_ne!(since[2]["digest"], review["files"][1]["digest"]);
+    let by_both_names = wilco.get(&format!("{task}/file?path=renamed.txt&old_path=list.txt&since=1")).await;
+    assert_eq!(by_both_names, since[2]);
+    let on_a_restored_file = json!({"path": "kept.txt", "side": "new", "line": 1, "text": "Why?"});
+    wilco.post(&format!("{task}/comments"), on_a_restored_file).await.unwrap();
     let whole = wilco.get(&format!("{task}/file?path=renamed.txt&since=1&whole=true")).await["patch"].take();
     assert!(whole.as_str().unwrap().starts_with("@@ -1,30 +1,32 @@\n"), "{whole}");
     assert_eq!(wilco.get(&format!("{task}/review?since=2")).await["code"], "not_found");
@@ -96,4 +105,18 @@ async fn a_lean_review_leaves_out_generated_and_long_files_and_the_clock_runs_wh
     );
     assert_eq!(files[2]["patch"], "");
     assert_says(&wilco.get(&format!("{task}/file?path=long.txt")).await["patch"], &["+20000"]);
+}
+
+#[tokio::test]
+async fn a_hard_forget_reaches_what_was_asked_in_an_earlier_round() {
+    let task = Approved::new(json!([paint()]), &[]).await;
+    let (wilco, words) = (&task.wilco, "Use the warehouse address in Tromsdalen");
+    let comment = json!({"path": "colour.txt", "side": "new", "line": 1, "text": words});
+    wilco.post(&format!("/v1/tasks/{}/comments", task.id), comment).await.unwrap();
+    wilco.run(&["task", "changes", &task.id, words]).await;
+    wilco.settled(&task.id).await;
+    let note = wilco.run(&["note", words]).await["id"].take();
+    wilco.run(&["memory", "forget", note.as_str().unwrap(), "--hard", "--yes", "--also", &task.id]).await;
+    let round = wilco.get(&format!("/v1/tasks/{}/review", task.id)).await["rounds"][0].take();
+    assert_eq!([&round["request"], &round["comments"][0]["text"]], ["[forgotten]"; 2]);
 }

@@ -92,10 +92,14 @@ export const queries = {
       },
       staleTime: "static",
     }),
-  changedFile: (of: { task: string; commit: string | null; since?: number }, { path }: FileDiff, whole: boolean) =>
+  changedFile: (
+    of: { task: string; commit: string | null; since?: number },
+    { path, old_path }: FileDiff,
+    whole: boolean,
+  ) =>
     queryOptions({
       queryKey: ["diff", of.task, of.commit, of.since, path, whole],
-      queryFn: () => api.changedFile(of.task, { path, since: of.since, whole }),
+      queryFn: () => api.changedFile(of.task, { path, old_path: old_path ?? path, since: of.since, whole }),
       staleTime: "static",
     }),
   briefing: (id: string) => queryOptions({ queryKey: ["briefing", id], queryFn: () => api.briefing(id) }),

@@ -222,7 +222,7 @@ class Call {
     set({ hungUp: false, problem: null });
     this.stopSpeaking();
     this.withSound(() => {
-      this.declare();
+      this.declare(true);
       this.unconfirmed.push(text);
       if (!this.claim({ type: "text", text, over_speech: overSpeech || undefined })) this.restoreUnconfirmed();
     });
@@ -278,22 +278,24 @@ class Call {
     });
   }
 
-  private wanted(): Declared {
-    const audio = state().soundOff || inBrowser() ? undefined : this.audio.format;
+  private wanted(isTyped: boolean): Declared {
     const language = useLanguage.getState() ?? undefined;
+    // A voiced reply would be in English, so what is typed on a Chinese page is answered in writing.
+    const isForeign = isTyped && state().languageIsUnset && language === "zh" && !state().handsFree;
+    const audio = state().soundOff || inBrowser() || isForeign ? undefined : this.audio.format;
     if (!audio) return { mode: "text", audio, language, aloud: (inBrowser() && !state().soundOff) || undefined };
     return { mode: state().handsFree ? "hands_free" : "push_to_talk", audio, language };
   }
 
   /** Tells the server of a changed mode, audio engine or language. */
-  private declare(): void {
-    if (shallow(this.wanted(), this.declared)) this.sendIfHandsFree();
-    else this.hello();
+  private declare(isTyped = false): void {
+    if (shallow(this.wanted(isTyped), this.declared)) this.sendIfHandsFree();
+    else this.hello(isTyped);
   }
 
-  private hello(): void {
+  private hello(isTyped = false): void {
     const wasHandsFree = this.declared?.mode === "hands_free";
-    this.declared = this.wanted();
+    this.declared = this.wanted(isTyped);
     if (!this.claim({ type: "hello", protocol: 1, session: currentSession(), ...this.declared })) return;
     // The server begins with somebody present, and draws its own conclusion when a hands-free call starts or ends.
     const isHandsFree = this.declared.mode === "hands_free";

@@ -10,6 +10,8 @@ let release = (): void => {};
 
 /** Holds the session's lock until `release`, or until the page is gone. False if another tab has it. */
 function hold(id: string): Promise<boolean> {
+  // A page on plain HTTP has no locks.
+  if (!isSecureContext) return Promise.resolve(true);
   return new Promise((resolve) => {
     const keep = (): Promise<void> => {
       resolve(true);

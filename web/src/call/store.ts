@@ -17,6 +17,8 @@ export type CallState = {
   latched: boolean;
   microphone: MicrophoneState;
   soundOff: boolean;
+  /** No language has been chosen, so the voice is English whatever the page is. */
+  languageIsUnset: boolean;
   /** False until a gesture has let the page make sound. */
   audible: boolean;
   /** Never stored: each page load needs its own click before anything can leave the machine. */
@@ -40,6 +42,7 @@ export const useCall = create<CallState>(() => ({
   latched: false,
   microphone: "closed",
   soundOff: recall("localStorage", "sound") === "off",
+  languageIsUnset: false,
   audible: false,
   browserSpeech: "unasked",
   browserLanguage: globalThis.navigator?.language.startsWith("zh") ? "zh-CN" : "en-US",

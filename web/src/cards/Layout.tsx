@@ -1,5 +1,5 @@
 import { ChevronsDown } from "lucide-react";
-import { createContext, use, useLayoutEffect, useRef, useState, type ReactNode } from "react";
+import { createContext, use, useLayoutEffect, useRef, useState, type MouseEvent, type ReactNode } from "react";
 import { t } from "../strings";
 import { useTray } from "./tray";
 
@@ -21,10 +21,20 @@ type Props = {
 
 export function Layout({ gist, details, children }: Props): ReactNode {
   const [unfolded, setUnfolded] = useUnfolded();
+  // Nothing is allowed unseen: while a part is clipped, a yes first shows the card whole.
+  const showFirst = (event: MouseEvent<HTMLElement>): void => {
+    const isYes = (event.target as Element).closest(".card-answers > .primary, .wider > button");
+    if (unfolded || !isYes || !event.currentTarget.parentElement?.querySelector(".card-gist .clipped")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    setUnfolded(true);
+  };
   return (
     <>
       <div className="card-gist">{gist}</div>
-      <div className="card-foot">{children}</div>
+      <div className="card-foot" onClickCapture={showFirst}>
+        {children}
+      </div>
       {(details || unfolded) && (
         <details className="card-details" open={unfolded}>
           <summary

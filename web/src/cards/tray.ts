@@ -3,7 +3,7 @@ import { useCall } from "../call/store";
 import type { Card } from "../wire";
 
 type Tray = {
-  /** The card that the user turned to. Otherwise the newest shows, since that is the one a spoken yes would answer. */
+  /** The card that the user turned to. Otherwise the newest shows. */
   chosen: string | null;
   /** The card that is shown whole, with its details. */
   unfolded: string | null;

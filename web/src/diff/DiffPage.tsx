@@ -60,7 +60,11 @@ export function DiffPage({ review, verdict, children }: Props): ReactNode {
   const follow = (): void => useView.setState({ current: read()?.dataset.path ?? useView.getState().current });
   useEffect(() => {
     if (!pane.current?.contains(document.activeElement)) pane.current?.focus();
-    return () => useView.setState({ current: null, target: null });
+    return () => {
+      useView.setState({ current: null, target: null });
+      // A link to the changes must lead to all of them.
+      narrow(null);
+    };
   }, []);
   useEffect(follow, [shown]);
   const choose = useCallback(

@@ -1,4 +1,4 @@
-// The "viewed" marks of this browser. A mark names a file's content, so it no longer applies once the file changes.
+// The "viewed" marks of this browser. A mark names one change to a file, so it applies to no other.
 
 import { create } from "zustand";
 import { recall, remember } from "../storage";

@@ -3,6 +3,8 @@ import { useAccess } from "../api/access";
 import { pairingApi } from "../api/client";
 import { queryClient } from "../api/queries";
 import { call } from "../call/call";
+import { useDrafts } from "../diff/drafts";
+import { useViewed } from "../diff/viewed";
 import { usePreferences } from "../preferences/preferences";
 import { links } from "../route";
 import { forget, recall, remember, storedKeys } from "../storage";
@@ -55,6 +57,8 @@ function dropStored(area: "localStorage" | "sessionStorage"): void {
 function dropEverything(credential: string | null): void {
   call.wipe();
   queryClient.clear();
+  useDrafts.setState({ drafts: new Map() });
+  useViewed.setState({ marks: new Map() });
   dropStored("sessionStorage");
   // Another tab may have paired again since.
   if ([credential, null].includes(recall("localStorage", "credential"))) dropStored("localStorage");

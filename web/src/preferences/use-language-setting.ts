@@ -13,6 +13,8 @@ export function useLanguageSetting(): void {
   const status = useQuery(queries.status).data;
   // Settings that cannot be read say nothing of the language.
   const setting = status?.settings_error === null ? (status.language ?? "auto") : null;
+  const languageIsUnset = status?.language === null;
+  useEffect(() => useCall.setState({ languageIsUnset }), [languageIsUnset]);
   useEffect(() => {
     if (setting) followLanguage(setting).catch(() => useCall.setState({ problem: t.preferences.languageFailed }));
   }, [setting]);

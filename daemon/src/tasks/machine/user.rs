@@ -264,7 +264,7 @@ impl Machine {
         let refused = remarks.rulings.extract_if(.., |_, ruled| !ruled.ruling.accepted);
         let requests =
             Vec::from_iter(refused.map(|(_, ruled)| format!("In {}: {}", ruled.place, ruled.ruling.note)).chain(text));
-        let asked = Vec::from_iter(comments.iter().map(Comment::for_the_agent).chain(requests.clone()));
+        let asked = Vec::from_iter(comments.iter().map(|it| it.for_the_agent(&result.commit)).chain(requests.clone()));
         if asked.is_empty() {
             return Err(ErrorKind::Invalid.because("The request is empty. Say it in a few words."));
         }

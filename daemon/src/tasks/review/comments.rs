@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use wilco_git::{self as git, Repository};
 use wilco_model::{Comment, FileDiff, NewComment, Side, Task, TaskId, required_text};
 
+use super::FileQuery;
 use crate::{
     ErrorKind, Result,
     store::new_id,
@@ -79,7 +80,13 @@ impl Tasks {
         said.text = self.comment_text(&said.text)?;
         let task = self.task(id).await?;
         task.require_open_to_remarks()?;
-        let file = self.compare_file(&task, &said.path, None, true).await?;
+        let of = |since| FileQuery { path: said.path.clone(), old_path: None, since, whole: true };
+        let mut file = self.compare_file(&task, of(None)).await?;
+        // A file that this round has put back as it was is only among the changes since the last.
+        let last = task.work.remarks.rounds.iter().rfind(|round| round.commit.is_some());
+        if let Some(last) = last.filter(|_| file.is_none() && said.side == Side::New) {
+            file = self.compare_file(&task, of(Some(last.round))).await?;
+        }
         let quote = file.as_ref().and_then(|file| line_in(file, said.side, said.line));
         let quote = quote.ok_or_else(|| ErrorKind::Invalid.because("The diff has no such line. Reload the review."))?;
         let Task { id, commit, round, work, .. } = task;

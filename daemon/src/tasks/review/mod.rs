@@ -58,6 +58,18 @@ pub struct ReviewQuery {
     pub since: Option<u32>,
 }
 
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct FileQuery {
+    pub path: String,
+    /// Its name before, or `path` again if it has no other. That spares a search of the whole change.
+    pub old_path: Option<String>,
+    /// Only what changed after that round was sent back.
+    pub since: Option<u32>,
+    /// With every line of the file, in one hunk.
+    #[serde(default)]
+    pub whole: bool,
+}
+
 /// The base and the commit of its work, unless there is none to read.
 fn span(task: &Task) -> Option<(String, String)> {
     task.work
@@ -68,7 +80,8 @@ fn span(task: &Task) -> Option<(String, String)> {
         .filter(|_| !task.cleaned || task.state == TaskState::TaskDone)
 }
 
-/// An earlier round's work as it would be on today's base, so that what the target has brought in is no change.
+/// An earlier round's work as it would be on today's base, so that what the target has brought in is no change. A
+/// conflict is in it with its markers, which shows how it was resolved.
 async fn work_of_round(task: &Task, project: &Project, round: u32, base: &str) -> Result<String> {
     let sent_back = task.work.remarks.rounds.iter().find(|it| it.round == round);
     let missing = || ErrorKind::NotFound.because(format!("No work was sent back in round {round}. Choose another."));
@@ -87,7 +100,7 @@ impl Tasks {
 
     pub async fn review_with(&self, id: TaskId, ReviewQuery { lean, since }: ReviewQuery) -> Result<Review> {
         let mut review = self.whole_review(id).await?;
-        self.complete_for_the_user(std::slice::from_mut(&mut review.task)).await?;
+        self.find_overlaps(std::slice::from_mut(&mut review.task)).await?;
         if since.is_some() && review.problem.is_none() {
             review.files = self.compare(&review.task, since, git::diff).await?;
         }
@@ -99,16 +112,19 @@ impl Tasks {
         Ok(review)
     }
 
-    /// `whole` makes its patch one hunk with every line.
-    pub async fn changed_file(&self, id: TaskId, path: &str, since: Option<u32>, whole: bool) -> Result<FileDiff> {
-        let missing =
-            || ErrorKind::NotFound.because(format!("The task did not change {path:?}. Its review lists the files."));
-        self.compare_file(&self.task(id).await?, path, since, whole).await?.ok_or_else(missing)
+    pub async fn changed_file(&self, id: TaskId, query: FileQuery) -> Result<FileDiff> {
+        let missing = ErrorKind::NotFound
+            .because(format!("The task did not change {:?}. Its review lists the files.", query.path));
+        self.compare_file(&self.task(id).await?, query).await?.ok_or(missing)
     }
 
-    async fn compare_file(&self, task: &Task, path: &str, since: Option<u32>, whole: bool) -> Result<Option<FileDiff>> {
-        let path = path.to_owned();
-        self.compare(task, since, move |r, from, to| git::diff_of(r, from, to, &path, whole)).await
+    async fn compare_file(
+        &self,
+        task: &Task,
+        FileQuery { path, old_path, since, whole }: FileQuery,
+    ) -> Result<Option<FileDiff>> {
+        let choice = git::FileChoice { path, old_path, whole };
+        self.compare(task, since, move |r, from, to| git::diff_of(r, from, to, choice)).await
     }
 
     /// Runs `compare` on its base, or on the work of the round `since`, and its commit.

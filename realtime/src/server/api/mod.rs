@@ -13,11 +13,13 @@ mod speech;
 mod tasks;
 mod terminals;
 
+use axum::http::{HeaderMap, header::ACCEPT_LANGUAGE};
 use axum::{
     Json,
     extract::{Path, State},
 };
 use wilco_daemon::audit::Actor;
+use wilco_model::Language;
 
 use super::{App, access, problem::Refusal, routes::Routes};
 use crate::wire::Nothing;
@@ -46,6 +48,13 @@ pub fn routes() -> Routes {
 
 fn user() -> Actor {
     Actor::at(access::device().map(|device| device.id).as_ref(), "http")
+}
+
+/// Unless one is set, a page is in its browser's, and so is what is worded for it.
+fn language(app: &S, headers: &HeaderMap) -> Language {
+    let prefers_chinese = headers.get(ACCEPT_LANGUAGE).is_some_and(|tags| tags.as_bytes().starts_with(b"zh"));
+    let set = app.daemon.settings().voice.language.filter(|set| *set != Language::Auto);
+    set.unwrap_or(if prefers_chinese { Language::Zh } else { Language::En })
 }
 
 fn answer<T>(result: wilco_model::Result<T>) -> Result<Json<T>, Refusal> {

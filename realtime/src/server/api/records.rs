@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use wilco_daemon::spoken::When;
 
-use super::{S, answer, nothing, user};
+use super::{S, answer, language, nothing, user};
 use crate::{
     server::{
         ids::Whole,
@@ -23,8 +23,8 @@ pub fn add_to(routes: Routes) -> Routes {
             };
             answer(app.daemon.editor.when_is(&q).map(text))
         })
-        .get("/v1/today", devices_too("List every open item, by whose move it is"), async |app: S| {
-            answer(app.daemon.today().await)
+        .get("/v1/today", devices_too("List every open item, by whose move it is"), async |app: S, headers| {
+            answer(app.daemon.today_in(language(&app, &headers)).await)
         })
         .post(
             "/v1/today/{id}/dismiss",
@@ -43,9 +43,14 @@ pub fn add_to(routes: Routes) -> Routes {
                 answer(app.daemon.editor.snooze(id, until, user()).await)
             },
         )
-        .get("/v1/brief", devices_too("Say what needs you, and what happened since you last talked"), async |app: S| {
-            answer(app.daemon.news().await.map(|news| app.calls.brain.narrator().catch_up(&news)))
-        })
+        .get(
+            "/v1/brief",
+            devices_too("Say what needs you, and what happened since you last talked"),
+            async |app: S, headers| {
+                let narrator = app.calls.brain.narrator_in(language(&app, &headers));
+                answer(app.daemon.news().await.map(|news| narrator.catch_up(&news)))
+            },
+        )
         .post("/v1/notes/{id}/resolve", devices_too("Mark a to-do as done"), async |app: S, Whole(id)| {
             nothing(app.daemon.editor.resolve_note(id, user()).await)
         })

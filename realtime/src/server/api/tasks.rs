@@ -1,8 +1,9 @@
 //! The routes for tasks.
 
 use axum::extract::Path;
+use wilco_daemon::tasks::Review;
 
-use super::{S, answer, user};
+use super::{S, answer, language, user};
 use crate::{
     server::{
         ids::Whole,
@@ -14,14 +15,15 @@ use crate::{
 
 pub fn add_to(routes: Routes) -> Routes {
     routes
-        .get("/v1/tasks", devices_too("List the tasks, newest first"), async |app: S| {
-            answer(app.daemon.tasks.tasks_with_overlaps().await)
+        .get("/v1/tasks", devices_too("List the tasks, newest first"), async |app: S, headers| {
+            let (tasks, language) = (app.daemon.tasks.tasks_with_overlaps().await, language(&app, &headers));
+            answer(tasks.map(|all| Vec::from_iter(all.into_iter().map(|task| task.worded_in(language)))))
         })
         .post("/v1/tasks", storing("Build a pack and sign it at once"), async |app: S, Body(task)| {
             answer(app.daemon.tasks.start_task(task, user()).await)
         })
-        .get("/v1/tasks/{id}", devices_too("Show a task"), async |app: S, Whole(id)| {
-            answer(app.daemon.tasks.task_with_overlaps(id).await)
+        .get("/v1/tasks/{id}", devices_too("Show a task"), async |app: S, Whole(id), headers| {
+            answer(app.daemon.tasks.task_with_overlaps(id).await.map(|task| task.worded_in(language(&app, &headers))))
         })
         .get(
             "/v1/tasks/{id}/log",
@@ -38,17 +40,19 @@ pub fn add_to(routes: Routes) -> Routes {
         .get(
             "/v1/tasks/{id}/review",
             devices_too("Show its diff and its evidence"),
-            async |app: S, Whole(id), Parameters(query)| answer(app.daemon.tasks.review_with(id, query).await),
+            async |app: S, Whole(id), Parameters(query), headers| {
+                let (review, language) = (app.daemon.tasks.review_with(id, query).await, language(&app, &headers));
+                answer(review.map(|review| Review { task: review.task.worded_in(language), ..review }))
+            },
         )
         .get(
             "/v1/tasks/{id}/file",
             devices_too("Show the whole diff of one file"),
-            async |app: S, Whole(id), Parameters(ChangedFile { path, since, whole })| {
-                answer(app.daemon.tasks.changed_file(id, &path, since, whole).await)
-            },
+            async |app: S, Whole(id), Parameters(query)| answer(app.daemon.tasks.changed_file(id, query).await),
         )
-        .get("/v1/tasks/{id}/briefing", devices_too("Sum it up in three layers"), async |app: S, Whole(id)| {
-            answer(app.daemon.tasks.review(id).await.map(|review| app.calls.brain.narrator().brief(&review)))
+        .get("/v1/tasks/{id}/briefing", devices_too("Sum it up in three layers"), async |app: S, Whole(id), headers| {
+            let narrator = app.calls.brain.narrator_in(language(&app, &headers));
+            answer(app.daemon.tasks.review(id).await.map(|review| narrator.brief(&review)))
         })
         .post(
             "/v1/tasks/{id}/comments",

@@ -183,7 +183,7 @@ export const cards = {
     setup: "Setup, with the network",
     copy: "Files copied into the worktree, which the task's code can read",
     allowances: "Allowed without asking, with any arguments",
-    verify: (network: boolean) => `Verify commands, ${network ? "with" : "without"} the network`,
+    verify: (network: boolean) => `Checks, ${network ? "with" : "without"} the network`,
     mode: "Mode",
     modes: {
       step_confirm: "Asks before a risky action, and between steps",
@@ -196,7 +196,7 @@ export const cards = {
       unproven: (why: string | null) =>
         `It has no boundary${why ? `, because ${why}` : ""}. So code asks first, and the network is open.`,
       exposesLogin: "The commands that the agent runs can read its login.",
-      exposesVariables: "The commands that the agent runs can read models.dev.env.",
+      exposesVariables: "The commands that the agent runs can read the variables that you set for the agent itself.",
       allowedHosts: "Hosts that you have allowed",
       hosts: "Hosts that it can reach",
       registries: (hosts: number) => `${hosts} hosts of package registries`,
@@ -215,7 +215,7 @@ export const cards = {
     oldFailures: (accepted: boolean) =>
       accepted ? "Tests that already fail do not stop it." : "Tests that already fail must pass too.",
     namedAgent: (name: string, title: string) => `${name} (${title})`,
-    noVerify: "No verify command",
+    noVerify: "No check",
     target: "Target branch",
     items: {
       goal: "Goal",

@@ -151,7 +151,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
     setup: "准备命令（可联网）",
     copy: "复制到工作树的文件，任务的代码可以读取",
     allowances: "无需询问即可运行，参数不限",
-    verify: (network) => `验证命令（${network ? "可" : "不"}联网）`,
+    verify: (network) => `检查（${network ? "可" : "不"}联网）`,
     mode: "模式",
     modes: {
       step_confirm: "有风险的操作之前和步骤之间都会询问",
@@ -163,7 +163,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
       proven: "边界已经验证，代码无需询问即可运行。",
       unproven: (why) => `没有边界${why ? `（${why}）` : ""}，所以运行代码前会先询问，网络不受限制。`,
       exposesLogin: "代理运行的命令可以读取它的登录信息。",
-      exposesVariables: "代理运行的命令可以读取 models.dev.env。",
+      exposesVariables: "代理运行的命令可以读取你为代理本身设置的环境变量。",
       allowedHosts: "你已允许的主机",
       hosts: "可以连接的主机",
       registries: (hosts) => `${hosts} 个软件包仓库主机`,
@@ -176,7 +176,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
     fromIssue: (number) => `议题 ${number}，代理只把它当作资料。任何人都可能写过它`,
     oldFailures: (accepted) => (accepted ? "原本就失败的测试不会拦住它。" : "原本就失败的测试也必须通过。"),
     namedAgent: (name, title) => `${name}，即 ${title}`,
-    noVerify: "没有验证命令",
+    noVerify: "没有检查",
     target: "目标分支",
     items: {
       goal: "目标",
