@@ -333,11 +333,14 @@ impl Narrator {
     }
 }
 
-/// Cuts between words, so that the redactor never sees half a secret, and drops the closing punctuation.
+/// Cuts after a sentence if one ends late enough, and otherwise between words, so that the redactor never sees half a
+/// secret. Drops the closing punctuation.
 fn shortened(text: &str, limit: usize) -> &str {
     let mut breaks = text.char_indices().filter(|&(at, c)| at >= limit && (c.is_whitespace() || "，。".contains(c)));
     let between_words = breaks.find(|&(at, _)| !text[..at].ends_with(|c: char| c.is_ascii_digit()));
-    text[..between_words.map_or(text.len(), |(at, _)| at)].trim_end_matches(['.', '。', ',', ' '])
+    let after_a_sentence = |at: usize| [". ", "。"].iter().filter_map(|end| text[..at].rfind(end)).max();
+    let end = between_words.map(|(at, _)| after_a_sentence(at).filter(|end| *end > limit / 2).unwrap_or(at));
+    text[..end.unwrap_or(text.len())].trim_end_matches(['.', '。', ',', ' '])
 }
 
 /// One pass, so that braces in a value stay text.
@@ -371,6 +374,15 @@ mod tests {
         for phrase in questions {
             assert!(phrase.char_indices().all(|(at, _)| closed_answer(&phrase[at..]).is_none()), "{phrase}");
         }
+    }
+
+    #[test]
+    fn a_long_title_is_cut_after_a_sentence_where_it_can_be() {
+        let goal = "Add a helper for keys. Tests and docs too, please.";
+        assert_eq!(
+            [30, 100, 10].map(|limit| shortened(goal, limit)),
+            ["Add a helper for keys", &goal[..49], "Add a helper"]
+        );
     }
 
     #[test]

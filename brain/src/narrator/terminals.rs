@@ -1,5 +1,6 @@
 //! What Wilco says of agents in the user's own terminals. It always says which one first.
 
+use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use wilco_model::{Answer, Matter, Terminal, TerminalCard, TerminalName, TerminalQuestion, TerminalState};
 
@@ -38,6 +39,7 @@ pub struct TerminalPhrases {
     state_with_prompt: String,
     pub none: String,
     away: String,
+    away_but_quiet: String,
     back: String,
 }
 
@@ -132,7 +134,15 @@ impl Narrator {
         fill(phrase, &[("state", &self.terminal_state(terminal)), ("text", asked.unwrap_or_default())])
     }
 
-    pub fn away(&self, is_away: bool) -> String {
-        if is_away { &self.terminals.away } else { &self.terminals.back }.clone()
+    /// No call is promised that quiet hours would hold back.
+    pub fn away(&self, is_away: bool, quiet_until: Option<Timestamp>) -> String {
+        match (is_away, quiet_until) {
+            (true, Some(until)) => {
+                let time = TimeZone::system().to_datetime(until).strftime("%-H:%M").to_string();
+                fill(&self.terminals.away_but_quiet, &[("time", &time)])
+            }
+            (true, None) => self.terminals.away.clone(),
+            (false, _) => self.terminals.back.clone(),
+        }
     }
 }

@@ -425,6 +425,9 @@ fn words_go_to_the_terminal_that_is_named_or_else_to_the_one_that_just_spoke() {
         (asked(), "leave it", "code: Leave it"),
         (asked(), "not now", "PutAside"),
         (None, "I'm heading out for lunch, call me if it gets stuck", "Away(true)"),
+        (None, "going to grab a coffee, ping me if claude needs anything", "Away(true)"),
+        (None, "brb, stepping out for a bit", "Away(true)"),
+        (None, "Call me when the agent gets stuck", "Away(true)"),
         (None, "我离开一下", "Away(true)"),
     ] {
         let understood = match Turn::new(said, None).understand(&with_terminals(just_heard)).intent {

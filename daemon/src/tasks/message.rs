@@ -74,10 +74,15 @@ impl Style {
             _ => first.to_owned(),
         };
         let whole = format!("{start}{first}{others}");
-        let head: String = whole.chars().take(LONGEST_SUBJECT).collect();
-        let cut = head.rsplit_once(' ').filter(|_| head != whole);
-        cut.map_or(head.as_str(), |(whole_words, _)| whole_words).to_owned()
-            + if self.has_a_full_stop { "." } else { "" }
+        if whole.chars().count() <= LONGEST_SUBJECT {
+            return whole + if self.has_a_full_stop { "." } else { "" };
+        }
+        // A cut that leaves half a sentence is marked, since that half may look whole and say less.
+        let head: String = whole.chars().take(LONGEST_SUBJECT - 1).collect();
+        match head.rsplit_once(". ").filter(|(sentences, _)| sentences.len() > LONGEST_SUBJECT / 3) {
+            Some((sentences, _)) => sentences.to_owned() + if self.has_a_full_stop { "." } else { "" },
+            None => format!("{}…", head.rsplit_once(' ').map_or(&*head, |(whole_words, _)| whole_words)),
+        }
     }
 }
 
@@ -119,7 +124,8 @@ mod tests {
             (&["Add paging.", "Round prices."], "show the total\nand more", "Show the total."),
             (&["Add paging", "Round prices"], "parseUrl takes ports", "parseUrl takes ports"),
             (&["start"], "Paint it blue", "Paint it blue"),
-            (&[], &"word ".repeat(20), "word ".repeat(14).trim()),
+            (&[], &"word ".repeat(20), &format!("{}…", "word ".repeat(14).trim())),
+            (&[], &format!("Add a helper for hashing keys. {}", "More ".repeat(20)), "Add a helper for hashing keys"),
         ] {
             assert_eq!(Style::of(&Vec::from_iter(history.iter().map(|it| it.to_string()))).subject(line), expected);
         }

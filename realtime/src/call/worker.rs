@@ -78,7 +78,8 @@ pub enum Update {
     /// All that are unheard.
     Callbacks(Vec<Callback>),
     Held(Option<jiff::Timestamp>),
-    Away(bool),
+    /// With the end of the quiet hours, if it is in them.
+    Away(bool, Option<jiff::Timestamp>),
     Briefing(Box<Review>, Layer),
     HotWords(Vec<String>),
     Terms(Arc<Terms>),
@@ -248,7 +249,8 @@ impl Worker {
                 if !is_away {
                     self.daemon.callbacks.resume_calls().await?;
                 }
-                self.tell(Update::Away(is_away)).await;
+                let quiet = self.daemon.callbacks.outbox().await?.quiet;
+                self.tell(Update::Away(is_away, quiet.map(|quiet| quiet.until))).await;
             }
             WorkerRequest::Brief { task, layer } => {
                 let review = self.daemon.tasks.review(task.clone()).await?;

@@ -35,13 +35,13 @@ pub struct Fields {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List the Focus items, expectations and open obligations, with their ids
+    /// List the Focus items, expectations and open to-dos, with their ids
     List {
         /// Also those that are resolved
         #[arg(long)]
         all: bool,
     },
-    /// Add an obligation
+    /// Add a to-do
     Add {
         title: String,
         #[command(flatten)]
@@ -64,7 +64,7 @@ pub enum Command {
         id: String,
         #[arg(long)]
         title: Option<String>,
-        /// For an obligation: open, in_progress, waiting, deferred, blocked or superseded
+        /// For a to-do: open, in_progress, waiting, deferred, blocked or superseded
         #[arg(long)]
         status: Option<String>,
         /// For a Focus item: active, dormant, closed, abandoned or archived. For an expectation: open, met or dropped
@@ -79,7 +79,7 @@ pub enum Command {
         #[command(flatten)]
         fields: Fields,
     },
-    /// Resolve an obligation
+    /// Finish a to-do
     Resolve {
         id: String,
         #[arg(long = "as", default_value = "done", value_parser = ["done", "abandoned", "not_applicable"])]

@@ -91,7 +91,7 @@ enum Command {
     Today,
     /// Say what needs you, and what happened since you last talked
     Brief,
-    /// Focus items, obligations and expectations
+    /// To-dos, Focus items and expectations
     #[command(subcommand)]
     Ledger(ledger::Command),
     /// What Wilco remembers about you and your projects

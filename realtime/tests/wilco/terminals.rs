@@ -277,3 +277,14 @@ async fn a_hard_forget_takes_the_words_from_a_terminals_prompt() {
     let without = async || Some(wilco.get("/v1/terminals").await).filter(|all| !all.to_string().contains("Zebulon"));
     assert_says(eventually("the prompt to go", without).await, &["Add a parser"]);
 }
+
+#[tokio::test]
+async fn stepping_away_promises_no_call_that_would_be_held_back() {
+    let wilco = Wilco::running("").await;
+    let mut call = Call::text(&wilco).await;
+    wilco.run(&["calls", "hold", "1h"]).await;
+    assert_says(call.ask("I'm stepping away").await, &["calls are held until", "say: resume calls"]);
+    call.ask("resume calls").await;
+    assert_eq!(wilco.get("/v1/terminals").await["is_away"], true);
+    assert_says(call.ask("I'm stepping away").await, &["as soon as a terminal needs you"]);
+}

@@ -39,7 +39,9 @@ impl Session {
             Update::News => self.offer_a_briefing(),
             Update::Snoozed(until) => self.say(None, narrator.snoozed(until), Statement::default()),
             Update::Held(until) => self.say(None, narrator.held(until), Statement::default()),
-            Update::Away(is_away) => self.say(None, narrator.away(is_away), Statement::default()),
+            Update::Away(is_away, quiet_until) => {
+                self.say(None, narrator.away(is_away, quiet_until), Statement::default())
+            }
             Update::Briefing(review, layer) => {
                 self.conversation.told_about(&review.task.id, true);
                 self.say(None, narrator.layer(&review, layer), Statement::default());

@@ -52,6 +52,10 @@ impl Connect {
         for addition in &connection.additions {
             remark(section(&format!("To add to {}", addition.file.display()), addition.text.trim().lines()));
         }
+        remark(format!(
+            "In short: hooks tell Wilco when {title} asks for something or has finished, and bring your answer back. An \
+             MCP server lets it ask you questions and propose notes.\n"
+        ));
         confirm(self.yes, "Everything else in these files stays as it is. Add this?")?;
         let changed = connector.set(true)?;
         let trust = if agent == HookedAgent::Codex { " It will ask you to trust the new hooks." } else { "" };
