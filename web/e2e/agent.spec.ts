@@ -63,10 +63,10 @@ test("a running agent is watched, steered and answered", async ({ daemon, user, 
   await openShop(daemon, user, agent);
   const task = await startTask(daemon, page);
   const main = page.getByRole("main");
-  await expect(main).toContainText("Turns1 of ");
+  await expect(main).toContainText("Turns (prompts and actions)1 of ");
   writeFileSync(join((await task()).worktree, "go"), "");
   await expect(main.getByRole("group", { name: "Log" })).toContainText(/Looking at <b>it<\/b>\.Allowed.*mkdir tools/);
-  await expect(main).toContainText(/Turns2 of \d+CostUnknown/);
+  await expect(main).toContainText(/Turns \(prompts and actions\)2 of \d+CostUnknown/);
 
   await page.getByLabel("Steer the agent").fill("Ask me first");
   await user.button("Send").click();
@@ -79,7 +79,7 @@ test("a running agent is watched, steered and answered", async ({ daemon, user, 
   await expect(main.getByRole("status")).toContainText("next run");
   await user.calledBackTo("Ready for your review");
   await expect(main.getByRole("table", { name: "greeting.txt" })).toContainText("bonjour");
-  await expect(user.zone("Checks").locator("summary")).toContainText(/Failed before the change.*Passed/);
+  await expect(user.zone("Checks").locator("summary")).toContainText(/Passed.*It failed before the change/);
   await expect(user.button("Send")).toBeHidden();
 });
 
@@ -112,11 +112,11 @@ test("a step and changed checks are signed for, and cleaning asks before it disc
   await user.button("Void the task").click();
   await expect(user.button("Got it")).toBeHidden();
   const { worktree, branch } = await task();
-  await user.button("Clean").click();
+  await user.button("Clean up").click();
   await expect(page.getByRole("alert")).toContainText("not merged into main");
   await user.button("Keep it").click();
   expect(readFileSync(join(worktree, "greeting.txt"), "utf8")).toBe("hello\n");
-  await user.button("Clean").click();
+  await user.button("Clean up").click();
   await user.button("Discard the work").click();
   await expect(page.getByRole("main")).toContainText("worktree and branch have been removed");
   expect([existsSync(worktree), daemon.shell(`git -C shop branch --list ${branch}`)]).toEqual([false, ""]);

@@ -39,7 +39,7 @@ test("a program's asks are answered on their cards, and audited in their scope",
     await page.emulateMedia({ colorScheme });
     await user.expectAccessible();
   }
-  await user.visit("Calls");
+  await user.visit("Callbacks");
   await expect(user.row(CLAIM).getByRole("link")).toHaveAttribute("href", "#/today");
 
   await described.getByRole("button", { name: "Allow once" }).click();

@@ -5,7 +5,7 @@ test("a note said hands-free over Opus is on Today, also after a restart", async
   await daemon.start();
   await user.open(daemon);
   await expect.poll(() => traffic.sent).toEqual([{ type: "hello", protocol: 1, mode: "text", language: "en" }]);
-  await expect(user.button("Tap so that callbacks can sound")).toBeVisible();
+  await expect(user.button("Turn on sound for callbacks")).toBeVisible();
   await user.expectAccessible();
 
   await user.say("note");

@@ -49,7 +49,7 @@ test("a failing push shows on every page, and calls are tested, held and acknowl
   const { menu } = user;
   await expect(menu.getByRole("img", { name: "A notification could not be sent" })).toBeVisible();
 
-  await user.visit("Calls");
+  await user.visit("Callbacks");
   const calls = page.getByRole("list", { name: "Open calls" });
   await expect(calls).toContainText(/Mend the greeting.*Ready for your review.*ntfy\) failed.*Next try: \d.*503/s);
   await user.button("Send a test").click();
@@ -84,7 +84,7 @@ test("with the chime set, two calls at once ring once and nothing is spoken", as
   daemon.configure(scriptedAgent([MEND]), { callbacks: 'announce = "chime"' });
   await startShop(daemon);
   await user.open(daemon);
-  await user.button("Tap so that callbacks can sound").click();
+  await user.button("Turn on sound for callbacks").click();
   const notes = await page.evaluateHandle(() => {
     const started: string[] = [];
     const { start } = OscillatorNode.prototype;

@@ -1,5 +1,5 @@
 import type { Page, WebSocketRoute } from "@playwright/test";
-import type { Card, Pack } from "../src/wire";
+import type { Card, Pack, Project } from "../src/wire";
 import { deployPolicy } from "./support/asks";
 import { LAN_ON_LOOPBACK, scriptedAgent } from "./support/daemon";
 import { pair, PHONE } from "./support/phone";
@@ -131,7 +131,7 @@ test("every kind of card shows its question and its answers without scrolling", 
     for (const [index, yes] of [
       [2, "Allow once"],
       [2, "this task"],
-      [1, "Sign and start"],
+      [1, "Accept this risk and sign"],
     ] as const) {
       dealers[0](kinds[index]?.[0] ?? {}, `unseen-${yes}`);
       await expect(card).toHaveId(`card-unseen-${yes}`);
@@ -140,7 +140,7 @@ test("every kind of card shows its question and its answers without scrolling", 
       await expect(card.getByRole("button", { name: "Clipped" })).toHaveCount(0);
     }
     // The daemon does not know these cards, and would have refused an answer.
-    await expect(page.getByRole("alert")).toHaveCount(0);
+    await expect(user.notices).not.toContainText("no such card");
     dealers[0](kinds[2]?.[0] ?? {}, "command");
     await expect(card).toHaveAccessibleName("Approval");
     await user.expectAccessible();
@@ -157,7 +157,46 @@ test("every kind of card shows its question and its answers without scrolling", 
     await expect(card).toHaveCount(0);
     await page.getByRole("button", { name: "cards to answer" }).click();
     await expect(card).toBeFocused();
+    dealers[0]({ kind: "quiet", minutes: 5 }, "whole");
+    await user.button("Hold my calls").press("Enter");
+    await expect(user.notices).toContainText("no such card");
   });
+});
+
+test("an ordinary pack is whole on a narrow screen, with the project's own allowances folded", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  daemon.configure(scriptedAgent([MEND]));
+  await startShop(daemon);
+  const [{ path, terms }] = await daemon.request<[Project]>("projects");
+  const typed = (line: string) => ({ name: "", argv: ["sh", "-c", line] });
+  const check = "PYTHONPATH=src python3 -m unittest";
+  const allowances = many("make target").slice(0, 12);
+  await daemon.request("projects", {
+    path,
+    verify: [typed(check)],
+    terms: { ...terms, allowances, setup: [typed("python3 -m venv .venv")] },
+  });
+  await page.setViewportSize({ width: 390, height: 720 });
+  await user.openSilent(daemon);
+  await expect(page.getByRole("link", { name: "Set up models" })).toBeVisible();
+  const pack = {
+    project: "shop",
+    goal: "Mend the greeting",
+    acceptance: ["It says hello"],
+    allowances: ["cargo test"],
+  };
+  await daemon.request("packs", pack);
+  const card = user.card("Decision pack");
+  await expect.poll(() => outOfSight(card, ["It says hello", check, "cargo test", "12 commands"])).toEqual([]);
+  await expect(card.getByRole("button", { name: "Clipped" })).toHaveCount(0);
+  await expect(card.locator(".commands li").first()).toHaveText(check);
+  await expect(page.getByRole("link", { name: "Set up models" })).toBeHidden();
+  await expect(card.getByText("make target11")).toBeHidden();
+  await card.getByText("12 commands").click();
+  await expect(card.getByText("make target11")).toBeVisible();
 });
 
 test("banners keep to one line, lead to their answer, and leave out what is on screen", async ({

@@ -3,7 +3,7 @@ import { LAN_ON_LOOPBACK, scriptedAgent } from "./support/daemon";
 import { pair, PHONE } from "./support/phone";
 import { finishedTask, MEND, startShop } from "./support/shop";
 import { expect, test } from "./support/test";
-import { SIZES } from "./support/user";
+import { pageNamed, SIZES } from "./support/user";
 
 test("every page is accessible in both themes, and fits a phone", async ({ daemon, user, page }) => {
   const pages = await startBusyDay(daemon);
@@ -146,9 +146,19 @@ test("the menu has five entries, and every other page is a tab of one", async ({
   await user.open(daemon);
   await expect(user.menu.getByRole("link")).toHaveText(["Talk", "Today", "Tasks", "Memory", "Settings"]);
   await page.setViewportSize({ width: 360, height: 600 });
-  for (const name of ["Focus", "Projects", "Costs", "Audit", "Artifacts", "Models", "Calls", "Devices", "Passkeys"]) {
+  for (const name of [
+    "Focus",
+    "Projects",
+    "Costs",
+    "Audit",
+    "Artifacts",
+    "Models",
+    "Callbacks",
+    "Devices",
+    "Passkeys",
+  ]) {
     await user.visit(name);
-    await expect(page).toHaveURL(`${daemon.url}#/${name.toLowerCase()}`);
+    await expect(page).toHaveURL(`${daemon.url}#/${pageNamed(name)}`);
     await expect(page.locator("[aria-current=page]")).toHaveText(name);
     await expect(user.menu.locator("[aria-current]")).toHaveCount(1);
   }

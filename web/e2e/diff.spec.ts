@@ -149,7 +149,8 @@ test("a round keeps its request, and its comments follow their lines or are outd
   ]);
   await user.expectAccessible();
 
-  await asked.getByRole("link", { name: "See what changed since round 1" }).click();
+  const since = page.locator(".task-page > header").getByRole("link", { name: "See what changed since round 1" });
+  await since.click();
   await expect(page.locator(".file-name")).toHaveText(["notes.txt", "prices.ts", "prompt.txt"]);
   await expect(prices.locator(".removed .code")).toHaveText("const price70 = 7000;");
   await expect(prices.getByRole("button", { name: /Comment on removed/ })).toHaveCount(0);
@@ -229,4 +230,29 @@ test("of 3,000 files and a 5,000-line one only what is near is drawn, and a refe
   await expect
     .poll(async () => (await daemon.request<Review>(`tasks/${task.id}/review`)).comments)
     .toContainEqual(expect.objectContaining({ line: 4990, quote: "price 4990", text: "Too dear" }));
+});
+
+test("on a narrow screen a comment's buttons come into view, and a path breaks at a slash", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  const path = "src/cachetools/frozen_keys.py";
+  daemon.configure(scriptedAgent([MEND, { write: path, text: "pass\n".repeat(60) }]));
+  await startShop(daemon, { [path]: "" });
+  const { id } = await finishedTask(daemon);
+  await page.setViewportSize({ width: 390, height: 720 });
+  await user.openSilent(daemon);
+  await user.goTo(daemon, `tasks/${id}/diff`);
+  const file = page.getByRole("group", { name: path });
+  const linesOfName = await file.locator(".file-name span").evaluate((span) => {
+    const range = new Range();
+    range.selectNode([...span.childNodes].findLast((node) => node instanceof Text) ?? span);
+    return range.getClientRects().length;
+  });
+  expect(linesOfName).toBe(1);
+  const line = file.getByRole("button", { name: "Comment on line 40", exact: true });
+  await line.evaluate((button) => button.scrollIntoView({ block: "end" }));
+  await line.press("Enter");
+  await expect(user.button("Add the comment")).toBeInViewport({ ratio: 1 });
 });

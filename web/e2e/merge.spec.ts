@@ -50,16 +50,21 @@ async function interceptSignatures(page: Page) {
 test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed", async ({ daemon, user, page }) => {
   const beforeSignatureArrives = await interceptSignatures(page);
   const task = await approve(daemon, user, page);
+  await expect(user.button("Add a passkey")).toBeInViewport({ ratio: 1 });
+  await expect(page.getByLabel("Commit message")).toBeInViewport({ ratio: 1 });
   await page.getByLabel("One-time code").fill("000000");
   await user.button("Add a passkey").click();
   await expect(page.getByRole("alert")).toContainText("wilco passkey code");
+  await expect(page.getByRole("alert")).toBeInViewport({ ratio: 1 });
   await user.expectAccessible();
   await enrol(daemon, user, page);
+  await expect(page.getByText("Passkey added")).toBeVisible();
 
   const tree = git(daemon, `rev-parse ${task.commit}^{tree}`);
   await expect(page.getByRole("group", { name: "Sign and merge" })).toContainText(
-    new RegExp(`${task.id}.*Round 1.*main.*${tree}`),
+    new RegExp(`main.*${task.id}.*Round 1.*${tree}`, "s"),
   );
+  await expect(page.getByRole("group", { name: "Sign and merge" }).getByText(tree)).toBeHidden();
   await expect(page.getByLabel("Commit message")).toHaveValue(/Mend the greeting/);
   await page.getByLabel("Commit message").fill("Say <b>hello</b> $(properly)");
 
@@ -84,6 +89,8 @@ test("a passkey is enrolled and signs a merge, whose receipt cannot be replayed"
   beforeSignatureArrives((signature) => void (receipt = signature));
   await user.button("Sign and merge").click();
   await user.reaches("Delivered");
+  await expect(page.locator(".task-state.tone-green")).toContainText("Merged into main. Wilco pushed nothing.");
+  await expect(page.getByRole("main")).toContainText(`Aloud, call it “${task.name}”`);
   expect(git(daemon, "log -1 --format=%T%n%s main")).toBe(`${tree}\nSay <b>hello</b> $(properly)`);
   expect([readFileSync(greeting, "utf8"), git(daemon, "status --porcelain")]).toEqual(["hello\n", ""]);
   expect(await daemon.refusedMerges()).toEqual([]);
@@ -183,6 +190,7 @@ test("a main that moved is combined, verified again and then signed", async ({ d
   await expect(user.button("Sign and merge")).toBeHidden();
   await user.button("Combine and verify").click();
   await expect(user.button("Sign and merge")).toBeVisible();
+  await page.getByText("Technical details").click();
   const shown = await page.getByRole("group", { name: "Sign and merge" }).innerText();
   await user.button("Sign and merge").press("Enter");
   await user.reaches("Delivered");

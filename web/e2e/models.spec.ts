@@ -147,7 +147,7 @@ test("one tap on a plan checks it and puts it to use", async ({ daemon, model, u
   model.answer(["Ready."]);
   await page.getByRole("article", { name: "On this machine: Ollama" }).getByRole("button").click();
   await user.reaches("Your models are ready");
-  await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/Dialog.*Passed/, /agent.*Passed/i]);
+  await expect(user.zone("Self-check").getByRole("listitem")).toHaveText([/Dialog model.*Passed/, /agent.*Passed/i]);
   await page.getByRole("link", { name: "Start talking" }).click();
   await expect(user.conversation).toContainText("any three things");
   model.answer(["Start with the hardest one."]);

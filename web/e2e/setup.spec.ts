@@ -55,7 +55,8 @@ test("from an empty home to a task in review, by voice, in 12 clicks", async ({ 
 
   await at("Pick your coding agent");
   await user.button("Use Gemini CLI").click();
-  await expect(user.row("Gemini CLI")).toContainText("In use");
+  await expect(user.row("Gemini CLI")).toContainText(/It answered.*In use/);
+  await expect(user.row("Gemini CLI")).not.toContainText("logged out");
   await expect(user.button("Run a tiny task")).toBeVisible();
   await link(page, "Continue").click();
 
@@ -77,9 +78,9 @@ test("from an empty home to a task in review, by voice, in 12 clicks", async ({ 
   await at("What should change in shop?");
   await user.sayHolding("goal", () => user.button("Say it").click());
   await user.button("I'm done").click();
-  await expect(user.button("Propose")).toBeEnabled();
+  await expect(user.button("New task")).toBeEnabled();
   await expect(page.getByLabel("The change")).toHaveValue(/^Fix the spelling of the greeting\.?$/i);
-  await user.button("Propose").click();
+  await user.button("New task").click();
   await expect(user.card("Decision pack")).toContainText("Fix the spelling of the greeting");
   await page.reload();
   await user.card("Decision pack").getByRole("button", { name: /sign/i }).click();
@@ -157,7 +158,7 @@ test("a refused microphone is explained, a wrong key is not kept, and a right on
   await expect(user.row("billed to your API key")).toContainText("scripted");
   await expect(page.getByRole("main")).not.toContainText(JARGON, { useInnerText: true });
   await user.button("Use mine").click();
-  await expect(user.zone("A model to talk with")).toContainText(/scripted.*In use/);
+  await expect(user.zone("Dialog model")).toContainText(/scripted.*In use/);
 
   await link(page, "Just look around").click();
   await expect(user.conversation).toContainText("any three things");
@@ -177,4 +178,38 @@ test.describe("in a Chinese browser", () => {
     await page.getByLabel("语言").selectOption("en");
     await user.reaches("Hello, I'm Wilco");
   });
+});
+
+test("setup commands can be removed at once, quiet hours are named, and a download is asked about", async ({
+  daemon,
+  user,
+  page,
+}) => {
+  daemon.configure("[voice]\n");
+  const emptyHub = createServer((_, response) => response.writeHead(404).end());
+  await once(emptyHub.unref().listen(0, "127.0.0.1"), "listening");
+  daemon.withoutModels(`http://127.0.0.1:${(emptyHub.address() as AddressInfo).port}`);
+  daemon.repository("shop", {
+    "package.json": '{"scripts":{"test":"node test.js"},"dependencies":{"zod":"3"}}',
+    "package-lock.json": "{}",
+  });
+  await daemon.start({ waitForVoice: false });
+  await arrive(page, daemon);
+  await user.reaches("Hello, I'm Wilco");
+  await page.getByLabel("Language").selectOption("zh");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("a download of 1.3 GB");
+  await user.button("Cancel").click();
+  expect(await daemon.request<Status>("status")).toMatchObject({ language: null });
+
+  await link(page, "Repository").click();
+  await user.button("Choose shop").click();
+  await expect(page.getByRole("group", { name: /^Setup/ }).getByRole("button", { name: /^Remove.*npm/ })).toBeVisible();
+  await daemon.request("settings", { "dnd.window": "22:00-07:00" });
+  await link(page, "Terminal").click();
+  await expect(page.getByRole("main")).toContainText("Your quiet hours are 22:00–07:00");
+
+  await link(page, "Just look around").click();
+  await page.getByLabel("Language").selectOption("zh");
+  await user.button("Download and switch").click();
+  await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
 });

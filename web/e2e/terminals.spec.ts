@@ -19,7 +19,8 @@ test("a terminal is listed, and its prompts and next instruction are given on ca
 
   const runs = (command: string) => daemon.hook("PermissionRequest", { tool_name: "Bash", tool_input: { command } });
   const [asking, allowed] = [user.card("Your terminal asks"), runs("npm install zod")];
-  await expect(asking).toContainText(/Claude Code in shop.*npm install zod.*S2/s);
+  await expect(asking).toContainText(/Claude Code in shop.*npm install zod.*Risk.*Needs care: /s);
+  await expect(asking).not.toContainText("S2");
   await expect(listed).toContainText("Waiting for you");
   await user.expectAccessible();
   await asking.getByRole("button", { name: "Allow once" }).click();
@@ -56,6 +57,9 @@ test("the Settings page shows what connecting adds, adds it and takes it out", a
   await part.getByRole("button", { name: "Add it" }).click();
   await expect(part).toContainText("trusted the new hooks");
   expect(readFileSync(file, "utf8")).toContain("hook codex");
+  await user.visit("Tasks");
+  await expect(user.zone("Your terminals")).toContainText("Codex is connected, but no session is open");
+  await user.visit("Settings");
   await part.getByRole("button", { name: "Disconnect Codex" }).click();
   await expect(part.getByRole("button", { name: "Connect Codex", exact: true })).toBeVisible();
   expect(existsSync(file)).toBe(false);

@@ -24,7 +24,7 @@ test("one line starts a task, and the next can come from an issue, wait for it a
   await box.getByLabel("Where").selectOption("shop");
   await box.getByLabel("What should be done?").fill("Fix the typo in the greeting");
   await page.keyboard.press("Enter");
-  await expect(pack).toContainText(/Tests that already fail do not stop it.*The checks pass/);
+  await expect(pack).toContainText(/The checks pass.*Tests that already fail do not stop it/);
   await user.button("Sign and start").click();
   const tile = page.getByRole("main").getByRole("link", { name: "Fix the typo" });
   await expect(tile).toContainText(/Ready for your review.*“greeting typo”/);

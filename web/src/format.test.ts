@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { dayName, daysUntil, money, shellLine } from "./format";
+import { asTyped, dayName, daysUntil, money, shellLine } from "./format";
 
 test("a shell reads a shown command back as the same arguments", () => {
   const words = ["plain", "two words", "it's", "", "$HOME;*", "a\nb"];
@@ -33,4 +33,12 @@ test.each([0, 23])("a due date is the same local day at %i o'clock", (hour) => {
     "Mon, Mar 29",
     "Sat, Jan 1, 2028",
   ]);
+});
+
+test("a typed command is shown without its shell", () => {
+  const lines = [
+    ["sh", "-c", "A=1 make test"],
+    ["sh", "-c", "echo $0", "x"],
+  ].map((argv) => asTyped({ argv }));
+  expect(lines).toEqual(["A=1 make test", "sh -c 'echo $0' x"]);
 });

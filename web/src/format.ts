@@ -5,6 +5,11 @@ export function shellLine(argv: string[]): string {
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 }
 
+/** A command as it was typed, without the shell that Wilco puts around it. */
+export function asTyped({ argv }: { argv: string[] }): string {
+  return argv.length === 3 && argv[0] === "sh" && argv[1] === "-c" ? (argv[2] ?? "") : shellLine(argv);
+}
+
 export function timeOfDay(iso: string): string {
   return new Date(iso).toLocaleTimeString(t.locale, { hour: "numeric", minute: "2-digit" });
 }
@@ -66,6 +71,10 @@ export function money(amount: number, currency: string): string {
   const usual = new Intl.NumberFormat(t.locale, style);
   const isTiny = amount > 0 && amount < 10 ** -(usual.resolvedOptions().maximumFractionDigits ?? 0);
   return isTiny ? amount.toLocaleString(t.locale, { ...style, maximumSignificantDigits: 2 }) : usual.format(amount);
+}
+
+export function downloadSize(bytes: number): string {
+  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
 export function messageOf(error: unknown): string {

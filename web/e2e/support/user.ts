@@ -12,6 +12,9 @@ const CALL_REASONS = {
   "Ready for your review": "ready_for_review",
 };
 
+/** The address of the page that has this name. */
+export const pageNamed = (name: string) => (name === "Callbacks" ? "calls" : name.toLowerCase()) as Route["page"];
+
 export const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 390, height: 844 } };
 
 /** What a person does at the console. */
@@ -131,7 +134,7 @@ export class User {
   /** Through the menu, and then the page's tab if it is one. A phone's menu has them all. */
   async visit(name: string) {
     const onPhone = this.page.url().startsWith("https:");
-    const section = (!onPhone && sectionOf(name.toLowerCase() as Route["page"])) || name;
+    const section = (!onPhone && sectionOf(pageNamed(name))) || name;
     await this.menu.getByRole("link", { name: section }).click();
     if (section.toLowerCase() === name.toLowerCase()) return;
     await this.page.getByRole("navigation", { name: "Related pages" }).getByRole("link", { name }).click();

@@ -23,7 +23,15 @@ import type {
 import { isPresent } from "./attention";
 import { CallAudio } from "./audio";
 import { dropCallbacks, dropStaleCallbacks } from "./callbacks";
-import { emptyConversation, joinWords, onMessage, onNewSocket, tellsOfForget, type Conversation } from "./conversation";
+import {
+  emptyConversation,
+  joinWords,
+  onButtonAnswer,
+  onMessage,
+  onNewSocket,
+  tellsOfForget,
+  type Conversation,
+} from "./conversation";
 import { currentSession, dropSession, keepSession } from "./session";
 import { CallSocket } from "./socket";
 import { updateConversation, useCall } from "./store";
@@ -246,6 +254,7 @@ class Call {
   }
 
   answerCard(id: string, answer: Answer, extent: Extent = "once"): void {
+    updateConversation(onButtonAnswer);
     this.stopSpeaking();
     this.socket.send({ type: "card_answer", id, answer, for: extent });
   }

@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import type { ServerMessage } from "../wire";
-import { emptyConversation, onMessage, onNewSocket, splitAtHeard, type WilcoEntry } from "./conversation";
+import {
+  emptyConversation,
+  onButtonAnswer,
+  onMessage,
+  onNewSocket,
+  splitAtHeard,
+  type WilcoEntry,
+} from "./conversation";
 
 const after = (...messages: ServerMessage[]) => messages.reduce(onMessage, emptyConversation);
 const caption = (text: string, turn = 1) => ({ type: "transcript", turn, text, final: false }) as const;
@@ -70,6 +77,34 @@ test("a card sent twice is shown once, and leaves its outcome when it closes", (
     cards: [],
     entries: [{ kind: "outcome", outcome: "rejected" }],
   });
+});
+
+test("an outcome is worded as the card's buttons are", () => {
+  const closed = (kind: object, outcome: "accepted" | "rejected" | "expired") =>
+    after({ ...card, ...kind }, { type: "card_closed", id: "c", outcome, title: "" }).entries[0];
+  const terminal = (what: string, only_in_the_terminal = false) => ({
+    kind: "terminal",
+    matter: { what },
+    only_in_the_terminal,
+  });
+  expect([
+    closed({ kind: "approval" }, "accepted"),
+    closed({ kind: "ask" }, "rejected"),
+    closed({ kind: "ask" }, "expired"),
+    closed(terminal("permission"), "rejected"),
+    closed(terminal("permission", true), "rejected"),
+    closed(terminal("notice"), "rejected"),
+    closed(terminal("finished"), "rejected"),
+  ]).toMatchObject(
+    ["allowed", "refused", "expired", "refused", "dismissed", "dismissed", "dismissed"].map((outcome) => ({ outcome })),
+  );
+});
+
+test("words that a button answered are not struck out, but later ones can be", () => {
+  const flush = (utterance: number) => ({ type: "flush", utterance, heard: "The" }) as const;
+  const asked = after(reply("The plan"));
+  const state = [flush(1), reply("The end", 2), flush(2)].reduce(onMessage, { ...asked, ...onButtonAnswer(asked) });
+  expect(state.entries).toMatchObject([{ heard: null }, { heard: "The" }]);
 });
 
 test("a task has only its latest callback, and each ask its own", () => {

@@ -10,10 +10,11 @@ import type {
 } from "../wire";
 
 export type UserEntry = { kind: "user"; key: string; text: string; caption: string };
-/** `heard` is set once the utterance was interrupted. */
-export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: string | null };
+/** `heard` is set once the utterance was interrupted. One that `isAnswered` by a button was read instead. */
+export type WilcoEntry = { kind: "wilco"; key: string; text: string; heard: string | null; isAnswered?: true };
+export type Outcome = CardOutcome | "allowed" | "refused" | "dismissed";
 /** `title` is null if it is forgotten. */
-export type OutcomeEntry = { kind: "outcome"; key: string; title: string | null; outcome: CardOutcome };
+export type OutcomeEntry = { kind: "outcome"; key: string; title: string | null; outcome: Outcome };
 /** The whole of a reply that was not all said. */
 export type ShownEntry = { kind: "shown"; key: string; text: string };
 /** What the records say of the tasks that a model has spoken of. */
@@ -99,6 +100,28 @@ function entriesOf({ said, heard }: Exchange, index: number): Entry[] {
   return both.filter(({ text }) => text !== "");
 }
 
+/** In the words of the card's own buttons. */
+function outcomeOf(card: Card, outcome: CardOutcome): Outcome {
+  const matter = card.kind === "terminal" ? card.matter.what : null;
+  const isOnlyShown = card.kind === "terminal" && card.only_in_the_terminal;
+  if (
+    outcome === "rejected" &&
+    (isOnlyShown || matter === "notice" || matter === "finished" || matter === "undelivered")
+  )
+    return "dismissed";
+  if (card.kind !== "approval" && card.kind !== "ask" && matter !== "permission") return outcome;
+  return outcome === "accepted" ? "allowed" : outcome === "rejected" ? "refused" : outcome;
+}
+
+/** A card's button stops the voice, but takes back nothing that Wilco has written so far. */
+export function onButtonAnswer({ entries }: Conversation): Pick<Conversation, "entries"> {
+  return {
+    entries: entries.map((entry) =>
+      entry.kind === "wilco" && !entry.isAnswered ? { ...entry, isAnswered: true } : entry,
+    ),
+  };
+}
+
 export function onNewSocket(state: Conversation): Conversation {
   const entries = state.entries.map((entry) => (entry.kind === "user" ? { ...entry, caption: "" } : entry));
   return {
@@ -144,7 +167,7 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
     }
     case "flush": {
       const utterance = utteranceOf(state, message.utterance);
-      if (utterance.text === "") return state;
+      if (utterance.text === "" || utterance.isAnswered) return state;
       return { ...state, entries: put(state.entries, { ...utterance, heard: message.heard }) };
     }
     case "shown": {
@@ -180,7 +203,12 @@ export function onMessage(state: Conversation, message: ServerMessage): Conversa
       const isForgotten = message.outcome === "accepted" && card.kind === "edit" && card.edit.what.startsWith("forget");
       // Not the card's own, since the user may have edited the command.
       const title = isForgotten ? null : message.title;
-      const entries = put(state.entries, { kind: "outcome", key: `card-${card.id}`, title, outcome: message.outcome });
+      const entries = put(state.entries, {
+        kind: "outcome",
+        key: `card-${card.id}`,
+        title,
+        outcome: outcomeOf(card, message.outcome),
+      });
       const countdown = state.countdown?.id === card.id ? null : state.countdown;
       return { ...state, entries, countdown, cards: state.cards.filter((open) => open !== card) };
     }

@@ -1,5 +1,4 @@
 import { useState, type ReactNode, type SyntheticEvent } from "react";
-import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { call } from "../call/call";
 import { links } from "../route";
@@ -9,6 +8,7 @@ import { Failure } from "../ui/Notice";
 import { useDraft } from "../ui/use-draft";
 import { Answers } from "./Answers";
 import { Layout, Part } from "./Layout";
+import { sendAnswer } from "./send-answer";
 import { Wider } from "./Wider";
 import { toolUse, type ApprovalCard } from "./wording";
 
@@ -16,7 +16,7 @@ export function Approval({ card }: { card: ApprovalCard }): ReactNode {
   const [command, setCommand] = useDraft(`edit.${card.id}`);
   const [editing, setEditing] = useState(command !== "");
   // Not on the socket, whose errors do not say which card they are about.
-  const allow = useWrite((edited: string) => api.answerCard(card.id, { answer: "accept", edited }));
+  const allow = useWrite((edited: string) => sendAnswer(card.id, { answer: "accept", edited }));
   const tool = toolUse(card);
   const label = card.wider?.kind === "host" ? t.cards.host : tool === null ? t.cards.command : t.cards.tool;
   const edit = (on: boolean): void => {

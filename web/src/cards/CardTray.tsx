@@ -98,6 +98,7 @@ function OpenCard({ card, cards, isShowing }: { card: Card; cards: Card[]; isSho
       aria-label={name}
       tabIndex={-1}
       hidden={!isShowing}
+      data-kind={card.kind}
       data-unfolded={unfolded}
     >
       <div className="card-head">

@@ -1,5 +1,4 @@
 import { useEffect, useState, type ReactNode } from "react";
-import { api } from "../api/client";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
 import { titleOf } from "../records/kinds";
@@ -11,6 +10,7 @@ import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Countdown } from "./Countdown";
 import { Layout } from "./Layout";
+import { sendAnswer } from "./send-answer";
 import { NoteFacts } from "./NoteFacts";
 
 /** Its entries can be parted, joined and reworded before they are kept. */
@@ -33,7 +33,7 @@ export function NoteCard({ card }: { card: Extract<Card, { kind: "note" }> }): R
       <Form
         submitLabel={t.cards.keepEdited}
         incomplete={lines.trim() === ""}
-        save={() => api.answerCard(card.id, { answer: "accept", edited: lines })}
+        save={() => sendAnswer(card.id, { answer: "accept", edited: lines })}
         discard={() => setLines("")}
         close={() => setEditing(false)}
       >

@@ -5,7 +5,7 @@ import { onPhone } from "../surface";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Heading, Layout, Part } from "./Layout";
-import { PackPlan, PackTerms, PackWarnings } from "./PackFacts";
+import { PackAim, PackPlan, PackTerms, PackWarnings } from "./PackFacts";
 import { PackForm } from "./PackForm";
 
 export function PackCard({ card }: { card: Extract<Card, { kind: "pack" }> }): ReactNode {
@@ -20,6 +20,9 @@ export function PackCard({ card }: { card: Extract<Card, { kind: "pack" }> }): R
       <Heading>{card.title}</Heading>
       <Part>
         <PackWarnings pack={card.pack} />
+      </Part>
+      <Part>
+        <PackAim pack={card.pack} />
       </Part>
       <Part>
         <PackTerms pack={card.pack} />

@@ -1,4 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { queries } from "../api/queries";
 import { money } from "../format";
 import { links } from "../route";
 import { t } from "../strings";
@@ -23,6 +25,7 @@ export function PackFacts({ pack, card }: { pack: Pack; card: string }): ReactNo
   return (
     <>
       <PackWarnings pack={pack} />
+      <PackAim pack={pack} />
       <PackTerms pack={pack} />
       <PackPlan pack={pack} card={card} />
     </>
@@ -55,9 +58,8 @@ export function PackWarnings({ pack }: { pack: Pack }): ReactNode {
   );
 }
 
-/** What a signature allows, with the widest first. */
-export function PackTerms({ pack }: { pack: Pack }): ReactNode {
-  const { limits, confinement, hosts } = pack;
+/** What the work is judged by, and where it goes. */
+export function PackAim({ pack }: { pack: Pack }): ReactNode {
   const after = useTaskName(pack.after);
   return (
     <dl className="facts">
@@ -72,45 +74,6 @@ export function PackTerms({ pack }: { pack: Pack }): ReactNode {
           <a href={links.task(pack.after)}>{t.pack.afterTask(after)}</a>
         </Fact>
       )}
-      {pack.allowances.length > 0 && (
-        <Fact label={t.pack.allowances}>
-          <Codes items={pack.allowances} />
-        </Fact>
-      )}
-      {pack.actions.length > 0 && (
-        <Fact label={t.pack.actions}>
-          <Codes items={pack.actions} />
-        </Fact>
-      )}
-      {confinement.boundary && hosts.allowed.length > 0 && (
-        <Fact label={t.pack.boundary.allowedHosts}>
-          <Codes items={hosts.allowed} />
-        </Fact>
-      )}
-      {pack.setup.length > 0 && (
-        <Fact label={t.pack.setup}>
-          <Commands commands={pack.setup} />
-        </Fact>
-      )}
-      {pack.copy.length > 0 && (
-        <Fact label={t.pack.copy}>
-          <Codes items={pack.copy} />
-        </Fact>
-      )}
-      <Fact label={t.pack.cap} half>
-        {money(limits.cost, limits.currency)}
-      </Fact>
-      <Fact label={t.pack.agent} half>
-        {pack.agent?.name
-          ? t.pack.namedAgent(pack.agent.name, pack.agent.title)
-          : (pack.agent?.title ?? t.pack.noAgent)}
-      </Fact>
-      {(pack.kind === "coding" || pack.verify.length > 0) && (
-        <Fact label={t.pack.verify(pack.verify_network)}>
-          <Commands commands={pack.verify} />
-          {pack.verify.length > 0 && <p className="muted small">{t.pack.oldFailures(pack.accepts_old_failures)}</p>}
-        </Fact>
-      )}
       <Fact label={t.pack.acceptance}>
         <ul className="bullets">
           {pack.acceptance.map((criterion, index) => (
@@ -118,7 +81,67 @@ export function PackTerms({ pack }: { pack: Pack }): ReactNode {
           ))}
         </ul>
       </Fact>
+      {(pack.kind === "coding" || pack.verify.length > 0) && (
+        <Fact label={t.pack.verify(pack.verify_network)}>
+          <Commands commands={pack.verify} />
+          {pack.verify.length > 0 && <p className="muted small">{t.pack.oldFailures(pack.accepts_old_failures)}</p>}
+        </Fact>
+      )}
     </dl>
+  );
+}
+
+/** What a signature allows, with the widest first. */
+export function PackTerms({ pack }: { pack: Pack }): ReactNode {
+  const { limits, confinement, hosts } = pack;
+  const project = useQuery(queries.projects).data?.find(({ id }) => id === pack.project);
+  const accepted = pack.allowances.filter((allowance) => project?.terms.allowances.includes(allowance));
+  const added = pack.allowances.filter((allowance) => !accepted.includes(allowance));
+  return (
+    <>
+      <dl className="facts">
+        {added.length > 0 && (
+          <Fact label={t.pack.allowances}>
+            <Codes items={added} />
+          </Fact>
+        )}
+        {pack.actions.length > 0 && (
+          <Fact label={t.pack.actions}>
+            <Codes items={pack.actions} />
+          </Fact>
+        )}
+        {confinement.boundary && hosts.allowed.length > 0 && (
+          <Fact label={t.pack.boundary.allowedHosts}>
+            <Codes items={hosts.allowed} />
+          </Fact>
+        )}
+        {pack.setup.length > 0 && (
+          <Fact label={t.pack.setup}>
+            <Commands commands={pack.setup} />
+          </Fact>
+        )}
+        {pack.copy.length > 0 && (
+          <Fact label={t.pack.copy}>
+            <Codes items={pack.copy} />
+          </Fact>
+        )}
+        <Fact label={t.pack.cap} half>
+          {money(limits.cost, limits.currency)}
+        </Fact>
+        <Fact label={t.pack.agent} half>
+          {pack.agent?.name
+            ? t.pack.namedAgent(pack.agent.name, pack.agent.title)
+            : (pack.agent?.title ?? t.pack.noAgent)}
+        </Fact>
+      </dl>
+      {accepted.length > 0 && (
+        <details className="usual-allowances">
+          <summary>{t.pack.usualAllowances(accepted.length)}</summary>
+          <p className="muted small">{t.pack.allowances}</p>
+          <Codes items={accepted} />
+        </details>
+      )}
+    </>
   );
 }
 

@@ -1,5 +1,4 @@
 import type { ReactNode, SyntheticEvent } from "react";
-import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { call } from "../call/call";
 import { t } from "../strings";
@@ -9,6 +8,7 @@ import { useDraft } from "../ui/use-draft";
 import type { Card } from "../wire";
 import { Answers } from "./Answers";
 import { Heading, Layout, Part } from "./Layout";
+import { sendAnswer } from "./send-answer";
 import { wordsFor } from "./wording";
 
 type Props = { card: Extract<Card, { kind: "terminal" }> };
@@ -17,6 +17,7 @@ type Props = { card: Extract<Card, { kind: "terminal" }> };
 export function TerminalCard({ card }: Props): ReactNode {
   const { from, matter, only_in_the_terminal: onlyThere } = card;
   const words = t.terminals;
+  const grades: Record<string, string> = words.grades;
   const couldBeHandedOver = from.agent === "Codex" && matter.what === "permission" && matter.grade !== "S3";
   const gist = (
     <>
@@ -29,7 +30,7 @@ export function TerminalCard({ card }: Props): ReactNode {
           <Part>
             <dl className="facts">
               <Fact label={words.grade}>
-                {matter.grade} · {matter.reason}
+                {t.common.labelled(grades[matter.grade] ?? words.grades.S2, matter.reason)}
               </Fact>
             </dl>
           </Part>
@@ -66,7 +67,7 @@ export function TerminalCard({ card }: Props): ReactNode {
 function Reply({ card, gist }: Props & { gist: ReactNode }): ReactNode {
   const [text, setText] = useDraft(`reply.${card.id}`);
   // Not on the socket, whose errors do not say which card they are about.
-  const send = useWrite((reply: string) => api.answerCard(card.id, { answer: "accept", reply }));
+  const send = useWrite((reply: string) => sendAnswer(card.id, { answer: "accept", reply }));
   const { accept, reject } = wordsFor(card);
   const isSent = send.isPending || send.isSuccess;
   const submit = (event: SyntheticEvent): void => {

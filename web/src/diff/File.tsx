@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, UnfoldVertical } from "lucide-react";
-import { memo, useEffect, useMemo, useRef, type ReactNode } from "react";
+import { Fragment, memo, useEffect, useMemo, useRef, type ReactNode } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { queries } from "../api/queries";
 import { t, useLanguage } from "../strings";
@@ -57,7 +57,7 @@ export const File = memo(function File({ file: listed, notes, eager }: Props): R
       <div className="file-head">
         <button className="file-name path" aria-expanded={open} onClick={() => fold(() => setOpen(task, file, !open))}>
           <ChevronRight />
-          {file.old_path && file.old_path !== file.path ? `${file.old_path} → ${file.path}` : file.path}
+          <Path text={file.old_path && file.old_path !== file.path ? `${file.old_path} → ${file.path}` : file.path} />
         </button>
         {file.mode_change && <span className="badge tone-orange">{modeWords(file.mode_change)}</span>}
         {why && <span className="badge tone-gray">{why}</span>}
@@ -93,6 +93,20 @@ export const File = memo(function File({ file: listed, notes, eager }: Props): R
     </div>
   );
 });
+
+/** Breaks after a slash rather than within a name. */
+function Path({ text }: { text: string }): ReactNode {
+  return (
+    <span>
+      {text.split(/(?<=\/)/).map((part, index) => (
+        <Fragment key={index}>
+          {part}
+          <wbr />
+        </Fragment>
+      ))}
+    </span>
+  );
+}
 
 /** Git gives the change as two modes, such as "100644 → 100755". */
 function modeWords(change: string): string {

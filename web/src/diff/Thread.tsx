@@ -83,6 +83,7 @@ function DraftForm({ name, leave }: { name: string; leave: () => void }): ReactN
   useEffect(() => {
     if (!takesFocus) return;
     field.current?.focus();
+    field.current?.form?.scrollIntoView({ block: "nearest" });
     field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
     useDrafts.setState({ focus: null });
   }, [takesFocus]);

@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Fingerprint, GitCompareArrows } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
 import { signAndMerge } from "../passkeys/ceremonies";
-import { Enrol } from "../passkeys/Enrol";
+import { Added, Enrol } from "../passkeys/Enrol";
 import { t } from "../strings";
 import { Codes, Fact } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
 import type { MergePlan, Task } from "../wire";
+import { showIfJustApproved } from "./approve";
 import { useMessage } from "./use-message";
 
 type Props = { task: Task; plan: MergePlan; checkAgain: () => Promise<unknown> };
@@ -17,6 +18,7 @@ type Props = { task: Task; plan: MergePlan; checkAgain: () => Promise<unknown> }
 export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
   const passkeys = useQuery(queries.passkeys);
   const [message, setMessage] = useMessage(`message.${task.id}`, plan.message);
+  const [isAdded, setIsAdded] = useState(false);
   const merge = useWrite(() => signAndMerge(task.id, { tree: plan.tree, message }));
   const check = useMutation({ mutationFn: checkAgain, onSuccess: () => merge.reset() });
   const again = (
@@ -36,7 +38,9 @@ export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
   }
   return (
     <>
-      <Signed task={task} plan={plan} />
+      <p>
+        {t.pack.target} <code>{plan.target}</code>
+      </p>
       <label>
         {t.merge.message}
         <textarea
@@ -64,25 +68,32 @@ export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
       )}
       {!(plan.obstacle && merge.error?.message.includes(plan.obstacle)) && <Failure error={merge.error} />}
       <Loaded query={passkeys}>
-        {({ length }) =>
-          length === 0 ? (
-            <Enrol first />
-          ) : (
-            <div className="row">
-              <button
-                className="primary"
-                disabled={merge.isPending || plan.obstacle !== null || message.trim() === ""}
-                onClick={() => merge.mutate()}
-              >
-                <Fingerprint />
-                {merge.isPending ? t.passkeys.waiting : t.merge.sign}
-              </button>
-              <p className="muted small grow">{t.merge.signHint}</p>
-              {plan.obstacle === null && again}
-            </div>
-          )
-        }
+        {({ length }) => (
+          <div className="signing stack" data-task={task.id} ref={showIfJustApproved}>
+            {isAdded && <Added />}
+            {length === 0 ? (
+              <Enrol first added={() => setIsAdded(true)} />
+            ) : (
+              <div className="row">
+                <button
+                  className="primary"
+                  disabled={merge.isPending || plan.obstacle !== null || message.trim() === ""}
+                  onClick={() => merge.mutate()}
+                >
+                  <Fingerprint />
+                  {merge.isPending ? t.passkeys.waiting : t.merge.sign}
+                </button>
+                <p className="muted small grow">{t.merge.signHint}</p>
+                {plan.obstacle === null && again}
+              </div>
+            )}
+          </div>
+        )}
       </Loaded>
+      <details>
+        <summary className="muted small">{t.merge.details}</summary>
+        <Signed task={task} plan={plan} />
+      </details>
     </>
   );
 }
@@ -91,11 +102,8 @@ export function SignAndMerge({ task, plan, checkAgain }: Props): ReactNode {
 function Signed({ task, plan }: { task: Task; plan: MergePlan }): ReactNode {
   return (
     <dl className="facts">
-      <Fact label={t.proof.task} half>
+      <Fact label={t.proof.task}>
         <code>{task.id}</code> · {t.tasks.round(task.round)}
-      </Fact>
-      <Fact label={t.pack.target} half>
-        <code>{plan.target}</code>
       </Fact>
       <Fact label={t.proof.tree}>
         <code>{plan.tree}</code>

@@ -4,7 +4,7 @@ import { useWrite } from "../api/queries";
 import { fieldOf, Refusal } from "../api/routes";
 import { t } from "../strings";
 import { TextField } from "../ui/Fields";
-import { Failure } from "../ui/Notice";
+import { bringIntoView, Failure } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { SubmitRow } from "../ui/SubmitRow";
 import type { FoundEndpoint } from "../wire";
@@ -59,7 +59,7 @@ export function EndpointForm({ endpoint, all, saved, close }: Props): ReactNode 
         set={(value) => setFields({ ...fields, [name]: value })}
       />
       {wrong === name && (
-        <p className="field-problem" id={id} role="alert">
+        <p ref={bringIntoView} className="field-problem" id={id} role="alert">
           <Prose text={write.error?.message ?? ""} />
         </p>
       )}

@@ -1,15 +1,15 @@
-import { KeyRound } from "lucide-react";
+import { Check, KeyRound } from "lucide-react";
 import { useState, type ReactNode, type SyntheticEvent } from "react";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
-import { Failure } from "../ui/Notice";
+import { Failure, Notice } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { enrol } from "./ceremonies";
 
-export function Enrol({ first }: { first: boolean }): ReactNode {
+export function Enrol({ first, added }: { first: boolean; added: () => void }): ReactNode {
   const [name, setName] = useState(first ? t.passkeys.firstName : "");
   const [code, setCode] = useState("");
-  const add = useWrite(() => enrol(name.trim(), first ? code.trim() : null));
+  const add = useWrite(() => enrol(name.trim(), first ? code.trim() : null).then(added));
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
     add.mutate(undefined, { onSuccess: () => setName("") });
@@ -43,5 +43,14 @@ export function Enrol({ first }: { first: boolean }): ReactNode {
       </div>
       <Failure error={add.error} />
     </form>
+  );
+}
+
+/** Shown by the form's parent, since a new passkey takes the form off the page. */
+export function Added(): ReactNode {
+  return (
+    <div role="status">
+      <Notice tone="green" icon={Check} text={t.passkeys.added} />
+    </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { queries, useWrite } from "../api/queries";
 import { shortTime } from "../format";
 import { t } from "../strings";
@@ -10,9 +10,11 @@ import { Page } from "../ui/Page";
 import { useDisclosure } from "../ui/use-disclosure";
 import type { Passkey } from "../wire";
 import { removePasskey } from "./ceremonies";
-import { Enrol } from "./Enrol";
+import { Added, Enrol } from "./Enrol";
 
 export function PasskeysPage(): ReactNode {
+  // How many there were once the last was added, so that a removal ends the message.
+  const [addedAs, setAddedAs] = useState<number | null>(null);
   return (
     <Page title={t.nav.pages.passkeys} subtitle={t.passkeys.subtitle}>
       <Loaded query={useQuery(queries.passkeys)}>
@@ -25,8 +27,13 @@ export function PasskeysPage(): ReactNode {
                 ))}
               </ul>
             )}
+            {addedAs === passkeys.length && <Added />}
             <div className="panel padded">
-              <Enrol key={passkeys.length} first={passkeys.length === 0} />
+              <Enrol
+                key={passkeys.length}
+                first={passkeys.length === 0}
+                added={() => setAddedAs(passkeys.length + 1)}
+              />
             </div>
             {passkeys.length > 0 && <Notice text={t.passkeys.lost} />}
           </>

@@ -3,9 +3,11 @@ import type { ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { useCall } from "../call/store";
+import { downloadSize } from "../format";
 import { t } from "../strings";
 import { onPhone } from "../surface";
 import { Choice } from "../ui/Fields";
+import { bytesForChinese } from "./chinese";
 import { prefer, usePreferences, type Preferences } from "./preferences";
 
 export function Switches(): ReactNode {
@@ -28,15 +30,38 @@ export function Switches(): ReactNode {
 
 export function LanguageSwitch(): ReactNode {
   const language = usePreferences((preferences) => preferences.language);
-  const change = useWrite((chosen: Preferences["language"]) => api.changeSettings({ "voice.language": chosen }));
+  const change = useWrite(async ({ chosen, isAgreed }: { chosen: Preferences["language"]; isAgreed?: true }) => {
+    const bytes = chosen === "zh" && !isAgreed ? bytesForChinese(await api.speech(), (await api.settings()).values) : 0;
+    if (bytes === 0) await api.changeSettings({ "voice.language": chosen });
+    return bytes;
+  });
   const onError = ({ message }: Error): void => useCall.setState({ problem: message });
+  const toDownload = change.data ?? 0;
   return (
-    <Choice
-      icon={Languages}
-      label={t.preferences.language}
-      options={t.preferences.languages}
-      value={change.isPending ? change.variables : language}
-      set={(chosen) => change.mutate(chosen, { onError })}
-    />
+    <>
+      <Choice
+        icon={Languages}
+        label={t.preferences.language}
+        options={t.preferences.languages}
+        value={change.isPending ? change.variables.chosen : language}
+        set={(chosen) => change.mutate({ chosen }, { onError })}
+      />
+      {toDownload > 0 && (
+        <div className="download-question stack small" role="alert">
+          <p>{t.preferences.chineseDownload(downloadSize(toDownload))}</p>
+          <div className="row">
+            <button
+              className="primary compact"
+              onClick={() => change.mutate({ chosen: "zh", isAgreed: true }, { onError })}
+            >
+              {t.preferences.download}
+            </button>
+            <button className="compact" autoFocus onClick={() => change.reset()}>
+              {t.common.cancel}
+            </button>
+          </div>
+        </div>
+      )}
+    </>
   );
 }

@@ -1,7 +1,7 @@
 import { useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
-import { shellLine } from "../format";
+import { asTyped } from "../format";
 import { t } from "../strings";
 import { Codes, Fact } from "../ui/Facts";
 import { Failure, Notice } from "../ui/Notice";
@@ -13,8 +13,6 @@ const KINDS: Terms["kind"][] = ["coding", "writing"];
 
 /** The daemon names it from its command. */
 const asCommand = (line: string): VerifyCommand => ({ name: "", argv: ["sh", "-c", line] });
-const asTyped = ({ argv }: VerifyCommand): string =>
-  argv.length === 3 && argv[0] === "sh" && argv[1] === "-c" ? (argv[2] ?? "") : shellLine(argv);
 
 type Props = {
   start: Required<NewProject>;
@@ -69,24 +67,19 @@ export function TermsForm({ start, couldCopy, brief, isChange, added, close }: P
           </label>
         )}
       </div>
+      {(whole || start.terms.setup.length > 0) && (
+        <LineList words={t.projects.setup} lines={setup} change={setSetup} parse={asCommand} show={asTyped} />
+      )}
       {whole ? (
-        <>
-          <LineList words={t.projects.setup} lines={setup} change={setSetup} parse={asCommand} show={asTyped} />
-          <LineList
-            words={t.projects.allowances}
-            lines={allowances}
-            change={setAllowances}
-            parse={String}
-            show={String}
-          />
-        </>
+        <LineList
+          words={t.projects.allowances}
+          lines={allowances}
+          change={setAllowances}
+          parse={String}
+          show={String}
+        />
       ) : (
         <dl className="facts">
-          {setup.items.length > 0 && (
-            <Fact label={t.projects.setup.hint}>
-              <Codes items={setup.items.map(asTyped)} />
-            </Fact>
-          )}
           {allowances.items.length > 0 && (
             <Fact label={t.projects.allowances.hint}>
               <Codes items={allowances.items} />

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
-import { shellLine } from "../format";
 import { t } from "../strings";
-import { Codes, Fact } from "../ui/Facts";
+import { Codes, Command, Fact } from "../ui/Facts";
 import type { VerifyResult } from "../wire";
 
 /** Both lists follow the order of the pack's verify commands. */
@@ -25,10 +24,10 @@ function Check({ check, result, base }: Props): ReactNode {
     <details className="panel" open={result?.passed === false && result.excuse === null}>
       <summary>
         <span className="grow">
-          {check.name} <code>{shellLine(check.argv)}</code>
+          <Command command={check} />
         </span>
-        {base && <span className="muted small">{t.tasks.onBase(base.passed)}</span>}
         {result ? <Outcome result={result} /> : <span className="badge tone-gray">{t.tasks.notRun}</span>}
+        {base && <span className="muted small">{t.tasks.onBase(base.passed, base.passed === result?.passed)}</span>}
       </summary>
       {result && <Comparison result={result} />}
       {result && <Output result={result} />}

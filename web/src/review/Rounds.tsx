@@ -11,30 +11,32 @@ type Round = Review["rounds"][number];
 
 /** What was asked for after each round, latest first. */
 export function Rounds({ review }: { review: Review }): ReactNode {
-  const { task, rounds } = review;
-  const last = lastRound(review);
+  const { rounds } = review;
   if (rounds.length === 0) return null;
   return (
     <Section title={t.rounds.title}>
       {rounds.toReversed().map((round, index) => (
-        <Request key={rounds.length - index} review={review} round={round} open={index === 0}>
-          {round.round === last && !task.cleaned && (
-            <p>
-              <a className="button" href={links.diff(task.id)} onClick={() => narrow(task.id)}>
-                <History />
-                {t.rounds.changedSince(last)}
-              </a>
-            </p>
-          )}
-        </Request>
+        <Request key={rounds.length - index} review={review} round={round} open={index === 0} />
       ))}
     </Section>
   );
 }
 
-type Props = { review: Review; round: Round; open: boolean; children?: ReactNode };
+export function SinceLink({ review }: { review: Review }): ReactNode {
+  const { task, rounds } = review;
+  const last = rounds.find(({ round }) => round === lastRound(review));
+  if (!last || task.cleaned) return null;
+  return (
+    <a className="button" href={links.diff(task.id)} onClick={() => narrow(task.id)}>
+      <History />
+      {t.rounds.changedSince(last.round)}
+    </a>
+  );
+}
 
-export function Request({ review, round: { round, request, comments }, open, children }: Props): ReactNode {
+type Props = { review: Review; round: Round; open: boolean };
+
+export function Request({ review, round: { round, request, comments }, open }: Props): ReactNode {
   const paths = new Set(review.files.map(({ path }) => path));
   return (
     <details className="panel round" aria-label={t.rounds.after(round)} open={open}>
@@ -63,7 +65,6 @@ export function Request({ review, round: { round, request, comments }, open, chi
             <p className="verbatim">{text}</p>
           </div>
         ))}
-        {children}
       </div>
     </details>
   );

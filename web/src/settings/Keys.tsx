@@ -2,6 +2,7 @@ import { useId, useState, type ReactNode, type SyntheticEvent } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { t } from "../strings";
+import { bringIntoView } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { Section } from "../ui/Section";
 import type { SettingsForm } from "../wire";
@@ -75,7 +76,7 @@ function Key({ name, label, help, isSet }: Props): ReactNode {
         />
         <button disabled={write.isPending || value.trim() === ""}>{isSet ? words.replace : words.store}</button>
         {write.error && (
-          <p className="field-problem" id={`${id}-problem`} role="alert">
+          <p ref={bringIntoView} className="field-problem" id={`${id}-problem`} role="alert">
             <Prose text={write.error.message} />
           </p>
         )}

@@ -3,6 +3,7 @@ import { Download, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
+import { downloadSize } from "../format";
 import { t } from "../strings";
 import { Failure, Notice } from "../ui/Notice";
 import type { SpeechModel, SpeechModels } from "../wire";
@@ -14,15 +15,16 @@ const SAMPLES = {
   zh: "导出页面已经改好，等你验收。要听听改了什么吗？",
 };
 
-const sizeOf = ({ download_bytes: bytes }: SpeechModel): string =>
-  bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
-
 /** What can be chosen, by name. A model that the file names is kept even if it is not listed. */
 export function optionsOf(listed: SpeechModel[], picked: string, inForce: string): Record<string, string> {
   const words = t.settings.speech;
   const options = { [AUTOMATIC]: words.automatic(inForce === AUTOMATIC ? picked : undefined) };
   const label = (model: SpeechModel): string =>
-    [model.name, !model.is_here && words.toDownload(sizeOf(model)), !model.is_fast_enough && words.slow]
+    [
+      model.name,
+      !model.is_here && words.toDownload(downloadSize(model.download_bytes)),
+      !model.is_fast_enough && words.slow,
+    ]
       .filter(Boolean)
       .join(" · ");
   return { [inForce]: inForce, ...options, ...Object.fromEntries(listed.map((model) => [model.name, label(model)])) };
@@ -74,7 +76,7 @@ function Fetch({ model, download }: { model: SpeechModel } & Pick<SpeechModels, 
   return (
     <>
       <button type="button" disabled={fetch.isPending} onClick={() => fetch.mutate()}>
-        <Download /> {words.download(sizeOf(model))}
+        <Download /> {words.download(downloadSize(model.download_bytes))}
       </button>
       <Failure
         error={fetch.error ?? (download?.name === model.name && download.problem ? new Error(download.problem) : null)}

@@ -79,13 +79,17 @@ type Props = { agent: AgentPreset; cli: FoundCli | undefined; choosing: Choosing
 function Found({ agent: { name, title, chosen }, cli, choosing, primary }: Props): ReactNode {
   const { current, choose, since } = choosing;
   const words = t.setup.agent;
-  const login = cli?.login === "logged_out" ? cli.fix : null;
+  // An answer counts for more than the look for its login, which cannot see every kind.
+  const works = chosen && choosing.agentAnswered;
+  const login = !works && cli?.login === "logged_out" ? cli.fix : null;
   return (
     <li className="stack" aria-label={title}>
       <div className="row">
         <div className="grow">
           <h2>{title}</h2>
-          <p className="muted small">{login ? words.logIn : cli?.login ? t.models.logins[cli.login] : words.found}</p>
+          <p className="muted small">
+            {works ? words.works : login ? words.logIn : cli?.login ? t.models.logins[cli.login] : words.found}
+          </p>
         </div>
         {chosen ? (
           <span className="badge tone-green">{t.setup.inUse}</span>

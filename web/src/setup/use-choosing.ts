@@ -10,6 +10,8 @@ export type Choosing = {
   choose: (choice: ModelChoice) => void;
   /** When the check that is under way began. */
   since: number | null;
+  /** The agent in use answered in the latest check. */
+  agentAnswered: boolean;
   /** Why the choice that was made here is not in use. */
   problems: string[];
 };
@@ -31,6 +33,7 @@ export function useChoosing(): Choosing {
     current: view?.choice,
     choose: write.mutate,
     since: run?.state === "running" ? Date.parse(run.began_at) : write.isPending ? write.submittedAt : null,
+    agentAnswered: applied && run.slots.some(({ slot, check }) => slot === "dev" && check?.outcome === "passed"),
     problems: [...new Set(causes.filter((cause) => typeof cause === "string"))],
   };
 }

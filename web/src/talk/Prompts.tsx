@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { queries } from "../api/queries";
 import { call } from "../call/call";
 import { useCall } from "../call/store";
+import { useShowingCard } from "../cards/tray";
 import { links } from "../route";
 import { t } from "../strings";
 import { onPhone } from "../surface";
@@ -50,7 +51,9 @@ function Overdue({ since }: { since: number }): ReactNode {
 /** Why the conversation is limited or slow, if it is. */
 export function ModelNote(): ReactNode {
   const status = useQuery(queries.status).data;
+  const hasCard = useShowingCard() !== undefined;
   if (status?.dialog_model === null) {
+    if (hasCard) return null;
     return (
       <p className="model-note muted small">
         {t.talk.noModel} {!onPhone && <a href={links.models}>{t.talk.setUp}</a>}

@@ -109,7 +109,13 @@ const Line = memo(function Line({ entry }: { entry: Entry }): ReactNode {
     case "outcome":
       return (
         <p className="outcome">
-          {entry.outcome === "accepted" ? <Check /> : entry.outcome === "superseded" ? <History /> : <X />}
+          {entry.outcome === "accepted" || entry.outcome === "allowed" ? (
+            <Check />
+          ) : entry.outcome === "superseded" ? (
+            <History />
+          ) : (
+            <X />
+          )}
           <span>{t.common.labelled(t.talk.outcomes[entry.outcome], entry.title ?? t.forget.mark)}</span>
         </p>
       );

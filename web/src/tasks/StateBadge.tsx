@@ -18,8 +18,9 @@ export const STATE_TONES: Record<TaskState, string> = {
 };
 
 /** A task that lapsed is in the same state as a voided one, but has a reason. */
-export function stateWords({ state, reason, kept, unreviewed }: Task): { name: string; meaning: string } {
+export function stateWords({ state, reason, kept, unreviewed, pack }: Task): { name: string; meaning: string } {
   if (unreviewed) return t.tasks.unreviewed;
+  if (state === "task_done") return { ...t.tasks.states[state], meaning: t.tasks.states[state].meaning(pack.target) };
   if (kept && state === "review_approved_waiting_merge") return t.tasks.kept;
   return state === "cancel_settled" && reason !== null ? t.tasks.lapsed : t.tasks.states[state];
 }

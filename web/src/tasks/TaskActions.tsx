@@ -3,6 +3,7 @@ import { useState, type ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { typed, useDrafts } from "../diff/drafts";
+import { approveTask } from "../merge/approve";
 import { t } from "../strings";
 import { Failure } from "../ui/Notice";
 import type { Review } from "../wire";
@@ -65,7 +66,7 @@ export function TaskActions({ review, verdict, awaitsAnswer }: Props): ReactNode
             <button
               className="primary"
               disabled={accepted < sections.length}
-              onClick={() => act.mutate(() => api.approve(id, { commit }))}
+              onClick={() => act.mutate(() => approveTask(id, commit))}
             >
               <Check />
               {t.tasks.approve}

@@ -1,10 +1,10 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { api } from "../api/client";
 import { useWrite } from "../api/queries";
 import { DiffPage } from "../diff/DiffPage";
 import { typed, useDrafts } from "../diff/drafts";
 import { ChangedSettings } from "../review/ChangedSettings";
+import { approveTask } from "../merge/approve";
 import { Request } from "../review/Rounds";
 import { TestWarnings } from "../review/TestWarnings";
 import { goTo, links } from "../route";
@@ -34,7 +34,7 @@ function Verdict({ review }: { review: Review }): ReactNode {
   const { id, state, commit } = task;
   const verdict = useVerdict(id);
   const back = (): void => goTo(links.task(id));
-  const approve = useWrite((commit: string) => api.approve(id, { commit }).then(back));
+  const approve = useWrite((commit: string) => approveTask(id, commit).then(back));
   const drafts = useDrafts(({ drafts }) => typed(drafts, id, []).length);
   const unsent = comments.length + drafts;
   const asks = verdict.form === "changes" && TAKES_CHANGES.includes(state);

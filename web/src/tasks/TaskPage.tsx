@@ -10,6 +10,7 @@ import { MergePanel } from "../merge/MergePanel";
 import { Briefing } from "../review/Briefing";
 import { Evidence } from "../review/Evidence";
 import { ChangedSettings } from "../review/ChangedSettings";
+import { SinceLink } from "../review/Rounds";
 import { TestWarnings } from "../review/TestWarnings";
 import { links, useRoute } from "../route";
 import { t } from "../strings";
@@ -49,6 +50,7 @@ export function TaskPage({ id }: { id: string }): ReactNode {
 function TaskReview({ review }: { review: Review }): ReactNode {
   const { task } = review;
   const { name, meaning } = stateWords(task);
+  const tone = task.state === "task_done" && !task.unreviewed ? "tone-green" : STATE_TONES[task.state];
   const cards = useCall((state) => state.conversation.cards).filter((card) => "task" in card && card.task === task.id);
   const verdict = useVerdict(task.id);
   const atBriefing = useRoute().part === "briefing";
@@ -76,12 +78,17 @@ function TaskReview({ review }: { review: Review }): ReactNode {
         <div className="grow">
           <h1>{task.pack.goal}</h1>
           <p className="muted">
-            {t.tasks.named(task.name)} · {task.pack.project_name} · {task.agent?.name && `${task.agent.name} · `}
+            {t.tasks.calledAloud(task.name)} · {task.pack.project_name} · {task.agent?.name && `${task.agent.name} · `}
             {task.round > 1 && `${t.tasks.round(task.round)} · `}
             <time dateTime={task.updated_at}>{shortTime(task.updated_at)}</time>
           </p>
         </div>
-        {review.problem === null && <DiffLink review={review} />}
+        {review.problem === null && (
+          <div className="row">
+            <DiffLink review={review} />
+            <SinceLink review={review} />
+          </div>
+        )}
       </header>
       {review.problem !== null && (
         <Notice tone="red" text={`${t.diff.unreadable} ${review.problem}`}>
@@ -95,7 +102,7 @@ function TaskReview({ review }: { review: Review }): ReactNode {
       {(reviewing || atBriefing) && <Briefing task={task.id} unfolded={atBriefing} />}
       <ChangedSettings review={review} />
       {reviewing && <TestWarnings review={review} />}
-      <section className={`task-state panel stack ${STATE_TONES[task.state]}`}>
+      <section className={`task-state panel stack ${tone}`}>
         <div aria-live="polite">
           <h2>{name}</h2>
           <p className="muted">{meaning}</p>

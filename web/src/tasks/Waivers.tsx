@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { api } from "../api/client";
 import { useWrite } from "../api/queries";
-import { shellLine } from "../format";
+import { asTyped, shellLine } from "../format";
 import { t } from "../strings";
 import { Failure, Notice } from "../ui/Notice";
 import type { Review } from "../wire";
@@ -15,7 +15,7 @@ export function Waivers({ review: { task, verify } }: { review: Review }): React
       {verify
         .filter(({ passed, excuse }) => !passed && excuse === null)
         .map(({ name, argv }, index) => (
-          <Notice key={index} text={t.checks.waiveHint(shellLine(argv))}>
+          <Notice key={index} text={t.checks.waiveHint(asTyped({ argv }))}>
             <button
               aria-label={t.checks.waiveNamed(name)}
               disabled={waive.isPending}

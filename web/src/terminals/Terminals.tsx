@@ -21,11 +21,7 @@ export function Terminals({ only }: { only: string | undefined }): ReactNode {
   if (!open) return null;
   const shown = open.terminals.filter(({ project }) => only === undefined || project === only);
   if (shown.length === 0 && !open.is_away) {
-    return onPhone || only !== undefined ? null : (
-      <p className="muted small">
-        {words.none} <a href={links.settings}>{words.connecting.title}</a>
-      </p>
-    );
+    return onPhone || only !== undefined ? null : <NoTerminal />;
   }
   return (
     <Section title={words.title} hint={open.is_away ? words.isAway : words.hint}>
@@ -43,6 +39,28 @@ export function Terminals({ only }: { only: string | undefined }): ReactNode {
       </div>
       <Failure error={setAway.error} />
     </Section>
+  );
+}
+
+function NoTerminal(): ReactNode {
+  const agents = useQuery(queries.connections).data?.agents;
+  const connected = agents?.filter((agent) => agent.is_connected).map(({ title }) => title) ?? [];
+  const words = t.terminals;
+  return (
+    <section aria-label={words.title}>
+      <h2>{words.title}</h2>
+      <p className="muted small">
+        {!agents ? (
+          t.common.loading
+        ) : connected.length > 0 ? (
+          words.noneOpen(connected)
+        ) : (
+          <>
+            {words.noneConnected} <a href={links.settings}>{words.connecting.title}</a>
+          </>
+        )}
+      </p>
+    </section>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { shellLine } from "../format";
+import { asTyped } from "../format";
 import { t } from "../strings";
 import type { VerifyCommand } from "../wire";
 
@@ -25,13 +25,24 @@ export function Codes({ items }: { items: string[] }): ReactNode {
   );
 }
 
+/** With its name, unless it is named after its own line. */
+export function Command({ command }: { command: VerifyCommand }): ReactNode {
+  const line = asTyped(command);
+  return (
+    <>
+      {!line.startsWith(command.name) && <span className="muted">{command.name} </span>}
+      <code>{line}</code>
+    </>
+  );
+}
+
 export function Commands({ commands }: { commands: VerifyCommand[] }): ReactNode {
   if (commands.length === 0) return <p className="muted">{t.pack.noVerify}</p>;
   return (
     <ul className="commands">
-      {commands.map(({ name, argv }, index) => (
+      {commands.map((command, index) => (
         <li key={index}>
-          <span className="muted">{name}</span> <code>{shellLine(argv)}</code>
+          <Command command={command} />
         </li>
       ))}
     </ul>

@@ -1,8 +1,9 @@
 import type { MicrophoneFault } from "../../audio/microphone";
 import type { ListeningFault } from "../../browser-speech/listener";
 import type { ReadingFault } from "../../browser-speech/reader";
+import type { Outcome } from "../../call/conversation";
 import type { Phase } from "../../call/phase";
-import type { CardOutcome, SlowWork, TalkAction } from "../../wire";
+import type { SlowWork, TalkAction } from "../../wire";
 
 export const call = {
   microphone: {
@@ -46,7 +47,7 @@ export const call = {
       muted: "The microphone is off",
       soundOff: "Sound is off: text only",
     },
-    needsTap: "Tap so that callbacks can sound",
+    needsTap: "Turn on sound for callbacks",
     start: "Start call",
     hangUp: "Hang up",
     hold: "Hold to talk",
@@ -116,10 +117,13 @@ export const call = {
     outcomes: {
       accepted: "Accepted",
       rejected: "Declined",
+      allowed: "Allowed",
+      refused: "Refused",
+      dismissed: "Dismissed",
       withdrawn: "Withdrawn",
       superseded: "Replaced by a newer one",
       expired: "Expired",
-    } satisfies Record<CardOutcome, string>,
+    } satisfies Record<Outcome, string>,
     about: { label: "What the talk is about", project: "Project", focus: "Focus", none: "None" },
     input: "Message",
     placeholder: "Type to Wilco",
@@ -129,7 +133,8 @@ export const call = {
       "Start a call, hold to talk, or type. Wilco keeps your list, briefs your coding agent and calls you back.",
     examplesLabel: "Things to say",
     examples: ["Note this for me, call the dentist on Friday", "What's on today?", "I want a change", "Catch me up"],
-    noModel: "Notes, reminders and tasks already work. To chat freely, Wilco needs a language model.",
+    noModel:
+      "Notes, reminders and tasks already work. To chat freely, add a dialog model: an AI model that Wilco talks through.",
     setUp: "Set up models",
     noAgent: "No coding agent is set, so tasks will wait.",
     chooseAgent: "Choose an agent",

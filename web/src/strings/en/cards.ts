@@ -183,6 +183,7 @@ export const cards = {
     setup: "Setup, with the network",
     copy: "Files copied into the worktree, which the task's code can read",
     allowances: "Allowed without asking, with any arguments",
+    usualAllowances: (commands: number) => `${count(commands, "command")} that you allowed for this project`,
     verify: (network: boolean) => `Checks, ${network ? "with" : "without"} the network`,
     mode: "Mode",
     modes: {

@@ -8,8 +8,8 @@ export const models = {
     inUse: "In use",
     slots: {
       dialog: {
-        name: "Dialog",
-        purpose: "The conversation",
+        name: "Dialog model",
+        purpose: "What Wilco talks through",
         none: "None",
         unset: "Fixed phrases and the checklist still work.",
       },
@@ -80,7 +80,7 @@ export const models = {
       unknown: (title: string) => `${title} may be billed: Wilco cannot tell how it is paid for.`,
       local: (title: string) => `${title} is asked on this machine, with no key.`,
     },
-    slowDialog: "A CLI in the dialog slot is slow: 15 to 25 s a turn.",
+    slowDialog: "A CLI as the dialog model is slow: 15 to 25 s a turn.",
     acknowledge: "What the evaluator gives up",
     acknowledgements: {
       evaluator_same_family_ack: {

@@ -62,10 +62,10 @@ export const review = {
   },
   checks: {
     counts: ({ passed, failed, skipped }: TestCounts) =>
-      [`${passed} of ${count(passed + failed, "test")} passed`, skipped > 0 && `${skipped} skipped`]
+      [`${passed} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
         .filter(Boolean)
-        .join(", "),
-    noCount: "Test count unknown",
+        .join(", ") + ".",
+    noCount: "Test count unknown.",
     excuses: { as_before: "Fails as before", waived: "Failed, waived by you" },
     excused: ({ name, excuse, failing_tests: tests, hides_the_rest }: ExcusedCheck) =>
       excuse === "waived"

@@ -5,7 +5,7 @@ export const settings = {
   settings: {
     subtitle: "Changes apply as soon as you save them.",
     firstRun: "Open the first run",
-    contents: { label: "On this page", terminal: "Terminal", push: "Pushes" },
+    contents: { label: "On this page", terminal: "Terminal", push: "Phone notifications" },
     general: "Language and theme",
     generalHint:
       "The language is that of the page, the replies and the voice. Chinese speech is a download of 1.3 GB. The theme is this browser's own.",
@@ -86,7 +86,10 @@ export const settings = {
         label: "Working minutes",
         help: "How long an agent may work on a task, not counting waits for you.",
       },
-      "params.max_turns": { label: "Turns", help: "How many prompts and gated actions a task may take." },
+      "params.max_turns": {
+        label: "Turns",
+        help: "Each prompt to the agent counts as one, and so does each action that does more than read.",
+      },
       "params.parallel_tasks": { label: "Tasks at once", help: "The rest wait in the queue." },
       "params.interview_question_budget": {
         label: "Interview questions",
@@ -105,7 +108,7 @@ export const settings = {
       "params.backup_retention_days": { label: "Days to keep backups", help: "One is taken each day. 0 for none." },
     } satisfies Record<SettingKey, unknown>,
     push: {
-      title: "Pushes to your phone",
+      title: "Phone notifications",
       hint: "Through ntfy, whose server gets the redacted text of callbacks. What you store here is never shown again.",
       set: "Set",
       unset: "Not set",

@@ -35,12 +35,14 @@ export const setup = {
       failed: "Wilco has no voice for now. The line at the top of the page says why.",
       onlyEnglish: "Wilco listens for English. Speech in Chinese is a download of 1.3 GB.",
       switchOver: "Speak Chinese",
-      typing: "No microphone, or not the place to talk? All that you can say, you can type.",
+      typing:
+        "No microphone, or not the place to talk? Skip this step. Afterwards you can type on the Talk page instead.",
     },
     agent: {
       title: "Pick your coding agent",
       lead: "It does the work, with the login that you already have. Wilco asks you before it does anything risky.",
       found: "Found on this computer",
+      works: "It answered, so it is ready.",
       logIn: "It is logged out. Log in from a terminal first:",
       none: "No coding agent was found",
       install: "Install one from a terminal and log in to it, then look again. Notes and reminders work without one.",
@@ -53,12 +55,14 @@ export const setup = {
     terminal: {
       title: "Connect your terminal",
       lead: "Do you also run an agent yourself? Connect it, and walk away: Wilco calls you when it has a question or has finished.",
+      quiet: (hours: string) => `Your quiet hours are ${hours}: calls wait until they end.`,
+      changeQuiet: "Change them in Settings",
     },
     extras: {
       title: "Extras, if you like",
       lead: "Notes, reminders and tasks work without these. You can add them at any time.",
-      dialog: "A model to talk with",
-      dialogHint: "With a dialog model you can think aloud, and ask about your code.",
+      dialog: "Dialog model",
+      dialogHint: "An AI model that Wilco talks through. With one you can think aloud, and ask about your code.",
       slow: "An answer takes 15 to 25 s.",
       addKey: "Add an API key",
       service: "Service",
@@ -71,7 +75,7 @@ export const setup = {
       lead: "Start with something small. You sign a card that says what will be done, watch the agent work, and then review the result.",
       label: "The change",
       example: "Fix the typos in the README",
-      submit: "Propose",
+      submit: "New task",
       sign: "Read the card, and sign it to start the agent. Nothing runs until you do.",
     },
     note: {

@@ -4,7 +4,9 @@ export const terminals = {
   terminals: {
     title: "Your terminals",
     hint: "Agents that you started yourself. Wilco calls you when one has been waiting.",
-    none: "None is open. Once Claude Code or Codex is connected, it shows up here.",
+    noneConnected: "Connect Claude Code or Codex, and the sessions that you start yourself show up here.",
+    noneOpen: (agents: string[]) =>
+      `${agents.join(" and ")} ${agents.length > 1 ? "are" : "is"} connected, but no session is open. The next that you start shows up here.`,
     name: ({ agent, project, number }: TerminalName) => `${agent}${number > 1 ? ` ${number}` : ""} in ${project}`,
     states: { working: "Working", waiting: "Waiting for you", finished: "Finished" } satisfies Record<
       TerminalState,
@@ -19,7 +21,8 @@ export const terminals = {
     tellOne: (name: string) => `Tell ${name}`,
     instruction: "Its next instruction",
     answer: "Your answer",
-    grade: "The gate's grade",
+    grade: "Risk",
+    grades: { S0: "Only reads", S1: "Low", S2: "Needs care", S3: "High" },
     onlyThere: "Answer this in its terminal.",
     stepAwayFirst: "Codex hands its prompts to Wilco only after you have said that you are stepping away.",
     cards: {

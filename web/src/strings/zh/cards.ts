@@ -151,6 +151,7 @@ export const cards: Pick<Strings, "cards" | "pack"> = {
     setup: "准备命令（可联网）",
     copy: "复制到工作树的文件，任务的代码可以读取",
     allowances: "无需询问即可运行，参数不限",
+    usualAllowances: (commands) => `你已为这个项目允许的 ${commands} 条命令`,
     verify: (network) => `检查（${network ? "可" : "不"}联网）`,
     mode: "模式",
     modes: {

@@ -67,8 +67,8 @@ export const review: Pick<
   },
   checks: {
     counts: ({ passed, failed, skipped }) =>
-      `${passed + failed} 个测试中 ${passed} 个通过${skipped > 0 ? `，另有 ${skipped} 个跳过` : ""}`,
-    noCount: "测试数量未知",
+      `${passed} 个通过${failed > 0 ? `，${failed} 个失败` : ""}${skipped > 0 ? `，${skipped} 个跳过` : ""}。`,
+    noCount: "测试数量未知。",
     excuses: { as_before: "与之前一样未通过", waived: "未通过，你已豁免" },
     excused: ({ name, excuse, failing_tests: tests, hides_the_rest }) =>
       excuse === "waived"

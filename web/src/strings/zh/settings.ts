@@ -4,7 +4,7 @@ export const settings: Pick<Strings, "settings"> = {
   settings: {
     subtitle: "保存后立即生效。",
     firstRun: "打开新手引导",
-    contents: { label: "本页内容", terminal: "终端", push: "推送" },
+    contents: { label: "本页内容", terminal: "终端", push: "手机通知" },
     general: "语言与主题",
     generalHint: "语言同时用于页面、回复和语音。中文语音需下载 1.3 GB。主题只保存在这个浏览器中。",
     recovery: {
@@ -61,7 +61,7 @@ export const settings: Pick<Strings, "settings"> = {
       "budget.currency": { label: "货币", help: "预算、上限和你填写的价格所用的货币。" },
       "budget.usd_rate": { label: "美元汇率", help: "使用其他货币时，用于换算代理报告的费用。" },
       "params.active_minutes": { label: "工作分钟数", help: "代理在一个任务上可以工作多久，不含等你的时间。" },
-      "params.max_turns": { label: "轮数", help: "一个任务最多可用的提示和受裁定操作的次数。" },
+      "params.max_turns": { label: "轮数", help: "给代理的每条提示算一轮，读取以外的每个操作也算一轮。" },
       "params.parallel_tasks": { label: "同时运行的任务数", help: "其余任务排队等待。" },
       "params.interview_question_budget": { label: "访谈问题数", help: "针对一件事，Wilco 最多问几个问题。" },
       "memory.countdown_seconds": { label: "自动接受的秒数", help: "沉默这么久即接受播报的事项卡片。0 表示从不。" },
@@ -71,7 +71,7 @@ export const settings: Pick<Strings, "settings"> = {
       "params.backup_retention_days": { label: "备份保留天数", help: "每天备份一次。0 表示不备份。" },
     },
     push: {
-      title: "推送到手机",
+      title: "手机通知",
       hint: "通过 ntfy 发送，其服务器会收到脱敏后的回呼文字。这里存入的内容不会再显示。",
       set: "已设置",
       unset: "未设置",

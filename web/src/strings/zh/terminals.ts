@@ -4,7 +4,8 @@ export const terminals: Pick<Strings, "terminals"> = {
   terminals: {
     title: "你的终端",
     hint: "你自己启动的代理。哪个等久了，Wilco 就会回呼你。",
-    none: "没有打开的终端。连接 Claude Code 或 Codex 后，它会出现在这里。",
+    noneConnected: "连接 Claude Code 或 Codex 后，你自己启动的会话会出现在这里。",
+    noneOpen: (agents) => `${agents.join(" 和 ")} 已连接，但没有打开的会话。下次启动后会出现在这里。`,
     name: ({ agent, project, number }) => `${project} 里的 ${agent}${number > 1 ? ` ${number}` : ""}`,
     states: { working: "工作中", waiting: "在等你", finished: "已完成" },
     notAsked: "还没有收到指示。",
@@ -16,7 +17,8 @@ export const terminals: Pick<Strings, "terminals"> = {
     tellOne: (name) => `给它指示：${name}`,
     instruction: "它的下一条指示",
     answer: "你的回答",
-    grade: "关卡评级",
+    grade: "风险",
+    grades: { S0: "只读", S1: "低", S2: "需要留意", S3: "高" },
     onlyThere: "请在它的终端里回答。",
     stepAwayFirst: "只有你说了要离开，Codex 才会把提示交给 Wilco。",
     cards: {
