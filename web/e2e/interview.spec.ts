@@ -74,10 +74,11 @@ test("a project's own model answers on screen, and its cost is kept apart from u
   await user.button("Change models").click();
   const dialog = page.getByRole("group", { name: /^Dialog/ });
   await dialog.getByLabel("Source").selectOption("api:local");
-  await dialog.getByLabel("Model", { exact: true }).fill("priced");
+  await dialog.getByRole("combobox", { name: "Model" }).selectOption("Another name…");
+  await dialog.getByLabel("Model name").fill("priced");
   await page.getByLabel("Cost cap for each task").fill("5");
   await user.button("Save").click();
-  await expect(page.getByRole("article", { name: "shop" })).toContainText("Dialog: priced · Cost cap: 5");
+  await expect(page.getByRole("article", { name: "shop" })).toContainText("Dialog model: priced · Cost cap: 5");
   const [{ id }] = await daemon.request<[Project]>("projects");
   await user.visit("Talk");
   await page.getByRole("combobox", { name: "Project" }).selectOption(id);
