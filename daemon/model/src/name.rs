@@ -86,6 +86,9 @@ mod tests {
             ("Resolve issue #354", "issue 354"),
             ("Upgrade to Python 3.13 and drop 3.9", "Python 3.13 Upgrade"),
             ("请修复登录页面的错别字和标点", "登录页面的错别字"),
+            ("Add up the cart totals", "cart totals"),
+            ("Put the address in the footer", "footer address"),
+            ("Export invoices as CSV", "Export invoices"),
             ("Fix it", "Fix"),
             ("!!!", "task"),
         ] {

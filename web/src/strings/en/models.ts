@@ -11,7 +11,7 @@ export const models = {
         name: "Dialog model",
         purpose: "What Wilco talks through",
         none: "None",
-        unset: "Fixed phrases and the checklist still work.",
+        unset: "Notes, reminders and tasks still work.",
       },
       thinking: {
         name: "Thinking",

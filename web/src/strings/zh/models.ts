@@ -6,7 +6,7 @@ export const models: Pick<Strings, "models"> = {
     startTalking: "开始对话",
     inUse: "正在使用",
     slots: {
-      dialog: { name: "对话模型", purpose: "与你交谈", none: "无", unset: "固定说法和清单访谈仍然可用。" },
+      dialog: { name: "对话模型", purpose: "与你交谈", none: "无", unset: "记事、提醒和任务仍然可用。" },
       thinking: { name: "思考", purpose: "起草决策包", none: "使用对话模型", unset: "决策包将直接使用你的原话。" },
       cheap: { name: "轻量", purpose: "写摘要", none: "使用对话模型", unset: "不会用模型写摘要。" },
       evaluator: { name: "评估", purpose: "对能否开工给出第二意见", none: "无：不启用", unset: "决策包没有第二意见。" },
