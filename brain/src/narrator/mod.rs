@@ -212,7 +212,7 @@ impl Narrator {
     pub fn held(&self, until: Option<Timestamp>) -> String {
         let Some(until) = until else { return self.phrases.resumed.clone() };
         let days = Timestamp::now().duration_until(until).as_hours() / 24;
-        let time = TimeZone::system().to_datetime(until).strftime("%-H:%M").to_string();
+        let time = on_the_clock(until);
         let phrase = if days == 0 { &self.phrases.held } else { &self.phrases.held_days };
         fill(phrase, &[("time", &time), ("date", &TimeZone::system().to_datetime(until).date().to_string())])
     }
@@ -341,6 +341,10 @@ fn shortened(text: &str, limit: usize) -> &str {
     let after_a_sentence = |at: usize| [". ", "。"].iter().filter_map(|end| text[..at].rfind(end)).max();
     let end = between_words.map(|(at, _)| after_a_sentence(at).filter(|end| *end > limit / 2).unwrap_or(at));
     text[..end.unwrap_or(text.len())].trim_end_matches(['.', '。', ',', ' '])
+}
+
+fn on_the_clock(moment: Timestamp) -> String {
+    TimeZone::system().to_datetime(moment).strftime("%-H:%M").to_string()
 }
 
 /// One pass, so that braces in a value stay text.

@@ -1,6 +1,6 @@
 //! What Wilco says of agents in the user's own terminals. It always says which one first.
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 use serde::Deserialize;
 use wilco_model::{Answer, Matter, Terminal, TerminalCard, TerminalName, TerminalQuestion, TerminalState};
 
@@ -137,10 +137,7 @@ impl Narrator {
     /// No call is promised that quiet hours would hold back.
     pub fn away(&self, is_away: bool, quiet_until: Option<Timestamp>) -> String {
         match (is_away, quiet_until) {
-            (true, Some(until)) => {
-                let time = TimeZone::system().to_datetime(until).strftime("%-H:%M").to_string();
-                fill(&self.terminals.away_but_quiet, &[("time", &time)])
-            }
+            (true, Some(until)) => fill(&self.terminals.away_but_quiet, &[("time", &super::on_the_clock(until))]),
             (true, None) => self.terminals.away.clone(),
             (false, _) => self.terminals.back.clone(),
         }
