@@ -223,9 +223,7 @@ fn patches(git: Git, changes: &[Change], context: u32) -> Result<Vec<FileDiff>> 
             let mut file = compare(path, before.as_deref(), after.as_deref(), context)?;
             file.mode_change =
                 (modes[0] != modes[1] && !modes.contains(&0)).then(|| format!("{:o} → {:o}", modes[0], modes[1]));
-            if file.mode_change.is_some() {
-                file.digest = short_digest(&(&file.digest, modes), DIGEST_DIGITS);
-            }
+            file.digest = short_digest(&(ids, modes), DIGEST_DIGITS);
             if paths[0] != paths[1] {
                 (file.change, file.old_path) = (FileChange::Renamed, Some(old_path));
             }
@@ -247,9 +245,7 @@ fn compare(path: String, before: Option<&[u8]>, after: Option<&[u8]>, context: u
     let generated = is_generated(&path, before, after);
     let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
     let binary = [before, after].iter().any(|content| content[..content.len().min(SNIFFED)].contains(&0));
-    let ids = [Oid::hash_object(ObjectType::Blob, before)?, Oid::hash_object(ObjectType::Blob, after)?];
-    let digest = short_digest(&(ids.map(|id| id.to_string()), change), DIGEST_DIGITS);
-    let mut file = FileDiff { path, change, binary, generated, digest, ..FileDiff::default() };
+    let mut file = FileDiff { path, change, binary, generated, ..FileDiff::default() };
     if !binary {
         let mut options = DiffOptions::new();
         let mut patch =
@@ -280,7 +276,9 @@ pub fn diff_on_disk(repository: &Repository, commit: &str, folder: &Path, paths:
             _ => None,
         };
         if old != new {
-            files.push(compare(path, old.as_deref(), new.as_deref(), USUAL_CONTEXT)?);
+            let new_id = new.as_ref().map(|content| Oid::hash_object(ObjectType::Blob, content)).transpose()?;
+            let digest = short_digest(&(committed.get(&path), new_id.map(|id| id.to_string())), DIGEST_DIGITS);
+            files.push(FileDiff { digest, ..compare(path, old.as_deref(), new.as_deref(), USUAL_CONTEXT)? });
         }
     }
     Ok(files)
