@@ -16,8 +16,10 @@ mod work;
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::Path,
+    sync::LazyLock,
 };
 
+use regex::Regex;
 use serde::Deserialize;
 use wilco_redact::Redactor;
 
@@ -285,9 +287,9 @@ fn cause_of<'a>(problem: &'a Error, home: &Home) -> &'a str {
 
 /// Each `"env:NAME"`, also of a file that is not valid.
 fn variables_named_in(config: &str) -> Vec<String> {
-    let reference = wilco_redact::pattern(r#"["']env:\s*(\w+)\s*["']"#);
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| wilco_redact::pattern(r#"["']env:\s*(\w+)\s*["']"#));
     let lines = config.lines().filter(|line| !line.trim_start().starts_with('#'));
-    lines.flat_map(|line| reference.captures_iter(line)).map(|found| found[1].to_owned()).collect()
+    lines.flat_map(|line| REFERENCE.captures_iter(line)).map(|found| found[1].to_owned()).collect()
 }
 
 #[derive(Clone, Default)]
