@@ -10,7 +10,7 @@ fn only_a_plain_yes_or_no_is_an_answer() {
     for text in ["Yes.", "Yeah, go ahead, please!", "OK", "好的，谢谢。"] {
         assert_eq!(closed_answer(text), Some(Answer::Accept), "{text}");
     }
-    for text in ["No, thanks.", "Don't.", "不可以", "算了吧"] {
+    for text in ["No, thanks.", "Nah.", "Don't.", "不可以", "算了吧"] {
         assert_eq!(closed_answer(text), Some(Answer::Reject), "{text}");
     }
     for text in
