@@ -77,11 +77,12 @@ test("a typed ticket is withdrawn, refused, then confirmed, and the device is au
   // While its page is closed, so that it learns of it from a refused request.
   await phone.goto("about:blank");
   await user.visit("Devices");
-  await user.button("Revoke <b>Pocket</b>").click();
+  await user.rename("<b>Pocket</b>", "<b>Pocket</b> two");
+  await user.button("Revoke <b>Pocket</b> two").click();
   await user.button("Revoke it").click();
   await expect(user.zone("Paired devices")).toContainText("None yet");
   await user.visit("Audit");
-  for (const words of ["Device revoked", "Device paired", "Buy stamps"]) {
+  for (const words of ["Device revoked", "Device renamed", "Device paired", "Buy stamps"]) {
     await expect(user.row(words)).toContainText("<b>Pocket</b>");
   }
   await phone.goto(address);

@@ -147,6 +147,7 @@ test("a merge that a hook refuses says why, keeps the message and can be signed 
   daemon,
   user,
   page,
+  traffic,
 }) => {
   await approve(daemon, user, page);
   await enrol(daemon, user, page);
@@ -164,6 +165,12 @@ test("a merge that a hook refuses says why, keeps the message and can be signed 
   await user.button("Sign and merge").press("Enter");
   await user.reaches("Delivered");
   expect(git(daemon, "log -1 --format=%s main")).toBe("Greet properly");
+
+  // The news was on screen, so it is not announced on the next page.
+  await expect.poll(() => traffic.received).toContainEqual(expect.objectContaining({ reason: "task_done" }));
+  await user.visit("Today");
+  await expect(page.locator(".task-state")).toBeHidden();
+  await expect(user.button("Got it")).toBeHidden();
 });
 
 test("a merge is voided while its hook still runs", async ({ daemon, user, page }) => {
@@ -276,10 +283,12 @@ test("a console opened by number moves to localhost, where a second passkey need
     "Security key",
   ]);
   await user.expectAccessible();
-  await user.button("Remove This computer").click();
+  await user.rename("This computer", "Old laptop");
+  await expect.poll(names).toEqual(["Old laptop", "Security key"]);
+  await user.button("Remove Old laptop").click();
   await expect.poll(names).toEqual(["Security key"]);
 
-  await expect(user.button("Remove This computer")).toBeHidden();
+  await expect(user.button("Remove Old laptop")).toBeHidden();
   await user.button("Remove Security key").click();
   await expect(page.getByRole("alert")).toContainText("your only passkey");
   expect(await names()).toEqual(["Security key"]);

@@ -49,7 +49,7 @@ test("a folder is picked by keyboard, and only the ticked file is copied", async
   expect(await daemon.request<Project[]>("projects")).toMatchObject([{ terms }]);
 
   await user.button("New folder for work that is not code").click();
-  await page.getByLabel("Name").fill("Essays");
+  await page.getByLabel("Name", { exact: true }).fill("Essays");
   await user.button("Create").click();
   await expect(page.getByRole("article", { name: "Essays" })).toContainText("Writing");
   await page.getByRole("heading", { name: "Coding agents" }).click();
@@ -150,6 +150,8 @@ test("a project whose folder moved is pointed at it, and its task's page works m
   await user.button("Use it anyway").click();
   await expect(shop).not.toContainText("This folder is gone");
   await expect(shop).toContainText(stranger);
+  await user.rename("shop", "Web store");
+  await expect(page.getByRole("article", { name: "Web store" })).toContainText(stranger);
 });
 
 test("a repository that is added again is the same project, with its memory", async ({ daemon, user, page }) => {

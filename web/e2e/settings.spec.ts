@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { SettingsForm, SpeechModels } from "../src/wire";
 import { expect, test } from "./support/test";
 
@@ -51,6 +53,7 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   await expect.poll(async () => (await form()).keys.NTFY_TOKEN).toBe(false);
 
   await daemon.stop();
+  daemon.withoutModels("http://127.0.0.1:1");
   // Recording goes on only if the broken file asks for it too.
   daemon.configure("[privacy]\nstore_audio = true\n[params\n");
   await daemon.start({ waitForVoice: false });
@@ -59,9 +62,12 @@ test("only changed settings are saved, a refusal loses nothing, and a key is nev
   await user.button("Go back to what last worked").click();
   await expect(page.getByText("Recovery-only")).toBeHidden();
   await expect(field("Keep recordings")).toBeChecked();
-  daemon.configure("[params]\nmax_turn = 3\n");
+  daemon.configure('[params]\nmax_turn = 3\n[voice]\nasr_model = "whisper-base"\ntts_voice = "en_US-john-medium"\n');
   await expect(main).toContainText("Did you mean params.max_turns?");
   await main.getByRole("combobox", { name: "Language", exact: true }).selectOption("zh");
+  // A voice that knows no Chinese gives way to one that does, and the recogniser stays.
+  await expect(main.getByRole("alert").filter({ hasText: /a download of 3\d\d MB/ })).toBeVisible();
+  await user.button("Download and switch").click();
   await expect(main.getByRole("heading", { level: 1 })).toHaveText("设置");
   await expect.poll(() => traffic.sent.at(-1)).toMatchObject({ type: "hello", language: "zh" });
 });
@@ -154,4 +160,20 @@ test("a voice is tried before it is saved, and one that is not here is offered",
   const missing = (await daemon.request<SpeechModels>("speech")).voices.find((voice) => !voice.is_here);
   await main.getByLabel("Wilco's voice", { exact: true }).selectOption(missing?.name ?? "");
   await expect(main.getByRole("button", { name: /^Download \(\d+ MB\)$/ })).toBeVisible();
+});
+
+test("a downloaded model that is not needed can be deleted", async ({ daemon, user, page }) => {
+  daemon.withoutModels("http://127.0.0.1:1");
+  const folder = join(daemon.scratch, "models/whisper-small");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "model.safetensors.part"), Buffer.alloc(3e6));
+  await daemon.start({ waitForVoice: false });
+  await user.openSilent(daemon);
+  await user.visit("Settings");
+  await expect(page.getByRole("main")).toContainText("whisper-small · 3 MB");
+  await user.button("Remove whisper-small").click();
+  await user.expectAccessible();
+  await user.button("Delete it").click();
+  await expect(user.button("Remove whisper-small")).toBeHidden();
+  expect(existsSync(folder)).toBe(false);
 });

@@ -211,7 +211,11 @@ test("setup commands can be removed at once, quiet hours are named, and a downlo
   await link(page, "Just look around").click();
   await page.getByLabel("Language").selectOption("zh");
   const banner = user.notices.getByRole("alert").getByRole("paragraph");
-  await expect(banner).toContainText("wilco models pull");
+  await expect(banner).toContainText(/Voice is off.*404/);
+  await expect(banner).not.toContainText(/wilco models|HF_ENDPOINT/);
+  const askedAgain = once(emptyHub, "request");
+  await user.notices.getByRole("button", { name: "Try again" }).click();
+  await askedAgain;
   await expect(banner).toBeInViewport({ ratio: 1 });
   await user.button("Download and switch").click();
   await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");

@@ -32,6 +32,11 @@ pub fn required_text(what: &str, text: &str, limit: usize) -> Result<String> {
     }
 }
 
+/// A name that lists show on one line.
+pub fn required_name(what: &str, name: &str, limit: usize) -> Result<String> {
+    required_text(what, &name.replace(char::is_control, " "), limit)
+}
+
 /// The string that a value serialises as.
 pub fn word_for(value: &impl Serialize) -> String {
     match serde_json::to_value(value) {

@@ -4,10 +4,10 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use wilco_model::{DeviceId, Topic, required_text};
+use wilco_model::{DeviceId, Topic};
 use wilco_redact::letters;
 
-use super::{Device, Devices, table};
+use super::{Device, Devices, checked_name, table};
 use crate::{
     ErrorKind, Result,
     audit::{self, Actor},
@@ -18,7 +18,6 @@ use crate::{
 /// Long enough to install the certificate first.
 const TICKET_LIFE: SignedDuration = SignedDuration::from_mins(10);
 const REQUEST_LIFE: SignedDuration = SignedDuration::from_mins(3);
-const LONGEST_NAME: usize = 60;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Ticket {
@@ -75,7 +74,7 @@ impl Devices {
     }
 
     pub fn claim_ticket(&self, ticket: &str, name: &str, address: String) -> Result<Claimed> {
-        let name = required_text("device's name", &name.replace(char::is_control, " "), LONGEST_NAME)?;
+        let name = checked_name(name)?;
         let (given, now, credential) = (audit::digest(&letters(ticket)), self.store.now(), new_id(64));
         let code = format!("{:06}", u64::from_str_radix(&new_id(12), 16).unwrap_or_default() % 1_000_000);
         let request =

@@ -31,6 +31,11 @@ pub fn mark_seen(tx: &Tx<'_>, id: &DeviceId) -> Result<()> {
 }
 
 /// Returns whether there was one.
+pub fn set_name(tx: &Tx<'_>, id: &DeviceId, name: &str) -> Result<bool> {
+    Ok(tx.execute("UPDATE devices SET name = ? WHERE id = ?", params![name, id])? > 0)
+}
+
+/// Returns whether there was one.
 pub fn remove(tx: &Tx<'_>, id: &DeviceId) -> Result<bool> {
     tx.touch(Topic::Devices);
     Ok(tx.execute("DELETE FROM devices WHERE id = ?", [id])? > 0)

@@ -1,10 +1,10 @@
-//! Adding and removing passkeys. The first takes the terminal's code, and after that an enrolled one vouches.
+//! Adding, renaming and removing passkeys. The first takes the terminal's code, and after that an enrolled one vouches.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use webauthn_rs::prelude::Uuid;
-use wilco_model::{PasskeyId, required_text};
+use wilco_model::{PasskeyId, required_name};
 
 use super::{
     CeremonyPurpose, Challenge, Passkey, Passkeys, Signature, Unsigned, all,
@@ -28,6 +28,16 @@ pub struct Enrolment {
     pub vouch: Option<Signature>,
 }
 
+fn checked_name(name: &str) -> Result<String> {
+    required_name("passkey's name", name, LONGEST_NAME)
+}
+
+fn no_such_passkey() -> Error {
+    ErrorKind::NotFound
+        .because("There is no such passkey. It may have been removed already.")
+        .with_command("wilco passkey list")
+}
+
 fn needs_a_vouch() -> Error {
     ErrorKind::Forbidden.because("An enrolled passkey must vouch for this. If all are lost, run `wilco passkey reset`.")
 }
@@ -43,7 +53,7 @@ impl Passkeys {
     }
 
     pub async fn begin_enrolment(&self, Enrolment { name, code, vouch }: Enrolment, port: u16) -> Result<Challenge> {
-        let name = required_text("passkey's name", &name, LONGEST_NAME)?;
+        let name = checked_name(&name)?;
         let enrolled: Vec<_> = self.store.read(all).await?.into_iter().map(|(_, key)| key.cred_id().clone()).collect();
         let code = enrolled.is_empty().then(|| code.unwrap_or_default());
         match &code {
@@ -78,12 +88,21 @@ impl Passkeys {
         self.store.write(enrol).await
     }
 
+    /// It takes no vouch, since a name grants nothing.
+    pub async fn rename_passkey(&self, id: PasskeyId, name: &str, actor: Actor) -> Result<()> {
+        let name = checked_name(name)?;
+        let rename = move |tx: &Tx<'_>| {
+            table::set_name(tx, &id, &name)?.then_some(()).ok_or_else(no_such_passkey)?;
+            let body = json!({"passkey": id, "name_digest": audit::digest(&name)});
+            audit::append(tx, audit::TASKS, &actor, "passkey_renamed", body)
+        };
+        self.store.write(rename).await
+    }
+
     pub async fn remove_passkey(&self, id: PasskeyId, vouch: Signature, actor: Actor) -> Result<()> {
         self.require_vouch(vouch).await?;
         let remove = move |tx: &Tx<'_>| match table::remove(tx, &id)? {
-            false => Err(ErrorKind::NotFound
-                .because("There is no such passkey. It may have been removed already.")
-                .with_command("wilco passkey list")),
+            false => Err(no_such_passkey()),
             true => audit::append(tx, audit::TASKS, &actor, "passkey_removed", json!({"passkey": id})),
         };
         self.store.write(remove).await

@@ -37,6 +37,12 @@ pub fn insert(tx: &Tx<'_>, passkey: &Passkey, credential: &Credential) -> Result
 }
 
 /// Returns whether there was one.
+pub fn set_name(tx: &Tx<'_>, id: &PasskeyId, name: &str) -> Result<bool> {
+    tx.touch(Topic::Passkeys);
+    Ok(tx.execute("UPDATE passkeys SET name = ? WHERE id = ?", params![name, id])? > 0)
+}
+
+/// Returns whether there was one.
 pub fn remove(tx: &Tx<'_>, id: &PasskeyId) -> Result<bool> {
     tx.touch(Topic::Passkeys);
     Ok(tx.execute("DELETE FROM passkeys WHERE id = ?", [id])? > 0)

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wilco_git as git;
 use wilco_git::{self, Git};
-use wilco_model::{Project, ProjectKind, Task, Terms, VerifyCommand, required_text};
+use wilco_model::{Project, ProjectKind, Task, Terms, VerifyCommand, required_name};
 
 pub use self::{
     folders::{Folder, Listing},
@@ -86,7 +86,7 @@ fn save(
     let (id, name) = known.map_or((new_id(8).into(), name), |known| (known.id, known.name));
     let others = Vec::from_iter(all(tx)?.into_iter().filter(|other| other.id != id));
     let numbered = (1..).map(|n| if n == 1 { name.clone() } else { format!("{name} {n}") });
-    let mut free = numbered.filter(|name| others.iter().all(|other| !other.name.eq_ignore_ascii_case(name)));
+    let mut free = numbered.filter(|name| !others.iter().any(|other| table::is_called(other, name)));
     table::save(tx, &id, &free.next().unwrap_or_default(), &verify, &terms)?;
     moving::point(tx, &id, &path, first_commit)?;
     let digests = [audit::digest(&verify), audit::digest(&terms)];
@@ -190,9 +190,26 @@ impl Projects {
         self.store.write(move |tx| set_allowed(tx, &project, &allowance, false, &actor)).await
     }
 
+    /// Packs that are already made keep the name that they show.
+    pub async fn rename(&self, project: String, name: &str, actor: Actor) -> Result<Project> {
+        let name = required_name("name", name, LONGEST_NAME)?;
+        let rename = move |tx: &Tx<'_>| {
+            let id = find(tx, &project)?.id;
+            if all(tx)?.iter().any(|other| other.id != id && table::is_called(other, &name)) {
+                return Err(
+                    ErrorKind::Conflict.because(format!("Another project is called {name}. Choose another name."))
+                );
+            }
+            table::set_name(tx, &id, &name)?;
+            let body = json!({"project": id, "name_digest": audit::digest(&name)});
+            audit::append(tx, audit::LEDGER, &actor, "project_renamed", body).and_then(|()| find(tx, &id))
+        };
+        self.store.write(rename).await
+    }
+
     /// For work that is not code: a new repository in the data folder.
     pub async fn create_project(&self, name: &str, actor: Actor) -> Result<Project> {
-        let (name, path) = (required_text("name", name, LONGEST_NAME)?, self.home.managed_projects().join(new_id(8)));
+        let (name, path) = (required_name("name", name, LONGEST_NAME)?, self.home.managed_projects().join(new_id(8)));
         tokio::fs::create_dir_all(&path).await.map_err(|cause| Error::disk(&path, cause))?;
         Git::in_folder(&path).run(["init", "-b", "main"]).await?;
         Git::in_folder(&path).with_own_name().run(["commit", "--allow-empty", "--no-gpg-sign", "-m", "Start"]).await?;
@@ -226,7 +243,7 @@ pub async fn linked_checkout(top: &Path) -> Result<Option<(PathBuf, Option<Strin
 mod tests {
     use std::fs;
 
-    use crate::testing::Scratch;
+    use crate::testing::{Scratch, user};
 
     #[tokio::test]
     async fn the_project_file_offers_verify_commands_and_cannot_set_providers() {
@@ -270,5 +287,22 @@ mod tests {
         let added = [scratch.add(&first).await, scratch.add(&first).await, scratch.add(&twin).await];
         assert_eq!(added[0].id, added[1].id);
         assert_eq!(added.map(|project| project.name), ["shop", "shop", "shop 2"]);
+    }
+
+    #[tokio::test]
+    async fn a_new_name_is_one_line_is_no_other_projects_and_outlasts_adding_the_folder_again() {
+        let scratch = Scratch::new("");
+        let folder = scratch.repository("shop");
+        let (shop, other) = (scratch.add(&folder).await, scratch.add(&scratch.repository("café")).await);
+        let rename =
+            async |project: &str, name: &str| scratch.daemon.projects.rename(project.into(), name, user()).await;
+        for (name, reason) in [(" CAFÉ ", "Another project"), (&other.id, "Another project"), ("\n", "is empty")] {
+            assert!(rename("shop", name).await.unwrap_err().message.contains(reason), "{name}");
+        }
+        assert_eq!(rename("shop", "Shop").await.unwrap().name, "Shop");
+        assert_eq!(rename("shop", "web\nstore ").await.unwrap().name, "web store");
+        assert!(scratch.daemon.project("shop").await.is_err());
+        let again = scratch.add(&folder).await;
+        assert_eq!((again.id, again.name.as_str()), (shop.id, "web store"));
     }
 }

@@ -34,13 +34,15 @@ pub(crate) fn all(db: &Connection) -> Result<Vec<Project>> {
     select(db, "NOT removed")
 }
 
-/// One that was removed is found by its id only.
-pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
+/// One that was removed goes by its id only.
+pub fn is_called(project: &Project, id_or_name: &str) -> bool {
     let wanted = id_or_name.trim().to_lowercase();
-    let is_it =
-        |project: &Project| *project.id == wanted || (!project.removed && project.name.to_lowercase() == wanted);
-    let ever = select(db, "1")?;
-    let mut found = ever.iter().find(|project| is_it(project)).cloned();
+    *project.id == wanted || (!project.removed && project.name.to_lowercase() == wanted)
+}
+
+pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<Project> {
+    let (wanted, ever) = (id_or_name.trim().to_lowercase(), select(db, "1")?);
+    let mut found = ever.iter().find(|project| is_called(project, &wanted)).cloned();
     if found.is_none() {
         let id = the_only(&wanted, ids_starting(db, "projects", &wanted)?)?;
         found = ever.into_iter().find(|project| !project.removed && Some(&*project.id) == id.as_deref());
@@ -84,6 +86,11 @@ pub fn set_folder(tx: &Tx<'_>, id: &ProjectId, folder: &Path, first_commit: &str
     )?;
     let values = params![folder.to_str(), folders::inode(folder), first_commit, id];
     Ok(tx.execute("UPDATE projects SET path = ?, inode = ?, first_commit = ? WHERE id = ?", values).map(drop)?)
+}
+
+pub fn set_name(tx: &Tx<'_>, id: &ProjectId, name: &str) -> Result<()> {
+    tx.touch(Topic::Projects);
+    Ok(tx.execute("UPDATE projects SET name = ? WHERE id = ?", params![name, id]).map(drop)?)
 }
 
 pub fn set_terms(tx: &Tx<'_>, id: &ProjectId, terms: &Terms) -> Result<()> {

@@ -1,10 +1,14 @@
 //! Which engines are wanted, and the local models that suit the language and the machine where none is named.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 use crate::{
     EngineFactory, Language,
     kokoro::MANDARIN_VOICE,
+    meaning,
     models::{self, Kind},
     remote::VolcanoService,
     scheduler::Priority,
@@ -94,6 +98,36 @@ impl EngineFactory {
             (None, Language::Auto) if self.is_as_fast_as(KOKORO_NEEDS).await => "kokoro-af_heart".into(),
             (None, _) => "en_US-ljspeech-medium".into(),
         }
+    }
+
+    /// The downloaded models that `choice` can do without, and their bytes.
+    pub async fn spare(&self, choice: &EngineChoice) -> BTreeMap<String, u64> {
+        let recogniser = self.recogniser_name(choice).await;
+        // Parakeet needs Whisper beside it, which takes over if Parakeet was only picked.
+        let witness = (recogniser == ACCURATE_RECOGNISER).then(|| USUAL_RECOGNISER.to_owned());
+        let recogniser = (witness.is_none() || choice.recogniser.is_some()).then_some(recogniser);
+        let needed = [recogniser, witness, Some(self.voice_name(choice).await), Some(meaning::NAME.to_owned())];
+        let store = self.store.clone();
+        let find = move || {
+            let mut stored = store.stored();
+            needed
+                .iter()
+                .flatten()
+                .filter_map(|name| store.folder_name(name))
+                .for_each(|name| _ = stored.remove(&name));
+            stored
+        };
+        tokio::task::spawn_blocking(find).await.unwrap_or_default()
+    }
+
+    /// What a change to Chinese would download, in which a model that knows none gives way.
+    pub async fn bytes_for_chinese(&self, choice: &EngineChoice) -> u64 {
+        let [recogniser, voice] =
+            [&choice.recogniser, &choice.voice].map(|name| name.clone().filter(|name| models::knows_chinese(name)));
+        let choice = EngineChoice { recogniser, voice, language: Language::Zh, ..choice.clone() };
+        let needed = [self.recogniser_name(&choice).await, self.voice_name(&choice).await];
+        let listed = self.list(Kind::ALL, Language::Zh).await;
+        listed.iter().filter(|it| needed.contains(&it.name) && !it.is_here).map(|it| it.download_bytes).sum()
     }
 
     /// A recogniser that would be picked if it were here.

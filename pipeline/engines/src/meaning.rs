@@ -26,9 +26,8 @@ pub struct Meanings(Resident<(Encoder, Network)>);
 impl Meanings {
     pub(crate) async fn load(file: PathBuf, lessons: Lessons, scheduler: &Scheduler) -> Result<Self, EngineError> {
         let load = move || {
-            taught(&file, lessons).map_err(|cause| {
-                format!("could not load {}: {cause}. Delete it and run `wilco models pull`", file.display())
-            })
+            taught(&file, lessons)
+                .map_err(|cause| format!("could not load {}: {cause}. Delete it, then try again", file.display()))
         };
         Resident::load(scheduler, load).await.map(Self)
     }

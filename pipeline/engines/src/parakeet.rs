@@ -33,9 +33,8 @@ impl Parakeet {
         scheduler: &Scheduler,
     ) -> Result<Self, EngineError> {
         let load = move || {
-            Model::load(&file).map_err(|error| {
-                format!("could not load {}: {error}. Delete it and run `wilco models pull parakeet-v3`", file.display())
-            })
+            Model::load(&file)
+                .map_err(|error| format!("could not load {}: {error}. Delete it, then try again", file.display()))
         };
         let only_english = language == Language::En;
         Ok(Self { model: Resident::load(scheduler, load).await?, only_english, witness })

@@ -8,7 +8,7 @@ use qrcode::{QrCode, render::unicode::Dense1x2};
 use serde_json::{Value, json};
 
 use super::{Context, client::Client, confirm, local_time, remark, section};
-use crate::wire::{DevicesView, Invitation, PairingAnswer};
+use crate::wire::{DevicesView, Invitation, NewName, PairingAnswer};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 
@@ -16,6 +16,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(300);
 pub enum Command {
     /// List the paired devices
     List,
+    /// Give a device another name
+    Rename { id: String, name: String },
     /// Shut a device out at once
     Revoke { id: String },
 }
@@ -39,6 +41,8 @@ impl Command {
                     },
                 )
             }
+            Self::Rename { id, name } => context
+                .print(&client.post::<Value>(&["devices", &id, "rename"], &NewName { name }).await?, "It is renamed."),
             Self::Revoke { id } => {
                 context.print(&client.post::<Value>(&["devices", &id, "revoke"], &()).await?, "It is revoked.")
             }

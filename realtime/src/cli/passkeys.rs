@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wilco_daemon::passkeys::{Passkey, issue_code};
 
 use super::{Context, client::Client, confirm, local_time};
-use crate::wire::PasskeyReset;
+use crate::wire::{NewName, PasskeyReset};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -15,6 +15,8 @@ pub enum Command {
     Code,
     /// List the enrolled passkeys
     List,
+    /// Give a passkey another name
+    Rename { id: String, name: String },
     /// Forget every passkey, when all are lost
     Reset {
         /// Do not ask first
@@ -50,6 +52,8 @@ impl Command {
                     if passkeys.is_empty() { "There is none. `wilco passkey code` starts." } else { &text },
                 )
             }
+            Self::Rename { id, name } => context
+                .print(&client.post::<Value>(&["passkeys", &id, "rename"], &NewName { name }).await?, "It is renamed."),
             Self::Reset { yes } => {
                 confirm(yes, "Forget every passkey?")?;
                 let reset = PasskeyReset { code: issue_code(&context.home, Timestamp::now())? };

@@ -13,7 +13,7 @@ use wilco_daemon::{
 use wilco_model::{Allowance, AllowanceKind, ExecutionMode, Project, ProjectKind, ProjectModels, Terms, VerifyCommand};
 
 use super::{Context, client::Client, confirm, remark, section};
-use crate::wire::{KnowledgeExport, ManagedProject, ProjectMove, ProjectPath};
+use crate::wire::{KnowledgeExport, NewName, ProjectMove, ProjectPath};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -23,6 +23,8 @@ pub enum Command {
     New { name: String },
     /// List the projects
     List,
+    /// Give a project the name that you call it by
+    Rename { project: String, name: String },
     /// Say where a project's repository is now. It keeps its commands, tasks and memory
     Move {
         project: String,
@@ -184,7 +186,11 @@ impl Command {
                 context.print(&left, "Later tasks will ask for it. Those that are signed keep it.")
             }
             Self::Add(add) => added(add.run(&client).await?),
-            Self::New { name } => added(client.post(&["projects", "managed"], &ManagedProject { name }).await?),
+            Self::New { name } => added(client.post(&["projects", "managed"], &NewName { name }).await?),
+            Self::Rename { project, name } => {
+                let renamed: Project = client.post(&["projects", &project, "rename"], &NewName { name }).await?;
+                context.print(&renamed, format!("It is now called {}.", renamed.name))
+            }
             Self::Move { project, path, anyway } => {
                 let to = ProjectMove { path: std::path::absolute(path)?, anyway };
                 let moved: Project = client.post(&["projects", &project, "move"], &to).await?;

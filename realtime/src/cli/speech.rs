@@ -27,6 +27,8 @@ pub enum ModelsCommand {
         #[arg(long, value_name = "DIR")]
         from: Option<PathBuf>,
     },
+    /// Delete a downloaded model that the settings do not need
+    Remove { name: String },
 }
 
 #[derive(Subcommand)]
@@ -48,8 +50,19 @@ pub enum Command {
 
 impl ModelsCommand {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let (Self::Pull { name, from }, settings) = (self, context.valid_settings()?);
-        let (mut loader, mut ready) = (Loader::new(&settings)?, Vec::new());
+        let settings = context.valid_settings()?;
+        let loader = Loader::new(&settings)?;
+        match self {
+            Self::Pull { name, from } => Self::pull(context, loader, name, from).await,
+            Self::Remove { name } => {
+                loader.remove(&settings, &name).await?;
+                context.print(&json!({"removed": name}), format!("Removed {name}."))
+            }
+        }
+    }
+
+    async fn pull(context: &Context, mut loader: Loader, name: Option<String>, from: Option<PathBuf>) -> Result<()> {
+        let mut ready = Vec::new();
         loader.factory.store.offline_source = from;
         let [recogniser, voice] = loader.names().await;
         let wanted = match name {

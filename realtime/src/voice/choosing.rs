@@ -15,7 +15,7 @@ use wilco_pipeline::{
 };
 
 use super::{Loader, engine_choice, named};
-use crate::wire::{Download, SpeechModel, SpeechModels};
+use crate::wire::{Download, SpareModel, SpeechModel, SpeechModels};
 
 const SAMPLE_RATE: u32 = 24_000;
 
@@ -36,7 +36,27 @@ impl Loader {
             voices: list(Kind::VOICES).await,
             offer: factory.offer(&choice).await.map(Into::into),
             download,
+            bytes_for_chinese: factory.bytes_for_chinese(&choice).await,
+            spare: factory.spare(&choice).await.into_iter().map(|(name, bytes)| SpareModel { name, bytes }).collect(),
         }
+    }
+
+    /// Refuses one that the settings need.
+    pub async fn remove(&self, settings: &Settings, name: &str) -> Result<()> {
+        let (store, spare) = (&self.factory.store, self.factory.spare(&engine_choice(settings)).await);
+        let folder = store.folder_name(name);
+        let arriving = self.download.borrow().clone().filter(|download| download.problem.is_none());
+        ensure!(
+            arriving.is_none_or(|download| store.folder_name(&download.name) != folder),
+            "{name} is being downloaded. Wait for it, then try again"
+        );
+        ensure!(
+            folder.is_none_or(|folder| spare.contains_key(&folder) || !store.folder.join(folder).exists()),
+            "{name} is in use. Choose another under Settings first"
+        );
+        store.remove(name).await?;
+        self.look_again();
+        Ok(())
     }
 
     /// One at a time. Speech goes on meanwhile.

@@ -10,10 +10,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use wilco_brain::Brain;
 use wilco_daemon::settings::{self, RemoteSpeech, Settings};
 use wilco_model::ErrorKind;
@@ -131,6 +131,10 @@ pub fn how_to_take(SpeechModel { name, download_bytes, .. }: &SpeechModel) -> St
     )
 }
 
+pub fn is_off(cause: &str) -> String {
+    format!("Voice is off: {cause}. Typing still works.")
+}
+
 /// Has the engines made, with a progress bar on standard error for any download.
 #[derive(Clone)]
 pub struct Loader {
@@ -139,29 +143,52 @@ pub struct Loader {
     state: watch::Sender<VoiceState>,
     /// The one that the console asked for.
     download: watch::Sender<Option<Download>>,
+    look_again: Arc<Notify>,
 }
 
 impl Loader {
     pub fn new(settings: &Settings) -> Result<Self> {
         let (state, download) = (watch::Sender::new(VoiceStatus::Loading.into()), watch::Sender::new(None));
-        Ok(Self { choice: engine_choice(settings), factory: EngineFactory::new(model_store()?)?, state, download })
+        Ok(Self {
+            choice: engine_choice(settings),
+            factory: EngineFactory::new(model_store()?)?,
+            state,
+            download,
+            look_again: Arc::default(),
+        })
+    }
+
+    /// Has what failed loaded again, and a recogniser picked again.
+    pub fn look_again(&self) {
+        // At once, so that a page that asks next knows to keep asking.
+        if matches!(self.state.borrow().status, VoiceStatus::Failed { .. }) {
+            self.state.send_replace(VoiceStatus::Loading.into());
+        }
+        self.look_again.notify_one();
+    }
+
+    /// Returns whether it could.
+    async fn teach(&self, brain: &Brain) -> bool {
+        let taught = self.meanings().await.map(|meanings| brain.understand_with(Box::new(LocalReader(meanings))));
+        taught.inspect_err(|error| tracing::error!("Only the phrases of the manual are understood: {error:#}.")).is_ok()
     }
 
     /// Gives the brain its model. Then loads the engines, and again whenever their settings change or a better
     /// recogniser has arrived. Open calls keep the old ones until then.
     pub async fn keep_loaded(mut self, brain: Brain, mut changes: watch::Receiver<Arc<Settings>>) {
-        match self.meanings().await {
-            Ok(meanings) => brain.understand_with(Box::new(LocalReader(meanings))),
-            Err(error) => {
-                tracing::error!("Only the phrases of the manual are understood: {error:#}. Then restart Wilco.")
-            }
-        }
+        let mut is_taught = self.teach(&brain).await;
         let (mut download, mut calls) = (self.download.subscribe(), self.factory.scheduler.calls.count());
         let mut picked = self.factory.recogniser_name(&self.choice).await;
         self.load().await;
         loop {
             // `wilco models pull` may have brought one, which shows when the next call begins.
+            let mut has_failed = false;
             let settings = tokio::select! {
+                () = self.look_again.notified() => {
+                    is_taught = is_taught || self.teach(&brain).await;
+                    has_failed = self.state.borrow().engines.is_none();
+                    None
+                }
                 Ok(()) = changes.changed() => Some(changes.borrow_and_update().clone()),
                 Ok(()) = download.changed() => None,
                 Ok(()) = calls.changed() => None,
@@ -169,15 +196,15 @@ impl Loader {
             };
             let new = settings.filter(|new| new.problem.is_none()).map(|new| engine_choice(&new));
             let new = new.filter(|new| *new != self.choice);
-            let was_changed = new.is_some();
-            if let Some(new) = new {
-                self.choice = new;
+            let is_stale = new.is_some() || has_failed;
+            if is_stale {
+                self.choice = new.unwrap_or(self.choice);
                 self.state.send_replace(VoiceStatus::Loading.into());
             } else if self.download.borrow().as_ref().is_some_and(|it| it.problem.is_none()) {
                 continue;
             }
             let before = std::mem::replace(&mut picked, self.factory.recogniser_name(&self.choice).await);
-            if was_changed || picked != before {
+            if is_stale || picked != before {
                 self.load().await;
             }
         }
@@ -201,7 +228,12 @@ impl Loader {
     }
 
     pub async fn fetch(&self, name: &str, kinds: &'static [Kind]) -> Result<PathBuf> {
-        Ok(self.factory.store.ensure(name, kinds, &self.progress_bar()?).await?.file)
+        match self.factory.store.ensure(name, kinds, &self.progress_bar()?).await {
+            Ok(prepared) => Ok(prepared.file),
+            Err(error) => {
+                Err(error.terminal_hint().map_or_else(|| anyhow!("{error}"), |hint| anyhow!("{error}. {hint}")))
+            }
+        }
     }
 
     fn progress_bar(&self) -> Result<impl Fn(Progress) + Sync> {
@@ -239,8 +271,8 @@ impl Loader {
                 VoiceState { status: VoiceStatus::Ready, engines: Some(engines) }
             }
             Err(error) => {
-                let message = format!("Voice is off: {error:#}. Then restart Wilco. Typing still works.");
-                tracing::error!("{message}");
+                let message = format!("{error:#}");
+                tracing::error!("{} The console can try again, and `wilco models pull` says more.", is_off(&message));
                 VoiceStatus::Failed { message }.into()
             }
         });

@@ -126,7 +126,7 @@ pub struct KnowledgeExport {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct ManagedProject {
+pub struct NewName {
     pub name: String,
 }
 

@@ -15,6 +15,17 @@ pub struct SpeechModels {
     pub offer: Option<SpeechModel>,
     /// The latest that was asked for here, unless it has arrived.
     pub download: Option<Download>,
+    /// What choosing Chinese would download.
+    pub bytes_for_chinese: u64,
+    /// Downloaded models that the settings can do without.
+    pub spare: Vec<SpareModel>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct SpareModel {
+    pub name: String,
+    /// On the disk.
+    pub bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -180,6 +180,9 @@ async fn a_phone_answers_an_approval_is_refused_a_merge_and_is_dropped_the_momen
     );
 
     assert_eq!(wilco.run(&["device", "list"]).await[0]["name"], "<b>Phone</b>");
+    wilco.run(&["device", "rename", &device[..4], "Work phone"]).await;
+    assert_says(wilco.fail(&["device", "rename", &device, " "]).await, &["name is empty"]);
+    assert_eq!(wilco.run(&["device", "list"]).await[0]["name"], "Work phone");
     wilco.run(&["device", "revoke", &device]).await;
     assert_eq!(call.expect("error").await["code"], "revoked");
     call.expect_the_end().await;

@@ -103,7 +103,9 @@ async fn a_restore_brings_back_no_passkey_that_was_removed() {
     let remove = format!("/v1/passkeys/{}/remove", wilco.get("/v1/passkeys").await[0]["id"].as_str().unwrap());
     new.enrol(&wilco, json!({"name": "New", "vouch": lost.vouch(&wilco).await})).await.unwrap();
     wilco.post(&remove, new.vouch(&wilco).await).await.unwrap();
+    wilco.run(&["passkey", "rename", wilco.get("/v1/passkeys").await[0]["id"].as_str().unwrap(), "Newer"]).await;
     let enrolled = wilco.get("/v1/passkeys").await;
+    assert_eq!(enrolled[0]["name"], "Newer");
     for (is_damaged, expected) in [(false, enrolled), (true, json!([]))] {
         wilco.stop(rustix::process::Signal::TERM).await;
         if is_damaged {

@@ -155,6 +155,8 @@ async fn a_moved_project_keeps_all_that_it_has_whether_it_is_added_again_or_poin
     let projects = wilco.run(&["project", "list"]).await;
     assert_eq!(json!([projects[0]["name"], projects[0]["missing"], projects[1]]), json!(["shop", false, null]));
     assert_says(wilco.run(&["memory", "search", "prices", "--project", "shop"]).await, &["cents"]);
+    assert_eq!(wilco.run(&["project", "rename", "shop", "market"]).await["name"], "market");
+    assert_says(wilco.run(&["memory", "search", "prices", "--project", "market"]).await, &["cents"]);
     wilco.run(&["task", "changes", &id, "Once more"]).await;
     let task = Approved { passkey: Passkey::enrolled(&wilco).await, wilco, shop: market, id };
     task.approve().await;

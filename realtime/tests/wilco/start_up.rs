@@ -50,9 +50,46 @@ async fn a_failed_download_gives_its_cause_and_the_next_step() {
     let wilco = Wilco::running("").await;
     let message =
         eventually("the failure", async || wilco.get("/v1/status").await["voice"].get("message").cloned()).await;
-    assert_says(message, &["404", "wilco models pull", "Typing still works"]);
-    assert_says(wilco.fail(&["models", "pull"]).await, &["404", "HF_ENDPOINT"]);
+    assert_says(&message, &["404", "try again"]);
+    assert!(!message.to_string().contains('`'), "the console shows it, so it has no command: {message}");
+    assert_says(&Call::hands_free(&wilco).await.expect("error").await["message"], &["404", "Typing still works"]);
+    assert_says(wilco.fail(&["models", "pull"]).await, &["404", "HF_ENDPOINT", "--from"]);
     assert_says(wilco.fail(&["models", "pull", "whisper-huge"]).await, &["whisper-huge", "whisper-base"]);
+}
+
+#[tokio::test]
+async fn models_that_failed_are_loaded_at_a_second_try_with_speech() {
+    let (wilco, pulled) = (Wilco::running("").await, Wilco::with_models("").await.models.clone());
+    let reaches = async |state: &str| {
+        eventually(state, async || (wilco.get("/v1/status").await["voice"]["state"] == state).then_some(())).await
+    };
+    reaches("failed").await;
+    for name in ["whisper-base", "en_US-ljspeech-medium"] {
+        let _ = fs::remove_dir_all(wilco.models.join(name));
+        std::os::unix::fs::symlink(pulled.join(name), wilco.models.join(name)).unwrap();
+    }
+    wilco.post("/v1/speech/retry", json!({})).await.unwrap();
+    reaches("ready").await;
+}
+
+#[tokio::test]
+async fn only_a_downloaded_model_that_is_not_needed_is_removed() {
+    let wilco = Wilco::running("").await;
+    for name in ["whisper-base", "kokoro", "de_DE-thorsten-low", "holiday photos"] {
+        fs::create_dir_all(wilco.models.join(name)).unwrap();
+        fs::write(wilco.models.join(name).join("some.part"), "12345").unwrap();
+    }
+    let spare = json!([{"name": "de_DE-thorsten-low", "bytes": 5}, {"name": "kokoro", "bytes": 5}]);
+    assert_eq!(wilco.get("/v1/speech").await["spare"], spare);
+    assert_says(wilco.fail(&["models", "remove", "whisper-base"]).await, &["in use"]);
+    let own = wilco.models.join("holiday photos/some.part");
+    for name in ["holiday photos", "..", "whisper-small", own.to_str().unwrap()] {
+        assert_says(wilco.fail(&["models", "remove", name]).await, &["not among the downloaded"]);
+    }
+    wilco.run(&["models", "remove", "kokoro-af_heart"]).await;
+    wilco.post("/v1/speech/models/de_DE-thorsten-low/remove", json!({})).await.unwrap();
+    assert_eq!(wilco.get("/v1/speech").await["spare"], json!([]));
+    assert!(own.exists() && wilco.models.join("whisper-base/some.part").exists());
 }
 
 #[tokio::test]

@@ -131,6 +131,14 @@ export class User {
     return release;
   }
 
+  async rename(from: string, to: string) {
+    await this.button(`Rename ${from}`).click();
+    await this.page.getByLabel("New name").fill(to);
+    await this.expectAccessible();
+    await this.page.getByLabel("New name").press("Enter");
+    await expect(this.button(`Rename ${to}`)).toBeFocused();
+  }
+
   /** Through the menu, and then the page's tab if it is one. A phone's menu has them all. */
   async visit(name: string) {
     const onPhone = this.page.url().startsWith("https:");

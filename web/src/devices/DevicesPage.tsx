@@ -6,6 +6,7 @@ import { queries, useWrite } from "../api/queries";
 import { shortTime } from "../format";
 import { t } from "../strings";
 import { Copyable } from "../ui/Copyable";
+import { EditableName } from "../ui/EditableName";
 import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
 import { Page } from "../ui/Page";
@@ -81,7 +82,7 @@ function Paired({ device: { id, name, paired_at, seen_at } }: { device: Device }
           <Smartphone />
         </span>
         <div className="grow">
-          <h3>{name}</h3>
+          <EditableName as="h3" name={name} rename={(name) => api.renameDevice(id, { name })} />
           <p className="muted small">{words.history(shortTime(paired_at), seen_at && shortTime(seen_at))}</p>
         </div>
         <button aria-label={words.revokeNamed(name)} {...opener}>

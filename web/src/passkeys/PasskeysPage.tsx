@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
+import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
 import { shortTime } from "../format";
 import { t } from "../strings";
 import { Confirm } from "../ui/Confirm";
+import { EditableName } from "../ui/EditableName";
 import { Loaded } from "../ui/Loaded";
 import { Failure, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
@@ -50,7 +52,7 @@ function Enrolled({ passkey, isOnly }: { passkey: Passkey; isOnly: boolean }): R
   return (
     <li className="row">
       <div className="grow">
-        <h2>{name}</h2>
+        <EditableName as="h2" name={name} rename={(name) => api.renamePasskey(id, { name })} />
         <p className="muted small">{t.passkeys.history(shortTime(created_at), used_at && shortTime(used_at))}</p>
       </div>
       <button

@@ -7,7 +7,6 @@ import { downloadSize } from "../format";
 import { t } from "../strings";
 import { onPhone } from "../surface";
 import { Choice } from "../ui/Fields";
-import { bytesForChinese } from "./chinese";
 import { prefer, usePreferences, type Preferences } from "./preferences";
 
 export function Switches(): ReactNode {
@@ -31,7 +30,7 @@ export function Switches(): ReactNode {
 export function LanguageSwitch(): ReactNode {
   const language = usePreferences((preferences) => preferences.language);
   const change = useWrite(async ({ chosen, isAgreed }: { chosen: Preferences["language"]; isAgreed?: true }) => {
-    const bytes = chosen === "zh" && !isAgreed ? bytesForChinese(await api.speech(), (await api.settings()).values) : 0;
+    const bytes = chosen === "zh" && !isAgreed ? (await api.speech()).bytes_for_chinese : 0;
     if (bytes === 0) await api.changeSettings({ "voice.language": chosen });
     return bytes;
   });

@@ -5,6 +5,7 @@ import { api } from "../api/client";
 import { queries } from "../api/queries";
 import { ProjectModels } from "../models/ProjectModels";
 import { t } from "../strings";
+import { EditableName } from "../ui/EditableName";
 import { Commands } from "../ui/Facts";
 import { Loaded } from "../ui/Loaded";
 import { Failure } from "../ui/Notice";
@@ -89,7 +90,7 @@ function Added({ project, update }: { project: Project; update: () => void }): R
     <article className="panel padded stack" aria-label={project.name}>
       <div className="row">
         <div className="grow">
-          <h2>{project.name}</h2>
+          <EditableName as="h2" name={project.name} rename={(name) => api.renameProject(project.id, { name })} />
           <p className="muted path">{project.path}</p>
         </div>
         {!project.missing && <button onClick={update}>{t.projects.update}</button>}

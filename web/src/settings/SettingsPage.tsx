@@ -18,7 +18,7 @@ import { changesIn, fieldsOf, GROUP_NAMES, isShown, type Edits, type SettingKey 
 import { MissingKeys, PushKeys } from "./Keys";
 import { Recovery } from "./Recovery";
 import { Setting } from "./Setting";
-import { BetterHearing, optionsOf, TryTheVoice } from "./Speech";
+import { BetterHearing, optionsOf, SpareModels, TryTheVoice } from "./Speech";
 import "./settings.css";
 
 export function SettingsPage(): ReactNode {
@@ -129,6 +129,7 @@ function Values({ values }: Pick<SettingsForm, "values">): ReactNode {
                   speed={Number(wanted["voice.speed"] ?? 1)}
                 />
               )}
+              {group === "voice" && speech && <SpareModels models={speech.spare} />}
             </ul>
           </Section>
         ))}

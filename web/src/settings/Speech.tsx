@@ -5,8 +5,10 @@ import { api } from "../api/client";
 import { queries, useWrite } from "../api/queries";
 import { downloadSize } from "../format";
 import { t } from "../strings";
+import { Confirm } from "../ui/Confirm";
 import { Failure, Notice } from "../ui/Notice";
-import type { SpeechModel, SpeechModels } from "../wire";
+import { useDisclosure } from "../ui/use-disclosure";
+import type { SpareModel, SpeechModel, SpeechModels } from "../wire";
 
 const AUTOMATIC = "auto";
 /** In the voice's language, whatever the page's is. */
@@ -93,5 +95,45 @@ export function BetterHearing(): ReactNode {
     <Notice text={t.settings.speech.offer}>
       <Fetch model={data.offer} download={data.download} />
     </Notice>
+  );
+}
+
+export function SpareModels({ models }: { models: SpareModel[] }): ReactNode {
+  if (models.length === 0) return null;
+  return (
+    <li className="stack">
+      <p className="muted small">{t.settings.speech.spare}</p>
+      {models.map((model) => (
+        <Spare key={model.name} {...model} />
+      ))}
+    </li>
+  );
+}
+
+function Spare({ name, bytes }: SpareModel): ReactNode {
+  const [asking, opener, close] = useDisclosure();
+  const remove = useWrite(() => api.removeSpeechModel(name));
+  const words = t.settings.speech;
+  return (
+    <>
+      <div className="row">
+        <span className="grow">
+          {name} · {downloadSize(bytes)}
+        </span>
+        <button type="button" className="compact" aria-label={words.removeNamed(name)} {...opener}>
+          {words.remove}
+        </button>
+      </div>
+      {asking && (
+        <Confirm
+          question={words.removeQuestion(name)}
+          label={words.removeNow}
+          disabled={remove.isPending}
+          confirm={() => remove.mutate()}
+          cancel={close}
+        />
+      )}
+      <Failure error={remove.error} />
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import { call } from "../call/call";
 import type { Callback } from "../call/conversation";
 import { useCall } from "../call/store";
@@ -21,4 +21,14 @@ export function useAcknowledgement(onScreen: Callback[]): void {
     for (const name of ["pointerup", "keyup"]) window.addEventListener(name, acknowledge, { signal: stop.signal });
     return () => stop.abort();
   }, [onScreen]);
+
+  // Whoever leaves a delivered task's page has seen that news, which asks nothing of them.
+  const delivered = onScreen.find(({ reason }) => reason === "task_done")?.id;
+  useLayoutEffect(
+    () => () => {
+      const waiting = useCall.getState().conversation.callbacks.find(({ id }) => id === delivered);
+      if (waiting) call.acknowledge(waiting.id);
+    },
+    [delivered],
+  );
 }

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { BellRing, Download, Globe, KeyRound, Moon, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { queries } from "../api/queries";
+import { api } from "../api/client";
+import { queries, useWrite } from "../api/queries";
 import { useSecretRemoved } from "../api/routes";
 import { useBrowserSpeechOffer } from "../browser-speech/BrowserSpeechNotice";
 import { call } from "../call/call";
@@ -115,6 +116,15 @@ function callBanner({ id, task, record, text }: Callback, card: Card | undefined
   return { key: id, tone: "orange", icon: BellRing, text: text || t.notices.callWaits, verbatim: true, actions };
 }
 
+function RetryVoice(): ReactNode {
+  const retry = useWrite(() => api.retrySpeech());
+  return (
+    <button disabled={retry.isPending} onClick={() => retry.mutate()}>
+      {t.common.tryAgain}
+    </button>
+  );
+}
+
 function voiceBanner(voice: VoiceStatus): Banner | null {
   const words = t.notices;
   const progress = (value?: number): Omit<Banner, "text"> => ({
@@ -126,7 +136,7 @@ function voiceBanner(voice: VoiceStatus): Banner | null {
     case "ready":
       return null;
     case "failed":
-      return { key: "voice", tone: "red", text: `${words.voiceFailed} ${voice.message}` };
+      return { key: "voice", tone: "red", text: words.voiceFailed(voice.message), actions: <RetryVoice /> };
     case "loading":
       return { ...progress(), text: words.voiceLoading };
     case "downloading":

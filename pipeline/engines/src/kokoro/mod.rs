@@ -69,7 +69,7 @@ impl Kokoro {
         let load = move || {
             Model::load(&onnx_file, &voice, options.clone()).map_err(|error| {
                 let folder = onnx_file.parent().unwrap_or(&onnx_file).display();
-                format!("could not load Kokoro: {error}. Delete {folder} and run `wilco models pull`")
+                format!("could not load Kokoro: {error}. Delete {folder}, then try again")
             })
         };
         Ok(Self { model: Resident::load(scheduler, load).await?, speed })

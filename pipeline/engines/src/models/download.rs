@@ -183,7 +183,7 @@ mod tests {
         let target = folder.path().join("model");
         fs::write(target.with_added_extension("part"), &CONTENT[..4]).unwrap();
         let message = fetch(&hub, &remote("missing"), &target, &|_| {}).await.unwrap_err().to_string();
-        assert!(message.contains("404") && message.contains("wilco models pull"), "{message}");
+        assert!(message.contains("404") && message.contains("try again"), "{message}");
         assert_eq!(fs::read(target.with_added_extension("part")).unwrap(), &CONTENT[..4]);
     }
 }

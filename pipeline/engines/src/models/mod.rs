@@ -7,6 +7,7 @@ mod offline;
 mod voices;
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -21,12 +22,9 @@ pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 pub enum ModelError {
     #[error("there is no speech model or file called {name:?}. Use one of {known}, or the path of a model file")]
     Unknown { name: String, known: String },
-    #[error(
-        "could not download {url}: {cause}. Check the network, HF_ENDPOINT and SSL_CERT_FILE, then run \
-         `wilco models pull`; it goes on from where it stopped. Offline, add --from and a folder"
-    )]
+    #[error("could not download {url}: {cause}. Check the network, then try again: it goes on from where it stopped")]
     Download { url: String, cause: String },
-    #[error("{url} did not match its checksum and was discarded. Run `wilco models pull` again, or check HF_ENDPOINT")]
+    #[error("{url} did not match its checksum and was discarded. Try again")]
     Corrupt { url: String },
     #[error("{folder} does not hold {name}. It needs the folder {name} from another machine's models, or {files}")]
     NotInFolder { name: String, folder: PathBuf, files: String },
@@ -34,15 +32,29 @@ pub enum ModelError {
     WrongFile { path: PathBuf, wanted: String },
     #[error("{0} is cut short, or is not that kind of speech model. Copy it again, or name another")]
     Damaged(PathBuf),
-    #[error("could not write {path}: {cause}. Free some space, or point WILCO_MODELS at another folder")]
+    #[error("could not write {path}: {cause}. Free some space, then try again")]
     Disk { path: PathBuf, cause: io::Error },
-    #[error("could not prepare the speech model: {0}. Delete its folder and run `wilco models pull`")]
+    #[error("could not prepare the speech model: {0}. Delete its folder, then try again")]
     Prepare(String),
+    #[error("{0} is not among the downloaded models. It may have been removed already")]
+    NotKept(String),
 }
 
 impl ModelError {
     pub(crate) fn disk(path: &Path, cause: io::Error) -> Self {
         Self::Disk { path: path.to_owned(), cause }
+    }
+
+    /// The further ways out that a terminal has, and a page has not.
+    pub fn terminal_hint(&self) -> Option<&'static str> {
+        match self {
+            Self::Download { .. } | Self::Corrupt { .. } => Some(
+                "HF_ENDPOINT names a mirror, and SSL_CERT_FILE a company's certificate. With no network, run \
+                 `wilco models pull --from FOLDER`",
+            ),
+            Self::Disk { .. } => Some("WILCO_MODELS names another folder"),
+            _ => None,
+        }
     }
 }
 
@@ -104,6 +116,32 @@ impl ModelStore {
             Ok(Place::Kept { prepared: file, listed: None } | Place::Own(file)) => file.exists(),
             Err(_) => false,
         }
+    }
+
+    /// The name of the folder that a model is downloaded into. Kokoro's voices share one.
+    pub fn folder_name(&self, name: &str) -> Option<String> {
+        match self.place(name, Kind::ALL) {
+            Ok(Place::Kept { listed, .. }) => Some(listed.map_or(name, |entry| &entry.name).to_owned()),
+            Ok(Place::Own(_)) | Err(_) => None,
+        }
+    }
+
+    /// The folders of models that hold anything, a download that stopped too, and their bytes. Blocks.
+    pub fn stored(&self) -> BTreeMap<String, u64> {
+        let inside = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+        let names = inside(&self.folder).filter_map(|found| found.file_name().into_string().ok());
+        let bytes_of =
+            |name: &str| inside(&self.folder.join(name)).flat_map(|it| it.metadata()).map(|it| it.len()).sum();
+        let models = names.filter(|name| self.folder_name(name).as_ref() == Some(name));
+        models.map(|name| (name.clone(), bytes_of(&name))).filter(|(_, bytes)| *bytes > 0).collect()
+    }
+
+    /// Deletes what was downloaded. A file of the user's own is never touched.
+    pub async fn remove(&self, name: &str) -> Result<(), ModelError> {
+        let folder = self.folder_name(name).map(|name| self.folder.join(name)).filter(|folder| folder.is_dir());
+        let folder = folder.ok_or_else(|| ModelError::NotKept(name.to_owned()))?;
+        let _only_writer = lock(folder.clone()).await?;
+        blocking(move || fs::remove_dir_all(&folder).map_err(|cause| ModelError::disk(&folder, cause))).await
     }
 
     /// Fails for a name that [`Self::ensure`] would refuse. Nothing is downloaded.

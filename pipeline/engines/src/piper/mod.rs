@@ -77,8 +77,7 @@ impl Piper {
         let load = move || {
             Model::load(&onnx_file, options.clone()).map_err(|error| {
                 format!(
-                    "{} and its .json are not a usable Piper voice ({error}). Delete them and run \
-                     `wilco models pull`, or correct voice.tts_voice in config.toml",
+                    "{} and its .json are not a usable Piper voice ({error}). Delete them and try again, or choose another",
                     onnx_file.display()
                 )
             })

@@ -40,8 +40,7 @@ impl Whisper {
         let load = move || {
             let network = wilco_whisper::Model::load(&ggml_file).map_err(|error| {
                 format!(
-                    "{} is not a usable Whisper model ({error}). Delete it and run `wilco models pull`, or correct \
-                     voice.asr_model in config.toml",
+                    "{} is not a usable Whisper model ({error}). Delete it and try again, or choose another",
                     ggml_file.display()
                 )
             })?;

@@ -178,7 +178,7 @@ impl Session {
     fn can_listen(&mut self) -> bool {
         let message = match self.shared.voice.borrow().status.clone() {
             VoiceStatus::Ready => return true,
-            VoiceStatus::Failed { message } => message,
+            VoiceStatus::Failed { message } => crate::voice::is_off(&message),
             _ => "The speech models are still loading. Type for now, or speak in a moment.".to_owned(),
         };
         self.problem("voice_not_ready", message);

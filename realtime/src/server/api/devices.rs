@@ -21,7 +21,7 @@ use crate::{
         routes::{Routes, open},
     },
     wire::{
-        DevicesView, Invitation, InvitationLink, PairingAnswer, PairingClaim, PairingInfo, PairingPoll,
+        DevicesView, Invitation, InvitationLink, NewName, PairingAnswer, PairingClaim, PairingInfo, PairingPoll,
         PairingProgress, SpareCredential,
     },
 };
@@ -57,6 +57,9 @@ pub fn add_to(routes: Routes) -> Routes {
                 devices: app.daemon.devices.devices(),
                 request: app.daemon.devices.pairing_request(),
             })
+        })
+        .post("/v1/devices/{id}/rename", "Rename a device", async |app: S, Whole(id), Body(NewName { name })| {
+            nothing(app.daemon.devices.rename_device(id, &name, user()).await)
         })
         .post("/v1/devices/{id}/revoke", "Revoke a device", async |app: S, Whole(id)| {
             nothing(app.daemon.devices.revoke_device(id, user()).await)

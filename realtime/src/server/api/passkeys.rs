@@ -35,6 +35,9 @@ pub fn add_to(routes: Routes) -> Routes {
         .post("/v1/passkeys", signing("Finish enrolling a passkey"), async |app: S, Body(signature)| {
             answer(app.daemon.passkeys.finish_enrolment(signature, user()).await)
         })
+        .post("/v1/passkeys/{passkey}/rename", "Rename a passkey", async |app: S, Path(id), Body(NewName { name })| {
+            nothing(app.daemon.passkeys.rename_passkey(id, &name, user()).await)
+        })
         .post("/v1/passkeys/{passkey}/remove", signing("Remove a passkey"), async |app: S, Path(id), Body(vouch)| {
             nothing(app.daemon.passkeys.remove_passkey(id, vouch, user()).await)
         })

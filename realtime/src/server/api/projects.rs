@@ -32,7 +32,7 @@ pub fn add_to(routes: Routes) -> Routes {
         .get("/v1/repositories", "List a few repositories in the home folder, the latest used first", async |app: S| {
             answer(app.daemon.projects.find_repositories().await)
         })
-        .post("/v1/projects/managed", "Make a writing project", async |app: S, Body(ManagedProject { name })| {
+        .post("/v1/projects/managed", "Make a writing project", async |app: S, Body(NewName { name })| {
             answer(app.daemon.projects.create_project(&name, user()).await)
         })
         .post(
@@ -42,6 +42,9 @@ pub fn add_to(routes: Routes) -> Routes {
                 answer(app.daemon.move_project(&id, path, anyway, user()).await)
             },
         )
+        .post("/v1/projects/{id}/rename", "Rename a project", async |app: S, Path(id), Body(NewName { name })| {
+            answer(app.daemon.projects.rename(id, &name, user()).await)
+        })
         .post("/v1/projects/{id}/remove", "Remove a project, and leave its folder", async |app: S, Path(id)| {
             answer(app.daemon.remove_project(id, user()).await)
         })

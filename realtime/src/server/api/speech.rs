@@ -1,4 +1,4 @@
-//! The routes for local speech: what can be chosen, fetching it, and trying a voice.
+//! The routes for local speech: what can be chosen, fetching and removing it, and trying a voice.
 
 use axum::{Json, extract::Path, http::StatusCode};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -22,6 +22,13 @@ pub fn add_to(routes: Routes) -> Routes {
         })
         .post("/v1/speech/models/{name}", "Begin to download a listed model", async |app: S, Path(name): Name| {
             app.loader.fetch_in_the_background(name).map(|()| Json(Nothing {})).map_err(invalid)
+        })
+        .post("/v1/speech/models/{name}/remove", "Delete a downloaded model", async |app: S, Path(name): Name| {
+            app.loader.remove(&app.daemon.settings(), &name).await.map(|()| Json(Nothing {})).map_err(invalid)
+        })
+        .post("/v1/speech/retry", "Load the models again, if they failed", async |app: S| {
+            app.loader.look_again();
+            Json(Nothing {})
         })
         .post("/v1/speech/sample", "Say a sentence in a voice that is on this machine", sample)
 }

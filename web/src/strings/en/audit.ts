@@ -32,8 +32,10 @@ export const audit = {
         commands_replaced: "New commands signed",
         task_cleaned: "Task's working folder removed",
         passkey_enrolled: "Passkey added",
+        passkey_renamed: "Passkey renamed",
         passkey_removed: "Passkey removed",
         device_paired: "Device paired",
+        device_renamed: "Device renamed",
         device_revoked: "Device revoked",
         token_rotated: "Access token replaced",
         restored: "Restored from a backup",
@@ -42,6 +44,7 @@ export const audit = {
       ledger: {
         record_changed: "To-do or memory changed",
         project_accepted: "Project added",
+        project_renamed: "Project renamed",
         project_moved: "Project's folder changed",
         project_removed: "Project removed",
         project_allowance: "Project's permissions changed",

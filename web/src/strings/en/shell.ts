@@ -10,6 +10,8 @@ export const shell = {
     cancel: "Cancel",
     close: "Close",
     save: "Save",
+    rename: (name: string) => `Rename ${name}`,
+    newName: "New name",
     add: "Add",
     edit: "Edit",
     latest: (items: number) => `Only the latest ${items} are shown.`,
@@ -91,7 +93,7 @@ export const shell = {
     voiceDownloading: (file: string, done: number, total: number) =>
       `Downloading ${file}: ${Math.round(done / 1e6)}${total > 0 ? ` of ${Math.round(total / 1e6)}` : ""} MB. You can type meanwhile.`,
     voiceProgress: "Speech models",
-    voiceFailed: "Voice is not available, but typing works.",
+    voiceFailed: (cause: string) => `Voice is off, but typing works. The cause: ${cause}.`,
     settingsError: "Recovery-only mode: the settings are invalid.",
     secretRemoved:
       "A secret was taken out, and `[secret removed]` is stored in its place. To hand a key to a task, put it in `.env` and name it under `[sandbox] env` in `config.toml`.",

@@ -32,8 +32,10 @@ export const audit: Pick<Strings, "audit"> = {
         commands_replaced: "签署新的命令",
         task_cleaned: "删除任务的工作文件夹",
         passkey_enrolled: "添加通行密钥",
+        passkey_renamed: "重命名通行密钥",
         passkey_removed: "移除通行密钥",
         device_paired: "配对设备",
+        device_renamed: "重命名设备",
         device_revoked: "撤销设备",
         token_rotated: "更换令牌",
         restored: "从备份恢复",
@@ -42,6 +44,7 @@ export const audit: Pick<Strings, "audit"> = {
       ledger: {
         record_changed: "修改待办或记忆",
         project_accepted: "添加项目",
+        project_renamed: "重命名项目",
         project_moved: "更改项目的文件夹",
         project_removed: "移除项目",
         project_allowance: "修改项目的权限",

@@ -10,6 +10,8 @@ export const shell: Pick<
     loading: "加载中…",
     tryAgain: "重试",
     cancel: "取消",
+    rename: (name) => `重命名 ${name}`,
+    newName: "新名称",
     close: "关闭",
     save: "保存",
     add: "添加",
@@ -90,7 +92,7 @@ export const shell: Pick<
     voiceDownloading: (file, done, total) =>
       `正在下载 ${file}：${Math.round(done / 1e6)}${total > 0 ? ` / ${Math.round(total / 1e6)}` : ""} MB。你可以先打字。`,
     voiceProgress: "语音模型",
-    voiceFailed: "语音不可用，但可以打字。",
+    voiceFailed: (cause) => `语音不可用，但可以打字。原因：${cause}`,
     settingsError: "仅恢复模式：设置无效。",
     secretRemoved:
       "内容中的机密已被移除，保存的是 `[secret removed]`。要把密钥交给任务，请写入 `.env`，并在 `config.toml` 的 `[sandbox] env` 下列出它的名字。",
