@@ -12,16 +12,17 @@ pub const FRAME: usize = 256;
 pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
 const LEAST_EARSHOT_SCORE: f32 = 0.5;
-/// A vowel scores higher, and has a pitch for two frames in a row.
+/// A vowel scores higher, and has about the same pitch for two frames in a row.
 const LEAST_SCORE_OF_A_VOWEL: f32 = 0.7;
+const WIDEST_GLIDE: f32 = 1.22;
 /// Above it are cries and squeaks.
 const HIGHEST_VOICE: f32 = 400.0;
 /// Speech never goes long without a vowel. These are the frames that it may: at its start, and after one.
-const BEFORE_A_VOWEL: f32 = 12.0;
+const BEFORE_A_VOWEL: f32 = 8.0;
 const AFTER_A_VOWEL: f32 = 20.0;
 /// What a frame that is too high costs of those, and what one of silence gives back.
 const TOO_HIGH: f32 = 3.0;
-const SILENT: f32 = 0.25;
+const SILENT: f32 = 0.125;
 const DEEPEST_DOUBT: f32 = -4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub struct Detector {
     tracker: PitchTracker,
     /// For how many more frames a sound with no voice passes for speech. None if it always does.
     credit: Option<f32>,
-    had_a_pitch: bool,
+    last_pitch: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +72,7 @@ impl Detector {
             webrtc: (kind != VadKind::Earshot).then(webrtc),
             tracker: PitchTracker::new(),
             credit: (kind == VadKind::Both).then_some(BEFORE_A_VOWEL),
-            had_a_pitch: false,
+            last_pitch: None,
         }
     }
 
@@ -86,14 +87,16 @@ impl Detector {
         let like_speech =
             self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame)) && score > LEAST_EARSHOT_SCORE;
         let pitch = like_speech.then(|| self.tracker.pitch()).flatten();
+        let is_steady =
+            pitch.zip(self.last_pitch).is_some_and(|(now, last)| now.max(last) < WIDEST_GLIDE * now.min(last));
         self.credit = self.credit.map(|credit| match pitch {
             _ if !like_speech => credit.max(BEFORE_A_VOWEL.min(credit + SILENT)),
-            Some(..=HIGHEST_VOICE) if self.had_a_pitch && score > LEAST_SCORE_OF_A_VOWEL => AFTER_A_VOWEL,
+            Some(..=HIGHEST_VOICE) if is_steady && score > LEAST_SCORE_OF_A_VOWEL => AFTER_A_VOWEL,
             Some(..=HIGHEST_VOICE) | None => DEEPEST_DOUBT.max(credit - 1.0),
             Some(_) => DEEPEST_DOUBT.max(credit - TOO_HIGH),
         });
         let pitch = pitch.filter(|hertz| *hertz <= HIGHEST_VOICE);
-        self.had_a_pitch = pitch.is_some();
+        self.last_pitch = pitch;
         let speech = like_speech && self.credit.is_none_or(|credit| credit > 0.0);
         Judgement { speech, like_speech, pitch }
     }
