@@ -2,12 +2,12 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use biquad::{Biquad, Coefficients, DirectForm2Transposed, Q_BUTTERWORTH_F32, ToHertz, Type};
-use wilco_engines::RECOGNITION_RATE;
+use biquad::{Biquad, Type};
 
 use super::{
     Detector, FRAME, FRAME_MS, Judgement, VadKind,
     echo::{EchoGuard, Verdict},
+    filter::{Band, Filter, band, filter, through},
 };
 use crate::turns::Frame;
 
@@ -15,27 +15,30 @@ use crate::turns::Frame;
 const KEPT_FRAMES: usize = 30_000 / FRAME_MS as usize;
 /// Hum and rumble lie under this, and would hide the end of a voice.
 const LOWEST_HERTZ: u32 = 200;
+/// Fans and reverberation lie mostly under this band, and hiss over it.
+const BREATH_HERTZ: (u32, u32) = (800, 3500);
 
 pub struct Microphone {
     /// It has to be told what is being played.
     pub echo: EchoGuard,
     detector: Detector,
-    high_pass: DirectForm2Transposed<f32>,
+    high_pass: Filter,
+    breath_band: Band,
     unframed: VecDeque<f32>,
     kept: VecDeque<[f32; FRAME]>,
     /// Frames are numbered from 0, and this is the number of the oldest one kept.
     first_kept: u64,
 }
 
-pub fn without_hum() -> DirectForm2Transposed<f32> {
-    let filter = Coefficients::from_params(Type::HighPass, RECOGNITION_RATE.hz(), LOWEST_HERTZ.hz(), Q_BUTTERWORTH_F32);
-    DirectForm2Transposed::new(filter.expect("the cut is under half the rate"))
+pub fn without_hum() -> Filter {
+    filter(Type::HighPass, LOWEST_HERTZ)
 }
 
 impl Microphone {
     pub fn new(vad: VadKind) -> Self {
         let (echo, unframed, kept, first_kept) = Default::default();
-        Self { echo, detector: Detector::new(vad), high_pass: without_hum(), unframed, kept, first_kept }
+        let (high_pass, breath_band) = (without_hum(), band(BREATH_HERTZ));
+        Self { echo, detector: Detector::new(vad), high_pass, breath_band, unframed, kept, first_kept }
     }
 
     pub fn receive(&mut self, samples: Vec<f32>) {
@@ -55,8 +58,9 @@ impl Microphone {
         // Our own words must not open the transcript of someone who cuts in.
         self.kept.push_back(if verdict == Verdict::Echo { [0.0; FRAME] } else { samples });
         let energy = samples.iter().map(|&sample| self.high_pass.run(sample).powi(2)).sum();
+        let breath_energy = samples.iter().map(|&sample| through(&mut self.breath_band, sample).powi(2)).sum();
         let is_theirs = verdict == Verdict::Other;
-        Some(Frame { speech: speech && is_theirs, like_speech: like_speech && is_theirs, energy, pitch })
+        Some(Frame { speech: speech && is_theirs, like_speech: like_speech && is_theirs, energy, breath_energy, pitch })
     }
 
     pub fn samples(&self, frames: Range<u64>) -> Vec<f32> {
@@ -67,7 +71,7 @@ impl Microphone {
 
 #[cfg(test)]
 mod tests {
-    use wilco_engines::Sound;
+    use wilco_engines::{RECOGNITION_RATE, Sound};
 
     use super::*;
     use crate::audio::{file, tone};

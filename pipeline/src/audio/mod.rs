@@ -3,6 +3,7 @@
 mod codec;
 mod echo;
 pub mod file;
+mod filter;
 mod microphone;
 mod pitch;
 mod recorder;

@@ -1,12 +1,15 @@
 //! The pitch of a voice, by de Cheveigné and Kawahara's YIN.
 
-use biquad::{Biquad, Coefficients, DirectForm2Transposed, Q_BUTTERWORTH_F32, ToHertz, Type};
 use wilco_engines::RECOGNITION_RATE;
 
-use super::FRAME;
+use super::{
+    FRAME,
+    filter::{Band, band, through},
+};
 
 /// Only the first few harmonics matter, so every other sample is left out.
 const RATE: f32 = RECOGNITION_RATE as f32 / 2.0;
+const HARMONICS_HERTZ: (u32, u32) = (100, 1200);
 const WINDOW: usize = 192;
 /// From 60 Hz to 1 kHz. That is wider than speech, so that a cry or a squeak is not taken for its lower octave.
 const LONGEST_PERIOD: usize = 133;
@@ -16,21 +19,17 @@ const CLEARLY_PERIODIC: f32 = 0.15;
 const BARELY_PERIODIC: f32 = 0.3;
 
 pub struct PitchTracker {
-    band: [DirectForm2Transposed<f32>; 2],
+    band: Band,
     recent: [f32; WINDOW + LONGEST_PERIOD],
 }
 
 impl PitchTracker {
     pub fn new() -> Self {
-        let band = [(Type::HighPass, 100_u32), (Type::LowPass, 1200)].map(|(kind, hertz)| {
-            let filter = Coefficients::from_params(kind, RECOGNITION_RATE.hz(), hertz.hz(), Q_BUTTERWORTH_F32);
-            DirectForm2Transposed::new(filter.expect("the cuts are under half the rate"))
-        });
-        Self { band, recent: [0.0; WINDOW + LONGEST_PERIOD] }
+        Self { band: band(HARMONICS_HERTZ), recent: [0.0; WINDOW + LONGEST_PERIOD] }
     }
 
     pub fn hear(&mut self, frame: &[f32; FRAME]) {
-        let filtered = frame.map(|sample| self.band.iter_mut().fold(sample, |sample, filter| filter.run(sample)));
+        let filtered = frame.map(|sample| through(&mut self.band, sample));
         self.recent.rotate_left(FRAME / 2);
         self.recent.iter_mut().rev().zip(filtered.iter().rev().step_by(2)).for_each(|(kept, sample)| *kept = *sample);
     }

@@ -10,8 +10,8 @@ use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
 /// Between these two, the wait follows how finished the turn seems.
-const AFTER_CLEAR_END: (f32, f32) = (0.9, 288.0);
-const AFTER_UNCLEAR_END: (f32, f32) = (0.2, 448.0);
+const AFTER_CLEAR_END_MS: f32 = 256.0;
+const AFTER_UNCLEAR_END_MS: f32 = 464.0;
 /// When the recogniser gives no probability.
 pub const AFTER_SENTENCE_MS: u64 = 480;
 const AFTER_CLAUSE_MS: u64 = 700;
@@ -38,22 +38,20 @@ pub struct Cues {
 }
 
 /// The weights of the odds and the voice were fitted to recorded pauses. docs/performance.md has the method.
-fn finish(sentence_ended: f32, words: usize, cues: Cues) -> f32 {
+fn graded_wait_ms(sentence_ended: f32, words: usize, cues: Cues) -> u64 {
     let odds = (sentence_ended.clamp(0.02, 0.98) / (1.0 - sentence_ended.clamp(0.02, 0.98))).ln();
     let odds = if words <= MOST_WORDS_OF_A_FRAGMENT { odds.max(odds / 3.0) } else { odds };
     let voice = cues.cadence.map_or(5.0, |Cadence { moved, softened }| moved.min(4.0) + softened.clamp(-3.0, 10.0));
     let is_what_was_asked_for = cues.answer_expected && words <= MOST_WORDS_OF_A_SHORT_ANSWER;
-    0.42 * odds + 0.08 * voice + if is_what_was_asked_for { 0.7 } else { 0.0 }
+    let wait = 396.0 - 36.0 * odds - 8.0 * voice - if is_what_was_asked_for { 96.0 } else { 0.0 };
+    wait.clamp(AFTER_CLEAR_END_MS, AFTER_UNCLEAR_END_MS).round() as u64
 }
 
 /// How much silence ends a turn with these words.
 pub fn silence_needed_ms(heard: &Transcript, cues: Cues) -> u64 {
     let (text, said) = (heard.text.as_str(), words(&heard.text));
-    let after_sentence = heard.sentence_ended.map_or(AFTER_SENTENCE_MS, |probability| {
-        let ((clear, quick), (unclear, slow)) = (AFTER_CLEAR_END, AFTER_UNCLEAR_END);
-        let doubt = (clear - finish(probability, said.len(), cues)) / (clear - unclear);
-        (quick + (slow - quick) * doubt.clamp(0.0, 1.0)).round() as u64
-    }) + cues.patience_ms;
+    let graded = heard.sentence_ended.map(|probability| graded_wait_ms(probability, said.len(), cues));
+    let after_sentence = graded.unwrap_or(AFTER_SENTENCE_MS) + cues.patience_ms;
     let is_short =
         said.len() <= if cues.answer_expected { MOST_WORDS_OF_A_SHORT_ANSWER } else { MOST_WORDS_OF_A_FRAGMENT };
     let is_mid_sentence = !is_short && heard.sentence_ended.is_some_and(|probability| probability < MID_SENTENCE);
@@ -198,15 +196,15 @@ mod tests {
     #[test]
     fn the_surer_the_recogniser_is_of_the_end_the_shorter_the_wait() {
         let (sentence, patient) = ("Book a room for Monday.", Cues { patience_ms: 200, ..Cues::default() });
-        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [288, 288, 402, 448, 700]);
-        assert_eq!(wait(sentence, 1.0, patient), 488);
+        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [256, 306, 356, 406, 700]);
+        assert_eq!(wait(sentence, 1.0, patient), 456);
         assert_eq!(wait("Book a room and.", 1.0, Cues::default()), AFTER_UNFINISHED_MS);
     }
 
     #[test]
     fn a_fragment_needs_no_full_stop_and_is_quickest_as_an_answer() {
         let asked = Cues { answer_expected: true, ..Cues::default() };
-        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [448, 313]);
+        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [382, 286]);
         assert_eq!(wait("the billing page and", 0.1, asked), AFTER_UNFINISHED_MS);
     }
 
@@ -219,7 +217,7 @@ mod tests {
                 Cues { cadence: Some(Cadence { moved, softened }), ..Cues::default() },
             )
         };
-        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [448, 288]);
+        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [382, 294]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ use super::{
     Ending, Frame, Job, Pass, frames,
     intonation::Intonation,
     judge::{self, Cues},
-    pause::Pause,
+    pause::{Pause, Room},
 };
 use crate::audio::FRAME_MS;
 
@@ -93,6 +93,7 @@ pub struct Listener {
     frame: u64,
     run: u64,
     energies: VecDeque<f32>,
+    room: Room,
     last_frame_at: Instant,
     /// Frames before this belong to earlier turns.
     floor: u64,
@@ -154,13 +155,14 @@ struct Told {
 
 impl Listener {
     pub fn new(now: Instant) -> Self {
-        let (energies, turns, signals) = Default::default();
+        let (energies, room, turns, signals) = Default::default();
         Self {
             answer_expected: false,
             likely_answers: &[],
             frame: 0,
             run: 0,
             energies,
+            room,
             last_frame_at: now,
             floor: 0,
             turns,
@@ -187,6 +189,7 @@ impl Listener {
         let is_talking =
             self.open_turn().is_some_and(|turn| turn.held || at - turn.began < ONE_WORD || turn.has_words());
         self.run = if frame.speech || (frame.like_speech && is_talking) { self.run + 1 } else { 0 };
+        self.room.hear(frame.breath_energy);
         self.energies.push_back(frame.energy);
         if self.energies.len() > CUT_SEARCH {
             self.energies.pop_front();
@@ -206,7 +209,7 @@ impl Listener {
         } else if length >= LONGEST_PIECE && run >= LEAST_RUN {
             self.close_piece(self.quietest_recent_frame());
         }
-        let Some(turn) = self.open_turn() else { return };
+        let Some(turn) = self.turns.back_mut().filter(|turn| turn.closed.is_none()) else { return };
         frame.pitch.into_iter().filter(|_| run > 0).for_each(|hertz| turn.intonation.voiced(hertz, frame.energy));
         if run >= LEAST_RUN {
             let new = if run == LEAST_RUN { run } else { 1 };
@@ -214,7 +217,7 @@ impl Listener {
             turn.pause.speech(frame.energy);
             (turn.last_speech, turn.last_speech_at) = (at, now - Duration::from_millis(turn.pause.fade() * FRAME_MS));
         } else {
-            turn.pause.no_speech(frame.energy);
+            turn.pause.no_speech(&self.room);
         }
         if at - turn.began >= LONGEST_TURN {
             self.close(Ending::Send);

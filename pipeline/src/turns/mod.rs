@@ -185,6 +185,8 @@ pub(crate) struct Frame {
     pub like_speech: bool,
     /// Without hum and rumble.
     pub energy: f32,
+    /// In the band where a breath stands out from a room.
+    pub breath_energy: f32,
     /// In hertz, if the speech is voiced.
     pub pitch: Option<f32>,
 }

@@ -1,6 +1,8 @@
 //! How long a speaker has been silent, in frames. The detector alone is late at both ends of a pause: it holds on while
 //! a voice dies away, for a time that varies with the room, and it misses the breath and soft consonant that come next.
 
+use std::collections::VecDeque;
+
 use super::frames;
 
 /// The speaker's level falls by about 3 dB a second.
@@ -10,39 +12,73 @@ const FADED: f32 = 0.01;
 const LONGEST_FADE: u64 = frames(144);
 /// The "s" of a "yes" passes for a fade, and must leave time for a "but".
 const LEAST_WITHOUT_SPEECH: u64 = frames(160);
-/// Sound that is 4 dB over the quietest of the pause, and within 45 dB of the level, may be the speaker about to go on.
-const RISEN: f32 = 2.5;
-const FAINTEST_STIR: f32 = 0.000_03;
-/// It may as well be the room, which must not hold a turn open.
-const LONGEST_STIR: u64 = frames(224);
-/// A breath in is the surest sign of more to come, so it holds the turn for twice as long as it lasts.
-const HELD_BY_A_STIR: u64 = 2;
+/// By then the room of someone who has finished is quiet again. Someone who will go on is drawing breath.
+const ROOM_SETTLES: u64 = frames(176);
+/// Decibels over the room's quiet: where a frame begins to count as a stir, and where it counts in full.
+const STIR: (f32, f32) = (3.0, 8.0);
+/// More than it lasts, so that the turn is still open when the breath gives way to speech.
+const HELD_BY_A_STIR: f32 = 1.5;
+/// It may as well be a noise, which must not hold a turn open.
+const LONGEST_HOLD: u64 = frames(208);
+/// Nothing that is 70 dB under the speaker's level is a breath.
+const QUIETEST_ROOM: f32 = 1e-7;
+const ROOM_KEPT: usize = frames(3200) as usize;
+/// The energy of a room varies from one frame to the next.
+const SMOOTHED: usize = 3;
+/// About that of a 16-bit sample's last bit. Less comes from a muted or gated microphone, and says nothing of the room.
+const MUTED: f32 = 1e-8;
+
+/// What the microphone has lately heard in the band of a breath.
+#[derive(Default)]
+pub struct Room {
+    latest: [f32; SMOOTHED],
+    /// Smoothed. Infinite while it was muted.
+    recent: VecDeque<f32>,
+}
+
+impl Room {
+    pub fn hear(&mut self, breath_energy: f32) {
+        self.latest.rotate_left(1);
+        self.latest[SMOOTHED - 1] = breath_energy;
+        if self.recent.len() == ROOM_KEPT {
+            self.recent.pop_front();
+        }
+        let is_live = self.latest.iter().all(|&energy| energy > MUTED);
+        self.recent.push_back(if is_live { self.energy() } else { f32::INFINITY });
+    }
+
+    fn energy(&self) -> f32 {
+        self.latest.iter().sum::<f32>() / SMOOTHED as f32
+    }
+
+    /// From 0 to 1.
+    fn stir(&self, level: f32) -> f32 {
+        let quiet = self.recent.iter().copied().fold(f32::INFINITY, f32::min).max(level * QUIETEST_ROOM);
+        let decibels = 10.0 * (self.energy() / quiet).log10();
+        ((decibels - STIR.0) / (STIR.1 - STIR.0)).clamp(0.0, 1.0)
+    }
+}
 
 #[derive(Default)]
 pub struct Pause {
     level: f32,
-    quietest: f32,
     fade: u64,
     since_speech: u64,
-    stir: u64,
-    /// The energy of the last frames, since that of a room varies from one to the next.
-    recent: [f32; 3],
+    /// In frames.
+    hold: f32,
 }
 
 impl Pause {
     pub fn speech(&mut self, energy: f32) {
         let level = energy.max(self.level * LEVEL_KEPT_PER_FRAME);
         let fade = if energy < level * FADED { LONGEST_FADE.min(self.fade + 1) } else { 0 };
-        *self = Self { level, quietest: f32::MAX, fade, since_speech: 0, stir: 0, recent: [energy; 3] };
+        *self = Self { level, fade, ..Self::default() };
     }
 
-    pub fn no_speech(&mut self, energy: f32) {
+    pub fn no_speech(&mut self, room: &Room) {
         self.since_speech += 1;
-        self.recent = [self.recent[1], self.recent[2], energy];
-        let energy = self.recent.iter().sum::<f32>() / 3.0;
-        self.quietest = self.quietest.min(energy);
-        if energy > (self.quietest * RISEN).max(self.level * FAINTEST_STIR) {
-            self.stir = LONGEST_STIR.min(self.stir + HELD_BY_A_STIR);
+        if self.length() > ROOM_SETTLES {
+            self.hold += HELD_BY_A_STIR * room.stir(self.level);
         }
     }
 
@@ -58,6 +94,7 @@ impl Pause {
 
     /// Frames in which something stirred do not count.
     pub fn has_lasted(&self, needed: u64) -> bool {
-        self.length().saturating_sub(self.stir) >= needed && self.since_speech >= needed.min(LEAST_WITHOUT_SPEECH)
+        let hold = LONGEST_HOLD.min(self.hold.round() as u64);
+        self.length().saturating_sub(hold) >= needed && self.since_speech >= needed.min(LEAST_WITHOUT_SPEECH)
     }
 }

@@ -44,8 +44,28 @@ fn a_breath_in_a_pause_holds_the_turn_a_little_but_a_steady_or_faint_noise_does_
         }
         world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS
     };
-    assert_eq!([extra_wait(1e-5, 1e-3, 48), extra_wait(1e-5, 1e-3, 5000)], [160, 224]);
-    assert_eq!([extra_wait(1e-3, 2e-3, 5000), extra_wait(1e-8, 1e-6, 5000)], [0, 0]);
+    assert_eq!([extra_wait(1e-5, 1e-3, 144), extra_wait(1e-5, 1e-3, 5000)], [144, 208]);
+    assert_eq!([extra_wait(1e-3, 1.9e-3, 5000), extra_wait(2e-8, 1.5e-7, 5000)], [0, 0]);
+}
+
+#[test]
+fn a_breath_that_follows_the_last_word_at_once_is_told_from_the_room_that_was_there_before() {
+    let extra_wait = |before, after| {
+        let mut world = World::new(Mode::HandsFree);
+        world.loudness = before;
+        world.silence(500);
+        world.loudness = 1.0;
+        world.say("Read me the list.");
+        let speech_ended = world.ms;
+        world.loudness = after;
+        world.silence(1000);
+        world.time_of(is_commit) - speech_ended - judge::AFTER_SENTENCE_MS
+    };
+    let muted = 0.0;
+    assert_eq!(
+        [(1e-5, 1e-3), (1e-3, 1e-3), (muted, 1e-3), (1e-5, muted)].map(|(a, b)| extra_wait(a, b)),
+        [208, 0, 0, 0]
+    );
 }
 
 #[test]

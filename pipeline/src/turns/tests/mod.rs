@@ -182,6 +182,7 @@ impl World {
                 speech,
                 like_speech,
                 energy,
+                breath_energy: energy,
                 pitch: (speech && self.is_voiced).then_some(120.0),
             }));
         }
