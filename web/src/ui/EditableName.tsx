@@ -34,7 +34,7 @@ function NewName({ name, rename, close }: Props & { close: () => void }): ReactN
     save.mutate();
   };
   return (
-    <form className="stack" onSubmit={submit}>
+    <form className="new-name stack" onSubmit={submit}>
       <TextField autoFocus label={t.common.newName} readOnly={save.isPending} value={typed} set={setTyped} />
       <Failure error={save.error} />
       <SubmitRow label={t.common.save} disabled={save.isPending || typed.trim() === ""} cancel={close} />
