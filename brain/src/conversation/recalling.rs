@@ -71,9 +71,9 @@ impl Conversation {
         match self.dialog_model(said.text).filter(|_| found.records.is_empty() || found.is_a_guess) {
             Some(model) => self.consult(model, ModelRole::Talks, said.turn, said.text, responder).await?,
             None => {
-                let candidates = self.brain.access.latest_records(Shelf::Candidates, MOST_BY_MEANING).await?;
+                let candidates = self.brain.access.latest_records(Shelf::Candidates, MOST_BY_MEANING);
                 let is_on_it = |record: &Record| share_of_words(subject, record.body.title()) >= 0.5;
-                match found.records.is_empty() && candidates.iter().any(is_on_it) {
+                match found.records.is_empty() && candidates.await?.iter().any(is_on_it) {
                     true => responder.say(self.narrator().only_a_candidate()).await,
                     false => self.tell(found, said, responder).await,
                 }
