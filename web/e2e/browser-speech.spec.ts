@@ -38,7 +38,7 @@ test("with no voice in the daemon, the browser's speech is offered and carries a
     await expect.poll(step, { intervals: [50] }).not.toContain("Speaking");
   };
 
-  await expect(user.notices).toContainText("Voice is not available");
+  await expect(user.notices).toContainText("Voice is off, but typing works");
   emptyHub.close();
   await expect(user.notices).toContainText(/may then leave this machine.*browser's maker/);
   await user.expectAccessible();

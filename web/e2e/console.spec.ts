@@ -112,6 +112,7 @@ test("one language governs every tab, the phone, the replies and the banners", a
   };
 
   await other.getByLabel("Language").selectOption("简体中文");
+  await other.getByRole("button", { name: "Download and switch" }).click();
   await expectEverywhere("zh-CN");
   expect(await daemon.request("status")).toMatchObject({ language: "zh" });
   const banner = page.locator(".banners .notice", { hasText: "Mend the greeting" });

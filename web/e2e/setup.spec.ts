@@ -185,7 +185,6 @@ test("setup commands can be removed at once, quiet hours are named, and a downlo
   user,
   page,
 }) => {
-  daemon.configure("[voice]\n");
   const emptyHub = createServer((_, response) => response.writeHead(404).end());
   await once(emptyHub.unref().listen(0, "127.0.0.1"), "listening");
   daemon.withoutModels(`http://127.0.0.1:${(emptyHub.address() as AddressInfo).port}`);

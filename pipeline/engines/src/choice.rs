@@ -102,11 +102,11 @@ impl EngineFactory {
 
     /// The downloaded models that `choice` can do without, and their bytes.
     pub async fn spare(&self, choice: &EngineChoice) -> BTreeMap<String, u64> {
-        let recogniser = self.recogniser_name(choice).await;
+        let [recogniser, voice] = self.names(choice).await;
         // Parakeet needs Whisper beside it, which takes over if Parakeet was only picked.
         let witness = (recogniser == ACCURATE_RECOGNISER).then(|| USUAL_RECOGNISER.to_owned());
         let recogniser = (witness.is_none() || choice.recogniser.is_some()).then_some(recogniser);
-        let needed = [recogniser, witness, Some(self.voice_name(choice).await), Some(meaning::NAME.to_owned())];
+        let needed = [recogniser, witness, Some(voice), Some(meaning::NAME.to_owned())];
         let store = self.store.clone();
         let find = move || {
             let mut stored = store.stored();
@@ -120,14 +120,26 @@ impl EngineFactory {
         tokio::task::spawn_blocking(find).await.unwrap_or_default()
     }
 
-    /// What a change to Chinese would download, in which a model that knows none gives way.
-    pub async fn bytes_for_chinese(&self, choice: &EngineChoice) -> u64 {
-        let [recogniser, voice] =
-            [&choice.recogniser, &choice.voice].map(|name| name.clone().filter(|name| models::knows_chinese(name)));
-        let choice = EngineChoice { recogniser, voice, language: Language::Zh, ..choice.clone() };
-        let needed = [self.recogniser_name(&choice).await, self.voice_name(&choice).await];
-        let listed = self.list(Kind::ALL, Language::Zh).await;
-        listed.iter().filter(|it| needed.contains(&it.name) && !it.is_here).map(|it| it.download_bytes).sum()
+    /// What a change to that language would download. For Chinese, a model that knows none gives way.
+    pub async fn bytes_to_switch(&self, choice: &EngineChoice, language: Language) -> u64 {
+        let stays = |name: &String| language != Language::Zh || models::knows_chinese(name);
+        let [recogniser, voice] = [&choice.recogniser, &choice.voice].map(|name| name.clone().filter(stays));
+        let then = EngineChoice { recogniser, voice, language, ..choice.clone() };
+        let (in_use, mut bytes) = (self.names(choice).await.map(|name| self.store.folder_name(&name)), 0);
+        for name in self.names(&then).await.map(|name| self.store.folder_name(&name)) {
+            let entry = models::entries().iter().find(|entry| Some(&entry.name) == name.as_ref());
+            if let Some(entry) = entry.filter(|_| !in_use.contains(&name))
+                && !self.has(&entry.name).await
+            {
+                bytes += entry.download_bytes();
+            }
+        }
+        bytes
+    }
+
+    /// The local recogniser and voice that a choice comes to.
+    pub async fn names(&self, choice: &EngineChoice) -> [String; 2] {
+        [self.recogniser_name(choice).await, self.voice_name(choice).await]
     }
 
     /// A recogniser that would be picked if it were here.
@@ -149,7 +161,7 @@ impl EngineFactory {
                 _ => 0,
             };
             let (is_here, is_fast_enough) = (self.has(&entry.name).await, self.is_as_fast_as(needed).await);
-            let download_bytes = entry.files.iter().map(|file| file.size).sum();
+            let download_bytes = entry.download_bytes();
             let suits = |name: &String| {
                 entry.kind != Kind::Kokoro
                     || language == Language::Auto

@@ -75,7 +75,7 @@ async fn a_file_that_is_no_model_is_named() {
     let whisper = Whisper::load(file.path().into(), Language::En, &Scheduler::start().unwrap()).await.err().unwrap();
     let piper = Piper::load(file.path().into(), 1.0, &Scheduler::start().unwrap()).await.err().unwrap();
     for message in [whisper.to_string(), piper.to_string()] {
-        assert!(message.contains(file.path().to_str().unwrap()) && message.contains("config.toml"), "{message}");
+        assert!(message.contains(file.path().to_str().unwrap()) && message.contains("choose another"), "{message}");
     }
 }
 

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use wilco_daemon::settings::Settings;
 use wilco_pipeline::{
     engines::{
-        EngineChoice, Listed,
+        EngineChoice, Language, Listed,
         models::{self, Kind, Progress},
         write_wav,
     },
@@ -15,7 +15,7 @@ use wilco_pipeline::{
 };
 
 use super::{Loader, engine_choice, named};
-use crate::wire::{Download, SpareModel, SpeechModel, SpeechModels};
+use crate::wire::{BytesByLanguage, Download, SpareModel, SpeechModel, SpeechModels};
 
 const SAMPLE_RATE: u32 = 24_000;
 
@@ -36,7 +36,11 @@ impl Loader {
             voices: list(Kind::VOICES).await,
             offer: factory.offer(&choice).await.map(Into::into),
             download,
-            bytes_for_chinese: factory.bytes_for_chinese(&choice).await,
+            bytes_to_switch: BytesByLanguage {
+                en: factory.bytes_to_switch(&choice, Language::En).await,
+                zh: factory.bytes_to_switch(&choice, Language::Zh).await,
+                auto: factory.bytes_to_switch(&choice, Language::Auto).await,
+            },
             spare: factory.spare(&choice).await.into_iter().map(|(name, bytes)| SpareModel { name, bytes }).collect(),
         }
     }
@@ -72,18 +76,23 @@ impl Loader {
         });
         let is_this_one = self.download.borrow().as_ref().is_none_or(|download| download.name == name);
         ensure!(is_this_one, "another model is being downloaded. Wait for it, then try again");
-        let Self { factory, download, .. } = self.clone();
+        let loader = self.clone();
         let fetch = async move {
+            let Self { factory, download, .. } = &loader;
             let report = |Progress { done, total, .. }| {
                 download
                     .send_modify(|it| it.iter_mut().for_each(|it| it.share_done = done as f64 / total.max(1) as f64))
             };
             let problem = factory.store.ensure(&name, Kind::ALL, &report).await.err();
+            let has_arrived = problem.is_none();
             download.send_replace(problem.map(|error| Download {
                 name,
                 share_done: 0.0,
                 problem: Some(error.to_string()),
             }));
+            if has_arrived {
+                loader.look_again();
+            }
         };
         if begun {
             tokio::spawn(fetch);

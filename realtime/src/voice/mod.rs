@@ -177,7 +177,7 @@ impl Loader {
     /// recogniser has arrived. Open calls keep the old ones until then.
     pub async fn keep_loaded(mut self, brain: Brain, mut changes: watch::Receiver<Arc<Settings>>) {
         let mut is_taught = self.teach(&brain).await;
-        let (mut download, mut calls) = (self.download.subscribe(), self.factory.scheduler.calls.count());
+        let mut calls = self.factory.scheduler.calls.count();
         let mut picked = self.factory.recogniser_name(&self.choice).await;
         self.load().await;
         loop {
@@ -190,7 +190,6 @@ impl Loader {
                     None
                 }
                 Ok(()) = changes.changed() => Some(changes.borrow_and_update().clone()),
-                Ok(()) = download.changed() => None,
                 Ok(()) = calls.changed() => None,
                 else => return,
             };
@@ -212,7 +211,7 @@ impl Loader {
 
     /// The local models that the settings come to.
     pub async fn names(&self) -> [String; 2] {
-        [self.factory.recogniser_name(&self.choice).await, self.factory.voice_name(&self.choice).await]
+        self.factory.names(&self.choice).await
     }
 
     pub async fn recogniser(&self) -> Result<Arc<dyn Recogniser>> {

@@ -15,10 +15,17 @@ pub struct SpeechModels {
     pub offer: Option<SpeechModel>,
     /// The latest that was asked for here, unless it has arrived.
     pub download: Option<Download>,
-    /// What choosing Chinese would download.
-    pub bytes_for_chinese: u64,
+    /// What choosing each language would download.
+    pub bytes_to_switch: BytesByLanguage,
     /// Downloaded models that the settings can do without.
     pub spare: Vec<SpareModel>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct BytesByLanguage {
+    pub en: u64,
+    pub zh: u64,
+    pub auto: u64,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

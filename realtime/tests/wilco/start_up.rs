@@ -70,6 +70,10 @@ async fn models_that_failed_are_loaded_at_a_second_try_with_speech() {
     }
     wilco.post("/v1/speech/retry", json!({})).await.unwrap();
     reaches("ready").await;
+
+    wilco.post("/v1/settings", json!({"voice.language": "zh"})).await.unwrap();
+    let to_switch = wilco.get("/v1/speech").await["bytes_to_switch"].take();
+    assert_eq!([&to_switch["en"], &to_switch["zh"]], [0, 0], "those are here, and these are on their way already");
 }
 
 #[tokio::test]

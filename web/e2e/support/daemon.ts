@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { homedir, tmpdir } from "node:os";
@@ -14,6 +14,10 @@ const binary = process.env.WILCO_BIN ?? join(checkout, "target/debug/wilco");
 
 const CLI_PROFILES = readFileSync(join(checkout, "daemon/agents/src/reasoning/clis.toml"), "utf8");
 const CLI_TABLES = [...CLI_PROFILES.matchAll(/^\[(\w+)\]$/gm)].map(([, name]) => `[providers.cli.${name}]`);
+
+const MODELS = process.env.WILCO_MODELS ?? join(homedir(), ".cache/wilco/models");
+/** A daemon sees only these, since any other in the developer's folder would change what it picks and asks. */
+const DEFAULT_MODELS = ["whisper-base", "en_US-ljspeech-medium", "granite-embedding-107m-multilingual"];
 
 /** Choosing another language makes a daemon fetch its speech models. It asks here, and gets none. */
 const emptyHub = createServer((_, response) => response.writeHead(404).end()).unref();
@@ -30,7 +34,7 @@ export class Daemon {
     PATH: `${this.scratch}/bin:/usr/bin:/bin`,
     HOME: this.scratch,
     WILCO_HOME: this.home,
-    WILCO_MODELS: process.env.WILCO_MODELS ?? join(homedir(), ".cache/wilco/models"),
+    WILCO_MODELS: join(this.scratch, "default-models"),
     HF_ENDPOINT: `http://127.0.0.1:${(emptyHub.address() as AddressInfo).port}`,
     WILCO_CONSOLE_DIR: process.env.WILCO_CONSOLE_DIR,
   };
@@ -40,6 +44,8 @@ export class Daemon {
 
   constructor() {
     mkdirSync(this.home, { mode: 0o700 });
+    mkdirSync(this.env.WILCO_MODELS);
+    for (const name of DEFAULT_MODELS) symlinkSync(resolve(MODELS, name), join(this.env.WILCO_MODELS, name));
     writeFileSync(join(this.scratch, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
     this.configure("");
   }
@@ -69,11 +75,9 @@ export class Daemon {
       (table) => `${table}\ncommand = ${JSON.stringify([join(this.scratch, "absent")])}\n`,
     );
     const calls = `[dnd]\nwindow = ""\n[callbacks]\ndesktop = false\n${callbacks}\n`;
-    // The developer's folder may hold a better recogniser, which would otherwise be picked.
-    const voice = toml.includes("[voice") ? "" : `[voice]\nasr_model = "whisper-base"\n`;
     writeFileSync(
       join(this.home, "config.toml"),
-      `${toml}\n${absent.join("")}${voice}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
+      `${toml}\n${absent.join("")}${calls}[memory]\ncountdown_seconds = ${countdownSeconds}\n`,
     );
   }
 

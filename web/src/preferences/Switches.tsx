@@ -30,12 +30,11 @@ export function Switches(): ReactNode {
 export function LanguageSwitch(): ReactNode {
   const language = usePreferences((preferences) => preferences.language);
   const change = useWrite(async ({ chosen, isAgreed }: { chosen: Preferences["language"]; isAgreed?: true }) => {
-    const bytes = chosen === "zh" && !isAgreed ? (await api.speech()).bytes_for_chinese : 0;
+    const bytes = isAgreed ? 0 : (await api.speech()).bytes_to_switch[chosen];
     if (bytes === 0) await api.changeSettings({ "voice.language": chosen });
     return bytes;
   });
   const onError = ({ message }: Error): void => useCall.setState({ problem: message });
-  const toDownload = change.data ?? 0;
   return (
     <>
       <Choice
@@ -45,13 +44,13 @@ export function LanguageSwitch(): ReactNode {
         value={change.isPending ? change.variables.chosen : language}
         set={(chosen) => change.mutate({ chosen }, { onError })}
       />
-      {toDownload > 0 && (
+      {change.isSuccess && change.data > 0 && (
         <div className="download-question stack small" role="alert">
-          <p>{t.preferences.chineseDownload(downloadSize(toDownload))}</p>
+          <p>{t.preferences.languageDownload(downloadSize(change.data))}</p>
           <div className="row">
             <button
               className="primary compact"
-              onClick={() => change.mutate({ chosen: "zh", isAgreed: true }, { onError })}
+              onClick={() => change.mutate({ ...change.variables, isAgreed: true }, { onError })}
             >
               {t.preferences.download}
             </button>

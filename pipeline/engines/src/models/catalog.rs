@@ -63,6 +63,10 @@ impl Entry {
         }
     }
 
+    pub fn download_bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.size).sum()
+    }
+
     /// The file to load.
     pub fn prepared_file(&self) -> &str {
         self.kind.converted_file().or(self.files.last().map(RemoteFile::name)).unwrap_or_default()

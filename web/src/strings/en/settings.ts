@@ -38,7 +38,7 @@ export const settings = {
         percent < 100 ? `Downloading ${name}: ${percent}%` : `Preparing ${name}…`,
       offer:
         "This machine can run a recogniser that gets far fewer of your words wrong. Wilco uses it once it is here.",
-      spare: "Downloaded, and not needed by these settings",
+      spare: "Downloaded models that you can remove",
       remove: "Remove",
       removeNamed: (name: string) => `Remove ${name}`,
       removeQuestion: (name: string) => `Delete ${name} from this machine? To use it later, you download it again.`,

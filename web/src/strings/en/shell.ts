@@ -63,7 +63,7 @@ export const shell = {
     themes: { system: "System theme", light: "Light", dark: "Dark" },
     language: "Language",
     languages: { auto: "Auto language", en: "English", zh: "简体中文" },
-    chineseDownload: (size: string) => `Chinese needs speech models of its own, a download of ${size}.`,
+    languageDownload: (size: string) => `That choice needs other speech models, a download of ${size}.`,
     download: "Download and switch",
     languageFailed: "That language could not be fetched. Check that `wilco up` is running, then reload the page.",
   },

@@ -32,7 +32,7 @@ export const settings: Pick<Strings, "settings"> = {
       download: (size) => `下载（${size}）`,
       downloading: (name, percent) => (percent < 100 ? `正在下载 ${name}：${percent}%` : `正在准备 ${name}…`),
       offer: "这台机器可以运行一个准确得多的英语识别模型。下载后 Wilco 会自动使用。",
-      spare: "已下载，但当前设置可以不用",
+      spare: "可以移除的已下载模型",
       remove: "移除",
       removeNamed: (name) => `移除 ${name}`,
       removeQuestion: (name) => `要从这台机器上删除 ${name} 吗？以后要用需重新下载。`,

@@ -64,7 +64,7 @@ export const shell: Pick<
     themes: { system: "主题跟随系统", light: "浅色", dark: "深色" },
     language: "语言",
     languages: { auto: "自动选择语言", en: "English", zh: "简体中文" },
-    chineseDownload: (size) => `中文需要专门的语音模型，需下载 ${size}。`,
+    languageDownload: (size) => `这个选择需要其他语音模型，需下载 ${size}。`,
     download: "下载并切换",
     languageFailed: "无法加载该语言。请确认 `wilco up` 正在运行，然后刷新页面。",
   },
