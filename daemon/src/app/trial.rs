@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wilco_agents::confine::{Sandbox, remove_tree};
 use wilco_git::Git;
-use wilco_model::{ExecutionMode, LogKind, Project, Task, TaskState, Terms};
+use wilco_model::{ExecutionMode, LogKind, Project, Reason, Task, TaskState, Terms};
 
 use crate::{
     Daemon, Error, ErrorKind, Result,
@@ -169,7 +169,11 @@ impl Daemon {
             () => return Ok(()),
         };
         let late = || format!("The task is {} after {} seconds.", task.state.in_words(), LIMIT.as_secs());
-        let reason = task.reason.clone().or_else(|| (!has_stopped(&task)).then(late));
+        let reason = match task.work.reason {
+            // Its usual words ask the user to deal with the task, which will be gone.
+            Some(Reason::NothingChanged) => Some("The agent ended its turn and changed nothing.".into()),
+            _ => task.reason.clone().or_else(|| (!has_stopped(&task)).then(late)),
+        };
         let last_words =
             log.iter().rfind(|line| line.kind == LogKind::Said).map(|line| format!("The agent said: {}", line.text));
         Err((step, Vec::from_iter(reason.into_iter().chain(last_words)).join(" ")))

@@ -127,6 +127,7 @@ async fn the_doctors_task_names_the_step_that_fails_and_leaves_nothing_open() {
     for (config, step, words) in [
         (String::new(), "agent", "No coding agent"),
         (Wilco::agent(json!([{"exit": 3}])), "agent", "logged in"),
+        (Wilco::agent(json!([{"say": "Who are you?"}])), "agent", "changed nothing. The agent said: Who are you?"),
         (Wilco::agent(json!([command])), "edit", "stronger model"),
         (Wilco::agent(json!([edit, {"say": "The shell would not start."}])), "command", "The shell would not start."),
     ] {
