@@ -4,7 +4,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import type { Status } from "../src/wire";
+import type { SpeechModels, Status } from "../src/wire";
 import { checkout, type Daemon } from "./support/daemon";
 import { MEND } from "./support/shop";
 import { expect, test } from "./support/test";
@@ -164,6 +164,19 @@ test("a refused microphone is explained, a wrong key is not kept, and a right on
   await expect(user.conversation).toContainText("any three things");
   await page.reload();
   await expect(user.input).toBeVisible();
+});
+
+test("the accurate recogniser shows as in use once it is here", async ({ daemon, user, page }) => {
+  await daemon.start({ waitForVoice: false });
+  // The real one is a download of 2.5 GB.
+  await page.route("**/v1/speech", async (route) => {
+    const speech = await daemon.request<SpeechModels>("speech");
+    await route.fulfill({ json: { ...speech, recogniser: "parakeet-v3", offer: null } });
+  });
+  await arrive(page, daemon);
+  await link(page, "Extras").click();
+  await expect(user.zone("Sharper hearing")).toContainText(/parakeet-v3.*In use/);
+  await expect(link(page, "Continue")).toBeVisible();
 });
 
 test.describe("in a Chinese browser", () => {

@@ -19,29 +19,38 @@ import { Checking } from "./Checking";
 import { Step } from "./Step";
 import { useChoosing } from "./use-choosing";
 
+const ACCURATE_RECOGNISER = "parakeet-v3";
+
 export function ExtrasStep(): ReactNode {
   const inUse = useQuery(queries.status).data?.dialog_model ?? null;
   const speech = useQuery(queries.speech).data;
   const inventory = useInventory();
+  const hearsBetter = speech?.recogniser === ACCURATE_RECOGNISER;
   const words = t.setup.extras;
   return (
-    <Step name="extras" words={words} done={inUse !== null || Boolean(speech?.download)}>
+    <Step name="extras" words={words} done={inUse !== null || hearsBetter || Boolean(speech?.download)}>
       <Section title={words.dialog} hint={words.dialogHint}>
         {inUse === null ? (
           <Loaded query={inventory}>{(found) => <Dialog found={found} inventory={inventory} />}</Loaded>
         ) : (
-          <p className="panel padded row" role="status">
-            <b className="grow">{inUse}</b>
-            <span className="badge tone-green">{t.setup.inUse}</span>
-          </p>
+          <InUse name={inUse} />
         )}
       </Section>
-      {speech?.offer && (
+      {(hearsBetter || speech?.offer) && (
         <Section title={words.hearing}>
-          <BetterHearing />
+          {hearsBetter ? <InUse name={ACCURATE_RECOGNISER} /> : <BetterHearing />}
         </Section>
       )}
     </Step>
+  );
+}
+
+function InUse({ name }: { name: string }): ReactNode {
+  return (
+    <p className="panel padded row" role="status">
+      <b className="grow">{name}</b>
+      <span className="badge tone-green">{t.setup.inUse}</span>
+    </p>
   );
 }
 
