@@ -176,6 +176,8 @@ impl Loader {
     /// Gives the brain its model. Then loads the engines, and again whenever their settings change or a better
     /// recogniser has arrived. Open calls keep the old ones until then.
     pub async fn keep_loaded(mut self, brain: Brain, mut changes: watch::Receiver<Arc<Settings>>) {
+        // They may have changed between the making of this and of `changes`.
+        changes.mark_changed();
         let mut is_taught = self.teach(&brain).await;
         let mut calls = self.factory.scheduler.calls.count();
         let mut picked = self.factory.recogniser_name(&self.choice).await;
