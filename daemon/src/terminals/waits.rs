@@ -26,7 +26,7 @@ struct Asking(Option<(Terminals, String)>);
 impl Drop for Asking {
     fn drop(&mut self) {
         if let Some(((terminals, id), runtime)) = self.0.take().zip(tokio::runtime::Handle::try_current().ok()) {
-            runtime.spawn(async move { terminals.change(move |tx, open, _| open.abandon(tx, &id)).await });
+            runtime.spawn(async move { terminals.abandon(id).await });
         }
     }
 }
@@ -47,6 +47,11 @@ impl Terminals {
             is_last = tokio::time::timeout_at(end, changes.next()).await.is_err();
         }
     }
+
+    /// Takes back what was asked, if it is still open.
+    pub async fn abandon(&self, id: String) -> Result<()> {
+        self.change(move |tx, open, _| open.abandon(tx, &id)).await
+    }
 }
 
 impl Open {
@@ -55,7 +60,7 @@ impl Open {
     }
 
     /// The agent ends a hook when the user says no or interrupts it, and that ends the turn.
-    pub(super) fn abandon(&mut self, tx: &Tx<'_>, id: &str) -> Result<()> {
+    fn abandon(&mut self, tx: &Tx<'_>, id: &str) -> Result<()> {
         let Some((session, at)) = self.waiting(id) else { return Ok(()) };
         let is_a_hook =
             session.waits[at].prompt().is_some_and(|prompt| prompt.asker != Asker::Mcp && !prompt.by_a_subagent);

@@ -231,6 +231,20 @@ async fn mcp_asks_reads_and_proposes_and_nothing_more() {
 }
 
 #[tokio::test]
+async fn a_question_that_is_cancelled_before_its_wait_begins_is_taken_back() {
+    let wilco = Wilco::running("").await;
+    let mut mcp = Mcp::start(&wilco, wilco.user.path()).await;
+    wilco.signal(Signal::STOP);
+    mcp.begin("ask_user", json!({"question": "Which host?"})).await;
+    mcp.send(json!({"method": "notifications/cancelled", "params": {"requestId": "ask_user"}})).await;
+    mcp.send(json!({"id": 1, "method": "ping"})).await;
+    mcp.result().await;
+    wilco.signal(Signal::CONT);
+    let closed = eventually("the card to close", async || wilco.audited("card").await.pop()).await;
+    assert_eq!((&closed["outcome"], wilco.get("/v1/cards").await), (&json!("withdrawn"), json!([])));
+}
+
+#[tokio::test]
 async fn connecting_keeps_every_other_byte_and_disconnecting_gives_the_files_back() {
     let wilco = Wilco::new("").await;
     let hooks = "{\n    \"zeta\": 1.50,\n    \"hooks\": {\n        \"Stop\": [\n            {\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\n        ]\n    }\n}\n";

@@ -169,10 +169,12 @@ impl Server {
         Ok(answer.as_str().map_or_else(|| answer.to_string(), str::to_owned))
     }
 
-    /// A call that is cancelled drops its connection, which takes the question back.
+    /// A call that is cancelled takes its question back.
     async fn wait(&self, id: String, call: &Call) -> Result<String> {
         let client = self.client().await?;
-        let Some(verdict) = call.ct.run_until_cancelled(client.wait_for_verdict(id, WAIT_SECONDS)).await else {
+        let Some(verdict) = call.ct.run_until_cancelled(client.wait_for_verdict(id.clone(), WAIT_SECONDS)).await else {
+            // A dropped connection says so too, but there may have been none yet.
+            client.post::<Value>(&["terminals", "waits", &id, "abandon"], &json!({})).await?;
             bail!("The call was cancelled");
         };
         let answer = match verdict? {

@@ -59,6 +59,11 @@ pub fn add_to(routes: Routes) -> Routes {
                 }
             },
         )
+        .post(
+            "/v1/terminals/waits/{id}/abandon",
+            "For `wilco mcp`: take a question back",
+            async |app: S, Path(id): Name| nothing(app.daemon.terminals.abandon(id).await),
+        )
         .post("/v1/terminals/desk", "For `wilco mcp`: read or propose", async |app: S, Body(call)| {
             let DeskCall { version, from, request } = call;
             answer(
