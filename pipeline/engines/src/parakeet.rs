@@ -17,6 +17,8 @@ const DOUBTFUL: f32 = -0.7;
 const NOT_WORDS: f32 = -1.5;
 /// So few words are taken on trust only if it is surer of them than this.
 const FEW_WORDS: (usize, f32) = (2, -0.45);
+/// Under this probability, a last word may be its guess at how the sentence goes on.
+const SURE_OF_LAST_WORD: f32 = 0.8;
 
 pub struct Parakeet {
     model: Resident<Model>,
@@ -24,8 +26,15 @@ pub struct Parakeet {
     witness: Arc<Whisper>,
 }
 
+/// A transcript, and what the witness has to confirm.
+struct Draft {
+    heard: Transcript,
+    may_be_noise: bool,
+    may_end_in_a_guess: bool,
+}
+
 impl Parakeet {
-    /// `witness` says whether a sound held words at all.
+    /// `witness` says whether a sound held words at all, and where they end.
     pub async fn load(
         file: PathBuf,
         witness: Arc<Whisper>,
@@ -54,16 +63,21 @@ impl Recogniser for Parakeet {
         });
         Box::pin(async move {
             let (heard, request) = heard.await?;
-            let Some((heard, may_be_noise)) = heard else {
+            let Some(Draft { mut heard, may_be_noise, may_end_in_a_guess }) = heard else {
                 // It now and then writes nothing at all for plain speech, most often when that stops in mid-word.
                 let seen = witness.recognise(request).await?;
                 let is_speech = !seen.doubtful && seen.text.split_whitespace().count() > FEW_WORDS.0;
                 return Ok(if is_speech { seen } else { Transcript::default() });
             };
-            if !may_be_noise {
+            if !may_be_noise && !may_end_in_a_guess {
                 return Ok(heard);
             }
-            Ok(match witness.recognise(Recognition { terms: Arc::default(), ..request }).await? {
+            let seen = witness.recognise(Recognition { terms: Arc::default(), ..request }).await?;
+            if let Some(text) = without_an_unheard_last_word(&heard.text, &seen.text).filter(|_| may_end_in_a_guess) {
+                heard = Transcript { text, sentence_ended: seen.sentence_ended, ..heard };
+            }
+            Ok(match seen {
+                _ if !may_be_noise => heard,
                 // A noise must never become consent, so a yes has to be heard as one by both.
                 seen if seen.text.is_empty() || (agrees(&heard.text) && !agrees(&seen.text)) => seen,
                 seen => Transcript { doubtful: heard.doubtful || seen.doubtful, ..heard },
@@ -76,13 +90,16 @@ fn agrees(text: &str) -> bool {
     text.split_whitespace().next().is_some_and(|word| WORDS.agreeing.contains(&letters(word)))
 }
 
-/// Also says whether the words may have been made of a noise.
-fn transcribe(
-    model: &Model,
-    request: &Recognition,
-    only_english: bool,
-    proceed: Proceed<'_>,
-) -> Option<(Transcript, bool)> {
+/// None unless `seen` ends exactly one word sooner. The closing marks are then those of `seen`.
+fn without_an_unheard_last_word(heard: &str, seen: &str) -> Option<String> {
+    let last_word = |text: &str| text.split_whitespace().next_back().map(letters);
+    let (before, last) = heard.rsplit_once(' ')?;
+    let marks = &seen[seen.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
+    (last_word(seen)? == last_word(before)? && last_word(seen)? != letters(last))
+        .then(|| format!("{}{marks}", before.trim_end_matches([',', '.', '?', '!'])))
+}
+
+fn transcribe(model: &Model, request: &Recognition, only_english: bool, proceed: Proceed<'_>) -> Option<Draft> {
     let heard = (!request.is_silence()).then(|| model.transcribe(&request.samples, only_english, proceed))??;
     let sureness =
         Some(heard.mean_log_probability).filter(|it| *it >= NOT_WORDS && heard.text.contains(char::is_alphanumeric))?;
@@ -91,7 +108,31 @@ fn transcribe(
     let (doubtful, is_few) = (sureness < DOUBTFUL, text.split_whitespace().count() <= FEW_WORDS.0);
     let is_typical =
         text.split_whitespace().all(|word| agrees(word) || WORDS.written_for_noise.contains(&letters(word)));
-    // It leaves the full stop out of finished sentences more often than Whisper does.
-    let transcript = Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended.sqrt()) };
-    Some((transcript, doubtful || is_typical || (is_few && sureness < FEW_WORDS.1)))
+    Some(Draft {
+        // It leaves the full stop out of finished sentences more often than Whisper does.
+        heard: Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended.sqrt()) },
+        may_be_noise: doubtful || is_typical || (is_few && sureness < FEW_WORDS.1),
+        may_end_in_a_guess: !request.more_to_come && heard.last_word_probability < SURE_OF_LAST_WORD,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_last_word_goes_only_if_the_witness_stopped_just_before_it() {
+        for (heard, seen, kept) in [
+            ("The second one, the", "The second one.", Some("The second one.")),
+            ("Move it to the right.", "Move it to the", Some("Move it to the")),
+            ("Is it the Main branch is", "Is it the main branch?", Some("Is it the Main branch?")),
+            ("Move it to the right.", "Move it to the light.", None),
+            ("It works, but", "It works but...", None),
+            ("Port eighty eighty", "Port eighty", None),
+            ("The second one", "", None),
+            ("Billing", "Filling.", None),
+        ] {
+            assert_eq!(without_an_unheard_last_word(heard, seen).as_deref(), kept, "{heard}");
+        }
+    }
 }

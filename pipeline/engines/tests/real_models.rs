@@ -169,6 +169,8 @@ async fn parakeet_knows_the_terms_and_hears_nothing_in_noise() {
     for nothing in [&[][..], &[0.5], &[0.0; 32_000], &[f32::NAN; 999], &hiss] {
         assert_eq!(recognise(&parakeet, nothing).await.text, "");
     }
+    // By itself, it adds ", the".
+    assert_eq!(recognise(&parakeet, &clip("short-answer")).await.text.trim_end_matches('.'), "The second one");
     let speech = clip("repeated");
     for start in (0..speech.len() - 24_000).step_by(2400) {
         assert_ne!(recognise(&parakeet, &speech[start..][..24_000]).await.text, "", "from {start}");

@@ -13,6 +13,8 @@ const SLACK: usize = 3;
 pub struct Heard<'a> {
     pub text: String,
     pub mean_log_probability: f32,
+    /// That of the last word's first piece.
+    pub last_word_probability: f32,
     /// The probability that the last word closes a sentence.
     pub sentence_ended: f32,
     transducer: &'a Transducer,
@@ -26,7 +28,7 @@ pub fn search(transducer: &Transducer, frames: Vec<f32>, only_english: bool) -> 
     let sentence_ends = Vec::from_iter([".", "?", "!"].into_iter().filter_map(|mark| transducer.pieces.token(mark)));
     let (mut tokens, mut states) = (Vec::new(), vec![(0, transducer.start())]);
     let (mut frame, mut at_this_frame, mut log_probability) = (0, 0, 0.0);
-    let (mut goes_on, mut after_word) = (1.0, false);
+    let (mut goes_on, mut after_word, mut last_word_probability) = (1.0, false, 1.0);
     while let Some(sound) = frames.get(frame * WIDTH..(frame + 1) * WIDTH) {
         let prediction = &states[tokens.len()].1;
         let mut scores = transducer.scores(prediction, sound);
@@ -44,13 +46,18 @@ pub fn search(transducer: &Transducer, frames: Vec<f32>, only_english: bool) -> 
             states.push((frame, transducer.after(prediction, token)));
             tokens.push(token);
             log_probability += scores[token];
-            after_word = transducer.pieces.text(&[token]).contains(char::is_alphanumeric);
+            let piece = transducer.pieces.text(&[token]);
+            if piece.starts_with(' ') {
+                last_word_probability = scores[token].exp();
+            }
+            after_word = piece.contains(char::is_alphanumeric);
             goes_on = if after_word { 1.0 } else { goes_on };
         }
     }
     Heard {
         text: transducer.pieces.text(&tokens),
         mean_log_probability: log_probability / tokens.len().max(1) as f32,
+        last_word_probability,
         sentence_ended: 1.0 - goes_on,
         transducer,
         frames,
