@@ -75,8 +75,8 @@ impl Wilco {
     /// With the models that `make test` has pulled.
     pub async fn with_models(config: &str) -> Self {
         // The developer's folder may hold a better recogniser, which would otherwise be picked.
-        let pinned = if config.contains("[voice") { "" } else { "\n[voice]\nasr_model = \"whisper-base\"" };
-        let mut wilco = Self::new(&format!("{config}{pinned}")).await;
+        let (before, after) = config.split_once("[voice]\n").unwrap_or((config, ""));
+        let mut wilco = Self::new(&format!("{before}\n[voice]\nasr_model = \"whisper-base\"\n{after}")).await;
         wilco.models =
             env::var_os("WILCO_MODELS").map_or(env::home_dir().unwrap().join(".cache/wilco/models"), Into::into);
         wilco
