@@ -42,6 +42,15 @@ async fn a_clip_is_recognised_and_what_is_no_sound_is_not_with_speech() {
     }
 }
 
+/// With this much silence before it, the quick pass writes "( ( (" to its limit, and is sure of it.
+#[tokio::test]
+async fn a_pass_that_runs_away_is_made_again_with_speech() {
+    let whisper = Whisper::load(model("whisper-base").await, Language::En, &Scheduler::start().unwrap()).await.unwrap();
+    let mut samples = [vec![0.0; 877], clip("yes")].concat();
+    samples.resize(15_616, 0.0);
+    assert_eq!(recognise(&whisper, &samples).await.text, "Yes, go ahead.");
+}
+
 #[tokio::test]
 async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinished_with_speech() {
     let whisper = Whisper::load(model("whisper-base").await, Language::En, &Scheduler::start().unwrap()).await.unwrap();

@@ -69,7 +69,7 @@ impl Model {
         let has_time = request.urgency == Urgency::Background && !request.more_to_come;
         let mut heard = self.pass(request, if has_time { Context::Wide } else { Context::Quick }, proceed)?;
         let is_final_and_short = !request.more_to_come && request.samples.len() <= LONGEST_SECOND_PASS;
-        if !has_time && is_final_and_short && heard.mean_log_probability < WORTH_A_SECOND_PASS {
+        if !has_time && is_final_and_short && (heard.ran_away || heard.mean_log_probability < WORTH_A_SECOND_PASS) {
             heard = self.pass(request, Context::Wide, proceed)?;
         }
         if heard.mean_log_probability < NOT_WORDS {

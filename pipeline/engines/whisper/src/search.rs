@@ -22,6 +22,8 @@ pub struct Heard<'a> {
     pub text: String,
     pub tokens: Vec<Token>,
     pub mean_log_probability: f32,
+    /// It wrote as many tokens as it may, which speech does not come to.
+    pub ran_away: bool,
     /// The probability that the last word closes a sentence.
     pub sentence_ended: f32,
     log_probabilities: Vec<f32>,
@@ -87,6 +89,7 @@ pub fn search<'a>(
     Some(Heard {
         text: vocabulary.pieces.text(&tokens),
         mean_log_probability: log_probabilities.iter().sum::<f32>() / tokens.len().max(1) as f32,
+        ran_away: tokens.len() == longest,
         sentence_ended,
         tokens,
         log_probabilities,
