@@ -2,19 +2,15 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use biquad::{Biquad, Type};
-
 use super::{
     Detector, FRAME, FRAME_MS, Judgement, VadKind,
     echo::{EchoGuard, Verdict},
-    filter::{Band, Filter, band, filter, through},
+    filter::{Band, band, through},
 };
 use crate::turns::Frame;
 
 /// Longer than any piece of a turn. The oldest frames are overwritten.
 const KEPT_FRAMES: usize = 30_000 / FRAME_MS as usize;
-/// Hum and rumble lie under this, and would hide the end of a voice.
-const LOWEST_HERTZ: u32 = 200;
 /// Fans and reverberation lie mostly under this band, and hiss over it.
 const BREATH_HERTZ: (u32, u32) = (800, 3500);
 
@@ -22,7 +18,6 @@ pub struct Microphone {
     /// It has to be told what is being played.
     pub echo: EchoGuard,
     detector: Detector,
-    high_pass: Filter,
     breath_band: Band,
     unframed: VecDeque<f32>,
     kept: VecDeque<[f32; FRAME]>,
@@ -30,15 +25,10 @@ pub struct Microphone {
     first_kept: u64,
 }
 
-pub fn without_hum() -> Filter {
-    filter(Type::HighPass, LOWEST_HERTZ)
-}
-
 impl Microphone {
     pub fn new(vad: VadKind) -> Self {
         let (echo, unframed, kept, first_kept) = Default::default();
-        let (high_pass, breath_band) = (without_hum(), band(BREATH_HERTZ));
-        Self { echo, detector: Detector::new(vad), high_pass, breath_band, unframed, kept, first_kept }
+        Self { echo, detector: Detector::new(vad), breath_band: band(BREATH_HERTZ), unframed, kept, first_kept }
     }
 
     pub fn receive(&mut self, samples: Vec<f32>) {
@@ -53,11 +43,10 @@ impl Microphone {
             self.kept.pop_front();
             self.first_kept += 1;
         }
-        let Judgement { speech, like_speech, pitch } = self.detector.judge(&samples);
+        let Judgement { speech, like_speech, pitch, energy } = self.detector.judge(&samples);
         let verdict = self.echo.judge(&samples, like_speech);
         // Our own words must not open the transcript of someone who cuts in.
         self.kept.push_back(if verdict == Verdict::Echo { [0.0; FRAME] } else { samples });
-        let energy = samples.iter().map(|&sample| self.high_pass.run(sample).powi(2)).sum();
         let breath_energy = samples.iter().map(|&sample| through(&mut self.breath_band, sample).powi(2)).sum();
         let is_theirs = verdict == Verdict::Other;
         Some(Frame { speech: speech && is_theirs, like_speech: like_speech && is_theirs, energy, breath_energy, pitch })

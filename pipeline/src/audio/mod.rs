@@ -6,12 +6,14 @@ pub mod file;
 mod filter;
 mod microphone;
 mod pitch;
+mod quiet;
 mod recorder;
 mod resample;
 mod vad;
 
 pub use codec::{Codec, Decoder, Encoder, Format};
 pub(crate) use microphone::Microphone;
+pub(crate) use quiet::Quiet;
 pub(crate) use recorder::Recorder;
 pub use resample::{Resampler, resample};
 pub use vad::{Detector, FRAME, FRAME_MS, Judgement, VadKind, loud_frames};

@@ -2,15 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use biquad::Biquad;
+use biquad::{Biquad, Type};
 use webrtc_vad::{SampleRate, Vad, VadMode};
 
-use super::{pitch::PitchTracker, to_i16};
+use super::{
+    Quiet,
+    filter::{Filter, filter},
+    pitch::PitchTracker,
+    to_i16,
+};
 
 /// Samples in a frame, at the recognisers' rate.
 pub const FRAME: usize = 256;
 pub const FRAME_MS: u64 = 16;
 const WEBRTC_FRAME: usize = 160;
+/// Hum and rumble lie under this, and would hide the end of a voice.
+const LOWEST_HERTZ: u32 = 200;
 const LEAST_EARSHOT_SCORE: f32 = 0.5;
 /// A vowel scores higher, and has about the same pitch for two frames in a row.
 const LEAST_SCORE_OF_A_VOWEL: f32 = 0.7;
@@ -24,10 +31,19 @@ const AFTER_A_VOWEL: f32 = 20.0;
 const TOO_HIGH: f32 = 3.0;
 const SILENT: f32 = 0.125;
 const DEEPEST_DOUBT: f32 = -4.0;
+/// The chatter of a café and the drone of an engine have a pitch too, but stay within 9 dB of their quietest.
+const OVER_THE_ROOM: f32 = 8.0;
+/// Sooner, all that was heard may be the first word.
+const FRAMES_TO_KNOW_THE_ROOM: usize = 16;
+/// What is also 12 dB under the speaker's vowels is the room going on after them, once it has lasted so many frames.
+const UNDER_THE_SPEAKER: f32 = 0.063;
+const LONGEST_DIP: u32 = 3;
+/// The speaker's level falls by about 1 dB a second.
+const LEVEL_KEPT_PER_FRAME: f32 = 0.997;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum VadKind {
-    /// A frame is speech when the two detectors agree that it is, and there is a voice in it or near it.
+    /// A frame is speech when the two detectors agree that it is, and a voice stands out in it or near it.
     #[default]
     Both,
     Earshot,
@@ -38,8 +54,21 @@ pub struct Detector {
     earshot: Option<Box<earshot::Detector>>,
     webrtc: Option<Webrtc>,
     tracker: PitchTracker,
-    /// For how many more frames a sound with no voice passes for speech. None if it always does.
-    credit: Option<f32>,
+    high_pass: Filter,
+    /// None if the detectors alone decide.
+    voice: Option<Voice>,
+}
+
+/// Whether a sound that is like speech is the voice of someone at the microphone.
+#[derive(Default)]
+struct Voice {
+    room: Quiet,
+    /// The energy of their loudest recent vowel.
+    level: f32,
+    /// Frames since the sound was last more than the room's.
+    dip: u32,
+    /// For how many more frames a sound with no vowel passes for speech.
+    credit: f32,
     last_pitch: Option<f32>,
 }
 
@@ -50,6 +79,8 @@ pub struct Judgement {
     pub like_speech: bool,
     /// In hertz, if it has a human voice's.
     pub pitch: Option<f32>,
+    /// Without hum.
+    pub energy: f32,
 }
 
 struct Webrtc {
@@ -71,8 +102,8 @@ impl Detector {
             earshot: (kind != VadKind::Webrtc).then(earshot::Detector::default_boxed),
             webrtc: (kind != VadKind::Earshot).then(webrtc),
             tracker: PitchTracker::new(),
-            credit: (kind == VadKind::Both).then_some(BEFORE_A_VOWEL),
-            last_pitch: None,
+            high_pass: without_hum(),
+            voice: (kind == VadKind::Both).then(|| Voice { credit: BEFORE_A_VOWEL, ..Voice::default() }),
         }
     }
 
@@ -82,24 +113,45 @@ impl Detector {
 
     pub fn judge(&mut self, frame: &[f32; FRAME]) -> Judgement {
         self.tracker.hear(frame);
+        let energy = frame.iter().map(|&sample| self.high_pass.run(sample).powi(2)).sum();
         let frame = frame.map(to_i16);
         let score = self.earshot.as_mut().map_or(1.0, |earshot| earshot.predict_i16(&frame));
         let like_speech =
             self.webrtc.as_mut().is_none_or(|webrtc| webrtc.is_speech(&frame)) && score > LEAST_EARSHOT_SCORE;
         let pitch = like_speech.then(|| self.tracker.pitch()).flatten();
-        let is_steady =
-            pitch.zip(self.last_pitch).is_some_and(|(now, last)| now.max(last) < WIDEST_GLIDE * now.min(last));
-        self.credit = self.credit.map(|credit| match pitch {
-            _ if !like_speech => credit.max(BEFORE_A_VOWEL.min(credit + SILENT)),
-            Some(..=HIGHEST_VOICE) if is_steady && score > LEAST_SCORE_OF_A_VOWEL => AFTER_A_VOWEL,
-            Some(..=HIGHEST_VOICE) | None => DEEPEST_DOUBT.max(credit - 1.0),
-            Some(_) => DEEPEST_DOUBT.max(credit - TOO_HIGH),
-        });
-        let pitch = pitch.filter(|hertz| *hertz <= HIGHEST_VOICE);
-        self.last_pitch = pitch;
-        let speech = like_speech && self.credit.is_none_or(|credit| credit > 0.0);
-        Judgement { speech, like_speech, pitch }
+        let sound = Judgement { speech: like_speech, like_speech, pitch, energy };
+        let judged = self.voice.as_mut().map_or(sound, |voice| voice.judge(sound, score));
+        Judgement { pitch: pitch.filter(|hertz| judged.like_speech && *hertz <= HIGHEST_VOICE), ..judged }
     }
+}
+
+impl Voice {
+    fn judge(&mut self, sound: Judgement, score: f32) -> Judgement {
+        self.room.hear(sound.energy);
+        self.level *= LEVEL_KEPT_PER_FRAME;
+        let stands_out =
+            self.room.frames_heard() <= FRAMES_TO_KNOW_THE_ROOM || sound.energy > OVER_THE_ROOM * self.room.least();
+        self.dip =
+            if stands_out || sound.energy > UNDER_THE_SPEAKER * self.level { 0 } else { self.dip.saturating_add(1) };
+        let like_speech = sound.like_speech && self.dip <= LONGEST_DIP;
+        let is_steady =
+            sound.pitch.zip(self.last_pitch).is_some_and(|(now, last)| now.max(last) < WIDEST_GLIDE * now.min(last));
+        self.credit = match sound.pitch {
+            _ if !like_speech => self.credit.max(BEFORE_A_VOWEL.min(self.credit + SILENT)),
+            Some(..=HIGHEST_VOICE) if is_steady && stands_out && score > LEAST_SCORE_OF_A_VOWEL => {
+                self.level = self.level.max(sound.energy);
+                AFTER_A_VOWEL
+            }
+            Some(..=HIGHEST_VOICE) | None => DEEPEST_DOUBT.max(self.credit - 1.0),
+            Some(_) => DEEPEST_DOUBT.max(self.credit - TOO_HIGH),
+        };
+        self.last_pitch = sound.pitch.filter(|hertz| like_speech && *hertz <= HIGHEST_VOICE);
+        Judgement { speech: like_speech && self.credit > 0.0, like_speech, ..sound }
+    }
+}
+
+fn without_hum() -> Filter {
+    filter(Type::HighPass, LOWEST_HERTZ)
 }
 
 /// Where a clip's speech is, judged by level alone so that no detector has a say in it: the frames that are among three
@@ -107,7 +159,7 @@ impl Detector {
 pub fn loud_frames<const N: usize>(frames: &[[f32; N]]) -> Vec<usize> {
     const LOUD_SHARE: f32 = 1.0 / 316.0;
     const LEAST_RUN: usize = 3;
-    let mut filter = super::microphone::without_hum();
+    let mut filter = without_hum();
     let energies =
         Vec::from_iter(frames.iter().map(|frame| frame.iter().map(|&sample| filter.run(sample).powi(2)).sum::<f32>()));
     let loud = energies.iter().copied().fold(0.0, f32::max) * LOUD_SHARE;
@@ -158,6 +210,27 @@ mod tests {
                 / judged.iter().filter(|it| it.like_speech).count() as f32
         };
         assert!(kept(&clip.samples) > 0.95 && kept(&scrambled) < 0.5, "{} {}", kept(&clip.samples), kept(&scrambled));
+    }
+
+    #[test]
+    fn chatter_is_not_speech_and_does_not_go_on_for_someone_who_has_finished() {
+        let clip = |name| {
+            file::read(format!("{}/../audio-fixtures/{name}.wav", env!("CARGO_MANIFEST_DIR")).as_ref()).unwrap().samples
+        };
+        let talk = ["goal", "change", "acceptance", "question", "hot-word"].map(clip).concat();
+        let chatter = |at: usize| 0.06 * (0..12).map(|talker| talk[(at + talker * 17_011) % talk.len()]).sum::<f32>();
+        let (user, begins) = (clip("note"), 250);
+        let ends = begins + loud_frames(user.as_chunks::<FRAME>().0).pop().unwrap();
+        let heard =
+            |at: usize| chatter(at) + at.checked_sub(begins * FRAME).and_then(|at| user.get(at)).unwrap_or(&0.0);
+        let mut detector = Detector::new(VadKind::Both);
+        let judged =
+            Vec::from_iter((0..ends + 120).map(|at| detector.judge(&std::array::from_fn(|i| heard(at * FRAME + i)))));
+        let percent =
+            |frames: &[Judgement], is: fn(&&Judgement) -> bool| 100 * frames.iter().filter(is).count() / frames.len();
+        let [before, during] = [30..begins, begins..ends].map(|frames| percent(&judged[frames], |it| it.speech));
+        let after = percent(&judged[ends + 10..], |it| it.like_speech);
+        assert!(before < 10 && during > 80 && after < 10, "{before} {during} {after}");
     }
 
     #[test]
