@@ -21,7 +21,7 @@ pub fn spoken_words(raw: &str, samples: &[f32]) -> (String, bool) {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
         crate::pattern(concat!(
             r"\[[^\]]*(\]|$)|(^|\s)\([^)\s]*( [^)\s]+){0,2}(\)|$)|（[^）]{0,8}(）|$)|(^|\s)\*\w[^*\s]*( [^*\s]+){0,2}(\*|$)",
-            r"|♪[^♪]*(♪|$)|>>|\u{fffd}"
+            r"|(?i:\(speak[^)]* language\))|♪[^♪]*(♪|$)|>>|\u{fffd}"
         ))
     });
     let untagged = TAGS.replace_all(raw, " ").replace(['"', '“', '”'], "");
@@ -77,6 +77,7 @@ mod tests {
         for (raw, expected) in [
             (" [BLANK_AUDIO]", ""),
             (" (door closes) .", ""),
+            (" (speaking in foreign language)", ""),
             (" *sneezes* Hello [MUSIC", "Hello"),
             (" \"Status.\"", "Status."),
             (" Make it 5 * 3 and call run(fast)", "Make it 5 * 3 and call run(fast)"),
