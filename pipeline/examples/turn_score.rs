@@ -1,9 +1,9 @@
 //! Plays clips through the turn-taking and a real recogniser, faster than real time, and prints the wait after speech
 //! against the turns that were cut into: `cargo run --release --example turn_score MODEL FOLDER...`.
 //!
-//! Each 16 kHz WAV file is one turn, with its words in a `.txt` file beside it if they are known. Recognition takes no
-//! time here. `WILCO_PATIENCE` lists the milliseconds to add to the wait, and `WILCO_TERMS` names a file with one
-//! of a project's names on each line.
+//! Each 16 kHz WAV or FLAC file is one turn, with its words in a `.txt` file beside it if they are known. Recognition
+//! takes no time here. `WILCO_PATIENCE` lists the milliseconds to add to the wait, `WILCO_LONGEST_PAUSE` skips clips with
+//! a pause of more milliseconds, and `WILCO_TERMS` names a file with one of a project's names on each line.
 
 use std::{
     collections::HashMap,
@@ -39,10 +39,6 @@ struct AtOnce {
 }
 
 impl Recogniser for AtOnce {
-    fn patience_ms(&self) -> i64 {
-        self.recogniser.patience_ms()
-    }
-
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>> {
         let key = (request.samples.len(), request.samples.iter().map(|sample| sample.abs()).sum::<f32>().to_bits());
         let (is_a_caption, began) = (request.more_to_come, Instant::now());
@@ -99,21 +95,27 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let engines = Engines { recogniser: engine.clone(), voice: engine.clone(), calls: factory.scheduler.calls.clone() };
     let names = env::var_os("WILCO_TERMS").map(fs::read_to_string).transpose()?.unwrap_or_default();
     let terms = Arc::new(Terms::new(names.lines().map(str::to_owned)));
+    let longest_pause: u64 = env::var("WILCO_LONGEST_PAUSE").map_or(Ok(u64::MAX), |ms| ms.parse())?;
     println!("folder, patience: wait at the median and 90th percentile, cut into, unanswered, word errors");
     for folder in arguments {
         let mut files = Vec::from_iter(fs::read_dir(&folder)?.flatten().map(|entry| entry.path()));
-        files.retain(|file| file.extension().is_some_and(|it| it == "wav"));
+        files.retain(|file| file.extension().is_some_and(|it| it == "wav" || it == "flac"));
         files.sort();
+        let mut clips = Vec::new();
+        for file in files {
+            let samples = file::read(&file)?.samples;
+            let loud = loud_frames(samples.as_chunks::<FRAME>().0);
+            if loud.windows(2).all(|pair| (pair[1] - pair[0] - 1) as u64 * FRAME_MS <= longest_pause) {
+                clips.push((file, samples, loud.last().copied().unwrap_or_default()));
+            }
+        }
         for patience in env::var("WILCO_PATIENCE").unwrap_or("-100 0 100 200 400".into()).split(' ') {
             let (mut waits, mut cut_into, mut errors, mut said_words) = (Vec::new(), 0, 0, 0);
-            for file in &files {
+            for (file, samples, end) in &clips {
                 let mut line = Line::new(LineOptions { patience_ms: patience.parse()?, ..LineOptions::default() });
                 line.set_engines(engines.clone());
                 line.set_terms(terms.clone());
-                let samples = file::read(file)?.samples;
-
-                let (commits, end) =
-                    (commits(line, &samples)?, loud_frames(samples.as_chunks::<FRAME>().0).pop().unwrap_or_default());
+                let (commits, end) = (commits(line, samples)?, *end);
                 cut_into += usize::from(commits.iter().any(|(at, _)| *at <= end));
                 waits.extend(commits.iter().find(|(at, _)| *at > end).map(|(at, _)| (at - end) as u64 * FRAME_MS));
                 let heard = Vec::from_iter(commits.into_iter().map(|(_, words)| words)).join(" ");
@@ -123,7 +125,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
                     said_words += said.len();
                 }
             }
-            let (turns, unanswered) = (files.len(), files.len() - waits.len());
+            let (turns, unanswered) = (clips.len(), clips.len() - waits.len());
             let [median, slow] = [50, 90].map(|percent| percentile(waits.clone(), percent));
             println!(
                 "{folder}, {patience}: {median} ms, {slow} ms, {cut_into} of {turns}, {unanswered}, {errors} of {said_words}"

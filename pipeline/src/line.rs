@@ -32,7 +32,6 @@ pub struct LineOptions {
 pub struct Line {
     dialogue: Dialogue,
     engines: Option<Engines>,
-    patience_ms: i64,
     /// None in text mode.
     audio: Option<(Format, Decoder)>,
     microphone: Microphone,
@@ -51,9 +50,10 @@ pub struct Line {
 impl Line {
     /// Starts in text mode.
     pub fn new(options: LineOptions) -> Self {
+        let mut dialogue = Dialogue::new(options.redactor, now());
+        dialogue.set_patience(options.patience_ms);
         Self {
-            dialogue: Dialogue::new(options.redactor, now()),
-            patience_ms: options.patience_ms,
+            dialogue,
             engines: None,
             audio: None,
             microphone: Microphone::new(options.vad),
@@ -79,7 +79,6 @@ impl Line {
 
     /// Until this is called, audio is ignored and replies are text.
     pub fn set_engines(&mut self, engines: Engines) {
-        self.dialogue.set_patience(self.patience_ms + engines.recogniser.patience_ms());
         self.engines = Some(engines);
         self.input(Input::VoiceReady(self.has_voice()));
     }

@@ -114,8 +114,8 @@ pub struct Transcript {
     pub text: String,
     /// The engine may have made words of a noise.
     pub doubtful: bool,
-    /// The probability that the last word closed a sentence, if the engine can tell.
-    pub sentence_ended: Option<f32>,
+    /// That the speaker has finished, rather than paused, if the engine can tell. As a logarithm, so 0 is even.
+    pub odds_of_end: Option<f32>,
 }
 
 impl From<String> for Transcript {
@@ -127,11 +127,6 @@ impl From<String> for Transcript {
 pub trait Recogniser: Send + Sync {
     /// Dropping the future cancels the work.
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>>;
-
-    /// Added to the silence that ends a turn.
-    fn patience_ms(&self) -> i64 {
-        0
-    }
 
     /// Each request is paid for in full, so captions should be made elsewhere.
     fn bills_each_pass(&self) -> bool {

@@ -8,7 +8,7 @@ use wilco_parakeet::Model;
 use wilco_redact::letters;
 
 use crate::{
-    EngineError, Language, Recogniser, Recognition, Scheduler, Transcript, Whisper, pronunciation::WORDS,
+    EngineError, Language, Recogniser, Recognition, Scheduler, Transcript, Urgency, Whisper, pronunciation::WORDS,
     resident::Resident,
 };
 
@@ -19,6 +19,10 @@ const NOT_WORDS: f32 = -1.5;
 const FEW_WORDS: (usize, f32) = (2, -0.45);
 /// Under this probability, a last word may be its guess at how the sentence goes on.
 const SURE_OF_LAST_WORD: f32 = 0.8;
+/// Under these odds the turn will be kept open for a while, which leaves time to ask the witness.
+const SURE_OF_END: f32 = -0.4;
+/// The two hear the same sound, so their odds do not add up in full.
+const WORTH_OF_EACH: f32 = 0.75;
 
 pub struct Parakeet {
     model: Resident<Model>,
@@ -51,11 +55,6 @@ impl Parakeet {
 }
 
 impl Recogniser for Parakeet {
-    /// It is chosen for getting the words right, and this much cuts into half as many turns.
-    fn patience_ms(&self) -> i64 {
-        80
-    }
-
     fn recognise(&self, request: Recognition) -> BoxFuture<'static, Result<Transcript, EngineError>> {
         let (only_english, witness) = (self.only_english, self.witness.clone());
         let heard = self.model.run(request.priority(), move |model, proceed| {
@@ -69,12 +68,18 @@ impl Recogniser for Parakeet {
                 let is_speech = !seen.doubtful && seen.text.split_whitespace().count() > FEW_WORDS.0;
                 return Ok(if is_speech { seen } else { Transcript::default() });
             };
-            if !may_be_noise && !may_end_in_a_guess {
+            let is_awaited_pause = request.urgency == Urgency::Waiting && !request.more_to_come;
+            let may_go_on = is_awaited_pause && heard.odds_of_end.is_some_and(|odds| odds < SURE_OF_END);
+            if !may_be_noise && !may_end_in_a_guess && !may_go_on {
                 return Ok(heard);
             }
             let seen = witness.recognise(Recognition { terms: Arc::default(), ..request }).await?;
             if let Some(text) = without_an_unheard_last_word(&heard.text, &seen.text).filter(|_| may_end_in_a_guess) {
-                heard = Transcript { text, sentence_ended: seen.sentence_ended, ..heard };
+                heard = Transcript { text, odds_of_end: seen.odds_of_end, ..heard };
+            } else if let Some((own, other)) = heard.odds_of_end.zip(seen.odds_of_end)
+                && !seen.text.is_empty()
+            {
+                heard.odds_of_end = Some(WORTH_OF_EACH * (own + other));
             }
             Ok(match seen {
                 _ if !may_be_noise => heard,
@@ -108,9 +113,11 @@ fn transcribe(model: &Model, request: &Recognition, only_english: bool, proceed:
     let (doubtful, is_few) = (sureness < DOUBTFUL, text.split_whitespace().count() <= FEW_WORDS.0);
     let is_typical =
         text.split_whitespace().all(|word| agrees(word) || WORDS.written_for_noise.contains(&letters(word)));
+    // The weights were fitted to recorded pauses, as Whisper's were.
+    let full_stop = heard.sentence_ended.clamp(1e-4, 1.0 - 1e-4);
+    let odds_of_end = Some(0.5 * (full_stop / (1.0 - full_stop)).ln() - 0.2);
     Some(Draft {
-        // It leaves the full stop out of finished sentences more often than Whisper does.
-        heard: Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended.sqrt()) },
+        heard: Transcript { text, doubtful, odds_of_end },
         may_be_noise: doubtful || is_typical || (is_few && sureness < FEW_WORDS.1),
         may_end_in_a_guess: !request.more_to_come && heard.last_word_probability < SURE_OF_LAST_WORD,
     })

@@ -61,7 +61,7 @@ async fn the_pass_before_changes_no_word_and_a_sentence_cut_short_sounds_unfinis
         assert_eq!(recognise(&whisper, &note).await.text, whole.text);
     }
     let cut = recognise(&whisper, &other[..other.len() * 7 / 10]).await;
-    assert!(whole.sentence_ended.unwrap() > 0.8 && cut.sentence_ended.unwrap() < 0.5, "{whole:?} {cut:?}");
+    assert!(whole.odds_of_end.unwrap() > 0.0 && cut.odds_of_end.unwrap() < -1.2, "{whole:?} {cut:?}");
 }
 
 #[tokio::test]

@@ -20,10 +20,6 @@ const IDLE_LIMIT: Duration = Duration::from_secs(45);
 const ECHO_TAIL: Duration = Duration::from_millis(300);
 /// Sound that has lasted this long without a word is noise, and no longer holds a reply up.
 const NOISE_AFTER_MS: u64 = 1400;
-/// Each early start may be a paid model call, and a long monologue has many pauses.
-const MOST_EARLY_STARTS: u32 = 4;
-/// If the turn needs more silence than this, the user will probably go on.
-const EARLY_START_WITHIN_MS: u64 = 900;
 /// Someone who speaks this soon after an answer began had not heard it yet, and is going on with their turn.
 const JUST_AS_IT_BEGAN: Duration = Duration::from_millis(600);
 const MOST_TYPED_WAITING: usize = 16;
@@ -71,7 +67,6 @@ struct UserTurn {
     earlier_over_speech: bool,
     /// It stopped an answer, or was plainly speech.
     wanted_the_floor: bool,
-    early_starts: u32,
 }
 
 struct Reopenable {
@@ -277,12 +272,10 @@ impl Dialogue {
                         .for_each(|user| (user.noise, user.is_in_time_to_join) = (true, false));
                 }
             }
-            Signal::Settled { heard, silence_needed_ms } => {
-                let Some(turn) = self.take_words(&heard) else { return };
-                let Some(user) = self.user.as_mut().filter(|user| !user.held && !heard.text.is_empty()) else { return };
-                if user.early_starts < MOST_EARLY_STARTS && silence_needed_ms <= EARLY_START_WITHIN_MS {
-                    user.early_starts += 1;
-                    let (text, over_speech) = user.whole(&heard.text);
+            Signal::Settled(heard) => _ = self.take_words(&heard),
+            Signal::NearlyOver(words) => {
+                if let Some(user @ &UserTurn { number: Some(turn), .. }) = self.user.as_ref() {
+                    let (text, over_speech) = user.whole(&words);
                     self.think(turn, text, over_speech, now);
                 }
             }

@@ -9,10 +9,11 @@ use super::intonation::Cadence;
 use crate::text::vocabulary::{CHINESE, ENGLISH, Vocabulary, phrases, words};
 
 const AFTER_EXPECTED_ANSWER_MS: u64 = 200;
-/// Between these two, the wait follows how finished the turn seems.
-const AFTER_CLEAR_END_MS: f32 = 256.0;
-const AFTER_UNCLEAR_END_MS: f32 = 464.0;
-/// When the recogniser gives no probability.
+/// The wait at three odds that the turn is over. Few ends have less than the second, so it grows faster from there.
+const CLEAR_END: (f32, f32) = (1.2, 224.0);
+const UNCLEAR_END: (f32, f32) = (-1.2, 496.0);
+const MID_SENTENCE: (f32, f32) = (-2.5, 800.0);
+/// When the recogniser gives no odds.
 pub const AFTER_SENTENCE_MS: u64 = 480;
 const AFTER_CLAUSE_MS: u64 = 700;
 const AFTER_MIXED_LANGUAGES_MS: u64 = 900;
@@ -21,11 +22,11 @@ const AFTER_LEADING_ON_MS: u64 = 1700;
 const AFTER_UNFINISHED_MS: u64 = 2400;
 const LEAST_INSISTENT_WORDS: usize = 4;
 
-/// A recogniser writes so few words as a title, with no full stop.
+/// So few words often have no verb, and seem unfinished when they are not.
 const MOST_WORDS_OF_A_FRAGMENT: usize = 4;
 const MOST_WORDS_OF_A_SHORT_ANSWER: usize = 8;
-/// Under this probability of a full stop, a longer turn is in the middle of a sentence.
-const MID_SENTENCE: f32 = 0.15;
+/// What it adds to the odds that such an answer was asked for.
+const ASKED_FOR: f32 = 1.3;
 
 /// What is known of a pause, besides the words before it.
 #[derive(Clone, Copy, Default)]
@@ -37,24 +38,24 @@ pub struct Cues {
     pub patience_ms: u64,
 }
 
-/// The weights of the odds and the voice were fitted to recorded pauses. docs/performance.md has the method.
-fn graded_wait_ms(sentence_ended: f32, words: usize, cues: Cues) -> u64 {
-    let odds = (sentence_ended.clamp(0.02, 0.98) / (1.0 - sentence_ended.clamp(0.02, 0.98))).ln();
-    let odds = if words <= MOST_WORDS_OF_A_FRAGMENT { odds.max(odds / 3.0) } else { odds };
-    let voice = cues.cadence.map_or(5.0, |Cadence { moved, softened }| moved.min(4.0) + softened.clamp(-3.0, 10.0));
-    let is_what_was_asked_for = cues.answer_expected && words <= MOST_WORDS_OF_A_SHORT_ANSWER;
-    let wait = 396.0 - 36.0 * odds - 8.0 * voice - if is_what_was_asked_for { 96.0 } else { 0.0 };
-    wait.clamp(AFTER_CLEAR_END_MS, AFTER_UNCLEAR_END_MS).round() as u64
+/// The weights were fitted to recorded pauses. docs/performance.md has the method.
+fn graded_wait_ms(odds_of_end: f32, words: usize, cues: Cues) -> u64 {
+    let voice = |Cadence { moved, softened }| 0.05 * (moved.min(4.0) + softened.clamp(-3.0, 10.0) - 5.0);
+    let odds = odds_of_end + cues.cadence.map_or(0.0, voice);
+    let odds = match words {
+        ..=MOST_WORDS_OF_A_SHORT_ANSWER if cues.answer_expected => odds.max(UNCLEAR_END.0) + ASKED_FOR,
+        ..=MOST_WORDS_OF_A_FRAGMENT => odds.max(UNCLEAR_END.0),
+        _ => odds,
+    };
+    let (far, near) = (if odds < UNCLEAR_END.0 { MID_SENTENCE } else { CLEAR_END }, UNCLEAR_END);
+    (near.1 + (far.1 - near.1) * ((odds - near.0) / (far.0 - near.0)).min(1.0)).round() as u64
 }
 
 /// How much silence ends a turn with these words.
 pub fn silence_needed_ms(heard: &Transcript, cues: Cues) -> u64 {
     let (text, said) = (heard.text.as_str(), words(&heard.text));
-    let graded = heard.sentence_ended.map(|probability| graded_wait_ms(probability, said.len(), cues));
+    let graded = heard.odds_of_end.map(|odds| graded_wait_ms(odds, said.len(), cues));
     let after_sentence = graded.unwrap_or(AFTER_SENTENCE_MS) + cues.patience_ms;
-    let is_short =
-        said.len() <= if cues.answer_expected { MOST_WORDS_OF_A_SHORT_ANSWER } else { MOST_WORDS_OF_A_FRAGMENT };
-    let is_mid_sentence = !is_short && heard.sentence_ended.is_some_and(|probability| probability < MID_SENTENCE);
     let ends_with = |list: fn(&Vocabulary) -> &Vec<String>| phrases(list).any(|phrase| said.ends_with(&phrase));
     if ends_with(|v| &v.done) {
         0
@@ -72,7 +73,7 @@ pub fn silence_needed_ms(heard: &Transcript, cues: Cues) -> u64 {
         AFTER_TRAILING_OFF_MS
     } else if text.contains(is_han) && text.contains(|c: char| c.is_ascii_alphabetic()) {
         AFTER_MIXED_LANGUAGES_MS.max(after_sentence)
-    } else if is_mid_sentence || text.ends_with([',', '，', '、']) {
+    } else if text.ends_with([',', '，', '、']) {
         AFTER_CLAUSE_MS.max(after_sentence)
     } else {
         after_sentence
@@ -189,35 +190,34 @@ mod tests {
         assert_eq!(silence_needed_ms(&"好的。".to_owned().into(), asked), AFTER_EXPECTED_ANSWER_MS);
     }
 
-    fn wait(text: &str, probability: f32, cues: Cues) -> u64 {
-        silence_needed_ms(&Transcript { sentence_ended: Some(probability), ..text.to_owned().into() }, cues)
+    fn wait(text: &str, odds: f32, cues: Cues) -> u64 {
+        silence_needed_ms(&Transcript { odds_of_end: Some(odds), ..text.to_owned().into() }, cues)
     }
 
     #[test]
     fn the_surer_the_recogniser_is_of_the_end_the_shorter_the_wait() {
         let (sentence, patient) = ("Book a room for Monday.", Cues { patience_ms: 200, ..Cues::default() });
-        assert_eq!([1.0, 0.8, 0.5, 0.2, 0.0].map(|p| wait(sentence, p, Cues::default())), [256, 306, 356, 406, 700]);
-        assert_eq!(wait(sentence, 1.0, patient), 456);
-        assert_eq!(wait("Book a room and.", 1.0, Cues::default()), AFTER_UNFINISHED_MS);
+        assert_eq!(
+            [9.0, 1.2, 0.0, -1.2, -1.85, -9.0].map(|odds| wait(sentence, odds, Cues::default())),
+            [224, 224, 360, 496, 648, 800]
+        );
+        assert_eq!(wait(sentence, 9.0, patient), 424);
+        assert_eq!(wait("Book a room and.", 9.0, Cues::default()), AFTER_UNFINISHED_MS);
     }
 
     #[test]
     fn a_fragment_needs_no_full_stop_and_is_quickest_as_an_answer() {
         let asked = Cues { answer_expected: true, ..Cues::default() };
-        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", 0.1, cues)), [382, 286]);
-        assert_eq!(wait("the billing page and", 0.1, asked), AFTER_UNFINISHED_MS);
+        assert_eq!([Cues::default(), asked].map(|cues| wait("the billing page", -3.0, cues)), [496, 349]);
+        assert_eq!(wait("the billing page and", -3.0, asked), AFTER_UNFINISHED_MS);
     }
 
     #[test]
     fn a_voice_that_stays_level_is_given_longer_than_one_that_falls_away() {
         let after = |moved, softened| {
-            wait(
-                "Book a room for Monday.",
-                0.65,
-                Cues { cadence: Some(Cadence { moved, softened }), ..Cues::default() },
-            )
+            wait("Book a room for Monday.", 0.0, Cues { cadence: Some(Cadence { moved, softened }), ..Cues::default() })
         };
-        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [382, 294]);
+        assert_eq!([after(0.0, -1.0), after(4.0, 6.0)], [394, 332]);
     }
 
     #[test]

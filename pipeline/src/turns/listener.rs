@@ -28,6 +28,11 @@ const PRE_ROLL: u64 = frames(320);
 const POST_ROLL: u64 = frames(240);
 /// Recognition starts after this much silence, long before the turn can end.
 const EARLY: u64 = frames(80);
+/// How long before the end of the turn each early start of an answer is made. One may be a paid model call, and speech
+/// has many short pauses, so each that is thrown away keeps the next for a likelier end.
+const HEAD_STARTS: [u64; 4] = [frames(480), frames(208), frames(112), frames(64)];
+/// If the words need more silence than this, the user will probably go on, and no answer is started.
+const MOST_SILENCE_FOR_A_HEAD_START_MS: u64 = 900;
 const ONE_WORD: u64 = frames(1000);
 const FIRST_CAPTION: u64 = frames(560);
 const CAPTION_INTERVAL: u64 = frames(800);
@@ -45,8 +50,9 @@ const PATIENCE_STEP_MS: u64 = 100;
 const MOST_PATIENCE_MS: u64 = 600;
 /// With less voice than this, a few words were probably made of a noise.
 const LEAST_VOICE: u64 = frames(48);
-/// So much voice was meant as words, even if none came of it.
+/// So much voice was meant as words, even if none came of it. After a question, a syllable's worth was.
 const SURELY_SPEECH: u64 = frames(640);
+const SURELY_AN_ANSWER: u64 = frames(160);
 const LONG_SILENCE: u64 = frames(3000);
 const LONGEST_TURN: u64 = frames(15 * 60_000);
 /// Speech is ignored while this many turns await their words.
@@ -71,10 +77,9 @@ pub enum Signal {
         lasted_ms: u64,
     },
     /// The user has paused, and these are all the words.
-    Settled {
-        heard: Transcript,
-        silence_needed_ms: u64,
-    },
+    Settled(Transcript),
+    /// The pause will soon end the turn, so an answer to these words is worth starting.
+    NearlyOver(String),
     /// Speech went on after `Settled`.
     Resumed,
     Ended {
@@ -102,7 +107,7 @@ pub struct Listener {
     /// The frame at which silence last ended a turn with words.
     timed_out_at: Option<u64>,
     patience_ms: u64,
-    /// The user's setting, and the recogniser's.
+    /// The user's setting.
     pub extra_patience_ms: i64,
     next_job: Job,
     signals: Vec<Signal>,
@@ -151,6 +156,9 @@ struct Told {
     loud: bool,
     news: bool,
     silence_needed: Option<u64>,
+    /// The words of this pause, until they are told as `NearlyOver`.
+    unanswered: Option<String>,
+    early_starts: usize,
 }
 
 impl Listener {
@@ -393,21 +401,25 @@ impl Listener {
             }
             let patience_ms = self.patience_ms + if turn.pieces.is_empty() { 0 } else { PATIENCE_WITH_LONG_TURN_MS };
             let cues = Cues { cadence: turn.intonation.cadence(), answer_expected: self.answer_expected, patience_ms };
-            let silence_needed_ms = match judge::silence_needed_ms(&heard, cues) {
-                0 => 0,
-                ms => ms.saturating_add_signed(self.extra_patience_ms),
-            };
-            turn.told.silence_needed = Some(frames(silence_needed_ms));
+            let needed_ms = judge::silence_needed_ms(&heard, cues);
+            let extra_ms = if needed_ms == 0 { 0 } else { self.extra_patience_ms };
+            turn.told.silence_needed = Some(frames(needed_ms.saturating_add_signed(extra_ms)));
             heard.text.truncate(judge::without_sign_off(&heard.text).len());
-            self.signals.push(Signal::Settled { heard, silence_needed_ms });
+            turn.told.unanswered = Some(heard.text.clone())
+                .filter(|text| needed_ms <= MOST_SILENCE_FOR_A_HEAD_START_MS && !judge::is_murmur(text));
+            self.signals.push(Signal::Settled(heard));
         } else if news && !settled {
             let lasted_ms = (self.frame - turn.began) * FRAME_MS;
             self.signals.push(Signal::Partial { heard: turn.heard(), lasted_ms });
         }
+        if self.run == 0 {
+            self.signals.extend(turn.take_early_start().map(Signal::NearlyOver));
+        }
+        let has_lasted = |needed| turn.pause.has_lasted(needed, turn.speech <= ONE_WORD);
         let ending = match (turn.closed, turn.told.silence_needed) {
             (Some((Ending::Cancel, _)), _) => Ending::Cancel,
             (Some((ending, _)), Some(_)) => ending,
-            (None, Some(needed)) if !turn.held && turn.pause.has_lasted(needed) && self.run == 0 => Ending::Send,
+            (None, Some(needed)) if !turn.held && has_lasted(needed) && self.run == 0 => Ending::Send,
             _ => return,
         };
         let jobs = turn.pieces.iter().filter_map(|piece| piece.job).chain(turn.tail.running.map(|(job, _)| job));
@@ -416,7 +428,8 @@ impl Listener {
         if turn.closed.is_none() && !judge::is_murmur(&text) {
             self.timed_out_at = Some(self.frame);
         }
-        let was_speech = turn.intonation.voiced_frames() >= SURELY_SPEECH;
+        let least_voice = if self.answer_expected { SURELY_AN_ANSWER } else { SURELY_SPEECH };
+        let was_speech = turn.intonation.voiced_frames() >= least_voice;
         self.signals.push(Signal::Ended { text, ending, speech_ended_at: turn.last_speech_at, was_speech });
         self.floor = self.floor.max(turn.last_speech);
         self.turns.pop_front();
@@ -431,6 +444,11 @@ impl Turn {
     fn has_words(&self) -> bool {
         self.pieces.iter().any(|piece| !piece.text.is_empty())
             || self.tail.known.as_ref().is_some_and(|(heard, _)| !heard.text.is_empty() && !heard.doubtful)
+    }
+
+    fn take_early_start(&mut self) -> Option<String> {
+        let is_due = self.pause.length() + HEAD_STARTS.get(self.told.early_starts)? >= self.told.silence_needed?;
+        self.told.unanswered.take_if(|_| is_due && !self.held).inspect(|_| self.told.early_starts += 1)
     }
 
     fn is_paused(&self) -> bool {

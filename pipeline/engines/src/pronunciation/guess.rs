@@ -19,6 +19,7 @@ pub struct Words {
     pub before_a_date: Vec<String>,
     pub agreeing: Vec<String>,
     pub written_for_noise: Vec<String>,
+    pub small_numbers: Vec<String>,
     pub code_nouns: Vec<String>,
     pub said_signs: HashMap<String, String>,
     pub pronunciations: HashMap<String, String>,

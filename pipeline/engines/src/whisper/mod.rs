@@ -9,11 +9,12 @@ use std::{
 };
 
 use futures_util::future::BoxFuture;
-use wilco_whisper::{Context, Heard, Pass, Proceed, Token};
+use wilco_redact::letters;
+use wilco_whisper::{Context, Heard, Marks, Pass, Proceed, Token};
 
 use crate::{
     EngineError, Language, RECOGNITION_RATE, Recogniser, Recognition, Scheduler, Transcript, Urgency,
-    resident::Resident,
+    pronunciation::WORDS, resident::Resident,
 };
 
 /// Mean log-probabilities. Under the first, a quick pass is made again with a wider context.
@@ -21,6 +22,8 @@ const WORTH_A_SECOND_PASS: f32 = -0.7;
 const DOUBTFUL: f32 = -1.0;
 /// Whisper writes words for noise too, but it is much less sure of them.
 const NOT_WORDS: f32 = -1.45;
+/// The probability of a number by itself is split between "3", "three" and "Three".
+const SPELLINGS_OF_A_NUMBER: f32 = 3.0;
 /// Past five seconds, the user would notice the wait.
 const LONGEST_SECOND_PASS: usize = 5 * RECOGNITION_RATE as usize;
 /// Without an example, Whisper often writes traditional characters and no punctuation, and mixes digits with numerals.
@@ -72,14 +75,15 @@ impl Model {
         if !has_time && is_final_and_short && (heard.ran_away || heard.mean_log_probability < WORTH_A_SECOND_PASS) {
             heard = self.pass(request, Context::Wide, proceed)?;
         }
-        if heard.mean_log_probability < NOT_WORDS {
+        if !is_words(&heard.text, heard.mean_log_probability) {
             return Some(Transcript::default());
         }
         let text = request.with_its_terms(&heard.text.clone(), |old, new| heard.gain(old, new));
 
         let (text, looped) = cleanup::spoken_words(&text, &request.samples);
         let doubtful = looped || heard.mean_log_probability < DOUBTFUL;
-        Some(Transcript { text, doubtful, sentence_ended: Some(heard.sentence_ended).filter(|_| !looped) })
+        let odds_of_end = (!looped).then(|| odds_of_end(heard.after_last_word));
+        Some(Transcript { text, doubtful, odds_of_end })
     }
 
     fn pass(&self, request: &Recognition, context: Context, proceed: Proceed<'_>) -> Option<Heard<'_>> {
@@ -106,5 +110,29 @@ impl Model {
 
     fn last_heard(&self) -> MutexGuard<'_, Vec<Token>> {
         self.last_heard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn is_words(text: &str, mean_log_probability: f32) -> bool {
+    let said = letters(text);
+    let is_number = said.parse::<u32>().is_ok() || WORDS.small_numbers.contains(&said);
+    mean_log_probability + if is_number { SPELLINGS_OF_A_NUMBER.ln() } else { 0.0 } >= NOT_WORDS
+}
+
+/// Silence makes Whisper favour a full stop in any pause. What tells a pause from an end is how close the dots and the
+/// comma came. The weights were fitted to recorded pauses: docs/performance.md has the method.
+fn odds_of_end(Marks { full_stop, comma, dots, .. }: Marks) -> f32 {
+    let against = |other: f32| ((full_stop + f32::EPSILON) / (other + f32::EPSILON)).ln();
+    0.48 * against(dots) + 0.42 * against(comma) - 3.7
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_by_itself_needs_less_of_the_probability() {
+        let kept = [" 3", " Zero.", " Oh", " One more"].map(|text| is_words(text, -2.0));
+        assert_eq!((kept, is_words(" 3", -3.0)), ([true, true, false, false], false));
     }
 }

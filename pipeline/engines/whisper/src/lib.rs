@@ -5,7 +5,7 @@ mod decoder;
 mod encoder;
 mod file;
 mod layers;
-
+mod marks;
 mod mel;
 mod search;
 mod vocabulary;
@@ -15,7 +15,7 @@ use std::path::Path;
 pub use wilco_kernels::{Proceed, Token};
 
 use crate::{decoder::Decoder, encoder::Encoder, file::ModelFile, vocabulary::Vocabulary};
-pub use crate::{file::LoadError, search::Heard};
+pub use crate::{file::LoadError, marks::Marks, search::Heard};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Language {

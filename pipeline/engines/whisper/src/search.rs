@@ -9,7 +9,7 @@ use rten_simd::SimdOp;
 use rten_vecmath::LogSoftmax;
 use wilco_kernels::best;
 
-use crate::{Language, Pass, Proceed, Token, decoder::Decoding, vocabulary::Vocabulary};
+use crate::{Language, Marks, Pass, Proceed, Token, decoder::Decoding, vocabulary::Vocabulary};
 
 const LONGEST_GUESS: usize = 12;
 /// Whisper's own limit: half of its context.
@@ -24,8 +24,7 @@ pub struct Heard<'a> {
     pub mean_log_probability: f32,
     /// It wrote as many tokens as it may, which speech does not come to.
     pub ran_away: bool,
-    /// The probability that the last word closes a sentence.
-    pub sentence_ended: f32,
+    pub after_last_word: Marks,
     log_probabilities: Vec<f32>,
     opening: Vec<Token>,
     vocabulary: &'a Vocabulary,
@@ -60,7 +59,7 @@ pub fn search<'a>(
     let opening = opening(vocabulary, &mut decoding, pass)?;
     let mut pending = opening.clone();
     let longest = pass.most_tokens.min(decoding.room() - pending.len() - LONGEST_GUESS);
-    let (mut tokens, mut log_probabilities, mut sentence_ended, mut after_word) = (Vec::new(), Vec::new(), 0.0, false);
+    let (mut tokens, mut log_probabilities, mut marks) = (Vec::new(), Vec::new(), Marks::default());
     'steps: while tokens.len() < longest {
         proceed().then_some(())?;
         let guess = continuation(pass.draft, &tokens);
@@ -70,10 +69,10 @@ pub fn search<'a>(
             let scores =
                 LogSoftmax::new_mut(&mut scores[..vocabulary.end + usize::from(!tokens.is_empty())]).dispatch();
             let token = best(scores);
-            if after_word {
-                sentence_ended = vocabulary.sentence_ends.iter().map(|&mark| scores[mark].exp()).sum();
+            let latest = vocabulary.pieces.text(&tokens[tokens.len().saturating_sub(char::MAX_LEN_UTF8)..]);
+            if latest.ends_with(char::is_alphanumeric) {
+                marks = vocabulary.marks.marks(scores);
             }
-            after_word = vocabulary.pieces.text(&[token]).contains(|c: char| c.is_alphanumeric() || c == '\u{fffd}');
             if token == vocabulary.end || tokens.len() == longest {
                 break 'steps;
             }
@@ -86,11 +85,12 @@ pub fn search<'a>(
             }
         }
     }
+    let text = vocabulary.pieces.text(&tokens);
     Some(Heard {
-        text: vocabulary.pieces.text(&tokens),
+        after_last_word: marks.at_the_end_of(&text),
+        text,
         mean_log_probability: log_probabilities.iter().sum::<f32>() / tokens.len().max(1) as f32,
         ran_away: tokens.len() == longest,
-        sentence_ended,
         tokens,
         log_probabilities,
         opening,

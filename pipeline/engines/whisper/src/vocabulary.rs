@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use wilco_kernels::{Pieces, Token};
 
+use crate::marks::MarkTokens;
+
 const ENGLISH_ONLY_TOKENS: usize = 51_864;
 const TIMESTAMPS: usize = 1501;
-const SENTENCE_ENDS: [&str; 9] = [".", "?", "!", ".\"", "?\"", "!\"", "。", "？", "！"];
 
 pub struct Vocabulary {
     pub size: usize,
@@ -18,9 +19,8 @@ pub struct Vocabulary {
     pub languages: Range<Token>,
     pub transcribe: Token,
     pub earlier_text: Token,
-
     pub no_timestamps: Token,
-    pub sentence_ends: Vec<Token>,
+    pub marks: MarkTokens,
 }
 
 impl Vocabulary {
@@ -31,14 +31,13 @@ impl Vocabulary {
         let pieces = Pieces::new(bytes);
         Self {
             size,
-            sentence_ends: SENTENCE_ENDS.iter().filter_map(|mark| pieces.token(mark)).collect(),
+            marks: MarkTokens::new(&pieces),
             pieces,
             end,
             start: end + 1,
             languages: if multilingual { end + 2..timestamps - 6 } else { 0..0 },
             transcribe: timestamps - 5,
             earlier_text: timestamps - 3,
-
             no_timestamps: timestamps - 1,
         }
     }

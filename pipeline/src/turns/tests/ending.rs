@@ -98,6 +98,31 @@ fn early_work_is_dropped_without_effect_when_speech_goes_on() {
 }
 
 #[test]
+fn short_pauses_leave_an_early_start_for_the_end_of_the_turn() {
+    let mut world = World::new(Mode::HandsFree);
+    world.recognition_ms = 16;
+    for word in "Get me one large dark roast house coffee now.".split(' ') {
+        world.say(word);
+        world.silence(144);
+    }
+    world.silence(1000);
+    let whole = world.time_of(|output| matches!(output, Output::Think { text, .. } if text.ends_with("now.")));
+    assert_eq!((world.asked().len(), world.time_of(is_commit) - whole), (2, 208));
+}
+
+#[test]
+fn a_clear_end_is_answered_soon_though_its_last_sound_dies_away_slowly() {
+    let mut world = World::new(Mode::HandsFree);
+    (world.odds_of_end, world.recognition_ms) = (Some(3.0), 16);
+    world.say("Read me the whole list.");
+    let speech_ended = world.ms;
+    world.loudness = 0.005;
+    world.noise(144);
+    world.silence(1000);
+    assert_eq!(world.time_of(is_commit) - speech_ended, 224);
+}
+
+#[test]
 fn an_unfinished_sentence_is_waited_for() {
     let mut world = World::new(Mode::HandsFree);
     world.say("Send it to the");
@@ -304,6 +329,20 @@ fn speech_that_comes_to_no_words_is_answered_once_and_noise_never() {
         [(false, "One."), (true, "Two."), (true, "Hmm."), (true, "Three.")].map(|(a, b)| misses_after(a, b)),
         [0, 1, 1, 2]
     );
+}
+
+#[test]
+fn one_syllable_that_comes_to_no_words_is_answered_only_after_a_question() {
+    let misses_after = |ours: &str| {
+        let mut world = World::new(Mode::HandsFree);
+        world.send(Event::Statement { thought: None, text: ours.into(), tag: None });
+        world.silence(2000);
+        world.is_voiced = true;
+        world.noise(256);
+        world.silence(2000);
+        world.count(|output| *output == Output::Missed)
+    };
+    assert_eq!(["How many?", "That is done."].map(misses_after), [1, 0]);
 }
 
 #[test]

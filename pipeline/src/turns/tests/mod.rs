@@ -49,6 +49,7 @@ struct World {
     /// What the recogniser makes of sound with no words.
     invented: &'static str,
     doubtful: bool,
+    odds_of_end: Option<f32>,
     /// `{}` stands for the thought's number.
     reply: &'static str,
     /// The brain asks to act, and replies only once it may.
@@ -80,6 +81,7 @@ impl World {
             synthesis_ms: 50,
             invented: "",
             doubtful: false,
+            odds_of_end: None,
             reply: "Alpha is first. Bravo is second. Charlie is third.",
             uses_a_tool: false,
             can_be_taken_back: false,
@@ -118,7 +120,7 @@ impl World {
                     let words: Vec<_> =
                         self.tape[frames.start as usize..frames.end as usize].iter().flatten().cloned().collect();
                     let text = if words.is_empty() { self.invented.into() } else { words.join(" ") };
-                    let transcript = Transcript { text, doubtful: self.doubtful, sentence_ended: None };
+                    let transcript = Transcript { text, doubtful: self.doubtful, odds_of_end: self.odds_of_end };
                     self.recognitions.push(frames);
                     self.after(self.recognition_ms, Input::Recognised { job, transcript });
                 }
