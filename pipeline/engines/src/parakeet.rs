@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use futures_util::future::BoxFuture;
+use futures_util::{TryFutureExt, future::BoxFuture};
 use wilco_kernels::Proceed;
 use wilco_parakeet::Model;
 use wilco_redact::letters;
@@ -60,7 +60,7 @@ impl Recogniser for Parakeet {
         let heard = self.model.run(request.priority(), move |model, proceed| {
             Ok((transcribe(model, &request, only_english, proceed), request))
         });
-        Box::pin(async move {
+        let confirmed = async move {
             let (heard, request) = heard.await?;
             let Some(Draft { mut heard, may_be_noise, may_end_in_a_guess }) = heard else {
                 // It now and then writes nothing at all for plain speech, most often when that stops in mid-word.
@@ -87,8 +87,14 @@ impl Recogniser for Parakeet {
                 seen if seen.text.is_empty() || (agrees(&heard.text) && !agrees(&seen.text)) => seen,
                 seen => Transcript { doubtful: heard.doubtful || seen.doubtful, ..heard },
             })
-        })
+        };
+        Box::pin(confirmed.map_ok(with_caution))
     }
+}
+
+/// It is chosen for getting the words right, which a cut into a turn spoils. So its odds count for less.
+fn with_caution(heard: Transcript) -> Transcript {
+    Transcript { odds_of_end: heard.odds_of_end.map(|odds| 0.5 * odds - 0.25), ..heard }
 }
 
 fn agrees(text: &str) -> bool {

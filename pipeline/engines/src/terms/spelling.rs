@@ -81,8 +81,9 @@ impl Terms {
         let is_initials = |part: &&str| part.len() > 1 && part.chars().all(char::is_uppercase);
         let heard = Some(letters(&parts.concat())).filter(|_| is_framed_by_words && !as_heard.contains('\''))?;
         // Where it can only be a name, "peak" is `peek` and "LRU cash" is `LRUCache`.
-        let is_surely_a_name =
-            signs.is_empty() && (is_a_member || (in_code && parts.len() > 1 && parts.iter().any(is_initials)));
+        let is_an_owner = has_a_member && parts.len() == 1 && !is_ordinary(parts[0]);
+        let is_surely_a_name = signs.is_empty()
+            && (is_a_member || is_an_owner || (in_code && parts.len() > 1 && parts.iter().any(is_initials)));
         let writings = self
             .names
             .get(&heard)
@@ -124,6 +125,7 @@ mod tests {
                 "Test LRU cash dot peak and LRU-Cache.peak at the peak.",
                 "Test LRUCache.peek and LRUCache.peek at the peak.",
             ),
+            ("Test lrucash.peak and LRUCash.peak.", "Test LRUCache.peek and LRUCache.peek."),
             ("In L R U cache, fix LRU Cache.peek.", "In lru-cache, fix LRUCache.peek."),
             ("Rename parse underscore row in src slash main dot rs", "Rename parse_row in src/main.rs"),
             ("The get value function is slow", "The getValue function is slow"),
